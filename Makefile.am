@@ -1,0 +1,22 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src $(SECCOMP_CFLAGS)
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+
+# Everything but main is a library, so that the unit tests link what the program does.
+noinst_LIBRARIES = libsctrace.a
+libsctrace_a_SOURCES = include/sctrace/event.h
+bin_PROGRAMS =
+EXTRA_DIST = LICENSE README.md
+
+include src/base/local.am
+include src/event/local.am
+include src/abi/local.am
+include src/arch/x86_64/local.am
+include src/decode/local.am
+include src/model/local.am
+include src/os/local.am
+include src/sink/local.am
+include src/source/local.am
+include src/output/local.am
+include src/report/local.am
+include src/cli/local.am
+include tests/local.am

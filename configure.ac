@@ -1,0 +1,30 @@
+AC_PREREQ([2.69])
+AC_INIT([sctrace], [0.1.0])
+AC_CONFIG_SRCDIR([include/sctrace/event.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+PKG_CHECK_MODULES([SECCOMP], [libseccomp >= 2.4], [],
+  [AC_MSG_ERROR([libseccomp is required (Debian: libseccomp-dev)])])
+AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is required (Debian: uthash-dev)])])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([timer_create], [rt])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+  [have_cmocka=no; AC_MSG_NOTICE([cmocka is missing: make check leaves out the unit tests])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

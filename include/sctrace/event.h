@@ -1,0 +1,229 @@
+/* The event stream: the one contract between sources and everything that reads them.
+ *
+ * An event is flat, pointer-free and length-prefixed, and has the same bytes in memory and in a
+ * recording: little-endian, 8-byte aligned, padding zeroed. So no number or field here may ever
+ * change. Kinds and flags are added, and readers skip those that they do not know.
+ *
+ * A stream is EVENT_START, any other events, then EVENT_END. EVENT_TASK comes before all other
+ * events of its task. Times count nanoseconds from the start of the trace. */
+#ifndef SCTRACE_EVENT_H
+#define SCTRACE_EVENT_H
+
+#include <stdint.h>
+
+enum {
+    EVENT_ALIGNMENT = 8,
+    EVENT_MAX_SIZE = 64 << 20,
+    EVENT_NAME_SIZE = 16, /* the kernel's limit for a thread's name, with its NUL */
+    EVENT_SIGINFO_SIZE = 128,
+    CALL_MAX_ARGS = 6,
+};
+
+/* The convention of one call. A 64-bit process may use several. */
+enum abi { ABI_X86_64 = 0, ABI_I386 = 1, ABI_COUNT };
+
+enum engine { ENGINE_AUTO = 0, ENGINE_PTRACE = 1, ENGINE_SECCOMP = 2 };
+
+/* What consumers need of a source. The union of all wants is all that a source gathers. */
+enum want {
+    WANT_CALLS = 1 << 0,         /* the selected calls */
+    WANT_ALL_CALLS = 1 << 1,     /* every call, whatever the selection */
+    WANT_ARGUMENTS = 1 << 2,     /* the memory behind the selected calls' arguments */
+    WANT_TRAFFIC = 1 << 3,       /* what it takes to count bytes and expired waits */
+    WANT_FILE_KINDS = 1 << 4,    /* exact kinds of files, and whether a socket's peer is local */
+    WANT_PATHS = 1 << 5,         /* the path behind each descriptor of the selected calls */
+    WANT_ENDPOINTS = 1 << 6,     /* the addresses of those that are sockets */
+    WANT_BLOCKED_CALLS = 1 << 7, /* EVENT_BLOCKED */
+};
+
+enum event_kind {
+    EVENT_START = 1,   /* struct event_start */
+    EVENT_END = 2,     /* struct event */
+    EVENT_CLOCK = 3,   /* struct event: only time has passed */
+    EVENT_TASK = 4,    /* struct event_task: a task is now traced */
+    EVENT_NAME = 5,    /* struct event_name */
+    EVENT_EXEC = 6,    /* struct event_exec: precedes the event of the call that did it */
+    EVENT_EXIT = 7,    /* struct event_exit: the last event of its task */
+    EVENT_CALL = 8,    /* struct event_call, when the call is over */
+    EVENT_BLOCKED = 9, /* struct event_call: a preview of a call that has not returned for 250 ms */
+    EVENT_SIGNAL = 10, /* struct event_signal */
+    EVENT_STOP = 11,   /* struct event_stop */
+    EVENT_CPU = 12,    /* struct event_cpu */
+    EVENT_GAP = 13,    /* struct event_gap */
+};
+
+struct event {
+    uint32_t size; /* of the whole event: a multiple of EVENT_ALIGNMENT */
+    uint16_t kind;
+    uint16_t flags;   /* by kind */
+    uint64_t task;    /* a serial number from 1, since thread ids are reused; 0 for none */
+    uint64_t time_ns; /* when it was over: a call began duration_ns earlier */
+};
+
+enum start_flag {
+    START_ATTACHED = 1 << 0, /* to running processes; otherwise a command was launched */
+};
+
+struct event_start {
+    struct event head;
+    uint64_t epoch_ns;     /* the real time at which time_ns is 0 */
+    uint32_t engine;       /* enum engine */
+    uint32_t wants;        /* enum want: what the stream holds */
+    uint32_t string_limit; /* bytes captured of each buffer */
+    uint32_t ticks_per_second;
+    /* Text to the end of the event: KEY=VALUE items, each ended by a NUL. See event/start.h. */
+    char properties[];
+};
+
+enum task_flag {
+    TASK_PREEXISTING = 1 << 0, /* launched or attached to, not born under the trace */
+};
+
+struct event_task {
+    struct event head;
+    uint64_t process; /* the serial of the first task that was seen in its process */
+    uint64_t creator; /* the task that made it, or 0 */
+    int32_t tid;
+    int32_t pid;
+    int32_t parent_pid;
+    uint32_t reserved;
+    char name[EVENT_NAME_SIZE];
+};
+
+struct event_name {
+    struct event head;
+    char name[EVENT_NAME_SIZE];
+};
+
+/* A thread that execs takes the id of its process. The former leader's exit comes first. */
+struct event_exec {
+    struct event head;
+    char name[EVENT_NAME_SIZE];
+};
+
+enum exit_flag {
+    EXIT_RELEASED = 1 << 0,   /* it lives on untraced; status is 0 */
+    EXIT_SUPERSEDED = 1 << 1, /* a leader replaced by another thread's exec; status is its tid */
+};
+
+struct event_exit {
+    struct event head;
+    int32_t status; /* as from wait */
+    uint32_t reserved;
+};
+
+enum call_flag {
+    CALL_UNFINISHED = 1 << 0,  /* no result: the call never returns, or its task ended in it */
+    CALL_RELEASED = 1 << 1,    /* unfinished because tracing ended */
+    CALL_JOINED = 1 << 2,      /* in progress at attach, and timed from then */
+    CALL_INTERRUPTED = 1 << 3, /* the result is a restart code, but the program got EINTR */
+};
+
+struct event_call {
+    struct event head;
+    uint64_t duration_ns;
+    int32_t number;
+    uint16_t abi;
+    uint16_t subcall;             /* of i386's socketcall and ipc, once unpacked; otherwise 0 */
+    uint64_t args[CALL_MAX_ARGS]; /* zero-extended in a 32-bit ABI; a subcall's are its own */
+    int64_t result;               /* an error is -errno in every ABI; the rest as args */
+    uint64_t instruction;         /* the address after the calling instruction */
+    uint64_t stack;
+    /* Chunks follow, to the end of the event. */
+};
+
+struct event_signal {
+    struct event head;
+    int32_t number;
+    uint32_t reserved;
+    uint8_t info[EVENT_SIGINFO_SIZE]; /* the kernel's siginfo, in its 64-bit layout */
+};
+
+/* The task joined a job-control stop. */
+struct event_stop {
+    struct event head;
+    int32_t signal;
+    uint32_t reserved;
+};
+
+/* What the task's whole process used since its last such event, or since attaching. */
+struct event_cpu {
+    struct event head;
+    uint64_t user_ticks;
+    uint64_t kernel_ticks;
+};
+
+enum gap {
+    GAP_IO_URING = 1,          /* operations in its rings make no calls */
+    GAP_OUTER_FILTER = 2,      /* an inherited seccomp filter hides the calls that it refuses */
+    GAP_UNREADABLE_MEMORY = 3, /* a process is not dumpable */
+    GAP_UNTRACED_CHILD = 4,    /* made with CLONE_UNTRACED */
+    GAP_COUNT
+};
+
+/* The source knows that it misses something. Each kind is sent once. */
+struct event_gap {
+    struct event head;
+    uint32_t gap;
+    uint32_t reserved;
+};
+
+/* Chunks make a call self-contained: the memory and the files that it referred to. */
+
+enum phase { PHASE_ENTRY = 0, PHASE_EXIT = 1 };
+
+enum chunk_kind { CHUNK_MEMORY = 1, CHUNK_FILE = 2 };
+
+struct chunk {
+    uint32_t size; /* without the padding that aligns the next chunk */
+    uint8_t kind;
+    uint8_t phase;
+    uint16_t flags; /* by kind */
+};
+
+enum memory_flag {
+    MEMORY_FAULTED = 1 << 0, /* the byte after the last one here was asked for and is unreadable */
+};
+
+struct chunk_memory {
+    struct chunk head;
+    uint64_t address;
+    uint8_t bytes[];
+};
+
+enum file_kind {
+    FILE_UNKNOWN = 0,
+    FILE_NOT_SOCKET = 1, /* nothing more was asked */
+    FILE_SOCKET = 2,
+    FILE_REGULAR = 3,
+    FILE_DIRECTORY = 4,
+    FILE_PIPE = 5,
+    FILE_CHARACTER_DEVICE = 6,
+    FILE_BLOCK_DEVICE = 7,
+    FILE_TIMER = 8,
+    FILE_SIGNALS = 9, /* a signalfd */
+    FILE_OTHER = 10,
+};
+
+enum file_flag {
+    FILE_INTERNET = 1 << 0,  /* an IPv4, IPv6 or packet socket */
+    FILE_CONNECTED = 1 << 1, /* its peer is known */
+    FILE_LOOPBACK = 1 << 2,  /* its peer, or its own address, is a loopback address */
+    FILE_DELETED = 1 << 3,   /* path is where it was */
+};
+
+/* What a descriptor was in that phase of the call. AT_FDCWD stands for the working directory. */
+struct chunk_file {
+    struct chunk head;
+    int32_t fd;
+    uint16_t kind;
+    uint16_t path_size;
+    uint64_t inode;
+    uint32_t device_major; /* of a device file */
+    uint32_t device_minor;
+    /* The path as /proc shows it; then, to the end of the chunk, a socket's endpoints, as in
+     * "TCP:[127.0.0.1:80->127.0.0.1:4000]". Either may be empty, and neither has a NUL. */
+    char text[];
+};
+
+#endif

@@ -1,0 +1,65 @@
+/* System calls: one row for each, keyed by name and shared by every ABI that has the call. */
+#ifndef ABI_CALL_H
+#define ABI_CALL_H
+
+#include "abi/call_id.h" /* enum call_id: CALL_read and so on, then CALL_COUNT */
+#include "sctrace/event.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What %NAME selects. */
+enum call_class {
+    CLASS_FILE = 1 << 0,
+    CLASS_DESC = 1 << 1,
+    CLASS_NET = 1 << 2,
+    CLASS_PROCESS = 1 << 3,
+    CLASS_SIGNAL = 1 << 4,
+    CLASS_IPC = 1 << 5,
+    CLASS_MEMORY = 1 << 6,
+    CLASS_CREDS = 1 << 7,
+    CLASS_CLOCK = 1 << 8,
+    CLASS_PURE = 1 << 9,
+    CLASS_STAT = 1 << 10,
+    CLASS_LSTAT = 1 << 11,
+    CLASS_FSTAT = 1 << 12,
+    CLASS_ANY_STAT = 1 << 13,
+    CLASS_STATFS = 1 << 14,
+    CLASS_FSTATFS = 1 << 15,
+    CLASS_ANY_STATFS = 1 << 16,
+    CLASS_POLL = 1 << 17, /* the calls of the seven polling families */
+    CLASS_IO = 1 << 18,   /* those that move bytes through a descriptor, or sync them */
+};
+
+enum call_trait {
+    READS_BYTES = 1 << 0,   /* from the descriptor in its first argument */
+    WRITES_BYTES = 1 << 1,  /* to that descriptor */
+    COPIES_BYTES = 1 << 2,  /* from one descriptor to another */
+    WAITS = 1 << 3,         /* its purpose is to wait, so its time is not work */
+    NEVER_RETURNS = 1 << 4, /* exit and exit_group */
+    RETURNS_FD = 1 << 5,    /* every successful result is a new descriptor */
+    NEVER_FAILS = 1 << 6,   /* a result that looks like an error is not one: sigreturn */
+};
+
+struct call_row {
+    const char *name;
+    enum call_id id;
+    uint32_t classes;
+    uint32_t traits;
+};
+
+const struct call_row *call_by_id(enum call_id id);
+/* These three return null for a call that is not known. */
+const struct call_row *call_by_name(const char *name);
+const struct call_row *call_by_number(enum abi abi, int32_t number);
+/* A subcall gives its own row. */
+const struct call_row *call_of_event(const struct event_call *call);
+
+/* Every number that has a row in the ABI is below this. */
+int32_t call_number_limit(enum abi abi);
+
+/* Room for the name of a call that is not known, such as syscall_0x270f. */
+enum { CALL_NAME_SIZE = 32 };
+const char *call_name(const struct event_call *call, char room[CALL_NAME_SIZE]);
+
+#endif

@@ -1,0 +1,36 @@
+#include "base/memory.h"
+
+#include "base/diagnostic.h"
+#include "base/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void memory_exhausted(void)
+{
+    notice("out of memory");
+    _exit(STATUS_FAILED);
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+    void *block = calloc(count ? count : 1, size);
+
+    if (!block)
+        memory_exhausted();
+    return block;
+}
+
+void *memory_resize(void *block, size_t count, size_t size)
+{
+    block = reallocarray(block, count ? count : 1, size);
+    if (!block)
+        memory_exhausted();
+    return block;
+}
+
+char *memory_copy_text(const char *text, size_t length)
+{
+    return memcpy(memory_zeroed(length + 1, 1), text, length);
+}

@@ -1,0 +1,24 @@
+/* Decoding a call: the same walk over its row captures its memory, and later writes it out. */
+#ifndef DECODE_DECODE_H
+#define DECODE_DECODE_H
+
+#include "base/buffer.h"
+#include "event/evidence.h"
+
+/* How much of a call to capture or show. */
+struct decode_depth {
+    uint32_t string_limit; /* bytes of each buffer, and elements of each array unless verbose */
+    bool verbose;          /* whole structures and arrays */
+    bool paths;            /* the file behind each descriptor */
+};
+
+/* Replaces the arguments of i386's socketcall and ipc with those of the call that they stand for,
+ * and sets its subcall. Leaves any other call as it is. */
+void decode_unpack_subcall(struct event_call *call, struct evidence *evidence);
+
+/* Asks for all that the listing will need of the phase that the evidence is capturing. Only the
+ * fixed part of the call is read, and at entry it has the flag CALL_UNFINISHED. */
+void decode_capture(const struct event_call *call, struct evidence *evidence,
+                    const struct decode_depth *depth);
+
+#endif

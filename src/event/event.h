@@ -1,0 +1,53 @@
+/* Making events, and reading the facts that need no table. */
+#ifndef EVENT_EVENT_H
+#define EVENT_EVENT_H
+
+#include "sctrace/event.h"
+
+#include <errno.h>
+#include <stdbool.h>
+
+/* The kernel's private results for a call that a signal cut short. Programs never see them. */
+enum {
+    ERESTARTSYS = 512,
+    ERESTARTNOINTR = 513,
+    ERESTARTNOHAND = 514,
+    ERESTART_RESTARTBLOCK = 516,
+    ERRNO_MAX = 4095,
+};
+
+/* The whole event behind a head whose kind has been checked. */
+#define EVENT_AS(type, event) ((const struct type *)(const void *)(event))
+
+static inline bool result_is_error(int64_t result)
+{
+    return result < 0 && result >= -ERRNO_MAX;
+}
+
+static inline bool result_is_restart(int64_t result)
+{
+    return result == -ERESTARTSYS || result == -ERESTARTNOINTR || result == -ERESTARTNOHAND ||
+           result == -ERESTART_RESTARTBLOCK;
+}
+
+static inline bool event_call_succeeded(const struct event_call *call)
+{
+    return !(call->head.flags & CALL_UNFINISHED) && !result_is_error(call->result);
+}
+
+/* The error that the program got, or 0. A restart is not an error. */
+static inline int event_call_errno(const struct event_call *call)
+{
+    if (call->head.flags & CALL_UNFINISHED || !result_is_error(call->result))
+        return 0;
+    if (result_is_restart(call->result))
+        return call->head.flags & CALL_INTERRUPTED ? EINTR : 0;
+    return (int)-call->result;
+}
+
+static inline uint64_t event_call_start(const struct event_call *call)
+{
+    return call->head.time_ns - call->duration_ns;
+}
+
+#endif

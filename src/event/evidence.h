@@ -1,0 +1,73 @@
+/* The memory and files that a call referred to.
+ *
+ * Code that needs them is written once and runs twice. While the tracee is stopped, a probe answers
+ * what is asked about that phase, and the answer is kept as a chunk. Later the same questions are
+ * answered from the chunks alone. Whatever is returned is valid only until the next question. */
+#ifndef EVENT_EVIDENCE_H
+#define EVENT_EVIDENCE_H
+
+#include "base/buffer.h"
+#include "sctrace/event.h"
+
+#include <stdbool.h>
+
+struct file_facts {
+    enum file_kind kind;
+    uint16_t flags; /* enum file_flag */
+    uint64_t inode;
+    uint32_t device_major;
+    uint32_t device_minor;
+    const char *path; /* neither text has a NUL */
+    size_t path_size;
+    const char *endpoints;
+    size_t endpoints_size;
+};
+
+struct probe {
+    /* Returns how many bytes could be read, from the first. */
+    size_t (*read)(void *context, uint64_t address, void *out, size_t size);
+    /* Returns whether the descriptor is open. */
+    bool (*describe)(void *context, int fd, struct file_facts *facts);
+    void *context;
+};
+
+struct evidence {
+    const char *chunks;
+    size_t size;
+    size_t cursor;             /* questions tend to come in the order of the chunks */
+    const struct probe *probe; /* the rest is for capturing only */
+    struct buffer *store;
+    enum phase phase;
+};
+
+enum fetch_status {
+    FETCH_WHOLE,   /* all that was asked for */
+    FETCH_CUT,     /* a string that is longer than the limit */
+    FETCH_FAULTED, /* the memory after these bytes, which may be none, was unreadable */
+    FETCH_MISSING, /* the memory after these bytes, which may be none, was not captured */
+};
+
+struct fetched {
+    const uint8_t *bytes;
+    size_t size;
+    enum fetch_status status;
+};
+
+struct evidence evidence_of_call(const struct event_call *call);
+struct evidence evidence_to_capture(struct buffer *store, const struct probe *probe,
+                                    enum phase phase);
+
+struct fetched evidence_bytes(struct evidence *evidence, enum phase phase, uint64_t address,
+                              size_t size);
+/* At most `limit` bytes of a C string, without its NUL. */
+struct fetched evidence_string(struct evidence *evidence, enum phase phase, uint64_t address,
+                               size_t limit);
+/* All of the bytes or nothing. */
+bool evidence_copy(struct evidence *evidence, enum phase phase, uint64_t address, void *out,
+                   size_t size);
+bool evidence_file(struct evidence *evidence, enum phase phase, int fd, struct file_facts *facts);
+
+/* Whether the chunks of an untrusted call lie within it. Nothing above checks that again. */
+bool evidence_is_sound(const struct event_call *call);
+
+#endif

@@ -1,0 +1,19 @@
+/* The first event of a stream, and its properties. */
+#ifndef EVENT_START_H
+#define EVENT_START_H
+
+#include "base/buffer.h"
+#include "sctrace/event.h"
+
+#define PROPERTY_EXECNAME "execname" /* what the score block calls the program */
+#define PROPERTY_CALLS "calls"       /* the selection, from selection_describe */
+#define PROPERTY_VERBOSE "verbose"   /* likewise, the calls captured with whole structures */
+
+void start_add_property(struct buffer *properties, const char *key, const char *value);
+
+/* Null if there is none. */
+const char *start_property(const struct event_start *start, const char *key);
+
+const char *engine_name(enum engine engine);
+
+#endif

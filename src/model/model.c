@@ -1,0 +1,123 @@
+#include "model/model.h"
+
+#include "base/array.h"
+#include "event/event.h"
+
+static struct task *find_task(const struct model *model, uint64_t serial)
+{
+    struct task *task = model->recent;
+
+    if (!task || task->serial != serial)
+        HASH_FIND(hh, model->tasks, &serial, sizeof serial, task);
+    return task;
+}
+
+static void rename_task(struct task *task, const char name[EVENT_NAME_SIZE])
+{
+    memcpy(task->name, name, EVENT_NAME_SIZE - 1);
+    if (task->tid == task->process->pid || !task->process->name[0])
+        memcpy(task->process->name, name, EVENT_NAME_SIZE - 1);
+}
+
+static struct task *add_task(struct model *model, const struct event_task *event)
+{
+    struct task *task = memory_zeroed(1, sizeof *task);
+    struct process *process;
+
+    HASH_FIND(hh, model->processes, &event->process, sizeof event->process, process);
+    if (!process) {
+        process = memory_zeroed(1, sizeof *process);
+        process->serial = event->process;
+        process->pid = event->pid;
+        process->parent_pid = event->parent_pid;
+        HASH_ADD(hh, model->processes, serial, sizeof process->serial, process);
+    }
+    process->tasks++;
+    task->serial = event->head.task;
+    task->tid = event->tid;
+    task->process = process;
+    rename_task(task, event->name);
+    HASH_ADD(hh, model->tasks, serial, sizeof task->serial, task);
+    model->tasks_seen++;
+    return task;
+}
+
+static void remove_task(struct model *model, struct task *task)
+{
+    if (--task->process->tasks == 0) {
+        HASH_DEL(model->processes, task->process);
+        free(task->process);
+    }
+    HASH_DEL(model->tasks, task);
+    free(task);
+    model->recent = NULL;
+    model->recent_has_ended = false;
+}
+
+static void apply_to_task(struct model *model, const struct event *event, struct task *task)
+{
+    switch (event->kind) {
+    case EVENT_NAME:
+        rename_task(task, EVENT_AS(event_name, event)->name);
+        break;
+    case EVENT_EXEC:
+        task->tid = task->process->pid;
+        rename_task(task, EVENT_AS(event_exec, event)->name);
+        break;
+    case EVENT_CPU:
+        model->user_ticks += EVENT_AS(event_cpu, event)->user_ticks;
+        model->kernel_ticks += EVENT_AS(event_cpu, event)->kernel_ticks;
+        break;
+    case EVENT_EXIT:
+        model->recent_has_ended = true;
+        break;
+    default:
+        break;
+    }
+}
+
+bool model_apply(struct model *model, const struct event *event, const struct task **task)
+{
+    *task = NULL;
+    if (model->recent_has_ended)
+        remove_task(model, model->recent);
+    if ((event->kind == EVENT_START) == (model->start != NULL))
+        return false;
+    model->time_ns = MAX(model->time_ns, event->time_ns);
+    switch (event->kind) {
+    case EVENT_START:
+        model->start = memcpy(memory_zeroed(1, event->size), event, event->size);
+        return true;
+    case EVENT_GAP:
+        if (EVENT_AS(event_gap, event)->gap < GAP_COUNT)
+            model->gaps |= 1U << EVENT_AS(event_gap, event)->gap;
+        return true;
+    case EVENT_TASK:
+        if (find_task(model, event->task))
+            return false;
+        *task = model->recent = add_task(model, EVENT_AS(event_task, event));
+        return true;
+    case EVENT_NAME:
+    case EVENT_EXEC:
+    case EVENT_EXIT:
+    case EVENT_CALL:
+    case EVENT_BLOCKED:
+    case EVENT_SIGNAL:
+    case EVENT_STOP:
+    case EVENT_CPU:
+        *task = model->recent = find_task(model, event->task);
+        if (model->recent)
+            apply_to_task(model, event, model->recent);
+        return model->recent != NULL;
+    default:
+        return true;
+    }
+}
+
+void model_free(struct model *model)
+{
+    while (model->tasks)
+        remove_task(model, model->tasks);
+    free(model->start);
+    *model = (struct model){0};
+}

@@ -1,0 +1,48 @@
+/* The tasks of a trace, as its events have described them so far. It changes only by applying
+ * events, so a replay sees what the live run saw. It holds no task that has ended. */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "base/hash.h"
+#include "sctrace/event.h"
+
+#include <stdbool.h>
+
+struct process {
+    uint64_t serial;
+    int32_t pid;
+    int32_t parent_pid;
+    char name[EVENT_NAME_SIZE]; /* of its leader; always ends with a NUL */
+    unsigned tasks;
+    UT_hash_handle hh;
+};
+
+struct task {
+    uint64_t serial;
+    int32_t tid;
+    char name[EVENT_NAME_SIZE]; /* always ends with a NUL */
+    struct process *process;
+    UT_hash_handle hh;
+};
+
+/* A zeroed model is empty and ready. */
+struct model {
+    struct event_start *start; /* a copy; null before the first event */
+    struct task *tasks;
+    struct process *processes;
+    struct task *recent; /* the task of the last event that had one */
+    uint64_t tasks_seen;
+    uint64_t time_ns; /* of the latest event */
+    uint64_t user_ticks;
+    uint64_t kernel_ticks;
+    uint32_t gaps; /* a bit for each enum gap */
+    bool recent_has_ended;
+};
+
+/* Applies an event, and gives its task, or null if its kind has none. That task stays valid until
+ * the next event, even if this one ended it. Returns false if the event contradicts the stream. */
+bool model_apply(struct model *model, const struct event *event, const struct task **task);
+
+void model_free(struct model *model);
+
+#endif

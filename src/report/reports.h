@@ -1,0 +1,49 @@
+/* The reports of one run: they take events, and are printed at intervals and at the end. */
+#ifndef REPORT_REPORTS_H
+#define REPORT_REPORTS_H
+
+#include "abi/call.h"
+#include "base/diagnostic.h"
+#include "base/writer.h"
+#include "model/model.h"
+
+/* In the order of printing. */
+enum report_kind { REPORT_SUMMARY, REPORT_SCORE, REPORT_COUNT };
+
+enum grouping { GROUP_NONE, GROUP_THREAD, GROUP_PROCESS, GROUP_COMMAND };
+
+enum formula { FORMULA_DEFAULT, FORMULA_TUNED };
+
+struct report_options {
+    bool chosen[REPORT_COUNT];
+    enum grouping grouping;
+    enum formula formula;
+    const char *sort; /* -S, or null */
+    size_t rows;      /* 0 for all */
+    bool at_intervals;
+    bool json;
+    bool color;
+    bool terminal;
+};
+
+/* An event that the model has applied. */
+struct observation {
+    const struct event *event;
+    const struct task *task;    /* null if its kind has none */
+    const struct call_row *row; /* of a known call; otherwise null */
+    bool selected;              /* false only for a call that the filters leave out */
+};
+
+struct reports;
+
+/* Null if an option is wrong, such as an unknown key to sort by. */
+struct reports *reports_create(const struct report_options *options, struct error *error);
+void reports_free(struct reports *reports);
+
+/* enum want */
+uint32_t reports_wants(const struct reports *reports);
+void reports_observe(struct reports *reports, const struct observation *observation);
+void reports_print(struct reports *reports, const struct model *model, bool final,
+                   struct writer *out);
+
+#endif

@@ -1,0 +1,44 @@
+/* A set of calls, as typed after -t, -v and -e trace=. */
+#ifndef SINK_SELECTION_H
+#define SINK_SELECTION_H
+
+#include "abi/call.h"
+#include "base/buffer.h"
+#include "base/diagnostic.h"
+#include "event/evidence.h"
+
+struct selection;
+
+enum selection_naming {
+    NAMING_FUNCTIONS, /* a name means what the C function does: -t and -v */
+    NAMING_EXACT,     /* a name means that one call: -e trace= */
+};
+
+/* A new selection is empty. */
+struct selection *selection_create(void);
+void selection_free(struct selection *selection);
+
+/* Applies a SET, left to right, on top of the earlier ones. If the very first item excludes, it
+ * starts from all calls. A SET that is refused changes nothing. */
+bool selection_apply(struct selection *selection, const char *set, enum selection_naming naming,
+                     struct error *error);
+
+bool selection_is_all(const struct selection *selection);
+bool selection_is_empty(const struct selection *selection);
+
+/* Whether some use of this number is selected, as a subcall too. It need not have a row. */
+bool selection_may_match(const struct selection *selection, enum abi abi, int32_t number);
+/* Whether numbers that have no row are selected, all of them or only some. */
+bool selection_may_match_unknown(const struct selection *selection);
+
+/* The row is null for an unknown call. Asks the evidence about the entry phase only. */
+bool selection_matches(const struct selection *selection, const struct event_call *call,
+                       const struct call_row *row, struct evidence *evidence);
+
+/* Adds a SET that gives the same selection when applied with NAMING_EXACT to an empty one. */
+void selection_describe(const struct selection *selection, struct buffer *out);
+
+/* The name of a call that `wanted` selects and `held` does not wholly select, or null. */
+const char *selection_find_missing(const struct selection *wanted, const struct selection *held);
+
+#endif
