@@ -55,6 +55,10 @@ const struct call_row *call_by_number(enum abi abi, int32_t number);
 /* A subcall gives its own row. */
 const struct call_row *call_of_event(const struct event_call *call);
 
+/* The call that i386's socketcall or ipc stands for. Null for any other multiplexer or subcall. */
+enum { CALL_SUBCALL_LIMIT = 25 };
+const struct call_row *call_by_subcall(enum call_id multiplexer, uint32_t subcall);
+
 /* Every number that has a row in the ABI is below this. */
 int32_t call_number_limit(enum abi abi);
 

@@ -1,0 +1,22 @@
+/* Making, moving and closing descriptors. */
+#include "abi/row.h"
+
+CALL(close, CLASS_DESC, 0, UNTYPED(1));
+CALL(close_range, 0, 0, UNTYPED(3));
+CALL(dup, CLASS_DESC, RETURNS_FD, UNTYPED(1));
+CALL(dup2, CLASS_DESC, RETURNS_FD, UNTYPED(2));
+CALL(dup3, CLASS_DESC, RETURNS_FD, UNTYPED(3));
+CALL(pipe, CLASS_DESC, 0, UNTYPED(1));
+CALL(pipe2, CLASS_DESC, 0, UNTYPED(2));
+CALL(lseek, CLASS_DESC, 0, UNTYPED(3));
+CALL(_llseek, CLASS_DESC, 0, UNTYPED(5));
+CALL(flock, CLASS_DESC, 0, UNTYPED(2));
+CALL(fadvise64, CLASS_DESC, 0, UNTYPED(4));
+CALL(fadvise64_64, CLASS_DESC, 0, UNTYPED(6));
+CALL(fallocate, CLASS_DESC, 0, UNTYPED(4));
+CALL(readahead, CLASS_DESC, 0, UNTYPED(3));
+CALL(eventfd, CLASS_DESC, RETURNS_FD, UNTYPED(1));
+CALL(eventfd2, CLASS_DESC, RETURNS_FD, UNTYPED(2));
+CALL(memfd_create, CLASS_DESC, RETURNS_FD, UNTYPED(2));
+CALL(memfd_secret, CLASS_DESC, RETURNS_FD, UNTYPED(1));
+CALL(cachestat, CLASS_DESC, 0, UNTYPED(4));

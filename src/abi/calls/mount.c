@@ -1,0 +1,21 @@
+/* Mounts, swap and quotas. */
+#include "abi/row.h"
+
+CALL(mount, CLASS_FILE, 0, UNTYPED(5));
+CALL(umount, CLASS_FILE, 0, UNTYPED(1));
+CALL(umount2, CLASS_FILE, 0, UNTYPED(2));
+CALL(pivot_root, CLASS_FILE, 0, UNTYPED(2));
+CALL(swapoff, CLASS_FILE, 0, UNTYPED(1));
+CALL(swapon, CLASS_FILE, 0, UNTYPED(2));
+CALL(quotactl, CLASS_FILE, 0, UNTYPED(4));
+CALL(quotactl_fd, CLASS_DESC, 0, UNTYPED(4));
+CALL(open_tree, CLASS_FILE | CLASS_DESC, RETURNS_FD, UNTYPED(3));
+CALL(open_tree_attr, CLASS_FILE | CLASS_DESC, RETURNS_FD, UNTYPED(5));
+CALL(move_mount, CLASS_FILE | CLASS_DESC, 0, UNTYPED(5));
+CALL(fsopen, CLASS_DESC, RETURNS_FD, UNTYPED(2));
+CALL(fsconfig, CLASS_FILE | CLASS_DESC, 0, UNTYPED(5));
+CALL(fsmount, CLASS_DESC, RETURNS_FD, UNTYPED(3));
+CALL(fspick, CLASS_FILE | CLASS_DESC, RETURNS_FD, UNTYPED(3));
+CALL(mount_setattr, CLASS_FILE | CLASS_DESC, 0, UNTYPED(5));
+CALL(statmount, 0, 0, UNTYPED(4));
+CALL(listmount, 0, 0, UNTYPED(4));
