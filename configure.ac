@@ -6,6 +6,13 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+
+# Automake's default is "cru", and ar warns that "u" means nothing to a deterministic archive.
+: "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
+
+AC_PROG_AWK
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
@@ -23,8 +30,11 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes"
-AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+TEST_WARNING_CFLAGS="-Wall -Wextra -Wshadow"
+AS_IF([test "$enable_werror" = yes],
+  [WARNING_CFLAGS="$WARNING_CFLAGS -Werror" TEST_WARNING_CFLAGS="$TEST_WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
+AC_SUBST([TEST_WARNING_CFLAGS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,0 +1,170 @@
+# What the shell tests share; each begins with `load helpers`. A test starts in an empty folder with
+# sctrace on the PATH. If it fails, the ends of its *.out and *.err files are shown.
+# shellcheck disable=SC2034 # The tests read these variables.
+
+bats_require_minimum_version 1.5.0
+
+if [[ -z ${SUPERVISOR-} ]]; then
+    echo "Run this file with tests/run." >&2
+    exit 1
+fi
+
+PROGRAMS=$STAGE/built/programs
+CASES=$STAGE/built/cases
+SOURCE=$STAGE/source # holds tests, docs, man and README.md
+ENGINES=(ptrace seccomp)
+WAIT_LIMIT=15 # seconds for one condition
+
+load harness/lifecycle
+
+# Sets the seconds that each test of the file may take.
+time_limit() {
+    TIME_LIMIT=$1
+}
+time_limit 60
+
+# Assertions
+
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# assert_equal GOT WANTED
+assert_equal() {
+    [[ $1 == "$2" ]] || fail "got:    $1" "wanted: $2"
+}
+
+# assert_match TEXT REGEX: some line of the text matches the extended expression.
+assert_match() {
+    grep -aqE -- "$2" <<<"$1" || fail "no line matches: $2" "in: $1"
+}
+
+refute_match() {
+    ! grep -aE -- "$2" <<<"$1" || fail "no line should match: $2"
+}
+
+# assert_refused STATUS REGEX ARGS...: sctrace gives that status, and one line that matches.
+# shellcheck disable=SC2154 # run sets stderr.
+assert_refused() {
+    run "-$1" --separate-stderr sctrace "${@:3}"
+    assert_match "$stderr" "^sctrace: .*($2)"
+    [[ $stderr != *$'\n'* ]] || fail "more than one line: $stderr"
+    assert_equal "$output" ""
+}
+
+# Reasons to skip
+
+need() {
+    local tool
+    for tool; do
+        command -v "$tool" >/dev/null || skip "$tool is not installed"
+    done
+}
+
+need_attach() {
+    local scope=/proc/sys/kernel/yama/ptrace_scope
+    [[ ! -r $scope || $(<$scope) == 0 ]] || skip "Yama forbids attaching (ptrace_scope is not 0)"
+}
+
+# Conditions
+
+# wait_until COMMAND...: retries until the command succeeds.
+wait_until() {
+    local deadline=$((SECONDS + WAIT_LIMIT))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "never became true: $*" || return
+        sleep 0.01
+    done
+}
+
+# has_line FILE REGEX
+has_line() {
+    grep -asqE -- "$2" "$1"
+}
+
+# status_field ID KEY: a value from /proc/ID/status.
+status_field() {
+    sed -n "s/^$2:\s*//p" "/proc/$1/status"
+}
+
+# in_state ID LETTERS: the task's state is one of these (R, S, D, T, t, Z).
+in_state() {
+    has_line "/proc/$1/status" "^State:\s[$2]"
+}
+
+has_ended() {
+    [[ ! -e /proc/$1 ]] || { in_state "$1" Z && has_line "/proc/$1/status" '^Threads:\s1$'; }
+}
+
+# is_traced PID: every live thread has a tracer.
+is_traced() {
+    local task
+    for task in /proc/"$1"/task/*; do
+        in_state "${task##*/}" Z || has_line "$task/status" '^TracerPid:\s[1-9]' || return
+    done
+}
+
+is_untraced() {
+    [[ -e /proc/$1 ]] && ! grep -sq '^TracerPid:\s[1-9]' /proc/"$1"/task/*/status
+}
+
+# is_blocked PID PROGRAM: the process has become that program, and sleeps in a call.
+is_blocked() {
+    has_line "/proc/$1/comm" "^${2:0:15}$" && in_state "$1" S
+}
+
+# Background processes
+
+# start NAME COMMAND...: runs it in the background with its output in NAME.out and NAME.err, and
+# puts its id in the variable NAME. Unlike a plain background job it does not ignore SIGINT.
+start() {
+    env --default-signal "${@:2}" >"$1.out" 2>"$1.err" 3>&- 4>&- &
+    printf -v "$1" %s $!
+}
+
+# finish PID [STATUS]: waits for a process from `start`, which must end with that status, or 0.
+finish() {
+    local ended_with=0
+    wait_until has_ended "$1"
+    wait "$1" || ended_with=$?
+    [[ $ended_with == "${2-0}" ]] || fail "process $1 ended with $ended_with, not ${2-0}"
+}
+
+# attach PID OPTIONS...: starts sctrace as `tracer`, and returns once it traces the process.
+attach() {
+    need_attach
+    start tracer sctrace "${@:2}" -p "$1"
+    wait_until is_traced "$1"
+}
+
+# detach [SIGNAL]: interrupts the tracer from `attach`, which must exit with 0.
+# shellcheck disable=SC2154 # start sets tracer.
+detach() {
+    kill -"${1-INT}" "$tracer"
+    finish "$tracer"
+}
+
+# Servers
+
+# A loopback TCP port that is free now. A Unix socket in the test's folder cannot be raced for.
+free_port() {
+    python3 -c 'import socket
+with socket.create_server(("127.0.0.1", 0)) as server: print(server.getsockname()[1])'
+}
+
+# Starts redis-server as `redis`, on ./redis.sock alone.
+start_redis() {
+    need redis-server redis-cli
+    start redis redis-server --port 0 --unixsocket redis.sock --save '' --appendonly no
+    wait_until redis-cli -s redis.sock ping &>/dev/null
+}
+
+# Reports
+
+# summary_of FILE NAME [KEY]: a figure (calls, by default) from the final JSON summary; 0 if the
+# call has no row.
+summary_of() {
+    jq -e --arg name "$2" --arg key "${3-calls}" 'select(.type == "summary" and .final)
+        | [.rows[] | select(.name == $name)[$key]] | add // 0' "$1"
+}
