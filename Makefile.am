@@ -3,7 +3,7 @@ AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 
 # Everything but main is a library, so that the unit tests link what the program does.
 noinst_LIBRARIES = libsctrace.a
-libsctrace_a_SOURCES = include/sctrace/event.h
+libsctrace_a_SOURCES = include/sctrace/event.h include/sctrace/recording.h
 bin_PROGRAMS =
 EXTRA_DIST = LICENSE README.md
 

@@ -1,0 +1,30 @@
+/* A recording: a header, then each event of one stream behind a frame. All of it is little-endian
+ * and 8-byte aligned. It is only ever appended to, so it can go through a pipe, and one that was
+ * cut off is good up to its last whole event. Checksums are CRC-32C.
+ *
+ * New kinds of events, chunks and properties need no new version, since readers skip them. */
+#ifndef SCTRACE_RECORDING_H
+#define SCTRACE_RECORDING_H
+
+#include "sctrace/event.h"
+
+/* The first byte is not text, so that no tool takes the file for some. */
+#define RECORDING_MAGIC "\211SCTRACE"
+
+enum { RECORDING_MAGIC_SIZE = 8, RECORDING_VERSION = 1 };
+
+/* The same in every version. */
+struct recording_header {
+    char magic[RECORDING_MAGIC_SIZE];
+    uint32_t version;
+    uint32_t checksum; /* of the fields above */
+};
+
+struct recording_frame {
+    /* The event's size with every bit flipped. Without it, a damaged size that points beyond the
+     * end of the file would pass for a file that was cut off. */
+    uint32_t inverted_size;
+    uint32_t checksum; /* of the whole event, which follows */
+};
+
+#endif
