@@ -5,8 +5,29 @@
 #include "abi/call.h"
 #include "event/evidence.h"
 
+/* Bytes through one descriptor. */
+struct transfer {
+    int fd;
+    bool outward;
+    enum file_kind kind; /* at the call's entry */
+    uint64_t bytes;
+    /* Of those bytes, if the stream has WANT_FILE_KINDS: */
+    uint64_t network_bytes;  /* to or from an address that is not loopback */
+    uint64_t unplaced_bytes; /* of an Internet socket, with no address to tell by */
+};
+
+struct traffic {
+    struct transfer ends[2];
+    unsigned count;  /* none for a call that failed, peeked or moves no bytes */
+    bool incomplete; /* the lengths were in memory that could not be read */
+};
+
 /* Asks for all that counting bytes will need of the phase that the evidence is capturing. */
 void traffic_capture(const struct event_call *call, const struct call_row *row,
                      struct evidence *evidence);
+
+/* The row is null for an unknown call. */
+void traffic_measure(const struct event_call *call, const struct call_row *row,
+                     struct evidence *evidence, struct traffic *traffic);
 
 #endif

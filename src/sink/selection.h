@@ -18,8 +18,9 @@ enum selection_naming {
 struct selection *selection_create(void);
 void selection_free(struct selection *selection);
 
-/* Applies a SET, left to right, on top of the earlier ones. If the very first item excludes, it
- * starts from all calls. A SET that is refused changes nothing. */
+/* Applies a SET, left to right, on top of the earlier ones. A ! before the SET excludes all of its
+ * items, as in truss and strace; one before a later item excludes that item. If the very first item
+ * excludes, it starts from all calls. A SET that is refused changes nothing. */
 bool selection_apply(struct selection *selection, const char *set, enum selection_naming naming,
                      struct error *error);
 

@@ -1,0 +1,123 @@
+#include "model/message.h"
+
+#include "base/array.h"
+
+/* Every member of these structures takes one word, whether it fills it or not. */
+enum { IOVEC_BASE, IOVEC_LENGTH, IOVEC_WORDS };
+enum {
+    MESSAGE_NAME,
+    MESSAGE_NAME_SIZE,
+    MESSAGE_BUFFERS,
+    MESSAGE_BUFFER_COUNT,
+    MESSAGE_WORDS = 7,
+    BATCH_LENGTH = MESSAGE_WORDS,
+    BATCH_WORDS,
+};
+
+enum { MOST_BUFFERS = 1024 }; /* the kernel refuses a longer vector */
+
+static size_t word_size(enum abi abi)
+{
+    return abi == ABI_I386 ? sizeof(uint32_t) : sizeof(uint64_t);
+}
+
+static uint64_t word_at(const uint8_t *words, enum abi abi, size_t index)
+{
+    uint64_t word = 0;
+
+    memcpy(&word, words + index * word_size(abi), word_size(abi));
+    return word;
+}
+
+static const uint8_t *fetch_words(struct evidence *evidence, enum abi abi, uint64_t address,
+                                  size_t count)
+{
+    struct fetched found = evidence_bytes(evidence, PHASE_EXIT, address, count * word_size(abi));
+
+    return found.status == FETCH_WHOLE ? found.bytes : NULL;
+}
+
+static bool read_buffer(struct evidence *evidence, enum abi abi, struct vector vector, size_t index,
+                        uint64_t *base, uint64_t *length)
+{
+    const uint8_t *words = vector.count > MOST_BUFFERS ? NULL
+                                                       : fetch_words(evidence, abi, vector.address,
+                                                                     vector.count * IOVEC_WORDS);
+
+    if (!words)
+        return false;
+    *base = word_at(words, abi, index * IOVEC_WORDS + IOVEC_BASE);
+    *length = word_at(words, abi, index * IOVEC_WORDS + IOVEC_LENGTH);
+    return true;
+}
+
+bool vector_capacity(struct evidence *evidence, enum abi abi, struct vector vector,
+                     uint64_t *capacity)
+{
+    uint64_t base;
+    uint64_t length;
+
+    *capacity = 0;
+    for (size_t i = 0; i < vector.count; i++) {
+        if (!read_buffer(evidence, abi, vector, i, &base, &length))
+            return false;
+        *capacity += MIN(length, UINT64_MAX - *capacity);
+    }
+    return true;
+}
+
+bool vector_copy(struct evidence *evidence, enum abi abi, struct vector vector, uint64_t offset,
+                 void *out, size_t size)
+{
+    uint8_t *next = out;
+    uint64_t base;
+    uint64_t length;
+
+    for (size_t i = 0; size && i < vector.count; i++) {
+        if (!read_buffer(evidence, abi, vector, i, &base, &length))
+            return false;
+        uint64_t skipped = MIN(offset, length);
+        size_t part = MIN(size, length - skipped);
+
+        if (!evidence_copy(evidence, PHASE_EXIT, base + skipped, next, part))
+            return false;
+        offset -= skipped;
+        next += part;
+        size -= part;
+    }
+    return size == 0;
+}
+
+static struct message message_in(const uint8_t *words, enum abi abi)
+{
+    return (struct message){
+        .name = word_at(words, abi, MESSAGE_NAME),
+        .name_size = (uint32_t)word_at(words, abi, MESSAGE_NAME_SIZE),
+        .buffers = {word_at(words, abi, MESSAGE_BUFFERS),
+                    word_at(words, abi, MESSAGE_BUFFER_COUNT)},
+    };
+}
+
+bool message_read(struct evidence *evidence, enum abi abi, uint64_t address,
+                  struct message *message)
+{
+    const uint8_t *words = fetch_words(evidence, abi, address, MESSAGE_WORDS);
+
+    if (words)
+        *message = message_in(words, abi);
+    return words;
+}
+
+bool message_read_in_batch(struct evidence *evidence, enum abi abi, uint64_t address, size_t count,
+                           size_t index, struct message *message)
+{
+    const uint8_t *words =
+        count > EVENT_MAX_SIZE ? NULL : fetch_words(evidence, abi, address, count * BATCH_WORDS);
+
+    if (!words)
+        return false;
+    words += index * BATCH_WORDS * word_size(abi);
+    *message = message_in(words, abi);
+    message->length = (uint32_t)word_at(words, abi, BATCH_LENGTH);
+    return true;
+}

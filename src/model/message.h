@@ -1,0 +1,34 @@
+/* Reads vectors and socket messages from a call's evidence, in the layout of the call's ABI and as
+ * they were at its exit. Each function returns whether the memory was there. */
+#ifndef MODEL_MESSAGE_H
+#define MODEL_MESSAGE_H
+
+#include "event/evidence.h"
+
+/* An array of struct iovec. */
+struct vector {
+    uint64_t address;
+    uint64_t count;
+};
+
+/* A struct msghdr. */
+struct message {
+    uint64_t name;
+    uint32_t name_size;
+    struct vector buffers;
+    uint32_t length; /* the bytes moved, in an element of a batch */
+};
+
+bool vector_capacity(struct evidence *evidence, enum abi abi, struct vector vector,
+                     uint64_t *capacity);
+/* Copies from the buffers as if they were one. */
+bool vector_copy(struct evidence *evidence, enum abi abi, struct vector vector, uint64_t offset,
+                 void *out, size_t size);
+
+bool message_read(struct evidence *evidence, enum abi abi, uint64_t address,
+                  struct message *message);
+/* One of the first `count` elements of an array of struct mmsghdr, which are captured as one. */
+bool message_read_in_batch(struct evidence *evidence, enum abi abi, uint64_t address, size_t count,
+                           size_t index, struct message *message);
+
+#endif

@@ -1,0 +1,212 @@
+#include "model/traffic.h"
+
+#include "base/array.h"
+#include "event/event.h"
+#include "model/message.h"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+enum { MOVES_BYTES = READS_BYTES | WRITES_BYTES | COPIES_BYTES, NO_END = -1 };
+
+/* Where a call keeps its buffers and its peer's address. */
+enum shape { SHAPE_PLAIN, SHAPE_SOCKET, SHAPE_ADDRESSED, SHAPE_MESSAGE, SHAPE_BATCH };
+
+struct route {
+    int from; /* the arguments that hold the descriptors, or NO_END */
+    int to;
+    enum shape shape;
+    uint64_t flags; /* of a call that receives */
+};
+
+enum place { PLACE_UNKNOWN, PLACE_LOCAL, PLACE_NETWORK };
+
+static inline struct route route_of(const struct event_call *call, const struct call_row *row)
+{
+    switch (row->id) {
+    case CALL_sendfile:
+    case CALL_sendfile64:
+        return (struct route){1, 0, SHAPE_PLAIN, 0};
+    case CALL_splice:
+    case CALL_copy_file_range:
+        return (struct route){0, 2, SHAPE_PLAIN, 0};
+    case CALL_tee: /* it only peeks at its source */
+        return (struct route){NO_END, 1, SHAPE_PLAIN, 0};
+    case CALL_send:
+        return (struct route){NO_END, 0, SHAPE_SOCKET, 0};
+    case CALL_sendto:
+        return (struct route){NO_END, 0, SHAPE_ADDRESSED, 0};
+    case CALL_sendmsg:
+        return (struct route){NO_END, 0, SHAPE_MESSAGE, 0};
+    case CALL_sendmmsg:
+        return (struct route){NO_END, 0, SHAPE_BATCH, 0};
+    case CALL_recv:
+        return (struct route){0, NO_END, SHAPE_SOCKET, call->args[3]};
+    case CALL_recvfrom:
+        return (struct route){0, NO_END, SHAPE_ADDRESSED, call->args[3]};
+    case CALL_recvmsg:
+        return (struct route){0, NO_END, SHAPE_MESSAGE, call->args[2]};
+    case CALL_recvmmsg:
+    case CALL_recvmmsg_time64:
+        return (struct route){0, NO_END, SHAPE_BATCH, call->args[3]};
+    default:
+        if (row->traits & READS_BYTES)
+            return (struct route){0, NO_END, SHAPE_PLAIN, 0};
+        return (struct route){NO_END, 0, SHAPE_PLAIN, 0};
+    }
+}
+
+/* As a destination, the unspecified address also means this machine. */
+static enum place place_of_ipv4(const uint8_t address[4])
+{
+    return address[0] == IN_LOOPBACKNET || address[0] == 0 ? PLACE_LOCAL : PLACE_NETWORK;
+}
+
+static enum place place_of_address(struct evidence *evidence, uint64_t address, uint32_t size)
+{
+    union {
+        struct sockaddr_in ipv4;
+        struct sockaddr_in6 ipv6;
+    } name = {.ipv6 = {0}};
+    const struct in6_addr *ipv6 = &name.ipv6.sin6_addr;
+
+    size = MIN(size, offsetof(struct sockaddr_in6, sin6_scope_id));
+    if (!address || size < offsetof(struct sockaddr_in, sin_zero) ||
+        !evidence_copy(evidence, PHASE_EXIT, address, &name, size))
+        return PLACE_UNKNOWN;
+    if (name.ipv4.sin_family == AF_INET)
+        return place_of_ipv4((const uint8_t *)&name.ipv4.sin_addr);
+    if (name.ipv6.sin6_family != AF_INET6)
+        return PLACE_NETWORK;
+    if (size < offsetof(struct sockaddr_in6, sin6_scope_id))
+        return PLACE_UNKNOWN;
+    if (IN6_IS_ADDR_V4MAPPED(ipv6))
+        return place_of_ipv4(ipv6->s6_addr + 12);
+    return IN6_IS_ADDR_LOOPBACK(ipv6) || IN6_IS_ADDR_UNSPECIFIED(ipv6) ? PLACE_LOCAL
+                                                                       : PLACE_NETWORK;
+}
+
+static enum place place_of_file(const struct file_facts *file)
+{
+    if (!(file->flags & FILE_INTERNET) || file->flags & FILE_LOOPBACK)
+        return PLACE_LOCAL;
+    return file->flags & FILE_CONNECTED ? PLACE_NETWORK : PLACE_UNKNOWN;
+}
+
+static void add_bytes(struct transfer *end, uint64_t bytes, enum place place)
+{
+    end->bytes += bytes;
+    if (place == PLACE_NETWORK)
+        end->network_bytes += bytes;
+    else if (place == PLACE_UNKNOWN)
+        end->unplaced_bytes += bytes;
+}
+
+/* With MSG_TRUNC the length is the datagram's, however little of it fitted. */
+static bool add_message(struct transfer *end, const struct event_call *call,
+                        const struct message *message, uint64_t flags, enum place place,
+                        struct evidence *evidence)
+{
+    uint64_t capacity = UINT64_MAX;
+
+    if (flags & MSG_TRUNC && !vector_capacity(evidence, call->abi, message->buffers, &capacity))
+        return false;
+    if (place == PLACE_UNKNOWN)
+        place = place_of_address(evidence, message->name, message->name_size);
+    add_bytes(end, MIN(message->length, capacity), place);
+    return true;
+}
+
+static enum place place_of_argument(const struct event_call *call, bool outward,
+                                    struct evidence *evidence)
+{
+    uint32_t size = (uint32_t)call->args[5];
+
+    if (!call->args[4] ||
+        (!outward && !evidence_copy(evidence, PHASE_EXIT, call->args[5], &size, sizeof size)))
+        return PLACE_UNKNOWN;
+    return place_of_address(evidence, call->args[4], size);
+}
+
+/* Returns whether every length was known. */
+static bool measure_socket_call(struct transfer *end, const struct event_call *call,
+                                const struct route *route, enum place place,
+                                struct evidence *evidence)
+{
+    uint64_t result = (uint64_t)call->result;
+    struct message message = {0};
+
+    end->kind = FILE_SOCKET;
+    if (route->shape == SHAPE_BATCH) {
+        for (size_t i = 0; i < result; i++)
+            if (!message_read_in_batch(evidence, call->abi, call->args[1], result, i, &message) ||
+                !add_message(end, call, &message, route->flags, place, evidence))
+                return false;
+        return true;
+    }
+    if (route->shape == SHAPE_MESSAGE) {
+        if ((route->flags & MSG_TRUNC || place == PLACE_UNKNOWN) &&
+            !message_read(evidence, call->abi, call->args[1], &message) && route->flags & MSG_TRUNC)
+            return false;
+        message.length = (uint32_t)result;
+        return add_message(end, call, &message, route->flags, place, evidence);
+    }
+    if (place == PLACE_UNKNOWN && route->shape == SHAPE_ADDRESSED)
+        place = place_of_argument(call, end->outward, evidence);
+    add_bytes(end, MIN(result, call->args[2]), place);
+    return true;
+}
+
+static inline void measure_end(struct traffic *traffic, const struct event_call *call,
+                               const struct route *route, bool outward, struct evidence *evidence)
+{
+    struct transfer *end = &traffic->ends[traffic->count++];
+    int fd = (int)call->args[outward ? route->to : route->from];
+    struct file_facts file;
+
+    evidence_file(evidence, PHASE_ENTRY, fd, &file);
+    *end = (struct transfer){.fd = fd, .outward = outward, .kind = file.kind};
+    if (route->shape == SHAPE_PLAIN)
+        add_bytes(end, (uint64_t)call->result, place_of_file(&file));
+    else
+        traffic->incomplete = !measure_socket_call(
+            end, call, route, file.kind == FILE_UNKNOWN ? PLACE_UNKNOWN : place_of_file(&file),
+            evidence);
+}
+
+void traffic_measure(const struct event_call *call, const struct call_row *row,
+                     struct evidence *evidence, struct traffic *traffic)
+{
+    traffic->count = 0;
+    traffic->incomplete = false;
+    if (!row || !(row->traits & MOVES_BYTES) || !event_call_succeeded(call) || call->result < 0)
+        return;
+    struct route route = route_of(call, row);
+
+    if (route.flags & MSG_PEEK)
+        return;
+    if (route.from != NO_END)
+        measure_end(traffic, call, &route, false, evidence);
+    if (route.to != NO_END)
+        measure_end(traffic, call, &route, true, evidence);
+}
+
+void traffic_capture(const struct event_call *call, const struct call_row *row,
+                     struct evidence *evidence)
+{
+    if (!row || !(row->traits & MOVES_BYTES))
+        return;
+    struct route route = route_of(call, row);
+    struct file_facts file;
+    struct traffic traffic;
+
+    if (evidence->phase == PHASE_EXIT) {
+        if (route.shape != SHAPE_PLAIN)
+            traffic_measure(call, row, evidence, &traffic);
+        return;
+    }
+    if (route.from != NO_END)
+        evidence_file(evidence, PHASE_ENTRY, (int)call->args[route.from], &file);
+    if (route.to != NO_END)
+        evidence_file(evidence, PHASE_ENTRY, (int)call->args[route.to], &file);
+}
