@@ -19,4 +19,5 @@ include src/source/local.am
 include src/output/local.am
 include src/report/local.am
 include src/cli/local.am
+include contrib/local.am
 include tests/local.am

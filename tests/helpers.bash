@@ -11,7 +11,7 @@ fi
 
 PROGRAMS=$STAGE/built/programs
 CASES=$STAGE/built/cases
-SOURCE=$STAGE/source # holds tests, docs, man and README.md
+SOURCE=$STAGE/source # holds contrib, tests, docs, man and README.md
 ENGINES=(ptrace seccomp)
 WAIT_LIMIT=15 # seconds for one condition
 

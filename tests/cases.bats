@@ -1,0 +1,61 @@
+# Each program in tests/cases exits with 0 only if it behaved as it does untraced.
+
+load helpers
+
+time_limit 240
+
+# Counting and listing read the tracee differently; the two sets leave the programs' hot calls
+# unselected and selected; and children that are left out must still work.
+MODES=("-c" "-v all" "-t accept" "-t read,write,getppid" "--no-follow -c")
+
+passes() {
+    local engine mode failed=0
+    [[ $(uname -m) == x86_64 ]] || skip "the cases are written for x86-64"
+    "$CASES/$1" || fail "it fails untraced"
+    for engine in "${ENGINES[@]}"; do
+        for mode in "${MODES[@]}"; do
+            # shellcheck disable=SC2086 # A mode is several words.
+            sctrace --engine="$engine" $mode -o trace -- "$CASES/$1" ||
+                fail "status $? with --engine=$engine $mode" || failed=1
+        done
+    done
+    return "$failed"
+}
+
+@test "every case is run" {
+    for file in "$SOURCE"/tests/cases/*.c; do
+        has_line "$SOURCE/tests/cases.bats" "passes $(basename "$file" .c);" ||
+            fail "no test runs $file"
+    done
+}
+
+@test "affinity unchanged" { passes affinity_unchanged; }
+@test "bad pointers efault" { passes bad_pointers_efault; }
+@test "blocked while site warms" { passes blocked_while_site_warms; }
+@test "cancel blocked read" { passes cancel_blocked_read; }
+@test "clone untraced child" { passes clone_untraced_child; }
+@test "close range every fd" { passes close_range_every_fd; }
+@test "exec from thread" { passes exec_from_thread; }
+@test "fork shares site" { passes fork_shares_site; }
+@test "generated code rewritten" { passes generated_code_rewritten; }
+@test "group stop and continue" { passes group_stop_and_continue; }
+@test "handler reenters site" { passes handler_reenters_site; }
+@test "ignored signal epoll wait" { passes ignored_signal_epoll_wait; }
+@test "int80 uses 32bit abi" { passes int80_uses_32bit_abi; }
+@test "jump after syscall" { passes jump_after_syscall; }
+@test "low rlimit as" { passes low_rlimit_as; }
+@test "no extra fds" { passes no_extra_fds; }
+@test "non dumpable" { passes non_dumpable; }
+@test "own seccomp allowlist" { passes own_seccomp_allowlist; }
+@test "own seccomp errno" { passes own_seccomp_errno; }
+@test "own seccomp trace" { passes own_seccomp_trace; }
+@test "raw clone no tls" { passes raw_clone_no_tls; }
+@test "registers survive" { passes registers_survive; }
+@test "sa restart versus eintr" { passes sa_restart_versus_eintr; }
+@test "siglongjmp from read" { passes siglongjmp_from_read; }
+@test "signal state unchanged" { passes signal_state_unchanged; }
+@test "spinning threads fair" { passes spinning_threads_fair; }
+@test "thread churn" { passes thread_churn; }
+@test "tiny stack" { passes tiny_stack; }
+@test "unknown syscall number" { passes unknown_syscall_number; }
+@test "vfork and spawn" { passes vfork_and_spawn; }
