@@ -53,6 +53,11 @@ assert_refused() {
     assert_equal "$output" ""
 }
 
+# assert_one_notice TEXT REGEX: exactly one of sctrace's notices matches.
+assert_one_notice() {
+    [[ $(grep -acE "^sctrace: .*($2)" <<<"$1") == 1 ]] || fail "not one notice matches: $2" "in: $1"
+}
+
 # Reasons to skip
 
 need() {
@@ -131,6 +136,36 @@ finish() {
     [[ $ended_with == "${2-0}" ]] || fail "process $1 ended with $ended_with, not ${2-0}"
 }
 
+# Programs that include release.h wait from `hold` until `release`.
+hold() {
+    rm -f release
+    mkfifo release
+}
+
+release() {
+    echo 1<>release
+}
+
+# start_held NAME COMMAND...: starts it, and returns once a program in it has said "ready".
+start_held() {
+    hold
+    rm -f "$1.out"
+    start "$@"
+    wait_until has_line "$1.out" '^ready$'
+}
+
+# is_asleep PID: every live thread is blocked in a call.
+is_asleep() {
+    [[ -e /proc/$1 ]] && ! grep -sq '^State:\s[^SZ]' /proc/"$1"/task/*/status
+}
+
+# settle PID: waits until the process is traced and back in its calls, so none can be missed.
+settle() {
+    wait_until is_traced "$1"
+    wait_until in_state "$(sed -n 's/^TracerPid:\s\([1-9]\)/\1/p' /proc/"$1"/task/*/status | tail -n 1)" S
+    wait_until is_asleep "$1"
+}
+
 # attach PID OPTIONS...: starts sctrace as `tracer`, and returns once it traces the process.
 attach() {
     need_attach
@@ -143,6 +178,17 @@ attach() {
 detach() {
     kill -"${1-INT}" "$tracer"
     finish "$tracer"
+}
+
+# each_engine FUNCTION: calls it once for each engine, in a new folder, with `engine` set.
+each_engine() {
+    for engine in "${ENGINES[@]}"; do
+        echo "with --engine=$engine:"
+        mkdir "$engine"
+        cd "$engine" || return
+        "$@"
+        cd ..
+    done
 }
 
 # Servers
@@ -161,6 +207,14 @@ start_redis() {
 }
 
 # Reports
+
+# assert_calls FILE NAME=COUNT...: the final JSON summary has those counts.
+assert_calls() {
+    local pair
+    for pair in "${@:2}"; do
+        assert_equal "${pair%=*}=$(summary_of "$1" "${pair%=*}")" "$pair" || return
+    done
+}
 
 # summary_of FILE NAME [KEY]: a figure (calls, by default) from the final JSON summary; 0 if the
 # call has no row.

@@ -51,7 +51,7 @@ harness_teardown() {
     disown -a
     kill_test_processes
     if [[ -z ${BATS_TEST_COMPLETED-} ]]; then
-        for file in "$BATS_TEST_TMPDIR"/work/*.{out,err}; do
+        for file in ./*.{out,err}; do
             [[ ! -f $file || ! -s $file ]] || tail -v -n 25 "$file"
         done
     fi

@@ -1,0 +1,33 @@
+# What takes a second user to test. The tracer is still unprivileged.
+# Runs as root, where it can.
+
+load helpers
+
+AS_USER=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+OTHER_USER=65533
+
+setup() {
+    harness_setup
+    ((EUID == 0)) || skip "only root can be two users"
+    chmod a+x "$BATS_RUN_TMPDIR"
+}
+
+@test "another user's process is refused, and the line says so" {
+    start target setpriv --reuid=$OTHER_USER --regid=$OTHER_USER --clear-groups sleep 1000
+    wait_until is_blocked "$target" sleep
+    run -125 --separate-stderr "${AS_USER[@]}" sctrace -p "$target"
+    assert_one_notice "$stderr" 'user'
+    is_blocked "$target" sleep
+}
+
+notices_lost_privilege() {
+    run -0 --separate-stderr "${AS_USER[@]}" sctrace --engine="$engine" -t accept ../id -u
+    assert_one_notice "$stderr" 'set-?uid|set-user-ID'
+    run -0 --separate-stderr "${AS_USER[@]}" sctrace --engine="$engine" -c sh -c '../id; ../id'
+    assert_one_notice "$stderr" 'set-?uid|set-user-ID'
+}
+@test "a setuid program that loses its privilege gets one notice" {
+    install -o $OTHER_USER -m 4755 /usr/bin/id id
+    [[ $("${AS_USER[@]}" ./id -u) == "$OTHER_USER" ]] || skip "setuid has no effect here"
+    each_engine notices_lost_privilege
+}
