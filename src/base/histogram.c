@@ -9,7 +9,7 @@
 enum {
     STEP_BITS = 5,
     STEPS = 1 << STEP_BITS, /* buckets for each power of two */
-    MOST_VALUES = 64,       /* kept as they are; a power of two */
+    MOST_VALUES = 64,       /* kept as they are */
 };
 
 static uint32_t bucket_of(uint64_t value)
@@ -63,13 +63,11 @@ static void extend_range(struct histogram *histogram, uint64_t least, uint64_t g
     histogram->greatest = MAX(histogram->greatest, greatest);
 }
 
-/* The slots double each time that their count reaches a power of two. */
 static void keep_value(struct histogram *histogram, uint64_t value)
 {
     size_t at = histogram->count;
 
-    if ((at & (at - 1)) == 0)
-        histogram->slots = memory_resize(histogram->slots, at ? 2 * at : 1, sizeof value);
+    histogram->slots = memory_extend(histogram->slots, at, sizeof value);
     for (; at > 0 && histogram->slots[at - 1] > value; at--)
         histogram->slots[at] = histogram->slots[at - 1];
     histogram->slots[at] = value;

@@ -30,6 +30,12 @@ void *memory_resize(void *block, size_t count, size_t size)
     return block;
 }
 
+void *memory_extend(void *array, size_t count, size_t size)
+{
+    /* It is full whenever its count is a power of two. */
+    return array && count & (count - 1) ? array : memory_resize(array, 2 * count, size);
+}
+
 char *memory_copy_text(const char *text, size_t length)
 {
     return memcpy(memory_zeroed(length + 1, 1), text, length);

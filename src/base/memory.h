@@ -7,6 +7,8 @@
 
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Makes room for one more in an array of `count` elements that has only ever grown by this. */
+void *memory_extend(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 char *memory_copy_text(const char *text, size_t length) __attribute__((returns_nonnull));
 _Noreturn void memory_exhausted(void);
 

@@ -1,0 +1,29 @@
+/* What a report is. It keeps its own state, fills a sheet and never prints. To add one, write a
+ * file that defines its struct report, and give it a kind in reports.h and a line in reports.c. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "report/reports.h"
+#include "sink/sheet.h"
+
+struct report {
+    const char *type; /* in JSON */
+    /* enum want */
+    uint32_t (*wants)(const struct report_options *options);
+    /* Null if an option is wrong. The options outlive the state. */
+    void *(*create)(const struct report_options *options, struct error *error);
+    void (*destroy)(void *state);
+    void (*observe)(void *state, const struct observation *observation);
+    /* With running totals, so it may be asked again. The model has had its first event. */
+    void (*fill)(void *state, const struct model *model, struct sheet *sheet);
+};
+
+extern const struct report score_report;
+extern const struct report summary_report;
+
+const char *report_execname(const struct model *model);
+
+/* Adds a note for each thing that the source knows it missed. */
+void report_add_gaps(struct sheet *sheet, const struct model *model);
+
+#endif

@@ -1,0 +1,92 @@
+#include "report/reports.h"
+
+#include "base/memory.h"
+#include "report/report.h"
+#include "sink/render.h"
+
+#include <stdlib.h>
+
+static const struct report *const registry[REPORT_COUNT] = {
+    [REPORT_SUMMARY] = &summary_report,
+    [REPORT_SCORE] = &score_report,
+};
+
+struct reports {
+    struct report_options options;
+    struct {
+        const struct report *report;
+        void *state;
+    } chosen[REPORT_COUNT];
+    size_t count;
+    bool printed;
+};
+
+struct reports *reports_create(const struct report_options *options, struct error *error)
+{
+    struct reports *reports = memory_zeroed(1, sizeof *reports);
+
+    reports->options = *options;
+    for (size_t kind = 0; kind < REPORT_COUNT; kind++) {
+        if (!options->chosen[kind])
+            continue;
+        void *state = registry[kind]->create(&reports->options, error);
+
+        if (!state) {
+            reports_free(reports);
+            return NULL;
+        }
+        reports->chosen[reports->count].report = registry[kind];
+        reports->chosen[reports->count++].state = state;
+    }
+    return reports;
+}
+
+void reports_free(struct reports *reports)
+{
+    for (size_t i = 0; reports && i < reports->count; i++)
+        reports->chosen[i].report->destroy(reports->chosen[i].state);
+    free(reports);
+}
+
+uint32_t reports_wants(const struct reports *reports)
+{
+    uint32_t wants = 0;
+
+    for (size_t i = 0; i < reports->count; i++)
+        wants |= reports->chosen[i].report->wants(&reports->options);
+    return wants;
+}
+
+void reports_observe(struct reports *reports, const struct observation *observation)
+{
+    for (size_t i = 0; i < reports->count; i++)
+        reports->chosen[i].report->observe(reports->chosen[i].state, observation);
+}
+
+void reports_print(struct reports *reports, const struct model *model, bool final,
+                   struct writer *out)
+{
+    const struct report_options *options = &reports->options;
+    struct text_style style = {.color = options->color, .terminal = options->terminal};
+    /* Score blocks follow each other with only their rules between. */
+    bool spaced = reports->count > 1 || !options->chosen[REPORT_SCORE];
+    struct model seen = *model;
+
+    for (size_t i = 0; model->start && i < reports->count; i++) {
+        struct sheet sheet = {.type = reports->chosen[i].report->type, .final = final};
+
+        reports->chosen[i].report->fill(reports->chosen[i].state, &seen, &sheet);
+        if (options->json) {
+            render_json(&sheet, &out->pending);
+        } else {
+            if (reports->printed && spaced)
+                buffer_add_char(&out->pending, '\n');
+            render_text(&sheet, &style, &out->pending);
+            /* Each JSON object stands alone, but a reader needs telling only once. */
+            seen.gaps = 0;
+        }
+        reports->printed = true;
+        sheet_free(&sheet);
+    }
+    writer_flush(out);
+}

@@ -1,0 +1,14 @@
+/* A cell as people read it, for any renderer that lays out characters. */
+#ifndef SINK_CELL_TEXT_H
+#define SINK_CELL_TEXT_H
+
+#include "sink/table.h"
+
+/* Untrusted text is escaped. A path or a list of parts is shortened to `width` columns, as far as
+ * it can be; a figure or a name never is. */
+void cell_text_add(struct buffer *out, enum cell_type type, const struct cell *cell, size_t width);
+
+/* The columns of a terminal that escaped text takes, whatever the locale. */
+size_t cell_text_width(const char *text, size_t size);
+
+#endif

@@ -1,0 +1,93 @@
+/* A table of typed figures. It holds no formatting: a renderer turns it into text, JSON or more.
+ *
+ * Rows are added in order of importance. A renderer for people may gather them by section, and
+ * shows the total rows; one for programs keeps the order, and leaves the totals out. */
+#ifndef SINK_TABLE_H
+#define SINK_TABLE_H
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+
+enum cell_type {
+    CELL_TEXT,     /* untrusted bytes */
+    CELL_PATH,     /* likewise, and may be shortened in the middle */
+    CELL_COUNT,    /* this and the next four are numbers */
+    CELL_FAILURES, /* a count that deserves attention */
+    CELL_BYTES,
+    CELL_DURATION, /* nanoseconds */
+    CELL_CPU_TIME, /* nanoseconds, but known only to a clock tick */
+    CELL_PERCENT,  /* a real */
+    CELL_PARTS,    /* named counts, largest first */
+};
+
+enum { PART_NAME_SIZE = 40 };
+
+struct cell_part {
+    char name[PART_NAME_SIZE]; /* the program's own text */
+    uint64_t count;
+};
+
+/* A cell that was never set has no value in text, and its key is left out of JSON. */
+struct cell {
+    enum { CELL_UNSET, CELL_HOLDS_FIGURE, CELL_HOLDS_DATA } state;
+    union {
+        uint64_t number;
+        double real;
+        struct buffer *data; /* text, or an array of struct cell_part */
+    };
+};
+
+struct column {
+    const char *key;     /* null to leave it out of JSON */
+    const char *heading; /* null to leave it out of text */
+    enum cell_type type;
+    unsigned expendable; /* in a table that is too wide, the highest goes first; 0 never does */
+};
+
+/* Rows that people read together. */
+struct section {
+    char *title;         /* untrusted; on a line of its own, or null */
+    const char *heading; /* replaces that of the first column, or null */
+};
+
+enum row_kind { ROW_DATA, ROW_TOTAL };
+
+struct row {
+    size_t section;
+    enum row_kind kind;
+    struct cell cells[];
+};
+
+struct table {
+    const char *key;
+    const struct column *columns;
+    size_t column_count;
+    bool sideways; /* in text, each of a few rows becomes a column; all columns have headings */
+    struct row **rows;
+    size_t row_count;
+    struct section *sections;
+    size_t section_count;
+};
+
+/* The columns must outlive the table. */
+struct table *table_create(const char *key, const struct column *columns, size_t column_count);
+void table_free(struct table *table);
+
+/* Returns the section's number. A table that adds none puts its rows in section 0. */
+size_t table_add_section(struct table *table, const char *title, const char *heading);
+/* Returns the row's cells, one for each column, which stay where they are. */
+struct cell *table_add_row(struct table *table, size_t section, enum row_kind kind);
+
+void cell_free(struct cell *cell);
+void cell_set_number(struct cell *cell, uint64_t number);
+void cell_set_real(struct cell *cell, double real);
+void cell_set_bytes(struct cell *cell, const void *bytes, size_t size);
+void cell_set_text(struct cell *cell, const char *text);
+/* Sets a cell to have no parts. */
+void cell_set_parts(struct cell *cell);
+/* Adds to the part of that name, or makes one. */
+void cell_add_part(struct cell *cell, const char *name, uint64_t count);
+const struct cell_part *cell_parts(const struct cell *cell, size_t *count);
+
+#endif
