@@ -41,11 +41,14 @@ enum call_trait {
     NEVER_FAILS = 1 << 6,   /* a result that looks like an error is not one: sigreturn */
 };
 
+struct member;
+
 struct call_row {
     const char *name;
     enum call_id id;
     uint32_t classes;
     uint32_t traits;
+    const struct member *arguments; /* see abi/arguments.h */
 };
 
 const struct call_row *call_by_id(enum call_id id);

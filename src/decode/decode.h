@@ -21,4 +21,9 @@ void decode_unpack_subcall(struct event_call *call, struct evidence *evidence);
 void decode_capture(const struct event_call *call, struct evidence *evidence,
                     const struct decode_depth *depth);
 
+struct emitter;
+
+/* Emits the siginfo under the key "info". Calls are emitted through decode/walk.h. */
+void decode_signal_info(const struct event_signal *signal, struct emitter *out);
+
 #endif

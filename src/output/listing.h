@@ -21,6 +21,7 @@ struct listing_options {
     bool durations;  /* -T */
     bool always_pid; /* -f */
     bool to_file;    /* with -f, "PID " then stands for "[pid PID] " */
+    bool paths;      /* -y */
     bool json;
     bool color;
 };

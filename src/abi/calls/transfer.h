@@ -1,0 +1,10 @@
+/* Vectors of buffers. */
+#ifndef ABI_CALLS_TRANSFER_H
+#define ABI_CALLS_TRANSFER_H
+
+#include "abi/type.h"
+
+/* An array of struct iovec. After a call, its buffers hold only the bytes that were moved. */
+extern const struct type type_iovecs;
+
+#endif

@@ -1,0 +1,110 @@
+/* The arguments and the result of a call. */
+#include "decode/walk.h"
+
+#include "abi/scalars.h"
+#include "event/event.h"
+
+/* An array may point at the same bytes again and again, and a forged recording may order its
+ * chunks to make every search long. These are far above what a true event needs. */
+#define MOST_BYTES_FETCHED (UINT64_C(2) * EVENT_MAX_SIZE)
+#define MOST_BYTES_SEARCHED (UINT64_C(32) * EVENT_MAX_SIZE)
+
+static void load_register(struct walk *walk, size_t slot, uint64_t value)
+{
+    walk->registers[slot] = abi_word_size(walk->abi) == 4 ? (uint32_t)value : value;
+}
+
+void walk_start(struct walk *walk, const struct event_call *call, const struct call_row *row,
+                struct evidence *evidence, const struct decode_depth *depth, struct emitter *out)
+{
+    walk->call = call;
+    walk->row = row;
+    walk->evidence = evidence;
+    walk->depth = depth;
+    walk->out = out;
+    walk->resumed = NULL;
+    walk->abi = call->abi < ABI_COUNT ? call->abi : ABI_X86_64;
+    walk->phase = PHASE_ENTRY;
+    for (size_t slot = 0; slot < CALL_MAX_ARGS; slot++)
+        load_register(walk, slot, call->args[slot]);
+    walk->arguments = arguments_of(row, walk->abi, walk->registers);
+    walk->transfer = event_call_succeeded(call) ? (uint64_t)call->result : 0;
+    walk->bytes_left = MOST_BYTES_FETCHED;
+    walk->search_left = MOST_BYTES_SEARCHED;
+}
+
+static void walk_untyped(struct walk *walk, const struct argument *argument)
+{
+    static const char *const names[CALL_MAX_ARGS] = {"arg0", "arg1", "arg2",
+                                                     "arg3", "arg4", "arg5"};
+    size_t end = argument->slot + argument->member->type->count;
+
+    for (size_t slot = argument->slot; slot < end && slot < CALL_MAX_ARGS; slot++) {
+        emit_key(walk->out, names[slot]);
+        emit_number(walk->out, walk->registers[slot], FORMAT_HEX);
+    }
+}
+
+static bool load_argument_block(struct walk *walk, const struct argument *argument)
+{
+    size_t word = abi_word_size(walk->abi);
+    size_t count = argument->member->type->count;
+    struct fetched block = walk_fetch(walk, argument->value, count * word, NULL);
+
+    if (block.status != FETCH_WHOLE) {
+        emit_pointer(walk->out, argument->value);
+        return false;
+    }
+    for (size_t slot = 0; slot < count; slot++)
+        load_register(walk, slot, layout_load(block.bytes + slot * word, word));
+    walk->arguments.slot = 0;
+    return true;
+}
+
+void walk_arguments(struct walk *walk)
+{
+    emit_key(walk->out, "args");
+    emit_open(walk->out, GROUP_ARGUMENTS);
+    for (struct argument argument; arguments_next(&walk->arguments, &argument);) {
+        const struct member *member = argument.member;
+
+        emit_key_as(walk->out, member->name, member->labeled ? LABEL_SHOWN : LABEL_BY_GROUP);
+        walk->phase = PHASE_ENTRY;
+        if (member->type->kind == TYPE_UNTYPED)
+            walk_untyped(walk, &argument);
+        else if (member->type->kind != TYPE_ARGUMENT_BLOCK)
+            walk_scalar(walk, member->type, argument.value, NULL);
+        else if (!load_argument_block(walk, &argument))
+            break;
+    }
+    emit_close(walk->out);
+}
+
+void walk_result(struct walk *walk)
+{
+    const struct member *note = walk->arguments.note;
+    const struct type *type = walk->row && walk->row->traits & RETURNS_FD ? &type_fd : &type_size;
+    uint64_t result = (uint64_t)walk->call->result;
+
+    walk->phase = PHASE_EXIT;
+    emit_key(walk->out, "ret");
+    walk_scalar(walk, walk->arguments.result ? walk->arguments.result->type : type, result, NULL);
+    if (!note || !test_holds(&note->test, result))
+        return;
+    emit_key(walk->out, "note");
+    emit_open(walk->out, GROUP_NOTE);
+    emit_key_as(walk->out, note->name, note->labeled ? LABEL_SHOWN : LABEL_BY_GROUP);
+    walk_scalar(walk, note->type, result, NULL);
+    emit_close(walk->out);
+}
+
+void decode_capture(const struct event_call *call, struct evidence *evidence,
+                    const struct decode_depth *depth)
+{
+    struct walk walk;
+
+    walk_start(&walk, call, call_of_event(call), evidence, depth, NULL);
+    walk_arguments(&walk);
+    if (event_call_succeeded(call))
+        walk_result(&walk);
+}

@@ -1,0 +1,125 @@
+/* Numbers and their names. */
+#include "decode/walk.h"
+
+#include "abi/names.h"
+
+enum { WORKING_DIRECTORY = -100 };
+
+void walk_enum(struct walk *walk, const struct constant *table, uint64_t number)
+{
+    const struct constant *found = constant_find(table, number);
+
+    if (found->name) {
+        emit_symbol(walk->out, found->name, number);
+    } else if (found->unknown) {
+        emit_number(walk->out, number, FORMAT_HEX);
+        emit_comment(walk->out, found->unknown);
+    } else {
+        emit_number(walk->out, number, FORMAT_UNSIGNED);
+    }
+}
+
+static bool flag_applies(const struct constant *flag, uint64_t number, uint64_t left)
+{
+    if (flag->mask)
+        return (number & flag->mask) == flag->value;
+    return flag->value ? (left & flag->value) == flag->value : number == 0;
+}
+
+uint64_t walk_flag_names(struct walk *walk, const struct constant *table, uint64_t number)
+{
+    uint64_t left = number;
+
+    for (const struct constant *flag = table; flag->name; flag++) {
+        if (flag_applies(flag, number, left)) {
+            emit_symbol(walk->out, flag->name, flag->value);
+            left &= ~flag->value;
+        }
+    }
+    return left;
+}
+
+static const char *unknown_comment(const struct constant *table)
+{
+    while (table->name)
+        table++;
+    return table->unknown;
+}
+
+void walk_flags(struct walk *walk, const struct constant *table, uint64_t number)
+{
+    if (!walk->out)
+        return;
+    emit_open_parts(walk->out, GROUP_FLAGS, number);
+    uint64_t left = walk_flag_names(walk, table, number);
+    bool named = emitter_level(walk->out)->filled;
+
+    if (left)
+        emit_number(walk->out, left, FORMAT_HEX);
+    if (left && !named)
+        emit_comment(walk->out, unknown_comment(table));
+    emit_close(walk->out);
+}
+
+static void walk_descriptor(struct walk *walk, int fd, bool is_directory)
+{
+    bool working = is_directory && fd == WORKING_DIRECTORY;
+    struct file_facts facts;
+
+    if (working)
+        emit_symbol(walk->out, "AT_FDCWD", (uint64_t)fd);
+    else
+        emit_number(walk->out, (uint64_t)fd, FORMAT_SIGNED);
+    if (walk->depth->paths && (fd >= 0 || working) &&
+        evidence_file(walk->evidence, walk->phase, fd, &facts) && facts.path_size)
+        emit_file(walk->out, &facts);
+}
+
+static void walk_signal(struct walk *walk, int number)
+{
+    const char *name = signal_name(number);
+
+    if (name)
+        emit_symbol(walk->out, name, (uint64_t)number);
+    else
+        emit_number(walk->out, (uint64_t)number, FORMAT_SIGNED);
+}
+
+void walk_integer(struct walk *walk, const struct type *type, uint64_t number)
+{
+    /* The kernel ignores the bits of a register that lie beyond the type, and so must we. */
+    unsigned unused = 64 - 8 * layout_scalar_size(type, walk->abi);
+    int64_t extended = (int64_t)(number << unused) >> unused;
+
+    number = number << unused >> unused;
+    if (type->show) {
+        if (walk->out)
+            type->show(walk, &(struct value){.type = type, .number = number});
+        return;
+    }
+    switch (type->format) {
+    case FORMAT_SIGNED:
+    case FORMAT_PID:
+        emit_number(walk->out, (uint64_t)extended, FORMAT_SIGNED);
+        break;
+    case FORMAT_ID:
+        emit_number(walk->out, extended == -1 ? UINT64_MAX : number, FORMAT_SIGNED);
+        break;
+    case FORMAT_ENUM:
+        walk_enum(walk, type->constants, number);
+        break;
+    case FORMAT_FLAGS:
+        walk_flags(walk, type->constants, number);
+        break;
+    case FORMAT_FD:
+    case FORMAT_DIRFD:
+        walk_descriptor(walk, (int)extended, type->format == FORMAT_DIRFD);
+        break;
+    case FORMAT_SIGNAL:
+        walk_signal(walk, (int)extended);
+        break;
+    default:
+        emit_number(walk->out, number, type->format);
+        break;
+    }
+}

@@ -1,0 +1,115 @@
+/* Values whose bytes are at hand. */
+#include "decode/walk.h"
+
+#include "base/array.h"
+
+void walk_scalar(struct walk *walk, const struct type *type, uint64_t number,
+                 const struct record *siblings)
+{
+    if (type->kind == TYPE_POINTER)
+        walk_pointer(walk, type, number, siblings);
+    else if (type->kind == TYPE_IRREGULAR)
+        type->show(walk, &(struct value){.type = type, .number = number});
+    else if (walk_visits_all(walk))
+        walk_integer(walk, type, number);
+}
+
+static bool is_scalar(const struct type *type)
+{
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_POINTER || type->kind == TYPE_IRREGULAR;
+}
+
+static void walk_member_at(struct walk *walk, const struct record *record, int position)
+{
+    const struct member *member = &record->type->members[position];
+    const uint8_t *bytes = record->bytes + record->offsets[position];
+    size_t size = record->sizes[position];
+
+    if (member->flattened) {
+        struct record inner;
+
+        record_open(&inner, member->type, record->abi, bytes, size);
+        walk_members(walk, &inner);
+        return;
+    }
+    emit_key(walk->out, member->name);
+    if (is_scalar(member->type))
+        walk_scalar(walk, member->type, layout_load(bytes, size), record);
+    else
+        walk_bytes(walk, member->type, bytes, size);
+}
+
+void walk_member(struct walk *walk, const struct record *record, const char *name)
+{
+    int position = record_find(record, name);
+
+    if (record_holds(record, position))
+        walk_member_at(walk, record, position);
+}
+
+void walk_members(struct walk *walk, const struct record *record)
+{
+    const struct type *type = record->type;
+    bool abridged = false;
+
+    for (int i = 0; type->order ? type->order[i] != NULL : type->members[i].type != NULL; i++) {
+        int position = type->order ? record_find(record, type->order[i]) : i;
+
+        if (!record_holds(record, position))
+            continue;
+        const struct member *member = &type->members[position];
+        const struct test *test = &member->test;
+
+        if (member->role == ROLE_HIDDEN ||
+            (test->mask && !test_holds(test, record_number_at(record, test->sibling))))
+            continue;
+        if (member->verbose && !walk->depth->verbose)
+            abridged = true;
+        else
+            walk_member_at(walk, record, position);
+    }
+    if (abridged)
+        emit_more(walk->out);
+}
+
+static void walk_struct(struct walk *walk, const struct type *type, const uint8_t *bytes,
+                        size_t size)
+{
+    struct record record;
+
+    record_open(&record, type, walk->abi, bytes, size);
+    emit_open(walk->out, GROUP_STRUCT);
+    walk_members(walk, &record);
+    emit_close(walk->out);
+}
+
+static void walk_fixed_array(struct walk *walk, const struct type *element, const uint8_t *bytes,
+                             size_t size)
+{
+    size_t step = layout_of(element, walk->abi).size;
+
+    emit_open(walk->out, GROUP_ARRAY);
+    for (size_t at = 0; size - at >= step; at += step)
+        walk_bytes(walk, element, bytes + at, step);
+    emit_close(walk->out);
+}
+
+void walk_bytes(struct walk *walk, const struct type *type, const uint8_t *bytes, size_t size)
+{
+    if (is_scalar(type)) {
+        size = MIN(size, layout_scalar_size(type, walk->abi));
+        walk_scalar(walk, type, layout_load(bytes, size), NULL);
+    } else if (type->show) {
+        type->show(walk, &(struct value){.type = type, .bytes = bytes, .size = size});
+    } else if (type->kind == TYPE_STRUCT) {
+        walk_struct(walk, type, bytes, size);
+    } else if (type->kind == TYPE_ARRAY) {
+        walk_fixed_array(walk, type->target, bytes, size);
+    } else if (type->kind == TYPE_STRING) {
+        size_t length = strnlen((const char *)bytes, size);
+
+        emit_string(walk->out, bytes, length, length == size ? TEXT_CUT : 0);
+    } else {
+        emit_string(walk->out, bytes, size, type->style);
+    }
+}

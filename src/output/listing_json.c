@@ -1,0 +1,114 @@
+/* The listing as JSON Lines. docs/json.md lists the keys. */
+#include "output/listing_line.h"
+
+#include "abi/names.h"
+#include "base/json.h"
+#include "event/event.h"
+
+#include <sys/wait.h>
+
+static void add_head(const struct listing_line *line, const char *type)
+{
+    struct buffer *out = line->emitter->out;
+
+    json_open_object(out, NULL);
+    json_text(out, "type", type);
+    json_signed(out, "pid", line->task->process->pid);
+    json_signed(out, "tid", line->task->tid);
+    json_unsigned(out, "time_ns", line->time_ns);
+}
+
+static void add_name_or_number(struct buffer *out, const char *key, const char *name, int number)
+{
+    if (name)
+        json_text(out, key, name);
+    else
+        json_signed(out, key, number);
+}
+
+static void add_signal_name(struct buffer *out, int number)
+{
+    add_name_or_number(out, "signal", signal_name(number), number);
+}
+
+static void add_error(struct buffer *out, const struct event_call *call)
+{
+    int number = event_call_errno(call);
+
+    if (number) {
+        json_signed(out, "ret", -1);
+        add_name_or_number(out, "errno", errno_name(number), number);
+    } else {
+        json_null(out, "ret");
+    }
+    if (result_is_restart(call->result))
+        json_text(out, "restart", errno_name((int)-call->result));
+}
+
+static void add_result(struct buffer *out, struct walk *walk)
+{
+    const struct event_call *call = walk->call;
+
+    if (call->head.flags & CALL_UNFINISHED) {
+        json_null(out, "ret");
+        json_boolean(out, call->head.flags & CALL_RELEASED ? "released" : "unfinished", true);
+    } else if (!result_is_error(call->result)) {
+        walk_result(walk);
+    } else if (walk->row && walk->row->traits & NEVER_FAILS) {
+        json_signed(out, "ret", call->result);
+    } else {
+        add_error(out, call);
+    }
+}
+
+static void add_call(const struct listing_line *line, struct buffer *out)
+{
+    const struct event_call *call = line->walk->call;
+    bool blocked = call->head.kind == EVENT_BLOCKED;
+    char room[CALL_NAME_SIZE];
+
+    add_head(line, blocked ? "blocked" : "call");
+    json_text(out, "name", call_name(call, room));
+    if (call->abi == ABI_I386)
+        json_text(out, "abi", "i386");
+    walk_arguments(line->walk);
+    if (!blocked)
+        add_result(out, line->walk);
+    json_unsigned(out, "duration_ns", call->duration_ns);
+    if (call->head.flags & CALL_JOINED)
+        json_boolean(out, "joined", true);
+}
+
+static void add_exit(struct buffer *out, const struct event_exit *end)
+{
+    if (end->head.flags & EXIT_RELEASED) {
+        json_boolean(out, "released", true);
+    } else if (end->head.flags & EXIT_SUPERSEDED) {
+        json_signed(out, "superseded_by", end->status);
+    } else if (WIFSIGNALED(end->status)) {
+        add_signal_name(out, WTERMSIG(end->status));
+        json_boolean(out, "core_dumped", WCOREDUMP(end->status));
+    } else {
+        json_signed(out, "status", WEXITSTATUS(end->status));
+    }
+}
+
+void listing_add_json(const struct listing_line *line)
+{
+    struct buffer *out = line->emitter->out;
+
+    if (line->walk) {
+        add_call(line, out);
+    } else if (line->event->kind == EVENT_SIGNAL) {
+        add_head(line, "signal");
+        add_signal_name(out, EVENT_AS(event_signal, line->event)->number);
+        decode_signal_info(EVENT_AS(event_signal, line->event), line->emitter);
+    } else if (line->event->kind == EVENT_STOP) {
+        add_head(line, "stop");
+        add_signal_name(out, EVENT_AS(event_stop, line->event)->signal);
+    } else {
+        add_head(line, "exit");
+        add_exit(out, EVENT_AS(event_exit, line->event));
+    }
+    json_close_object(out);
+}

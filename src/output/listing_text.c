@@ -1,0 +1,205 @@
+/* The listing in strace's syntax. */
+#include "output/listing_line.h"
+
+#include "abi/names.h"
+#include "base/clock.h"
+#include "decode/color.h"
+#include "event/event.h"
+
+#include <sys/wait.h>
+
+enum { RESULT_COLUMN = 40, PID_WIDTH = 5 };
+
+static void add_pid(const struct listing_line *line, struct buffer *out)
+{
+    bool bare = line->options->always_pid && line->options->to_file;
+    uint32_t tid = (uint32_t)line->task->tid;
+    size_t padding = PID_WIDTH - 1;
+
+    for (uint32_t rest = tid; rest >= 10 && padding; rest /= 10)
+        padding--;
+    if (bare) {
+        buffer_add_unsigned(out, tid);
+        buffer_add_repeated(out, ' ', padding + 1);
+    } else {
+        buffer_add_text(out, "[pid ");
+        buffer_add_repeated(out, ' ', padding);
+        buffer_add_unsigned(out, tid);
+        buffer_add_text(out, "] ");
+    }
+}
+
+static const char *time_of_day(struct wall_clock *clock, uint64_t second)
+{
+    if (clock->second != second || !clock->text[0]) {
+        struct tm parts = {0};
+
+        localtime_r(&(time_t){(time_t)second}, &parts);
+        strftime(clock->text, sizeof clock->text, "%H:%M:%S", &parts);
+        clock->second = second;
+    }
+    return clock->text;
+}
+
+static void add_microseconds(struct buffer *out, uint64_t nanoseconds)
+{
+    buffer_add_char(out, '.');
+    buffer_add_digits(out, nanoseconds % SECOND / MICROSECOND, 10, 6);
+}
+
+static void add_timestamp(const struct listing_line *line, struct buffer *out)
+{
+    uint64_t now = line->model->start->epoch_ns + line->time_ns;
+
+    if (line->options->timestamps == TIMESTAMPS_EPOCH)
+        buffer_add_unsigned(out, now / SECOND);
+    else
+        buffer_add_text(out, time_of_day(line->clock, now / SECOND));
+    if (line->options->timestamps != TIMESTAMPS_SECONDS)
+        add_microseconds(out, now);
+    buffer_add_char(out, ' ');
+}
+
+static void add_prefix(const struct listing_line *line)
+{
+    bool pid = line->options->always_pid || line->model->tasks_seen > 1;
+
+    if (!pid && line->options->timestamps == TIMESTAMPS_NONE)
+        return;
+    color_set(line->emitter, COLOR_QUIET);
+    if (pid)
+        add_pid(line, line->emitter->out);
+    if (line->options->timestamps != TIMESTAMPS_NONE)
+        add_timestamp(line, line->emitter->out);
+    color_set(line->emitter, COLOR_END);
+}
+
+static void add_error(struct emitter *emitter, int64_t result)
+{
+    struct buffer *out = emitter->out;
+    bool restart = result_is_restart(result);
+    int number = (int)-result;
+
+    color_set(emitter, restart ? COLOR_EVENT : COLOR_ERROR);
+    buffer_add_text(out, restart ? "? " : "-1 ");
+    if (errno_name(number)) {
+        buffer_add_text(out, errno_name(number));
+        buffer_add_text(out, " (");
+        buffer_add_text(out, errno_description(number));
+    } else {
+        buffer_add_text(out, "(errno ");
+        buffer_add_signed(out, number);
+    }
+    buffer_add_char(out, ')');
+    color_set(emitter, COLOR_END);
+}
+
+static void add_result(const struct listing_line *line, const struct event_call *call)
+{
+    struct buffer *out = line->emitter->out;
+
+    if (call->head.flags & CALL_UNFINISHED) {
+        buffer_add_text(out, call->head.flags & CALL_RELEASED ? "? <detached>" : "?");
+        return;
+    }
+    if (result_is_error(call->result))
+        add_error(line->emitter, call->result);
+    else
+        walk_result(line->walk);
+    if (!line->options->durations)
+        return;
+    color_set(line->emitter, COLOR_QUIET);
+    buffer_add_text(out, " <");
+    buffer_add_unsigned(out, call->duration_ns / SECOND);
+    add_microseconds(out, call->duration_ns);
+    buffer_add_char(out, '>');
+    color_set(line->emitter, COLOR_END);
+}
+
+static size_t visible_size(const struct emitter *emitter)
+{
+    return emitter->out->size - emitter->invisible;
+}
+
+static void add_call(const struct listing_line *line, size_t start)
+{
+    struct emitter *emitter = line->emitter;
+    const struct event_call *call = line->walk->call;
+    const struct call_row *row = line->walk->row;
+    char room[CALL_NAME_SIZE];
+
+    color_add_text(emitter, COLOR_CALL, row ? row->name : call_name(call, room));
+    walk_arguments(line->walk);
+    if (call->head.kind == EVENT_BLOCKED) {
+        color_add_text(emitter, COLOR_EVENT, " (sleeping...)");
+        return;
+    }
+    size_t column = visible_size(emitter) - start;
+
+    buffer_add_repeated(emitter->out, ' ', column < RESULT_COLUMN ? RESULT_COLUMN - column : 1);
+    buffer_add_text(emitter->out, "= ");
+    add_result(line, call);
+}
+
+static void add_signal_name(struct buffer *out, int number)
+{
+    if (signal_name(number))
+        buffer_add_text(out, signal_name(number));
+    else
+        buffer_add_signed(out, number);
+}
+
+static void add_signal(struct emitter *emitter, const struct event_signal *signal)
+{
+    color_set(emitter, COLOR_EVENT);
+    buffer_add_text(emitter->out, "--- ");
+    add_signal_name(emitter->out, signal->number);
+    color_set(emitter, COLOR_END);
+    buffer_add_char(emitter->out, ' ');
+    decode_signal_info(signal, emitter);
+    color_add_text(emitter, COLOR_EVENT, " ---");
+}
+
+static void add_stop(struct buffer *out, const struct event_stop *stop)
+{
+    buffer_add_text(out, "--- stopped by ");
+    add_signal_name(out, stop->signal);
+    buffer_add_text(out, " ---");
+}
+
+static void add_exit(struct buffer *out, const struct event_exit *end)
+{
+    if (end->head.flags & EXIT_SUPERSEDED) {
+        buffer_add_text(out, "+++ superseded by execve in pid ");
+        buffer_add_signed(out, end->status);
+    } else if (WIFSIGNALED(end->status)) {
+        buffer_add_text(out, "+++ killed by ");
+        add_signal_name(out, WTERMSIG(end->status));
+        if (WCOREDUMP(end->status))
+            buffer_add_text(out, " (core dumped)");
+    } else {
+        buffer_add_text(out, "+++ exited with ");
+        buffer_add_signed(out, WEXITSTATUS(end->status));
+    }
+    buffer_add_text(out, " +++");
+}
+
+void listing_add_text(const struct listing_line *line)
+{
+    struct emitter *emitter = line->emitter;
+    size_t start = visible_size(emitter);
+
+    add_prefix(line);
+    if (line->walk) {
+        add_call(line, start);
+    } else if (line->event->kind == EVENT_SIGNAL) {
+        add_signal(emitter, EVENT_AS(event_signal, line->event));
+    } else {
+        color_set(emitter, COLOR_EVENT);
+        if (line->event->kind == EVENT_STOP)
+            add_stop(emitter->out, EVENT_AS(event_stop, line->event));
+        else
+            add_exit(emitter->out, EVENT_AS(event_exit, line->event));
+        color_set(emitter, COLOR_END);
+    }
+}
