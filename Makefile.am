@@ -10,7 +10,7 @@ EXTRA_DIST = LICENSE README.md
 include src/base/local.am
 include src/event/local.am
 include src/abi/local.am
-include src/arch/x86_64/local.am
+include src/arch/local.am
 include src/decode/local.am
 include src/model/local.am
 include src/os/local.am

@@ -1,0 +1,120 @@
+#include "os/files.h"
+
+#include "os/procfs.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/sysmacros.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+enum { ENTRY_SIZE = 24 };
+
+static const char *entry_of(char entry[ENTRY_SIZE], int fd)
+{
+    if (fd == AT_FDCWD)
+        return "cwd";
+    snprintf(entry, ENTRY_SIZE, "fd/%d", fd);
+    return entry;
+}
+
+/* These all share one inode, which some kernels call a regular file. */
+static enum file_kind kind_by_name(pid_t tid, const char *entry, enum file_kind otherwise)
+{
+    static const char prefix[] = "anon_inode:";
+    SCOPED_BUFFER name = {0};
+
+    if (!procfs_read_link(tid, entry, &name) || strncmp(name.data, prefix, strlen(prefix)) != 0)
+        return otherwise;
+    if (strcmp(name.data + strlen(prefix), "[timerfd]") == 0)
+        return FILE_TIMER;
+    return strcmp(name.data + strlen(prefix), "[signalfd]") == 0 ? FILE_SIGNALS : FILE_OTHER;
+}
+
+static enum file_kind kind_by_mode(unsigned mode)
+{
+    switch (mode & S_IFMT) {
+    case S_IFSOCK:
+        return FILE_SOCKET;
+    case S_IFREG:
+        return FILE_REGULAR;
+    case S_IFDIR:
+        return FILE_DIRECTORY;
+    case S_IFIFO:
+        return FILE_PIPE;
+    case S_IFCHR:
+        return FILE_CHARACTER_DEVICE;
+    case S_IFBLK:
+        return FILE_BLOCK_DEVICE;
+    default:
+        return FILE_OTHER;
+    }
+}
+
+bool files_identify(pid_t tid, int fd, struct file_facts *facts)
+{
+    char room[ENTRY_SIZE];
+    char path[PROCFS_PATH_SIZE];
+    const char *entry = entry_of(room, fd);
+    struct statx file;
+
+    /* Asking a FUSE server could hang us both: it may be the tracee that we hold stopped. */
+    if (statx(AT_FDCWD, procfs_path(path, tid, entry), AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO,
+              &file) != 0)
+        return false;
+    *facts = (struct file_facts){
+        .kind = kind_by_mode(file.stx_mode),
+        .inode = file.stx_ino,
+        .device_major = file.stx_rdev_major,
+        .device_minor = file.stx_rdev_minor,
+    };
+    if (facts->kind == FILE_OTHER || (facts->kind == FILE_REGULAR && file.stx_dev_major == 0))
+        facts->kind = kind_by_name(tid, entry, facts->kind);
+    return true;
+}
+
+static bool is_unlinked(pid_t tid, const char *entry)
+{
+    char path[PROCFS_PATH_SIZE];
+    struct statx file;
+
+    return statx(AT_FDCWD, procfs_path(path, tid, entry), AT_STATX_DONT_SYNC, STATX_NLINK, &file) ==
+               0 &&
+           file.stx_nlink == 0;
+}
+
+void files_add_path(pid_t tid, int fd, struct file_facts *facts, struct buffer *room)
+{
+    static const char mark[] = " (deleted)";
+    char entry_room[ENTRY_SIZE];
+    const char *entry = entry_of(entry_room, fd);
+
+    if (!procfs_read_link(tid, entry, room))
+        return;
+    facts->path = room->data;
+    facts->path_size = room->size;
+    if (room->size > strlen(mark) && strcmp(room->data + room->size - strlen(mark), mark) == 0 &&
+        is_unlinked(tid, entry)) {
+        facts->path_size -= strlen(mark);
+        facts->flags |= FILE_DELETED;
+    }
+}
+
+bool files_program_lost_privilege(pid_t tid)
+{
+    char room[PROCFS_PATH_SIZE];
+    const char *path = procfs_path(room, tid, "exe");
+    struct statx file;
+    struct statvfs mount;
+
+    if (geteuid() == 0 ||
+        statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_MODE | STATX_UID | STATX_GID, &file) != 0)
+        return false;
+    bool privileged = (file.stx_mode & S_ISUID && file.stx_uid != geteuid()) ||
+                      (file.stx_mode & S_ISGID && file.stx_gid != getegid()) ||
+                      getxattr(path, "security.capability", NULL, 0) > 0;
+
+    return privileged && statvfs(path, &mount) == 0 && !(mount.f_flag & ST_NOSUID);
+}

@@ -1,0 +1,229 @@
+#include "os/procfs.h"
+
+#include "base/array.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/kcmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The numbers that proc(5) gives to the fields of stat. */
+enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_USER = 14, STAT_KERNEL = 15, STAT_CPU = 39 };
+enum { READ_SIZE = 4096 };
+
+bool procfs_is_ours(void)
+{
+    char target[32] = "";
+
+    return readlink("/proc/self", target, sizeof target - 1) > 0 &&
+           strtol(target, NULL, 10) == getpid();
+}
+
+bool procfs_is_closed_to_us(pid_t tid)
+{
+    SCOPED_BUFFER target = {0};
+
+    return !procfs_read_link(tid, "cwd", &target) && errno == EACCES;
+}
+
+const char *procfs_path(char path[PROCFS_PATH_SIZE], pid_t tid, const char *entry)
+{
+    snprintf(path, PROCFS_PATH_SIZE, "/proc/%d/task/%d/%s", tid, tid, entry);
+    return path;
+}
+
+bool procfs_read_path(const char *path, struct buffer *out)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got = -1;
+
+    out->size = 0;
+    if (fd >= 0) {
+        while ((got = read(fd, buffer_reserve(out, READ_SIZE), READ_SIZE)) > 0)
+            out->size += (size_t)got;
+        close(fd);
+    }
+    buffer_text(out);
+    return got == 0;
+}
+
+bool procfs_read(pid_t tid, const char *entry, struct buffer *out)
+{
+    char path[PROCFS_PATH_SIZE];
+
+    return procfs_read_path(procfs_path(path, tid, entry), out);
+}
+
+bool procfs_read_link(pid_t tid, const char *entry, struct buffer *out)
+{
+    char path[PROCFS_PATH_SIZE];
+
+    out->size = 0;
+    ssize_t got =
+        readlink(procfs_path(path, tid, entry), buffer_reserve(out, PATH_MAX + 1), PATH_MAX);
+
+    out->size = got > 0 ? (size_t)got : 0;
+    buffer_text(out);
+    return got > 0;
+}
+
+const char *procfs_field(const char *text, const char *key)
+{
+    size_t length = strlen(key);
+
+    for (const char *line = text; *line; line += *line == '\n') {
+        if (strncmp(line, key, length) == 0) {
+            const char *colon = line + length + strspn(line + length, " ");
+
+            if (*colon == ':')
+                return colon + 1 + strspn(colon + 1, " \t");
+        }
+        line = strchrnul(line, '\n');
+    }
+    return "";
+}
+
+static uint64_t number_field(const char *text, const char *key, int base)
+{
+    return strtoull(procfs_field(text, key), NULL, base);
+}
+
+static void read_ids(const char *text, unsigned ids[3])
+{
+    for (int i = 0; i < 3; i++) {
+        char *end;
+
+        ids[i] = (unsigned)strtoul(text, &end, 10);
+        text = end;
+    }
+}
+
+bool procfs_status(pid_t tid, struct procfs_status *status)
+{
+    SCOPED_BUFFER file = {0};
+
+    if (!procfs_read(tid, "status", &file))
+        return false;
+    const char *text = file.data;
+
+    *status = (struct procfs_status){
+        .pid = (pid_t)number_field(text, "Tgid", 10),
+        .parent = (pid_t)number_field(text, "PPid", 10),
+        .tracer = (pid_t)number_field(text, "TracerPid", 10),
+        .state = *procfs_field(text, "State"),
+        .kernel_thread = number_field(text, "Kthread", 10),
+        .seccomp_mode = (int)number_field(text, "Seccomp", 10),
+        .pending = number_field(text, "SigPnd", 16) | number_field(text, "ShdPnd", 16),
+        .capabilities = number_field(text, "CapPrm", 16),
+        .effective_capabilities = number_field(text, "CapEff", 16),
+    };
+    read_ids(procfs_field(text, "Uid"), status->uids);
+    read_ids(procfs_field(text, "Gid"), status->gids);
+    return status->pid > 0;
+}
+
+bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
+{
+    /* The name before it may hold anything, spaces and brackets too. */
+    const char *field = strrchr(text, ')');
+
+    for (int number = STAT_STATE; field && (field = strchr(field, ' ')); number++) {
+        uint64_t value = strtoull(++field, NULL, 10);
+
+        if (number == STAT_PARENT) {
+            stat->parent = (pid_t)value;
+        } else if (number == STAT_USER) {
+            stat->user_ticks = value;
+        } else if (number == STAT_KERNEL) {
+            stat->kernel_ticks = value;
+        } else if (number == STAT_CPU) {
+            stat->cpu = (int)value;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool procfs_process_stat(pid_t pid, struct procfs_stat *stat)
+{
+    SCOPED_BUFFER file = {0};
+    char path[PROCFS_PATH_SIZE];
+
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    return procfs_read_path(path, &file) && procfs_parse_stat(file.data, stat);
+}
+
+bool procfs_thread_stat(pid_t tid, struct procfs_stat *stat)
+{
+    SCOPED_BUFFER file = {0};
+
+    return procfs_read(tid, "stat", &file) && procfs_parse_stat(file.data, stat);
+}
+
+void procfs_name(pid_t tid, char name[EVENT_NAME_SIZE])
+{
+    SCOPED_BUFFER file = {0};
+
+    memset(name, 0, EVENT_NAME_SIZE);
+    if (procfs_read(tid, "comm", &file) && file.size > 0)
+        memcpy(name, file.data, MIN(file.size - 1, EVENT_NAME_SIZE - 1));
+}
+
+struct id_list procfs_numbered_entries(const char *directory)
+{
+    struct buffer ids = {0};
+    DIR *stream = opendir(directory);
+
+    if (!stream)
+        return (struct id_list){0};
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+
+        if (isdigit((unsigned char)entry->d_name[0]))
+            buffer_add(&ids, &id, sizeof id);
+    }
+    closedir(stream);
+    return (struct id_list){(void *)ids.data, ids.size / sizeof(pid_t)};
+}
+
+struct id_list procfs_threads(pid_t pid)
+{
+    char path[PROCFS_PATH_SIZE];
+
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    return procfs_numbered_entries(path);
+}
+
+bool procfs_mapped_path(pid_t tid, uint64_t address, struct buffer *out)
+{
+    SCOPED_BUFFER maps = {0};
+
+    if (!procfs_read(tid, "maps", &maps))
+        return false;
+    for (char *rest = maps.data, *line; (line = strsep(&rest, "\n")) && *line;) {
+        uint64_t start = strtoull(line, &line, 16);
+        uint64_t end = strtoull(line + (*line == '-'), &line, 16);
+        const char *path = strchr(line, '/');
+
+        if (address >= start && address < end && path) {
+            out->size = 0;
+            buffer_add_text(out, path);
+            buffer_text(out);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise)
+{
+    long order = syscall(SYS_kcmp, (long)first, (long)second, (long)KCMP_FILES, 0L, 0L);
+
+    return order < 0 ? otherwise : order == 0;
+}

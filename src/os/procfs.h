@@ -1,0 +1,71 @@
+/* What /proc says of a task. Every function fails quietly if the task is gone or closed to us. */
+#ifndef OS_PROCFS_H
+#define OS_PROCFS_H
+
+#include "base/buffer.h"
+#include "sctrace/event.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+enum { PROCFS_PATH_SIZE = 96 };
+
+struct procfs_status {
+    pid_t pid;
+    pid_t parent;
+    pid_t tracer;
+    uid_t uids[3]; /* real, effective, saved */
+    gid_t gids[3];
+    char state;
+    bool kernel_thread;
+    int seccomp_mode;
+    uint64_t pending; /* a bit for each signal, from 1 */
+    uint64_t capabilities;
+    uint64_t effective_capabilities;
+};
+
+struct procfs_stat {
+    pid_t parent;
+    int cpu; /* where it last ran */
+    uint64_t user_ticks;
+    uint64_t kernel_ticks;
+};
+
+struct id_list {
+    pid_t *ids;
+    size_t count;
+};
+
+/* Whether /proc is mounted, and belongs to our pid namespace. */
+bool procfs_is_ours(void);
+/* True of a process that is not dumpable, or is another user's. */
+bool procfs_is_closed_to_us(pid_t tid);
+
+/* The path of one thread's entry, which unlike its process's outlives the leader. */
+const char *procfs_path(char path[PROCFS_PATH_SIZE], pid_t tid, const char *entry);
+/* These replace the contents of the buffer, and end it with a NUL that is not counted. */
+bool procfs_read_path(const char *path, struct buffer *out);
+bool procfs_read(pid_t tid, const char *entry, struct buffer *out);
+bool procfs_read_link(pid_t tid, const char *entry, struct buffer *out);
+
+bool procfs_status(pid_t tid, struct procfs_status *status);
+/* The ticks are those of the whole process, ended threads included. */
+bool procfs_process_stat(pid_t pid, struct procfs_stat *stat);
+bool procfs_thread_stat(pid_t tid, struct procfs_stat *stat);
+bool procfs_parse_stat(const char *text, struct procfs_stat *stat);
+/* Empty on failure. */
+void procfs_name(pid_t tid, char name[EVENT_NAME_SIZE]);
+/* What follows "KEY:" at the start of a line of the text, or "". */
+const char *procfs_field(const char *text, const char *key);
+
+/* The caller frees the ids. */
+struct id_list procfs_numbered_entries(const char *directory);
+struct id_list procfs_threads(pid_t pid);
+
+/* The path of the file that is mapped at the address. */
+bool procfs_mapped_path(pid_t tid, uint64_t address, struct buffer *out);
+
+/* Whether two tasks share one table of descriptors; `otherwise` if the kernel will not say. */
+bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise);
+
+#endif

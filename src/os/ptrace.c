@@ -1,0 +1,134 @@
+#include "os/ptrace.h"
+
+#include "arch/registers.h"
+
+#include <errno.h>
+#include <linux/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CALL_TRAP = SIGTRAP | 0x80 };
+
+static bool request(long operation, pid_t tid, uintptr_t address, uintptr_t data)
+{
+    return syscall(SYS_ptrace, operation, (long)tid, address, data) >= 0;
+}
+
+static enum stop_kind kind_of_trap(int event, int signal)
+{
+    switch (event) {
+    case 0:
+        return signal == CALL_TRAP ? STOP_CALL : STOP_SIGNAL;
+    case PTRACE_EVENT_SECCOMP:
+        return STOP_FILTER;
+    case PTRACE_EVENT_FORK:
+    case PTRACE_EVENT_VFORK:
+    case PTRACE_EVENT_CLONE:
+        return STOP_BIRTH;
+    case PTRACE_EVENT_EXEC:
+        return STOP_EXEC;
+    default:
+        return signal == SIGTRAP ? STOP_TRAP : STOP_GROUP;
+    }
+}
+
+struct stop ptrace_classify(const siginfo_t *report)
+{
+    struct stop stop = {.tid = report->si_pid, .kind = STOP_ENDED, .status = report->si_status};
+
+    if (report->si_code == CLD_EXITED) {
+        stop.status = W_EXITCODE(report->si_status, 0);
+    } else if (report->si_code == CLD_DUMPED) {
+        stop.status |= WCOREFLAG;
+    } else if (report->si_code != CLD_KILLED) {
+        stop.status = report->si_status & 0xff;
+        stop.kind = kind_of_trap(report->si_status >> 8, stop.status);
+    }
+    return stop;
+}
+
+static uintptr_t options_of(unsigned flags)
+{
+    uintptr_t options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE;
+
+    if (flags & (SEIZE_CHILDREN | SEIZE_FILTERED))
+        options |= PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+    if (flags & SEIZE_FILTERED)
+        options |= PTRACE_O_TRACESECCOMP | PTRACE_O_EXITKILL;
+    return options;
+}
+
+bool ptrace_seize(pid_t tid, unsigned flags)
+{
+    return request(PTRACE_SEIZE, tid, 0, options_of(flags));
+}
+
+void ptrace_set_options(pid_t tid, unsigned flags)
+{
+    request(PTRACE_SETOPTIONS, tid, 0, options_of(flags));
+}
+
+void ptrace_interrupt(pid_t tid)
+{
+    request(PTRACE_INTERRUPT, tid, 0, 0);
+}
+
+void ptrace_resume(pid_t tid, bool stop_at_calls, int signal)
+{
+    request(stop_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, (uintptr_t)signal);
+}
+
+void ptrace_listen(pid_t tid)
+{
+    request(PTRACE_LISTEN, tid, 0, 0);
+}
+
+void ptrace_detach(pid_t tid, int signal)
+{
+    request(PTRACE_DETACH, tid, 0, (uintptr_t)signal);
+}
+
+void ptrace_reap(pid_t tid)
+{
+    siginfo_t report;
+
+    waitid(P_PID, (id_t)tid, &report, WEXITED | WNOHANG | __WALL);
+}
+
+bool ptrace_read_call(pid_t tid, struct event_call *call, struct stop_call *stop)
+{
+    struct ptrace_syscall_info info = {0};
+
+    if (!request(PTRACE_GET_SYSCALL_INFO, tid, sizeof info, (uintptr_t)&info))
+        return false;
+    enum abi abi = abi_of_audit_arch(info.arch);
+
+    *stop = (struct stop_call){.is_exit = info.op == PTRACE_SYSCALL_INFO_EXIT};
+    *call = (struct event_call){
+        .abi = (uint16_t)abi, .instruction = info.instruction_pointer, .stack = info.stack_pointer};
+    if (stop->is_exit) {
+        call->result = abi_result(abi, (uint64_t)info.exit.rval);
+    } else if (info.op != PTRACE_SYSCALL_INFO_NONE) {
+        /* A filter's stop starts with the same members as an entry. */
+        call->number = (int32_t)info.seccomp.nr;
+        for (int i = 0; i < CALL_MAX_ARGS; i++)
+            call->args[i] = abi_argument(abi, info.seccomp.args[i]);
+        stop->filter_data = info.seccomp.ret_data;
+    }
+    return true;
+}
+
+pid_t ptrace_related_task(pid_t tid)
+{
+    unsigned long message = 0;
+
+    request(PTRACE_GETEVENTMSG, tid, 0, (uintptr_t)&message);
+    return (pid_t)message;
+}
+
+bool ptrace_read_signal(pid_t tid, uint8_t info[EVENT_SIGINFO_SIZE])
+{
+    _Static_assert(sizeof(siginfo_t) == EVENT_SIGINFO_SIZE, "siginfo has one size");
+    return request(PTRACE_GETSIGINFO, tid, 0, (uintptr_t)info);
+}

@@ -1,0 +1,59 @@
+/* The ptrace requests, and what kind of stop a wait reported. Any request can fail because the
+ * tracee has just been killed; its exit is then the next thing reported. */
+#ifndef OS_PTRACE_H
+#define OS_PTRACE_H
+
+#include "sctrace/event.h"
+
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+enum stop_kind {
+    STOP_CALL,   /* entry to a call or exit from it */
+    STOP_FILTER, /* entry to a call, at the request of a seccomp filter */
+    STOP_SIGNAL, /* a signal is about to be delivered */
+    STOP_GROUP,  /* a job-control stop */
+    STOP_TRAP,   /* interrupted by us, just born, or continued after a job-control stop */
+    STOP_BIRTH,  /* it has made a thread or a process */
+    STOP_EXEC,
+    STOP_ENDED, /* it is a zombie until ptrace_reap */
+};
+
+struct stop {
+    pid_t tid;
+    enum stop_kind kind;
+    int status; /* the signal, or for STOP_ENDED a status as from wait */
+    uint64_t time;
+};
+
+struct stop_call {
+    bool is_exit;
+    uint32_t filter_data; /* for STOP_FILTER */
+};
+
+enum seize_flag {
+    SEIZE_CHILDREN = 1 << 0, /* threads are always followed */
+    SEIZE_FILTERED = 1 << 1, /* report filter stops, and die with the tracer */
+};
+
+struct stop ptrace_classify(const siginfo_t *report);
+
+/* Does not disturb the task. Sets errno on failure. */
+bool ptrace_seize(pid_t tid, unsigned flags);
+void ptrace_set_options(pid_t tid, unsigned flags);
+void ptrace_interrupt(pid_t tid);
+void ptrace_resume(pid_t tid, bool stop_at_calls, int signal);
+/* Leaves it in its job-control stop. */
+void ptrace_listen(pid_t tid);
+void ptrace_detach(pid_t tid, int signal);
+void ptrace_reap(pid_t tid);
+
+/* Sets the call's ABI and addresses in any stop; its number and arguments at entry; its result at
+ * exit. Sets errno on failure. */
+bool ptrace_read_call(pid_t tid, struct event_call *call, struct stop_call *stop);
+/* The new task of STOP_BIRTH, or the former id of STOP_EXEC; 0 on failure. */
+pid_t ptrace_related_task(pid_t tid);
+bool ptrace_read_signal(pid_t tid, uint8_t info[EVENT_SIGINFO_SIZE]);
+
+#endif

@@ -1,0 +1,56 @@
+#include "os/remote.h"
+
+#include "base/array.h"
+#include "os/procfs.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* For where a policy forbids process_vm_readv. Aligned words never straddle a page. */
+static size_t peek(pid_t tid, uint64_t address, char *out, size_t size)
+{
+    size_t done = 0;
+
+    while (done < size) {
+        uint64_t word;
+        size_t skip = (address + done) % sizeof word;
+        size_t count = MIN(sizeof word - skip, size - done);
+
+        if (syscall(SYS_ptrace, (long)PTRACE_PEEKDATA, (long)tid, address + done - skip, &word) < 0)
+            break;
+        memcpy(out + done, (char *)&word + skip, count);
+        done += count;
+    }
+    return done;
+}
+
+size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *denied)
+{
+    struct iovec local = {out, size};
+    struct {
+        uint64_t address, size;
+    } remote = {address, size};
+    long got = syscall(SYS_process_vm_readv, (long)tid, &local, 1L, &remote, 1L, 0L);
+
+    if (got >= 0)
+        return (size_t)got;
+    if (errno != EPERM && errno != ENOSYS && errno != EACCES)
+        return 0;
+    size_t peeked = peek(tid, address, out, size);
+
+    if (peeked == 0 && procfs_is_closed_to_us(tid))
+        *denied = true;
+    return peeked;
+}
+
+bool remote_write(pid_t tid, uint64_t address, const uint64_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++, address += sizeof *words)
+        if (syscall(SYS_ptrace, (long)PTRACE_POKEDATA, (long)tid, address, words[i]) < 0)
+            return false;
+    return true;
+}

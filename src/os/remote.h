@@ -1,0 +1,16 @@
+/* The memory of a stopped tracee. */
+#ifndef OS_REMOTE_H
+#define OS_REMOTE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Returns how many bytes could be read, from the first. Sets `denied` if the kernel keeps all of
+ * this tracee's memory from us. */
+size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *denied);
+
+/* Writes whole words, read-only memory too. */
+bool remote_write(pid_t tid, uint64_t address, const uint64_t *words, size_t count);
+
+#endif

@@ -1,0 +1,95 @@
+#include "os/sleeper.h"
+
+#include "base/clock.h"
+#include "os/procfs.h"
+
+#include <ctype.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct last_run {
+    uint64_t time; /* on the scheduler's clock of the thread's CPU */
+    uint64_t sleeps;
+};
+
+int32_t sleeper_call_number(pid_t tid)
+{
+    SCOPED_BUFFER text = {0};
+
+    if (!procfs_read(tid, "syscall", &text) || !isdigit((unsigned char)text.data[0]))
+        return -1;
+    return (int32_t)strtol(text.data, NULL, 10);
+}
+
+enum sleep_kind sleeper_kind(pid_t tid)
+{
+    SCOPED_BUFFER function = {0};
+
+    if (!procfs_read(tid, "wchan", &function))
+        return SLEEP_UNKNOWN;
+    if (strstr(function.data, "nanosleep") || strstr(function.data, "nsleep"))
+        return SLEEP_TIMER;
+    if (strstr(function.data, "poll"))
+        return SLEEP_POLL;
+    return strstr(function.data, "futex") ? SLEEP_FUTEX : SLEEP_UNKNOWN;
+}
+
+static bool read_last_run(pid_t tid, struct last_run *run)
+{
+    SCOPED_BUFFER text = {0};
+    char *fraction;
+
+    if (!procfs_read(tid, "sched", &text))
+        return false;
+    run->time = strtoull(procfs_field(text.data, "se.exec_start"), &fraction, 10) * MILLISECOND;
+    if (*fraction != '.')
+        return false;
+    run->time += strtoull(fraction + 1, NULL, 10);
+    run->sleeps = strtoull(procfs_field(text.data, "nr_voluntary_switches"), NULL, 10);
+    return run->time != 0;
+}
+
+/* Each CPU's clock leaves out the time stolen from that CPU, so it must be read there. */
+static bool read_scheduler_clock(int cpu, uint64_t *time)
+{
+    cpu_set_t allowed;
+    cpu_set_t there;
+    struct last_run own = {0};
+
+    CPU_ZERO(&there);
+    CPU_SET((size_t)cpu, &there);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) ||
+        sched_setaffinity(0, sizeof there, &there))
+        return false;
+    clock_read(CLOCK_THREAD_CPUTIME_ID); /* brings our own figure up to date */
+    bool known = read_last_run(gettid(), &own);
+
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    *time = own.time;
+    return known;
+}
+
+void sleeper_date(pid_t tid, struct sleeper *sleeper)
+{
+    struct last_run run;
+    struct procfs_stat stat;
+    uint64_t scheduler_now;
+
+    if (!read_last_run(tid, &run) || !procfs_thread_stat(tid, &stat) ||
+        !read_scheduler_clock(stat.cpu, &scheduler_now) || scheduler_now < run.time)
+        return;
+    uint64_t now = clock_now();
+
+    if (scheduler_now - run.time < now)
+        sleeper->since = now - (scheduler_now - run.time);
+    sleeper->sleeps = run.sleeps;
+}
+
+bool sleeper_slept_through(pid_t tid, const struct sleeper *sleeper)
+{
+    struct last_run run;
+
+    /* The stop itself is one more sleep. */
+    return sleeper->since && read_last_run(tid, &run) && run.sleeps == sleeper->sleeps + 1;
+}

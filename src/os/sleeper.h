@@ -1,0 +1,25 @@
+/* What can be learnt of a sleeping thread only before attaching wakes it. */
+#ifndef OS_SLEEPER_H
+#define OS_SLEEPER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum sleep_kind { SLEEP_UNKNOWN, SLEEP_TIMER, SLEEP_POLL, SLEEP_FUTEX };
+
+struct sleeper {
+    enum sleep_kind kind; /* names a wait whose number has been replaced by restart_syscall's */
+    uint64_t since;       /* on the monotonic clock, and never too early; 0 if unknown */
+    uint64_t sleeps;      /* how often it had gone to sleep by then */
+};
+
+/* The number of the call that the thread sleeps in, or -1. */
+int32_t sleeper_call_number(pid_t tid);
+enum sleep_kind sleeper_kind(pid_t tid);
+/* Sets `since` and `sleeps`, if the scheduler shows them. */
+void sleeper_date(pid_t tid, struct sleeper *sleeper);
+/* At the thread's first stop: whether it comes straight from the sleep that was dated. */
+bool sleeper_slept_through(pid_t tid, const struct sleeper *sleeper);
+
+#endif

@@ -1,0 +1,164 @@
+#include "os/socket.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "os/procfs.h"
+#include "sctrace/event.h"
+
+#include <netinet/in.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The lines of the two old controllers that label sockets. */
+static void read_network_groups(pid_t tid, struct buffer *out)
+{
+    SCOPED_BUFFER groups = {0};
+
+    procfs_read(tid, "cgroup", &groups);
+    for (char *rest = groups.data, *line; (line = strsep(&rest, "\n"));)
+        if (strstr(line, "net_cls") || strstr(line, "net_prio"))
+            buffer_add_text(out, line);
+}
+
+/* Whoever receives a socket gives it their own labels, which could reroute its traffic. */
+static bool can_borrow_unseen(pid_t tid)
+{
+    SCOPED_BUFFER ours = {0};
+    SCOPED_BUFFER theirs = {0};
+
+    read_network_groups(gettid(), &ours);
+    read_network_groups(tid, &theirs);
+    return strcmp(buffer_text(&ours), buffer_text(&theirs)) == 0;
+}
+
+static int borrow(const struct socket_place *place)
+{
+    int process = can_borrow_unseen(place->tid) ? (int)syscall(SYS_pidfd_open, place->pid, 0) : -1;
+    struct stat file;
+
+    if (process < 0)
+        return -1;
+    int fd = (int)syscall(SYS_pidfd_getfd, process, place->fd, 0);
+
+    close(process);
+    if (fd >= 0 && (fstat(fd, &file) != 0 || file.st_ino != place->inode)) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+/* An address in /proc/net is 32-bit words in host order, a colon and the port. */
+static void parse_listed_address(const char *text, int family, struct sockaddr_storage *out)
+{
+    enum { WORD_DIGITS = 8 };
+    struct sockaddr_in *four = (void *)out;
+    struct sockaddr_in6 *six = (void *)out;
+    uint32_t *words = family == AF_INET ? &four->sin_addr.s_addr : six->sin6_addr.s6_addr32;
+    size_t count = family == AF_INET ? 1 : 4;
+
+    if (strcspn(text, ":") != count * WORD_DIGITS || !text[count * WORD_DIGITS])
+        return;
+    for (size_t i = 0; i < count; i++, text += WORD_DIGITS) {
+        char digits[WORD_DIGITS + 1] = "";
+
+        words[i] = (uint32_t)strtoul(memcpy(digits, text, WORD_DIGITS), NULL, 16);
+    }
+    four->sin_port = htons((uint16_t)strtoul(text + 1, NULL, 16));
+    out->ss_family = four->sin_port ? (sa_family_t)family : AF_UNSPEC;
+}
+
+static bool find_in_table(char *table, uint64_t inode, struct socket_ends *ends)
+{
+    enum { LOCAL = 1, PEER = 2, INODE = 9, COLUMNS };
+
+    for (char *line; (line = strsep(&table, "\n"));) {
+        char *columns[COLUMNS];
+        char *state = NULL;
+
+        for (int i = 0; i < COLUMNS; i++)
+            columns[i] = strtok_r(i ? NULL : line, " ", &state);
+        if (columns[INODE] && strtoull(columns[INODE], NULL, 10) == inode) {
+            parse_listed_address(columns[LOCAL], ends->family, &ends->local);
+            parse_listed_address(columns[PEER], ends->family, &ends->peer);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes time in proportion to the machine's sockets, so it is only the fallback. */
+static bool read_listed_ends(const struct socket_place *place, struct socket_ends *ends)
+{
+    static const char *const tables[] = {"net/tcp",  "net/tcp6",  "net/udp", "net/udp6",
+                                         "net/icmp", "net/icmp6", "net/raw", "net/raw6"};
+    SCOPED_BUFFER table = {0};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(tables); i++) {
+        ends->family = i % 2 ? AF_INET6 : AF_INET;
+        if (procfs_read(place->tid, tables[i], &table) &&
+            find_in_table(table.data, place->inode, ends))
+            return true;
+    }
+    return false;
+}
+
+static int family_of(int fd)
+{
+    int family = AF_UNSPEC;
+
+    getsockopt(fd, SOL_SOCKET, SO_DOMAIN, &family, &(socklen_t){sizeof family});
+    return family;
+}
+
+bool socket_read_ends(const struct socket_place *place, struct socket_ends *ends)
+{
+    int fd = borrow(place);
+
+    *ends = (struct socket_ends){0};
+    if (fd < 0)
+        return read_listed_ends(place, ends);
+    ends->family = family_of(fd);
+    (void)!getsockname(fd, (struct sockaddr *)&ends->local, &(socklen_t){sizeof ends->local});
+    (void)!getpeername(fd, (struct sockaddr *)&ends->peer, &(socklen_t){sizeof ends->peer});
+    close(fd);
+    return true;
+}
+
+static bool is_loopback(const struct sockaddr_storage *address)
+{
+    const struct sockaddr_in *four = (const void *)address;
+    const struct in6_addr *six = &((const struct sockaddr_in6 *)(const void *)address)->sin6_addr;
+
+    if (address->ss_family == AF_INET)
+        return ntohl(four->sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    return address->ss_family == AF_INET6 &&
+           (IN6_IS_ADDR_LOOPBACK(six) ||
+            (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == IN_LOOPBACKNET));
+}
+
+uint16_t socket_flags(const struct socket_ends *ends)
+{
+    bool internet =
+        ends->family == AF_INET || ends->family == AF_INET6 || ends->family == AF_PACKET;
+
+    return (internet ? FILE_INTERNET : 0) | (ends->peer.ss_family ? FILE_CONNECTED : 0) |
+           (is_loopback(&ends->local) || is_loopback(&ends->peer) ? FILE_LOOPBACK : 0);
+}
+
+uint64_t socket_timeout(const struct socket_place *place, int option, int *family)
+{
+    struct timeval timeout = {0};
+    int fd = borrow(place);
+
+    if (fd < 0)
+        return 0;
+    getsockopt(fd, SOL_SOCKET, option, &timeout, &(socklen_t){sizeof timeout});
+    *family = family_of(fd);
+    close(fd);
+    return (uint64_t)MIN(timeout.tv_sec, INT32_MAX) * SECOND +
+           (uint64_t)timeout.tv_usec * MICROSECOND;
+}

@@ -1,0 +1,33 @@
+/* A tracee's sockets: their addresses and timeouts. */
+#ifndef OS_SOCKET_H
+#define OS_SOCKET_H
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <sys/socket.h>
+#include <sys/types.h>
+
+struct socket_ends {
+    int family;
+    struct sockaddr_storage local;
+    struct sockaddr_storage peer; /* AF_UNSPEC if it has none */
+};
+
+/* Where a descriptor is. A process's id stands for its leader's descriptors. */
+struct socket_place {
+    pid_t pid;
+    pid_t tid;
+    int fd;
+    uint64_t inode;
+};
+
+bool socket_read_ends(const struct socket_place *place, struct socket_ends *ends);
+
+/* enum file_flag */
+uint16_t socket_flags(const struct socket_ends *ends);
+
+/* SO_RCVTIMEO or SO_SNDTIMEO in nanoseconds, with the socket's family; 0 if unset or unknown. */
+uint64_t socket_timeout(const struct socket_place *place, int option, int *family);
+
+#endif

@@ -1,0 +1,185 @@
+#include "os/waiter.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "os/signals.h"
+
+#include <sched.h>
+#include <sys/wait.h>
+
+#define POLL_TIME (200 * MICROSECOND)
+#define CROWDED_YIELD (1500 * MICROSECOND)
+#define CROWDED_MAX (100 * MILLISECOND)
+
+enum {
+    SPARSE_LIMIT = 3,
+    /* Waiting for any task makes the kernel walk them all; waiting for one does not. Above this
+     * many, such a sweep is made only now and then. */
+    FEW_TRACEES = 24,
+    /* Sweeps, and yields that lose the CPU, may each take one part in this many of the time. */
+    TIME_SHARE = 30,
+};
+
+enum outcome { NONE, STOPPED, ENDED };
+
+static size_t collected(const struct waiter *waiter)
+{
+    return waiter->stops.size / sizeof(struct stop);
+}
+
+static bool query(pid_t tid, int flags, siginfo_t *report)
+{
+    report->si_pid = 0;
+    waitid(tid ? P_PID : P_ALL, (id_t)tid, report, flags | WNOHANG | __WALL);
+    return report->si_pid != 0;
+}
+
+/* Only looks at first, since a process's ticks can be read only until it is reaped. */
+static enum outcome take(struct waiter *waiter, pid_t tid, pid_t sole_tracee)
+{
+    siginfo_t report;
+    struct stop stop;
+
+    for (;;) {
+        if (!query(tid, WEXITED | WSTOPPED | WNOWAIT, &report))
+            return NONE;
+        stop = ptrace_classify(&report);
+        /* Resuming clears a stop as well, which will do if we look no further. */
+        if (stop.kind == STOP_ENDED || (stop.tid == sole_tracee && stop.kind != STOP_EXEC))
+            break;
+        if (query(stop.tid, WSTOPPED, &report)) {
+            stop = ptrace_classify(&report);
+            break;
+        }
+    }
+    stop.time = clock_now();
+    buffer_add(&waiter->stops, &stop, sizeof stop);
+    return stop.kind == STOP_ENDED ? ENDED : STOPPED;
+}
+
+static bool take_each(struct waiter *waiter, const pid_t *tids, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (tids[i] && take(waiter, tids[i], 0) == ENDED)
+            return false;
+    return true;
+}
+
+static void sweep(struct waiter *waiter, struct id_list tracees)
+{
+    bool many = tracees.count > FEW_TRACEES;
+
+    waiter->drained = false;
+    for (size_t found = 0;; found++) {
+        uint64_t start = many ? clock_now() : 0;
+        enum outcome outcome = take(waiter, 0, tracees.count == 1 ? tracees.ids[0] : 0);
+
+        if (outcome == NONE) {
+            waiter->drained = true;
+            if (many)
+                waiter->next_sweep = start + TIME_SHARE * MIN(clock_now() - start, MILLISECOND);
+        }
+        if (outcome != STOPPED || tracees.count == 1)
+            return;
+        /* With this many ready, one question for each beats one walk for each. */
+        if (found == FEW_TRACEES && !take_each(waiter, tracees.ids, tracees.count))
+            return;
+    }
+}
+
+/* Returns the task that SIGCHLD names, or 0. Others may have stopped behind that one signal. */
+static pid_t await_signal(struct waiter *waiter, uint64_t timeout)
+{
+    struct timespec span = clock_timespec(timeout);
+    siginfo_t info;
+    sigset_t child;
+
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    if (sigtimedwait(&child, &info, timeout == NEVER ? NULL : &span) < 0)
+        return 0;
+    waiter->drained = false;
+    return info.si_code > 0 ? info.si_pid : 0;
+}
+
+static void look(struct waiter *waiter, struct id_list tracees, pid_t hint, uint64_t now)
+{
+    if (tracees.count <= FEW_TRACEES || now >= waiter->next_sweep) {
+        sweep(waiter, tracees);
+        return;
+    }
+    if (!hint)
+        hint = await_signal(waiter, 0);
+    if (take_each(waiter, &hint, 1) && collected(waiter) == 0)
+        take_each(waiter, waiter->recent, WAITER_RECENT);
+}
+
+/* Yielding lets a tracee on this CPU run without the cost of waking us afterwards. */
+static uint64_t poll_briefly(struct waiter *waiter, struct id_list tracees, uint64_t now)
+{
+    for (uint64_t end = now + POLL_TIME; now < end && !signals_arrived();) {
+        look(waiter, tracees, 0, now);
+        if (collected(waiter))
+            break;
+        uint64_t before = now;
+
+        sched_yield();
+        now = clock_now();
+        if (now - before > CROWDED_YIELD)
+            waiter->crowded_until = now + MIN(TIME_SHARE * (now - before), CROWDED_MAX);
+    }
+    return now;
+}
+
+static void sleep_until(struct waiter *waiter, struct id_list tracees, uint64_t now,
+                        uint64_t deadline)
+{
+    if (!waiter->drained)
+        look(waiter, tracees, 0, now);
+    while (!collected(waiter) && now < deadline && !signals_arrived()) {
+        uint64_t wake = waiter->drained ? deadline : MIN(deadline, MAX(waiter->next_sweep, now));
+        pid_t hint = await_signal(waiter, wake == NEVER ? NEVER : wake - now);
+
+        now = clock_now();
+        look(waiter, tracees, hint, now);
+    }
+}
+
+static void remember(struct waiter *waiter, pid_t tid)
+{
+    for (size_t i = 0; i < WAITER_RECENT; i++)
+        if (waiter->recent[i] == tid)
+            return;
+    waiter->recent[waiter->recent_next++ % WAITER_RECENT] = tid;
+}
+
+struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint64_t deadline)
+{
+    uint64_t start = clock_now();
+    uint64_t now = start;
+
+    waiter->stops.size = 0;
+    if (waiter->sparse < SPARSE_LIMIT && now >= waiter->crowded_until && now < deadline)
+        now = poll_briefly(waiter, tracees, now);
+    if (!collected(waiter))
+        sleep_until(waiter, tracees, now, deadline);
+
+    struct stops stops = {(const void *)waiter->stops.data, collected(waiter)};
+
+    if (stops.count && stops.items[0].time - start < POLL_TIME)
+        waiter->sparse = 0;
+    else if (waiter->sparse < SPARSE_LIMIT)
+        waiter->sparse++;
+    for (size_t i = 0; i < stops.count; i++) {
+        remember(waiter, stops.items[i].tid);
+        /* Reaping a thread can make its leader ready, with another signal than SIGCHLD. */
+        if (stops.items[i].kind == STOP_ENDED)
+            waiter->drained = false;
+    }
+    return stops;
+}
+
+void waiter_free(struct waiter *waiter)
+{
+    buffer_free(&waiter->stops);
+}
