@@ -1,0 +1,188 @@
+#include "model/descriptors.h"
+
+#include "base/array.h"
+#include "base/memory.h"
+#include "event/event.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+
+/* Higher descriptors are not remembered, which bounds the table. */
+enum { MAX_REMEMBERED = 1 << 18, RANGE_UNSHARE = 1 << 1 };
+
+struct entry {
+    uint64_t inode;
+    uint32_t device_minor;
+    uint16_t device_major;
+    uint8_t kind; /* FILE_UNKNOWN for an empty entry */
+    uint8_t flags : 7;
+    bool exact : 1;
+};
+
+struct descriptors {
+    struct entry *entries;
+    size_t count;
+    unsigned users;
+};
+
+struct descriptors *descriptors_create(void)
+{
+    return descriptors_share(memory_zeroed(1, sizeof(struct descriptors)));
+}
+
+struct descriptors *descriptors_share(struct descriptors *table)
+{
+    table->users++;
+    return table;
+}
+
+struct descriptors *descriptors_fork(const struct descriptors *table)
+{
+    struct descriptors *copy = descriptors_create();
+
+    /* Another user may have changed the table since the kernel copied it. */
+    if (table->users == 1 && table->count) {
+        copy->count = table->count;
+        copy->entries = memory_resize(NULL, table->count, sizeof(struct entry));
+        memcpy(copy->entries, table->entries, table->count * sizeof(struct entry));
+    }
+    return copy;
+}
+
+void descriptors_release(struct descriptors *table)
+{
+    if (--table->users == 0) {
+        free(table->entries);
+        free(table);
+    }
+}
+
+static struct entry get(const struct descriptors *table, uint32_t fd)
+{
+    return fd < table->count ? table->entries[fd] : (struct entry){0};
+}
+
+static void put(struct descriptors *table, uint32_t fd, struct entry entry)
+{
+    if (fd >= table->count) {
+        if (fd >= MAX_REMEMBERED || entry.kind == FILE_UNKNOWN)
+            return;
+        size_t count = MIN(2 * ((size_t)fd + 1), MAX_REMEMBERED);
+
+        table->entries = memory_resize(table->entries, count, sizeof entry);
+        memset(table->entries + table->count, 0, (count - table->count) * sizeof entry);
+        table->count = count;
+    }
+    table->entries[fd] = entry;
+}
+
+static void forget(struct descriptors *table, uint32_t first, uint32_t last)
+{
+    for (size_t fd = first; fd <= last && fd < table->count; fd++)
+        table->entries[fd] = (struct entry){0};
+}
+
+bool descriptors_find(const struct descriptors *table, int fd, struct file_facts *facts,
+                      bool *exact)
+{
+    struct entry entry = get(table, (uint32_t)fd);
+
+    *facts = (struct file_facts){.kind = entry.kind,
+                                 .flags = entry.flags,
+                                 .inode = entry.inode,
+                                 .device_major = entry.device_major,
+                                 .device_minor = entry.device_minor};
+    *exact = entry.exact;
+    return entry.kind != FILE_UNKNOWN;
+}
+
+void descriptors_learn(struct descriptors *table, int fd, const struct file_facts *facts)
+{
+    put(table, (uint32_t)fd,
+        (struct entry){facts->inode, facts->device_minor, (uint16_t)facts->device_major,
+                       (uint8_t)facts->kind, facts->flags & 0x7fU, true});
+}
+
+static void unshare_table(struct descriptors **table)
+{
+    struct descriptors *own = descriptors_fork(*table);
+
+    descriptors_release(*table);
+    *table = own;
+}
+
+static enum file_kind kind_made_by(enum call_id id)
+{
+    switch (id) {
+    case CALL_socket:
+    case CALL_accept:
+    case CALL_accept4:
+        return FILE_SOCKET;
+    case CALL_timerfd_create:
+        return FILE_TIMER;
+    case CALL_signalfd:
+    case CALL_signalfd4:
+        return FILE_SIGNALS;
+    case CALL_open:
+    case CALL_openat:
+    case CALL_openat2:
+    case CALL_creat:
+    case CALL_eventfd:
+    case CALL_eventfd2:
+    case CALL_memfd_create:
+        return FILE_NOT_SOCKET;
+    default:
+        return FILE_UNKNOWN;
+    }
+}
+
+static void follow_success(struct descriptors **table, const struct event_call *call,
+                           const struct call_row *row)
+{
+    uint32_t first = (uint32_t)call->args[0];
+    uint32_t second = (uint32_t)call->args[1];
+    uint32_t result = (uint32_t)call->result;
+
+    switch (row->id) {
+    case CALL_fcntl:
+    case CALL_fcntl64:
+        if (second == F_DUPFD || second == F_DUPFD_CLOEXEC)
+            put(*table, result, get(*table, first));
+        break;
+    case CALL_dup:
+    case CALL_dup2:
+    case CALL_dup3:
+        put(*table, result, get(*table, first));
+        break;
+    case CALL_close_range:
+        if (call->args[2] & RANGE_UNSHARE)
+            unshare_table(table);
+        forget(*table, first, second);
+        break;
+    case CALL_unshare:
+        if (first & CLONE_FILES)
+            unshare_table(table);
+        break;
+    default:
+        if (row->traits & RETURNS_FD)
+            put(*table, result, (struct entry){.kind = (uint8_t)kind_made_by(row->id)});
+        break;
+    }
+}
+
+void descriptors_follow(struct descriptors **table, const struct event_call *call,
+                        const struct call_row *row)
+{
+    uint32_t first = (uint32_t)call->args[0];
+
+    /* These two do their work even when they fail. */
+    if (row->id == CALL_close) {
+        forget(*table, first, first);
+    } else if (row->id == CALL_connect || row->id == CALL_bind) {
+        if (first < (*table)->count)
+            (*table)->entries[first].exact = false;
+    } else if (event_call_succeeded(call)) {
+        follow_success(table, call, row);
+    }
+}

@@ -1,0 +1,27 @@
+/* What is known of a table of descriptors, so that /proc need not be asked at every call. It
+ * learns from calls and from its owner, and forgets whatever a call may have changed. Tasks that
+ * share a table in the kernel share one here. */
+#ifndef MODEL_DESCRIPTORS_H
+#define MODEL_DESCRIPTORS_H
+
+#include "abi/call.h"
+#include "event/evidence.h"
+
+struct descriptors;
+
+struct descriptors *descriptors_create(void);
+struct descriptors *descriptors_share(struct descriptors *table);
+/* The table of a child that does not share its parent's. */
+struct descriptors *descriptors_fork(const struct descriptors *table);
+void descriptors_release(struct descriptors *table);
+
+/* The facts have no texts. `exact` says that they came from descriptors_learn. */
+bool descriptors_find(const struct descriptors *table, int fd, struct file_facts *facts,
+                      bool *exact);
+void descriptors_learn(struct descriptors *table, int fd, const struct file_facts *facts);
+
+/* Follows a call that is over. It may give the task a table of its own. */
+void descriptors_follow(struct descriptors **table, const struct event_call *call,
+                        const struct call_row *row);
+
+#endif

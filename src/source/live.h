@@ -1,0 +1,48 @@
+/* The live source: traces a command or running processes, and makes events of what they do. */
+#ifndef SOURCE_LIVE_H
+#define SOURCE_LIVE_H
+
+#include "base/diagnostic.h"
+#include "sink/selection.h"
+
+#include <sys/types.h>
+
+struct live_options {
+    char *const *command; /* or null, to attach */
+    const pid_t *pids;
+    size_t pid_count;
+    enum engine engine;
+    bool follow;      /* new child processes; threads are always followed */
+    bool descendants; /* those that are already running */
+    bool quiet;       /* no notice on attaching */
+    uint32_t wants;   /* enum want */
+    const struct selection *calls;
+    const struct selection *verbose;
+    uint32_t string_limit;
+    uint64_t interval_ns; /* between samples of CPU ticks, each with an EVENT_CLOCK; or 0 */
+    uint64_t duration_ns; /* or 0 */
+};
+
+struct live_outcome {
+    int status; /* as from wait: the command's, or 0 for a trace that was ended on purpose */
+    const struct error *error; /* if set, no event was sent, and the status is the error's */
+};
+
+struct live_consumer {
+    /* Returns false if it can take no more. The tracees then run on as if untraced. */
+    bool (*take)(void *context, const struct event *event);
+    /* Called at most a tenth of a second after an event was taken. Returns as `take` does. */
+    bool (*flush)(void *context);
+    /* Called once, perhaps in another thread, when no tracee can be kept waiting by it. Returns the
+     * status, as from wait, with which sctrace is to end. */
+    int (*finish)(void *context, const struct live_outcome *outcome);
+    void *context;
+};
+
+/* Whether a command of this name could be launched. */
+bool live_can_run(const char *name);
+
+/* Does not return, because the way to leave a tracee undisturbed is for its tracer to exit. */
+_Noreturn void live_run(const struct live_options *options, const struct live_consumer *consumer);
+
+#endif

@@ -1,0 +1,192 @@
+#include "source/live/attach.h"
+
+#include "os/refusal.h"
+#include "source/live/emit.h"
+#include "source/live/family.h"
+#include "source/live/restart.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static bool is_ours(pid_t tid)
+{
+    struct procfs_status status;
+
+    return procfs_status(tid, &status) && status.tracer == getpid();
+}
+
+static bool has_ended(pid_t tid)
+{
+    struct procfs_status status;
+
+    return !procfs_status(tid, &status) || status.state == 'Z' || status.state == 'X';
+}
+
+static bool explain(pid_t named, pid_t tid, int cause, struct error *error)
+{
+    struct refusal refusal = refusal_gather(tid, cause);
+    struct error reason;
+
+    refusal_explain(&refusal, &reason);
+    return error_set(error, "cannot attach to %d: %s", named, reason.text);
+}
+
+/* Threads may be born while we work. Those of a seized thread come to us by themselves, so this
+ * ends when a pass finds no other. */
+static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct error *error)
+{
+    unsigned flags = trace->options->follow ? SEIZE_CHILDREN : 0;
+    struct tracee *first = NULL;
+    bool reached = false;
+    bool refused = false;
+
+    for (bool found = true; found && !refused;) {
+        struct id_list threads = procfs_threads(pid);
+
+        found = false;
+        for (size_t i = 0; i < threads.count && !refused; i++) {
+            pid_t tid = threads.ids[i];
+            bool known = tracees_find(&trace->tracees, tid);
+
+            if (!known && ptrace_seize(tid, flags)) {
+                struct tracee *tracee = tracees_add(&trace->tracees, tid);
+
+                family_admit(trace, tracee, pid, first);
+                first = first ? first : tracee;
+                found = reached = true;
+                continue;
+            }
+            int cause = errno;
+
+            if (known || is_ours(tid))
+                reached = true;
+            else if (!has_ended(tid))
+                refused = !explain(named, tid, cause, error);
+        }
+        free(threads.ids);
+    }
+    return !refused && (reached || explain(named, named, ESRCH, error));
+}
+
+static bool contains(const struct buffer *pids, pid_t pid)
+{
+    for (size_t at = 0; at < pids->size; at += sizeof pid)
+        if (memcmp(pids->data + at, &pid, sizeof pid) == 0)
+            return true;
+    return false;
+}
+
+static void seize_descendants(struct trace *trace, struct buffer *family)
+{
+    for (size_t known = 0; known != family->size;) {
+        struct id_list all = procfs_numbered_entries("/proc");
+
+        known = family->size;
+        for (size_t i = 0; i < all.count; i++) {
+            pid_t pid = all.ids[i];
+            struct procfs_stat stat;
+            struct error error;
+
+            if (pid == getpid() || contains(family, pid) || !procfs_process_stat(pid, &stat) ||
+                !contains(family, stat.parent) || is_ours(pid))
+                continue;
+            buffer_add(family, &pid, sizeof pid);
+            if (!seize_process(trace, pid, pid, &error) && !has_ended(pid))
+                notice("%s", error.text);
+        }
+        free(all.ids);
+    }
+}
+
+/* The kernel keeps only the start of a long name. */
+static void add_program_name(struct buffer *names, pid_t pid)
+{
+    SCOPED_BUFFER program = {0};
+    SCOPED_BUFFER known = {0};
+    SCOPED_BUFFER item = {0};
+    char short_name[EVENT_NAME_SIZE];
+    const char *name = short_name;
+
+    procfs_name(pid, short_name);
+    if (procfs_read_link(pid, "exe", &program) && strlen(short_name) == EVENT_NAME_SIZE - 1 &&
+        strncmp(basename(program.data), short_name, EVENT_NAME_SIZE - 1) == 0)
+        name = basename(program.data);
+    buffer_add_format(&known, ",%s,", buffer_text(names));
+    buffer_add_format(&item, ",%s,", name);
+    if (!strstr(buffer_text(&known), buffer_text(&item)))
+        buffer_add_format(names, "%s%s", names->size ? "," : "", name);
+}
+
+static void announce(const struct trace *trace, const struct buffer *family, const char *names)
+{
+    size_t processes = family->size / sizeof(pid_t);
+    SCOPED_BUFFER text = {0};
+
+    buffer_add_format(&text, "%d", trace->tracees.by_tid->process->pid);
+    if (processes > 1)
+        buffer_add_format(&text, " and %zu more", processes - 1);
+    buffer_add_format(&text, " (%s", names);
+    if (trace->visible_tracees > processes)
+        buffer_add_format(&text, ", %zu threads", trace->visible_tracees);
+    notice("attached to %s); Ctrl-C detaches", buffer_text(&text));
+}
+
+static void start_tracing(struct trace *trace, const char *execname)
+{
+    struct procfs_stat stat = {0};
+
+    trace->origin = trace->now = clock_now();
+    emit_start(trace, execname);
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        struct traced_process *process = tracee->process;
+
+        /* A process's threads were added one after the other. */
+        if (process->serial == tracee->serial && procfs_process_stat(process->pid, &stat)) {
+            process->user_ticks = stat.user_ticks;
+            process->kernel_ticks = stat.kernel_ticks;
+        }
+        emit_task(trace, tracee, NULL, stat.parent);
+        restart_prepare_attach(tracee);
+    }
+    /* Last of all, since each thread now waits until we serve it. */
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        tracee->awaits_first_stop = true;
+        ptrace_interrupt(tracee->tid);
+    }
+}
+
+bool attach_all(struct trace *trace, struct error *error)
+{
+    const struct live_options *options = trace->options;
+    SCOPED_BUFFER family = {0};
+    SCOPED_BUFFER names = {0};
+
+    for (size_t i = 0; i < options->pid_count; i++) {
+        struct procfs_status status;
+        pid_t named = options->pids[i];
+
+        if (!procfs_status(named, &status))
+            return explain(named, named, ESRCH, error);
+        if (!seize_process(trace, named, status.pid, error))
+            return false;
+        if (!contains(&family, status.pid))
+            buffer_add(&family, &status.pid, sizeof status.pid);
+        add_program_name(&names, status.pid);
+    }
+    if (options->descendants)
+        seize_descendants(trace, &family);
+    start_tracing(trace, buffer_text(&names));
+    if (!options->quiet)
+        announce(trace, &family, buffer_text(&names));
+    return true;
+}
+
+bool attach_is_unsettled(const struct trace *trace)
+{
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee->awaits_first_stop ||
+            (tracee->call.state == IN_INTERRUPTED_CALL && !tracee->job_stopped))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,13 @@
+/* Attaching to running processes. */
+#ifndef SOURCE_LIVE_ATTACH_H
+#define SOURCE_LIVE_ATTACH_H
+
+#include "source/live/trace.h"
+
+/* If any process that was named refuses, none has been disturbed. */
+bool attach_all(struct trace *trace, struct error *error);
+
+/* Whether a tracee that we interrupted has yet to stop, and so could still be left with EINTR. */
+bool attach_is_unsettled(const struct trace *trace);
+
+#endif

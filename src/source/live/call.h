@@ -1,0 +1,30 @@
+/* A tracee's pending call, from its entry to its event. */
+#ifndef SOURCE_LIVE_CALL_H
+#define SOURCE_LIVE_CALL_H
+
+#include "source/live/trace.h"
+
+/* Makes it the pending call, and captures its entry. The caller sets the state. */
+void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry);
+/* Captures the exit of a call whose result is set, and reports it. The tracee must be stopped. */
+void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end);
+/* Reports the call, if there is one, of a tracee that is gone or about to be released. */
+void call_abandon(struct trace *trace, struct tracee *tracee, bool released);
+
+/* Previews a call that has blocked for long, or notes when to look again. */
+void call_check_blocked(struct trace *trace, struct tracee *tracee);
+
+/* For the length of the call. Only one argument can be changed. */
+void call_change_argument(struct tracee *tracee, unsigned index, uint64_t value);
+void call_restore_argument(pid_t tid, enum abi abi, struct changed_argument *changed);
+/* At entry: the program gets this result, and the kernel does nothing. */
+void call_skip(const struct tracee *tracee, int64_t result);
+/* After exit: changes the result that the program, and the kernel's restart logic, will see. */
+void call_set_result(const struct tracee *tracee, int64_t result);
+
+static inline bool call_is(const struct pending_call *call, enum call_id id)
+{
+    return call->row && call->row->id == id;
+}
+
+#endif

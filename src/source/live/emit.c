@@ -1,0 +1,183 @@
+#include "source/live/emit.h"
+
+#include "event/start.h"
+
+#include <unistd.h>
+
+/* Appends an event's fixed part, whose head is filled in here, and what follows it. */
+static struct event *queue(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
+                           const void *fixed, size_t fixed_size, const struct buffer *rest)
+{
+    size_t used = fixed_size + (rest ? rest->size : 0);
+    size_t size = align_up(used, EVENT_ALIGNMENT);
+    struct event *event = (void *)buffer_reserve(&trace->events, size);
+
+    buffer_add(&trace->events, fixed, fixed_size);
+    if (rest)
+        buffer_add(&trace->events, rest->data, rest->size);
+    buffer_add_repeated(&trace->events, '\0', size - used);
+    event->size = (uint32_t)size;
+    event->kind = (uint16_t)kind;
+    event->task = tracee ? tracee->serial : 0;
+    event->time_ns = MAX(trace->now, trace->origin) - trace->origin;
+    return event;
+}
+
+static void queue_for(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
+                      const void *event, size_t size)
+{
+    if (tracee ? trace_reports_on(trace, tracee) : trace->stage == STAGE_TRACING)
+        queue(trace, tracee, kind, event, size, NULL);
+}
+
+static void add_selection(struct buffer *properties, const char *key,
+                          const struct selection *selection)
+{
+    SCOPED_BUFFER text = {0};
+
+    selection_describe(selection, &text);
+    start_add_property(properties, key, buffer_text(&text));
+}
+
+void emit_start(struct trace *trace, const char *execname)
+{
+    const struct live_options *options = trace->options;
+    SCOPED_BUFFER properties = {0};
+    struct event_start start = {
+        .head.flags = trace->job ? 0 : START_ATTACHED,
+        .epoch_ns = clock_read(CLOCK_REALTIME) - (clock_now() - trace->origin),
+        .engine = trace->filtered ? ENGINE_SECCOMP : ENGINE_PTRACE,
+        .wants = options->wants,
+        .string_limit = options->string_limit,
+        .ticks_per_second = (uint32_t)sysconf(_SC_CLK_TCK),
+    };
+
+    start_add_property(&properties, PROPERTY_EXECNAME, execname);
+    add_selection(&properties, PROPERTY_CALLS, options->calls);
+    add_selection(&properties, PROPERTY_VERBOSE, options->verbose);
+    queue(trace, NULL, EVENT_START, &start, sizeof start, &properties)->time_ns = 0;
+    trace->stage = STAGE_TRACING;
+    if (trace->filtered && trace->outer_filter)
+        emit_gap(trace, GAP_OUTER_FILTER);
+}
+
+void emit_bare(struct trace *trace, enum event_kind kind)
+{
+    queue_for(trace, NULL, kind, &(struct event){0}, sizeof(struct event));
+}
+
+void emit_gap(struct trace *trace, enum gap gap)
+{
+    struct event_gap event = {.gap = gap};
+
+    if (!(trace->gaps & 1U << gap))
+        queue_for(trace, NULL, EVENT_GAP, &event, sizeof event);
+    trace->gaps |= 1U << gap;
+}
+
+void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *creator,
+               pid_t parent_pid)
+{
+    struct event_task event = {
+        .head.flags = creator ? 0 : TASK_PREEXISTING,
+        .process = tracee->process->serial,
+        .creator = creator ? creator->serial : 0,
+        .tid = tracee->tid,
+        .pid = tracee->process->pid,
+        .parent_pid = parent_pid,
+    };
+
+    procfs_name(tracee->tid, tracee->name);
+    memcpy(event.name, tracee->name, sizeof event.name);
+    queue_for(trace, tracee, EVENT_TASK, &event, sizeof event);
+}
+
+void emit_exec(struct trace *trace, struct tracee *tracee)
+{
+    struct event_exec event = {0};
+
+    procfs_name(tracee->tid, tracee->name);
+    memcpy(event.name, tracee->name, sizeof event.name);
+    queue_for(trace, tracee, EVENT_EXEC, &event, sizeof event);
+}
+
+void emit_name_if_changed(struct trace *trace, struct tracee *tracee)
+{
+    struct event_name event = {0};
+
+    if (!trace_reports_on(trace, tracee))
+        return;
+    procfs_name(tracee->tid, event.name);
+    if (!event.name[0] || strcmp(event.name, tracee->name) == 0)
+        return;
+    memcpy(tracee->name, event.name, sizeof event.name);
+    queue_for(trace, tracee, EVENT_NAME, &event, sizeof event);
+}
+
+void emit_exit(struct trace *trace, const struct tracee *tracee, int status, uint16_t flags)
+{
+    struct event_exit event = {.head.flags = flags, .status = status};
+
+    queue_for(trace, tracee, EVENT_EXIT, &event, sizeof event);
+}
+
+void emit_stop(struct trace *trace, const struct tracee *tracee, int signal)
+{
+    struct event_stop event = {.signal = signal};
+
+    queue_for(trace, tracee, EVENT_STOP, &event, sizeof event);
+}
+
+void emit_held_signal(struct trace *trace, struct tracee *tracee)
+{
+    if (tracee->held_signal.number)
+        queue_for(trace, tracee, EVENT_SIGNAL, &tracee->held_signal, sizeof tracee->held_signal);
+    tracee->held_signal.number = 0;
+}
+
+void emit_call(struct trace *trace, const struct tracee *tracee, enum event_kind kind, uint64_t end)
+{
+    const struct pending_call *call = &tracee->call;
+
+    if (!call->reported || !trace_reports_on(trace, tracee))
+        return;
+    struct event_call *event =
+        (void *)queue(trace, tracee, kind, &call->event, sizeof call->event, &call->chunks);
+    uint64_t start = MAX(call->entered, trace->origin);
+
+    end = MAX(end, start);
+    event->head.time_ns = end - trace->origin;
+    event->duration_ns = end - start;
+}
+
+void emit_cpu(struct trace *trace, const struct tracee *tracee)
+{
+    struct traced_process *process = tracee->process;
+    struct procfs_stat stat;
+
+    if (!trace_reports_on(trace, tracee) || !procfs_process_stat(process->pid, &stat))
+        return;
+    struct event_cpu event = {
+        .user_ticks = MAX(stat.user_ticks, process->user_ticks) - process->user_ticks,
+        .kernel_ticks = MAX(stat.kernel_ticks, process->kernel_ticks) - process->kernel_ticks,
+    };
+
+    process->user_ticks += event.user_ticks;
+    process->kernel_ticks += event.kernel_ticks;
+    if (event.user_ticks || event.kernel_ticks)
+        queue_for(trace, tracee, EVENT_CPU, &event, sizeof event);
+}
+
+bool emit_deliver(const struct live_consumer *consumer, struct buffer *events)
+{
+    bool taken = true;
+
+    for (size_t at = 0; taken && at < events->size;) {
+        const struct event *event = (const void *)(events->data + at);
+
+        taken = consumer->take(consumer->context, event);
+        at += event->size;
+    }
+    events->size = 0;
+    return taken;
+}

@@ -1,0 +1,30 @@
+/* Queues events, stamped with the trace's present time, and delivers them. Nothing is queued for a
+ * tracee that is not reported on. */
+#ifndef SOURCE_LIVE_EMIT_H
+#define SOURCE_LIVE_EMIT_H
+
+#include "source/live/trace.h"
+
+/* Begins the stage in which events are made. */
+void emit_start(struct trace *trace, const char *execname);
+void emit_bare(struct trace *trace, enum event_kind kind);
+void emit_gap(struct trace *trace, enum gap gap);
+
+void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *creator,
+               pid_t parent_pid);
+void emit_exec(struct trace *trace, struct tracee *tracee);
+void emit_name_if_changed(struct trace *trace, struct tracee *tracee);
+void emit_exit(struct trace *trace, const struct tracee *tracee, int status, uint16_t flags);
+void emit_stop(struct trace *trace, const struct tracee *tracee, int signal);
+/* Sends the tracee's held signal, if it has one. */
+void emit_held_signal(struct trace *trace, struct tracee *tracee);
+/* Sends its pending call as it stands, as having lasted until `end`. */
+void emit_call(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
+               uint64_t end);
+/* Samples the CPU ticks of its process. */
+void emit_cpu(struct trace *trace, const struct tracee *tracee);
+
+/* Empties a queue. Returns false if the consumer can take no more. */
+bool emit_deliver(const struct live_consumer *consumer, struct buffer *events);
+
+#endif

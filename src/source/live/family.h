@@ -1,0 +1,28 @@
+/* Tasks coming and going: birth, exec, exit and release. */
+#ifndef SOURCE_LIVE_FAMILY_H
+#define SOURCE_LIVE_FAMILY_H
+
+#include "source/live/trace.h"
+
+/* Makes a task one of the sibling's process, or the first of a new one. It shares the descriptors
+ * of its relative, which may be null, if the kernel says so. Sends no event. */
+void family_admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct tracee *relative);
+
+/* At STOP_BIRTH. Returns the child if it has stopped already and must now be served. */
+struct tracee *family_birth(struct trace *trace, struct tracee *parent);
+/* Takes in a parked task whose maker was killed before it could report the birth. */
+void family_adopt_orphan(struct trace *trace, struct tracee *tracee);
+
+/* At STOP_EXEC, which is reported under the id of the process. Returns the task that did it. */
+struct tracee *family_exec(struct trace *trace, pid_t pid);
+
+/* These two free the tracee. An ended one must not have been reaped yet. */
+void family_end(struct trace *trace, struct tracee *tracee, int status);
+void family_forget(struct trace *trace, struct tracee *tracee);
+
+/* Reports the CPU ticks and the names of all. */
+void family_sample(struct trace *trace);
+/* Reports that all are released, which they will be when the tracing thread exits. */
+void family_report_release(struct trace *trace);
+
+#endif

@@ -1,0 +1,221 @@
+#include "source/live/gate.h"
+
+#include "arch/registers.h"
+#include "event/event.h"
+#include "os/remote.h"
+#include "source/live/call.h"
+#include "source/live/emit.h"
+#include "source/live/probe.h"
+#include "source/live/timeout.h"
+
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+/* The calls that gate_enter and call_finish look at. */
+static const struct {
+    enum call_id id;
+    struct filter_condition condition;
+} own_needs[] = {
+    {CALL_clone, {FILTER_HAS_BITS, 0, CLONE_UNTRACED}},
+    {CALL_clone3, {FILTER_ALWAYS, 0, 0}},
+    {CALL_seccomp, {FILTER_ALWAYS, 0, 0}},
+    {CALL_prctl, {FILTER_EQUALS, 0, PR_SET_SECCOMP}},
+    {CALL_prctl, {FILTER_EQUALS, 0, PR_SET_NAME}},
+    {CALL_ptrace, {FILTER_ALWAYS, 0, 0}},
+    {CALL_io_uring_setup, {FILTER_ALWAYS, 0, 0}},
+};
+
+static bool needs_all_calls(const struct live_options *options)
+{
+    return options->wants & WANT_ALL_CALLS || selection_is_all(options->calls);
+}
+
+bool gate_wants_filter(const struct trace *trace)
+{
+    const struct live_options *options = trace->options;
+
+    if (options->engine != ENGINE_AUTO)
+        return options->engine == ENGINE_SECCOMP;
+    /* A listing has no place to say that an outer filter hides calls. Children that are not
+     * followed should be free of us, and with a filter they cannot be. */
+    return !needs_all_calls(options) && options->follow &&
+           !(trace->outer_filter && options->wants & WANT_ARGUMENTS);
+}
+
+/* Returns how many conditions there are under which we need to see the call ourselves. */
+static size_t find_own_needs(const struct call_row *row, struct filter_condition *conditions)
+{
+    size_t count = row && timeout_condition(row, conditions);
+
+    for (size_t i = 0; row && i < ARRAY_LENGTH(own_needs); i++)
+        if (own_needs[i].id == row->id)
+            conditions[count++] = own_needs[i].condition;
+    return count;
+}
+
+static bool add_rules(struct filter *filter, const struct selection *calls, int32_t number,
+                      bool stop_by_default)
+{
+    struct filter_condition conditions[ARRAY_LENGTH(own_needs) + 1];
+    size_t count = find_own_needs(call_by_number(ABI_NATIVE, number), conditions);
+    bool selected = selection_may_match(calls, ABI_NATIVE, number);
+
+    if (stop_by_default)
+        return selected || count || filter_let_through(filter, number);
+    if (selected)
+        return filter_stop_at(filter, number, (struct filter_condition){.test = FILTER_ALWAYS});
+    for (size_t i = 0; i < count; i++)
+        if (!filter_stop_at(filter, number, conditions[i]))
+            return false;
+    return true;
+}
+
+struct filter *gate_build_filter(const struct trace *trace)
+{
+    const struct selection *calls = trace->options->calls;
+    bool all = needs_all_calls(trace->options);
+    bool stop_by_default = all || selection_may_match_unknown(calls);
+    struct filter *filter = filter_create(stop_by_default);
+
+    for (int32_t number = 0; filter && !all && number < call_number_limit(ABI_NATIVE); number++) {
+        if (!add_rules(filter, calls, number, stop_by_default)) {
+            filter_free(filter);
+            return NULL;
+        }
+    }
+    return filter;
+}
+
+bool gate_sees_all_calls(const struct trace *trace)
+{
+    return !trace->filtered || needs_all_calls(trace->options);
+}
+
+bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee)
+{
+    if (tracee->call.state == IN_CALL || tracee->call.state == IN_INTERRUPTED_CALL ||
+        tracee->keeps_eintr || tracee->strict || trace->stage == STAGE_STARTING)
+        return true;
+    return trace_reports_on(trace, tracee) && (!trace->filtered || tracee->process->own_filter);
+}
+
+static bool read_clone_flags(const struct tracee *tracee, uint64_t *flags)
+{
+    *flags = tracee->call.event.args[0];
+    return call_is(&tracee->call, CALL_clone) || probe_copy(tracee, *flags, flags, sizeof *flags);
+}
+
+static bool keep_child_traced(struct trace *trace, struct tracee *tracee)
+{
+    struct pending_call *call = &tracee->call;
+    uint64_t flags;
+
+    if (!read_clone_flags(tracee, &flags) || !(flags & CLONE_UNTRACED))
+        return false;
+    emit_gap(trace, GAP_UNTRACED_CHILD);
+    if (!trace->filtered)
+        return false;
+    flags &= ~(uint64_t)CLONE_UNTRACED;
+    if (call_is(call, CALL_clone))
+        call_change_argument(tracee, 0, flags);
+    else
+        remote_write(tracee->tid, call->event.args[0], &flags, 1);
+    call->untraced_clone = true;
+    return true;
+}
+
+static void restore_clone_flags(const struct tracee *tracee)
+{
+    uint64_t flags;
+
+    if (call_is(&tracee->call, CALL_clone3) && read_clone_flags(tracee, &flags)) {
+        flags |= CLONE_UNTRACED;
+        remote_write(tracee->tid, tracee->call.event.args[0], &flags, 1);
+    }
+}
+
+bool gate_pass_to_child(struct tracee *parent, struct tracee *child)
+{
+    if (parent->call.state != IN_CALL || !parent->call.untraced_clone)
+        return false;
+    child->inherited_change = parent->call.changed;
+    child->inherited_abi = parent->call.event.abi;
+    return true;
+}
+
+static void note_own_filter(struct trace *trace, const struct tracee *tracee, bool all_threads)
+{
+    tracee->process->own_filter = true;
+    if (!all_threads)
+        return;
+    /* A thread that is running on would not stop at the calls that the new filter refuses. */
+    FOR_EACH_TRACEE (other, &trace->tracees) {
+        if (other != tracee && other->process == tracee->process && other->call.state != IN_CALL)
+            ptrace_interrupt(other->tid);
+    }
+}
+
+/* The kernel refuses strict mode to a task that has a filter, so we stand in for it. */
+static void enter_strict_mode(const struct trace *trace, struct tracee *tracee)
+{
+    if (trace->outer_filter || tracee->process->own_filter)
+        return;
+    call_skip(tracee, 0);
+    tracee->strict = true;
+}
+
+static void enforce_strict_mode(const struct tracee *tracee)
+{
+    const struct pending_call *call = &tracee->call;
+
+    if (call_is(call, CALL_read) || call_is(call, CALL_write) || call_is(call, CALL_exit) ||
+        call_is(call, CALL_rt_sigreturn) || call_is(call, CALL_sigreturn))
+        return;
+    call_skip(tracee, -ENOSYS);
+    syscall(SYS_tgkill, tracee->process->pid, tracee->tid, SIGKILL);
+}
+
+static void enter_seccomp(struct trace *trace, struct tracee *tracee)
+{
+    const uint64_t *args = tracee->call.event.args;
+    bool by_prctl = call_is(&tracee->call, CALL_prctl);
+    uint32_t mode = (uint32_t)args[by_prctl ? 1 : 0];
+    uint32_t flags = by_prctl ? 0 : (uint32_t)args[1];
+
+    /* Libraries probe for features with calls that are sure to fail. */
+    if (mode == (by_prctl ? SECCOMP_MODE_FILTER : SECCOMP_SET_MODE_FILTER) && args[2])
+        note_own_filter(trace, tracee, flags & SECCOMP_FILTER_FLAG_TSYNC);
+    else if (by_prctl ? mode == SECCOMP_MODE_STRICT
+                      : mode == SECCOMP_SET_MODE_STRICT && !flags && !args[2])
+        enter_strict_mode(trace, tracee);
+}
+
+static bool is_prctl(const struct pending_call *call, int option)
+{
+    return call_is(call, CALL_prctl) && (int)call->event.args[0] == option;
+}
+
+bool gate_enter(struct trace *trace, struct tracee *tracee)
+{
+    const struct pending_call *call = &tracee->call;
+
+    if (tracee->strict)
+        enforce_strict_mode(tracee);
+    else if (call_is(call, CALL_clone) || call_is(call, CALL_clone3))
+        return keep_child_traced(trace, tracee);
+    else if (trace->filtered && trace->stage != STAGE_STARTING &&
+             (call_is(call, CALL_seccomp) || is_prctl(call, PR_SET_SECCOMP)))
+        enter_seccomp(trace, tracee);
+    return is_prctl(call, PR_SET_NAME) || call_is(call, CALL_ptrace) ||
+           call_is(call, CALL_io_uring_setup);
+}
+
+void gate_leave(struct trace *trace, struct tracee *tracee)
+{
+    if (tracee->call.untraced_clone)
+        restore_clone_flags(tracee);
+    else if (is_prctl(&tracee->call, PR_SET_NAME))
+        emit_name_if_changed(trace, tracee);
+}

@@ -1,0 +1,26 @@
+/* Which calls stop a tracee, and the seccomp engine's duties.
+ *
+ * Our filter is permanent and inherited, and without a tracer the calls that it stops fail. So no
+ * task may escape us, and the program's own use of seccomp must work as if ours were not there. */
+#ifndef SOURCE_LIVE_GATE_H
+#define SOURCE_LIVE_GATE_H
+
+#include "os/filter.h"
+#include "source/live/trace.h"
+
+/* Whether a launched command should get a filter. */
+bool gate_wants_filter(const struct trace *trace);
+/* Null if libseccomp fails. */
+struct filter *gate_build_filter(const struct trace *trace);
+
+bool gate_sees_all_calls(const struct trace *trace);
+/* Whether to resume the tracee so that the next entry or exit stops, filter or not. */
+bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee);
+
+/* Does what the pending call needs at its entry. Returns whether its exit must stop too. */
+bool gate_enter(struct trace *trace, struct tracee *tracee);
+void gate_leave(struct trace *trace, struct tracee *tracee);
+/* When the pending call has made a task. Returns whether that asked not to be traced. */
+bool gate_pass_to_child(struct tracee *parent, struct tracee *child);
+
+#endif

@@ -1,0 +1,294 @@
+#include "source/live/job.h"
+
+#include "base/status.h"
+#include "os/front.h"
+#include "os/refusal.h"
+#include "os/spawn.h"
+#include "source/live/emit.h"
+#include "source/live/family.h"
+#include "source/live/gate.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How long the command's own copy of a signal that was sent to us both may take to show. */
+#define RELAY_DELAY (30 * MILLISECOND)
+/* How long processes may outlive the command, or a SIGTERM, before we speak up or leave. */
+#define STRAGGLER_TIME (300 * MILLISECOND)
+#define TERMINATION_TIME (2 * SECOND)
+
+struct job {
+    struct front *front;
+    struct spawn *spawn;
+    int status;
+    bool ended;
+    bool stopped;
+    bool terminated;         /* its duration is over */
+    uint64_t interrupted_at; /* when the user last asked for an end */
+    uint64_t to_relay;
+    uint64_t relayed;
+    uint64_t relay_at;
+    uint64_t stragglers_at;
+    uint64_t received_at[NSIG]; /* by the command */
+};
+
+static int fail(struct error *error, const char *what)
+{
+    error_set(error, "%s: %s", what, strerror(errno));
+    return STATUS_FAILED;
+}
+
+static int seize_command(struct trace *trace, struct error *error)
+{
+    pid_t pid = trace->job->spawn->pid;
+
+    if (!ptrace_seize(pid, (trace->options->follow ? SEIZE_CHILDREN : 0) |
+                               (trace->filtered ? SEIZE_FILTERED : 0))) {
+        struct refusal refusal = refusal_gather(pid, errno);
+        struct error reason;
+
+        refusal_explain(&refusal, &reason);
+        error_set(error, "cannot trace '%s': %s", trace->options->command[0], reason.text);
+        kill(pid, SIGKILL);
+        waitpid(pid, NULL, 0);
+        return STATUS_FAILED;
+    }
+    family_admit(trace, tracees_add(&trace->tracees, pid), pid, NULL);
+    ptrace_interrupt(pid);
+    spawn_release(trace->job->spawn);
+    return 0;
+}
+
+static int start_command(struct trace *trace, struct spawn_plan *plan, struct error *error)
+{
+    struct inherited_signals inherited;
+
+    signals_hold(&inherited);
+    struct front *front = front_split();
+
+    if (!front)
+        return fail(error, "cannot start the tracer");
+    trace->job = memory_zeroed(1, sizeof *trace->job);
+    *trace->job = (struct job){.front = front, .relay_at = NEVER, .stragglers_at = NEVER};
+    plan->signals = &inherited;
+    trace->job->spawn = spawn_start(plan);
+    if (!trace->job->spawn)
+        return fail(error, "cannot start the command");
+    signals_catch(FRONT_RELAYED_SIGNALS | SIGNAL_BIT(FRONT_GONE_SIGNAL));
+    front_close_inherited(true);
+    return seize_command(trace, error);
+}
+
+int job_launch(struct trace *trace, struct error *error)
+{
+    const struct live_options *options = trace->options;
+    SCOPED_BUFFER path = {0};
+    int status = spawn_find(options->command[0], &path, error);
+    struct spawn_plan plan = {
+        .path = buffer_text(&path),
+        .argv = options->command,
+        .needs_filter = options->engine == ENGINE_SECCOMP,
+    };
+
+    if (status)
+        return status;
+    plan.filter = gate_wants_filter(trace) ? gate_build_filter(trace) : NULL;
+    if (plan.needs_filter && !plan.filter) {
+        error_set(error, "cannot build a seccomp filter here; use --engine=ptrace");
+        return STATUS_FAILED;
+    }
+    trace->filtered = plan.filter != NULL;
+    status = start_command(trace, &plan, error);
+    filter_free(plan.filter);
+    return status;
+}
+
+void job_note_started(struct trace *trace)
+{
+    const struct spawn *spawn = trace->job->spawn;
+    uint64_t now = trace->now;
+
+    if (trace->filtered && spawn->filter_error) {
+        trace->filtered = false;
+        ptrace_set_options(spawn->pid, SEIZE_CHILDREN);
+    }
+    emit_start(trace, basename(trace->options->command[0]));
+    trace->now = trace->origin;
+    emit_task(trace, tracees_find(&trace->tracees, spawn->pid), NULL, getpid());
+    trace->now = now;
+}
+
+static bool is_command(const struct job *job, const struct tracee *tracee)
+{
+    return !job->ended && tracee->process->pid == job->spawn->pid;
+}
+
+void job_note_signal(struct trace *trace, const struct tracee *tracee, int signal)
+{
+    struct job *job = trace->job;
+
+    if (!is_command(job, tracee) || signal >= NSIG)
+        return;
+    /* One that we passed on is no copy of the next that we get. */
+    if (!(job->relayed & SIGNAL_BIT(signal)))
+        job->received_at[signal] = trace->now;
+    job->relayed &= ~SIGNAL_BIT(signal);
+}
+
+void job_note_stop(struct trace *trace, const struct tracee *tracee, int signal)
+{
+    struct job *job = trace->job;
+
+    if (!is_command(job, tracee) || job->terminated)
+        return;
+    job->stopped = signal != 0;
+    if (job->stopped)
+        front_stop(job->front, signal);
+    else
+        front_continue(job->front);
+}
+
+void job_note_end(struct trace *trace, pid_t tid, int status)
+{
+    struct job *job = trace->job;
+
+    if (job->ended || tid != job->spawn->pid)
+        return;
+    job->ended = true;
+    job->status = status;
+    front_continue(job->front);
+    if (!job->terminated)
+        job->stragglers_at = trace->now + STRAGGLER_TIME;
+}
+
+void job_take_signals(struct trace *trace, struct received_signals received)
+{
+    struct job *job = trace->job;
+
+    if (received.all & SIGNALS_THAT_END)
+        job->interrupted_at = trace->now;
+    if (received.all & SIGNAL_BIT(FRONT_GONE_SIGNAL) ||
+        (job->ended && received.all & SIGNALS_THAT_END && job->stragglers_at == NEVER))
+        trace->leaving = true;
+    job->to_relay |= received.all & ~received.typed & FRONT_RELAYED_SIGNALS;
+    if (job->to_relay && job->relay_at == NEVER)
+        job->relay_at = trace->now + RELAY_DELAY;
+}
+
+/* We cannot tell a signal for us alone from one for the whole job, but we see the command's. */
+static void relay_signals(const struct trace *trace)
+{
+    struct job *job = trace->job;
+    struct procfs_status command;
+
+    if (job->ended || !procfs_status(job->spawn->pid, &command))
+        return;
+    for (int signal = 1; signal < NSIG; signal++) {
+        bool has_it = command.pending & SIGNAL_BIT(signal) ||
+                      job->received_at[signal] + 2 * RELAY_DELAY >= job->relay_at;
+
+        if (job->to_relay & SIGNAL_BIT(signal) && (signal == SIGCONT ? job->stopped : !has_it)) {
+            kill(job->spawn->pid, signal);
+            job->relayed |= SIGNAL_BIT(signal);
+        }
+    }
+}
+
+void job_terminate(struct trace *trace)
+{
+    struct job *job = trace->job;
+
+    job->terminated = !job->ended || trace->visible_tracees;
+    job->stragglers_at = trace->now + TERMINATION_TIME;
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (!tracee_is_visible(tracee) || tracee->tid != tracee->process->pid)
+            continue;
+        kill(tracee->process->pid, SIGTERM);
+        if (tracee->job_stopped)
+            kill(tracee->process->pid, SIGCONT);
+    }
+}
+
+static void describe_stragglers(const struct trace *trace, struct buffer *out)
+{
+    enum { NAMED = 3 };
+    size_t count = 0;
+
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee_is_visible(tracee) && tracee->tid == tracee->process->pid && ++count <= NAMED)
+            buffer_add_format(out, "%s%d (%s)", count > 1 ? ", " : "", tracee->tid, tracee->name);
+    }
+    if (count > NAMED)
+        buffer_add_format(out, " and %zu more", count - NAMED);
+}
+
+static void face_stragglers(struct trace *trace)
+{
+    const struct job *job = trace->job;
+    SCOPED_BUFFER names = {0};
+
+    describe_stragglers(trace, &names);
+    if (job->terminated) {
+        notice("SIGTERM has not ended %s; leaving it running", buffer_text(&names));
+        trace->leaving = true;
+    } else if (job->interrupted_at &&
+               job->interrupted_at + STRAGGLER_TIME + TERMINATION_TIME >= trace->now) {
+        trace->leaving = true;
+    } else {
+        notice("%s has exited; waiting for %s. Ctrl-C stops tracing and leaves it running",
+               basename(trace->options->command[0]), buffer_text(&names));
+    }
+}
+
+uint64_t job_deadline(const struct trace *trace)
+{
+    return MIN(trace->job->relay_at, trace->job->stragglers_at);
+}
+
+void job_check(struct trace *trace)
+{
+    struct job *job = trace->job;
+
+    if (trace->now >= job->relay_at) {
+        relay_signals(trace);
+        job->to_relay = 0;
+        job->relay_at = NEVER;
+    }
+    if (trace->now >= job->stragglers_at) {
+        job->stragglers_at = NEVER;
+        if (trace->visible_tracees)
+            face_stragglers(trace);
+    }
+}
+
+bool job_is_over(const struct trace *trace)
+{
+    return trace->job->ended && trace->stage != STAGE_TRACING;
+}
+
+void job_outcome(const struct trace *trace, struct live_outcome *outcome, struct error *room)
+{
+    const struct job *job = trace->job;
+
+    outcome->status = job->terminated ? 0 : job->status;
+    if (trace->stage != STAGE_STARTING)
+        return;
+    int status = spawn_explain(job->spawn, trace->options->command[0], room);
+
+    if (status)
+        outcome->status = W_EXITCODE(status, 0);
+    else
+        error_set(room, "'%s' was not started", trace->options->command[0]);
+    outcome->error = room;
+}
+
+void job_conclude(struct trace *trace, int status, bool tracer_stays)
+{
+    if (tracer_stays) {
+        front_close_inherited(false);
+        /* Do not keep a file system busy. */
+        (void)!chdir("/");
+    }
+    front_end(trace->job->front, status, tracer_stays);
+}

@@ -1,0 +1,31 @@
+/* A launched command: starting it, and making sctrace behave towards the shell as it would. */
+#ifndef SOURCE_LIVE_JOB_H
+#define SOURCE_LIVE_JOB_H
+
+#include "os/signals.h"
+#include "source/live/trace.h"
+
+/* Returns 0 or the exit status for the error. On success, it returns in a new process. */
+int job_launch(struct trace *trace, struct error *error);
+
+/* What the tracees do. */
+void job_note_started(struct trace *trace);
+void job_note_signal(struct trace *trace, const struct tracee *tracee, int signal);
+/* A signal of 0 says that it has been continued. */
+void job_note_stop(struct trace *trace, const struct tracee *tracee, int signal);
+void job_note_end(struct trace *trace, pid_t tid, int status);
+
+/* What the user does. */
+void job_take_signals(struct trace *trace, struct received_signals received);
+void job_terminate(struct trace *trace);
+
+uint64_t job_deadline(const struct trace *trace);
+void job_check(struct trace *trace);
+bool job_is_over(const struct trace *trace);
+
+/* Fills in the status, and the error if the command could not be started. */
+void job_outcome(const struct trace *trace, struct live_outcome *outcome, struct error *room);
+/* Gives the shell the status. The tracer may stay behind, and then holds no descriptor. */
+void job_conclude(struct trace *trace, int status, bool tracer_stays);
+
+#endif

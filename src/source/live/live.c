@@ -1,0 +1,105 @@
+#include "source/live.h"
+
+#include "base/status.h"
+#include "os/spawn.h"
+#include "source/live/attach.h"
+#include "source/live/emit.h"
+#include "source/live/job.h"
+#include "source/live/loop.h"
+
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* What is left to do once no tracee depends on it. It may run beside the tracing thread. */
+struct ending {
+    struct trace *trace;
+    struct buffer last_events;
+    struct live_outcome outcome;
+    struct error error;
+    bool tracer_stays;
+};
+
+static void *conclude(void *argument)
+{
+    struct ending *ending = argument;
+    struct trace *trace = ending->trace;
+    const struct live_consumer *consumer = trace->consumer;
+
+    emit_deliver(consumer, &ending->last_events);
+    int status = consumer->finish(consumer->context, &ending->outcome);
+
+    if (!trace->job)
+        signals_end_as(status);
+    job_conclude(trace, status, ending->tracer_stays);
+    if (!ending->tracer_stays)
+        exit(EXIT_SUCCESS);
+    return NULL;
+}
+
+/* PTRACE_DETACH needs a stopped tracee, and stopping one cuts its call short. When the tracing
+ * thread exits, the kernel lets go of all its tracees at once, and wakes none. */
+static _Noreturn void end(struct ending *ending)
+{
+    struct trace *trace = ending->trace;
+    pthread_t successor;
+
+    ending->last_events = trace->events;
+    trace->events = (struct buffer){0};
+    trace->stage = STAGE_SILENT;
+    ending->tracer_stays = trace->filtered && trace->tracees.by_tid;
+    bool has_successor =
+        trace->tracees.by_tid && pthread_create(&successor, NULL, conclude, ending) == 0;
+
+    if (!has_successor)
+        conclude(ending);
+    if (!ending->tracer_stays)
+        syscall(SYS_exit, 0);
+    loop_serve_survivors(trace);
+    if (has_successor)
+        pthread_join(successor, NULL);
+    exit(EXIT_SUCCESS);
+}
+
+static int start(struct trace *trace, struct error *error)
+{
+    if (!procfs_is_ours()) {
+        error_set(error, "/proc is not mounted, or belongs to another pid namespace");
+        return STATUS_FAILED;
+    }
+    trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;
+    if (trace->options->command)
+        return job_launch(trace, error);
+    /* Under nohup, a hang-up is to be ignored. A script's background jobs all ignore SIGINT. */
+    signals_catch(SIGNALS_THAT_END & ~(signals_is_ignored(SIGHUP) ? SIGNAL_BIT(SIGHUP) : 0));
+    return attach_all(trace, error) ? 0 : STATUS_FAILED;
+}
+
+bool live_can_run(const char *name)
+{
+    SCOPED_BUFFER path = {0};
+    struct error ignored;
+
+    return spawn_find(name, &path, &ignored) == 0;
+}
+
+void live_run(const struct live_options *options, const struct live_consumer *consumer)
+{
+    /* The main thread's stack outlives it. */
+    struct trace trace = {.options = options, .consumer = consumer, .next_check = NEVER};
+    struct ending ending = {.trace = &trace};
+    int failure = start(&trace, &ending.error);
+
+    if (failure) {
+        ending.outcome = (struct live_outcome){W_EXITCODE(failure, 0), &ending.error};
+        end(&ending);
+    }
+    loop_trace(&trace);
+    if (trace.job)
+        job_outcome(&trace, &ending.outcome, &ending.error);
+    if (trace.failed)
+        ending.outcome.status = W_EXITCODE(STATUS_FAILED, 0);
+    end(&ending);
+}

@@ -1,0 +1,163 @@
+#include "source/live/loop.h"
+
+#include "os/waiter.h"
+#include "source/live/attach.h"
+#include "source/live/emit.h"
+#include "source/live/family.h"
+#include "source/live/job.h"
+#include "source/live/serve.h"
+
+#define FLUSH_TIME (100 * MILLISECOND)
+#define SETTLING_TIME (500 * MILLISECOND)
+
+struct schedule {
+    uint64_t flush;
+    uint64_t sample;
+    uint64_t end;
+};
+
+static void serve_batch(struct trace *trace, struct stops stops)
+{
+    for (size_t i = 0; i < stops.count; i++)
+        serve_stop(trace, &stops.items[i]);
+}
+
+static void stop_reporting(struct trace *trace)
+{
+    trace->stage = STAGE_SILENT;
+    trace->events.size = 0;
+    /* A launched command's status is still to come. */
+    if (!trace->job)
+        trace->leaving = true;
+}
+
+/* The samples are dated just before the boundary, so that the interval's report includes them. */
+static void sample(struct trace *trace, struct schedule *schedule)
+{
+    uint64_t interval = trace->options->interval_ns;
+    uint64_t now = trace->now;
+
+    trace->now = schedule->sample - 1;
+    family_sample(trace);
+    trace->now = now;
+    emit_bare(trace, EVENT_CLOCK);
+    schedule->sample += ((now - schedule->sample) / interval + 1) * interval;
+}
+
+static void follow_schedule(struct trace *trace, struct schedule *schedule)
+{
+    const struct live_consumer *consumer = trace->consumer;
+
+    if (trace->now >= schedule->end) {
+        schedule->end = NEVER;
+        if (trace->job)
+            job_terminate(trace);
+        else
+            trace->leaving = true;
+    }
+    if (trace->now >= schedule->sample && !trace->leaving)
+        sample(trace, schedule);
+    if (trace->now >= schedule->flush) {
+        schedule->flush = NEVER;
+        if (!consumer->flush(consumer->context))
+            stop_reporting(trace);
+    }
+}
+
+static void take_signals(struct trace *trace)
+{
+    struct received_signals received = signals_take();
+
+    if (trace->job)
+        job_take_signals(trace, received);
+    else
+        trace->leaving = true;
+}
+
+static void deliver(struct trace *trace, struct schedule *schedule)
+{
+    if (trace->events.size == 0)
+        return;
+    if (!emit_deliver(trace->consumer, &trace->events))
+        stop_reporting(trace);
+    else if (schedule->flush == NEVER)
+        schedule->flush = trace->now + FLUSH_TIME;
+}
+
+static uint64_t next_deadline(const struct trace *trace, const struct schedule *schedule)
+{
+    uint64_t deadline =
+        MIN(MIN(schedule->flush, schedule->sample), MIN(schedule->end, trace->next_check));
+
+    return trace->job ? MIN(deadline, job_deadline(trace)) : deadline;
+}
+
+static bool is_over(const struct trace *trace)
+{
+    if (trace->leaving || (trace->job && job_is_over(trace)))
+        return true;
+    /* A parked task may turn out to be one to report on. */
+    return trace->visible_tracees == 0 && trace->parked_tracees == 0;
+}
+
+/* A tracee that we have woken must get as far as its call's restart before we go. */
+static void settle(struct trace *trace, struct waiter *waiter)
+{
+    uint64_t deadline = clock_now() + SETTLING_TIME;
+
+    for (bool last = false; !last;) {
+        last = clock_now() >= deadline || !attach_is_unsettled(trace);
+        signals_take();
+        serve_batch(trace,
+                    waiter_collect(waiter, tracees_roster(&trace->tracees), last ? 0 : deadline));
+    }
+}
+
+void loop_trace(struct trace *trace)
+{
+    const struct live_options *options = trace->options;
+    struct schedule schedule = {NEVER, NEVER, NEVER};
+    struct waiter waiter = {0};
+
+    for (bool scheduled = false; !is_over(trace);) {
+        if (!scheduled && trace->stage == STAGE_TRACING) {
+            scheduled = true;
+            schedule.sample = options->interval_ns ? trace->origin + options->interval_ns : NEVER;
+            schedule.end = options->duration_ns ? trace->origin + options->duration_ns : NEVER;
+        }
+        deliver(trace, &schedule);
+        struct stops stops = waiter_collect(&waiter, tracees_roster(&trace->tracees),
+                                            trace->leaving ? 0 : next_deadline(trace, &schedule));
+
+        trace->now = stops.count ? stops.items[stops.count - 1].time : clock_now();
+        follow_schedule(trace, &schedule);
+        serve_batch(trace, stops);
+        if (signals_arrived())
+            take_signals(trace);
+        if (trace->now >= trace->next_check)
+            serve_checks(trace);
+        if (trace->job)
+            job_check(trace);
+    }
+    if (trace->tracees.by_tid && !trace->filtered)
+        settle(trace, &waiter);
+    waiter_free(&waiter);
+    trace->now = clock_now();
+    family_report_release(trace);
+    emit_bare(trace, EVENT_END);
+}
+
+void loop_serve_survivors(struct trace *trace)
+{
+    struct waiter waiter = {0};
+
+    while (trace->tracees.by_tid) {
+        signals_take();
+        serve_batch(trace,
+                    waiter_collect(&waiter, tracees_roster(&trace->tracees), trace->next_check));
+        trace->now = clock_now();
+        if (trace->now >= trace->next_check)
+            serve_checks(trace);
+    }
+    waiter_free(&waiter);
+}

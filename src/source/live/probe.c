@@ -1,0 +1,99 @@
+#include "source/live/probe.h"
+
+#include "os/files.h"
+#include "os/remote.h"
+#include "os/socket.h"
+#include "source/live/emit.h"
+#include "source/live/gate.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+static void note_denial(struct trace *trace, const struct tracee *tracee)
+{
+    if (!(trace->gaps & 1U << GAP_UNREADABLE_MEMORY))
+        notice("process %d (%s) is not dumpable, so the kernel hides its memory and files from us",
+               tracee->process->pid, tracee->name);
+    emit_gap(trace, GAP_UNREADABLE_MEMORY);
+}
+
+static size_t read_memory(void *context, uint64_t address, void *out, size_t size)
+{
+    const struct tracee_probe *probe = context;
+    bool denied = false;
+    size_t got = remote_read(probe->tracee->tid, address, out, size, &denied);
+
+    if (denied)
+        note_denial(probe->trace, probe->tracee);
+    return got;
+}
+
+/* A table is right only if we see all that changes it, and an io_uring can close descriptors. */
+static bool table_is_trusted(const struct trace *trace)
+{
+    return gate_sees_all_calls(trace) && !(trace->gaps & 1U << GAP_IO_URING);
+}
+
+static bool look_up(struct trace *trace, struct tracee *tracee, int fd, struct file_facts *facts)
+{
+    uint32_t wants = trace->options->wants;
+    struct socket_ends ends;
+
+    if (!files_identify(tracee->tid, fd, facts)) {
+        if (errno == EACCES)
+            note_denial(trace, tracee);
+        return false;
+    }
+    if (facts->kind == FILE_SOCKET && wants & WANT_FILE_KINDS &&
+        socket_read_ends(
+            &(struct socket_place){tracee->process->pid, tracee->tid, fd, facts->inode}, &ends))
+        facts->flags |= socket_flags(&ends);
+    if (fd != AT_FDCWD)
+        descriptors_learn(tracee->descriptors, fd, facts);
+    return true;
+}
+
+static bool describe_file(void *context, int fd, struct file_facts *facts)
+{
+    const struct tracee_probe *probe = context;
+    struct trace *trace = probe->trace;
+    struct tracee *tracee = probe->tracee;
+    uint32_t wants = trace->options->wants;
+    bool exact = false;
+
+    if (fd < 0 && fd != AT_FDCWD)
+        return false;
+    /* A descriptor that the call has just made is in the table already. */
+    bool known =
+        table_is_trusted(trace) && descriptors_find(tracee->descriptors, fd, facts, &exact);
+    bool enough = known && (exact || !(wants & (WANT_FILE_KINDS | WANT_PATHS)));
+
+    if (!enough && !look_up(trace, tracee, fd, facts) && !known)
+        return false;
+    /* A path is not remembered, since anybody may rename a file. */
+    if (wants & WANT_PATHS && tracee->call.selected)
+        files_add_path(tracee->tid, fd, facts, &trace->path);
+    return true;
+}
+
+struct evidence probe_open(struct tracee_probe *room, struct trace *trace, struct tracee *tracee,
+                           enum phase phase)
+{
+    *room = (struct tracee_probe){{read_memory, describe_file, room}, trace, tracee};
+    return evidence_to_capture(&tracee->call.chunks, &room->probe, phase);
+}
+
+bool probe_copy(const struct tracee *tracee, uint64_t address, void *out, size_t size)
+{
+    bool denied;
+
+    return remote_read(tracee->tid, address, out, size, &denied) == size;
+}
+
+bool probe_identify(const struct tracee *tracee, int fd, struct file_facts *facts)
+{
+    bool exact;
+
+    return files_identify(tracee->tid, fd, facts) ||
+           descriptors_find(tracee->descriptors, fd, facts, &exact);
+}

@@ -1,0 +1,21 @@
+/* Answers questions about a stopped tracee's memory and descriptors. */
+#ifndef SOURCE_LIVE_PROBE_H
+#define SOURCE_LIVE_PROBE_H
+
+#include "source/live/trace.h"
+
+struct tracee_probe {
+    struct probe probe;
+    struct trace *trace;
+    struct tracee *tracee;
+};
+
+/* The evidence adds to the tracee's pending call, and is valid for as long as `room` is. */
+struct evidence probe_open(struct tracee_probe *room, struct trace *trace, struct tracee *tracee,
+                           enum phase phase);
+
+/* For our own use: neither of these adds to the call. */
+bool probe_copy(const struct tracee *tracee, uint64_t address, void *out, size_t size);
+bool probe_identify(const struct tracee *tracee, int fd, struct file_facts *facts);
+
+#endif

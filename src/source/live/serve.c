@@ -1,0 +1,198 @@
+#include "source/live/serve.h"
+
+#include "event/event.h"
+#include "source/live/call.h"
+#include "source/live/emit.h"
+#include "source/live/family.h"
+#include "source/live/gate.h"
+#include "source/live/job.h"
+#include "source/live/restart.h"
+#include "source/live/timeout.h"
+
+#define ORPHAN_TIME (200 * MILLISECOND)
+
+static void serve_entry(struct trace *trace, struct tracee *tracee, const struct event_call *entry,
+                        bool by_filter)
+{
+    struct pending_call *call = &tracee->call;
+
+    if (restart_resume(trace, tracee, entry)) {
+        /* A clone is restarted with the flags that the program gave. */
+        if (call->untraced_clone)
+            gate_enter(trace, tracee);
+        return;
+    }
+    call_begin(trace, tracee, entry);
+    if (trace->stage == STAGE_STARTING && call_is(call, CALL_execve))
+        trace->origin = call->entered;
+    bool needs_exit = gate_enter(trace, tracee);
+
+    if (call->row && call->row->traits & NEVER_RETURNS) {
+        /* A leader's end is reported only with that of its last thread. */
+        emit_call(trace, tracee, EVENT_CALL, call->entered);
+        call->reported = call->selected = false;
+    }
+    call->state = !by_filter || needs_exit || call->reported ? IN_CALL : IN_UNWATCHED_CALL;
+}
+
+static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t result)
+{
+    struct pending_call *call = &tracee->call;
+
+    if (call->state != IN_CALL)
+        return;
+    call->event.result = result;
+    call_restore_argument(tracee->tid, call->event.abi, &call->changed);
+    gate_leave(trace, tracee);
+    if (!restart_hold(trace, tracee))
+        call_finish(trace, tracee, trace->now);
+}
+
+static void serve_call(struct trace *trace, struct tracee *tracee, bool by_filter)
+{
+    struct event_call seen;
+    struct stop_call stop;
+
+    if (!ptrace_read_call(tracee->tid, &seen, &stop)) {
+        if (errno == EIO && !trace->leaving) {
+            notice("this kernel lacks PTRACE_GET_SYSCALL_INFO; Linux 5.3 or later is needed");
+            trace->leaving = trace->failed = true;
+        }
+        return;
+    }
+    if (stop.is_exit) {
+        serve_exit(trace, tracee, seen.result);
+        return;
+    }
+    /* A filter's stop follows the ordinary one, if that was asked for. */
+    if (!by_filter || tracee->call.state != IN_CALL)
+        serve_entry(trace, tracee, &seen, by_filter);
+    /* Untraced, nobody would answer another filter's request for a tracer. */
+    if (by_filter && stop.filter_data != FILTER_MARK)
+        call_skip(tracee, -ENOSYS);
+}
+
+static void serve_signal(struct trace *trace, struct tracee *tracee, int signal)
+{
+    restart_adopt(trace, tracee);
+    restart_after_signal(trace, tracee);
+    tracee->held_signal = (struct event_signal){.number = signal};
+    ptrace_read_signal(tracee->tid, tracee->held_signal.info);
+    /* The trap comes once the kernel has ignored the signal or has set up its handler. */
+    if (tracee->call.state == IN_INTERRUPTED_CALL)
+        ptrace_interrupt(tracee->tid);
+    else
+        emit_held_signal(trace, tracee);
+    if (trace->job)
+        job_note_signal(trace, tracee, signal);
+}
+
+static void serve_job_stop(struct trace *trace, struct tracee *tracee, int signal)
+{
+    restart_after_signal(trace, tracee);
+    restart_at_job_stop(trace, tracee);
+    if (!tracee->job_stopped)
+        emit_stop(trace, tracee, signal);
+    tracee->job_stopped = true;
+    if (trace->job)
+        job_note_stop(trace, tracee, signal);
+}
+
+static void serve_trap(struct trace *trace, struct tracee *tracee)
+{
+    call_restore_argument(tracee->tid, tracee->inherited_abi, &tracee->inherited_change);
+    if (tracee->job_stopped && trace->job)
+        job_note_stop(trace, tracee, 0);
+    tracee->job_stopped = false;
+    restart_adopt(trace, tracee);
+    restart_after_signal(trace, tracee);
+}
+
+/* Returns a new task that had been parked. */
+static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
+                                   const struct stop *stop)
+{
+    struct tracee *parked = NULL;
+    int signal = stop->kind == STOP_SIGNAL ? stop->status : 0;
+
+    if (tracee->process->hidden && !trace->filtered) {
+        ptrace_detach(tracee->tid, signal);
+        family_forget(trace, tracee);
+        return NULL;
+    }
+    if (stop->kind == STOP_CALL || stop->kind == STOP_FILTER)
+        serve_call(trace, tracee, stop->kind == STOP_FILTER);
+    else if (stop->kind == STOP_SIGNAL)
+        serve_signal(trace, tracee, signal);
+    else if (stop->kind == STOP_GROUP)
+        serve_job_stop(trace, tracee, stop->status);
+    else if (stop->kind == STOP_TRAP)
+        serve_trap(trace, tracee);
+    else if (stop->kind == STOP_BIRTH)
+        parked = family_birth(trace, tracee);
+    tracee->awaits_first_stop = false;
+    if (stop->kind == STOP_GROUP)
+        ptrace_listen(tracee->tid);
+    else
+        ptrace_resume(tracee->tid, gate_stops_at_calls(trace, tracee), signal);
+    return parked;
+}
+
+static void serve_end(struct trace *trace, struct tracee *tracee, const struct stop *stop)
+{
+    if (tracee)
+        family_end(trace, tracee, stop->status);
+    ptrace_reap(stop->tid);
+    if (trace->job)
+        job_note_end(trace, stop->tid, stop->status);
+}
+
+/* A new task may stop before its maker reports it, and only that tells what the two share. */
+static void park(struct trace *trace, struct tracee *tracee, const struct stop *stop)
+{
+    if (!tracee) {
+        tracee = tracees_add(&trace->tracees, stop->tid);
+        trace->parked_tracees++;
+    }
+    tracee->parked_stop = *stop;
+    trace_check_by(trace, stop->time + ORPHAN_TIME);
+}
+
+void serve_stop(struct trace *trace, const struct stop *stop)
+{
+    trace->now = stop->time;
+    if (stop->kind == STOP_EXEC && trace->stage == STAGE_STARTING)
+        job_note_started(trace);
+    struct tracee *tracee = stop->kind == STOP_EXEC ? family_exec(trace, stop->tid)
+                                                    : tracees_find(&trace->tracees, stop->tid);
+
+    if (stop->kind == STOP_ENDED) {
+        serve_end(trace, tracee, stop);
+    } else if (!tracee || !tracee->process) {
+        park(trace, tracee, stop);
+    } else {
+        struct tracee *child = serve_tracee(trace, tracee, stop);
+
+        if (child)
+            serve_tracee(trace, child, &child->parked_stop);
+    }
+}
+
+void serve_checks(struct trace *trace)
+{
+    struct tracee *tracee;
+    struct tracee *next;
+
+    trace->next_check = NEVER;
+    HASH_ITER (hh, trace->tracees.by_tid, tracee, next) {
+        if (tracee->process) {
+            call_check_blocked(trace, tracee);
+            timeout_check(trace, tracee);
+        } else if (trace->now < tracee->parked_stop.time + ORPHAN_TIME) {
+            trace_check_by(trace, tracee->parked_stop.time + ORPHAN_TIME);
+        } else {
+            family_adopt_orphan(trace, tracee);
+            serve_tracee(trace, tracee, &tracee->parked_stop);
+        }
+    }
+}

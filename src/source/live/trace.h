@@ -1,0 +1,66 @@
+/* The state of one live trace, shared by the files of this folder. Its times are on the monotonic
+ * clock; only events count from the origin. */
+#ifndef SOURCE_LIVE_TRACE_H
+#define SOURCE_LIVE_TRACE_H
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "source/live.h"
+#include "source/live/tracee.h"
+
+enum trace_stage {
+    STAGE_STARTING, /* the command has not been exec'd yet */
+    STAGE_TRACING,
+    STAGE_SILENT, /* tracees are served, but nothing is reported any more */
+};
+
+/* Each of these is said once. */
+enum trace_notice {
+    NOTICE_LOST_PRIVILEGE = 1 << 0,
+    NOTICE_NESTED_TRACER = 1 << 1,
+};
+
+struct job;
+
+struct trace {
+    const struct live_options *options;
+    const struct live_consumer *consumer;
+    struct job *job; /* null when attached */
+    enum trace_stage stage;
+    bool filtered;     /* the seccomp engine is at work */
+    bool outer_filter; /* sctrace itself runs under a filter */
+    bool leaving;
+    bool failed; /* tracing broke down, and a notice has said why */
+    struct tracees tracees;
+    size_t visible_tracees;
+    size_t parked_tracees;
+    uint64_t serials;
+    uint64_t samples;
+    uint64_t origin;
+    uint64_t now;         /* the time of the stop that is being served */
+    uint64_t next_check;  /* when some tracee needs looking at, though it has not stopped */
+    struct buffer events; /* made while tracees are stopped, and delivered when they run again */
+    struct buffer path;   /* room for the probe */
+    uint32_t gaps;        /* a bit for each that was sent */
+    uint32_t notices;
+};
+
+static inline bool trace_reports_on(const struct trace *trace, const struct tracee *tracee)
+{
+    return trace->stage == STAGE_TRACING && !tracee->process->hidden;
+}
+
+static inline void trace_check_by(struct trace *trace, uint64_t time)
+{
+    trace->next_check = MIN(trace->next_check, time);
+}
+
+static inline bool trace_first_notice(struct trace *trace, enum trace_notice kind)
+{
+    bool first = !(trace->notices & kind);
+
+    trace->notices |= kind;
+    return first;
+}
+
+#endif

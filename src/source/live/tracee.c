@@ -1,0 +1,50 @@
+#include "source/live/tracee.h"
+
+struct tracee *tracees_find(const struct tracees *tracees, pid_t tid)
+{
+    struct tracee *tracee;
+
+    HASH_FIND_INT(tracees->by_tid, &tid, tracee);
+    return tracee;
+}
+
+struct id_list tracees_roster(const struct tracees *tracees)
+{
+    return (struct id_list){(void *)tracees->roster.data, tracees->roster.size / sizeof(pid_t)};
+}
+
+struct tracee *tracees_add(struct tracees *tracees, pid_t tid)
+{
+    struct tracee *tracee = memory_zeroed(1, sizeof *tracee);
+
+    tracee->tid = tid;
+    tracee->roster_index = tracees_roster(tracees).count;
+    buffer_add(&tracees->roster, &tid, sizeof tid);
+    HASH_ADD_INT(tracees->by_tid, tid, tracee);
+    return tracee;
+}
+
+void tracees_remove(struct tracees *tracees, struct tracee *tracee)
+{
+    struct id_list roster = tracees_roster(tracees);
+    struct tracee *last = tracees_find(tracees, roster.ids[roster.count - 1]);
+
+    last->roster_index = tracee->roster_index;
+    roster.ids[last->roster_index] = last->tid;
+    tracees->roster.size -= sizeof(pid_t);
+    HASH_DEL(tracees->by_tid, tracee);
+    if (tracee->process && --tracee->process->tracees == 0)
+        free(tracee->process);
+    if (tracee->descriptors)
+        descriptors_release(tracee->descriptors);
+    buffer_free(&tracee->call.chunks);
+    free(tracee);
+}
+
+void tracees_renumber(struct tracees *tracees, struct tracee *tracee, pid_t tid)
+{
+    HASH_DEL(tracees->by_tid, tracee);
+    tracee->tid = tid;
+    tracees_roster(tracees).ids[tracee->roster_index] = tid;
+    HASH_ADD_INT(tracees->by_tid, tid, tracee);
+}

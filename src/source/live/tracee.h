@@ -1,0 +1,95 @@
+/* The tasks that are under ptrace, by thread id. */
+#ifndef SOURCE_LIVE_TRACEE_H
+#define SOURCE_LIVE_TRACEE_H
+
+#include "base/hash.h"
+#include "model/descriptors.h"
+#include "os/procfs.h"
+#include "os/ptrace.h"
+#include "os/sleeper.h"
+
+struct traced_process {
+    uint64_t serial;
+    pid_t pid;
+    unsigned tracees;
+    bool hidden;         /* served, since a filter needs that, but never reported */
+    bool own_filter;     /* whose verdicts could hide calls from our filter */
+    uint64_t user_ticks; /* as far as they have been reported, or were used before attaching */
+    uint64_t kernel_ticks;
+    uint64_t last_sample;
+};
+
+enum call_state {
+    OUTSIDE_CALL,
+    IN_CALL,             /* its exit will stop */
+    IN_UNWATCHED_CALL,   /* only its start was needed, so it may long be over */
+    IN_INTERRUPTED_CALL, /* it has left the kernel's code, and may yet be restarted */
+};
+
+/* An argument that we changed, to be put back when the call is over. */
+struct changed_argument {
+    bool active;
+    unsigned index;
+    uint64_t original;
+};
+
+struct pending_call {
+    enum call_state state;
+    struct event_call event; /* the fixed part */
+    struct buffer chunks;
+    const struct call_row *row;
+    uint64_t entered;
+    uint64_t left;       /* when it was interrupted */
+    uint64_t wait_began; /* before `entered` if it began before attaching */
+    uint64_t deadline;   /* of a wait that was restarted from its beginning; or 0 */
+    int64_t timeout_result;
+    struct changed_argument changed;
+    bool reported;
+    bool selected;
+    bool restarted_by_us; /* the kernel would have given EINTR */
+    bool alarm_set;       /* we must interrupt it at its deadline */
+    bool untraced_clone;  /* we took CLONE_UNTRACED out of its flags */
+    bool shown_blocked;
+};
+
+struct tracee {
+    pid_t tid;
+    size_t roster_index;
+    uint64_t serial;
+    struct traced_process *process; /* null while it is parked */
+    struct descriptors *descriptors;
+    char name[EVENT_NAME_SIZE];
+    struct pending_call call;
+    struct event_signal held_signal; /* waits for the call that it interrupted; number 0 if none */
+    struct stop parked_stop;
+    struct sleeper sleeper;
+    struct changed_argument inherited_change; /* a child starts with its parent's registers */
+    enum abi inherited_abi;
+    bool awaits_first_stop; /* after attaching */
+    bool keeps_eintr;       /* job control interrupted its call, as it would have untraced */
+    bool job_stopped;
+    bool strict; /* it believes itself to be in seccomp's strict mode */
+    UT_hash_handle hh;
+};
+
+/* A zeroed table is empty and ready. */
+struct tracees {
+    struct tracee *by_tid;
+    struct buffer roster; /* the ids, as an array */
+};
+
+struct tracee *tracees_find(const struct tracees *tracees, pid_t tid);
+struct tracee *tracees_add(struct tracees *tracees, pid_t tid);
+void tracees_remove(struct tracees *tracees, struct tracee *tracee);
+void tracees_renumber(struct tracees *tracees, struct tracee *tracee, pid_t tid);
+struct id_list tracees_roster(const struct tracees *tracees);
+
+#define FOR_EACH_TRACEE(each, table) \
+    for (struct tracee *each = (table)->by_tid; (each); (each) = (each)->hh.next)
+
+static inline bool tracee_is_visible(const struct tracee *tracee)
+{
+    return tracee->process && !tracee->process->hidden;
+}
+
+#endif
