@@ -1,0 +1,86 @@
+#include "cli/destination.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PRIVATE_MODE = 0600, SHARED_MODE = 0666 };
+
+struct destination destination_standard(int fd)
+{
+    return (struct destination){
+        .writer = {.fd = fd, .eager = fd == STDERR_FILENO},
+        .name = fd == STDERR_FILENO ? "standard error" : "standard output",
+    };
+}
+
+bool destination_open(struct destination *destination, const char *path, bool is_private,
+                      struct error *error)
+{
+    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
+    mode_t mode = is_private ? PRIVATE_MODE : SHARED_MODE;
+    int fd = open(path, flags | O_EXCL, mode);
+    bool created = fd >= 0;
+
+    if (!created && errno == EEXIST)
+        fd = open(path, flags, mode);
+    if (fd < 0)
+        return error_set(error, "cannot write '%s': %s", path, strerror(errno));
+    *destination = (struct destination){
+        .writer = {.fd = fd, .eager = isatty(fd)},
+        .name = path,
+        .is_file = true,
+        .is_private = is_private,
+        .created = created,
+    };
+    return true;
+}
+
+bool destination_is_same_file(const struct destination *destination, const char *path)
+{
+    struct stat own;
+    struct stat other;
+
+    return path && fstat(destination->writer.fd, &own) == 0 && S_ISREG(own.st_mode) &&
+           stat(path, &other) == 0 && own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
+void destination_begin(struct destination *destination)
+{
+    int fd = destination->writer.fd;
+    struct stat file;
+
+    destination->begun = true;
+    if (!destination->is_file || fstat(fd, &file) != 0 || !S_ISREG(file.st_mode))
+        return;
+    if (destination->is_private && fchmod(fd, PRIVATE_MODE) != 0)
+        notice("cannot make '%s' private: %s", destination->name, strerror(errno));
+    if (file.st_size && ftruncate(fd, 0) != 0)
+        destination->writer.error = errno;
+}
+
+bool destination_check(struct destination *destination)
+{
+    const char *quote = destination->is_file ? "'" : "";
+    int error = destination->writer.error;
+
+    if (error && !destination->failure_reported) {
+        notice("cannot write %s%s%s: %s", quote, destination->name, quote, strerror(error));
+        destination->failure_reported = true;
+    }
+    return !error;
+}
+
+bool destination_close(struct destination *destination)
+{
+    struct writer *writer = &destination->writer;
+
+    writer_finish(writer);
+    buffer_free(&writer->pending);
+    if (destination->is_file && close(writer->fd) != 0 && !writer->error)
+        writer->error = errno;
+    if (destination->created && !destination->begun)
+        unlink(destination->name);
+    return destination_check(destination);
+}

@@ -1,0 +1,34 @@
+/* Where output goes. A file is opened first, to see that it can be, and emptied only when there is
+ * something to put in it: a run that fails to start loses nothing. */
+#ifndef CLI_DESTINATION_H
+#define CLI_DESTINATION_H
+
+#include "base/diagnostic.h"
+#include "base/writer.h"
+
+#include <sys/types.h>
+
+struct destination {
+    struct writer writer;
+    const char *name;
+    bool is_file;
+    bool is_private; /* only its owner may read it */
+    bool created;
+    bool begun;
+    bool failure_reported;
+};
+
+struct destination destination_standard(int fd);
+bool destination_open(struct destination *destination, const char *path, bool is_private,
+                      struct error *error);
+bool destination_is_same_file(const struct destination *destination, const char *path);
+
+void destination_begin(struct destination *destination);
+
+/* Returns whether all output so far was written. The first failure gets a notice. */
+bool destination_check(struct destination *destination);
+
+/* Writes the rest, and returns as destination_check. Removes a new file that was never begun. */
+bool destination_close(struct destination *destination);
+
+#endif

@@ -1,0 +1,53 @@
+#include "config.h"
+
+#include "base/status.h"
+#include "cli/destination.h"
+#include "cli/help.h"
+#include "cli/parser.h"
+#include "cli/run.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Keeps our own files off descriptors 0 to 2. A command still finds these closed. */
+static void fill_standard_descriptors(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", (fd == STDERR_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+}
+
+static int print(const char *text)
+{
+    struct destination output = destination_standard(STDOUT_FILENO);
+
+    buffer_add_text(&output.writer.pending, text);
+    return destination_close(&output) ? 0 : STATUS_FAILED;
+}
+
+static int run(char *const *words, struct options *options)
+{
+    struct error error;
+
+    if (!parse_command_line(words, options, &error)) {
+        notice("%s", error.text);
+        return STATUS_FAILED;
+    }
+    if (options->action == ACTION_HELP)
+        return print(help_text);
+    if (options->action == ACTION_VERSION)
+        return print(PACKAGE_STRING "\n");
+    return options->replay_path ? run_replay(options) : run_live(options);
+}
+
+int main(int argc, char **argv)
+{
+    struct options options;
+
+    fill_standard_descriptors();
+    options_init(&options);
+    int status = run(argv + (argc > 0), &options);
+
+    options_free(&options);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* One option of the command line. They stand in tables, one file for each group. */
+#ifndef CLI_OPTION_H
+#define CLI_OPTION_H
+
+#include "cli/options.h"
+#include "cli/values.h"
+
+#include <stddef.h>
+
+enum option_form {
+    OPTION_SWITCH,         /* sets the bool at `offset`, or calls `apply` with null */
+    OPTION_VALUE,          /* sets the text at `offset`, or calls `apply` */
+    OPTION_OPTIONAL_VALUE, /* only --name=VALUE gives one */
+};
+
+struct option {
+    char letter;      /* or 0 */
+    const char *name; /* with its dashes; or null */
+    enum option_form form;
+    bool (*apply)(struct options *options, const char *value, struct error *error);
+    size_t offset;
+    bool needs_report;
+};
+
+#define OPTION_FIELD(field) .offset = offsetof(struct options, field)
+
+/* Each table ends with an option that has neither letter nor name. */
+extern const struct option target_options[];
+extern const struct option filter_options[];
+extern const struct option output_options[];
+extern const struct option report_options[];
+
+#endif

@@ -1,0 +1,88 @@
+#include "cli/options.h"
+
+#include "event/start.h"
+
+enum { DEFAULT_STRING_LIMIT = 32 };
+
+void options_init(struct options *options)
+{
+    *options = (struct options){
+        .live.follow = true,
+        .listing.string_limit = DEFAULT_STRING_LIMIT,
+        .calls = selection_create(),
+        .verbose = selection_create(),
+    };
+}
+
+void options_free(struct options *options)
+{
+    buffer_free(&options->pids);
+    selection_free(options->calls);
+    selection_free(options->verbose);
+}
+
+bool options_have_reports(const struct options *options)
+{
+    for (int kind = 0; kind < REPORT_COUNT; kind++)
+        if (options->reports.chosen[kind])
+            return true;
+    return false;
+}
+
+bool options_have_listing(const struct options *options)
+{
+    return options->keep_listing || (!options_have_reports(options) && !options->record_path);
+}
+
+static bool check_target(const struct options *options, struct error *error)
+{
+    const struct live_options *live = &options->live;
+    bool attaches = options->pids.size;
+
+    if (!live->command && !attaches && !options->replay_path)
+        return error_set(error,
+                         "nothing to trace: give a command, -p PID or --from FILE (see --help)");
+    if (live->command && (attaches || options->replay_path))
+        return error_set(error, "give either %s or a command ('%s'), not both",
+                         attaches ? "-p" : "--from", live->command[0]);
+    if (attaches && options->replay_path)
+        return error_set(error, "give either -p or --from, not both");
+    if (live->descendants && !attaches)
+        return error_set(error, "--descendants needs -p");
+    if (attaches && live->engine != ENGINE_AUTO && live->engine != ENGINE_PTRACE)
+        return error_set(error,
+                         "the %s engine cannot attach to a running process; with -p, use "
+                         "--engine=ptrace",
+                         engine_name(live->engine));
+    if (options->replay_path && (live->engine != ENGINE_AUTO || !live->follow))
+        return error_set(error, "%s cannot apply to a recording",
+                         live->follow ? "--engine" : "--no-follow");
+    if (options->replay_path && options->record_path)
+        return error_set(error, "give either --record or --from, not both");
+    return true;
+}
+
+bool options_complete(struct options *options, struct error *error)
+{
+    if (!check_target(options, error))
+        return false;
+    if (!options->calls_chosen)
+        selection_apply(options->calls, "all", NAMING_EXACT, error);
+    /* The score is of the whole program, so it would be out of place under a filtered table. */
+    options->reports.chosen[REPORT_SCORE] =
+        options->score_chosen ||
+        (options->reports.chosen[REPORT_SUMMARY] && selection_is_all(options->calls));
+    if (options->report_option && !options_have_reports(options) && !options->record_path)
+        notice("%s has no effect without a report, such as -c", options->report_option);
+    options->reports.json = options->listing.json = options->json;
+    options->reports.at_intervals = options->interval_ns != 0;
+    options->listing.verbose = options->live.verbose = options->verbose;
+    options->listing.to_file = options->output_path != NULL;
+    options->live.calls = options->calls;
+    options->live.pids = (const void *)options->pids.data;
+    options->live.pid_count = options->pids.size / sizeof(pid_t);
+    options->live.string_limit = options->listing.string_limit;
+    options->live.duration_ns = options->duration_ns;
+    options->live.quiet |= options->json && !options->output_path;
+    return true;
+}

@@ -1,0 +1,45 @@
+/* What the command line asks for. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "output/listing.h"
+#include "report/reports.h"
+#include "source/live.h"
+
+enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION };
+
+enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+
+/* Each module is given only its own part. */
+struct options {
+    enum action action;
+    struct live_options live;
+    struct listing_options listing;
+    struct report_options reports;
+    struct buffer pids;
+    struct selection *calls;
+    struct selection *verbose;
+    const char *output_path;
+    const char *record_path;
+    const char *replay_path;
+    const char *report_option; /* the last one given that only a report heeds */
+    uint64_t interval_ns;
+    uint64_t duration_ns;
+    enum color_choice color;
+    bool calls_chosen;
+    bool string_limit_chosen;
+    bool score_chosen; /* by --score, not merely implied by -c */
+    bool keep_listing; /* beside the reports */
+    bool json;
+};
+
+void options_init(struct options *options);
+void options_free(struct options *options);
+
+/* Refuses what does not go together, and fills in what follows from the rest. */
+bool options_complete(struct options *options, struct error *error);
+
+bool options_have_reports(const struct options *options);
+bool options_have_listing(const struct options *options);
+
+#endif

@@ -1,0 +1,205 @@
+#include "cli/parser.h"
+
+#include "base/array.h"
+#include "base/spelling.h"
+#include "cli/option.h"
+
+static const struct option *const groups[] = {target_options, filter_options, output_options,
+                                              report_options};
+
+struct parser {
+    char *const *words; /* the next one first */
+    struct options *options;
+    struct error *error;
+    bool trial; /* only to see whether the words would leave something to trace */
+};
+
+static bool parse_words(struct parser *parser);
+
+static const struct option *find_option(char letter, const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(groups); i++)
+        for (const struct option *option = groups[i]; option->letter || option->name; option++)
+            if (name ? option->name && strcmp(option->name, name) == 0 : option->letter == letter)
+                return option;
+    return NULL;
+}
+
+static bool refuse_long_option(const char *name, struct error *error)
+{
+    SCOPED_BUFFER names = {0};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(groups); i++)
+        for (const struct option *option = groups[i]; option->letter || option->name; option++)
+            buffer_add(&names, &option->name, sizeof option->name);
+    const char *nearest =
+        spelling_nearest(name, (const void *)names.data, names.size / sizeof(const char *));
+
+    if (nearest)
+        return error_set(error, "unknown option '%s'; did you mean '%s'?", name, nearest);
+    return error_set(error, "unknown option '%s' (see --help)", name);
+}
+
+/* `typed` is how the user spelt the option. */
+static bool apply(struct parser *parser, const struct option *option, const char *typed,
+                  const char *value)
+{
+    void *field = (char *)parser->options + option->offset;
+    struct error cause;
+
+    if (option->form == OPTION_VALUE && !value) {
+        if (!*parser->words)
+            return error_set(parser->error, "%s needs a value", typed);
+        value = *parser->words++;
+    }
+    if (option->needs_report)
+        parser->options->report_option = option->name;
+    if (option->apply)
+        return option->apply(parser->options, value, &cause) ||
+               error_set(parser->error, "%s: %s", typed, cause.text);
+    if (option->form == OPTION_SWITCH)
+        *(bool *)field = true;
+    else
+        *(const char **)field = value;
+    return true;
+}
+
+static bool parse_long(struct parser *parser, const char *word)
+{
+    SCOPED_BUFFER name = {0};
+    const char *value = strchr(word, '=');
+
+    buffer_add(&name, word, strcspn(word, "="));
+    const struct option *option = find_option(0, buffer_text(&name));
+
+    if (!option)
+        return refuse_long_option(name.data, parser->error);
+    if (value && option->form == OPTION_SWITCH)
+        return error_set(parser->error, "%s takes no value", name.data);
+    return apply(parser, option, name.data, value ? value + 1 : NULL);
+}
+
+static bool is_set(const char *word)
+{
+    struct selection *selection = selection_create();
+    struct error ignored;
+    bool valid = selection_apply(selection, word, NAMING_FUNCTIONS, &ignored);
+
+    selection_free(selection);
+    return valid;
+}
+
+/* truss's -t takes calls and strace's takes nothing, so say which this is to whoever meant that. */
+static bool parse_calls(struct parser *parser, const char *attached)
+{
+    const char *value = *attached ? attached : *parser->words;
+
+    if (!value ||
+        (!is_set(value) && (*value == '-' || strlen(attached) == 1 || live_can_run(value))))
+        return error_set(parser->error,
+                         "-t takes the calls to trace, as in -t open,read%s%s%s; "
+                         "for strace's -t, use --timestamps",
+                         value ? ", and '" : "", value ? value : "", value ? "' is none" : "");
+    return apply(parser, find_option(0, "--calls"), "-t", *attached ? attached : NULL);
+}
+
+static bool has_target(const struct options *options)
+{
+    return options->pids.size || options->replay_path ||
+           (options->live.command && live_can_run(options->live.command[0]));
+}
+
+static bool leave_something_to_trace(char *const *words)
+{
+    struct options options;
+    struct error ignored;
+
+    options_init(&options);
+    bool found =
+        parse_words(&(struct parser){words, &options, &ignored, true}) && has_target(&options);
+
+    options_free(&options);
+    return found;
+}
+
+static bool refuse_ambiguity(struct parser *parser)
+{
+    enum { SHOWN_WORDS = 3 };
+    const char *word = parser->words[0];
+    SCOPED_BUFFER rest = {0};
+
+    for (int i = 1; i <= SHOWN_WORDS + 1 && parser->words[i]; i++)
+        buffer_add_format(&rest, " %s", i <= SHOWN_WORDS ? parser->words[i] : "...");
+    buffer_text(&rest);
+    return error_set(parser->error,
+                     "'%s' is both a call and a program; write `-v -- %s%s` to run "
+                     "it, or `--verbose=%s%s` to expand it",
+                     word, word, rest.data, word, rest.data);
+}
+
+/* The next word is the SET of a final -v, or else the command. */
+static bool parse_verbose(struct parser *parser, bool is_last_letter)
+{
+    const char *word = is_last_letter ? *parser->words : NULL;
+    bool takes_word = word && *word != '-' && is_set(word);
+
+    if (takes_word && !has_target(parser->options) && live_can_run(word)) {
+        takes_word = !parser->trial && leave_something_to_trace(parser->words + 1);
+        if (takes_word)
+            return refuse_ambiguity(parser);
+    }
+    parser->words += takes_word;
+    return apply(parser, find_option(0, "--verbose"), "-v", takes_word ? word : NULL);
+}
+
+static bool parse_letters(struct parser *parser, const char *letters)
+{
+    for (bool good = true; *letters; letters++) {
+        const char typed[] = {'-', *letters, '\0'};
+        const struct option *option = find_option(*letters, NULL);
+        const char *rest = letters + 1;
+        size_t more = strspn(rest, "t");
+
+        if (*letters == 't' && (more == 0 || is_set(rest)))
+            return parse_calls(parser, rest);
+        if (*letters == 't') {
+            good =
+                apply(parser, find_option(0, "--timestamps"), "-tt", more > 1 ? "unix,us" : "us");
+            letters += more;
+        } else if (*letters == 'v') {
+            good = parse_verbose(parser, !*rest);
+        } else if (!option) {
+            good = error_set(parser->error, "unknown option '%s' (see --help)", typed);
+        } else if (option->form == OPTION_VALUE) {
+            return apply(parser, option, typed, *rest ? rest : NULL);
+        } else {
+            good = apply(parser, option, typed, NULL);
+        }
+        if (!good)
+            return false;
+    }
+    return true;
+}
+
+static bool parse_words(struct parser *parser)
+{
+    while (*parser->words && (*parser->words)[0] == '-' && (*parser->words)[1]) {
+        const char *word = *parser->words++;
+
+        if (strcmp(word, "--") == 0)
+            break;
+        if (!(word[1] == '-' ? parse_long(parser, word) : parse_letters(parser, word + 1)))
+            return false;
+        if (parser->options->action != ACTION_RUN)
+            return true;
+    }
+    if (*parser->words)
+        parser->options->live.command = parser->words;
+    return true;
+}
+
+bool parse_command_line(char *const *words, struct options *options, struct error *error)
+{
+    return parse_words(&(struct parser){words, options, error, false}) &&
+           (options->action != ACTION_RUN || options_complete(options, error));
+}

@@ -1,0 +1,188 @@
+#include "cli/pipeline.h"
+
+#include "base/clock.h"
+#include "cli/destination.h"
+#include "event/event.h"
+#include "output/recorder.h"
+
+#include <unistd.h>
+
+struct pipeline {
+    const struct options *options;
+    struct model model;
+    struct destination output;
+    struct destination recording;
+    struct listing *listing; /* each of these three may be null */
+    struct reports *reports;
+    struct recorder *recorder;
+    uint64_t next_report;
+    bool selects_all;
+    bool matched;
+};
+
+static bool open_destinations(struct pipeline *pipeline, struct error *error)
+{
+    const struct options *options = pipeline->options;
+
+    pipeline->output = destination_standard(options->replay_path ? STDOUT_FILENO : STDERR_FILENO);
+    if (options->output_path &&
+        !destination_open(&pipeline->output, options->output_path, false, error))
+        return false;
+    if (options->record_path &&
+        !destination_open(&pipeline->recording, options->record_path, true, error))
+        return false;
+    if (options->output_path &&
+        (destination_is_same_file(&pipeline->output, options->record_path) ||
+         destination_is_same_file(&pipeline->output, options->replay_path)))
+        return error_set(error, "-o would overwrite the recording '%s'", options->output_path);
+    return true;
+}
+
+static bool wants_color(enum color_choice choice, bool terminal)
+{
+    const char *refusal = getenv("NO_COLOR");
+    const char *kind = getenv("TERM");
+
+    if (choice != COLOR_AUTO)
+        return choice == COLOR_ALWAYS;
+    return terminal && !(refusal && *refusal) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+struct pipeline *pipeline_open(struct options *options, struct error *error)
+{
+    struct pipeline *pipeline = memory_zeroed(1, sizeof *pipeline);
+
+    pipeline->options = options;
+    pipeline->next_report = NEVER;
+    pipeline->selects_all = selection_is_all(options->calls);
+    bool good = open_destinations(pipeline, error);
+
+    options->reports.terminal = isatty(pipeline->output.writer.fd);
+    options->reports.color = options->listing.color =
+        !options->json && wants_color(options->color, options->reports.terminal);
+    if (good && options_have_reports(options)) {
+        pipeline->reports = reports_create(&options->reports, error);
+        good = pipeline->reports != NULL;
+    }
+    if (!good) {
+        pipeline_close(pipeline, false);
+        return NULL;
+    }
+    if (options_have_listing(options))
+        pipeline->listing = listing_create(&options->listing, &pipeline->output.writer);
+    if (pipeline->reports && options->interval_ns)
+        pipeline->next_report = options->interval_ns;
+    return pipeline;
+}
+
+uint32_t pipeline_wants(const struct pipeline *pipeline)
+{
+    const struct options *options = pipeline->options;
+    uint32_t wants = pipeline->reports ? reports_wants(pipeline->reports) : 0;
+
+    if (pipeline->listing)
+        wants |= WANT_CALLS | WANT_ARGUMENTS;
+    if (pipeline->listing && !options->output_path && !options->json && !options->replay_path)
+        wants |= WANT_BLOCKED_CALLS;
+    if (options->record_path)
+        wants |= WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS;
+    return wants;
+}
+
+static void begin_output(struct pipeline *pipeline)
+{
+    destination_begin(&pipeline->output);
+    if (pipeline->recording.is_file) {
+        destination_begin(&pipeline->recording);
+        pipeline->recorder = recorder_create(&pipeline->recording.writer);
+    }
+}
+
+static void print_interval(struct pipeline *pipeline, uint64_t now)
+{
+    uint64_t interval = pipeline->options->interval_ns;
+
+    pipeline->model.time_ns = now - now % interval;
+    pipeline->next_report = pipeline->model.time_ns + interval;
+    reports_print(pipeline->reports, &pipeline->model, false, &pipeline->output.writer);
+    writer_flush(&pipeline->output.writer);
+}
+
+static void examine_call(struct pipeline *pipeline, struct observation *observation)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+
+    observation->row = call_of_event(call);
+    if (!pipeline->selects_all) {
+        struct evidence evidence = evidence_of_call(call);
+
+        observation->selected =
+            selection_matches(pipeline->options->calls, call, observation->row, &evidence);
+    }
+    pipeline->matched |= observation->selected;
+}
+
+static enum pipeline_state check_output(struct pipeline *pipeline)
+{
+    if (!pipeline->output.writer.error && !pipeline->recording.writer.error)
+        return PIPELINE_OPEN;
+    destination_check(&pipeline->output);
+    destination_check(&pipeline->recording);
+    return PIPELINE_OUTPUT_FAILED;
+}
+
+enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event *event)
+{
+    struct observation observation = {.event = event, .selected = true};
+
+    if (event->time_ns >= pipeline->next_report && pipeline->model.start &&
+        event->kind != EVENT_END)
+        print_interval(pipeline, event->time_ns);
+    if (!model_apply(&pipeline->model, event, &observation.task))
+        return PIPELINE_CONTRADICTED;
+    if (event->kind == EVENT_START)
+        begin_output(pipeline);
+    else if (event->kind == EVENT_CALL || event->kind == EVENT_BLOCKED)
+        examine_call(pipeline, &observation);
+    if (pipeline->recorder && event->kind != EVENT_BLOCKED)
+        recorder_add(pipeline->recorder, event);
+    if (pipeline->listing && observation.selected)
+        listing_show(pipeline->listing, event, &pipeline->model, observation.task);
+    if (pipeline->reports)
+        reports_observe(pipeline->reports, &observation);
+    return check_output(pipeline);
+}
+
+enum pipeline_state pipeline_flush(struct pipeline *pipeline)
+{
+    if (pipeline->recorder) {
+        recorder_flush(pipeline->recorder);
+        writer_flush(&pipeline->recording.writer);
+    }
+    writer_flush(&pipeline->output.writer);
+    return check_output(pipeline);
+}
+
+bool pipeline_close(struct pipeline *pipeline, bool complete)
+{
+    complete = complete && pipeline->model.start && pipeline_flush(pipeline) == PIPELINE_OPEN;
+    if (complete && pipeline->reports)
+        reports_print(pipeline->reports, &pipeline->model, true, &pipeline->output.writer);
+    if (pipeline->listing)
+        listing_free(pipeline->listing);
+    if (pipeline->reports)
+        reports_free(pipeline->reports);
+    if (pipeline->recorder) {
+        recorder_flush(pipeline->recorder);
+        recorder_free(pipeline->recorder);
+    }
+    bool written = destination_close(&pipeline->output);
+
+    written = destination_close(&pipeline->recording) && written;
+    if (complete && !pipeline->selects_all && !pipeline->matched &&
+        !selection_is_empty(pipeline->options->calls))
+        notice("no call matched the filter");
+    model_free(&pipeline->model);
+    free(pipeline);
+    return written;
+}

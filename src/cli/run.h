@@ -1,0 +1,10 @@
+/* One run: a source feeding the pipeline. Each returns the exit status, if it returns. */
+#ifndef CLI_RUN_H
+#define CLI_RUN_H
+
+#include "cli/options.h"
+
+int run_live(struct options *options);
+int run_replay(struct options *options);
+
+#endif

@@ -1,0 +1,111 @@
+#include "cli/run.h"
+
+#include "base/status.h"
+#include "cli/pipeline.h"
+#include "event/event.h"
+#include "event/start.h"
+#include "source/replay.h"
+
+/* A recording that does not say holds none. */
+static struct selection *recorded_selection(const struct event_start *start, const char *key)
+{
+    struct selection *selection = selection_create();
+    const char *set = start_property(start, key);
+    struct error ignored;
+
+    if (set)
+        selection_apply(selection, set, NAMING_EXACT, &ignored);
+    return selection;
+}
+
+/* Where nothing else was asked for, the recording's own choices stand. */
+static bool fit_calls(struct options *options, const struct event_start *start, struct error *error)
+{
+    struct selection *held = recorded_selection(start, PROPERTY_CALLS);
+    bool holds_all = start->wants & WANT_ALL_CALLS || selection_is_all(held);
+    const char *missing = selection_find_missing(options->calls, held);
+
+    if (!options->calls_chosen) {
+        selection_free(options->calls);
+        options->calls = held;
+        options->reports.chosen[REPORT_SCORE] &= options->score_chosen || selection_is_all(held);
+        if (!selection_is_all(held) && options->reports.chosen[REPORT_SUMMARY])
+            notice("'%s' was recorded with -t, so only those calls are counted",
+                   options->replay_path);
+    } else {
+        selection_free(held);
+        if (missing)
+            return error_set(error, "%s was not recorded in '%s': it was made with another -t",
+                             missing, options->replay_path);
+    }
+    if (options->score_chosen && !holds_all)
+        return error_set(error,
+                         "the score was not recorded in '%s': it needs every call, and the "
+                         "recording was made with -t",
+                         options->replay_path);
+    return true;
+}
+
+static void fit_depth(struct options *options, const struct event_start *start)
+{
+    struct selection *held = recorded_selection(start, PROPERTY_VERBOSE);
+
+    if (!options->string_limit_chosen)
+        options->listing.string_limit = start->string_limit;
+    if (options_have_listing(options) && options->listing.string_limit > start->string_limit)
+        notice("bytes past the first %u of each buffer were not recorded; record with a larger -s",
+               start->string_limit);
+    if (options_have_listing(options) && selection_find_missing(options->verbose, held))
+        notice("whole arrays were not recorded, and stay short; record with -v to have them");
+    selection_free(held);
+}
+
+/* Returns whether the events, as far as they go, can be trusted. */
+static bool play(struct replay *replay, const struct event *event, struct pipeline *pipeline,
+                 const struct options *options)
+{
+    struct error error;
+    enum replay_status status = REPLAY_EVENT;
+
+    for (; status == REPLAY_EVENT; status = replay_next(replay, &event, &error)) {
+        if (options->duration_ns && event->time_ns > options->duration_ns)
+            return true;
+        enum pipeline_state state = pipeline_take(pipeline, event);
+
+        if (state == PIPELINE_CONTRADICTED)
+            notice("'%s' is damaged: an event contradicts those before it", options->replay_path);
+        if (state != PIPELINE_OPEN)
+            return false;
+    }
+    pipeline_flush(pipeline);
+    if (status != REPLAY_DONE)
+        notice("%s", error.text);
+    return status != REPLAY_DAMAGED;
+}
+
+static struct pipeline *prepare(struct replay *replay, const struct event **first,
+                                struct options *options, struct error *error)
+{
+    if (!replay || replay_next(replay, first, error) != REPLAY_EVENT ||
+        !fit_calls(options, EVENT_AS(event_start, *first), error))
+        return NULL;
+    fit_depth(options, EVENT_AS(event_start, *first));
+    return pipeline_open(options, error);
+}
+
+int run_replay(struct options *options)
+{
+    struct error error;
+    const struct event *first = NULL;
+    struct replay *replay = replay_open(options->replay_path, &error);
+    struct pipeline *pipeline = prepare(replay, &first, options, &error);
+    bool good = pipeline && play(replay, first, pipeline, options);
+
+    if (pipeline)
+        good = pipeline_close(pipeline, good) && good;
+    else
+        notice("%s", error.text);
+    if (replay)
+        replay_close(replay);
+    return good ? 0 : STATUS_FAILED;
+}

@@ -1,0 +1,44 @@
+/* The options that say what to trace, and how. */
+#include "cli/option.h"
+
+#include "base/array.h"
+
+static bool add_pids(struct options *options, const char *value, struct error *error)
+{
+    return value_pids(value, &options->pids, error);
+}
+
+static bool set_no_follow(struct options *options, const char *value, struct error *error)
+{
+    (void)value, (void)error;
+    options->live.follow = false;
+    return true;
+}
+
+static bool set_engine(struct options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {
+        [ENGINE_AUTO] = "auto", [ENGINE_PTRACE] = "ptrace", [ENGINE_SECCOMP] = "seccomp"};
+    unsigned index;
+
+    if (!value_choice(value, names, ARRAY_LENGTH(names), &index, error))
+        return false;
+    options->live.engine = index;
+    return true;
+}
+
+static bool set_duration(struct options *options, const char *value, struct error *error)
+{
+    return value_time(value, &options->duration_ns, error) &&
+           (options->duration_ns || error_set(error, "the time must be more than 0"));
+}
+
+const struct option target_options[] = {
+    {'p', "--attach", OPTION_VALUE, .apply = add_pids},
+    {0, "--descendants", OPTION_SWITCH, OPTION_FIELD(live.descendants)},
+    {0, "--no-follow", OPTION_SWITCH, .apply = set_no_follow},
+    {0, "--engine", OPTION_VALUE, .apply = set_engine},
+    {0, "--duration", OPTION_VALUE, .apply = set_duration},
+    {0, "--from", OPTION_VALUE, OPTION_FIELD(replay_path)},
+    {0},
+};

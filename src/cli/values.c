@@ -1,0 +1,90 @@
+#include "cli/values.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/types.h>
+
+#define DIGITS "0123456789"
+#define LONGEST_TIME (UINT64_C(1) << 62)
+
+bool value_number(const char *text, uint64_t lowest, uint64_t highest, uint64_t *number,
+                  struct error *error)
+{
+    errno = 0;
+    *number = strtoull(text, NULL, 10);
+    if (!*text || text[strspn(text, DIGITS)] || errno || *number < lowest || *number > highest)
+        return error_set(error, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64, text,
+                         lowest, highest);
+    return true;
+}
+
+static uint64_t find_unit(const char *name)
+{
+    static const struct {
+        const char *name;
+        uint64_t nanoseconds;
+    } units[] = {{"", SECOND}, {"s", SECOND},      {"ms", MILLISECOND},  {"us", MICROSECOND},
+                 {"ns", 1},    {"m", 60 * SECOND}, {"min", 60 * SECOND}, {"h", 3600 * SECOND}};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(units); i++)
+        if (strcmp(name, units[i].name) == 0)
+            return units[i].nanoseconds;
+    return 0;
+}
+
+bool value_time(const char *text, uint64_t *nanoseconds, struct error *error)
+{
+    char *end;
+    double value = strtod(text, &end);
+    uint64_t unit = find_unit(end + strspn(end, " "));
+
+    /* strtod takes signs, hexadecimal and "inf" as well. */
+    if (end == text || strspn(text, DIGITS ".") == 0 || strpbrk(text, "xX") || !unit)
+        return error_set(error,
+                         "'%s' is not a time; give seconds, as in 2 or 0.5, or a unit, as in 500ms",
+                         text);
+    value *= (double)unit;
+    if (value > (double)LONGEST_TIME)
+        return error_set(error, "'%s' is too long a time", text);
+    *nanoseconds = value > 0 && value < 1 ? 1 : (uint64_t)(value + 0.5);
+    return true;
+}
+
+bool value_pids(const char *text, struct buffer *pids, struct error *error)
+{
+    static const char separators[] = ", \t\r\n";
+    SCOPED_BUFFER copy = {0};
+    size_t before = pids->size;
+    char *state = NULL;
+
+    buffer_add_text(&copy, text);
+    for (char *word = strtok_r(buffer_text(&copy), separators, &state); word;
+         word = strtok_r(NULL, separators, &state)) {
+        uint64_t number;
+
+        if (!value_number(word, 1, INT32_MAX, &number, error))
+            return error_set(error, "'%s' is not a process id", word);
+        buffer_add(pids, &(pid_t){(pid_t)number}, sizeof(pid_t));
+    }
+    return pids->size > before || error_set(error, "the list of process ids is empty");
+}
+
+bool value_choice(const char *text, const char *const *choices, size_t count, unsigned *index,
+                  struct error *error)
+{
+    SCOPED_BUFFER list = {0};
+
+    for (*index = 0; *index < count; ++*index) {
+        if (!choices[*index])
+            continue;
+        if (strcasecmp(text, choices[*index]) == 0)
+            return true;
+        buffer_add_format(&list, "%s%s", list.size ? ", " : "", choices[*index]);
+    }
+    return error_set(error, "'%s' is not one of %s", text, buffer_text(&list));
+}

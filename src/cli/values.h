@@ -1,0 +1,21 @@
+/* The values of options. An error says what is wrong with the text; the caller names the option. */
+#ifndef CLI_VALUES_H
+#define CLI_VALUES_H
+
+#include "base/buffer.h"
+#include "base/diagnostic.h"
+
+bool value_number(const char *text, uint64_t lowest, uint64_t highest, uint64_t *number,
+                  struct error *error);
+
+/* Seconds, perhaps with a fraction, or with a unit: ns, us, ms, s, m or min, h. */
+bool value_time(const char *text, uint64_t *nanoseconds, struct error *error);
+
+/* Adds process ids that are separated by commas or white space. */
+bool value_pids(const char *text, struct buffer *pids, struct error *error);
+
+/* Gives the index of the word. Null choices are skipped. */
+bool value_choice(const char *text, const char *const *choices, size_t count, unsigned *index,
+                  struct error *error);
+
+#endif
