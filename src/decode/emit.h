@@ -21,6 +21,8 @@ enum group {
     GROUP_COMPLEMENT, /* ~[a b]; an array in "except" */
     GROUP_BOX,        /* [a], the value behind a pointer; the value */
     GROUP_FLAGS,      /* A|B; an array */
+    GROUP_MODES,      /* likewise, but blank in place of 0 */
+    GROUP_SHIFTED,    /* a<<n, within a spelling */
     GROUP_SPELLING,   /* A|b; the number that the parts spell */
     GROUP_FUNCTION,   /* name(a, b); an object */
     GROUP_WRAPPER,    /* name(a); the value */
@@ -43,6 +45,7 @@ struct emit_key {
 struct emit_level {
     struct emit_key key;
     uint8_t group;
+    uint8_t shift;
     bool filled;
     bool cut;
 };
@@ -114,11 +117,17 @@ static inline void emit_open_named(struct emitter *emitter, enum group group, co
         emitter->methods->open(emitter, group, name, 0);
 }
 
-/* For GROUP_FLAGS and GROUP_SPELLING. */
+/* For GROUP_FLAGS, GROUP_MODES and GROUP_SPELLING. */
 static inline void emit_open_parts(struct emitter *emitter, enum group group, uint64_t number)
 {
     if (emitter)
         emitter->methods->open(emitter, group, NULL, number);
+}
+
+static inline void emit_open_shifted(struct emitter *emitter, unsigned shift)
+{
+    if (emitter)
+        emitter->methods->open(emitter, GROUP_SHIFTED, NULL, shift);
 }
 
 static inline void emit_close(struct emitter *emitter)

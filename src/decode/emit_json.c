@@ -15,8 +15,10 @@ static enum shape shape_of(enum group group)
     case GROUP_SET:
     case GROUP_COMPLEMENT:
     case GROUP_FLAGS:
+    case GROUP_MODES:
         return SHAPE_ARRAY;
     case GROUP_BOX:
+    case GROUP_SHIFTED:
     case GROUP_SPELLING:
     case GROUP_WRAPPER:
     case GROUP_INET6:

@@ -20,6 +20,8 @@ static const struct {
     [GROUP_COMPLEMENT] = {"~[", " ", "]", "=", false},
     [GROUP_BOX] = {"[", ", ", "]", "=", false},
     [GROUP_FLAGS] = {"", "|", "", "=", false},
+    [GROUP_MODES] = {"", "|", "", "=", false},
+    [GROUP_SHIFTED] = {"", "|", "<<", "=", false},
     [GROUP_SPELLING] = {"", "|", "", "=", false},
     [GROUP_FUNCTION] = {"(", ", ", ")", "=", false},
     [GROUP_WRAPPER] = {"(", ", ", ")", "=", false},
@@ -58,13 +60,15 @@ static inline void begin_value(struct emitter *emitter)
 
 static void text_open(struct emitter *emitter, enum group group, const char *name, uint64_t number)
 {
-    (void)number;
+    if (group == GROUP_INET6)
+        emitter->key.label = LABEL_HIDDEN;
     begin_value(emitter);
     if (name)
         buffer_add_text(emitter->out, name);
     add_short(emitter->out, punctuation[group].open);
     emitter->depth++;
-    *emitter_level(emitter) = (struct emit_level){.key = emitter->last, .group = (uint8_t)group};
+    *emitter_level(emitter) = (struct emit_level){
+        .key = emitter->last, .group = (uint8_t)group, .shift = (uint8_t)number};
 }
 
 static void text_close(struct emitter *emitter)
@@ -74,6 +78,8 @@ static void text_close(struct emitter *emitter)
     if (level->group == GROUP_FLAGS && !level->filled)
         buffer_add_char(emitter->out, '0');
     add_short(emitter->out, punctuation[level->group].close);
+    if (level->group == GROUP_SHIFTED)
+        buffer_add_unsigned(emitter->out, level->shift);
     if (level->group == GROUP_INET6) {
         buffer_add_text(emitter->out, level->key.name);
         buffer_add_char(emitter->out, ')');

@@ -11,11 +11,9 @@ void walk_enum(struct walk *walk, const struct constant *table, uint64_t number)
 
     if (found->name) {
         emit_symbol(walk->out, found->name, number);
-    } else if (found->unknown) {
+    } else {
         emit_number(walk->out, number, FORMAT_HEX);
         emit_comment(walk->out, found->unknown);
-    } else {
-        emit_number(walk->out, number, FORMAT_UNSIGNED);
     }
 }
 

@@ -1,5 +1,79 @@
 /* Users, groups and capabilities. */
+#include "abi/calls/identity.h"
+
 #include "abi/row.h"
+
+const struct constant capabilities[] = {
+    NAMED(0, CAP_CHOWN),
+    NAMED(1, CAP_DAC_OVERRIDE),
+    NAMED(2, CAP_DAC_READ_SEARCH),
+    NAMED(3, CAP_FOWNER),
+    NAMED(4, CAP_FSETID),
+    NAMED(5, CAP_KILL),
+    NAMED(6, CAP_SETGID),
+    NAMED(7, CAP_SETUID),
+    NAMED(8, CAP_SETPCAP),
+    NAMED(9, CAP_LINUX_IMMUTABLE),
+    NAMED(10, CAP_NET_BIND_SERVICE),
+    NAMED(11, CAP_NET_BROADCAST),
+    NAMED(12, CAP_NET_ADMIN),
+    NAMED(13, CAP_NET_RAW),
+    NAMED(14, CAP_IPC_LOCK),
+    NAMED(15, CAP_IPC_OWNER),
+    NAMED(16, CAP_SYS_MODULE),
+    NAMED(17, CAP_SYS_RAWIO),
+    NAMED(18, CAP_SYS_CHROOT),
+    NAMED(19, CAP_SYS_PTRACE),
+    NAMED(20, CAP_SYS_PACCT),
+    NAMED(21, CAP_SYS_ADMIN),
+    NAMED(22, CAP_SYS_BOOT),
+    NAMED(23, CAP_SYS_NICE),
+    NAMED(24, CAP_SYS_RESOURCE),
+    NAMED(25, CAP_SYS_TIME),
+    NAMED(26, CAP_SYS_TTY_CONFIG),
+    NAMED(27, CAP_MKNOD),
+    NAMED(28, CAP_LEASE),
+    NAMED(29, CAP_AUDIT_WRITE),
+    NAMED(30, CAP_AUDIT_CONTROL),
+    NAMED(31, CAP_SETFCAP),
+    NAMED(32, CAP_MAC_OVERRIDE),
+    NAMED(33, CAP_MAC_ADMIN),
+    NAMED(34, CAP_SYSLOG),
+    NAMED(35, CAP_WAKE_ALARM),
+    NAMED(36, CAP_BLOCK_SUSPEND),
+    NAMED(37, CAP_AUDIT_READ),
+    NAMED(38, CAP_PERFMON),
+    NAMED(39, CAP_BPF),
+    NAMED(40, CAP_CHECKPOINT_RESTORE),
+    END("CAP_???"),
+};
+
+#define THREE_IDS(type) VALUE(real, type), VALUE(effective, type), VALUE(saved, type)
+
+CALL(setuid, CLASS_CREDS, 0, VALUE(uid, &type_old_id));
+CALL(setfsuid, CLASS_CREDS, 0, VALUE(uid, &type_old_id));
+CALL(setuid32, CLASS_CREDS, 0, ID(uid));
+CALL(setfsuid32, CLASS_CREDS, 0, ID(uid));
+CALL(setgid, CLASS_CREDS, 0, VALUE(gid, &type_old_id));
+CALL(setfsgid, CLASS_CREDS, 0, VALUE(gid, &type_old_id));
+CALL(setgid32, CLASS_CREDS, 0, ID(gid));
+CALL(setfsgid32, CLASS_CREDS, 0, ID(gid));
+CALL(setreuid, CLASS_CREDS, 0, VALUE(real, &type_old_id), VALUE(effective, &type_old_id));
+CALL(setregid, CLASS_CREDS, 0, VALUE(real, &type_old_id), VALUE(effective, &type_old_id));
+CALL(setreuid32, CLASS_CREDS, 0, ID(real), ID(effective));
+CALL(setregid32, CLASS_CREDS, 0, ID(real), ID(effective));
+CALL(setresuid, CLASS_CREDS, 0, THREE_IDS(&type_old_id));
+CALL(setresgid, CLASS_CREDS, 0, THREE_IDS(&type_old_id));
+CALL(setresuid32, CLASS_CREDS, 0, THREE_IDS(&type_id));
+CALL(setresgid32, CLASS_CREDS, 0, THREE_IDS(&type_id));
+CALL(getresuid, CLASS_CREDS, 0, THREE_IDS(POINTER(OUT, &type_old_id)));
+CALL(getresgid, CLASS_CREDS, 0, THREE_IDS(POINTER(OUT, &type_old_id)));
+CALL(getresuid32, CLASS_CREDS, 0, THREE_IDS(POINTER(OUT, &type_id)));
+CALL(getresgid32, CLASS_CREDS, 0, THREE_IDS(POINTER(OUT, &type_id)));
+CALL(getgroups, CLASS_CREDS, 0, INT(size), OUT(list, ARRAY_OF(&type_old_id, 0), LEN_RESULT(0)));
+CALL(getgroups32, CLASS_CREDS, 0, INT(size), OUT(list, ARRAY_OF(&type_id, 0), LEN_RESULT(0)));
+CALL(setgroups, CLASS_CREDS, 0, INT(size), IN(list, ARRAY_OF(&type_old_id, 0), LEN_INT(0)));
+CALL(setgroups32, CLASS_CREDS, 0, INT(size), IN(list, ARRAY_OF(&type_id, 0), LEN_INT(0)));
 
 CALL(getegid, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
 CALL(getegid32, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
@@ -7,31 +81,7 @@ CALL(geteuid, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
 CALL(geteuid32, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
 CALL(getgid, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
 CALL(getgid32, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
-CALL(getresgid, CLASS_CREDS, 0, UNTYPED(3));
-CALL(getresgid32, CLASS_CREDS, 0, UNTYPED(3));
-CALL(getresuid, CLASS_CREDS, 0, UNTYPED(3));
-CALL(getresuid32, CLASS_CREDS, 0, UNTYPED(3));
 CALL(getuid, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
 CALL(getuid32, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
-CALL(setfsgid, CLASS_CREDS, 0, UNTYPED(1));
-CALL(setfsgid32, CLASS_CREDS, 0, UNTYPED(1));
-CALL(setfsuid, CLASS_CREDS, 0, UNTYPED(1));
-CALL(setfsuid32, CLASS_CREDS, 0, UNTYPED(1));
-CALL(setgid, CLASS_CREDS, 0, UNTYPED(1));
-CALL(setgid32, CLASS_CREDS, 0, UNTYPED(1));
-CALL(setregid, CLASS_CREDS, 0, UNTYPED(2));
-CALL(setregid32, CLASS_CREDS, 0, UNTYPED(2));
-CALL(setresgid, CLASS_CREDS, 0, UNTYPED(3));
-CALL(setresgid32, CLASS_CREDS, 0, UNTYPED(3));
-CALL(setresuid, CLASS_CREDS, 0, UNTYPED(3));
-CALL(setresuid32, CLASS_CREDS, 0, UNTYPED(3));
-CALL(setreuid, CLASS_CREDS, 0, UNTYPED(2));
-CALL(setreuid32, CLASS_CREDS, 0, UNTYPED(2));
-CALL(setuid, CLASS_CREDS, 0, UNTYPED(1));
-CALL(setuid32, CLASS_CREDS, 0, UNTYPED(1));
-CALL(getgroups, CLASS_CREDS, 0, UNTYPED(2));
-CALL(getgroups32, CLASS_CREDS, 0, UNTYPED(2));
-CALL(setgroups, CLASS_CREDS, 0, UNTYPED(2));
-CALL(setgroups32, CLASS_CREDS, 0, UNTYPED(2));
 CALL(capget, CLASS_CREDS, 0, UNTYPED(2));
 CALL(capset, CLASS_CREDS, 0, UNTYPED(2));

@@ -1,8 +1,94 @@
 /* Settings of a process or thread. */
+#include "abi/calls/identity.h"
 #include "abi/row.h"
 
-CALL(prctl, CLASS_CREDS, 0, UNTYPED(5));
-CALL(arch_prctl, 0, 0, UNTYPED(2));
+static const struct constant dump_modes[] = {
+    NAMED(0, SUID_DUMP_DISABLE),
+    NAMED(1, SUID_DUMP_USER),
+    NAMED(2, SUID_DUMP_ROOT),
+    END("SUID_DUMP_???"),
+};
+
+static const struct type thread_name = {.kind = TYPE_STRING, .count = 15};
+
+#define CAPABILITY VALUE(arg2, ENUM_OF(WORD, capabilities))
+#define UNUSED_REST RAW(arg3), RAW(arg4), RAW(arg5)
+
+static const struct constant options[] = {
+    COMMAND(1, PR_SET_PDEATHSIG, SIGNAL(arg2)),
+    COMMAND(2, PR_GET_PDEATHSIG, OUT(arg2, &type_signal)),
+    COMMAND(3, PR_GET_DUMPABLE, NOTE(mode, ENUM_OF(4, dump_modes))),
+    COMMAND(4, PR_SET_DUMPABLE, VALUE(arg2, ENUM_OF(WORD, dump_modes))),
+    COMMAND(7, PR_GET_KEEPCAPS, NO_ARGUMENTS),
+    COMMAND(8, PR_SET_KEEPCAPS, SIZE(arg2)),
+    COMMAND(15, PR_SET_NAME, IN(arg2, &thread_name)),
+    COMMAND(16, PR_GET_NAME, OUT(arg2, &thread_name)),
+    COMMAND(21, PR_GET_SECCOMP, NO_ARGUMENTS),
+    COMMAND(23, PR_CAPBSET_READ, CAPABILITY),
+    COMMAND(24, PR_CAPBSET_DROP, CAPABILITY),
+    COMMAND(29, PR_SET_TIMERSLACK, SIZE(arg2)),
+    COMMAND(30, PR_GET_TIMERSLACK, NO_ARGUMENTS),
+    COMMAND(36, PR_SET_CHILD_SUBREAPER, SIZE(arg2)),
+    COMMAND(37, PR_GET_CHILD_SUBREAPER, OUT(arg2, &type_int)),
+    COMMAND(38, PR_SET_NO_NEW_PRIVS, SIZE(arg2), UNUSED_REST),
+    COMMAND(41, PR_SET_THP_DISABLE, SIZE(arg2), UNUSED_REST),
+    NAMED(5, PR_GET_UNALIGN),
+    NAMED(6, PR_SET_UNALIGN),
+    NAMED(9, PR_GET_FPEMU),
+    NAMED(10, PR_SET_FPEMU),
+    NAMED(11, PR_GET_FPEXC),
+    NAMED(12, PR_SET_FPEXC),
+    NAMED(13, PR_GET_TIMING),
+    NAMED(14, PR_SET_TIMING),
+    NAMED(19, PR_GET_ENDIAN),
+    NAMED(20, PR_SET_ENDIAN),
+    NAMED(22, PR_SET_SECCOMP),
+    NAMED(25, PR_GET_TSC),
+    NAMED(26, PR_SET_TSC),
+    NAMED(27, PR_GET_SECUREBITS),
+    NAMED(28, PR_SET_SECUREBITS),
+    NAMED(31, PR_TASK_PERF_EVENTS_DISABLE),
+    NAMED(32, PR_TASK_PERF_EVENTS_ENABLE),
+    NAMED(33, PR_MCE_KILL),
+    NAMED(34, PR_MCE_KILL_GET),
+    NAMED(35, PR_SET_MM),
+    NAMED(39, PR_GET_NO_NEW_PRIVS),
+    NAMED(40, PR_GET_TID_ADDRESS),
+    NAMED(42, PR_GET_THP_DISABLE),
+    NAMED(47, PR_CAP_AMBIENT),
+    NAMED(52, PR_GET_SPECULATION_CTRL),
+    NAMED(53, PR_SET_SPECULATION_CTRL),
+    NAMED(57, PR_SET_IO_FLUSHER),
+    NAMED(58, PR_GET_IO_FLUSHER),
+    NAMED(59, PR_SET_SYSCALL_USER_DISPATCH),
+    NAMED(62, PR_SCHED_CORE),
+    NAMED(0x53564d41, PR_SET_VMA),
+    NAMED(0x59616d61, PR_SET_PTRACER),
+    END("PR_???"),
+};
+
+static const struct constant architecture_options[] = {
+    COMMAND(0x1003, ARCH_GET_FS, OUT(addr, &type_address)),
+    COMMAND(0x1004, ARCH_GET_GS, OUT(addr, &type_address)),
+    COMMAND(0x1011, ARCH_GET_CPUID, NO_ARGUMENTS),
+    NAMED(0x1001, ARCH_SET_GS),
+    NAMED(0x1002, ARCH_SET_FS),
+    NAMED(0x1012, ARCH_SET_CPUID),
+    NAMED(0x1021, ARCH_GET_XCOMP_SUPP),
+    NAMED(0x1022, ARCH_GET_XCOMP_PERM),
+    NAMED(0x1023, ARCH_REQ_XCOMP_PERM),
+    NAMED(0x1024, ARCH_GET_XCOMP_GUEST_PERM),
+    NAMED(0x1025, ARCH_REQ_XCOMP_GUEST_PERM),
+    NAMED(0x2001, ARCH_MAP_VDSO_X32),
+    NAMED(0x2002, ARCH_MAP_VDSO_32),
+    NAMED(0x2003, ARCH_MAP_VDSO_64),
+    END("ARCH_???"),
+};
+
+CALL(prctl, CLASS_CREDS, 0, ENUM(option, options), SWITCH(0, options), RAW(arg2), UNUSED_REST);
+CALL(arch_prctl, 0, 0, ENUM(code, architecture_options), SWITCH(0, architecture_options),
+     RAW(addr));
+
 CALL(personality, 0, 0, UNTYPED(1));
 CALL(get_thread_area, 0, 0, UNTYPED(1));
 CALL(set_thread_area, 0, 0, UNTYPED(1));

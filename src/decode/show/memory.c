@@ -1,0 +1,10 @@
+#include "abi/calls/memory.h"
+
+#include "decode/walk.h"
+
+enum { MMAP2_UNIT = 4096 };
+
+void show_page_offset(struct walk *walk, const struct value *value)
+{
+    emit_number(walk->out, value->number * MMAP2_UNIT, FORMAT_HEX);
+}

@@ -1,0 +1,86 @@
+#include "abi/calls/socket.h"
+
+#include "base/array.h"
+#include "decode/walk.h"
+
+#include <arpa/inet.h>
+
+enum { FAMILY_SIZE = 2 };
+
+static void walk_after_family(struct walk *walk, const struct type *type, const uint8_t *bytes,
+                              size_t size)
+{
+    struct record record;
+
+    if (type && type->kind == TYPE_BLOB) {
+        walk_bytes(walk, type, bytes, MIN(size, type->count));
+        return;
+    }
+    if (type)
+        record_open(&record, type, walk->abi, bytes, size);
+    /* Later versions may add members at the end, but a mere stump is shown as it is. */
+    if (type && record_holds(&record, 1)) {
+        walk_members(walk, &record);
+    } else {
+        emit_key(walk->out, "sa_data");
+        emit_string(walk->out, bytes, size, 0);
+    }
+}
+
+void show_sockaddr(struct walk *walk, const struct value *value)
+{
+    if (value->size < FAMILY_SIZE) {
+        emit_pointer(walk->out, value->number);
+        return;
+    }
+    uint16_t family = (uint16_t)layout_load(value->bytes, FAMILY_SIZE);
+
+    emit_open(walk->out, GROUP_STRUCT);
+    emit_key(walk->out, "sa_family");
+    walk_enum(walk, address_families, family);
+    if (value->size > FAMILY_SIZE)
+        walk_after_family(walk, socket_address_type(family), value->bytes + FAMILY_SIZE,
+                          value->size - FAMILY_SIZE);
+    emit_close(walk->out);
+}
+
+void show_unix_path(struct walk *walk, const struct value *value)
+{
+    emit_key(walk->out, "sun_path");
+    if (value->bytes[0])
+        emit_string(walk->out, value->bytes, strnlen((const char *)value->bytes, value->size), 0);
+    else
+        emit_string(walk->out, value->bytes + 1, value->size - 1, TEXT_ABSTRACT);
+}
+
+void show_network_order(struct walk *walk, const struct value *value)
+{
+    bool is_short = value->type->size == sizeof(uint16_t);
+
+    emit_open_named(walk->out, GROUP_WRAPPER, is_short ? "htons" : "htonl");
+    emit_number(walk->out, __builtin_bswap32((uint32_t)value->number) >> (is_short ? 16 : 0),
+                FORMAT_UNSIGNED);
+    emit_close(walk->out);
+}
+
+static void emit_address_text(struct emitter *out, int family, const uint8_t *bytes)
+{
+    char text[INET6_ADDRSTRLEN] = "";
+
+    inet_ntop(family, bytes, text, sizeof text);
+    emit_string(out, text, strlen(text), 0);
+}
+
+void show_inet_address(struct walk *walk, const struct value *value)
+{
+    emit_open_named(walk->out, GROUP_WRAPPER, "inet_addr");
+    emit_address_text(walk->out, AF_INET, value->bytes);
+    emit_close(walk->out);
+}
+
+void show_inet6_address(struct walk *walk, const struct value *value)
+{
+    emit_open(walk->out, GROUP_INET6);
+    emit_address_text(walk->out, AF_INET6, value->bytes);
+    emit_close(walk->out);
+}
