@@ -1,0 +1,83 @@
+# --record and --from: a replay shows what the live run did.
+
+load helpers
+
+setup() {
+    harness_setup
+    need jq
+}
+
+# replays_alike OPTIONS...: on a run with children, sockets, errors, signals and timers.
+replays_alike() {
+    sctrace "$@" --record run -o live sh -c \
+        '"$1/traffic" copies; "$1/traffic" udp; "$1/poller"; ls -l /nonexistent .; true' \
+        sh "$PROGRAMS" &>/dev/null
+    sctrace "$@" --from run >replayed
+    [[ -s live ]]
+    diff live replayed
+}
+
+@test "the summary and the score replay exactly" {
+    replays_alike -c
+    replays_alike -c --json
+    replays_alike -c -S calls --rows 3 --by process
+    replays_alike -c --by thread --json
+    replays_alike -c -t %file --score
+    replays_alike --score --formula=tuned
+}
+
+@test "the listing replays exactly" {
+    replays_alike -C -f -ttt -T
+    replays_alike -C -v all --json
+}
+
+@test "a plain recording serves both formulas and any selection" {
+    sctrace --record run "$PROGRAMS/traffic" vectors
+    assert_equal "$(sctrace --from run --score --json | jq .read_bytes)" 10030
+    assert_equal "$(sctrace --from run --score --formula=tuned --json | jq .regular_file_bytes)" 20060
+    assert_match "$(sctrace --from run -t open)" '^openat\(AT_FDCWD, "data", '
+}
+
+@test "a recording is private, and replaces the listing" {
+    umask 0
+    run -0 sctrace --record run true
+    assert_equal "$output" ""
+    assert_equal "$(stat -c %a run)" 600
+}
+
+@test "a recording can come through a pipe" {
+    sctrace --record run true
+    assert_equal "$(sctrace -c --from <(cat run))" "$(sctrace -c --from run)"
+}
+
+@test "a cut recording opens up to its last whole event, with a warning" {
+    sctrace --record run ls -l >/dev/null
+    sctrace --from run >whole
+    head -c "$(($(stat -c %s run) / 2))" run >half
+    run -0 --separate-stderr sctrace --from half
+    assert_one_notice "$stderr" "half was cut off"
+    ((${#lines[@]} > 5))
+    assert_equal "$output" "$(head -n "${#lines[@]}" whole)"
+}
+
+@test "a damaged recording is an error, and gives no figures" {
+    sctrace --record run ls -l >/dev/null
+    printf 'damage' | dd of=run bs=1 seek=2000 conv=notrunc status=none
+    assert_refused 125 "run is damaged at byte [0-9]+" -c --from run
+}
+
+@test "what is not a recording is refused, each with its reason" {
+    touch empty
+    assert_refused 125 "cannot open missing: No such file" --from missing
+    assert_refused 125 "is a directory" --from .
+    assert_refused 125 "empty is empty" --from empty
+    assert_refused 125 "not an sctrace recording" --from /bin/true
+    assert_refused 125 "not an sctrace recording" --from /dev/zero
+}
+
+@test "asking for what was not recorded says so" {
+    sctrace -t open --record run cat /dev/null
+    run --separate-stderr sctrace --from run -t close
+    assert_one_notice "$stderr" "close"
+    assert_refused 125 "record" --from run --score
+}
