@@ -108,16 +108,19 @@ bool message_read(struct evidence *evidence, enum abi abi, uint64_t address,
     return words;
 }
 
-bool message_read_in_batch(struct evidence *evidence, enum abi abi, uint64_t address, size_t count,
-                           size_t index, struct message *message)
+bool message_read_batch(struct evidence *evidence, enum abi abi, uint64_t address, uint64_t count,
+                        struct buffer *messages)
 {
     const uint8_t *words =
         count > EVENT_MAX_SIZE ? NULL : fetch_words(evidence, abi, address, count * BATCH_WORDS);
 
     if (!words)
         return false;
-    words += index * BATCH_WORDS * word_size(abi);
-    *message = message_in(words, abi);
-    message->length = (uint32_t)word_at(words, abi, BATCH_LENGTH);
+    for (size_t i = 0; i < count; i++, words += BATCH_WORDS * word_size(abi)) {
+        struct message message = message_in(words, abi);
+
+        message.length = (uint32_t)word_at(words, abi, BATCH_LENGTH);
+        buffer_add(messages, &message, sizeof message);
+    }
     return true;
 }

@@ -27,8 +27,8 @@ bool vector_copy(struct evidence *evidence, enum abi abi, struct vector vector, 
 
 bool message_read(struct evidence *evidence, enum abi abi, uint64_t address,
                   struct message *message);
-/* One of the first `count` elements of an array of struct mmsghdr, which are captured as one. */
-bool message_read_in_batch(struct evidence *evidence, enum abi abi, uint64_t address, size_t count,
-                           size_t index, struct message *message);
+/* Adds a struct message to the buffer for each element of an array of struct mmsghdr. */
+bool message_read_batch(struct evidence *evidence, enum abi abi, uint64_t address, uint64_t count,
+                        struct buffer *messages);
 
 #endif

@@ -117,6 +117,21 @@ static bool add_message(struct transfer *end, const struct event_call *call,
     return true;
 }
 
+static bool add_batch(struct transfer *end, const struct event_call *call, uint64_t flags,
+                      enum place place, struct evidence *evidence)
+{
+    SCOPED_BUFFER batch = {0};
+
+    if (!message_read_batch(evidence, call->abi, call->args[1], (uint64_t)call->result, &batch))
+        return false;
+    const struct message *messages = (const void *)batch.data;
+
+    for (size_t i = 0; i < batch.size / sizeof *messages; i++)
+        if (!add_message(end, call, &messages[i], flags, place, evidence))
+            return false;
+    return true;
+}
+
 static enum place place_of_argument(const struct event_call *call, bool outward,
                                     struct evidence *evidence)
 {
@@ -137,13 +152,8 @@ static bool measure_socket_call(struct transfer *end, const struct event_call *c
     struct message message = {0};
 
     end->kind = FILE_SOCKET;
-    if (route->shape == SHAPE_BATCH) {
-        for (size_t i = 0; i < result; i++)
-            if (!message_read_in_batch(evidence, call->abi, call->args[1], result, i, &message) ||
-                !add_message(end, call, &message, route->flags, place, evidence))
-                return false;
-        return true;
-    }
+    if (route->shape == SHAPE_BATCH)
+        return add_batch(end, call, route->flags, place, evidence);
     if (route->shape == SHAPE_MESSAGE) {
         if ((route->flags & MSG_TRUNC || place == PLACE_UNKNOWN) &&
             !message_read(evidence, call->abi, call->args[1], &message) && route->flags & MSG_TRUNC)

@@ -71,11 +71,13 @@ void cell_set_real(struct cell *cell, double real)
 
 void cell_set_bytes(struct cell *cell, const void *bytes, size_t size)
 {
-    cell_free(cell);
-    *cell = (struct cell){CELL_HOLDS_DATA, .data = memory_zeroed(1, sizeof *cell->data)};
+    struct buffer *data = memory_zeroed(1, sizeof *data);
+
     /* Just the room that is needed, since a table may have very many. */
     if (size)
-        *cell->data = (struct buffer){memory_copy_text(bytes, size), size, size + 1};
+        *data = (struct buffer){memory_copy_text(bytes, size), size, size + 1};
+    cell_free(cell);
+    *cell = (struct cell){CELL_HOLDS_DATA, .data = data};
 }
 
 void cell_set_text(struct cell *cell, const char *text)

@@ -1,5 +1,6 @@
 // cflags: -static
-/* Waits in each polling family a known number of times. Each comment gives the calls and timeouts. */
+/* Waits in each polling family a known number of times. Each comment gives the calls and timeouts.
+ */
 #include "cases/check.h"
 #include <linux/futex.h>
 #include <poll.h>

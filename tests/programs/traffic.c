@@ -166,9 +166,15 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } ways[] = {
-        {"short", short_and_failed}, {"vectors", vectors}, {"tcp", tcp}, {"udp", udp},
-        {"inherited", inherited}, {"copies", copies}, {"reused", reused},
-        {"peeked", peeked_and_truncated}, {"batches", batches},
+        {"short", short_and_failed},
+        {"vectors", vectors},
+        {"tcp", tcp},
+        {"udp", udp},
+        {"inherited", inherited},
+        {"copies", copies},
+        {"reused", reused},
+        {"peeked", peeked_and_truncated},
+        {"batches", batches},
     };
     int pair[2];
 
