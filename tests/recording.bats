@@ -12,7 +12,7 @@ replays_alike() {
     sctrace "$@" --record run -o live sh -c \
         '"$1/traffic" copies; "$1/traffic" udp; "$1/poller"; ls -l /nonexistent .; true' \
         sh "$PROGRAMS" &>/dev/null
-    sctrace "$@" --from run >replayed
+    sctrace "$@" --from run -o replayed
     [[ -s live ]]
     diff live replayed
 }
@@ -55,7 +55,7 @@ replays_alike() {
     sctrace --from run >whole
     head -c "$(($(stat -c %s run) / 2))" run >half
     run -0 --separate-stderr sctrace --from half
-    assert_one_notice "$stderr" "half was cut off"
+    assert_one_notice "$stderr" "'half' was cut off"
     ((${#lines[@]} > 5))
     assert_equal "$output" "$(head -n "${#lines[@]}" whole)"
 }
@@ -63,14 +63,14 @@ replays_alike() {
 @test "a damaged recording is an error, and gives no figures" {
     sctrace --record run ls -l >/dev/null
     printf 'damage' | dd of=run bs=1 seek=2000 conv=notrunc status=none
-    assert_refused 125 "run is damaged at byte [0-9]+" -c --from run
+    assert_refused 125 "'run' is damaged at byte [0-9]+" -c --from run
 }
 
 @test "what is not a recording is refused, each with its reason" {
     touch empty
-    assert_refused 125 "cannot open missing: No such file" --from missing
+    assert_refused 125 "cannot open 'missing': No such file" --from missing
     assert_refused 125 "is a directory" --from .
-    assert_refused 125 "empty is empty" --from empty
+    assert_refused 125 "'empty' is empty" --from empty
     assert_refused 125 "not an sctrace recording" --from /bin/true
     assert_refused 125 "not an sctrace recording" --from /dev/zero
 }

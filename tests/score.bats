@@ -59,14 +59,9 @@ polls_in_every_family() {
     polls_in_every_family
 }
 
-@test "a sleep that a stop interrupts is still one timeout" {
-    start tracer sctrace --score --json -o trace sh -c 'echo $$; exec sleep 2'
-    wait_until has_line tracer.out '^[0-9]'
-    wait_until is_blocked "$(<tracer.out)" sleep
-    kill -STOP "$(<tracer.out)"
-    kill -CONT "$(<tracer.out)"
-    finish "$tracer"
-    assert_equal "$(score_of trace .polling)" 1
+@test "a sleep that the kernel restarts is still one timeout" {
+    sctrace --score --json -o trace sh -c '(sleep 0.1; kill -WINCH $$) & exec sleep 0.4'
+    assert_equal "$(score_of trace .polling)" 2
 }
 
 @test "the ticks of threads and children are counted once" {

@@ -172,7 +172,8 @@ static void add_polling(struct sheet *sheet, const struct summary *summary,
 }
 
 /* Each time includes the stops at the call's two ends. The quickest call is little else, so its
- * median stands for their cost, unless even that call is too slow for it to be so. */
+ * median stands for their cost, unless even that call is too slow for it to be so. The usual cost
+ * is about twice that, so an eighth of the time here is a quarter in truth. */
 static void add_cost_note(struct sheet *sheet, const struct model *model, const struct tallies *all)
 {
     const uint64_t dearest_stops = 100 * MICROSECOND;
@@ -193,7 +194,7 @@ static void add_cost_note(struct sheet *sheet, const struct model *model, const 
             time += times->sum;
         }
     }
-    if (cost > dearest_stops || calls == 0 || cost * calls < time / 4)
+    if (cost > dearest_stops || calls == 0 || cost * calls < time / 8)
         return;
     units_add_duration(&text, cost);
     sheet_add_text(sheet, ITEM_NOTE,

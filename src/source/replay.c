@@ -119,20 +119,21 @@ static const char *find_fault(const struct event *event, bool first)
 static enum replay_status damaged(const struct replay *replay, const char *fault,
                                   struct error *error)
 {
-    error_set(error, "%s is damaged at byte %" PRIu64 ": %s", replay->path, replay->offset, fault);
+    error_set(error, "'%s' is damaged at byte %" PRIu64 ": %s", replay->path, replay->offset,
+              fault);
     return REPLAY_DAMAGED;
 }
 
 static enum replay_status ran_out(const struct replay *replay, struct error *error)
 {
     if (replay->read_error) {
-        error_set(error, "cannot read %s: %s", replay->path, strerror(replay->read_error));
+        error_set(error, "cannot read '%s': %s", replay->path, strerror(replay->read_error));
         return REPLAY_DAMAGED;
     }
     if (replay->events == 0)
-        error_set(error, "%s was cut off before its first event", replay->path);
+        error_set(error, "'%s' was cut off before its first event", replay->path);
     else
-        error_set(error, "%s was cut off: it ends after event %" PRIu64 ", before the trace did",
+        error_set(error, "'%s' was cut off: it ends after event %" PRIu64 ", before the trace did",
                   replay->path, replay->events);
     return REPLAY_CUT_OFF;
 }
@@ -172,11 +173,11 @@ static bool read_header(struct replay *replay, struct error *error)
     const struct recording_header *header = unused_bytes(replay);
 
     if (replay->read_error == EISDIR)
-        return error_set(error, "%s is a directory, not a recording", replay->path);
+        return error_set(error, "'%s' is a directory, not a recording", replay->path);
     if (!replay->read_error && replay->window.size == 0)
-        return error_set(error, "%s is empty", replay->path);
+        return error_set(error, "'%s' is empty", replay->path);
     if (memcmp(header, RECORDING_MAGIC, MIN(replay->window.size, RECORDING_MAGIC_SIZE)) != 0)
-        return error_set(error, "%s is not an sctrace recording (--record makes one)",
+        return error_set(error, "'%s' is not an sctrace recording (--record makes one)",
                          replay->path);
     if (!whole) {
         ran_out(replay, error);
@@ -189,7 +190,7 @@ static bool read_header(struct replay *replay, struct error *error)
     }
     if (header->version > RECORDING_VERSION)
         return error_set(error,
-                         "%s needs a later sctrace: it has format version %" PRIu32
+                         "'%s' needs a later sctrace: it has format version %" PRIu32
                          ", and this one reads up to %d",
                          replay->path, header->version, RECORDING_VERSION);
     use(replay, sizeof *header);
@@ -202,7 +203,7 @@ struct replay *replay_open(const char *path, struct error *error)
     const struct event *start;
 
     if (fd < 0) {
-        error_set(error, "cannot open %s: %s", path, strerror(errno));
+        error_set(error, "cannot open '%s': %s", path, strerror(errno));
         return NULL;
     }
     struct replay *replay = memory_zeroed(1, sizeof *replay);
