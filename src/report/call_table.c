@@ -49,6 +49,7 @@ struct part {
     struct tally unshown;
     size_t rows;
     size_t unshown_rows;
+    const struct tally *last_unshown;
 };
 
 struct entry {
@@ -180,8 +181,10 @@ static void close_part(struct table *table, struct part *part)
     char name[CALL_NAME_SIZE];
 
     snprintf(name, sizeof name, "(%zu more)", part->unshown_rows);
-    if (part->unshown_rows)
+    if (part->unshown_rows > 1)
         add_row(table, part, ROW_TOTAL, name, &part->unshown);
+    else if (part->unshown_rows) /* its own name takes no more room */
+        add_row(table, part, ROW_TOTAL, tally_name(part->last_unshown, name), &part->unshown);
     if (part->rows + (part->unshown_rows > 0) > 1)
         add_row(table, part, ROW_TOTAL, "total", &part->total);
     tally_free(&part->total);
@@ -242,6 +245,7 @@ static void add_group(struct table *table, const struct groups *groups, const st
         if (rows && i >= rows) {
             tally_merge(&part->unshown, tally);
             part->unshown_rows++;
+            part->last_unshown = tally;
             continue;
         }
         struct cell *row = add_row(table, part, ROW_DATA, tally_name(tally, room), tally);

@@ -128,7 +128,7 @@ static void rows_that_are_left_out_still_add_up(void **state)
     run_print(&run, true);
     assert_printed(&run, "\n(2 more)       2        -    300us");
     assert_printed(&run, "\ntotal          5        3   1.00ms");
-    assert_printed(&run, "\n(1 more)       1        -    2.00s");
+    assert_printed(&run, "\npoll           1        -    2.00s");
     run_end(&run);
 }
 
