@@ -82,7 +82,8 @@ with_limits() {
 }
 
 @test "the ptrace engine installs no filter and takes no privilege away" {
-    run -0 sctrace --engine=ptrace -t accept -o trace grep -E '^(Seccomp|NoNewPrivs)' /proc/self/status
+    run -0 --separate-stderr sctrace --engine=ptrace -t accept \
+        grep -E '^(Seccomp|NoNewPrivs)' /proc/self/status
     assert_equal "$output" "$(grep -E '^(Seccomp|NoNewPrivs)' /proc/self/status)"
 }
 

@@ -184,9 +184,9 @@ ran() {
     assert_equal "$(ran --verbose=stat ls)" ls
 }
 
-@test "with -p, the word after -v is a set though it is also a program" {
+@test "after -p, the word after -v is a set though it is also a program" {
     need_attach
     start_held target "$PROGRAMS/survivor"
-    sctrace -o trace --duration 50ms -v stat -p "$target"
-    sctrace -o trace --duration 50ms -p "$target" -v sleep
+    sctrace -o trace --duration 50ms -v all -p "$target"
+    sctrace -o trace --duration 50ms -p "$target" -v stat
 }

@@ -8,8 +8,8 @@ static unsigned number_of(const char *call)
 {
     if (strcmp(call, "ptrace") == 0)
         return SYS_ptrace;
-    CHECK(strcmp(call, "getpgrp") == 0);
-    return SYS_getpgrp;
+    CHECK(strcmp(call, "getppid") == 0);
+    return SYS_getppid;
 }
 
 int main(int argc, char **argv)
