@@ -28,8 +28,6 @@ enum sleep_kind sleeper_kind(pid_t tid)
 
     if (!procfs_read(tid, "wchan", &function))
         return SLEEP_UNKNOWN;
-    if (strstr(function.data, "nanosleep") || strstr(function.data, "nsleep"))
-        return SLEEP_TIMER;
     if (strstr(function.data, "poll"))
         return SLEEP_POLL;
     return strstr(function.data, "futex") ? SLEEP_FUTEX : SLEEP_UNKNOWN;

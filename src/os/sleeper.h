@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-enum sleep_kind { SLEEP_UNKNOWN, SLEEP_TIMER, SLEEP_POLL, SLEEP_FUTEX };
+enum sleep_kind { SLEEP_UNKNOWN, SLEEP_POLL, SLEEP_FUTEX };
 
 struct sleeper {
     enum sleep_kind kind; /* names a wait whose number has been replaced by restart_syscall's */

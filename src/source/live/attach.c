@@ -3,7 +3,7 @@
 #include "os/refusal.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
-#include "source/live/restart.h"
+#include "source/live/joined.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -146,7 +146,7 @@ static void start_tracing(struct trace *trace, const char *execname)
             process->kernel_ticks = stat.kernel_ticks;
         }
         emit_task(trace, tracee, NULL, stat.parent);
-        restart_prepare_attach(tracee);
+        joined_prepare(tracee);
     }
     /* Last of all, since each thread now waits until we serve it. */
     FOR_EACH_TRACEE (tracee, &trace->tracees) {

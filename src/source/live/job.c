@@ -143,10 +143,12 @@ void job_note_stop(struct trace *trace, const struct tracee *tracee, int signal)
     if (!is_command(job, tracee) || job->terminated)
         return;
     job->stopped = signal != 0;
-    if (job->stopped)
+    if (job->stopped) {
         front_stop(job->front, signal);
-    else
+    } else {
+        job->to_relay &= ~SIGNAL_BIT(SIGCONT);
         front_continue(job->front);
+    }
 }
 
 void job_note_end(struct trace *trace, pid_t tid, int status)
@@ -171,6 +173,8 @@ void job_take_signals(struct trace *trace, struct received_signals received)
     if (received.all & SIGNAL_BIT(FRONT_GONE_SIGNAL) ||
         (job->ended && received.all & SIGNALS_THAT_END && job->stragglers_at == NEVER))
         trace->leaving = true;
+    if (!job->stopped)
+        received.all &= ~SIGNAL_BIT(SIGCONT);
     job->to_relay |= received.all & ~received.typed & FRONT_RELAYED_SIGNALS;
     if (job->to_relay && job->relay_at == NEVER)
         job->relay_at = trace->now + RELAY_DELAY;
@@ -188,7 +192,7 @@ static void relay_signals(const struct trace *trace)
         bool has_it = command.pending & SIGNAL_BIT(signal) ||
                       job->received_at[signal] + 2 * RELAY_DELAY >= job->relay_at;
 
-        if (job->to_relay & SIGNAL_BIT(signal) && (signal == SIGCONT ? job->stopped : !has_it)) {
+        if (job->to_relay & SIGNAL_BIT(signal) && !has_it) {
             kill(job->spawn->pid, signal);
             job->relayed |= SIGNAL_BIT(signal);
         }

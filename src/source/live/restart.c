@@ -4,6 +4,7 @@
 #include "event/event.h"
 #include "source/live/call.h"
 #include "source/live/emit.h"
+#include "source/live/joined.h"
 #include "source/live/probe.h"
 #include "source/live/timeout.h"
 
@@ -42,60 +43,6 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
     return true;
 }
 
-void restart_prepare_attach(struct tracee *tracee)
-{
-    int32_t number = sleeper_call_number(tracee->tid);
-
-    /* Its ABI is not known yet. */
-    for (enum abi abi = 0; number >= 0 && abi < ABI_COUNT; abi++) {
-        const struct call_row *row = call_by_number(abi, number);
-
-        if (is_restart_syscall(abi, number))
-            tracee->sleeper.kind = sleeper_kind(tracee->tid);
-        if (row && !tracee->sleeper.since && timeout_may_apply(row))
-            sleeper_date(tracee->tid, &tracee->sleeper);
-    }
-}
-
-/* An earlier stop or tracer has made the kernel forget the number, but not the arguments. */
-static void name_restarted_call(const struct tracee *tracee, struct event_call *call)
-{
-    enum { MAX_CLOCK = 16 };
-    /* A clock is a small or a negative number. */
-    bool has_clock = call->args[0] < MAX_CLOCK || call->args[0] >> 63 ||
-                     (call->args[0] >> 31 == 1 && call->args[1] <= TIMER_ABSTIME);
-    const enum call_id ids[] = {
-        [SLEEP_UNKNOWN] = CALL_restart_syscall,
-        [SLEEP_TIMER] = has_clock ? CALL_clock_nanosleep : CALL_nanosleep,
-        [SLEEP_POLL] = CALL_poll,
-        [SLEEP_FUTEX] = CALL_futex,
-    };
-
-    for (int32_t number = 0; number < call_number_limit(call->abi); number++)
-        if (call_by_number(call->abi, number) == call_by_id(ids[tracee->sleeper.kind]))
-            call->number = number;
-}
-
-static void warn_of_short_transfer(const struct tracee *tracee, const struct event_call *call)
-{
-    const struct call_row *row = call_of_event(call);
-
-    if (row && (row->id == CALL_write || row->id == CALL_sendto) && call->result > 0 &&
-        (uint64_t)call->result < call->args[2])
-        notice("attaching ended a blocked %s in thread %d early, after %lld of %llu bytes",
-               row->name, tracee->tid, (long long)call->result, (unsigned long long)call->args[2]);
-}
-
-static void begin_joined_call(struct trace *trace, struct tracee *tracee, struct event_call *seen)
-{
-    seen->head.flags = CALL_JOINED;
-    if (is_restart_syscall(seen->abi, seen->number))
-        name_restarted_call(tracee, seen);
-    call_begin(trace, tracee, seen);
-    if (sleeper_slept_through(tracee->tid, &tracee->sleeper))
-        tracee->call.wait_began = tracee->sleeper.since;
-}
-
 void restart_adopt(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
@@ -108,10 +55,8 @@ void restart_adopt(struct trace *trace, struct tracee *tracee)
         !registers_read_call(&registers, &seen))
         return;
     if (tracee->awaits_first_stop) {
-        warn_of_short_transfer(tracee, &seen);
-        if (seen.result != -EINTR && !result_is_restart(seen.result))
+        if (!joined_begin(trace, tracee, &seen))
             return;
-        begin_joined_call(trace, tracee, &seen);
     } else if (seen.result != -EINTR) {
         return;
     } else if (call->state != IN_UNWATCHED_CALL || call->event.number != seen.number ||

@@ -22,7 +22,4 @@ void restart_at_job_stop(struct trace *trace, struct tracee *tracee);
 /* At any entry. Returns whether this is the held call going on; if not, that one is ended. */
 bool restart_resume(struct trace *trace, struct tracee *tracee, const struct event_call *entry);
 
-/* Just before a task is interrupted for the first time. */
-void restart_prepare_attach(struct tracee *tracee);
-
 #endif
