@@ -74,6 +74,18 @@ times_out() {
 @test "a wait still times out after attaching, and not early" { times_out; }
 @test "a wait still times out after detaching, and not early" { times_out --duration 0.3; }
 
+ends_between_visits() {
+    sctrace -c -o trace --duration 0.1 -p "$target" 2>tracer.err || true
+    has_ended "$target"
+}
+@test "a wait goes on for the time that is left, so repeated visits cannot put off its end" {
+    for call in epoll_wait poll pselect6 rt_sigtimedwait clock_nanosleep futex; do
+        start_held target "$PROGRAMS/one_wait" "$call" 600
+        wait_until ends_between_visits
+        finish "$target"
+    done
+}
+
 @test "an ignored signal does not end a wait, and the restart is not an error" {
     for call in epoll_wait poll pselect6 read rt_sigtimedwait; do
         start_waiting "$call"
