@@ -13,6 +13,7 @@ enum option_form {
     OPTION_OPTIONAL_VALUE, /* only --name=VALUE gives one */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of a table's row. */
 struct option {
     char letter;      /* or 0 */
     const char *name; /* with its dashes; or null */

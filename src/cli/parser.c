@@ -109,6 +109,7 @@ static bool has_target(const struct options *options)
            (options->live.command && live_can_run(options->live.command[0]));
 }
 
+/* NOLINTBEGIN(misc-no-recursion): a trial makes no trial of its own. */
 static bool leave_something_to_trace(char *const *words)
 {
     struct options options;
@@ -197,6 +198,7 @@ static bool parse_words(struct parser *parser)
         parser->options->live.command = parser->words;
     return true;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 bool parse_command_line(char *const *words, struct options *options, struct error *error)
 {

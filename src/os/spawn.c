@@ -68,7 +68,7 @@ static _Noreturn void become_command(const struct spawn_plan *plan, struct spawn
         spawn->filter_error = filter_install(plan->filter);
     if (spawn->filter_error && plan->needs_filter)
         _exit(STATUS_FAILED);
-    signals_restore(plan->signals);
+    signals_restore(&plan->signals);
     /* The path has a slash, so all that this adds to execve is the shell for a bare script. */
     execvp(plan->path, plan->argv);
     spawn->exec_error = errno;

@@ -12,7 +12,7 @@
 struct spawn_plan {
     const char *path;
     char *const *argv;
-    const struct inherited_signals *signals;
+    struct inherited_signals signals;
     struct filter *filter; /* or null */
     bool needs_filter;     /* otherwise the command starts without, if it cannot be installed */
 };

@@ -62,16 +62,13 @@ static int seize_command(struct trace *trace, struct error *error)
 
 static int start_command(struct trace *trace, struct spawn_plan *plan, struct error *error)
 {
-    struct inherited_signals inherited;
-
-    signals_hold(&inherited);
+    signals_hold(&plan->signals);
     struct front *front = front_split();
 
     if (!front)
         return fail(error, "cannot start the tracer");
     trace->job = memory_zeroed(1, sizeof *trace->job);
     *trace->job = (struct job){.front = front, .relay_at = NEVER, .stragglers_at = NEVER};
-    plan->signals = &inherited;
     trace->job->spawn = spawn_start(plan);
     if (!trace->job->spawn)
         return fail(error, "cannot start the command");
