@@ -5,6 +5,7 @@ AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 noinst_LIBRARIES = libsctrace.a
 libsctrace_a_SOURCES = include/sctrace/event.h include/sctrace/recording.h
 bin_PROGRAMS =
+dist_man_MANS = man/sctrace.1
 EXTRA_DIST = LICENSE README.md
 
 include src/base/local.am
