@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+/* NOLINTBEGIN(misc-no-recursion): types nest, but only as deep as their tables do. */
 static inline struct layout measure(const struct type *type, enum abi abi);
 
 /* Also notes the place of each member, if there is a record. */
@@ -61,6 +62,8 @@ struct layout layout_of(const struct type *type, enum abi abi)
 {
     return measure(type, abi);
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 void record_open(struct record *record, const struct type *type, enum abi abi, const uint8_t *bytes,
                  size_t size)

@@ -55,6 +55,7 @@
 #define AT(position) .slot = ((position) + 1)
 #define IF_SET(position, bits) .test = {(bits), 0, (position), true}
 #define IF_NONZERO(position) IF_SET(position, UINT64_MAX)
+#define IF_RESULT IF_NONZERO(SIBLING_RESULT)
 #define IF_EQUAL(position, bits, number) .test = {(bits), (number), (position), false}
 #define IF_DIFFERENT(position, bits, number) .test = {(bits), (number), (position), true}
 

@@ -105,6 +105,9 @@ struct type {
     type_show *show;
 };
 
+/* A note's test may look at the result as well as at the arguments. */
+enum { SIBLING_RESULT = CALL_MAX_ARGS };
+
 /* Holds if the sibling's bits under the mask equal the value, or differ if it is negated. */
 struct test {
     uint64_t mask;
@@ -117,7 +120,7 @@ enum member_role {
     ROLE_VALUE,
     ROLE_HIDDEN, /* takes its room, and is not shown */
     ROLE_RESULT, /* the type of a successful result */
-    ROLE_NOTE,   /* explains that result, in parentheses; its only sibling is the result */
+    ROLE_NOTE,   /* explains that result, in parentheses */
 };
 
 /* An argument of a call, or a member of a structure. A list ends with one that has no type. */

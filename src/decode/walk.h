@@ -32,6 +32,7 @@ struct value {
     uint64_t number;      /* a scalar, or the address of what a pointer led to */
     const uint8_t *bytes; /* of anything but a scalar */
     size_t size;
+    bool cut; /* the blob is longer than its type allows */
 };
 
 void walk_start(struct walk *walk, const struct event_call *call, const struct call_row *row,

@@ -80,6 +80,12 @@ void walk_arguments(struct walk *walk)
     emit_close(walk->out);
 }
 
+static bool note_is_due(const struct walk *walk, const struct test *test)
+{
+    return test_holds(test, test->sibling == SIBLING_RESULT ? (uint64_t)walk->call->result
+                                                            : walk->registers[test->sibling]);
+}
+
 void walk_result(struct walk *walk)
 {
     const struct member *note = walk->arguments.note;
@@ -89,7 +95,7 @@ void walk_result(struct walk *walk)
     walk->phase = PHASE_EXIT;
     emit_key(walk->out, "ret");
     walk_scalar(walk, walk->arguments.result ? walk->arguments.result->type : type, result, NULL);
-    if (!note || !test_holds(&note->test, result))
+    if (!note || !note_is_due(walk, &note->test))
         return;
     emit_key(walk->out, "note");
     emit_open(walk->out, GROUP_NOTE);

@@ -65,10 +65,11 @@ static void walk_array(struct walk *walk, const struct type *type, uint64_t addr
 
 /* A structure, a blob or a scalar. The box around a scalar is the caller's. */
 static void walk_object(struct walk *walk, const struct type *type, uint64_t address,
-                        struct fetched found)
+                        uint64_t length, struct fetched found)
 {
     if (type->show && (type->kind == TYPE_STRUCT || type->kind == TYPE_BLOB))
-        type->show(walk, &(struct value){type, address, found.bytes, found.size});
+        type->show(walk,
+                   &(struct value){type, address, found.bytes, found.size, length > found.size});
     else
         walk_bytes(walk, type, found.bytes, found.size);
 }
@@ -105,7 +106,7 @@ static void walk_fixed(struct walk *walk, const struct type *type, uint64_t addr
         return;
     if (boxed)
         emit_open(walk->out, GROUP_BOX);
-    walk_object(walk, type, address, found);
+    walk_object(walk, type, address, length, found);
     if (later.status == FETCH_WHOLE && memcmp(found.bytes, later.bytes, size) != 0) {
         walk->phase = PHASE_EXIT;
         if (boxed && direction == DIRECTION_ADVANCED)
@@ -113,7 +114,7 @@ static void walk_fixed(struct walk *walk, const struct type *type, uint64_t addr
         emit_after(walk->out);
         if (boxed && direction == DIRECTION_ADVANCED)
             emit_open(walk->out, GROUP_BOX);
-        walk_object(walk, type, address, later);
+        walk_object(walk, type, address, length, later);
     }
     if (boxed)
         emit_close(walk->out);
@@ -223,6 +224,9 @@ static void capture_revision(struct walk *walk, const struct type *type, uint64_
                                                    layout_of(type->target, walk->abi).size
                                              : MIN(length, layout_of(type, walk->abi).size);
 
+    /* A set is empty after a timeout. */
+    if (walk->call->result == 0 && type->kind != TYPE_STRUCT)
+        return;
     walk->phase = PHASE_EXIT;
     walk_fetch(walk, address, size, NULL);
 }
@@ -239,7 +243,7 @@ void walk_pointer(struct walk *walk, const struct type *type, uint64_t address,
     else if (type->direction == DIRECTION_IN_OUT || type->direction == DIRECTION_ADVANCED)
         walk_fixed(walk, type->target, address, length, type->direction);
     else if (type->direction == DIRECTION_REVISED && !walk->out && succeeded)
-        capture_revision(walk, type->target, address, walk->call->result > 0 ? length : 0);
+        capture_revision(walk, type->target, address, length);
     else
         walk_target(walk, type->target, address, length);
     walk->phase = outer;

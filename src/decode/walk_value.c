@@ -19,6 +19,7 @@ static bool is_scalar(const struct type *type)
     return type->kind == TYPE_INTEGER || type->kind == TYPE_POINTER || type->kind == TYPE_IRREGULAR;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): types nest, but only as deep as their tables do. */
 static void walk_member_at(struct walk *walk, const struct record *record, int position)
 {
     const struct member *member = &record->type->members[position];
@@ -113,3 +114,4 @@ void walk_bytes(struct walk *walk, const struct type *type, const uint8_t *bytes
         emit_string(walk->out, bytes, size, type->style);
     }
 }
+/* NOLINTEND(misc-no-recursion) */

@@ -51,7 +51,7 @@ static const struct type owner = {STRUCT(ENUM(type, owner_kinds), PID(pid))};
 
 static const struct constant commands[] = {
     COMMAND(0, F_DUPFD, LONG(arg), RESULT(&type_fd)),
-    COMMAND(1, F_GETFD, FLAGS_RESULT(flags, fd_flags, IF_NONZERO(0))),
+    COMMAND(1, F_GETFD, FLAGS_RESULT(flags, fd_flags, IF_RESULT)),
     COMMAND(2, F_SETFD, FLAGS(arg, fd_flags)),
     COMMAND(3, F_GETFL, FLAGS_RESULT(flags, open_flags)),
     COMMAND(4, F_SETFL, FLAGS(arg, open_flags)),
@@ -61,7 +61,7 @@ static const struct constant commands[] = {
     COMMAND(8, F_SETOWN, PID(arg)),
     COMMAND(9, F_GETOWN, RESULT(&type_pid)),
     COMMAND(10, F_SETSIG, SIGNAL(arg)),
-    COMMAND(11, F_GETSIG, NOTE(signal, &type_signal, IF_NONZERO(0))),
+    COMMAND(11, F_GETSIG, NOTE(signal, &type_signal, IF_RESULT)),
     COMMAND(12, F_GETLK64, OUT(arg, &found_lock64)),
     COMMAND(13, F_SETLK64, IN(arg, &wanted_lock64)),
     COMMAND(14, F_SETLKW64, IN(arg, &wanted_lock64)),
@@ -81,7 +81,7 @@ static const struct constant commands[] = {
     COMMAND(1031, F_SETPIPE_SZ, LONG(arg)),
     COMMAND(1032, F_GETPIPE_SZ, NO_ARGUMENTS),
     COMMAND(1033, F_ADD_SEALS, FLAGS(arg, seals)),
-    COMMAND(1034, F_GET_SEALS, FLAGS_RESULT(seals, seals, IF_NONZERO(0))),
+    COMMAND(1034, F_GET_SEALS, FLAGS_RESULT(seals, seals, IF_RESULT)),
     COMMAND(1035, F_GET_RW_HINT, OUT(arg, ENUM_OF(8, write_hints))),
     COMMAND(1036, F_SET_RW_HINT, IN(arg, ENUM_OF(8, write_hints))),
     COMMAND(1037, F_GET_FILE_RW_HINT, OUT(arg, ENUM_OF(8, write_hints))),

@@ -108,7 +108,7 @@ static const struct constant barrier_flags[] = {
 };
 static const struct constant barrier_queries[] = {
     COMMAND(0, MEMBARRIER_CMD_QUERY, RESULT(&type_raw),
-            NOTE(commands, FLAGS_OF(4, barrier_commands), IF_NONZERO(0))),
+            NOTE(commands, FLAGS_OF(4, barrier_commands), IF_RESULT)),
     END(NULL),
 };
 

@@ -53,12 +53,13 @@ static const struct type old_action = {
 static const struct type stack = {
     STRUCT(ADDRESS(ss_sp), FLAGS(ss_flags, stack_flags), SIZE(ss_size))};
 
-#define TAKEN_SIGNAL NOTE(signal, &type_signal, IF_NONZERO(0))
+#define TAKEN_SIGNAL NOTE(signal, &type_signal, IF_RESULT)
 
 CALL(rt_sigaction, CLASS_SIGNAL, 0, SIGNAL(signum), IN(act, &action), OUT(oldact, &action),
      SIZE(sigsetsize));
 CALL(sigaction, CLASS_SIGNAL, 0, SIGNAL(signum), IN(act, &old_action), OUT(oldact, &old_action));
-CALL(signal, CLASS_SIGNAL, 0, SIGNAL(signum), VALUE(handler, &handler), RESULT(&type_raw));
+CALL(signal, CLASS_SIGNAL, 0, SIGNAL(signum), VALUE(handler, &handler), RESULT(&type_raw),
+     NOTE(handler, &handler, IF_EQUAL(SIBLING_RESULT, ~UINT64_C(1), 0)));
 CALL(sigaltstack, CLASS_SIGNAL, 0, IN(ss, &stack), OUT(old_ss, &stack));
 CALL(rt_sigreturn, CLASS_SIGNAL, NEVER_FAILS, VALUE(frame, IRREGULAR(show_signal_frame)));
 CALL(sigreturn, CLASS_SIGNAL, NEVER_FAILS, VALUE(frame, IRREGULAR(show_signal_frame)));

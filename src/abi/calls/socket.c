@@ -85,6 +85,9 @@ static const struct constant protocols_by_family[] = {
     OUT(addr, &type_sockaddr, LEN_POINTED(length_position)), IN_OUT(addrlen, &type_int)
 #define SEND FD(sockfd), IN_BYTES(buf, LEN(2)), SIZE(len), FLAGS(flags, message_flags)
 #define RECEIVE FD(sockfd), OUT_BYTES(buf, LEN_RESULT(2)), SIZE(len), FLAGS(flags, message_flags)
+#define TIMEOUT(type)                       \
+    VALUE(timeout, POINTER(REVISED, type)), \
+        NOTE(left, SHOWN_BY(WORD, show_time_left), IF_NONZERO(4))
 #define MESSAGES \
     FD(sockfd), VALUE(msgvec, IRREGULAR(show_mmsghdrs)), UINT(vlen), FLAGS(flags, message_flags)
 
@@ -109,8 +112,8 @@ CALL(sendmsg, CLASS_NET | CLASS_IO, WRITES_BYTES, FD(sockfd), VALUE(msg, &type_m
 CALL(recvmsg, CLASS_NET | CLASS_IO, READS_BYTES, FD(sockfd), VALUE(msg, &type_message),
      FLAGS(flags, message_flags));
 CALL(sendmmsg, CLASS_NET | CLASS_IO, WRITES_BYTES, MESSAGES);
-CALL(recvmmsg, CLASS_NET | CLASS_IO, READS_BYTES, MESSAGES, IN(timeout, &type_timespec));
-CALL(recvmmsg_time64, CLASS_NET | CLASS_IO, READS_BYTES, MESSAGES, IN(timeout, &type_timespec64));
+CALL(recvmmsg, CLASS_NET | CLASS_IO, READS_BYTES, MESSAGES, TIMEOUT(&type_timespec));
+CALL(recvmmsg_time64, CLASS_NET | CLASS_IO, READS_BYTES, MESSAGES, TIMEOUT(&type_timespec64));
 
 /* Shown only if its subcall is not known, or its arguments cannot be read. */
 CALL(socketcall, CLASS_DESC, 0, ENUM(call, subcalls), ADDRESS(args));

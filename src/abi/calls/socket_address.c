@@ -28,7 +28,8 @@ const struct type type_sockaddr = {.kind = TYPE_BLOB, .count = 128, .show = show
 /* Packed, since they start two bytes into the address. */
 static const struct type unix_address = {.kind = TYPE_BLOB, .count = 108, .show = show_unix_path};
 static const struct type inet_address = {STRUCT(VALUE(sin_port, SHOWN_BY(2, show_network_order)),
-                                                VALUE(sin_addr, BLOB(4, show_inet_address))),
+                                                VALUE(sin_addr, BLOB(4, show_inet_address)),
+                                                PADDING(8)),
                                          .alignment = 1};
 static const struct type inet6_address = {
     STRUCT(VALUE(sin6_port, SHOWN_BY(2, show_network_order)),

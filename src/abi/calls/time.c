@@ -64,7 +64,8 @@ static const struct type sigevent = {
 
 #define REMAINING(type) VALUE(rem, POINTER(OUT_INTERRUPTED, type))
 
-CALL(time, CLASS_CLOCK, 0, OUT(tloc, &type_seconds), RESULT(&type_seconds));
+CALL(time, CLASS_CLOCK, 0, OUT(tloc, &type_seconds),
+     NOTE(date, SHOWN_BY(WORD, show_date), IF_RESULT));
 CALL(stime, 0, 0, IN(t, &type_seconds));
 CALL(gettimeofday, CLASS_CLOCK, 0, OUT(tv, &type_timeval), OUT(tz, &timezone));
 CALL(settimeofday, CLASS_CLOCK, 0, IN(tv, &type_timeval), IN(tz, &timezone));

@@ -14,6 +14,8 @@ extern const struct type type_ticks;
 
 type_show show_seconds;
 type_show show_ticks;
+type_show show_date;      /* alone, for a note */
+type_show show_time_left; /* for a note: the later state of a revised timeout */
 type_show show_dated;     /* a structure of seconds and their fraction, with the date */
 type_show show_file_time; /* likewise, or UTIME_NOW or UTIME_OMIT */
 type_show show_sigevent;

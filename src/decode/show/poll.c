@@ -1,10 +1,16 @@
 #include "abi/calls/poll.h"
 
+#include "abi/calls/time.h"
 #include "abi/scalars.h"
 #include "base/array.h"
 #include "decode/walk.h"
 
 enum { POLLFD_SIZE = 8, REVENTS_OFFSET = 6 };
+
+static size_t descriptor_count(const struct walk *walk, size_t slot)
+{
+    return (size_t)MAX((int32_t)walk->registers[slot], 0);
+}
 
 /* A descriptor that is ready was described when the call began. */
 static void walk_waited_fd(struct walk *walk, uint64_t fd)
@@ -18,14 +24,14 @@ static void walk_waited_fd(struct walk *walk, uint64_t fd)
 
 void show_fd_set(struct walk *walk, const struct value *value)
 {
-    size_t count = MIN((uint32_t)walk->registers[0], 8 * value->size);
+    size_t count = MIN(descriptor_count(walk, 0), 8 * value->size);
 
     emit_open(walk->out, GROUP_SET);
     for (size_t fd = 0; fd < count; fd++) {
         if (value->bytes[fd / 8] & 1U << fd % 8)
             walk_waited_fd(walk, fd);
     }
-    if (count < (uint32_t)walk->registers[0])
+    if (count < descriptor_count(walk, 0))
         emit_more(walk->out);
     emit_close(walk->out);
 }
@@ -37,28 +43,11 @@ static bool emit_timeout(struct walk *walk, const struct value *result)
     return result->number == 0;
 }
 
-static void walk_time_left(struct walk *walk)
-{
-    struct arguments arguments = arguments_of(walk->row, walk->abi, walk->registers);
-
-    for (struct argument argument; arguments_next(&arguments, &argument);) {
-        const struct type *type = argument.member->type;
-
-        if (type->kind == TYPE_ARGUMENT_BLOCK) {
-            arguments.slot = 0;
-        } else if (type->direction == DIRECTION_REVISED && type->target->kind == TYPE_STRUCT &&
-                   argument.value) {
-            emit_key_as(walk->out, "left", LABEL_SHOWN);
-            walk_target(walk, type->target, argument.value, WALK_NATURAL_LENGTH);
-        }
-    }
-}
-
 void show_poll_outcome(struct walk *walk, const struct value *value)
 {
     if (emit_timeout(walk, value))
         return;
-    size_t size = (size_t)(uint32_t)walk->registers[1] * POLLFD_SIZE;
+    size_t size = descriptor_count(walk, 1) * POLLFD_SIZE;
     struct fetched set = walk_fetch(walk, walk->registers[0], size, NULL);
     uint64_t room = walk_element_limit(walk);
     bool cut = set.size < size;
@@ -84,7 +73,7 @@ void show_poll_outcome(struct walk *walk, const struct value *value)
     if (cut)
         emit_more(walk->out);
     emit_close(walk->out);
-    walk_time_left(walk);
+    show_time_left(walk, value);
 }
 
 static bool is_empty(struct fetched set)
@@ -99,7 +88,7 @@ static bool is_empty(struct fetched set)
 void show_select_outcome(struct walk *walk, const struct value *value)
 {
     static const char *const names[] = {"in", "out", "except"};
-    size_t size = align_up((uint32_t)walk->registers[0], 8) / 8;
+    size_t size = align_up(descriptor_count(walk, 0), 8) / 8;
 
     if (emit_timeout(walk, value))
         return;
@@ -111,5 +100,5 @@ void show_select_outcome(struct walk *walk, const struct value *value)
         emit_key_as(walk->out, names[i], LABEL_SHOWN);
         show_fd_set(walk, &(struct value){.bytes = set.bytes, .size = set.size});
     }
-    walk_time_left(walk);
+    show_time_left(walk, value);
 }

@@ -110,6 +110,8 @@ void show_environment(struct walk *walk, const struct value *value)
     emit_pointer(walk->out, value->number);
     if (status == FETCH_WHOLE)
         emit_count(walk->out, count, count == 1 ? "var" : "vars");
+    else if (status == FETCH_FAULTED && count)
+        emit_count(walk->out, count, count == 1 ? "var, unterminated" : "vars, unterminated");
 }
 
 static void emit_macro(struct emitter *out, const char *name)

@@ -9,5 +9,7 @@ void show_cpu_set(struct walk *walk, const struct value *value)
         if (value->bytes[cpu / 8] & 1U << cpu % 8)
             emit_number(walk->out, cpu, FORMAT_UNSIGNED);
     }
+    if (value->cut)
+        emit_more(walk->out);
     emit_close(walk->out);
 }

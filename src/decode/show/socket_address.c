@@ -7,6 +7,14 @@
 
 enum { FAMILY_SIZE = 2 };
 
+/* The first version of an IPv6 address had no scope. */
+static size_t least_size(const struct record *address)
+{
+    int scope = record_find(address, "sin6_scope_id");
+
+    return scope < 0 ? layout_of(address->type, address->abi).size : address->offsets[scope];
+}
+
 static void walk_after_family(struct walk *walk, const struct type *type, const uint8_t *bytes,
                               size_t size)
 {
@@ -18,8 +26,8 @@ static void walk_after_family(struct walk *walk, const struct type *type, const 
     }
     if (type)
         record_open(&record, type, walk->abi, bytes, size);
-    /* Later versions may add members at the end, but a mere stump is shown as it is. */
-    if (type && record_holds(&record, 1)) {
+
+    if (type && size >= least_size(&record)) {
         walk_members(walk, &record);
     } else {
         emit_key(walk->out, "sa_data");

@@ -8,7 +8,7 @@
 void show_option_value(struct walk *walk, const struct value *value)
 {
     size_t shown = MIN(value->size, walk->depth->string_limit);
-    bool cut = shown < value->size || value->size == value->type->count;
+    bool cut = shown < value->size || value->cut;
 
     if (value->size != sizeof(int32_t)) {
         emit_string(walk->out, value->bytes, shown, cut ? TEXT_CUT : 0);

@@ -23,6 +23,14 @@ void show_seconds(struct walk *walk, const struct value *value)
     date_comment(walk, seconds, 0, 0);
 }
 
+void show_date(struct walk *walk, const struct value *value)
+{
+    SCOPED_BUFFER text = {0};
+
+    date_add(&text, extend(value->number, abi_word_size(walk->abi)), 0, 0);
+    emit_symbol(walk->out, buffer_text(&text), value->number);
+}
+
 void show_ticks(struct walk *walk, const struct value *value)
 {
     SCOPED_BUFFER text = {0};
@@ -84,4 +92,22 @@ void show_sigevent(struct walk *walk, const struct value *value)
         walk_member(walk, &event, "sigev_notify_attributes");
     }
     emit_close(walk->out);
+}
+
+void show_time_left(struct walk *walk, const struct value *value)
+{
+    struct arguments arguments = arguments_of(walk->row, walk->abi, walk->registers);
+
+    (void)value;
+    for (struct argument argument; arguments_next(&arguments, &argument);) {
+        const struct type *type = argument.member->type;
+
+        if (type->kind == TYPE_ARGUMENT_BLOCK) {
+            arguments.slot = 0;
+        } else if (type->direction == DIRECTION_REVISED && type->target->kind == TYPE_STRUCT &&
+                   argument.value) {
+            emit_key_as(walk->out, "left", LABEL_SHOWN);
+            walk_target(walk, type->target, argument.value, WALK_NATURAL_LENGTH);
+        }
+    }
 }
