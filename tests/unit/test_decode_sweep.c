@@ -1,0 +1,201 @@
+/* Every row and command of both ABIs, with hostile arguments and memory. */
+#include "abi/arguments.h"
+#include "abi/layout.h"
+#include "base/array.h"
+#include "synthetic.h"
+
+enum { ROUNDS = 60, ROUNDS_FOR_A_COMMAND = 6, MAX_NESTING = 64 };
+
+struct sweep {
+    struct synthetic *tracee;
+    uint64_t seed;
+    size_t lines;
+};
+
+static uint64_t next_random(struct sweep *sweep)
+{
+    sweep->seed = sweep->seed * 6364136223846793005U + 1442695040888963407U;
+    return sweep->seed >> 32 | sweep->seed << 32;
+}
+
+static uint64_t hostile_word(struct sweep *sweep)
+{
+    static const uint64_t edges[] = {0,          1,          8,         LIMIT,
+                                     LIMIT - 1,  LIMIT - 20, INT32_MAX, 0x80000000,
+                                     UINT32_MAX, UINT64_MAX, INT64_MAX};
+    uint64_t choice = next_random(sweep);
+
+    switch (next_random(sweep) % 6) {
+    case 0:
+        return edges[choice % ARRAY_LENGTH(edges)];
+    case 1:
+        return choice;
+    case 2:
+        return choice % 4;
+    case 3:
+        return choice % 130;
+    default:
+        return BASE + choice % MAPPED / 8 * 8;
+    }
+}
+
+static void scramble_memory(struct sweep *sweep)
+{
+    size_t word = abi_word_size(sweep->tracee->call.abi);
+
+    for (size_t at = 0; at < MAPPED; at += word) {
+        enum phase from = next_random(sweep) % 8 ? PHASE_ENTRY : PHASE_EXIT;
+
+        synthetic_put(sweep->tracee, from, BASE + at, &(uint64_t){hostile_word(sweep)}, word);
+    }
+}
+
+/* Brackets pair up outside strings, and nothing is a control character. */
+static void assert_well_formed(const char *line)
+{
+    char expected[MAX_NESTING] = "";
+    size_t depth = 0;
+    bool quoted = false;
+    bool sound = true;
+
+    for (const char *at = line; *at && sound; at++) {
+        if ((uint8_t)*at < ' ')
+            sound = false;
+        else if (*at == '\\')
+            sound = *++at != '\0';
+        else if (*at == '"')
+            quoted = !quoted;
+        else if (!quoted && strchr("([{", *at) && depth < MAX_NESTING)
+            expected[depth++] = (char)(*at == '(' ? ')' : *at + 2);
+        else if (!quoted && strchr(")]}", *at))
+            sound = depth && expected[--depth] == *at;
+    }
+    if (!sound || depth || quoted)
+        fail_msg("malformed: %s", line);
+}
+
+/* In JSON, what cannot be read and what was not captured look the same. So the line from the
+ * captured chunks must equal the line from all of memory, or capture has missed something. */
+static void assert_capture_is_complete(struct synthetic *tracee, const char *captured)
+{
+    SCOPED_BUFFER expected = {0};
+    SCOPED_BUFFER chunks = {0};
+    struct event_call call = *(const struct event_call *)(const void *)tracee->event.data;
+
+    buffer_add_text(&expected, captured);
+    for (int phase = PHASE_ENTRY; phase <= PHASE_EXIT; phase++) {
+        struct chunk_memory chunk = {
+            {sizeof chunk + MAPPED, CHUNK_MEMORY, (uint8_t)phase, MEMORY_FAULTED}, BASE};
+
+        buffer_add(&chunks, &chunk, sizeof chunk);
+        buffer_add(&chunks, tracee->memory[phase], MAPPED);
+    }
+    assert_string_equal(buffer_text(&expected), synthetic_list_call(tracee, call, &chunks));
+}
+
+/* `fixed` has the arguments that must keep their values, where its mask is set. */
+static void run_once(struct sweep *sweep, const struct test fixed[CALL_MAX_ARGS])
+{
+    static const int64_t failures[] = {-EFAULT, -EINTR, -ERESTART_RESTARTBLOCK};
+    struct synthetic *tracee = sweep->tracee;
+    uint64_t choice = next_random(sweep);
+
+    if (sweep->lines++ % 16 == 0)
+        scramble_memory(sweep);
+    for (size_t i = 0; i < CALL_MAX_ARGS; i++)
+        tracee->call.args[i] = (hostile_word(sweep) & ~fixed[i].mask) | fixed[i].value;
+    tracee->call.stack = hostile_word(sweep);
+    tracee->call.result = choice % 5 ? (int64_t)hostile_word(sweep) : failures[choice % 3];
+    tracee->call.head.flags = choice % 11 ? 0 : CALL_UNFINISHED;
+    tracee->verbose = choice >> 8 & 1;
+    tracee->options.string_limit = choice >> 9 & 3 ? 32 : (uint32_t)(choice >> 11 & 1);
+    tracee->options.json = false;
+    tracee->options.paths = choice >> 12 & 1;
+    assert_well_formed(synthetic_run(tracee));
+    tracee->options.json = true;
+    tracee->options.paths = false;
+    const char *line = synthetic_run(tracee);
+
+    assert_well_formed(line);
+    assert_capture_is_complete(tracee, line);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): commands have commands of their own. */
+static void sweep_commands(struct sweep *sweep, const struct member *member,
+                           struct test fixed[CALL_MAX_ARGS])
+{
+    for (; member && member->type; member++) {
+        if (member->type->kind != TYPE_SWITCH)
+            continue;
+        for (const struct constant *command = member->type->constants; command->name; command++) {
+            fixed[member->test.sibling] =
+                (struct test){.mask = member->test.mask, .value = (uint32_t)command->value};
+            for (int round = 0; round < ROUNDS_FOR_A_COMMAND; round++)
+                run_once(sweep, fixed);
+            sweep_commands(sweep, command->members, fixed);
+        }
+        fixed[member->test.sibling] = (struct test){0};
+    }
+}
+
+static void every_row_survives_and_captures_all_that_it_shows(void **state)
+{
+    struct sweep sweep = {*state, .seed = 1};
+
+    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
+        for (int32_t number = -1; number <= CALL_NUMBER_LIMIT; number++) {
+            const struct call_row *row = call_by_number(abi, number);
+            struct test fixed[CALL_MAX_ARGS] = {0};
+
+            sweep.tracee->call.abi = (uint16_t)abi;
+            sweep.tracee->call.number = number;
+            for (int round = 0; round < (row ? ROUNDS : 1); round++)
+                run_once(&sweep, fixed);
+            sweep_commands(&sweep, row ? row->arguments : NULL, fixed);
+        }
+    }
+    assert_true(sweep.lines > (size_t)CALL_COUNT * ROUNDS);
+}
+
+/* Chance alone seldom makes a header that is sound enough to lead to these. */
+static void control_messages_and_addresses_of_any_length_are_safe(void **state)
+{
+    struct synthetic *tracee = *state;
+
+    for (uint32_t kind = 0; kind < 40; kind++) {
+        for (uint32_t size = 0; size < 72; size++) {
+            uint64_t control = LIMIT - size;
+            uint32_t message[18] = {size + kind % 3, 0, size % 2, kind, 10};
+
+            BEFORE(tracee, BASE, (uint64_t[]){BASE + 64, size, 0, 0, control, size, 0});
+            BEFORE(tracee, BASE + 64, kind);
+            synthetic_put(tracee, PHASE_ENTRY, control, message, size);
+            const char *line = LINE(tracee, 0, sendmsg, 3, BASE, 0);
+
+            assert_well_formed(line);
+            assert_int_equal(strstr(line, "cmsg_type") != NULL, size >= 16);
+        }
+    }
+}
+
+static void huge_lengths_are_bounded_without_a_limit(void **state)
+{
+    struct synthetic *tracee = *state;
+
+    tracee->options.string_limit = UINT32_MAX;
+    tracee->verbose = true;
+    assert_string_equal(LINE(tracee, 0, write, 1, BASE, UINT64_MAX),
+                        "write(1, 0x10000, 18446744073709551615) = 0");
+    assert_non_null(strstr(LINE(tracee, 0, writev, 1, BASE, UINT64_MAX), "... /* 0x11000 */]"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SYNTHETIC_TEST(every_row_survives_and_captures_all_that_it_shows),
+        SYNTHETIC_TEST(control_messages_and_addresses_of_any_length_are_safe),
+        SYNTHETIC_TEST(huge_lengths_are_bounded_without_a_limit),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
