@@ -210,7 +210,7 @@ traces_both() {
     release
     finish "$target"
     finish "$tracer"
-    has_line target.out '^wrote 200000$' || assert_one_notice "$(<tracer.err)" 'write.*early'
+    has_line target.out '^wrote 200000$' || assert_one_notice "$(<tracer.err)" 'write.*short'
 }
 
 @test "a thousand threads are all attached to and all released" {

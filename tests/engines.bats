@@ -59,8 +59,8 @@ counts_agree() {
 }
 
 @test "a call that an inherited filter refuses is in the listing" {
-    run -0 "$PROGRAMS/denying" getppid sctrace -o trace -t getppid sh -c :
-    assert_match "$(<trace)" '^getppid\(\) += -1 EPERM'
+    run -1 "$PROGRAMS/denying" uname sctrace -o trace -t uname uname
+    assert_match "$(<trace)" '^uname\(.*\) += -1 EPERM'
 }
 
 @test "int 0x80 in 64-bit code is read with the 32-bit numbers" {

@@ -8,8 +8,8 @@ static unsigned number_of(const char *call)
 {
     if (strcmp(call, "ptrace") == 0)
         return SYS_ptrace;
-    CHECK(strcmp(call, "getppid") == 0);
-    return SYS_getppid;
+    CHECK(strcmp(call, "uname") == 0);
+    return SYS_uname;
 }
 
 int main(int argc, char **argv)
