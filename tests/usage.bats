@@ -19,7 +19,8 @@ refuses() {
 }
 
 @test "every long option of --help is in the manual" {
-    manual=$(sed 's/\\-/-/g; s/\bFl /-/g' "$SOURCE/man/sctrace.1")
+    need mandoc
+    manual=$(mandoc -T ascii -O width=1000 "$SOURCE/man/sctrace.1" | sed 's/.\x08//g')
     options=$(sctrace --help | grep -oE -- '--[a-z][a-z-]+' | sort -u)
     [[ $options ]]
     for option in $options; do
