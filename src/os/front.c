@@ -93,9 +93,12 @@ static _Noreturn void stand_in(const struct front *front, pid_t tracer)
         end_if_tracer_is_done(front, tracer);
         if (signal <= 0 || signal == SIGCHLD || signal == SIGWINCH || signal == SIGURG)
             continue;
-        if (info.si_code == SI_USER && info.si_pid == tracer) {
-            if (stops & SIGNAL_BIT(signal))
-                stop_like_command(front, signal);
+        /* The tracer's stop signal may have merged with the terminal's, so the sender is no guide.
+         */
+        if (stops & SIGNAL_BIT(signal) && front->command_stopped) {
+            stop_like_command(front, signal);
+        } else if (info.si_code == SI_USER && info.si_pid == tracer) {
+            continue;
         } else if (FRONT_RELAYED_SIGNALS & SIGNAL_BIT(signal)) {
             if (!signals_was_typed(&info))
                 kill(tracer, signal);
@@ -103,6 +106,14 @@ static _Noreturn void stand_in(const struct front *front, pid_t tracer)
             signals_end_as(signal);
         }
     }
+}
+
+/* Once the front is gone, its id may be anybody's. A sandbox may deny us the answer. */
+static bool is_there(const struct front *front)
+{
+    pid_t parent = getppid();
+
+    return parent == front->pid || parent < 0;
 }
 
 struct front *front_split(void)
@@ -120,15 +131,14 @@ struct front *front_split(void)
     if (tracer > 0)
         stand_in(front, tracer);
     prctl(PR_SET_PDEATHSIG, FRONT_GONE_SIGNAL);
-    if (getppid() != front->pid)
+    if (!is_there(front))
         _exit(STATUS_FAILED);
     return front;
 }
 
-/* Once the front is gone, its id may be anybody's. */
 static void send(const struct front *front, int signal)
 {
-    if (getppid() == front->pid)
+    if (is_there(front))
         kill(front->pid, signal);
 }
 

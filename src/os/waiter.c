@@ -134,7 +134,7 @@ static uint64_t poll_briefly(struct waiter *waiter, struct id_list tracees, uint
 static void sleep_until(struct waiter *waiter, struct id_list tracees, uint64_t now,
                         uint64_t deadline)
 {
-    if (!waiter->drained)
+    if (!waiter->drained || now >= deadline)
         look(waiter, tracees, 0, now);
     while (!collected(waiter) && now < deadline && !signals_arrived()) {
         uint64_t wake = waiter->drained ? deadline : MIN(deadline, MAX(waiter->next_sweep, now));
