@@ -117,6 +117,8 @@ enum call_flag {
     CALL_RELEASED = 1 << 1,    /* unfinished because tracing ended */
     CALL_JOINED = 1 << 2,      /* in progress at attach, and timed from then */
     CALL_INTERRUPTED = 1 << 3, /* the result is a restart code, but the program got EINTR */
+    CALL_INJECTED = 1 << 4,    /* the result is ours, and the kernel did nothing */
+    CALL_DELAYED = 1 << 5,     /* we held it up, at its entry or at its exit */
 };
 
 struct event_call {
@@ -137,6 +139,7 @@ struct event_signal {
     int32_t number;
     uint32_t reserved;
     uint8_t info[EVENT_SIGINFO_SIZE]; /* the kernel's siginfo, in its 64-bit layout */
+    uint64_t instruction;             /* where the task was; 0 if that is not known */
 };
 
 /* The task joined a job-control stop. */

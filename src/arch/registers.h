@@ -36,6 +36,10 @@ void registers_set_argument(struct registers *registers, enum abi abi, unsigned 
 void registers_set_result(struct registers *registers, int64_t result);
 /* At entry: the kernel will not make the call, and the program will get this result. */
 void registers_skip_call(struct registers *registers, int64_t result);
+/* At entry: the kernel will make this call instead. */
+void registers_set_number(struct registers *registers, int32_t number);
+/* At entry: the kernel will not make the call now, and the program will come to it again. */
+void registers_rewind_call(struct registers *registers);
 
 /* At the first instruction of a signal handler: where its frame holds the low 32 bits of the result
  * that the interrupted code will see. */

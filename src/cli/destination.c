@@ -1,5 +1,7 @@
 #include "cli/destination.h"
 
+#include "cli/piped.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -15,25 +17,46 @@ struct destination destination_standard(int fd)
     };
 }
 
-bool destination_open(struct destination *destination, const char *path, bool is_private,
+bool destination_open(struct destination *destination, const char *path, unsigned flags,
                       struct error *error)
 {
-    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
-    mode_t mode = is_private ? PRIVATE_MODE : SHARED_MODE;
-    int fd = open(path, flags | O_EXCL, mode);
+    int how =
+        O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (flags & DESTINATION_APPENDS ? O_APPEND : 0);
+    mode_t mode = flags & DESTINATION_PRIVATE ? PRIVATE_MODE : SHARED_MODE;
+    int fd = open(path, how | O_EXCL, mode);
     bool created = fd >= 0;
 
     if (!created && errno == EEXIST)
-        fd = open(path, flags, mode);
+        fd = open(path, how, mode);
     if (fd < 0)
         return error_set(error, "cannot write '%s': %s", path, strerror(errno));
     *destination = (struct destination){
         .writer = {.fd = fd, .eager = isatty(fd)},
         .name = path,
         .is_file = true,
-        .is_private = is_private,
+        .flags = flags,
         .created = created,
     };
+    return true;
+}
+
+bool destination_is_command(const char *name)
+{
+    return name[0] == '|' || name[0] == '!';
+}
+
+bool destination_open_command(struct destination *destination, const char *name,
+                              struct error *error)
+{
+    int fd;
+    int keeper;
+
+    if (!name[1 + strspn(name + 1, " ")])
+        return error_set(error, "-o: a command must follow '%c'", name[0]);
+    if (!piped_open(name + 1, &fd, &keeper))
+        return error_set(error, "cannot start '%s': %s", name + 1, strerror(errno));
+    *destination = (struct destination){
+        .writer.fd = fd, .name = name, .is_file = true, .is_command = true, .keeper = keeper};
     return true;
 }
 
@@ -52,11 +75,13 @@ void destination_begin(struct destination *destination)
     struct stat file;
 
     destination->begun = true;
+    if (destination->is_command)
+        piped_start(destination->keeper);
     if (!destination->is_file || fstat(fd, &file) != 0 || !S_ISREG(file.st_mode))
         return;
-    if (destination->is_private && fchmod(fd, PRIVATE_MODE) != 0)
+    if (destination->flags & DESTINATION_PRIVATE && fchmod(fd, PRIVATE_MODE) != 0)
         notice("cannot make '%s' private: %s", destination->name, strerror(errno));
-    if (file.st_size && ftruncate(fd, 0) != 0)
+    if (file.st_size && !(destination->flags & DESTINATION_APPENDS) && ftruncate(fd, 0) != 0)
         destination->writer.error = errno;
 }
 
@@ -80,6 +105,8 @@ bool destination_close(struct destination *destination)
     buffer_free(&writer->pending);
     if (destination->is_file && close(writer->fd) != 0 && !writer->error)
         writer->error = errno;
+    if (destination->is_command && !piped_finish(destination->keeper) && !writer->error)
+        writer->error = EPIPE;
     if (destination->created && !destination->begun)
         unlink(destination->name);
     return destination_check(destination);

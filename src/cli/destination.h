@@ -8,19 +8,30 @@
 
 #include <sys/types.h>
 
+enum destination_flag {
+    DESTINATION_PRIVATE = 1 << 0, /* only its owner may read it */
+    DESTINATION_APPENDS = 1 << 1,
+};
+
 struct destination {
     struct writer writer;
     const char *name;
     bool is_file;
-    bool is_private; /* only its owner may read it */
+    bool is_command;
+    int keeper; /* of a command; see cli/piped.h */
+    unsigned flags;
     bool created;
     bool begun;
     bool failure_reported;
 };
 
 struct destination destination_standard(int fd);
-bool destination_open(struct destination *destination, const char *path, bool is_private,
+bool destination_open(struct destination *destination, const char *path, unsigned flags,
                       struct error *error);
+/* Whether the name is a shell command after | or !, which is to read the output. */
+bool destination_is_command(const char *name);
+bool destination_open_command(struct destination *destination, const char *name,
+                              struct error *error);
 bool destination_is_same_file(const struct destination *destination, const char *path);
 
 void destination_begin(struct destination *destination);

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "base/status.h"
+#include "cli/call_list.h"
 #include "cli/destination.h"
 #include "cli/help.h"
 #include "cli/parser.h"
@@ -25,6 +26,14 @@ static int print(const char *text)
     return destination_close(&output) ? 0 : STATUS_FAILED;
 }
 
+static int list_calls(const struct selection *calls)
+{
+    SCOPED_BUFFER text = {0};
+
+    call_list_add(&text, calls);
+    return print(buffer_text(&text));
+}
+
 static int run(char *const *words, struct options *options)
 {
     struct error error;
@@ -37,6 +46,8 @@ static int run(char *const *words, struct options *options)
         return print(help_text);
     if (options->action == ACTION_VERSION)
         return print(PACKAGE_STRING "\n");
+    if (options->action == ACTION_LIST_CALLS)
+        return list_calls(options->calls);
     return options->replay_path ? run_replay(options) : run_live(options);
 }
 

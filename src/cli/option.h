@@ -11,6 +11,7 @@ enum option_form {
     OPTION_SWITCH,         /* sets the bool at `offset`, or calls `apply` with null */
     OPTION_VALUE,          /* sets the text at `offset`, or calls `apply` */
     OPTION_OPTIONAL_VALUE, /* only --name=VALUE gives one */
+    OPTION_OPTIONAL_WORD,  /* so does the next word, unless it is an option */
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of a table's row. */
@@ -21,13 +22,27 @@ struct option {
     bool (*apply)(struct options *options, const char *value, struct error *error);
     size_t offset;
     bool needs_report;
+    bool needs_live;    /* it cannot apply to a recording */
+    bool needs_command; /* nor to -p */
 };
 
 #define OPTION_FIELD(field) .offset = offsetof(struct options, field)
 
+/* For an option that asks for what is done anyway. */
+static inline bool option_changes_nothing(struct options *options, const char *value,
+                                          struct error *error)
+{
+    (void)options, (void)value, (void)error;
+    return true;
+}
+
 /* Each table ends with an option that has neither letter nor name. */
 extern const struct option target_options[];
 extern const struct option filter_options[];
+extern const struct option control_options[];
+extern const struct option inject_options[];
+extern const struct option detail_options[];
+extern const struct option line_options[];
 extern const struct option output_options[];
 extern const struct option report_options[];
 

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "cli/conflicts.h"
 #include "event/start.h"
 
 enum { DEFAULT_STRING_LIMIT = 32 };
@@ -16,9 +17,25 @@ void options_init(struct options *options)
 
 void options_free(struct options *options)
 {
+    const struct injection *injections = (const void *)options->injections.data;
+
+    for (size_t i = 0; i < options->injections.size / sizeof *injections; i++)
+        selection_free(injections[i].calls);
+    buffer_free(&options->injections);
+    buffer_free(&options->live.setup.variables);
+    buffer_free(&options->live.setup.groups);
+    sieve_free(&options->sieve);
+    detail_free(&options->detail);
+    selection_free(options->halting_calls);
+    number_set_free(&options->halting_signals);
     buffer_free(&options->pids);
     selection_free(options->calls);
     selection_free(options->verbose);
+}
+
+bool options_filter_calls(const struct options *options)
+{
+    return !selection_is_all(options->calls) || sieve_holds_back_calls(&options->sieve);
 }
 
 bool options_have_reports(const struct options *options)
@@ -68,16 +85,26 @@ bool options_complete(struct options *options, struct error *error)
         return false;
     if (!options->calls_chosen)
         selection_apply(options->calls, "all", NAMING_EXACT, error);
+    if (!conflicts_check(options, error))
+        return false;
     /* The score is of the whole program, so it would be out of place under a filtered table. */
     options->reports.chosen[REPORT_SCORE] =
         options->score_chosen ||
-        (options->reports.chosen[REPORT_SUMMARY] && selection_is_all(options->calls));
+        (options->reports.chosen[REPORT_SUMMARY] && !options_filter_calls(options));
     if (options->report_option && !options_have_reports(options) && !options->record_path)
         notice("%s has no effect without a report, such as -c", options->report_option);
     options->reports.json = options->listing.json = options->json;
     options->reports.at_intervals = options->interval_ns != 0;
     options->listing.verbose = options->live.verbose = options->verbose;
     options->listing.to_file = options->output_path != NULL;
+    options->listing.separately &= options->listing.to_file && options_have_listing(options);
+    options->listing.paths = options->listing.file_details;
+    options->listing.detail = options->live.detail = &options->detail;
+    options->live.sieve = &options->sieve;
+    options->live.records = options->record_path;
+    options->live.injections = (const void *)options->injections.data;
+    options->live.injection_count = options->injections.size / sizeof(struct injection);
+    options->live.releases_early = options->call_limit;
     options->live.calls = options->calls;
     options->live.pids = (const void *)options->pids.data;
     options->live.pid_count = options->pids.size / sizeof(pid_t);

@@ -6,7 +6,7 @@
 #include "report/reports.h"
 #include "source/live.h"
 
-enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION };
+enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION, ACTION_LIST_CALLS };
 
 enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
@@ -19,14 +19,26 @@ struct options {
     struct buffer pids;
     struct selection *calls;
     struct selection *verbose;
+    struct sieve sieve;
+    struct detail detail;
+    struct buffer injections; /* of struct injection */
+    struct selection *halting_calls;
+    struct number_set halting_signals;
+    uint64_t call_limit; /* or 0 */
     const char *output_path;
     const char *record_path;
     const char *replay_path;
-    const char *report_option; /* the last one given that only a report heeds */
+    const char *report_option;  /* the last one given that only a report heeds */
+    const char *live_option;    /* likewise, that needs a live trace */
+    const char *command_option; /* or a command */
     uint64_t interval_ns;
     uint64_t duration_ns;
     enum color_choice color;
+    unsigned follow_letters;
     bool calls_chosen;
+    bool exact_calls_chosen;
+    bool appends;
+    bool hides_sleeping;
     bool string_limit_chosen;
     bool score_chosen; /* by --score, not merely implied by -c */
     bool keep_listing; /* beside the reports */
@@ -39,6 +51,8 @@ void options_free(struct options *options);
 /* Refuses what does not go together, and fills in what follows from the rest. */
 bool options_complete(struct options *options, struct error *error);
 
+/* Whether some calls are left out, by any filter. */
+bool options_filter_calls(const struct options *options);
 bool options_have_reports(const struct options *options);
 bool options_have_listing(const struct options *options);
 

@@ -2,10 +2,12 @@
 
 #include "base/array.h"
 #include "base/spelling.h"
+#include "cli/foreign.h"
 #include "cli/option.h"
 
-static const struct option *const groups[] = {target_options, filter_options, output_options,
-                                              report_options};
+static const struct option *const groups[] = {target_options, control_options, inject_options,
+                                              filter_options, detail_options,  line_options,
+                                              output_options, report_options};
 
 struct parser {
     char *const *words; /* the next one first */
@@ -29,6 +31,8 @@ static bool refuse_long_option(const char *name, struct error *error)
 {
     SCOPED_BUFFER names = {0};
 
+    if (foreign_refuse(name, error))
+        return false;
     for (size_t i = 0; i < ARRAY_LENGTH(groups); i++)
         for (const struct option *option = groups[i]; option->letter || option->name; option++)
             buffer_add(&names, &option->name, sizeof option->name);
@@ -52,6 +56,12 @@ static bool apply(struct parser *parser, const struct option *option, const char
             return error_set(parser->error, "%s needs a value", typed);
         value = *parser->words++;
     }
+    if (option->form == OPTION_OPTIONAL_WORD && !value && *parser->words && **parser->words != '-')
+        value = *parser->words++;
+    if (option->needs_live)
+        parser->options->live_option = option->name;
+    if (option->needs_command)
+        parser->options->command_option = option->name;
     if (option->needs_report)
         parser->options->report_option = option->name;
     if (option->apply)
@@ -101,6 +111,22 @@ static bool parse_calls(struct parser *parser, const char *attached)
                          "for strace's -t, use --timestamps",
                          value ? ", and '" : "", value ? value : "", value ? "' is none" : "");
     return apply(parser, find_option(0, "--calls"), "-t", *attached ? attached : NULL);
+}
+
+static bool parse_expression(struct parser *parser, const char *attached)
+{
+    SCOPED_BUFFER typed = {0};
+
+    if (!*attached && !*parser->words)
+        return error_set(parser->error, "-e needs a value");
+    const char *whole = *attached ? attached : *parser->words++;
+    const char *value = whole;
+    const char *name = foreign_expression(&value, parser->error);
+
+    buffer_add_text(&typed, "-e");
+    if (value != whole)
+        buffer_add_format(&typed, " %.*s", (int)(value - whole - 1), whole);
+    return name && apply(parser, find_option(0, name), buffer_text(&typed), value);
 }
 
 static bool has_target(const struct options *options)
@@ -163,6 +189,8 @@ static bool parse_letters(struct parser *parser, const char *letters)
 
         if (*letters == 't' && (more == 0 || is_set(rest)))
             return parse_calls(parser, rest);
+        if (*letters == 'e')
+            return parse_expression(parser, rest);
         if (*letters == 't') {
             good =
                 apply(parser, find_option(0, "--timestamps"), "-tt", more > 1 ? "unix,us" : "us");
@@ -170,7 +198,8 @@ static bool parse_letters(struct parser *parser, const char *letters)
         } else if (*letters == 'v') {
             good = parse_verbose(parser, !*rest);
         } else if (!option) {
-            good = error_set(parser->error, "unknown option '%s' (see --help)", typed);
+            good = !foreign_refuse(typed, parser->error) &&
+                   error_set(parser->error, "unknown option '%s' (see --help)", typed);
         } else if (option->form == OPTION_VALUE) {
             return apply(parser, option, typed, *rest ? rest : NULL);
         } else {

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/destination.h"
+#include "cli/task_files.h"
 #include "event/event.h"
 #include "output/recorder.h"
 
@@ -15,21 +16,39 @@ struct pipeline {
     struct listing *listing; /* each of these three may be null */
     struct reports *reports;
     struct recorder *recorder;
+    struct task_files *task_files; /* where the listing goes with -ff; or null */
+    uint64_t calls_passed;
     uint64_t next_report;
     bool selects_all;
-    bool matched;
+    bool sifts_calls;
+    bool task_file_failed;
 };
+
+static bool open_output(struct pipeline *pipeline, struct error *error)
+{
+    const struct options *options = pipeline->options;
+    const char *path = options->output_path;
+
+    if (destination_is_command(path))
+        return destination_open_command(&pipeline->output, path, error);
+    if (options->listing.separately) {
+        pipeline->task_files = task_files_create(path, options->appends, error);
+        if (!pipeline->task_files || !options_have_reports(options))
+            return pipeline->task_files;
+    }
+    return destination_open(&pipeline->output, path, options->appends ? DESTINATION_APPENDS : 0,
+                            error);
+}
 
 static bool open_destinations(struct pipeline *pipeline, struct error *error)
 {
     const struct options *options = pipeline->options;
 
     pipeline->output = destination_standard(options->replay_path ? STDOUT_FILENO : STDERR_FILENO);
-    if (options->output_path &&
-        !destination_open(&pipeline->output, options->output_path, false, error))
+    if (options->output_path && !open_output(pipeline, error))
         return false;
     if (options->record_path &&
-        !destination_open(&pipeline->recording, options->record_path, true, error))
+        !destination_open(&pipeline->recording, options->record_path, DESTINATION_PRIVATE, error))
         return false;
     if (options->output_path &&
         (destination_is_same_file(&pipeline->output, options->record_path) ||
@@ -55,9 +74,10 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
     pipeline->options = options;
     pipeline->next_report = NEVER;
     pipeline->selects_all = selection_is_all(options->calls);
+    pipeline->sifts_calls = sieve_holds_back_calls(&options->sieve);
     bool good = open_destinations(pipeline, error);
 
-    options->reports.terminal = isatty(pipeline->output.writer.fd);
+    options->reports.terminal = !pipeline->task_files && isatty(pipeline->output.writer.fd);
     options->reports.color = options->listing.color =
         !options->json && wants_color(options->color, options->reports.terminal);
     if (good && options_have_reports(options)) {
@@ -82,11 +102,16 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
 
     if (pipeline->listing)
         wants |= WANT_CALLS | WANT_ARGUMENTS;
-    if (pipeline->listing && !options->output_path && !options->json && !options->replay_path)
+    if ((pipeline->listing || options->record_path) && options->listing.file_details)
+        wants |=
+            WANT_PATHS |
+            (options->listing.file_details & (DETAIL_SOCKET | DETAIL_PIDFD) ? WANT_ENDPOINTS : 0);
+    if (pipeline->listing && !options->output_path && !options->json && !options->replay_path &&
+        !options->hides_sleeping)
         wants |= WANT_BLOCKED_CALLS;
     if (options->record_path)
         wants |= WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS;
-    return wants;
+    return wants | sieve_wants(&options->sieve);
 }
 
 static void begin_output(struct pipeline *pipeline)
@@ -119,12 +144,38 @@ static void examine_call(struct pipeline *pipeline, struct observation *observat
         observation->selected =
             selection_matches(pipeline->options->calls, call, observation->row, &evidence);
     }
-    pipeline->matched |= observation->selected;
+    if (pipeline->sifts_calls && observation->selected)
+        observation->selected =
+            sieve_passes_call(&pipeline->options->sieve, call, observation->row);
+    pipeline->calls_passed += observation->selected && call->head.kind == EVENT_CALL;
+}
+
+static void list(struct pipeline *pipeline, const struct observation *observation, bool shown)
+{
+    if (pipeline->task_files && observation->task && shown) {
+        struct writer *file = task_files_writer(pipeline->task_files, observation->task->tid);
+
+        if (!file || file->error) {
+            pipeline->task_file_failed = !task_files_flush(pipeline->task_files);
+            return;
+        }
+        listing_redirect(pipeline->listing, file);
+    }
+    if (shown)
+        listing_show(pipeline->listing, observation->event, &pipeline->model, observation->task);
+    else
+        listing_skip(pipeline->listing, observation->event);
+}
+
+bool pipeline_has_enough(const struct pipeline *pipeline)
+{
+    return pipeline->options->call_limit && pipeline->calls_passed >= pipeline->options->call_limit;
 }
 
 static enum pipeline_state check_output(struct pipeline *pipeline)
 {
-    if (!pipeline->output.writer.error && !pipeline->recording.writer.error)
+    if (!pipeline->output.writer.error && !pipeline->recording.writer.error &&
+        !pipeline->task_file_failed)
         return PIPELINE_OPEN;
     destination_check(&pipeline->output);
     destination_check(&pipeline->recording);
@@ -134,7 +185,12 @@ static enum pipeline_state check_output(struct pipeline *pipeline)
 enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event *event)
 {
     struct observation observation = {.event = event, .selected = true};
+    bool is_call = event->kind == EVENT_CALL || event->kind == EVENT_BLOCKED;
+    bool past_limit = pipeline_has_enough(pipeline);
+    bool passes = !past_limit && (is_call || sieve_passes_signal(&pipeline->options->sieve, event));
 
+    if (past_limit && (is_call || event->kind == EVENT_SIGNAL))
+        return PIPELINE_OPEN;
     if (event->time_ns >= pipeline->next_report && pipeline->model.start &&
         event->kind != EVENT_END)
         print_interval(pipeline, event->time_ns);
@@ -142,12 +198,14 @@ enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event 
         return PIPELINE_CONTRADICTED;
     if (event->kind == EVENT_START)
         begin_output(pipeline);
-    else if (event->kind == EVENT_CALL || event->kind == EVENT_BLOCKED)
+    else if (is_call)
         examine_call(pipeline, &observation);
+    else if (event->kind == EVENT_SIGNAL)
+        observation.selected = passes;
     if (pipeline->recorder && event->kind != EVENT_BLOCKED)
         recorder_add(pipeline->recorder, event);
-    if (pipeline->listing && observation.selected)
-        listing_show(pipeline->listing, event, &pipeline->model, observation.task);
+    if (pipeline->listing)
+        list(pipeline, &observation, passes && observation.selected);
     if (pipeline->reports)
         reports_observe(pipeline->reports, &observation);
     return check_output(pipeline);
@@ -159,6 +217,8 @@ enum pipeline_state pipeline_flush(struct pipeline *pipeline)
         recorder_flush(pipeline->recorder);
         writer_flush(&pipeline->recording.writer);
     }
+    if (pipeline->task_files)
+        pipeline->task_file_failed = !task_files_flush(pipeline->task_files);
     writer_flush(&pipeline->output.writer);
     return check_output(pipeline);
 }
@@ -179,7 +239,8 @@ bool pipeline_close(struct pipeline *pipeline, bool complete)
     bool written = destination_close(&pipeline->output);
 
     written = destination_close(&pipeline->recording) && written;
-    if (complete && !pipeline->selects_all && !pipeline->matched &&
+    written = (!pipeline->task_files || task_files_close(pipeline->task_files)) && written;
+    if (complete && options_filter_calls(pipeline->options) && !pipeline->calls_passed &&
         !selection_is_empty(pipeline->options->calls))
         notice("no call matched the filter");
     model_free(&pipeline->model);

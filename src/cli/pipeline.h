@@ -16,6 +16,8 @@ enum pipeline_state { PIPELINE_OPEN, PIPELINE_OUTPUT_FAILED, PIPELINE_CONTRADICT
 
 enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event *event);
 enum pipeline_state pipeline_flush(struct pipeline *pipeline);
+/* Whether --syscall-limit has been reached. Later calls and signals are dropped. */
+bool pipeline_has_enough(const struct pipeline *pipeline);
 
 /* Prints the final reports if the events were `complete`, and frees the pipeline. Returns whether
  * all output was written; if not, a notice has said why. */

@@ -58,6 +58,8 @@ const struct option report_options[] = {
     {0, "--score", OPTION_SWITCH, OPTION_FIELD(score_chosen)},
     {0, "--formula", OPTION_VALUE, .apply = set_formula, .needs_report = true},
     {'S', "--summary-sort-by", OPTION_VALUE, OPTION_FIELD(reports.sort), .needs_report = true},
+    {'U', "--summary-columns", OPTION_VALUE, OPTION_FIELD(reports.columns), .needs_report = true},
+    {'w', "--summary-wall-clock", OPTION_SWITCH, .apply = option_changes_nothing},
     {0, "--rows", OPTION_VALUE, .apply = set_rows, .needs_report = true},
     {0, "--by", OPTION_VALUE, .apply = set_grouping, .needs_report = true},
     {0, "--interval", OPTION_VALUE, .apply = set_interval, .needs_report = true},

@@ -16,6 +16,11 @@ static bool flush(void *pipeline)
     return pipeline_flush(pipeline) == PIPELINE_OPEN;
 }
 
+static bool has_enough(void *pipeline)
+{
+    return pipeline_has_enough(pipeline);
+}
+
 static int finish(void *pipeline, const struct live_outcome *outcome)
 {
     if (outcome->error)
@@ -37,5 +42,5 @@ int run_live(struct options *options)
     /* A recording may be replayed at intervals, which then need ticks. */
     options->live.interval_ns =
         !options->interval_ns && options->record_path ? SECOND : options->interval_ns;
-    live_run(&options->live, &(struct live_consumer){take, flush, finish, pipeline});
+    live_run(&options->live, &(struct live_consumer){take, flush, finish, pipeline, has_enough});
 }

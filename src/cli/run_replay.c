@@ -46,6 +46,13 @@ static bool fit_calls(struct options *options, const struct event_start *start, 
     return true;
 }
 
+static bool holds_exec_lists(const struct event_start *start, bool with_environment)
+{
+    const char *held = start_property(start, PROPERTY_EXEC);
+
+    return held && (!with_environment || strcmp(held, "environment") == 0);
+}
+
 static void fit_depth(struct options *options, const struct event_start *start)
 {
     struct selection *held = recorded_selection(start, PROPERTY_VERBOSE);
@@ -57,6 +64,12 @@ static void fit_depth(struct options *options, const struct event_start *start)
                start->string_limit);
     if (options_have_listing(options) && selection_find_missing(options->verbose, held))
         notice("whole arrays were not recorded, and stay short; record with -v to have them");
+    if (options->listing.file_details & DETAIL_SOCKET && !(start->wants & WANT_ENDPOINTS))
+        notice("the addresses of sockets were not recorded; record with -yy to have them");
+    if ((options->detail.exec_arguments || options->detail.exec_environment) &&
+        !holds_exec_lists(start, options->detail.exec_environment))
+        notice("exec's lists were not recorded whole; record with --exec-%s to have them",
+               options->detail.exec_environment ? "env" : "args");
     selection_free(held);
 }
 
@@ -68,7 +81,8 @@ static bool play(struct replay *replay, const struct event *event, struct pipeli
     enum replay_status status = REPLAY_EVENT;
 
     for (; status == REPLAY_EVENT; status = replay_next(replay, &event, &error)) {
-        if (options->duration_ns && event->time_ns > options->duration_ns)
+        if ((options->duration_ns && event->time_ns > options->duration_ns) ||
+            pipeline_has_enough(pipeline))
             return true;
         enum pipeline_state state = pipeline_take(pipeline, event);
 

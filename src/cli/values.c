@@ -88,3 +88,32 @@ bool value_choice(const char *text, const char *const *choices, size_t count, un
     }
     return error_set(error, "'%s' is not one of %s", text, buffer_text(&list));
 }
+
+bool value_flags(const char *text, const struct flag_word *words, uint32_t *flags,
+                 struct error *error)
+{
+    SCOPED_BUFFER names = {0};
+    SCOPED_BUFFER copy = {0};
+    size_t marks = strspn(text, "!");
+    size_t count = 0;
+    uint32_t all = 0;
+
+    for (; words[count].name; count++) {
+        buffer_add(&names, &words[count].name, sizeof(char *));
+        all |= words[count].flags;
+    }
+    buffer_add(&names, (const char *[]){"all", "none"}, 2 * sizeof(char *));
+    buffer_add_text(&copy, text + marks);
+    *flags = 0;
+    for (char *rest = buffer_text(&copy), *word; (word = strsep(&rest, ","));) {
+        unsigned index;
+
+        if (!value_choice(word, (const void *)names.data, count + 2, &index, error))
+            return false;
+        if (index <= count)
+            *flags |= index < count ? words[index].flags : all;
+    }
+    if (marks % 2)
+        *flags ^= all;
+    return true;
+}

@@ -18,4 +18,14 @@ bool value_pids(const char *text, struct buffer *pids, struct error *error);
 bool value_choice(const char *text, const char *const *choices, size_t count, unsigned *index,
                   struct error *error);
 
+struct flag_word {
+    const char *name;
+    uint32_t flags;
+};
+
+/* A comma-separated list of the words, which end with a null name; or `all` or `none`. A leading !
+ * gives all the others. */
+bool value_flags(const char *text, const struct flag_word *words, uint32_t *flags,
+                 struct error *error);
+
 #endif

@@ -5,11 +5,30 @@
 #include "base/buffer.h"
 #include "event/evidence.h"
 
+enum { DECODE_NO_LIMIT = INT32_MAX };
+
+/* What is shown of the file behind a descriptor. */
+enum file_detail {
+    DETAIL_PATH = 1 << 0,
+    DETAIL_SOCKET = 1 << 1,
+    DETAIL_DEVICE = 1 << 2,
+    DETAIL_PIDFD = 1 << 3,
+};
+
+struct model;
+
 /* How much of a call to capture or show. */
 struct decode_depth {
     uint32_t string_limit; /* bytes of each buffer, and elements of each array unless verbose */
     bool verbose;          /* whole structures and arrays */
     bool paths;            /* the file behind each descriptor */
+    bool raw;              /* only the registers */
+    bool shallow;          /* no memory but strings and data */
+    /* The rest is for showing only. */
+    uint32_t file_details; /* enum file_detail; with none, paths alone are shown */
+    /* If set, gives the name of the task with that id, or null. */
+    const char *(*name_of_task)(const struct model *model, int32_t tid);
+    const struct model *model;
 };
 
 /* Replaces the arguments of i386's socketcall and ipc with those of the call that they stand for,
@@ -24,6 +43,7 @@ void decode_capture(const struct event_call *call, struct evidence *evidence,
 struct emitter;
 
 /* Emits the siginfo under the key "info". Calls are emitted through decode/walk.h. */
-void decode_signal_info(const struct event_signal *signal, struct emitter *out);
+void decode_signal_info(const struct event_signal *signal, const struct decode_depth *depth,
+                        struct emitter *out);
 
 #endif

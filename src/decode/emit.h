@@ -6,6 +6,7 @@
 
 #include "abi/type.h"
 #include "base/buffer.h"
+#include "decode/style.h"
 #include "event/evidence.h"
 
 enum { EMIT_MAX_DEPTH = 32 };
@@ -50,6 +51,15 @@ struct emit_level {
     bool cut;
 };
 
+/* While the names of a number's parts are being written after it. */
+struct numeric_state {
+    size_t start; /* of their comment, in the output */
+    size_t invisible;
+    const char *comment; /* for a number that turns out to have no names */
+    bool named;
+    bool octal;
+};
+
 struct emitter {
     const struct emit_methods *methods;
     struct buffer *out;
@@ -59,6 +69,8 @@ struct emitter {
     unsigned muted;   /* the depth of the group whose contents are dropped, or 0 */
     bool color;       /* of text */
     size_t invisible; /* a running count of the bytes that went into colours */
+    struct listing_style style;
+    struct numeric_state numeric;
     struct emit_level levels[EMIT_MAX_DEPTH];
 };
 
@@ -75,9 +87,15 @@ struct emit_methods {
     void (*comment)(struct emitter *emitter, const char *text);
     void (*count)(struct emitter *emitter, uint64_t count, const char *noun);
     void (*file)(struct emitter *emitter, const struct file_facts *facts);
+    void (*task_name)(struct emitter *emitter, const char *name);
 };
 
+extern const struct emit_methods emit_text_methods;
+
 void emitter_start_text(struct emitter *emitter, struct buffer *out, bool color);
+/* For an emitter of text, which the room must outlive. */
+void emitter_set_style(struct emitter *emitter, struct listing_style style,
+                       struct emit_methods *room);
 void emitter_start_json(struct emitter *emitter, struct buffer *out);
 
 /* Groups that nest deeper than there is room for share the last level. */
@@ -122,6 +140,14 @@ static inline void emit_open_parts(struct emitter *emitter, enum group group, ui
 {
     if (emitter)
         emitter->methods->open(emitter, group, NULL, number);
+}
+
+/* A GROUP_SPELLING whose number people read in octal. */
+static inline void emit_open_octal_parts(struct emitter *emitter, uint64_t number)
+{
+    if (emitter)
+        emitter->numeric.octal = true;
+    emit_open_parts(emitter, GROUP_SPELLING, number);
 }
 
 static inline void emit_open_shifted(struct emitter *emitter, unsigned shift)
@@ -178,7 +204,7 @@ static inline void emit_more(struct emitter *emitter)
         emitter->methods->more(emitter);
 }
 
-/* The last three add to the value before them. A comment is for the eye, so JSON drops it. */
+/* The last four add to the value before them. A comment is for the eye, so JSON drops it. */
 static inline void emit_comment(struct emitter *emitter, const char *text)
 {
     if (emitter && text)
@@ -195,6 +221,12 @@ static inline void emit_file(struct emitter *emitter, const struct file_facts *f
 {
     if (emitter)
         emitter->methods->file(emitter, facts);
+}
+
+static inline void emit_task_name(struct emitter *emitter, const char *name)
+{
+    if (emitter && name)
+        emitter->methods->task_name(emitter, name);
 }
 
 #endif

@@ -183,9 +183,27 @@ static void json_emit_file(struct emitter *emitter, const struct file_facts *fac
 {
     char room[KEY_SIZE];
 
+    if (emitter->muted || !emitter->last.name)
+        return;
+    json_bytes(emitter->out, spell_key(emitter->last, "_path", room), facts->path,
+               facts->path_size);
+    if (facts->endpoints_size)
+        json_bytes(emitter->out, spell_key(emitter->last, "_endpoints", room), facts->endpoints,
+                   facts->endpoints_size);
+    if (facts->kind == FILE_CHARACTER_DEVICE || facts->kind == FILE_BLOCK_DEVICE) {
+        json_open_object(emitter->out, spell_key(emitter->last, "_device", room));
+        json_unsigned(emitter->out, "major", facts->device_major);
+        json_unsigned(emitter->out, "minor", facts->device_minor);
+        json_close_object(emitter->out);
+    }
+}
+
+static void json_emit_task_name(struct emitter *emitter, const char *name)
+{
+    char room[KEY_SIZE];
+
     if (!emitter->muted && emitter->last.name)
-        json_bytes(emitter->out, spell_key(emitter->last, "_path", room), facts->path,
-                   facts->path_size);
+        json_bytes(emitter->out, spell_key(emitter->last, "_comm", room), name, strlen(name));
 }
 
 void emitter_start_json(struct emitter *emitter, struct buffer *out)
@@ -202,6 +220,7 @@ void emitter_start_json(struct emitter *emitter, struct buffer *out)
         .comment = json_emit_comment,
         .count = json_emit_count,
         .file = json_emit_file,
+        .task_name = json_emit_task_name,
     };
 
     *emitter = (struct emitter){.methods = &methods, .out = out};

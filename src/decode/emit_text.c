@@ -1,8 +1,7 @@
 /* Values in strace's syntax. */
 #include "decode/color.h"
 #include "decode/emit.h"
-
-#include "base/escape.h"
+#include "decode/quote.h"
 
 static const struct {
     const char *open;
@@ -50,7 +49,8 @@ static inline void begin_value(struct emitter *emitter)
     emitter->last = key;
     emitter->key = (struct emit_key){0};
     if (!key.name || key.label == LABEL_HIDDEN ||
-        (key.label == LABEL_BY_GROUP && !punctuation[level->group].labels))
+        (key.label == LABEL_BY_GROUP && !punctuation[level->group].labels &&
+         !(emitter->style.argument_names && level->group == GROUP_ARGUMENTS)))
         return;
     if (level->group == GROUP_INDEXED)
         buffer_add_char(out, '[');
@@ -123,47 +123,6 @@ static void text_symbol(struct emitter *emitter, const char *name, uint64_t numb
     color_add_text(emitter, COLOR_SYMBOL, name);
 }
 
-/* As short as it can be without swallowing a digit that follows. */
-static char *put_octal(char *to, uint8_t byte, bool before_digit)
-{
-    if (before_digit || byte >= 0100)
-        *to++ = (char)('0' + (byte >> 6));
-    if (before_digit || byte >= 010)
-        *to++ = (char)('0' + (byte >> 3 & 7));
-    *to++ = (char)('0' + (byte & 7));
-    return to;
-}
-
-static void add_escaped(struct buffer *out, const uint8_t *bytes, size_t size, bool in_angles)
-{
-    char *to = buffer_reserve(out, size * ESCAPE_MAX_GROWTH);
-
-    for (size_t i = 0; i < size; i++) {
-        uint8_t byte = bytes[i];
-
-        if (byte >= ' ' && byte <= '~' && !(in_angles && (byte == '<' || byte == '>'))) {
-            if (byte == '"' || byte == '\\')
-                *to++ = '\\';
-            *to++ = (char)byte;
-            continue;
-        }
-        *to++ = '\\';
-        if (byte >= '\t' && byte <= '\r')
-            *to++ = "tnvfr"[byte - '\t'];
-        else
-            to = put_octal(to, byte, i + 1 < size && bytes[i + 1] >= '0' && bytes[i + 1] <= '7');
-    }
-    out->size = (size_t)(to - out->data);
-}
-
-static void add_hex_escaped(struct buffer *out, const uint8_t *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++) {
-        buffer_add(out, "\\x", 2);
-        buffer_add_digits(out, bytes[i], 16, 2);
-    }
-}
-
 static void text_string(struct emitter *emitter, const void *bytes, size_t size, unsigned style)
 {
     struct buffer *out = emitter->out;
@@ -173,10 +132,7 @@ static void text_string(struct emitter *emitter, const void *bytes, size_t size,
     if (style & TEXT_ABSTRACT)
         buffer_add_char(out, '@');
     buffer_add_char(out, '"');
-    if (style & TEXT_HEX)
-        add_hex_escaped(out, bytes, size);
-    else
-        add_escaped(out, bytes, size, false);
+    quote_add(out, bytes, size, style & TEXT_HEX ? HEX_ALWAYS : emitter->style.hex, false);
     buffer_add_char(out, '"');
     color_set(emitter, COLOR_END);
     if (style & TEXT_CUT)
@@ -232,28 +188,42 @@ static void text_count(struct emitter *emitter, uint64_t count, const char *noun
 
 static void text_file(struct emitter *emitter, const struct file_facts *facts)
 {
+    struct buffer *out = emitter->out;
+
     color_set(emitter, COLOR_QUIET);
-    buffer_add_char(emitter->out, '<');
-    add_escaped(emitter->out, (const uint8_t *)facts->path, facts->path_size, true);
-    buffer_add_text(emitter->out, facts->flags & FILE_DELETED ? ">(deleted)" : ">");
+    buffer_add_char(out, '<');
+    if (facts->endpoints_size)
+        quote_add_endpoints(out, facts->endpoints, facts->endpoints_size, emitter->style.hex);
+    else
+        quote_add(out, facts->path, facts->path_size, emitter->style.hex, true);
+    if (facts->kind == FILE_CHARACTER_DEVICE || facts->kind == FILE_BLOCK_DEVICE)
+        buffer_add_format(out, "<%s %u:%u>", facts->kind == FILE_BLOCK_DEVICE ? "block" : "char",
+                          facts->device_major, facts->device_minor);
+    buffer_add_text(out, facts->flags & FILE_DELETED ? ">(deleted)" : ">");
     color_set(emitter, COLOR_END);
 }
 
+static void text_task_name(struct emitter *emitter, const char *name)
+{
+    text_file(emitter, &(struct file_facts){.path = name, .path_size = strlen(name)});
+}
+
+const struct emit_methods emit_text_methods = {
+    .open = text_open,
+    .close = text_close,
+    .number = text_number,
+    .symbol = text_symbol,
+    .string = text_string,
+    .pointer = text_pointer,
+    .truth = text_truth,
+    .more = text_more,
+    .comment = text_comment,
+    .count = text_count,
+    .file = text_file,
+    .task_name = text_task_name,
+};
+
 void emitter_start_text(struct emitter *emitter, struct buffer *out, bool color)
 {
-    static const struct emit_methods methods = {
-        .open = text_open,
-        .close = text_close,
-        .number = text_number,
-        .symbol = text_symbol,
-        .string = text_string,
-        .pointer = text_pointer,
-        .truth = text_truth,
-        .more = text_more,
-        .comment = text_comment,
-        .count = text_count,
-        .file = text_file,
-    };
-
-    *emitter = (struct emitter){.methods = &methods, .out = out, .color = color};
+    *emitter = (struct emitter){.methods = &emit_text_methods, .out = out, .color = color};
 }

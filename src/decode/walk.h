@@ -41,6 +41,11 @@ void walk_arguments(struct walk *walk);
 /* After the arguments: a result that is not an error, and its note. */
 void walk_result(struct walk *walk);
 
+/* For depth->raw. */
+void walk_raw_arguments(struct walk *walk);
+/* The registers from `first` up to `end`, in hexadecimal. */
+void walk_registers(struct walk *walk, size_t first, size_t end);
+
 /* The rest is for show functions. */
 
 /* An integer or pointer. Its siblings are the record's members, or with none the arguments. */
@@ -68,6 +73,8 @@ uint64_t walk_flag_names(struct walk *walk, const struct constant *table, uint64
 /* Memory in the current phase. While capturing, the bytes last only until the next question,
  * unless they are kept in `copy`. */
 struct fetched walk_fetch(struct walk *walk, uint64_t address, size_t size, struct buffer *copy);
+/* These two work in a shallow walk too. */
+struct fetched walk_fetch_data(struct walk *walk, uint64_t address, size_t size);
 struct fetched walk_fetch_string(struct walk *walk, uint64_t address, size_t limit);
 bool walk_fetch_number(struct walk *walk, enum phase phase, uint64_t address, size_t size,
                        uint64_t *number);

@@ -33,18 +33,6 @@ void walk_start(struct walk *walk, const struct event_call *call, const struct c
     walk->search_left = MOST_BYTES_SEARCHED;
 }
 
-static void walk_untyped(struct walk *walk, const struct argument *argument)
-{
-    static const char *const names[CALL_MAX_ARGS] = {"arg0", "arg1", "arg2",
-                                                     "arg3", "arg4", "arg5"};
-    size_t end = argument->slot + argument->member->type->count;
-
-    for (size_t slot = argument->slot; slot < end && slot < CALL_MAX_ARGS; slot++) {
-        emit_key(walk->out, names[slot]);
-        emit_number(walk->out, walk->registers[slot], FORMAT_HEX);
-    }
-}
-
 static bool load_argument_block(struct walk *walk, const struct argument *argument)
 {
     size_t word = abi_word_size(walk->abi);
@@ -61,22 +49,30 @@ static bool load_argument_block(struct walk *walk, const struct argument *argume
     return true;
 }
 
-void walk_arguments(struct walk *walk)
+static void walk_typed_arguments(struct walk *walk)
 {
-    emit_key(walk->out, "args");
-    emit_open(walk->out, GROUP_ARGUMENTS);
     for (struct argument argument; arguments_next(&walk->arguments, &argument);) {
         const struct member *member = argument.member;
 
         emit_key_as(walk->out, member->name, member->labeled ? LABEL_SHOWN : LABEL_BY_GROUP);
         walk->phase = PHASE_ENTRY;
         if (member->type->kind == TYPE_UNTYPED)
-            walk_untyped(walk, &argument);
+            walk_registers(walk, argument.slot, argument.slot + member->type->count);
         else if (member->type->kind != TYPE_ARGUMENT_BLOCK)
             walk_scalar(walk, member->type, argument.value, NULL);
         else if (!load_argument_block(walk, &argument))
             break;
     }
+}
+
+void walk_arguments(struct walk *walk)
+{
+    emit_key(walk->out, "args");
+    emit_open(walk->out, GROUP_ARGUMENTS);
+    if (walk->depth->raw)
+        walk_raw_arguments(walk);
+    else
+        walk_typed_arguments(walk);
     emit_close(walk->out);
 }
 
@@ -92,6 +88,8 @@ void walk_result(struct walk *walk)
     const struct type *type = walk->row && walk->row->traits & RETURNS_FD ? &type_fd : &type_size;
     uint64_t result = (uint64_t)walk->call->result;
 
+    if (walk->depth->raw)
+        type = &type_raw;
     walk->phase = PHASE_EXIT;
     emit_key(walk->out, "ret");
     walk_scalar(walk, walk->arguments.result ? walk->arguments.result->type : type, result, NULL);

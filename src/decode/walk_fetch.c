@@ -24,14 +24,18 @@ static struct fetched charge(struct walk *walk, size_t cursor_before, struct fet
     return found;
 }
 
-struct fetched walk_fetch(struct walk *walk, uint64_t address, size_t size, struct buffer *copy)
+struct fetched walk_fetch_data(struct walk *walk, uint64_t address, size_t size)
 {
     size_t cursor = walk->evidence->cursor;
 
     if (!may_ask(walk, address))
         return nothing;
-    struct fetched found =
-        charge(walk, cursor, evidence_bytes(walk->evidence, walk->phase, address, size));
+    return charge(walk, cursor, evidence_bytes(walk->evidence, walk->phase, address, size));
+}
+
+struct fetched walk_fetch(struct walk *walk, uint64_t address, size_t size, struct buffer *copy)
+{
+    struct fetched found = walk->depth->shallow ? nothing : walk_fetch_data(walk, address, size);
 
     if (copy && walk->evidence->probe && found.size) {
         copy->size = 0;

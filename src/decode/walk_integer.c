@@ -59,6 +59,30 @@ void walk_flags(struct walk *walk, const struct constant *table, uint64_t number
     emit_close(walk->out);
 }
 
+/* Leaves in the facts only what was asked for. */
+static void show_file(const struct walk *walk, struct file_facts *facts)
+{
+    uint32_t details = walk->depth->file_details ? walk->depth->file_details : DETAIL_PATH;
+    bool is_device = facts->kind == FILE_CHARACTER_DEVICE || facts->kind == FILE_BLOCK_DEVICE;
+    bool as_device = is_device && details & DETAIL_DEVICE;
+
+    if (!(details & (facts->kind == FILE_SOCKET ? DETAIL_SOCKET : DETAIL_PIDFD)))
+        facts->endpoints_size = 0;
+    if (is_device && !as_device)
+        facts->kind = FILE_OTHER;
+    if (details & DETAIL_PATH || as_device || facts->endpoints_size)
+        emit_file(walk->out, facts);
+}
+
+static void walk_task(struct walk *walk, int64_t tid)
+{
+    const struct decode_depth *depth = walk->depth;
+
+    emit_number(walk->out, (uint64_t)tid, FORMAT_SIGNED);
+    if (depth->name_of_task && tid > 0)
+        emit_task_name(walk->out, depth->name_of_task(depth->model, (int32_t)tid));
+}
+
 static void walk_descriptor(struct walk *walk, int fd, bool is_directory)
 {
     bool working = is_directory && fd == WORKING_DIRECTORY;
@@ -70,7 +94,7 @@ static void walk_descriptor(struct walk *walk, int fd, bool is_directory)
         emit_number(walk->out, (uint64_t)fd, FORMAT_SIGNED);
     if (walk->depth->paths && (fd >= 0 || working) &&
         evidence_file(walk->evidence, walk->phase, fd, &facts) && facts.path_size)
-        emit_file(walk->out, &facts);
+        show_file(walk, &facts);
 }
 
 static void walk_signal(struct walk *walk, int number)
@@ -97,8 +121,10 @@ void walk_integer(struct walk *walk, const struct type *type, uint64_t number)
     }
     switch (type->format) {
     case FORMAT_SIGNED:
-    case FORMAT_PID:
         emit_number(walk->out, (uint64_t)extended, FORMAT_SIGNED);
+        break;
+    case FORMAT_PID:
+        walk_task(walk, extended);
         break;
     case FORMAT_ID:
         emit_number(walk->out, extended == -1 ? UINT64_MAX : number, FORMAT_SIGNED);

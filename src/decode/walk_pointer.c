@@ -17,7 +17,7 @@ static void walk_data(struct walk *walk, const struct type *type, uint64_t addre
 {
     size_t limit = walk->depth->string_limit;
     bool drops_nul = type->style & TEXT_NO_FINAL_NUL;
-    struct fetched found = walk_fetch(walk, address, MIN(length, limit + drops_nul), NULL);
+    struct fetched found = walk_fetch_data(walk, address, MIN(length, limit + drops_nul));
 
     if (!is_usable(found)) {
         emit_pointer(walk->out, address);

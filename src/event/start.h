@@ -8,6 +8,7 @@
 #define PROPERTY_EXECNAME "execname" /* what the score block calls the program */
 #define PROPERTY_CALLS "calls"       /* the selection, from selection_describe */
 #define PROPERTY_VERBOSE "verbose"   /* likewise, the calls captured with whole structures */
+#define PROPERTY_EXEC "exec" /* "arguments" or "environment": how far exec's lists are whole */
 
 void start_add_property(struct buffer *properties, const char *key, const char *value);
 

@@ -114,6 +114,14 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     }
 }
 
+const char *model_name_of_task(const struct model *model, int32_t tid)
+{
+    for (const struct task *task = model->tasks; task; task = task->hh.next)
+        if (task->tid == tid)
+            return task->name;
+    return NULL;
+}
+
 void model_free(struct model *model)
 {
     while (model->tasks)

@@ -43,6 +43,9 @@ struct model {
  * the next event, even if this one ended it. Returns false if the event contradicts the stream. */
 bool model_apply(struct model *model, const struct event *event, const struct task **task);
 
+/* The name of the live task with that id, or null. It looks at every task. */
+const char *model_name_of_task(const struct model *model, int32_t tid);
+
 void model_free(struct model *model);
 
 #endif

@@ -145,7 +145,7 @@ static void add_family_call(struct polling *polling, const struct event_call *ca
 void polling_add_call(struct polling *polling, const struct event_call *call,
                       const struct call_row *row, struct evidence *evidence)
 {
-    if (!row)
+    if (!row || call->head.flags & CALL_INJECTED)
         return;
     if (row->classes & CLASS_POLL)
         add_family_call(polling, call, row->id, evidence);

@@ -189,7 +189,8 @@ void traffic_measure(const struct event_call *call, const struct call_row *row,
 {
     traffic->count = 0;
     traffic->incomplete = false;
-    if (!row || !(row->traits & MOVES_BYTES) || !event_call_succeeded(call) || call->result < 0)
+    if (!row || !(row->traits & MOVES_BYTES) || !event_call_succeeded(call) || call->result < 0 ||
+        call->head.flags & CALL_INJECTED)
         return;
     struct route route = route_of(call, row);
 

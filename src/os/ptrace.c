@@ -56,6 +56,8 @@ static uintptr_t options_of(unsigned flags)
         options |= PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
     if (flags & SEIZE_FILTERED)
         options |= PTRACE_O_TRACESECCOMP | PTRACE_O_EXITKILL;
+    if (flags & SEIZE_DOOMED)
+        options |= PTRACE_O_EXITKILL;
     return options;
 }
 
@@ -96,6 +98,22 @@ void ptrace_reap(pid_t tid)
     waitid(P_PID, (id_t)tid, &report, WEXITED | WNOHANG | __WALL);
 }
 
+void ptrace_acknowledge(pid_t tid)
+{
+    siginfo_t report;
+
+    waitid(P_PID, (id_t)tid, &report, WSTOPPED | WNOHANG | __WALL);
+}
+
+bool ptrace_peek_stop(pid_t tid, struct stop *stop)
+{
+    siginfo_t report = {0};
+
+    waitid(P_PID, (id_t)tid, &report, WEXITED | WSTOPPED | WNOWAIT | WNOHANG | __WALL);
+    *stop = ptrace_classify(&report);
+    return report.si_pid != 0;
+}
+
 bool ptrace_read_call(pid_t tid, struct event_call *call, struct stop_call *stop)
 {
     struct ptrace_syscall_info info = {0};
@@ -119,6 +137,13 @@ bool ptrace_read_call(pid_t tid, struct event_call *call, struct stop_call *stop
     return true;
 }
 
+uint64_t ptrace_instruction(pid_t tid)
+{
+    struct event_call call;
+
+    return ptrace_read_call(tid, &call, &(struct stop_call){0}) ? call.instruction : 0;
+}
+
 pid_t ptrace_related_task(pid_t tid)
 {
     unsigned long message = 0;
@@ -131,4 +156,19 @@ bool ptrace_read_signal(pid_t tid, uint8_t info[EVENT_SIGINFO_SIZE])
 {
     _Static_assert(sizeof(siginfo_t) == EVENT_SIGINFO_SIZE, "siginfo has one size");
     return request(PTRACE_GETSIGINFO, tid, 0, (uintptr_t)info);
+}
+
+void ptrace_write_signal(pid_t tid, const siginfo_t *info)
+{
+    request(PTRACE_SETSIGINFO, tid, 0, (uintptr_t)info);
+}
+
+bool ptrace_read_mask(pid_t tid, uint64_t *mask)
+{
+    return request(PTRACE_GETSIGMASK, tid, sizeof *mask, (uintptr_t)mask);
+}
+
+void ptrace_write_mask(pid_t tid, uint64_t mask)
+{
+    request(PTRACE_SETSIGMASK, tid, sizeof mask, (uintptr_t)&mask);
 }

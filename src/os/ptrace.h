@@ -35,6 +35,7 @@ struct stop_call {
 enum seize_flag {
     SEIZE_CHILDREN = 1 << 0, /* threads are always followed */
     SEIZE_FILTERED = 1 << 1, /* report filter stops, and die with the tracer */
+    SEIZE_DOOMED = 1 << 2,   /* only die with the tracer */
 };
 
 struct stop ptrace_classify(const siginfo_t *report);
@@ -48,12 +49,22 @@ void ptrace_resume(pid_t tid, bool stop_at_calls, int signal);
 void ptrace_listen(pid_t tid);
 void ptrace_detach(pid_t tid, int signal);
 void ptrace_reap(pid_t tid);
+/* Keeps a stop that is not resumed at once from being reported again. */
+void ptrace_acknowledge(pid_t tid);
+/* Whether the task has stopped or ended. That is still reported afterwards. */
+bool ptrace_peek_stop(pid_t tid, struct stop *stop);
 
 /* Sets the call's ABI and addresses in any stop; its number and arguments at entry; its result at
  * exit. Sets errno on failure. */
 bool ptrace_read_call(pid_t tid, struct event_call *call, struct stop_call *stop);
+/* Where a stopped task is; 0 on failure. */
+uint64_t ptrace_instruction(pid_t tid);
 /* The new task of STOP_BIRTH, or the former id of STOP_EXEC; 0 on failure. */
 pid_t ptrace_related_task(pid_t tid);
 bool ptrace_read_signal(pid_t tid, uint8_t info[EVENT_SIGINFO_SIZE]);
+void ptrace_write_signal(pid_t tid, const siginfo_t *info);
+/* The signals that it blocks. */
+bool ptrace_read_mask(pid_t tid, uint64_t *mask);
+void ptrace_write_mask(pid_t tid, uint64_t mask);
 
 #endif

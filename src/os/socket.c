@@ -122,7 +122,10 @@ bool socket_read_ends(const struct socket_place *place, struct socket_ends *ends
     if (fd < 0)
         return read_listed_ends(place, ends);
     ends->family = family_of(fd);
-    (void)!getsockname(fd, (struct sockaddr *)&ends->local, &(socklen_t){sizeof ends->local});
+    getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &ends->protocol, &(socklen_t){sizeof ends->protocol});
+    ends->local_size = sizeof ends->local;
+    if (getsockname(fd, (struct sockaddr *)&ends->local, &ends->local_size) != 0)
+        ends->local_size = 0;
     (void)!getpeername(fd, (struct sockaddr *)&ends->peer, &(socklen_t){sizeof ends->peer});
     close(fd);
     return true;

@@ -1,9 +1,11 @@
 #include "os/spawn.h"
 
+#include "base/memory.h"
 #include "base/status.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -58,19 +60,56 @@ int spawn_find(const char *name, struct buffer *path, struct error *error)
     return STATUS_NOT_FOUND;
 }
 
+static bool become_user(const struct command_setup *setup)
+{
+    return setgroups(setup->groups.size / sizeof(gid_t), (const void *)setup->groups.data) == 0 &&
+           setgid(setup->group) == 0 && setuid(setup->user) == 0;
+}
+
+static void change_environment(const struct buffer *variables)
+{
+    for (size_t at = 0; at < variables->size; at += strlen(variables->data + at) + 1) {
+        char *item = variables->data + at;
+
+        if (strchr(item, '=') ? putenv(item) : unsetenv(item))
+            memory_exhausted();
+    }
+}
+
+static char *const *rename_command(char *const *argv, const char *name)
+{
+    size_t count = 1;
+
+    if (!name)
+        return argv;
+    while (argv[count])
+        count++;
+    char **copy = memcpy(memory_zeroed(count + 1, sizeof *copy), argv, count * sizeof *copy);
+
+    copy[0] = memory_copy_text(name, strlen(name));
+    return copy;
+}
+
 static _Noreturn void become_command(const struct spawn_plan *plan, struct spawn *spawn, int gate)
 {
+    char *const *argv = rename_command(plan->argv, plan->setup->argv0);
     char go;
 
+    change_environment(&plan->setup->variables);
     if (read(gate, &go, 1) != 1)
         _exit(STATUS_FAILED);
     if (plan->filter)
         spawn->filter_error = filter_install(plan->filter);
     if (spawn->filter_error && plan->needs_filter)
         _exit(STATUS_FAILED);
+    /* After the filter, which root can install without no_new_privs. */
+    if (plan->setup->changes_user && !become_user(plan->setup)) {
+        spawn->user_error = errno;
+        _exit(STATUS_FAILED);
+    }
     signals_restore(&plan->signals);
     /* The path has a slash, so all that this adds to execve is the shell for a bare script. */
-    execvp(plan->path, plan->argv);
+    execvp(plan->path, argv);
     spawn->exec_error = errno;
     _exit(STATUS_FAILED);
 }
@@ -112,6 +151,10 @@ int spawn_explain(const struct spawn *spawn, const char *name, struct error *err
     }
     if (spawn->exec_error)
         return refuse(name, spawn->exec_error, error);
+    if (spawn->user_error) {
+        error_set(error, "cannot become that user: %s", strerror(spawn->user_error));
+        return STATUS_FAILED;
+    }
     if (spawn->filter_error) {
         error_set(error, "cannot install a seccomp filter: %s; use --engine=ptrace",
                   strerror(spawn->filter_error));

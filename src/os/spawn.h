@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/diagnostic.h"
+#include "base/setup.h"
 #include "os/filter.h"
 #include "os/signals.h"
 
@@ -12,6 +13,7 @@
 struct spawn_plan {
     const char *path;
     char *const *argv;
+    const struct command_setup *setup;
     struct inherited_signals signals;
     struct filter *filter; /* or null */
     bool needs_filter;     /* otherwise the command starts without, if it cannot be installed */
@@ -22,6 +24,7 @@ struct spawn {
     pid_t pid;
     int gate;
     int filter_error;
+    int user_error;
     int exec_error;
 };
 

@@ -1,14 +1,17 @@
 #include "output/listing.h"
 
+#include "base/clock.h"
 #include "event/event.h"
 #include "output/listing_line.h"
 
 #include <stdlib.h>
+#include <sys/wait.h>
 
-/* A call that restart_syscall will take up again. */
-struct interruption {
+/* What a task's next line depends on. Most tasks need none. */
+struct memo {
     uint64_t task;
-    const char *name;
+    const char *interrupted; /* a call that restart_syscall will take up again */
+    uint64_t previous_ns;
     UT_hash_handle hh;
 };
 
@@ -17,7 +20,9 @@ struct listing {
     struct writer *out;
     struct emitter emitter;
     struct wall_clock clock;
-    struct interruption *interruptions;
+    struct emit_methods methods;
+    struct memo *memos;
+    uint64_t previous_ns; /* of the last line; NEVER before the first */
 };
 
 struct listing *listing_create(const struct listing_options *options, struct writer *out)
@@ -26,10 +31,13 @@ struct listing *listing_create(const struct listing_options *options, struct wri
 
     listing->options = *options;
     listing->out = out;
-    if (options->json)
+    listing->previous_ns = NEVER;
+    if (options->json) {
         emitter_start_json(&listing->emitter, &out->pending);
-    else
+    } else {
         emitter_start_text(&listing->emitter, &out->pending, options->color);
+        emitter_set_style(&listing->emitter, options->style, &listing->methods);
+    }
     return listing;
 }
 
@@ -37,46 +45,61 @@ void listing_free(struct listing *listing)
 {
     if (!listing)
         return;
-    struct interruption *next = listing->interruptions;
+    struct memo *next = listing->memos;
 
-    HASH_CLEAR(hh, listing->interruptions);
+    HASH_CLEAR(hh, listing->memos);
     while (next) {
-        struct interruption *interruption = next;
+        struct memo *memo = next;
 
-        next = interruption->hh.next;
-        free(interruption);
+        next = memo->hh.next;
+        free(memo);
     }
     free(listing);
 }
 
-static struct interruption *find_interruption(const struct listing *listing, uint64_t task)
+void listing_redirect(struct listing *listing, struct writer *out)
 {
-    struct interruption *found;
+    listing->out = out;
+    listing->emitter.out = &out->pending;
+}
 
-    HASH_FIND(hh, listing->interruptions, &task, sizeof task, found);
+static struct memo *find_memo(struct listing *listing, uint64_t task, bool create)
+{
+    struct memo *found;
+
+    HASH_FIND(hh, listing->memos, &task, sizeof task, found);
+    if (!found && create) {
+        found = memory_zeroed(1, sizeof *found);
+        *found = (struct memo){.task = task, .previous_ns = NEVER};
+        HASH_ADD(hh, listing->memos, task, sizeof task, found);
+    }
     return found;
 }
 
-/* With no name, forgets the task. */
+/* The name is null if the task's last call was not interrupted. */
 static void note_interruption(struct listing *listing, uint64_t task, const char *name)
 {
-    struct interruption *found = find_interruption(listing, task);
+    struct memo *memo = find_memo(listing, task, name);
 
-    if (name && !found) {
-        found = memory_zeroed(1, sizeof *found);
-        found->task = task;
-        HASH_ADD(hh, listing->interruptions, task, sizeof task, found);
-    }
-    if (name) {
-        found->name = name;
-    } else if (found) {
-        HASH_DEL(listing->interruptions, found);
-        free(found);
-    }
+    if (memo)
+        memo->interrupted = name;
 }
 
-static void add_line(struct listing *listing, const struct listing_line *line)
+static void find_previous_time(struct listing *listing, struct listing_line *line)
 {
+    uint64_t *previous = listing->options.relative_by_thread
+                             ? &find_memo(listing, line->event->task, true)->previous_ns
+                             : &listing->previous_ns;
+
+    line->previous_ns = *previous == NEVER ? line->time_ns : *previous;
+    if (line->event->kind != EVENT_BLOCKED)
+        *previous = line->time_ns;
+}
+
+static void add_line(struct listing *listing, struct listing_line *line)
+{
+    if (listing->options.relative_times)
+        find_previous_time(listing, line);
     if (listing->options.json)
         listing_add_json(line);
     else
@@ -91,25 +114,24 @@ static void show_call(struct listing *listing, struct listing_line line)
     const struct event_call *call = EVENT_AS(event_call, line.event);
     const struct call_row *row = call_of_event(call);
     struct evidence evidence = evidence_of_call(call);
-    struct decode_depth depth = {
-        .string_limit = options->string_limit,
-        .verbose = options->verbose && selection_matches(options->verbose, call, row, &evidence),
-        .paths = options->paths,
-    };
+    struct decode_depth *depth = &line.depth;
     struct event_call preview;
     struct walk walk;
 
+    depth->verbose = options->verbose && selection_matches(options->verbose, call, row, &evidence);
+    detail_deepen(options->detail, row, depth);
+    detail_flatten(options->detail, call, row, &evidence, depth);
+    line.dumps = detail_dumps(options->detail, call, row);
     if (call->head.kind == EVENT_BLOCKED) {
         preview = *call;
         preview.head.flags |= CALL_UNFINISHED;
         call = &preview;
     }
-    walk_start(&walk, call, row, &evidence, &depth, &listing->emitter);
+    walk_start(&walk, call, row, &evidence, depth, &listing->emitter);
     bool resumes = row && row->id == CALL_restart_syscall;
-    const struct interruption *earlier =
-        resumes ? find_interruption(listing, call->head.task) : NULL;
+    const struct memo *earlier = resumes ? find_memo(listing, call->head.task, false) : NULL;
 
-    walk.resumed = earlier ? earlier->name : NULL;
+    walk.resumed = earlier ? earlier->interrupted : NULL;
     line.walk = &walk;
     line.time_ns = event_call_start(call);
     add_line(listing, &line);
@@ -119,6 +141,26 @@ static void show_call(struct listing *listing, struct listing_line line)
         note_interruption(listing, call->head.task, NULL);
     else if (!resumes)
         note_interruption(listing, call->head.task, row->name);
+}
+
+static bool shows_exit(const struct listing_options *options, const struct event_exit *end)
+{
+    /* Being let go is not something that the program did, so the text has no line for it. */
+    if (end->head.flags & EXIT_RELEASED)
+        return options->json && !options->hides_exits;
+    if (end->head.flags & EXIT_SUPERSEDED)
+        return !options->hides_superseded;
+    return WIFSIGNALED(end->status) || !options->hides_exits;
+}
+
+void listing_skip(struct listing *listing, const struct event *event)
+{
+    struct memo *memo = event->kind == EVENT_EXIT ? find_memo(listing, event->task, false) : NULL;
+
+    if (memo) {
+        HASH_DEL(listing->memos, memo);
+        free(memo);
+    }
 }
 
 void listing_show(struct listing *listing, const struct event *event, const struct model *model,
@@ -132,6 +174,11 @@ void listing_show(struct listing *listing, const struct event *event, const stru
         .emitter = &listing->emitter,
         .clock = &listing->clock,
         .time_ns = event->time_ns,
+        .depth.string_limit = listing->options.string_limit,
+        .depth.paths = listing->options.paths,
+        .depth.file_details = listing->options.file_details,
+        .depth.name_of_task = listing->options.task_names ? model_name_of_task : NULL,
+        .depth.model = model,
     };
 
     switch (event->kind) {
@@ -144,10 +191,9 @@ void listing_show(struct listing *listing, const struct event *event, const stru
         add_line(listing, &line);
         break;
     case EVENT_EXIT:
-        note_interruption(listing, event->task, NULL);
-        /* Being let go is not something that the program did, so the text has no line for it. */
-        if (listing->options.json || !(event->flags & EXIT_RELEASED))
+        if (shows_exit(&listing->options, EVENT_AS(event_exit, event)))
             add_line(listing, &line);
+        listing_skip(listing, event);
         break;
     default:
         break;

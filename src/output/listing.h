@@ -4,21 +4,40 @@
 
 #include "abi/call.h"
 #include "base/writer.h"
+#include "decode/style.h"
 #include "model/model.h"
-#include "sink/selection.h"
+#include "sink/detail.h"
 
-enum timestamps {
-    TIMESTAMPS_NONE,
-    TIMESTAMPS_SECONDS,      /* --timestamps */
-    TIMESTAMPS_MICROSECONDS, /* -tt */
-    TIMESTAMPS_EPOCH,        /* -ttt */
+/* Of a time that is shown. */
+enum precision {
+    PRECISION_NONE, /* it is not shown */
+    PRECISION_SECONDS,
+    PRECISION_MILLISECONDS,
+    PRECISION_MICROSECONDS,
+    PRECISION_NANOSECONDS,
 };
+
+/* What a timestamp counts from. */
+enum timestamp_clock { CLOCK_OF_DAY, CLOCK_OF_EPOCH, CLOCK_OF_TRACE };
 
 struct listing_options {
     const struct selection *verbose; /* -v */
     uint32_t string_limit;           /* -s */
-    enum timestamps timestamps;
-    bool durations;  /* -T */
+    const struct detail *detail;     /* or null */
+    struct listing_style style;
+    uint32_t result_column; /* -a; 0 for the usual one */
+    uint32_t file_details;  /* enum file_detail */
+    enum precision timestamps;
+    enum timestamp_clock clock;
+    enum precision relative_times; /* -r */
+    enum precision durations;      /* -T */
+    bool relative_by_thread;
+    bool numbers;      /* -n */
+    bool instructions; /* -i */
+    bool task_names;   /* -Y */
+    bool separately;   /* -ff: no line has the pid */
+    bool hides_exits;  /* but for deaths by a signal */
+    bool hides_superseded;
     bool always_pid; /* -f */
     bool to_file;    /* with -f, "PID " then stands for "[pid PID] " */
     bool paths;      /* -y */
@@ -31,6 +50,10 @@ struct listing;
 struct listing *listing_create(const struct listing_options *options, struct writer *out);
 void listing_free(struct listing *listing);
 
+/* For the lines from now on. */
+void listing_redirect(struct listing *listing, struct writer *out);
+/* Takes an event that is not to be shown. */
+void listing_skip(struct listing *listing, const struct event *event);
 /* Takes any event, once the model has applied it. */
 void listing_show(struct listing *listing, const struct event *event, const struct model *model,
                   const struct task *task);

@@ -16,6 +16,10 @@ static void add_head(const struct listing_line *line, const char *type)
     json_signed(out, "pid", line->task->process->pid);
     json_signed(out, "tid", line->task->tid);
     json_unsigned(out, "time_ns", line->time_ns);
+    if (line->options->task_names)
+        json_bytes(out, "comm", line->task->name, strlen(line->task->name));
+    if (line->options->instructions && listing_instruction(line))
+        json_unsigned(out, "instruction", listing_instruction(line));
 }
 
 static void add_name_or_number(struct buffer *out, const char *key, const char *name, int number)
@@ -69,6 +73,8 @@ static void add_call(const struct listing_line *line, struct buffer *out)
 
     add_head(line, blocked ? "blocked" : "call");
     json_text(out, "name", call_name(call, room));
+    if (line->options->numbers)
+        json_signed(out, "number", call->number);
     if (call->abi == ABI_I386)
         json_text(out, "abi", "i386");
     walk_arguments(line->walk);
@@ -77,6 +83,12 @@ static void add_call(const struct listing_line *line, struct buffer *out)
     json_unsigned(out, "duration_ns", call->duration_ns);
     if (call->head.flags & CALL_JOINED)
         json_boolean(out, "joined", true);
+    if (call->head.flags & CALL_INJECTED)
+        json_boolean(out, "injected", true);
+    if (call->head.flags & CALL_DELAYED)
+        json_boolean(out, "delayed", true);
+    if (line->dumps)
+        listing_add_dump_json(line);
 }
 
 static void add_exit(struct buffer *out, const struct event_exit *end)
@@ -102,7 +114,7 @@ void listing_add_json(const struct listing_line *line)
     } else if (line->event->kind == EVENT_SIGNAL) {
         add_head(line, "signal");
         add_signal_name(out, EVENT_AS(event_signal, line->event)->number);
-        decode_signal_info(EVENT_AS(event_signal, line->event), line->emitter);
+        decode_signal_info(EVENT_AS(event_signal, line->event), &line->depth, line->emitter);
     } else if (line->event->kind == EVENT_STOP) {
         add_head(line, "stop");
         add_signal_name(out, EVENT_AS(event_stop, line->event)->signal);

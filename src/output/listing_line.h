@@ -3,6 +3,7 @@
 #define OUTPUT_LISTING_LINE_H
 
 #include "decode/walk.h"
+#include "event/event.h"
 #include "output/listing.h"
 
 /* Working out the time of day is slow, and the answer holds for a second. */
@@ -18,11 +19,29 @@ struct listing_line {
     const struct task *task;
     struct emitter *emitter;
     struct wall_clock *clock;
-    struct walk *walk; /* of a call, ready to start on its arguments */
-    uint64_t time_ns;  /* for a call, when it began */
+    struct walk *walk;    /* of a call, ready to start on its arguments */
+    uint64_t time_ns;     /* for a call, when it began */
+    uint64_t previous_ns; /* what a relative time counts from */
+    struct decode_depth depth;
+    bool dumps; /* the data that the call moved */
 };
 
 void listing_add_text(const struct listing_line *line);
 void listing_add_json(const struct listing_line *line);
+
+void listing_add_prefix(const struct listing_line *line);
+/* What follows the whole seconds of a time. */
+void listing_add_fraction(struct buffer *out, uint64_t nanoseconds, enum precision precision);
+/* The first adds lines, each after a newline; the second adds members. */
+void listing_add_dump_text(const struct listing_line *line);
+void listing_add_dump_json(const struct listing_line *line);
+
+/* Where the task was, or 0. */
+static inline uint64_t listing_instruction(const struct listing_line *line)
+{
+    if (line->walk)
+        return line->walk->call->instruction;
+    return line->event->kind == EVENT_SIGNAL ? EVENT_AS(event_signal, line->event)->instruction : 0;
+}
 
 #endif

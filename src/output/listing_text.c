@@ -8,71 +8,7 @@
 
 #include <sys/wait.h>
 
-enum { RESULT_COLUMN = 40, PID_WIDTH = 5 };
-
-static void add_pid(const struct listing_line *line, struct buffer *out)
-{
-    bool bare = line->options->always_pid && line->options->to_file;
-    uint32_t tid = (uint32_t)line->task->tid;
-    size_t padding = PID_WIDTH - 1;
-
-    for (uint32_t rest = tid; rest >= 10 && padding; rest /= 10)
-        padding--;
-    if (bare) {
-        buffer_add_unsigned(out, tid);
-        buffer_add_repeated(out, ' ', padding + 1);
-    } else {
-        buffer_add_text(out, "[pid ");
-        buffer_add_repeated(out, ' ', padding);
-        buffer_add_unsigned(out, tid);
-        buffer_add_text(out, "] ");
-    }
-}
-
-static const char *time_of_day(struct wall_clock *clock, uint64_t second)
-{
-    if (clock->second != second || !clock->text[0]) {
-        struct tm parts = {0};
-
-        localtime_r(&(time_t){(time_t)second}, &parts);
-        strftime(clock->text, sizeof clock->text, "%H:%M:%S", &parts);
-        clock->second = second;
-    }
-    return clock->text;
-}
-
-static void add_microseconds(struct buffer *out, uint64_t nanoseconds)
-{
-    buffer_add_char(out, '.');
-    buffer_add_digits(out, nanoseconds % SECOND / MICROSECOND, 10, 6);
-}
-
-static void add_timestamp(const struct listing_line *line, struct buffer *out)
-{
-    uint64_t now = line->model->start->epoch_ns + line->time_ns;
-
-    if (line->options->timestamps == TIMESTAMPS_EPOCH)
-        buffer_add_unsigned(out, now / SECOND);
-    else
-        buffer_add_text(out, time_of_day(line->clock, now / SECOND));
-    if (line->options->timestamps != TIMESTAMPS_SECONDS)
-        add_microseconds(out, now);
-    buffer_add_char(out, ' ');
-}
-
-static void add_prefix(const struct listing_line *line)
-{
-    bool pid = line->options->always_pid || line->model->tasks_seen > 1;
-
-    if (!pid && line->options->timestamps == TIMESTAMPS_NONE)
-        return;
-    color_set(line->emitter, COLOR_QUIET);
-    if (pid)
-        add_pid(line, line->emitter->out);
-    if (line->options->timestamps != TIMESTAMPS_NONE)
-        add_timestamp(line, line->emitter->out);
-    color_set(line->emitter, COLOR_END);
-}
+enum { RESULT_COLUMN = 40 };
 
 static void add_error(struct emitter *emitter, int64_t result)
 {
@@ -106,12 +42,16 @@ static void add_result(const struct listing_line *line, const struct event_call 
         add_error(line->emitter, call->result);
     else
         walk_result(line->walk);
+    if (call->head.flags & CALL_INJECTED)
+        color_add_text(line->emitter, COLOR_EVENT, " (INJECTED)");
+    if (call->head.flags & CALL_DELAYED)
+        color_add_text(line->emitter, COLOR_EVENT, " (DELAYED)");
     if (!line->options->durations)
         return;
     color_set(line->emitter, COLOR_QUIET);
     buffer_add_text(out, " <");
     buffer_add_unsigned(out, call->duration_ns / SECOND);
-    add_microseconds(out, call->duration_ns);
+    listing_add_fraction(out, call->duration_ns, line->options->durations);
     buffer_add_char(out, '>');
     color_set(line->emitter, COLOR_END);
 }
@@ -135,10 +75,13 @@ static void add_call(const struct listing_line *line, size_t start)
         return;
     }
     size_t column = visible_size(emitter) - start;
+    size_t wanted = line->options->result_column ? line->options->result_column : RESULT_COLUMN;
 
-    buffer_add_repeated(emitter->out, ' ', column < RESULT_COLUMN ? RESULT_COLUMN - column : 1);
+    buffer_add_repeated(emitter->out, ' ', column < wanted ? wanted - column : 1);
     buffer_add_text(emitter->out, "= ");
     add_result(line, call);
+    if (line->dumps)
+        listing_add_dump_text(line);
 }
 
 static void add_signal_name(struct buffer *out, int number)
@@ -149,14 +92,16 @@ static void add_signal_name(struct buffer *out, int number)
         buffer_add_signed(out, number);
 }
 
-static void add_signal(struct emitter *emitter, const struct event_signal *signal)
+static void add_signal(const struct listing_line *line, const struct event_signal *signal)
 {
+    struct emitter *emitter = line->emitter;
+
     color_set(emitter, COLOR_EVENT);
     buffer_add_text(emitter->out, "--- ");
     add_signal_name(emitter->out, signal->number);
     color_set(emitter, COLOR_END);
     buffer_add_char(emitter->out, ' ');
-    decode_signal_info(signal, emitter);
+    decode_signal_info(signal, &line->depth, emitter);
     color_add_text(emitter, COLOR_EVENT, " ---");
 }
 
@@ -189,11 +134,11 @@ void listing_add_text(const struct listing_line *line)
     struct emitter *emitter = line->emitter;
     size_t start = visible_size(emitter);
 
-    add_prefix(line);
+    listing_add_prefix(line);
     if (line->walk) {
         add_call(line, start);
     } else if (line->event->kind == EVENT_SIGNAL) {
-        add_signal(emitter, EVENT_AS(event_signal, line->event));
+        add_signal(line, EVENT_AS(event_signal, line->event));
     } else {
         color_set(emitter, COLOR_EVENT);
         if (line->event->kind == EVENT_STOP)

@@ -259,7 +259,8 @@ static void add_group(struct table *table, const struct groups *groups, const st
     free(entries);
 }
 
-void call_table_add(struct sheet *sheet, struct groups *groups, enum call_order order, size_t rows)
+struct table *call_table_add(struct sheet *sheet, struct groups *groups, enum call_order order,
+                             size_t rows)
 {
     struct table *table = sheet_add_table(sheet, "rows", columns, COLUMNS);
 
@@ -267,4 +268,5 @@ void call_table_add(struct sheet *sheet, struct groups *groups, enum call_order 
     for (const struct group *group = groups->named; group; group = group->hh.next)
         add_group(table, groups, group, order, rows);
     add_group(table, groups, &groups->rest, order, rows);
+    return table;
 }

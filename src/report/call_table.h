@@ -24,7 +24,8 @@ enum call_order {
 bool call_order_parse(const char *key, enum call_order *order, struct error *error);
 
 /* At most `rows` rows for each group, or all if that is 0. */
-void call_table_add(struct sheet *sheet, struct groups *groups, enum call_order order, size_t rows);
+struct table *call_table_add(struct sheet *sheet, struct groups *groups, enum call_order order,
+                             size_t rows);
 
 /* An error that has no name is given its number. */
 const char *call_table_errno_name(int number, char room[PART_NAME_SIZE]);

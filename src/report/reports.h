@@ -18,8 +18,9 @@ struct report_options {
     bool chosen[REPORT_COUNT];
     enum grouping grouping;
     enum formula formula;
-    const char *sort; /* -S, or null */
-    size_t rows;      /* 0 for all */
+    const char *sort;    /* -S, or null */
+    const char *columns; /* -U, or null */
+    size_t rows;         /* 0 for all */
     bool at_intervals;
     bool json;
     bool color;
@@ -31,7 +32,7 @@ struct observation {
     const struct event *event;
     const struct task *task;    /* null if its kind has none */
     const struct call_row *row; /* of a known call; otherwise null */
-    bool selected;              /* false only for a call that the filters leave out */
+    bool selected;              /* false only for a call or a signal that the filters leave out */
 };
 
 struct reports;

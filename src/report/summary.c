@@ -6,6 +6,7 @@
 #include "event/event.h"
 #include "event/start.h"
 #include "model/polling.h"
+#include "report/call_columns.h"
 #include "report/call_table.h"
 #include "report/report.h"
 
@@ -14,6 +15,7 @@
 struct summary {
     const struct report_options *options;
     enum call_order order;
+    struct call_columns columns;
     struct groups groups;
     struct polling polling;
     uint64_t signals[NSIG];
@@ -28,14 +30,19 @@ static uint32_t summary_wants(const struct report_options *options)
 
 static void *summary_create(const struct report_options *options, struct error *error)
 {
+    struct call_columns columns = {0};
     enum call_order order;
 
-    if (!call_order_parse(options->sort, &order, error))
+    if (!call_order_parse(options->sort, &order, error) ||
+        (options->columns && !call_columns_parse(&columns, options->columns, error))) {
+        call_columns_free(&columns);
         return NULL;
+    }
     struct summary *summary = memory_zeroed(1, sizeof *summary);
 
     summary->options = options;
     summary->order = order;
+    summary->columns = columns;
     summary->groups.grouping = options->grouping;
     return summary;
 }
@@ -44,6 +51,7 @@ static void summary_destroy(void *state)
 {
     struct summary *summary = state;
 
+    call_columns_free(&summary->columns);
     groups_free(&summary->groups);
     free(summary);
 }
@@ -60,7 +68,8 @@ static void summary_observe(void *state, const struct observation *observation)
     struct summary *summary = state;
 
     if (observation->event->kind == EVENT_SIGNAL) {
-        observe_signal(summary, EVENT_AS(event_signal, observation->event));
+        if (observation->selected)
+            observe_signal(summary, EVENT_AS(event_signal, observation->event));
     } else if (observation->event->kind != EVENT_CALL) {
         groups_observe(&summary->groups, observation);
     } else if (observation->selected) {
@@ -236,7 +245,8 @@ static void summary_fill(void *state, const struct model *model, struct sheet *s
     sheet_add_text(sheet, ITEM_TITLE, "System calls of %s%s (wall time, %s engine)",
                    report_execname(model), sheet->final ? "" : " so far", engine);
     sheet_add_name(sheet, "engine", NULL, engine);
-    call_table_add(sheet, &summary->groups, summary->order, summary->options->rows);
+    call_columns_arrange(&summary->columns, call_table_add(sheet, &summary->groups, summary->order,
+                                                           summary->options->rows));
     add_errors(sheet, &all, &total);
     add_signals(sheet, summary);
     add_polling(sheet, summary, model);

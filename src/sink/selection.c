@@ -70,6 +70,33 @@ bool selection_apply(struct selection *selection, const char *set, enum selectio
     return true;
 }
 
+void selection_clear(struct selection *selection)
+{
+    *selection = (struct selection){0};
+}
+
+void selection_copy(struct selection *to, const struct selection *from)
+{
+    *to = *from;
+}
+
+void selection_invert(struct selection *selection)
+{
+    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
+        struct call_set *set = &selection->sets[abi];
+
+        for (enum call_id id = 0; id < CALL_COUNT; id++)
+            set->forms[id] ^= FORM_BOTH;
+        set->unknown = !set->unknown;
+    }
+    selection->all = is_uniform(selection, true);
+}
+
+const struct call_set *selection_calls(const struct selection *selection, enum abi abi)
+{
+    return &selection->sets[abi];
+}
+
 bool selection_is_all(const struct selection *selection)
 {
     return selection->all;
@@ -104,6 +131,14 @@ bool selection_may_match_unknown(const struct selection *selection)
         if (selection->sets[abi].unknown || selection->sets[abi].exception_count)
             return true;
     return false;
+}
+
+bool selection_may_match_row(const struct selection *selection, const struct call_row *row)
+{
+    for (enum abi abi = 0; row && abi < ABI_COUNT; abi++)
+        if (selection->sets[abi].forms[row->id])
+            return true;
+    return !row && selection_may_match_unknown(selection);
 }
 
 bool selection_matches(const struct selection *selection, const struct event_call *call,

@@ -24,6 +24,14 @@ void selection_free(struct selection *selection);
 bool selection_apply(struct selection *selection, const char *set, enum selection_naming naming,
                      struct error *error);
 
+/* Makes it as new. */
+void selection_clear(struct selection *selection);
+void selection_copy(struct selection *to, const struct selection *from);
+void selection_invert(struct selection *selection);
+
+struct call_set;
+const struct call_set *selection_calls(const struct selection *selection, enum abi abi);
+
 bool selection_is_all(const struct selection *selection);
 bool selection_is_empty(const struct selection *selection);
 
@@ -31,6 +39,8 @@ bool selection_is_empty(const struct selection *selection);
 bool selection_may_match(const struct selection *selection, enum abi abi, int32_t number);
 /* Whether numbers that have no row are selected, all of them or only some. */
 bool selection_may_match_unknown(const struct selection *selection);
+/* Whether some use of the call is selected in some ABI; with no row, of some unknown call. */
+bool selection_may_match_row(const struct selection *selection, const struct call_row *row);
 
 /* The row is null for an unknown call. Asks the evidence about the entry phase only. */
 bool selection_matches(const struct selection *selection, const struct event_call *call,

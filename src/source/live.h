@@ -3,7 +3,10 @@
 #define SOURCE_LIVE_H
 
 #include "base/diagnostic.h"
-#include "sink/selection.h"
+#include "base/setup.h"
+#include "sink/detail.h"
+#include "sink/sieve.h"
+#include "source/injection.h"
 
 #include <sys/types.h>
 
@@ -21,6 +24,17 @@ struct live_options {
     uint32_t string_limit;
     uint64_t interval_ns; /* between samples of CPU ticks, each with an EVENT_CLOCK; or 0 */
     uint64_t duration_ns; /* or 0 */
+    const struct sieve *sieve;
+    const struct detail *detail;
+    bool records; /* capture enough for other sieves and details too */
+    struct command_setup setup;
+    const struct injection *injections;
+    size_t injection_count;
+    const struct selection *halting_calls; /* --stop-on; each of these two may be null */
+    const struct number_set *halting_signals;
+    bool releases_at_exec;
+    bool releases_early; /* the consumer may come to have enough */
+    bool kill_on_exit;
 };
 
 struct live_outcome {
@@ -37,6 +51,8 @@ struct live_consumer {
      * status, as from wait, with which sctrace is to end. */
     int (*finish)(void *context, const struct live_outcome *outcome);
     void *context;
+    /* If options.releases_early: whether it wants no more. The tracees are then released. */
+    bool (*has_enough)(void *context);
 };
 
 /* Whether a command of this name could be launched. */

@@ -134,8 +134,9 @@ static inline const char *synthetic_list_call(struct synthetic *tracee, struct e
 /* Captures both phases of the tracee's call, as a source would, and lists it. */
 static inline const char *synthetic_run(struct synthetic *tracee)
 {
-    struct decode_depth depth = {tracee->options.string_limit, tracee->verbose,
-                                 tracee->options.paths};
+    struct decode_depth depth = {.string_limit = tracee->options.string_limit,
+                                 .verbose = tracee->verbose,
+                                 .paths = tracee->options.paths};
     struct probe probe = {synthetic_read, synthetic_describe, tracee};
     struct event_call call = tracee->call;
     SCOPED_BUFFER chunks = {0};

@@ -27,8 +27,9 @@ static void the_prefix_counts_towards_the_results_column(void **state)
 
     tracee->other_tasks = 1;
     assert_string_equal(LINE(tracee, 0, close, 3), "[pid     8] close(3)                    = 0");
-    tracee->options.always_pid = tracee->options.to_file = tracee->options.durations = true;
-    tracee->options.timestamps = TIMESTAMPS_EPOCH;
+    tracee->options.always_pid = tracee->options.to_file = true;
+    tracee->options.timestamps = tracee->options.durations = PRECISION_MICROSECONDS;
+    tracee->options.clock = CLOCK_OF_EPOCH;
     tracee->call.head.time_ns = 5000;
     tracee->call.duration_ns = 2000;
     assert_string_equal(LINE(tracee, 0, close, 3),

@@ -89,6 +89,19 @@ void registers_skip_call(struct registers *registers, int64_t result)
     registers_set_result(registers, result);
 }
 
+void registers_set_number(struct registers *registers, int32_t number)
+{
+    registers->raw.orig_rax = (uint32_t)number;
+}
+
+void registers_rewind_call(struct registers *registers)
+{
+    enum { CALL_INSTRUCTION_SIZE = 2 };
+
+    registers->raw.rip -= CALL_INSTRUCTION_SIZE;
+    registers_skip_call(registers, (int64_t)registers->raw.orig_rax);
+}
+
 uint64_t registers_saved_result_address(const struct registers *registers)
 {
     const struct user_regs_struct *raw = &registers->raw;

@@ -4,7 +4,7 @@
 
 void show_file_mode(struct walk *walk, const struct value *value)
 {
-    emit_open_parts(walk->out, GROUP_SPELLING, value->number);
+    emit_open_octal_parts(walk->out, value->number);
     emit_number(walk->out, walk_flag_names(walk, file_mode_bits, value->number), FORMAT_OCTAL);
     emit_close(walk->out);
 }

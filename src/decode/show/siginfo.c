@@ -104,14 +104,14 @@ void show_siginfo(struct walk *walk, const struct value *value)
     emit_close(walk->out);
 }
 
-void decode_signal_info(const struct event_signal *signal, struct emitter *out)
+void decode_signal_info(const struct event_signal *signal, const struct decode_depth *depth,
+                        struct emitter *out)
 {
     static const struct event_call no_call = {.head.size = sizeof no_call, .abi = ABI_X86_64};
-    static const struct decode_depth depth = {0};
     struct evidence evidence = evidence_of_call(&no_call);
     struct walk walk;
 
-    walk_start(&walk, &no_call, NULL, &evidence, &depth, out);
+    walk_start(&walk, &no_call, NULL, &evidence, depth, out);
     emit_key(out, "info");
     walk_bytes(&walk, &type_siginfo, signal->info, sizeof signal->info);
 }

@@ -5,6 +5,7 @@
 #include "event/event.h"
 #include "model/polling.h"
 #include "model/traffic.h"
+#include "sink/call_data.h"
 #include "source/live/emit.h"
 #include "source/live/probe.h"
 
@@ -13,10 +14,28 @@
 /* A tracee keeps no more room for chunks than this between calls. */
 enum { KEPT_CAPACITY = 16 << 10 };
 
+static void sift_files(const struct live_options *options, struct pending_call *call,
+                       struct evidence *evidence)
+{
+    call->passes = sieve_passes_files(options->sieve, &call->event, call->row, evidence);
+    if (options->records) {
+        sieve_capture_files(&call->event, call->row, evidence);
+    } else if (!call->passes) {
+        call->selected = false;
+        call->reported = options->wants & WANT_ALL_CALLS;
+    }
+}
+
 static void capture(const struct trace *trace, struct pending_call *call, struct evidence *evidence)
 {
     const struct live_options *options = trace->options;
 
+    if (call->selected && evidence->phase == PHASE_ENTRY)
+        sift_files(options, call, evidence);
+    else if (call->selected && !options->records)
+        call->selected = sieve_passes_result(options->sieve, &call->event, call->row);
+    if (!call->reported)
+        return;
     if (options->wants & WANT_TRAFFIC && call->row) {
         traffic_capture(&call->event, call->row, evidence);
         polling_capture(&call->event, call->row, evidence);
@@ -28,7 +47,12 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
             .paths = options->wants & WANT_PATHS,
         };
 
+        detail_deepen(options->detail, call->row, &depth);
+        if (!options->records)
+            detail_flatten(options->detail, &call->event, call->row, evidence, &depth);
         decode_capture(&call->event, evidence, &depth);
+        if (detail_dumps(options->detail, &call->event, call->row))
+            call_data_visit(&call->event, call->row, evidence, NULL, NULL);
     }
 }
 
@@ -67,6 +91,8 @@ static void note_effects(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
 
+    if (call->event.head.flags & CALL_INJECTED)
+        return;
     if (call->row)
         descriptors_follow(&tracee->descriptors, &call->event, call->row);
     if ((call_is(call, CALL_io_uring_setup) || call_is(call, CALL_io_uring_enter)) &&
@@ -109,6 +135,14 @@ void call_abandon(struct trace *trace, struct tracee *tracee, bool released)
     }
     call->state = OUTSIDE_CALL;
     emit_held_signal(trace, tracee);
+}
+
+bool call_is_among(struct trace *trace, struct tracee *tracee, const struct selection *calls)
+{
+    struct tracee_probe probe;
+    struct evidence evidence = probe_open(&probe, trace, tracee, PHASE_ENTRY);
+
+    return selection_matches(calls, &tracee->call.event, tracee->call.row, &evidence);
 }
 
 void call_check_blocked(struct trace *trace, struct tracee *tracee)

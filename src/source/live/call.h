@@ -11,6 +11,9 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end);
 /* Reports the call, if there is one, of a tracee that is gone or about to be released. */
 void call_abandon(struct trace *trace, struct tracee *tracee, bool released);
 
+/* At the entry of the pending call. */
+bool call_is_among(struct trace *trace, struct tracee *tracee, const struct selection *calls);
+
 /* Previews a call that has blocked for long, or notes when to look again. */
 void call_check_blocked(struct trace *trace, struct tracee *tracee);
 

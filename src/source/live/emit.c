@@ -55,6 +55,9 @@ void emit_start(struct trace *trace, const char *execname)
     start_add_property(&properties, PROPERTY_EXECNAME, execname);
     add_selection(&properties, PROPERTY_CALLS, options->calls);
     add_selection(&properties, PROPERTY_VERBOSE, options->verbose);
+    if (options->detail->exec_arguments || options->detail->exec_environment)
+        start_add_property(&properties, PROPERTY_EXEC,
+                           options->detail->exec_environment ? "environment" : "arguments");
     queue(trace, NULL, EVENT_START, &start, sizeof start, &properties)->time_ns = 0;
     trace->stage = STAGE_TRACING;
     if (trace->filtered && trace->outer_filter)

@@ -4,6 +4,7 @@
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
+#include "source/live/job.h"
 
 #include <unistd.h>
 
@@ -128,6 +129,17 @@ void family_end(struct trace *trace, struct tracee *tracee, int status)
             emit_cpu(trace, tracee);
         emit_exit(trace, tracee, status, 0);
     }
+    family_forget(trace, tracee);
+}
+
+void family_release(struct trace *trace, struct tracee *tracee, int signal)
+{
+    call_abandon(trace, tracee, true);
+    emit_cpu(trace, tracee);
+    emit_exit(trace, tracee, 0, EXIT_RELEASED);
+    ptrace_detach(tracee->tid, signal);
+    if (trace->job)
+        job_note_release(trace, tracee->tid);
     family_forget(trace, tracee);
 }
 

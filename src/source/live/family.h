@@ -16,9 +16,11 @@ void family_adopt_orphan(struct trace *trace, struct tracee *tracee);
 /* At STOP_EXEC, which is reported under the id of the process. Returns the task that did it. */
 struct tracee *family_exec(struct trace *trace, pid_t pid);
 
-/* These two free the tracee. An ended one must not have been reaped yet. */
+/* These three free the tracee. An ended one must not have been reaped yet. */
 void family_end(struct trace *trace, struct tracee *tracee, int status);
 void family_forget(struct trace *trace, struct tracee *tracee);
+/* Detaches a stopped tracee, which gets the signal unless that is 0. */
+void family_release(struct trace *trace, struct tracee *tracee, int signal);
 
 /* Reports the CPU ticks and the names of all. */
 void family_sample(struct trace *trace);

@@ -6,6 +6,7 @@
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/probe.h"
+#include "source/live/tamper.h"
 #include "source/live/timeout.h"
 
 #include <linux/seccomp.h>
@@ -32,6 +33,24 @@ static bool needs_all_calls(const struct live_options *options)
     return options->wants & WANT_ALL_CALLS || selection_is_all(options->calls);
 }
 
+bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
+{
+    const struct live_options *options = trace->options;
+
+    if (options->halting_calls && selection_may_match_row(options->halting_calls, row))
+        return true;
+    if (options->releases_at_exec && row && (row->id == CALL_execve || row->id == CALL_execveat))
+        return true;
+    return options->releases_early ? selection_may_match_row(options->calls, row)
+                                   : tamper_may_touch(options, row);
+}
+
+bool gate_must_stay_clean(const struct live_options *options)
+{
+    return options->halting_calls || options->halting_signals || options->releases_at_exec ||
+           (options->releases_early && !options->kill_on_exit);
+}
+
 bool gate_wants_filter(const struct trace *trace)
 {
     const struct live_options *options = trace->options;
@@ -40,7 +59,7 @@ bool gate_wants_filter(const struct trace *trace)
         return options->engine == ENGINE_SECCOMP;
     /* A listing has no place to say that an outer filter hides calls. Children that are not
      * followed should be free of us, and with a filter they cannot be. */
-    return !needs_all_calls(options) && options->follow &&
+    return !needs_all_calls(options) && options->follow && !gate_must_stay_clean(options) &&
            !(trace->outer_filter && options->wants & WANT_ARGUMENTS);
 }
 
@@ -55,12 +74,14 @@ static size_t find_own_needs(const struct call_row *row, struct filter_condition
     return count;
 }
 
-static bool add_rules(struct filter *filter, const struct selection *calls, int32_t number,
+static bool add_rules(struct filter *filter, const struct trace *trace, int32_t number,
                       bool stop_by_default)
 {
     struct filter_condition conditions[ARRAY_LENGTH(own_needs) + 1];
-    size_t count = find_own_needs(call_by_number(ABI_NATIVE, number), conditions);
-    bool selected = selection_may_match(calls, ABI_NATIVE, number);
+    const struct call_row *row = call_by_number(ABI_NATIVE, number);
+    size_t count = find_own_needs(row, conditions);
+    bool selected = selection_may_match(trace->options->calls, ABI_NATIVE, number) ||
+                    gate_must_stop_at(trace, row);
 
     if (stop_by_default)
         return selected || count || filter_let_through(filter, number);
@@ -76,11 +97,12 @@ struct filter *gate_build_filter(const struct trace *trace)
 {
     const struct selection *calls = trace->options->calls;
     bool all = needs_all_calls(trace->options);
-    bool stop_by_default = all || selection_may_match_unknown(calls);
+    bool stop_by_default =
+        all || selection_may_match_unknown(calls) || gate_must_stop_at(trace, NULL);
     struct filter *filter = filter_create(stop_by_default);
 
     for (int32_t number = 0; filter && !all && number < call_number_limit(ABI_NATIVE); number++) {
-        if (!add_rules(filter, calls, number, stop_by_default)) {
+        if (!add_rules(filter, trace, number, stop_by_default)) {
             filter_free(filter);
             return NULL;
         }

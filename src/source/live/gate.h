@@ -13,6 +13,13 @@ bool gate_wants_filter(const struct trace *trace);
 /* Null if libseccomp fails. */
 struct filter *gate_build_filter(const struct trace *trace);
 
+/* Whether a feature has to act while the tracee is stopped at some use of this call. The row is
+ * null for unknown calls. */
+bool gate_must_stop_at(const struct trace *trace, const struct call_row *row);
+/* Whether tracees may be released while the trace goes on, or be left for a debugger. Nothing that
+ * needs a tracer, such as a filter, may then be put into them. */
+bool gate_must_stay_clean(const struct live_options *options);
+
 bool gate_sees_all_calls(const struct trace *trace);
 /* Whether to resume the tracee so that the next entry or exit stops, filter or not. */
 bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee);

@@ -1,9 +1,7 @@
-#include "source/live/job.h"
+#include "source/live/job_state.h"
 
 #include "base/status.h"
-#include "os/front.h"
 #include "os/refusal.h"
-#include "os/spawn.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/gate.h"
@@ -12,26 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How long the command's own copy of a signal that was sent to us both may take to show. */
-#define RELAY_DELAY (30 * MILLISECOND)
 /* How long processes may outlive the command, or a SIGTERM, before we speak up or leave. */
 #define STRAGGLER_TIME (300 * MILLISECOND)
 #define TERMINATION_TIME (2 * SECOND)
-
-struct job {
-    struct front *front;
-    struct spawn *spawn;
-    int status;
-    bool ended;
-    bool stopped;
-    bool terminated;         /* its duration is over */
-    uint64_t interrupted_at; /* when the user last asked for an end */
-    uint64_t to_relay;
-    uint64_t relayed;
-    uint64_t relay_at;
-    uint64_t stragglers_at;
-    uint64_t received_at[NSIG]; /* by the command */
-};
 
 static int fail(struct error *error, const char *what)
 {
@@ -44,7 +25,8 @@ static int seize_command(struct trace *trace, struct error *error)
     pid_t pid = trace->job->spawn->pid;
 
     if (!ptrace_seize(pid, (trace->options->follow ? SEIZE_CHILDREN : 0) |
-                               (trace->filtered ? SEIZE_FILTERED : 0))) {
+                               (trace->filtered ? SEIZE_FILTERED : 0) |
+                               (trace->options->kill_on_exit ? SEIZE_DOOMED : 0))) {
         struct refusal refusal = refusal_gather(pid, errno);
         struct error reason;
 
@@ -85,6 +67,7 @@ int job_launch(struct trace *trace, struct error *error)
     struct spawn_plan plan = {
         .path = buffer_text(&path),
         .argv = options->command,
+        .setup = &options->setup,
         .needs_filter = options->engine == ENGINE_SECCOMP,
     };
 
@@ -108,7 +91,8 @@ void job_note_started(struct trace *trace)
 
     if (trace->filtered && spawn->filter_error) {
         trace->filtered = false;
-        ptrace_set_options(spawn->pid, SEIZE_CHILDREN);
+        ptrace_set_options(spawn->pid,
+                           SEIZE_CHILDREN | (trace->options->kill_on_exit ? SEIZE_DOOMED : 0));
     }
     emit_start(trace, basename(trace->options->command[0]));
     trace->now = trace->origin;
@@ -116,36 +100,9 @@ void job_note_started(struct trace *trace)
     trace->now = now;
 }
 
-static bool is_command(const struct job *job, const struct tracee *tracee)
+void job_note_release(struct trace *trace, pid_t tid)
 {
-    return !job->ended && tracee->process->pid == job->spawn->pid;
-}
-
-void job_note_signal(struct trace *trace, const struct tracee *tracee, int signal)
-{
-    struct job *job = trace->job;
-
-    if (!is_command(job, tracee) || signal >= NSIG)
-        return;
-    /* One that we passed on is no copy of the next that we get. */
-    if (!(job->relayed & SIGNAL_BIT(signal)))
-        job->received_at[signal] = trace->now;
-    job->relayed &= ~SIGNAL_BIT(signal);
-}
-
-void job_note_stop(struct trace *trace, const struct tracee *tracee, int signal)
-{
-    struct job *job = trace->job;
-
-    if (!is_command(job, tracee) || job->terminated)
-        return;
-    job->stopped = signal != 0;
-    if (job->stopped) {
-        front_stop(job->front, signal);
-    } else {
-        job->to_relay &= ~SIGNAL_BIT(SIGCONT);
-        front_continue(job->front);
-    }
+    trace->job->released |= tid == trace->job->spawn->pid;
 }
 
 void job_note_end(struct trace *trace, pid_t tid, int status)
@@ -161,47 +118,17 @@ void job_note_end(struct trace *trace, pid_t tid, int status)
         job->stragglers_at = trace->now + STRAGGLER_TIME;
 }
 
-void job_take_signals(struct trace *trace, struct received_signals received)
-{
-    struct job *job = trace->job;
-
-    if (received.all & SIGNALS_THAT_END)
-        job->interrupted_at = trace->now;
-    if (received.all & SIGNAL_BIT(FRONT_GONE_SIGNAL) ||
-        (job->ended && received.all & SIGNALS_THAT_END && job->stragglers_at == NEVER))
-        trace->leaving = true;
-    if (!job->stopped)
-        received.all &= ~SIGNAL_BIT(SIGCONT);
-    job->to_relay |= received.all & ~received.typed & FRONT_RELAYED_SIGNALS;
-    if (job->to_relay && job->relay_at == NEVER)
-        job->relay_at = trace->now + RELAY_DELAY;
-}
-
-/* We cannot tell a signal for us alone from one for the whole job, but we see the command's. */
-static void relay_signals(const struct trace *trace)
-{
-    struct job *job = trace->job;
-    struct procfs_status command;
-
-    if (job->ended || !procfs_status(job->spawn->pid, &command))
-        return;
-    for (int signal = 1; signal < NSIG; signal++) {
-        bool has_it = command.pending & SIGNAL_BIT(signal) ||
-                      job->received_at[signal] + 2 * RELAY_DELAY >= job->relay_at;
-
-        if (job->to_relay & SIGNAL_BIT(signal) && !has_it) {
-            kill(job->spawn->pid, signal);
-            job->relayed |= SIGNAL_BIT(signal);
-        }
-    }
-}
-
 void job_terminate(struct trace *trace)
 {
     struct job *job = trace->job;
 
     job->terminated = !job->ended || trace->visible_tracees;
     job->stragglers_at = trace->now + TERMINATION_TIME;
+    if (job_runs_untraced(trace)) {
+        kill(job->spawn->pid, SIGTERM);
+        if (job->stopped)
+            kill(job->spawn->pid, SIGCONT);
+    }
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (!tracee_is_visible(tracee) || tracee->tid != tracee->process->pid)
             continue;
@@ -251,16 +178,19 @@ void job_check(struct trace *trace)
 {
     struct job *job = trace->job;
 
-    if (trace->now >= job->relay_at) {
-        relay_signals(trace);
-        job->to_relay = 0;
-        job->relay_at = NEVER;
-    }
+    job_check_signals(trace);
     if (trace->now >= job->stragglers_at) {
         job->stragglers_at = NEVER;
         if (trace->visible_tracees)
             face_stragglers(trace);
+        else if (job->terminated)
+            trace->leaving = true;
     }
+}
+
+bool job_runs_untraced(const struct trace *trace)
+{
+    return trace->job->released && !trace->job->ended;
 }
 
 bool job_is_over(const struct trace *trace)

@@ -13,6 +13,9 @@ void job_note_started(struct trace *trace);
 void job_note_signal(struct trace *trace, const struct tracee *tracee, int signal);
 /* A signal of 0 says that it has been continued. */
 void job_note_stop(struct trace *trace, const struct tracee *tracee, int signal);
+/* Returns whether this is the command stopping after it was released. */
+bool job_takes_untraced_stop(struct trace *trace, const struct stop *stop);
+void job_note_release(struct trace *trace, pid_t tid);
 void job_note_end(struct trace *trace, pid_t tid, int status);
 
 /* What the user does. */
@@ -21,6 +24,7 @@ void job_terminate(struct trace *trace);
 
 uint64_t job_deadline(const struct trace *trace);
 void job_check(struct trace *trace);
+bool job_runs_untraced(const struct trace *trace);
 bool job_is_over(const struct trace *trace);
 
 /* Fills in the status, and the error if the command could not be started. */

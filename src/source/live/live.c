@@ -4,6 +4,7 @@
 #include "os/spawn.h"
 #include "source/live/attach.h"
 #include "source/live/emit.h"
+#include "source/live/halt.h"
 #include "source/live/job.h"
 #include "source/live/loop.h"
 
@@ -31,8 +32,12 @@ static void *conclude(void *argument)
     emit_deliver(consumer, &ending->last_events);
     int status = consumer->finish(consumer->context, &ending->outcome);
 
+    if (trace->halted)
+        halt_announce(trace);
     if (!trace->job)
         signals_end_as(status);
+    if (trace->halted)
+        halt_stay_behind(trace, status);
     job_conclude(trace, status, ending->tracer_stays);
     if (!ending->tracer_stays)
         exit(EXIT_SUCCESS);
@@ -49,7 +54,8 @@ static _Noreturn void end(struct ending *ending)
     ending->last_events = trace->events;
     trace->events = (struct buffer){0};
     trace->stage = STAGE_SILENT;
-    ending->tracer_stays = trace->filtered && trace->tracees.by_tid;
+    ending->tracer_stays =
+        trace->filtered && trace->tracees.by_tid && !trace->options->kill_on_exit;
     bool has_successor =
         trace->tracees.by_tid && pthread_create(&successor, NULL, conclude, ending) == 0;
 

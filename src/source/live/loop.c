@@ -74,6 +74,20 @@ static void take_signals(struct trace *trace)
         trace->leaving = true;
 }
 
+/* A launched command's status is still to come, so the tracing thread cannot let go by exiting. */
+static void finish_early(struct trace *trace)
+{
+    if (!trace->job || trace->options->kill_on_exit) {
+        trace->leaving = true;
+        return;
+    }
+    family_report_release(trace);
+    emit_bare(trace, EVENT_END);
+    emit_deliver(trace->consumer, &trace->events);
+    stop_reporting(trace);
+    trace->releasing = !trace->filtered;
+}
+
 static void deliver(struct trace *trace, struct schedule *schedule)
 {
     if (trace->events.size == 0)
@@ -82,6 +96,9 @@ static void deliver(struct trace *trace, struct schedule *schedule)
         stop_reporting(trace);
     else if (schedule->flush == NEVER)
         schedule->flush = trace->now + FLUSH_TIME;
+    if (trace->options->releases_early && trace->stage == STAGE_TRACING &&
+        trace->consumer->has_enough(trace->consumer->context))
+        finish_early(trace);
 }
 
 static uint64_t next_deadline(const struct trace *trace, const struct schedule *schedule)
@@ -96,6 +113,8 @@ static bool is_over(const struct trace *trace)
 {
     if (trace->leaving || (trace->job && job_is_over(trace)))
         return true;
+    if (trace->job && job_runs_untraced(trace))
+        return false;
     /* A parked task may turn out to be one to report on. */
     return trace->visible_tracees == 0 && trace->parked_tracees == 0;
 }

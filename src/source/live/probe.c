@@ -1,5 +1,6 @@
 #include "source/live/probe.h"
 
+#include "os/endpoints.h"
 #include "os/files.h"
 #include "os/remote.h"
 #include "os/socket.h"
@@ -73,6 +74,9 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
     /* A path is not remembered, since anybody may rename a file. */
     if (wants & WANT_PATHS && tracee->call.selected)
         files_add_path(tracee->tid, fd, facts, &trace->path);
+    if (wants & WANT_ENDPOINTS && tracee->call.selected)
+        endpoints_add(&(struct socket_place){tracee->process->pid, tracee->tid, fd, facts->inode},
+                      facts, &trace->endpoints);
     return true;
 }
 

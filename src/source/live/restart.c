@@ -23,7 +23,7 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
     if (!result_is_restart(result) && (result != -EINTR || !timeout_is_fragile(tracee)))
         return false;
     /* What sigreturn leaves in the register is the interrupted code's. */
-    if (!call->row || call->row->traits & NEVER_FAILS)
+    if (!call->row || call->row->traits & NEVER_FAILS || call->event.head.flags & CALL_INJECTED)
         return false;
     if (!call->deadline && (result == -EINTR || result == -ERESTARTNOHAND))
         timeout_find_deadline(tracee);

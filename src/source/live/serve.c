@@ -5,8 +5,10 @@
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/gate.h"
+#include "source/live/halt.h"
 #include "source/live/job.h"
 #include "source/live/restart.h"
+#include "source/live/tamper.h"
 #include "source/live/timeout.h"
 
 #define ORPHAN_TIME (200 * MILLISECOND)
@@ -25,6 +27,12 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     call_begin(trace, tracee, entry);
     if (trace->stage == STAGE_STARTING && call_is(call, CALL_execve))
         trace->origin = call->entered;
+    if (trace->releasing)
+        return;
+    if (halt_at_call(trace, tracee) || tamper_enter(trace, tracee)) {
+        call->state = IN_CALL;
+        return;
+    }
     bool needs_exit = gate_enter(trace, tracee);
 
     if (call->row && call->row->traits & NEVER_RETURNS) {
@@ -44,6 +52,7 @@ static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t resul
     call->event.result = result;
     call_restore_argument(tracee->tid, call->event.abi, &call->changed);
     gate_leave(trace, tracee);
+    tamper_leave(trace, tracee);
     if (!restart_hold(trace, tracee))
         call_finish(trace, tracee, trace->now);
 }
@@ -76,7 +85,9 @@ static void serve_signal(struct trace *trace, struct tracee *tracee, int signal)
 {
     restart_adopt(trace, tracee);
     restart_after_signal(trace, tracee);
-    tracee->held_signal = (struct event_signal){.number = signal};
+    tamper_note_signal(tracee);
+    tracee->held_signal =
+        (struct event_signal){.number = signal, .instruction = ptrace_instruction(tracee->tid)};
     ptrace_read_signal(tracee->tid, tracee->held_signal.info);
     /* The trap comes once the kernel has ignored the signal or has set up its handler. */
     if (tracee->call.state == IN_INTERRUPTED_CALL)
@@ -108,6 +119,12 @@ static void serve_trap(struct trace *trace, struct tracee *tracee)
     restart_after_signal(trace, tracee);
 }
 
+static bool is_to_be_released(const struct trace *trace, const struct tracee *tracee)
+{
+    return tracee->to_release ||
+           (trace->releasing && tracee->call.state == OUTSIDE_CALL && !tracee->delayed_until);
+}
+
 /* Returns a new task that had been parked. */
 static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
                                    const struct stop *stop)
@@ -131,9 +148,13 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
     else if (stop->kind == STOP_BIRTH)
         parked = family_birth(trace, tracee);
     tracee->awaits_first_stop = false;
-    if (stop->kind == STOP_GROUP)
+    if (stop->kind == STOP_SIGNAL && halt_at_signal(trace, tracee, signal))
+        signal = SIGSTOP;
+    if (is_to_be_released(trace, tracee))
+        family_release(trace, tracee, signal);
+    else if (stop->kind == STOP_GROUP)
         ptrace_listen(tracee->tid);
-    else
+    else if (!tracee->delayed_until)
         ptrace_resume(tracee->tid, gate_stops_at_calls(trace, tracee), signal);
     return parked;
 }
@@ -160,8 +181,10 @@ static void park(struct trace *trace, struct tracee *tracee, const struct stop *
 
 void serve_stop(struct trace *trace, const struct stop *stop)
 {
+    bool starting = trace->stage == STAGE_STARTING;
+
     trace->now = stop->time;
-    if (stop->kind == STOP_EXEC && trace->stage == STAGE_STARTING)
+    if (stop->kind == STOP_EXEC && starting)
         job_note_started(trace);
     struct tracee *tracee = stop->kind == STOP_EXEC ? family_exec(trace, stop->tid)
                                                     : tracees_find(&trace->tracees, stop->tid);
@@ -169,8 +192,11 @@ void serve_stop(struct trace *trace, const struct stop *stop)
     if (stop->kind == STOP_ENDED) {
         serve_end(trace, tracee, stop);
     } else if (!tracee || !tracee->process) {
-        park(trace, tracee, stop);
+        if (!trace->job || !job_takes_untraced_stop(trace, stop))
+            park(trace, tracee, stop);
     } else {
+        if (stop->kind == STOP_EXEC && !starting && trace->options->releases_at_exec)
+            tracee->to_release = true;
         struct tracee *child = serve_tracee(trace, tracee, stop);
 
         if (child)
@@ -188,6 +214,7 @@ void serve_checks(struct trace *trace)
         if (tracee->process) {
             call_check_blocked(trace, tracee);
             timeout_check(trace, tracee);
+            tamper_check(trace, tracee);
         } else if (trace->now < tracee->parked_stop.time + ORPHAN_TIME) {
             trace_check_by(trace, tracee->parked_stop.time + ORPHAN_TIME);
         } else {

@@ -30,6 +30,9 @@ struct trace {
     bool filtered;     /* the seccomp engine is at work */
     bool outer_filter; /* sctrace itself runs under a filter */
     bool leaving;
+    bool releasing; /* each tracee is let go at its next stop */
+    pid_t halted;   /* the process that --stop-on has stopped, or 0 */
+    char halt_place[2 * CALL_NAME_SIZE];
     bool failed; /* tracing broke down, and a notice has said why */
     struct tracees tracees;
     size_t visible_tracees;
@@ -41,7 +44,8 @@ struct trace {
     uint64_t next_check;  /* when some tracee needs looking at, though it has not stopped */
     struct buffer events; /* made while tracees are stopped, and delivered when they run again */
     struct buffer path;   /* room for the probe */
-    uint32_t gaps;        /* a bit for each that was sent */
+    struct buffer endpoints;
+    uint32_t gaps; /* a bit for each that was sent */
     uint32_t notices;
 };
 

@@ -38,6 +38,7 @@ void tracees_remove(struct tracees *tracees, struct tracee *tracee)
     if (tracee->descriptors)
         descriptors_release(tracee->descriptors);
     buffer_free(&tracee->call.chunks);
+    buffer_free(&tracee->use_counts);
     free(tracee);
 }
 

@@ -44,8 +44,10 @@ struct pending_call {
     uint64_t deadline;   /* of a wait that was restarted from its beginning; or 0 */
     int64_t timeout_result;
     struct changed_argument changed;
+    const struct injection *injection; /* until its exit; or null */
     bool reported;
     bool selected;
+    bool passes;          /* it is selected, and the sieve passes its files */
     bool restarted_by_us; /* the kernel would have given EINTR */
     bool alarm_set;       /* we must interrupt it at its deadline */
     bool untraced_clone;  /* we took CLONE_UNTRACED out of its flags */
@@ -65,6 +67,10 @@ struct tracee {
     struct sleeper sleeper;
     struct changed_argument inherited_change; /* a child starts with its parent's registers */
     enum abi inherited_abi;
+    struct buffer use_counts; /* of the calls that injections name */
+    uint64_t delayed_until;   /* it is left stopped until then; or 0 */
+    bool was_sent_signal;
+    bool to_release;        /* at this stop */
     bool awaits_first_stop; /* after attaching */
     bool keeps_eintr;       /* job control interrupted its call, as it would have untraced */
     bool job_stopped;

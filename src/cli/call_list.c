@@ -1,0 +1,66 @@
+#include "cli/call_list.h"
+
+#include "sink/set_item.h"
+
+#include <stdlib.h>
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(call_by_id(*(const enum call_id *)left)->name,
+                  call_by_id(*(const enum call_id *)right)->name);
+}
+
+static bool is_in_abi(enum call_id id, enum abi abi)
+{
+    for (int32_t number = 0; number < call_number_limit(abi); number++) {
+        const struct call_row *row = call_by_number(abi, number);
+
+        if (row && row->id == id)
+            return true;
+    }
+    for (uint32_t subcall = 0; abi == ABI_I386 && subcall < CALL_SUBCALL_LIMIT; subcall++)
+        if (call_by_subcall(CALL_socketcall, subcall) == call_by_id(id) ||
+            call_by_subcall(CALL_ipc, subcall) == call_by_id(id))
+            return true;
+    return false;
+}
+
+static void add_line(struct buffer *out, enum call_id id, enum call_form forms, const char *suffix)
+{
+    if (forms == FORM_NONE)
+        return;
+    set_item_add_call(out, id, forms);
+    buffer_add_format(out, "%s\n", suffix);
+}
+
+static void add_call(struct buffer *out, const struct selection *selection, enum call_id id)
+{
+    enum call_form wide = selection_calls(selection, ABI_X86_64)->forms[id];
+    enum call_form narrow = selection_calls(selection, ABI_I386)->forms[id];
+
+    if (is_in_abi(id, ABI_X86_64)) {
+        add_line(out, id, wide, wide == narrow ? "" : set_item_suffix(ABI_X86_64));
+        if (wide == narrow)
+            return;
+    }
+    if (is_in_abi(id, ABI_I386))
+        add_line(out, id, narrow, set_item_suffix(ABI_I386));
+}
+
+void call_list_add(struct buffer *out, const struct selection *selection)
+{
+    enum call_id ids[CALL_COUNT];
+
+    for (enum call_id id = 0; id < CALL_COUNT; id++)
+        ids[id] = id;
+    qsort(ids, CALL_COUNT, sizeof *ids, compare_names);
+    for (size_t i = 0; i < CALL_COUNT; i++)
+        add_call(out, selection, ids[i]);
+    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
+        const struct call_set *set = selection_calls(selection, abi);
+
+        for (size_t i = 0; !set->unknown && i < set->exception_count; i++)
+            buffer_add_format(out, "syscall_%#x%s\n", (unsigned)set->exceptions[i],
+                              abi == ABI_X86_64 ? "" : set_item_suffix(abi));
+    }
+}

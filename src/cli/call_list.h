@@ -1,0 +1,10 @@
+/* The text of --list-calls. */
+#ifndef CLI_CALL_LIST_H
+#define CLI_CALL_LIST_H
+
+#include "sink/selection.h"
+
+/* One call a line, by name, each spelt so that it is a SET of its own. */
+void call_list_add(struct buffer *out, const struct selection *selection);
+
+#endif

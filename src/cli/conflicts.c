@@ -1,0 +1,55 @@
+#include "cli/conflicts.h"
+
+#include "cli/destination.h"
+#include "event/start.h"
+
+static bool check_control(const struct options *options, struct error *error)
+{
+    const struct live_options *live = &options->live;
+    bool halts = live->halting_calls || live->halting_signals;
+    const char *releaser = halts ? "--stop-on" : "-b";
+
+    if (options->command_option && !live->command)
+        return error_set(error, "%s needs a command to run", options->command_option);
+    if (options->live_option && options->replay_path)
+        return error_set(error, "%s cannot apply to a recording", options->live_option);
+    if (halts && live->kill_on_exit)
+        return error_set(error, "give either --stop-on or --kill-on-exit, not both");
+    if ((halts || live->releases_at_exec) && live->engine != ENGINE_AUTO &&
+        live->engine != ENGINE_PTRACE)
+        return error_set(error,
+                         "%s leaves a process untraced, which the %s engine cannot do; use "
+                         "--engine=ptrace",
+                         releaser, engine_name(live->engine));
+    return true;
+}
+
+static void note_idle_injections(const struct options *options)
+{
+    struct selection *untraced = selection_create();
+    const struct injection *injections = (const void *)options->injections.data;
+    const char *missing = NULL;
+
+    selection_copy(untraced, options->calls);
+    selection_invert(untraced);
+    for (size_t i = 0; !missing && i < options->injections.size / sizeof *injections; i++)
+        if (!selection_find_missing(injections[i].calls, untraced))
+            missing = selection_find_missing(injections[i].calls, options->calls);
+    selection_free(untraced);
+    if (missing)
+        notice("%s is not among the traced calls, so nothing is injected into it", missing);
+}
+
+bool conflicts_check(const struct options *options, struct error *error)
+{
+    if (!check_control(options, error))
+        return false;
+    if (options->listing.separately && options->output_path &&
+        destination_is_command(options->output_path))
+        return error_set(error, "-ff writes a file for each task, so -o cannot be a command");
+    if (sieve_holds_back_calls(&options->sieve) && !options_have_listing(options) &&
+        !options_have_reports(options))
+        notice("a recording keeps every call that -t selects; give other filters with --from");
+    note_idle_injections(options);
+    return true;
+}

@@ -1,0 +1,111 @@
+/* The options that say how a command starts, and when tracing lets go of a process. */
+#include "cli/option.h"
+
+#include <grp.h>
+#include <limits.h>
+#include <pwd.h>
+#include <signal.h>
+#include <strings.h>
+#include <unistd.h>
+
+static bool add_variable(struct options *options, const char *value, struct error *error)
+{
+    if (!*value || *value == '=')
+        return error_set(error, "'%s' names no variable; give NAME=VALUE or NAME", value);
+    buffer_add(&options->live.setup.variables, value, strlen(value) + 1);
+    return true;
+}
+
+static bool read_ids(struct command_setup *setup, const char *value, struct error *error)
+{
+    SCOPED_BUFFER user = {0};
+    uint64_t ids[2];
+
+    buffer_add(&user, value, strcspn(value, ":"));
+    if (!value_number(buffer_text(&user), 0, UINT32_MAX - 1, &ids[0], error) ||
+        !value_number(value + user.size + 1, 0, UINT32_MAX - 1, &ids[1], error))
+        return false;
+    setup->user = (uid_t)ids[0];
+    setup->group = (gid_t)ids[1];
+    return true;
+}
+
+static bool look_up_user(struct command_setup *setup, const char *name, struct error *error)
+{
+    const struct passwd *entry = getpwnam(name);
+    int count = NGROUPS_MAX;
+
+    if (!entry)
+        return error_set(error, "there is no user '%s'", name);
+    setup->user = entry->pw_uid;
+    setup->group = entry->pw_gid;
+    gid_t *groups = (void *)buffer_reserve(&setup->groups, NGROUPS_MAX * sizeof *groups);
+
+    if (getgrouplist(name, setup->group, groups, &count) < 0)
+        return error_set(error, "'%s' is in too many groups", name);
+    setup->groups.size = (size_t)count * sizeof *groups;
+    return true;
+}
+
+static bool set_user(struct options *options, const char *value, struct error *error)
+{
+    struct command_setup *setup = &options->live.setup;
+
+    setup->changes_user = true;
+    setup->groups.size = 0;
+    return (strchr(value, ':') ? read_ids(setup, value, error)
+                               : look_up_user(setup, value, error)) &&
+           (geteuid() == 0 || error_set(error, "only root can run a command as another user"));
+}
+
+static bool set_release_at(struct options *options, const char *value, struct error *error)
+{
+    options->live.releases_at_exec = true;
+    return strcmp(value, "execve") == 0 ||
+           error_set(error, "only execve is supported, not '%s'; see also --stop-on", value);
+}
+
+/* Without SIG, a word that names both a call and a signal is the call. */
+static bool add_halting_item(struct options *options, const char *item, struct error *error)
+{
+    bool numeric = *item >= '0' && *item <= '9';
+    int32_t signal;
+
+    if (!numeric && number_read_signal(item, &signal, error) && strcasecmp(item, "kill") != 0 &&
+        strcasecmp(item, "pipe") != 0 && strcasecmp(item, "io") != 0) {
+        number_set_add(&options->halting_signals, signal);
+        options->live.halting_signals = &options->halting_signals;
+        return (signal != SIGKILL && signal != SIGCONT) ||
+               error_set(error, "no process can be stopped before %s", item);
+    }
+    if (strncmp(item, "SIG", strlen("SIG")) == 0)
+        return false;
+    if (!options->halting_calls)
+        options->live.halting_calls = options->halting_calls = selection_create();
+    return selection_apply(options->halting_calls, item, NAMING_FUNCTIONS, error);
+}
+
+static bool add_halting(struct options *options, const char *value, struct error *error)
+{
+    SCOPED_BUFFER copy = {0};
+
+    if (*value == '!')
+        return add_halting_item(options, value, error);
+    buffer_add_text(&copy, value);
+    for (char *rest = buffer_text(&copy), *item; (item = strsep(&rest, ","));)
+        if (!add_halting_item(options, item, error))
+            return false;
+    return true;
+}
+
+const struct option control_options[] = {
+    {'E', "--env", OPTION_VALUE, .apply = add_variable, .needs_command = true},
+    {'u', "--user", OPTION_VALUE, .apply = set_user, .needs_command = true},
+    {0, "--argv0", OPTION_VALUE, OPTION_FIELD(live.setup.argv0), .needs_command = true},
+    {0, "--kill-on-exit", OPTION_SWITCH, OPTION_FIELD(live.kill_on_exit), .needs_command = true},
+    {'b', "--detach-on", OPTION_VALUE, .apply = set_release_at, .needs_live = true},
+    {0, "--stop-on", OPTION_VALUE, .apply = add_halting, .needs_live = true},
+    /* The automatic choice of engine already takes a filter wherever one can work. */
+    {0, "--seccomp-bpf", OPTION_SWITCH, .apply = option_changes_nothing},
+    {0},
+};

@@ -1,0 +1,145 @@
+/* The options that say how much of a call's arguments the listing shows, and how it spells them. */
+#include "cli/option.h"
+
+#include "base/array.h"
+
+#include <strings.h>
+
+static bool add_verbose(struct options *options, const char *value, struct error *error)
+{
+    return selection_apply(options->verbose, value ? value : "all", NAMING_FUNCTIONS, error);
+}
+
+static bool replace_selection(struct selection **selection, const char *set, bool inverted,
+                              struct error *error)
+{
+    selection_free(*selection);
+    *selection = selection_create();
+    if (!selection_apply(*selection, set, NAMING_EXACT, error))
+        return false;
+    if (inverted)
+        selection_invert(*selection);
+    return true;
+}
+
+static bool set_abbreviated(struct options *options, const char *value, struct error *error)
+{
+    return replace_selection(&options->verbose, value, true, error);
+}
+
+static bool set_dereferenced(struct options *options, const char *value, struct error *error)
+{
+    return replace_selection(&options->detail.shallow, value, true, error);
+}
+
+static bool set_raw(struct options *options, const char *value, struct error *error)
+{
+    return replace_selection(&options->detail.raw, value, false, error);
+}
+
+static bool set_dumped_reads(struct options *options, const char *value, struct error *error)
+{
+    return number_set_parse(&options->detail.dumped_reads, value, number_read_descriptor, error);
+}
+
+static bool set_dumped_writes(struct options *options, const char *value, struct error *error)
+{
+    return number_set_parse(&options->detail.dumped_writes, value, number_read_descriptor, error);
+}
+
+static bool set_string_limit(struct options *options, const char *value, struct error *error)
+{
+    uint64_t limit = DECODE_NO_LIMIT;
+
+    if (strcasecmp(value, "inf") != 0 && strcasecmp(value, "unlimited") != 0 &&
+        !value_number(value, 0, DECODE_NO_LIMIT, &limit, error))
+        return error_set(error, "'%s' is neither a whole number from 0 to %d nor 'inf'", value,
+                         DECODE_NO_LIMIT);
+    options->listing.string_limit = (uint32_t)limit;
+    options->string_limit_chosen = true;
+    return true;
+}
+
+static bool set_file_details(struct options *options, const char *value, struct error *error)
+{
+    static const struct flag_word words[] = {{"path", DETAIL_PATH},
+                                             {"socket", DETAIL_SOCKET},
+                                             {"dev", DETAIL_DEVICE},
+                                             {"pidfd", DETAIL_PIDFD},
+                                             {0}};
+
+    return value_flags(value ? value : "path", words, &options->listing.file_details, error);
+}
+
+static bool add_file_details(struct options *options, const char *value, struct error *error)
+{
+    (void)value;
+    return set_file_details(options, options->listing.file_details ? "all" : "path", error);
+}
+
+static bool set_task_details(struct options *options, const char *value, struct error *error)
+{
+    static const struct flag_word words[] = {{"comm", 1}, {0}};
+    uint32_t names;
+
+    if (value && strstr(value, "pidns"))
+        return error_set(error, "strace's 'pidns' is not supported; ids are the program's own");
+    if (!value_flags(value ? value : "comm", words, &names, error))
+        return false;
+    options->listing.task_names = names;
+    return true;
+}
+
+static bool set_hex(struct options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {[HEX_NEVER] = "none",
+                                        [HEX_ESCAPES] = "non-ascii-chars",
+                                        [HEX_BINARY_TEXT] = "non-ascii",
+                                        [HEX_ALWAYS] = "all"};
+    unsigned index = HEX_ALWAYS;
+
+    if (value && !value_choice(value, names, ARRAY_LENGTH(names), &index, error))
+        return false;
+    options->listing.style.hex = index;
+    return true;
+}
+
+static bool add_hex(struct options *options, const char *value, struct error *error)
+{
+    (void)value;
+    return set_hex(options, options->listing.style.hex >= HEX_BINARY_TEXT ? "all" : "non-ascii",
+                   error);
+}
+
+static bool set_constant_style(struct options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {
+        [CONSTANTS_NAMED] = "abbrev", [CONSTANTS_NUMERIC] = "raw", [CONSTANTS_BOTH] = "verbose"};
+    unsigned index;
+
+    if (!value_choice(value, names, ARRAY_LENGTH(names), &index, error))
+        return false;
+    options->listing.style.constants = index;
+    return true;
+}
+
+const struct option detail_options[] = {
+    {0, "--verbose", OPTION_OPTIONAL_VALUE, .apply = add_verbose},
+    {0, "--no-abbrev", OPTION_SWITCH, .apply = add_verbose},
+    {0, "--abbrev", OPTION_VALUE, .apply = set_abbreviated},
+    {0, "--dereference", OPTION_VALUE, .apply = set_dereferenced},
+    {0, "--raw", OPTION_VALUE, .apply = set_raw},
+    {0, "--read", OPTION_VALUE, .apply = set_dumped_reads},
+    {0, "--write", OPTION_VALUE, .apply = set_dumped_writes},
+    {0, "--exec-args", OPTION_SWITCH, OPTION_FIELD(detail.exec_arguments)},
+    {0, "--exec-env", OPTION_SWITCH, OPTION_FIELD(detail.exec_environment)},
+    {'s', "--string-limit", OPTION_VALUE, .apply = set_string_limit},
+    {'y', NULL, OPTION_SWITCH, .apply = add_file_details},
+    {0, "--decode-fds", OPTION_OPTIONAL_VALUE, .apply = set_file_details},
+    {'Y', "--decode-pids", OPTION_OPTIONAL_VALUE, .apply = set_task_details},
+    {'x', NULL, OPTION_SWITCH, .apply = add_hex},
+    {0, "--strings-in-hex", OPTION_OPTIONAL_VALUE, .apply = set_hex},
+    {'X', "--const-print-style", OPTION_VALUE, .apply = set_constant_style},
+    {'N', "--arg-names", OPTION_SWITCH, OPTION_FIELD(listing.style.argument_names)},
+    {0},
+};

@@ -1,0 +1,180 @@
+#include "os/endpoints.h"
+
+#include "base/array.h"
+#include "os/procfs.h"
+
+#include <arpa/inet.h>
+#include <inttypes.h>
+#include <linux/netlink.h>
+#include <linux/rtnetlink.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/un.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+enum { ENTRY_SIZE = 24, PROTOCOL_SIZE = 32, REPLY_SIZE = 1024 };
+
+static uint16_t port_of(const struct sockaddr_storage *address)
+{
+    return address->ss_family ? ntohs(((const struct sockaddr_in *)(const void *)address)->sin_port)
+                              : 0;
+}
+
+static void add_internet_address(struct buffer *out, const struct sockaddr_storage *address)
+{
+    const struct sockaddr_in *four = (const void *)address;
+    const struct sockaddr_in6 *six = (const void *)address;
+    char text[INET6_ADDRSTRLEN];
+
+    if (address->ss_family == AF_INET)
+        buffer_add_format(out, "%s", inet_ntop(AF_INET, &four->sin_addr, text, sizeof text));
+    else
+        buffer_add_format(out, "[%s]", inet_ntop(AF_INET6, &six->sin6_addr, text, sizeof text));
+    buffer_add_format(out, ":%u", port_of(address));
+}
+
+static void add_internet_ends(struct buffer *out, const struct socket_ends *ends)
+{
+    if (!port_of(&ends->local))
+        return;
+    add_internet_address(out, &ends->local);
+    if (ends->peer.ss_family) {
+        buffer_add_text(out, "->");
+        add_internet_address(out, &ends->peer);
+    }
+}
+
+/* Returns 0 if there is none, or if the socket is of another network namespace. */
+static uint32_t find_unix_peer(uint64_t inode)
+{
+    struct {
+        struct nlmsghdr head;
+        struct unix_diag_req body;
+    } request = {
+        {sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST, 0, 0},
+        {AF_UNIX, 0, 0, UINT32_MAX, (uint32_t)inode, UDIAG_SHOW_PEER, {UINT32_MAX, UINT32_MAX}},
+    };
+    union {
+        struct nlmsghdr head;
+        char bytes[REPLY_SIZE];
+    } reply;
+    int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+
+    if (fd < 0)
+        return 0;
+    ssize_t size = send(fd, &request, sizeof request, 0) < 0
+                       ? -1
+                       : recv(fd, &reply, sizeof reply, MSG_DONTWAIT);
+    size_t at = NLMSG_SPACE(sizeof(struct unix_diag_msg));
+
+    close(fd);
+    if (size < (ssize_t)at || reply.head.nlmsg_type != SOCK_DIAG_BY_FAMILY)
+        return 0;
+    for (struct {
+             struct rtattr head;
+             uint32_t value;
+         } item;
+         at + sizeof item <= (size_t)size;
+         at += MAX(align_up(item.head.rta_len, RTA_ALIGNTO), sizeof item.head)) {
+        memcpy(&item, reply.bytes + at, sizeof item);
+        if (item.head.rta_type == UNIX_DIAG_PEER)
+            return item.value;
+    }
+    return 0;
+}
+
+static void add_unix_ends(struct buffer *out, uint64_t inode, const struct socket_ends *ends)
+{
+    const char *name = ((const struct sockaddr_un *)(const void *)&ends->local)->sun_path;
+    uint32_t peer = find_unix_peer(inode);
+
+    buffer_add_unsigned(out, inode);
+    if (peer)
+        buffer_add_format(out, "->%" PRIu32, peer);
+    if (ends->local_size <= offsetof(struct sockaddr_un, sun_path))
+        return;
+    size_t size =
+        MIN(ends->local_size, sizeof ends->local) - offsetof(struct sockaddr_un, sun_path);
+
+    buffer_add_text(out, name[0] ? ",\"" : ",@\"");
+    buffer_add(out, name + !name[0], name[0] ? strnlen(name, size) : size - 1);
+    buffer_add_char(out, '"');
+}
+
+static void add_netlink_ends(struct buffer *out, const struct socket_ends *ends)
+{
+#define PROTOCOL(name) [NETLINK_##name] = #name
+    static const char *const names[] = {
+        PROTOCOL(ROUTE),    PROTOCOL(USERSOCK),       PROTOCOL(SOCK_DIAG), PROTOCOL(NFLOG),
+        PROTOCOL(XFRM),     PROTOCOL(SELINUX),        PROTOCOL(ISCSI),     PROTOCOL(AUDIT),
+        PROTOCOL(RDMA),     PROTOCOL(FIB_LOOKUP),     PROTOCOL(CONNECTOR), PROTOCOL(NETFILTER),
+        PROTOCOL(GENERIC),  PROTOCOL(KOBJECT_UEVENT), PROTOCOL(CRYPTO),    PROTOCOL(SMC),
+        PROTOCOL(ECRYPTFS), PROTOCOL(SCSITRANSPORT),
+    };
+    uint32_t port = ((const struct sockaddr_nl *)(const void *)&ends->local)->nl_pid;
+    size_t protocol = (size_t)ends->protocol;
+
+    if (!port)
+        return;
+    if (protocol < ARRAY_LENGTH(names) && names[protocol])
+        buffer_add_format(out, "%s:%" PRIu32, names[protocol], port);
+    else
+        buffer_add_format(out, "%zu:%" PRIu32, protocol, port);
+}
+
+static void describe_socket(const struct socket_place *place, struct buffer *out)
+{
+    char entry[ENTRY_SIZE];
+    char path[PROCFS_PATH_SIZE];
+    char protocol[PROTOCOL_SIZE] = "";
+    struct socket_ends ends;
+
+    snprintf(entry, sizeof entry, "fd/%d", place->fd);
+    if (getxattr(procfs_path(path, place->tid, entry), "system.sockprotoname", protocol,
+                 sizeof protocol - 1) <= 0)
+        return;
+    buffer_add_format(out, "%s:[", protocol);
+    size_t start = out->size;
+
+    if (!socket_read_ends(place, &ends))
+        ends = (struct socket_ends){0};
+    if (strncmp(protocol, "UNIX", strlen("UNIX")) == 0)
+        add_unix_ends(out, place->inode, &ends);
+    else if (ends.family == AF_INET || ends.family == AF_INET6)
+        add_internet_ends(out, &ends);
+    else if (ends.family == AF_NETLINK)
+        add_netlink_ends(out, &ends);
+    if (out->size == start)
+        buffer_add_unsigned(out, place->inode);
+    buffer_add_char(out, ']');
+}
+
+static void describe_pidfd(const struct socket_place *place, struct buffer *out)
+{
+    SCOPED_BUFFER info = {0};
+    char entry[ENTRY_SIZE];
+
+    snprintf(entry, sizeof entry, "fdinfo/%d", place->fd);
+    long pid = procfs_read(place->tid, entry, &info)
+                   ? strtol(procfs_field(info.data, "Pid"), NULL, 10)
+                   : 0;
+
+    if (pid > 0)
+        buffer_add_format(out, "pid:%ld", pid);
+}
+
+void endpoints_add(const struct socket_place *place, struct file_facts *facts, struct buffer *room)
+{
+    static const char pidfd[] = "anon_inode:[pidfd]";
+
+    room->size = 0;
+    if (facts->kind == FILE_SOCKET)
+        describe_socket(place, room);
+    else if (facts->path_size == strlen(pidfd) && memcmp(facts->path, pidfd, strlen(pidfd)) == 0)
+        describe_pidfd(place, room);
+    facts->endpoints = room->data;
+    facts->endpoints_size = room->size;
+}

@@ -1,0 +1,30 @@
+/* Which calls are shown in more or less detail than usual. The source and the listing share this,
+ * so that what is shown has been captured. A zeroed detail, or a null one, changes nothing. */
+#ifndef SINK_DETAIL_H
+#define SINK_DETAIL_H
+
+#include "decode/decode.h"
+#include "sink/number_set.h"
+#include "sink/selection.h"
+
+struct detail {
+    struct selection *raw; /* each of these two may be null */
+    struct selection *shallow;
+    struct number_set dumped_reads; /* descriptors */
+    struct number_set dumped_writes;
+    bool exec_arguments;
+    bool exec_environment;
+};
+
+void detail_free(struct detail *detail);
+
+/* In each of these, the row is null for an unknown call. */
+void detail_deepen(const struct detail *detail, const struct call_row *row,
+                   struct decode_depth *depth);
+void detail_flatten(const struct detail *detail, const struct event_call *call,
+                    const struct call_row *row, struct evidence *evidence,
+                    struct decode_depth *depth);
+bool detail_dumps(const struct detail *detail, const struct event_call *call,
+                  const struct call_row *row);
+
+#endif
