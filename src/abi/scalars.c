@@ -15,6 +15,7 @@ const struct type type_long = {.format = FORMAT_SIGNED};
 const struct type type_size = {.format = FORMAT_UNSIGNED};
 const struct type type_raw = {.format = FORMAT_HEX};
 const struct type type_address = {.format = FORMAT_ADDRESS};
+const struct type type_address64 = {.format = FORMAT_ADDRESS, .size = 8};
 const struct type type_fd = {.format = FORMAT_FD, .size = 4};
 const struct type type_dirfd = {.format = FORMAT_DIRFD, .size = 4};
 const struct type type_pid = {.format = FORMAT_PID, .size = 4};

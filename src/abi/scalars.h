@@ -14,9 +14,10 @@ extern const struct type type_s64;
 extern const struct type type_u64;
 extern const struct type type_hex64;
 extern const struct type type_long;
-extern const struct type type_size;    /* an unsigned long */
-extern const struct type type_raw;     /* a word in hexadecimal */
-extern const struct type type_address; /* a pointer that is not followed */
+extern const struct type type_size;      /* an unsigned long */
+extern const struct type type_raw;       /* a word in hexadecimal */
+extern const struct type type_address;   /* a pointer that is not followed */
+extern const struct type type_address64; /* one that has 64 bits in every ABI */
 extern const struct type type_fd;
 extern const struct type type_dirfd;
 extern const struct type type_pid;

@@ -135,6 +135,7 @@ struct member {
     bool labeled;    /* an argument whose name the text shows too */
     bool flattened;  /* a structure whose members are shown as its parent's */
     bool high_first; /* a register pair in the unusual order */
+    bool answer;     /* filled in by the kernel: see calls/exchange.h */
 };
 
 /* A table ends with an entry that has no name. Flags are shown in the order of their table. */

@@ -23,4 +23,5 @@ CALL(getdents, CLASS_DESC, 0, FD(fd), OUT(dirp, DIRENTS(&type_dirent), LEN_RESUL
 CALL(getdents64, CLASS_DESC, 0, FD(fd), OUT(dirp, DIRENTS(&type_dirent64), LEN_RESULT(2)),
      UINT(count));
 
-CALL(readdir, CLASS_DESC, 0, UNTYPED(3));
+CALL(readdir, CLASS_DESC, 0, FD(fd), VALUE(dirp, IRREGULAR(show_old_dirent)),
+     UINT(count, IF_DIFFERENT(2, UINT32_MAX, 1)));

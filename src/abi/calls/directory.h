@@ -9,5 +9,6 @@ extern const struct type type_dirent64;
 extern const struct constant dirent_kinds[];
 
 type_show show_dirents;
+type_show show_old_dirent;
 
 #endif

@@ -45,6 +45,7 @@ static const struct type found_lock = {STRUCT(LOCK(&type_long), PID(l_pid))};
 static const struct type wanted_lock64 = {STRUCT(LOCK(&type_s64))};
 static const struct type found_lock64 = {STRUCT(LOCK(&type_s64), PID(l_pid))};
 static const struct type owner = {STRUCT(ENUM(type, owner_kinds), PID(pid))};
+static const struct type delegation = {STRUCT(HEX(d_flags), VALUE(d_type, ENUM_OF(2, lock_kinds)))};
 
 #define FLAGS_RESULT(id, table, ...) \
     RESULT(&type_raw), NOTE(id, FLAGS_OF(4, table), LABELED, __VA_ARGS__)
@@ -86,6 +87,8 @@ static const struct constant commands[] = {
     COMMAND(1036, F_SET_RW_HINT, IN(arg, ENUM_OF(8, write_hints))),
     COMMAND(1037, F_GET_FILE_RW_HINT, OUT(arg, ENUM_OF(8, write_hints))),
     COMMAND(1038, F_SET_FILE_RW_HINT, IN(arg, ENUM_OF(8, write_hints))),
+    COMMAND(1039, F_GETDELEG, OUT(arg, &delegation)),
+    COMMAND(1040, F_SETDELEG, IN(arg, &delegation)),
     END("F_???"),
 };
 

@@ -5,6 +5,7 @@
 #include "abi/row.h"
 
 enum {
+    UNIQUE_MOUNT_ID = 0x1,
     OPEN_MAKES_FILE = 0x400040, /* O_CREAT or O_TMPFILE */
     /* Character and block devices are the kinds of file that have these bits so. */
     DEVICE_KIND_MASK = 0xb000,
@@ -17,7 +18,8 @@ enum {
         NAMED(0x1000, O_DSYNC), NAMED(0x100000, __O_SYNC), NAMED(0x4000, O_DIRECT),           \
         NAMED(0x8000, O_LARGEFILE), NAMED(0x20000, O_NOFOLLOW), NAMED(0x40000, O_NOATIME),    \
         NAMED(0x80000, O_CLOEXEC), NAMED(0x200000, O_PATH), NAMED(0x410000, O_TMPFILE),       \
-        NAMED(0x400000, __O_TMPFILE), NAMED(0x10000, O_DIRECTORY), NAMED(0x2000, FASYNC)
+        NAMED(0x400000, __O_TMPFILE), NAMED(0x10000, O_DIRECTORY), NAMED(0x2000, FASYNC),     \
+        NAMED(0x4000000, O_EMPTYPATH)
 
 const struct constant open_flags[] = {
     FIELD(0x3, 0, O_RDONLY),
@@ -72,6 +74,12 @@ static const struct constant resolve_flags[] = {
     NAMED(0x1, RESOLVE_NO_XDEV), NAMED(0x2, RESOLVE_NO_MAGICLINKS), NAMED(0x4, RESOLVE_NO_SYMLINKS),
     NAMED(0x8, RESOLVE_BENEATH), NAMED(0x10, RESOLVE_IN_ROOT),      NAMED(0x20, RESOLVE_CACHED),
     END("RESOLVE_???"),
+};
+
+static const struct constant handle_flags[] = {
+    NAMED(0x1, AT_HANDLE_MNT_ID_UNIQUE), NAMED(0x2, AT_HANDLE_CONNECTABLE),
+    NAMED(0x200, AT_HANDLE_FID),         NAMED(0x400, AT_SYMLINK_FOLLOW),
+    NAMED(0x1000, AT_EMPTY_PATH),        END("AT_???"),
 };
 
 const struct type type_file_mode = {.size = 2, .show = show_file_mode};
@@ -152,5 +160,10 @@ CALL(utimensat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, IN(times, ARRAY_OF(&file_ti
 CALL(utimensat_time64, CLASS_FILE | CLASS_DESC, 0, AT_PATH, IN(times, ARRAY_OF(&file_time64, 2)),
      FLAGS(flags, at_flags));
 
-CALL(name_to_handle_at, CLASS_FILE | CLASS_DESC, 0, UNTYPED(5));
-CALL(open_by_handle_at, CLASS_DESC, RETURNS_FD, UNTYPED(3));
+CALL(name_to_handle_at, CLASS_FILE | CLASS_DESC, 0, AT_PATH,
+     VALUE(handle, IRREGULAR(show_taken_handle)),
+     VALUE(mount_id, POINTER(OUT, &type_int), IF_EQUAL(4, UNIQUE_MOUNT_ID, 0)),
+     VALUE(mount_id, POINTER(OUT, &type_hex64), AT(3), IF_SET(4, UNIQUE_MOUNT_ID)),
+     FLAGS(flags, handle_flags));
+CALL(open_by_handle_at, CLASS_DESC, RETURNS_FD, DIRFD(mount_fd),
+     VALUE(handle, IRREGULAR(show_given_handle)), FLAGS(flags, open_flags));

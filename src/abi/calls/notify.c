@@ -1,9 +1,105 @@
 /* Watching files. */
+#include "abi/calls/file.h"
 #include "abi/row.h"
 
-CALL(inotify_add_watch, CLASS_FILE | CLASS_DESC, 0, UNTYPED(3));
+static const struct constant inotify_flags[] = {
+    NAMED(0x800, IN_NONBLOCK),
+    NAMED(0x80000, IN_CLOEXEC),
+    END("IN_???"),
+};
+static const struct constant inotify_events[] = {
+    NAMED(0x1, IN_ACCESS),
+    NAMED(0x2, IN_MODIFY),
+    NAMED(0x4, IN_ATTRIB),
+    NAMED(0x8, IN_CLOSE_WRITE),
+    NAMED(0x10, IN_CLOSE_NOWRITE),
+    NAMED(0x20, IN_OPEN),
+    NAMED(0x40, IN_MOVED_FROM),
+    NAMED(0x80, IN_MOVED_TO),
+    NAMED(0x100, IN_CREATE),
+    NAMED(0x200, IN_DELETE),
+    NAMED(0x400, IN_DELETE_SELF),
+    NAMED(0x800, IN_MOVE_SELF),
+    NAMED(0x2000, IN_UNMOUNT),
+    NAMED(0x4000, IN_Q_OVERFLOW),
+    NAMED(0x8000, IN_IGNORED),
+    NAMED(0x1000000, IN_ONLYDIR),
+    NAMED(0x2000000, IN_DONT_FOLLOW),
+    NAMED(0x4000000, IN_EXCL_UNLINK),
+    NAMED(0x10000000, IN_MASK_CREATE),
+    NAMED(0x20000000, IN_MASK_ADD),
+    NAMED(0x40000000, IN_ISDIR),
+    NAMED(0x80000000, IN_ONESHOT),
+    END("IN_???"),
+};
+static const struct constant fanotify_flags[] = {
+    FIELD(0xc, 0, FAN_CLASS_NOTIF),
+    FIELD(0xc, 0x4, FAN_CLASS_CONTENT),
+    FIELD(0xc, 0x8, FAN_CLASS_PRE_CONTENT),
+    NAMED(0x1, FAN_CLOEXEC),
+    NAMED(0x2, FAN_NONBLOCK),
+    NAMED(0x10, FAN_UNLIMITED_QUEUE),
+    NAMED(0x20, FAN_UNLIMITED_MARKS),
+    NAMED(0x40, FAN_ENABLE_AUDIT),
+    NAMED(0x80, FAN_REPORT_PIDFD),
+    NAMED(0x100, FAN_REPORT_TID),
+    NAMED(0x200, FAN_REPORT_FID),
+    NAMED(0x400, FAN_REPORT_DIR_FID),
+    NAMED(0x800, FAN_REPORT_NAME),
+    NAMED(0x1000, FAN_REPORT_TARGET_FID),
+    NAMED(0x2000, FAN_REPORT_FD_ERROR),
+    NAMED(0x4000, FAN_REPORT_MNT),
+    END("FAN_???"),
+};
+static const struct constant mark_flags[] = {
+    NAMED(0x1, FAN_MARK_ADD),
+    NAMED(0x2, FAN_MARK_REMOVE),
+    NAMED(0x4, FAN_MARK_DONT_FOLLOW),
+    NAMED(0x8, FAN_MARK_ONLYDIR),
+    NAMED(0x110, FAN_MARK_MNTNS),
+    NAMED(0x10, FAN_MARK_MOUNT),
+    NAMED(0x20, FAN_MARK_IGNORED_MASK),
+    NAMED(0x40, FAN_MARK_IGNORED_SURV_MODIFY),
+    NAMED(0x80, FAN_MARK_FLUSH),
+    NAMED(0x100, FAN_MARK_FILESYSTEM),
+    NAMED(0x200, FAN_MARK_EVICTABLE),
+    NAMED(0x400, FAN_MARK_IGNORE),
+    END("FAN_MARK_???"),
+};
+static const struct constant fanotify_events[] = {
+    NAMED(0x1, FAN_ACCESS),
+    NAMED(0x2, FAN_MODIFY),
+    NAMED(0x4, FAN_ATTRIB),
+    NAMED(0x8, FAN_CLOSE_WRITE),
+    NAMED(0x10, FAN_CLOSE_NOWRITE),
+    NAMED(0x20, FAN_OPEN),
+    NAMED(0x40, FAN_MOVED_FROM),
+    NAMED(0x80, FAN_MOVED_TO),
+    NAMED(0x100, FAN_CREATE),
+    NAMED(0x200, FAN_DELETE),
+    NAMED(0x400, FAN_DELETE_SELF),
+    NAMED(0x800, FAN_MOVE_SELF),
+    NAMED(0x1000, FAN_OPEN_EXEC),
+    NAMED(0x4000, FAN_Q_OVERFLOW),
+    NAMED(0x8000, FAN_FS_ERROR),
+    NAMED(0x10000, FAN_OPEN_PERM),
+    NAMED(0x20000, FAN_ACCESS_PERM),
+    NAMED(0x40000, FAN_OPEN_EXEC_PERM),
+    NAMED(0x100000, FAN_PRE_ACCESS),
+    NAMED(0x1000000, FAN_MNT_ATTACH),
+    NAMED(0x2000000, FAN_MNT_DETACH),
+    NAMED(0x40000000, FAN_ONDIR),
+    NAMED(0x8000000, FAN_EVENT_ON_CHILD),
+    NAMED(0x10000000, FAN_RENAME),
+    END("FAN_???"),
+};
+
+CALL(inotify_add_watch, CLASS_FILE | CLASS_DESC, 0, FD(fd), PATH(path),
+     FLAGS(mask, inotify_events));
 CALL(inotify_init, CLASS_DESC, RETURNS_FD, NO_ARGUMENTS);
-CALL(inotify_init1, CLASS_DESC, RETURNS_FD, UNTYPED(1));
-CALL(inotify_rm_watch, CLASS_DESC, 0, UNTYPED(2));
-CALL(fanotify_init, CLASS_DESC, RETURNS_FD, UNTYPED(2));
-CALL(fanotify_mark, CLASS_FILE | CLASS_DESC, 0, UNTYPED(5));
+CALL(inotify_init1, CLASS_DESC, RETURNS_FD, FLAGS(flags, inotify_flags));
+CALL(inotify_rm_watch, CLASS_DESC, 0, FD(fd), INT(wd));
+CALL(fanotify_init, CLASS_DESC, RETURNS_FD, FLAGS(flags, fanotify_flags),
+     FLAGS(event_f_flags, open_flags));
+CALL(fanotify_mark, CLASS_FILE | CLASS_DESC, 0, FD(fanotify_fd), FLAGS(flags, mark_flags),
+     VALUE(mask, FLAGS_OF(8, fanotify_events)), DIRFD(dirfd), PATH(path));

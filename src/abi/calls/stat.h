@@ -4,6 +4,8 @@
 
 #include "abi/type.h"
 
+extern const struct constant file_systems[];
+
 type_show show_stat;
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "abi/row.h"
 
-static const struct constant transfer_flags[] = {
+const struct constant transfer_flags[] = {
     NAMED(0x1, RWF_HIPRI),   NAMED(0x2, RWF_DSYNC),      NAMED(0x4, RWF_SYNC),
     NAMED(0x8, RWF_NOWAIT),  NAMED(0x10, RWF_APPEND),    NAMED(0x20, RWF_NOAPPEND),
     NAMED(0x40, RWF_ATOMIC), NAMED(0x80, RWF_DONTCACHE), NAMED(0x100, RWF_NOSIGNAL),
@@ -23,6 +23,8 @@ static const struct constant sync_flags[] = {
 static const struct type iovec = {
     STRUCT(VALUE(iov_base, POINTER(INHERITED, &type_bytes, LEN_TRANSFER(1))), SIZE(iov_len))};
 const struct type type_iovecs = {.kind = TYPE_ARRAY, .target = &iovec};
+const struct type type_unfilled_iovecs = {.kind = TYPE_ARRAY,
+                                          .target = TYPE(STRUCT(ADDRESS(iov_base), SIZE(iov_len)))};
 
 #define IN_VECTOR FD(fd), IN(iov, &type_iovecs, LEN(2)), SIZE(iovcnt)
 #define OUT_VECTOR FD(fd), OUT(iov, &type_iovecs, LEN(2)), SIZE(iovcnt)

@@ -6,5 +6,8 @@
 
 /* An array of struct iovec. After a call, its buffers hold only the bytes that were moved. */
 extern const struct type type_iovecs;
+extern const struct type type_unfilled_iovecs; /* their buffers are not followed */
+
+extern const struct constant transfer_flags[];
 
 #endif

@@ -1,6 +1,8 @@
 #include "abi/calls/directory.h"
 
+#include "abi/scalars.h"
 #include "decode/walk.h"
+#include "event/event.h"
 
 static void walk_entry(struct walk *walk, const struct record *entry, size_t head, size_t size)
 {
@@ -52,4 +54,25 @@ void show_dirents(struct walk *walk, const struct value *value)
     emit_pointer(walk->out, value->number);
     if (whole)
         emit_count(walk->out, count, "entries");
+}
+
+void show_old_dirent(struct walk *walk, const struct value *value)
+{
+    size_t head = layout_of(&type_dirent, walk->abi).size;
+    struct fetched found = {.status = FETCH_MISSING};
+    struct record entry;
+
+    walk->phase = PHASE_EXIT;
+    if (event_call_succeeded(walk->call) && walk->call->result > 0)
+        found = walk_fetch(walk, value->number, head, NULL);
+    if (found.status != FETCH_WHOLE) {
+        emit_pointer(walk->out, value->number);
+        return;
+    }
+    record_open(&entry, &type_dirent, walk->abi, found.bytes, head);
+    emit_open(walk->out, GROUP_STRUCT);
+    walk_members(walk, &entry);
+    emit_key(walk->out, "d_name");
+    walk_target(walk, &type_path, value->number + head, WALK_NATURAL_LENGTH);
+    emit_close(walk->out);
 }

@@ -1,0 +1,32 @@
+#include "abi/calls/exchange.h"
+
+#include "decode/walk.h"
+#include "event/event.h"
+
+void show_exchange(struct walk *walk, const struct value *value)
+{
+    const struct type *type = value->type;
+    struct fetched later = {.status = FETCH_MISSING};
+    struct record asked;
+    struct record answered;
+
+    if (event_call_succeeded(walk->call)) {
+        walk->phase = PHASE_EXIT;
+        later = walk_fetch(walk, value->number, value->size, NULL);
+        walk->phase = PHASE_ENTRY;
+    }
+    record_open(&asked, type, walk->abi, value->bytes, value->size);
+    record_open(&answered, type, walk->abi, later.bytes,
+                later.status == FETCH_WHOLE ? later.size : 0);
+    emit_open(walk->out, GROUP_STRUCT);
+    for (int i = 0; type->order ? type->order[i] != NULL : type->members[i].type != NULL; i++) {
+        const struct member *member =
+            &type->members[type->order ? record_find(&asked, type->order[i]) : i];
+        const struct record *source = member->answer ? &answered : &asked;
+
+        if (member->role != ROLE_HIDDEN &&
+            test_holds(&member->test, record_number_at(source, member->test.sibling)))
+            walk_member(walk, source, member->name);
+    }
+    emit_close(walk->out);
+}
