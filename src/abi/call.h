@@ -39,6 +39,7 @@ enum call_trait {
     NEVER_RETURNS = 1 << 4, /* exit and exit_group */
     RETURNS_FD = 1 << 5,    /* every successful result is a new descriptor */
     NEVER_FAILS = 1 << 6,   /* a result that looks like an error is not one: sigreturn */
+    RESERVED_ONLY = 1 << 7, /* Linux gave it a number, and never a meaning or any arguments */
 };
 
 struct member;

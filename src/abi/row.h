@@ -49,6 +49,8 @@
 
 /* Options, which may follow the name of a member. */
 #define VERBOSE .verbose = true
+#define UNLESS_ZERO .sparse = true
+#define FOLDED .folded = true
 #define LABELED .labeled = true
 #define HIDDEN .role = ROLE_HIDDEN
 #define ONLY(abi) .abis = 1U << ABI_##abi

@@ -31,9 +31,10 @@ enum format {
     FORMAT_SIGNED,
     FORMAT_HEX,
     FORMAT_OCTAL,
-    FORMAT_ADDRESS, /* hexadecimal or NULL */
-    FORMAT_MASK,    /* hexadecimal, eight columns wide */
-    FORMAT_KIBI,    /* as a multiple of 1024, if it is one */
+    FORMAT_ADDRESS,   /* hexadecimal or NULL */
+    FORMAT_MASK,      /* hexadecimal, eight columns wide */
+    FORMAT_WIDE_MASK, /* likewise, sixteen */
+    FORMAT_KIBI,      /* as a multiple of 1024, if it is one */
     /* The rest are for types only: the walker turns them into the above. */
     FORMAT_ENUM,
     FORMAT_FLAGS,
@@ -134,6 +135,8 @@ struct member {
     bool verbose;    /* shown only with -v */
     bool labeled;    /* an argument whose name the text shows too */
     bool flattened;  /* a structure whose members are shown as its parent's */
+    bool sparse;     /* a number in a structure that is left out when it is 0 */
+    bool folded;     /* a pointer in a structure that is followed only with -v */
     bool high_first; /* a register pair in the unusual order */
     bool answer;     /* filled in by the kernel: see calls/exchange.h */
 };

@@ -105,6 +105,8 @@ static void text_number(struct emitter *emitter, uint64_t number, enum format fo
         buffer_add_text(out, "NULL");
     } else if (format == FORMAT_HEX || format == FORMAT_ADDRESS || format == FORMAT_MASK) {
         add_hex(out, number, format == FORMAT_MASK ? 8 : 0);
+    } else if (format == FORMAT_WIDE_MASK) {
+        add_hex(out, number, 16);
     } else if (format == FORMAT_OCTAL) {
         buffer_add_char(out, '0');
         buffer_add_digits(out, number, 8, 2);

@@ -53,6 +53,8 @@ void walk_scalar(struct walk *walk, const struct type *type, uint64_t number,
                  const struct record *siblings);
 /* A value of any type that lies in these bytes, which outlive further questions. */
 void walk_bytes(struct walk *walk, const struct type *type, const uint8_t *bytes, size_t size);
+/* Sets the phase in which a target is to be read. Returns false if there is none. */
+bool walk_enter(struct walk *walk, enum direction direction);
 /* What lies at the address in the current phase. The length counts elements or else bytes. */
 #define WALK_NATURAL_LENGTH (UINT64_MAX - 1)
 void walk_target(struct walk *walk, const struct type *type, uint64_t address, uint64_t length);

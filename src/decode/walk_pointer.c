@@ -189,8 +189,7 @@ static bool was_interrupted(const struct event_call *call)
            (call->result == -ERESTART_RESTARTBLOCK || call->result == -EINTR);
 }
 
-/* Sets the phase in which the target is to be read. Returns false if there is none. */
-static bool enter_phase(struct walk *walk, enum direction direction)
+bool walk_enter(struct walk *walk, enum direction direction)
 {
     const struct event_call *call = walk->call;
 
@@ -238,7 +237,7 @@ void walk_pointer(struct walk *walk, const struct type *type, uint64_t address,
     bool succeeded = event_call_succeeded(walk->call);
     uint64_t length;
 
-    if (!enter_phase(walk, type->direction) || !find_length(walk, type, siblings, &length))
+    if (!walk_enter(walk, type->direction) || !find_length(walk, type, siblings, &length))
         emit_pointer(walk->out, address);
     else if (type->direction == DIRECTION_IN_OUT || type->direction == DIRECTION_ADVANCED)
         walk_fixed(walk, type->target, address, length, type->direction);

@@ -34,7 +34,9 @@ static void walk_member_at(struct walk *walk, const struct record *record, int p
         return;
     }
     emit_key(walk->out, member->name);
-    if (is_scalar(member->type))
+    if (member->folded && !walk->depth->verbose)
+        emit_pointer(walk->out, layout_load(bytes, size));
+    else if (is_scalar(member->type))
         walk_scalar(walk, member->type, layout_load(bytes, size), record);
     else
         walk_bytes(walk, member->type, bytes, size);
@@ -62,6 +64,7 @@ void walk_members(struct walk *walk, const struct record *record)
         const struct test *test = &member->test;
 
         if (member->role == ROLE_HIDDEN ||
+            (member->sparse && !record_number_at(record, position)) ||
             (test->mask && !test_holds(test, record_number_at(record, test->sibling))))
             continue;
         if (member->verbose && !walk->depth->verbose)

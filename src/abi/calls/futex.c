@@ -82,6 +82,19 @@ static const struct constant commands64[] = {
     END(NULL),
 };
 
+static const struct constant futex2_flags[] = {
+    FIELD(0x3, 0, FUTEX2_SIZE_U8),    FIELD(0x3, 0x1, FUTEX2_SIZE_U16),
+    FIELD(0x3, 0x2, FUTEX2_SIZE_U32), FIELD(0x3, 0x3, FUTEX2_SIZE_U64),
+    NAMED(0x4, FUTEX2_NUMA),          NAMED(0x8, FUTEX2_MPOL),
+    NAMED(0x80, FUTEX2_PRIVATE),      END(NULL),
+};
+
+static const struct type waiter = {STRUCT(HEX64(val), VALUE(uaddr, &type_address64),
+                                          FLAGS(flags, futex2_flags),
+                                          HEX(__reserved, UNLESS_ZERO))};
+
+#define MASK VALUE(mask, ENUM_OF(WORD, bitsets))
+#define DEADLINE IN(timeout, &type_timespec64), ENUM(clockid, clock_ids)
 #define FUTEX(table)                                                                        \
     ADDRESS(uaddr), FLAGS(futex_op, operations), SWITCH_BITS(1, FUTEX_COMMAND_BITS, table), \
         UINT(val), ADDRESS(timeout), ADDRESS(uaddr2), HEX(val3)
@@ -92,8 +105,12 @@ CALL(set_robust_list, 0, 0, ADDRESS(head), SIZE(len));
 CALL(get_robust_list, 0, 0, PID(pid), OUT(head_ptr, &type_address), OUT(len_ptr, &type_size));
 CALL(rseq, 0, 0, RAW(rseq), RAW(rseq_len), RAW(flags), RAW(sig));
 
-CALL(futex_requeue, 0, 0, UNTYPED(4));
-CALL(futex_wait, CLASS_POLL, WAITS, UNTYPED(6));
-CALL(futex_waitv, CLASS_POLL, WAITS, UNTYPED(5));
-CALL(futex_wake, 0, 0, UNTYPED(4));
 CALL(rseq_slice_yield, 0, 0, NO_ARGUMENTS);
+
+CALL(futex_wake, 0, 0, ADDRESS(uaddr), MASK, INT(nr), FLAGS(flags, futex2_flags));
+CALL(futex_wait, CLASS_POLL, WAITS, ADDRESS(uaddr), SIZE(val), MASK, FLAGS(flags, futex2_flags),
+     DEADLINE);
+CALL(futex_waitv, CLASS_POLL, WAITS, IN(waiters, ARRAY_OF(&waiter, 0), LEN_INT(1)),
+     UINT(nr_futexes), HEX(flags), DEADLINE);
+CALL(futex_requeue, 0, 0, IN(waiters, ARRAY_OF(&waiter, 2)), HEX(flags), INT(nr_wake),
+     INT(nr_requeue));

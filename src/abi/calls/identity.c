@@ -1,6 +1,7 @@
 /* Users, groups and capabilities. */
 #include "abi/calls/identity.h"
 
+#include "abi/calls/forms.h"
 #include "abi/row.h"
 
 const struct constant capabilities[] = {
@@ -48,6 +49,18 @@ const struct constant capabilities[] = {
     END("CAP_???"),
 };
 
+static const struct constant capability_versions[] = {
+    NAMED(0x19980330, _LINUX_CAPABILITY_VERSION_1),
+    NAMED(0x20071026, _LINUX_CAPABILITY_VERSION_2),
+    NAMED(0x20080522, _LINUX_CAPABILITY_VERSION_3),
+    END("_LINUX_CAPABILITY_VERSION_???"),
+};
+
+static const struct type capability_header = {STRUCT(ENUM(version, capability_versions), PID(pid))};
+const struct type type_capability_sets = {STRUCT(HEX(effective), HEX(permitted), HEX(inheritable))};
+
+#define CAPABILITY_SETS(when) \
+    VALUE(datap, MEASURED(when, &type_capability_sets, 0, show_capability_sets))
 #define THREE_IDS(type) VALUE(real, type), VALUE(effective, type), VALUE(saved, type)
 
 CALL(setuid, CLASS_CREDS, 0, VALUE(uid, &type_old_id));
@@ -83,5 +96,6 @@ CALL(getgid, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
 CALL(getgid32, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
 CALL(getuid, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
 CALL(getuid32, CLASS_CREDS | CLASS_PURE, 0, NO_ARGUMENTS);
-CALL(capget, CLASS_CREDS, 0, UNTYPED(2));
-CALL(capset, CLASS_CREDS, 0, UNTYPED(2));
+
+CALL(capget, CLASS_CREDS, 0, IN(hdrp, &capability_header), CAPABILITY_SETS(OUT));
+CALL(capset, CLASS_CREDS, 0, IN(hdrp, &capability_header), CAPABILITY_SETS(IN));

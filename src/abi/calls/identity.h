@@ -6,4 +6,8 @@
 
 extern const struct constant capabilities[];
 
+extern const struct type type_capability_sets; /* of 32 capabilities */
+
+type_show show_capability_sets;
+
 #endif

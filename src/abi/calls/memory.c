@@ -1,6 +1,8 @@
 /* The address space. */
 #include "abi/calls/memory.h"
 
+#include "abi/calls/forms.h"
+#include "abi/calls/transfer.h"
 #include "abi/row.h"
 
 enum { REMAP_TO_FIXED_PLACE = 0x3 };
@@ -112,6 +114,18 @@ static const struct constant barrier_queries[] = {
     END(NULL),
 };
 
+static const struct constant shadow_stack_flags[] = {
+    NAMED(0x1, SHADOW_STACK_SET_TOKEN),
+    END("SHADOW_STACK_???"),
+};
+static const struct constant fault_flags[] = {
+    NAMED(0x1, UFFD_USER_MODE_ONLY),
+    NAMED(0x800, O_NONBLOCK),
+    NAMED(0x80000, O_CLOEXEC),
+    END("UFFD_???"),
+};
+
+#define REMOTE IN(remote_iov, &type_unfilled_iovecs, LEN(4)), SIZE(riovcnt), SIZE(flags)
 #define RANGE ADDRESS(addr), SIZE(length)
 #define PROTECTION VALUE(prot, FLAGS_OF(WORD, protections))
 #define MAPPING RANGE, PROTECTION, FLAGS(flags, map_flags), FD(fd), RESULT(&type_raw)
@@ -138,12 +152,15 @@ CALL(mlockall, CLASS_MEMORY, 0, FLAGS(flags, lock_all_flags));
 CALL(membarrier, 0, 0, ENUM(cmd, barrier_commands), FLAGS(flags, barrier_flags),
      SWITCH(0, barrier_queries), INT(cpu_id, IF_SET(1, 0x1)));
 
-CALL(mincore, CLASS_MEMORY, 0, UNTYPED(3));
 CALL(munlockall, CLASS_MEMORY, 0, NO_ARGUMENTS);
-CALL(remap_file_pages, CLASS_MEMORY, 0, UNTYPED(5));
-CALL(map_shadow_stack, CLASS_MEMORY, 0, UNTYPED(3));
-CALL(userfaultfd, CLASS_DESC, RETURNS_FD, UNTYPED(1));
-CALL(process_vm_readv, 0, 0, UNTYPED(6));
-CALL(process_vm_writev, 0, 0, UNTYPED(6));
-CALL(process_madvise, CLASS_DESC, 0, UNTYPED(5));
-CALL(process_mrelease, CLASS_DESC, 0, UNTYPED(2));
+CALL(mincore, CLASS_MEMORY, 0, RANGE,
+     VALUE(vec, MEASURED(OUT, ARRAY_OF(SHOWN_BY(1, show_residence), 0), 1, show_per_page)));
+CALL(remap_file_pages, CLASS_MEMORY, 0, RANGE, PROTECTION, SIZE(pgoff), FLAGS(flags, map_flags));
+CALL(map_shadow_stack, CLASS_MEMORY, 0, RANGE, FLAGS(flags, shadow_stack_flags), RESULT(&type_raw));
+CALL(userfaultfd, CLASS_DESC, RETURNS_FD, FLAGS(flags, fault_flags));
+
+CALL(process_vm_readv, 0, 0, PID(pid), OUT(local_iov, &type_iovecs, LEN(2)), SIZE(liovcnt), REMOTE);
+CALL(process_vm_writev, 0, 0, PID(pid), IN(local_iov, &type_iovecs, LEN(2)), SIZE(liovcnt), REMOTE);
+CALL(process_madvise, CLASS_DESC, 0, FD(pidfd), IN(iovec, &type_unfilled_iovecs, LEN(2)),
+     SIZE(vlen), ENUM(advice, advice), HEX(flags));
+CALL(process_mrelease, CLASS_DESC, 0, FD(pidfd), HEX(flags));

@@ -5,5 +5,6 @@
 #include "abi/type.h"
 
 type_show show_page_offset;
+type_show show_residence;
 
 #endif

@@ -2,8 +2,10 @@
 #include "abi/calls/process.h"
 
 #include "abi/calls/file.h"
+#include "abi/calls/forms.h"
 #include "abi/calls/resource.h"
 #include "abi/calls/signal.h"
+#include "abi/calls/thread.h"
 #include "abi/row.h"
 
 #define CLONES_CGROUP UINT64_C(0x200000000)
@@ -73,14 +75,16 @@ static const struct constant pidfd_flags[] = {
     END("PIDFD_???"),
 };
 
-static const struct type wide_address = {.format = FORMAT_ADDRESS, .size = 8};
+static const struct type namespace_request = {STRUCT(UINT(size), HEX(spare, UNLESS_ZERO),
+                                                     HEX64(ns_id), FLAGS(ns_type, namespaces),
+                                                     HEX(spare2, UNLESS_ZERO), HEX64(user_ns_id))};
 
 const struct type type_clone_args = {STRUCT(
-    VALUE(flags, FLAGS_OF(8, clone_flags)), VALUE(pidfd, &wide_address, IF_SET(0, CLONES_PIDFD)),
-    VALUE(child_tid, &wide_address, IF_SET(0, CLONES_CHILD_TID)),
-    VALUE(parent_tid, &wide_address, IF_SET(0, CLONES_PARENT_TID)),
-    VALUE(exit_signal, TYPE(.format = FORMAT_SIGNAL, .size = 8)), VALUE(stack, &wide_address),
-    HEX64(stack_size), VALUE(tls, &wide_address, IF_SET(0, CLONES_TLS)),
+    VALUE(flags, FLAGS_OF(8, clone_flags)), VALUE(pidfd, &type_address64, IF_SET(0, CLONES_PIDFD)),
+    VALUE(child_tid, &type_address64, IF_SET(0, CLONES_CHILD_TID)),
+    VALUE(parent_tid, &type_address64, IF_SET(0, CLONES_PARENT_TID)),
+    VALUE(exit_signal, TYPE(.format = FORMAT_SIGNAL, .size = 8)), VALUE(stack, &type_address64),
+    HEX64(stack_size), VALUE(tls, &type_address64, IF_SET(0, CLONES_TLS)),
     VALUE(set_tid, TYPE(TYPE_POINTER, .size = 8, .target = ARRAY_OF(&type_pid, 0), LEN_INT(9)),
           IF_NONZERO(8)),
     U64(set_tid_size, IF_NONZERO(8)), U64(cgroup, IF_SET(0, CLONES_CGROUP)))};
@@ -99,7 +103,7 @@ CALL(clone, CLASS_PROCESS, 0, ADDRESS(child_stack, LABELED, AT(1)),
      VALUE(parent_tid, POINTER(OUT, &type_pid), CLONE_PART(2, CLONES_PARENT_TID | CLONES_PIDFD)),
      ADDRESS(tls, ONLY(X86_64), CLONE_PART(4, CLONES_TLS)),
      ADDRESS(child_tidptr, ONLY(X86_64), CLONE_PART(3, CLONES_CHILD_TID)),
-     ADDRESS(tls, ONLY(I386), CLONE_PART(3, CLONES_TLS)),
+     VALUE(tls, POINTER(IN, &type_user_desc), ONLY(I386), CLONE_PART(3, CLONES_TLS)),
      ADDRESS(child_tidptr, ONLY(I386), CLONE_PART(4, CLONES_CHILD_TID)), RESULT(&type_pid));
 CALL(clone3, CLASS_PROCESS, 0, VALUE(cl_args, IRREGULAR(show_clone_args)), SIZE(size),
      RESULT(&type_pid));
@@ -126,5 +130,5 @@ CALL(unshare, 0, 0, VALUE(flags, FLAGS_OF(WORD, clone_flags)));
 CALL(setns, CLASS_DESC, 0, FD(fd), FLAGS(nstype, namespaces));
 CALL(pidfd_open, CLASS_DESC, RETURNS_FD, PID(pid), FLAGS(flags, pidfd_flags));
 CALL(pidfd_getfd, CLASS_DESC, RETURNS_FD, FD(pidfd), INT(targetfd), HEX(flags));
-
-CALL(listns, 0, 0, UNTYPED(4));
+CALL(listns, 0, 0, VALUE(req, SELF_SIZED(&namespace_request, 32)),
+     OUT(ns_ids, ARRAY_OF(&type_hex64, 0), LEN_RESULT(2)), SIZE(nr_ns_ids), HEX(flags));

@@ -1,6 +1,7 @@
 /* Scheduling. */
 #include "abi/calls/schedule.h"
 
+#include "abi/calls/forms.h"
 #include "abi/calls/time.h"
 #include "abi/row.h"
 
@@ -24,6 +25,28 @@ static const struct constant priority_targets[] = {
     END("PRIO_???"),
 };
 
+static const struct constant attribute_flags[] = {
+    NAMED(0x1, SCHED_FLAG_RESET_ON_FORK),   NAMED(0x2, SCHED_FLAG_RECLAIM),
+    NAMED(0x4, SCHED_FLAG_DL_OVERRUN),      NAMED(0x8, SCHED_FLAG_KEEP_POLICY),
+    NAMED(0x10, SCHED_FLAG_KEEP_PARAMS),    NAMED(0x20, SCHED_FLAG_UTIL_CLAMP_MIN),
+    NAMED(0x40, SCHED_FLAG_UTIL_CLAMP_MAX), END("SCHED_FLAG_???"),
+};
+static const struct constant io_priority_targets[] = {
+    NAMED(1, IOPRIO_WHO_PROCESS),
+    NAMED(2, IOPRIO_WHO_PGRP),
+    NAMED(3, IOPRIO_WHO_USER),
+    END("IOPRIO_WHO_???"),
+};
+const struct constant io_priority_classes[] = {
+    NAMED(0, IOPRIO_CLASS_NONE), NAMED(1, IOPRIO_CLASS_RT),      NAMED(2, IOPRIO_CLASS_BE),
+    NAMED(3, IOPRIO_CLASS_IDLE), NAMED(7, IOPRIO_CLASS_INVALID), END("IOPRIO_CLASS_???"),
+};
+
+static const struct type io_priority = {.size = 4, .show = show_io_priority};
+static const struct type attributes = {STRUCT(
+    UINT(size), FLAGS(sched_policy, policies), VALUE(sched_flags, FLAGS_OF(8, attribute_flags)),
+    INT(sched_nice), UINT(sched_priority), U64(sched_runtime), U64(sched_deadline),
+    U64(sched_period), UINT(sched_util_min), UINT(sched_util_max))};
 static const struct type cpu_set = {
     .kind = TYPE_BLOB, .count = MOST_CPUS / 8, .show = show_cpu_set};
 
@@ -42,8 +65,9 @@ CALL(setpriority, 0, 0, ENUM(which, priority_targets), INT(who), INT(prio));
 CALL(nice, 0, 0, INT(inc));
 CALL(getcpu, 0, 0, OUT(cpu, &type_uint), OUT(node, &type_uint), ADDRESS(tcache));
 
-CALL(sched_getattr, 0, 0, UNTYPED(4));
-CALL(sched_setattr, 0, 0, UNTYPED(3));
 CALL(sched_yield, 0, 0, NO_ARGUMENTS);
-CALL(ioprio_get, 0, 0, UNTYPED(2));
-CALL(ioprio_set, 0, 0, UNTYPED(3));
+CALL(sched_getattr, 0, 0, PID(pid), OUT(attr, &attributes, LEN_INT(2)), UINT(size), UINT(flags));
+CALL(sched_setattr, 0, 0, PID(pid), VALUE(attr, SELF_SIZED(&attributes, 48)), UINT(flags));
+
+CALL(ioprio_get, 0, 0, ENUM(which, io_priority_targets), INT(who), NOTE(ioprio, &io_priority));
+CALL(ioprio_set, 0, 0, ENUM(which, io_priority_targets), INT(who), VALUE(ioprio, &io_priority));

@@ -1,9 +1,12 @@
-/* Sets of CPUs. */
+/* Sets of CPUs, and priorities. */
 #ifndef ABI_CALLS_SCHEDULE_H
 #define ABI_CALLS_SCHEDULE_H
 
 #include "abi/type.h"
 
+extern const struct constant io_priority_classes[];
+
 type_show show_cpu_set;
+type_show show_io_priority;
 
 #endif

@@ -14,7 +14,7 @@ const struct constant siginfo_general_codes[] = {
     NAMED(0xfffffffa, SI_TKILL),
     NAMED(0xfffffff9, SI_DETHREAD),
     NAMED(0xffffffc4, SI_ASYNCNL),
-    END("SI_???"),
+    END(NULL),
 };
 static const struct constant illegal_codes[] = {
     NAMED(1, ILL_ILLOPC),   NAMED(2, ILL_ILLOPN),
@@ -80,7 +80,7 @@ static const struct constant filter_codes[] = {
     NAMED(2, SYS_USER_DISPATCH),
     END(NULL),
 };
-static const struct constant architectures[] = {
+const struct constant audit_architectures[] = {
     NAMED(0xc000003e, AUDIT_ARCH_X86_64),
     NAMED(0x40000003, AUDIT_ARCH_I386),
     END("AUDIT_ARCH_???"),
@@ -111,4 +111,4 @@ const struct type type_siginfo_child = {STRUCT(PID(si_pid), ID(si_uid), SIGNAL(s
 const struct type type_siginfo_fault = {STRUCT(ADDRESS(si_addr))};
 const struct type type_siginfo_poll = {STRUCT(LONG(si_band), INT(si_fd))};
 const struct type type_siginfo_filter = {
-    STRUCT(ADDRESS(si_call_addr), UINT(si_syscall), ENUM(si_arch, architectures))};
+    STRUCT(ADDRESS(si_call_addr), UINT(si_syscall), ENUM(si_arch, audit_architectures))};

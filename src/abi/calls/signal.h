@@ -16,6 +16,7 @@ extern const struct type type_siginfo_fault;
 extern const struct type type_siginfo_poll;
 extern const struct type type_siginfo_filter;
 
+extern const struct constant audit_architectures[];
 extern const struct constant siginfo_general_codes[];
 /* The positive codes of a signal, or null if it has none of its own. */
 const struct constant *siginfo_codes(int signal);

@@ -57,7 +57,7 @@ static const struct type itimerspec64 = {
 static const struct type sigval = {STRUCT(INT(sival_int), ADDRESS(sival_ptr)), .is_union = true};
 static const struct type sigevent_target = {
     STRUCT(PID(sigev_notify_thread_id), ADDRESS(sigev_notify_function)), .is_union = true};
-static const struct type sigevent = {
+const struct type type_sigevent = {
     STRUCT(VALUE(sigev_value, &sigval), SIGNAL(sigev_signo), ENUM(sigev_notify, notifications),
            VALUE(target, &sigevent_target), ADDRESS(sigev_notify_attributes)),
     .show = show_sigevent};
@@ -86,7 +86,8 @@ CALL(alarm, CLASS_POLL, 0, UINT(seconds));
 CALL(getitimer, 0, 0, ENUM(which, interval_timers), OUT(curr_value, &itimerval));
 CALL(setitimer, CLASS_POLL, 0, ENUM(which, interval_timers), IN(new_value, &itimerval),
      OUT(old_value, &itimerval));
-CALL(timer_create, 0, 0, ENUM(clockid, clock_ids), IN(sevp, &sigevent), OUT(timerid, &type_int));
+CALL(timer_create, 0, 0, ENUM(clockid, clock_ids), IN(sevp, &type_sigevent),
+     OUT(timerid, &type_int));
 CALL(timer_delete, 0, 0, INT(timerid));
 CALL(timer_getoverrun, 0, 0, INT(timerid));
 CALL(timer_gettime, 0, 0, INT(timerid), OUT(curr_value, &itimerspec));
@@ -102,7 +103,3 @@ CALL(timerfd_settime, CLASS_DESC | CLASS_POLL, 0, FD(fd), FLAGS(flags, timerfd_f
      IN(new_value, &itimerspec), OUT(old_value, &itimerspec));
 CALL(timerfd_settime64, CLASS_DESC | CLASS_POLL, 0, FD(fd), FLAGS(flags, timerfd_flags),
      IN(new_value, &itimerspec64), OUT(old_value, &itimerspec64));
-
-CALL(clock_adjtime, CLASS_CLOCK, 0, UNTYPED(2));
-CALL(clock_adjtime64, CLASS_CLOCK, 0, UNTYPED(2));
-CALL(adjtimex, CLASS_CLOCK, 0, UNTYPED(1));

@@ -11,6 +11,7 @@ extern const struct type type_timespec64;
 extern const struct type type_timeval;
 extern const struct type type_seconds; /* since the epoch, with the date */
 extern const struct type type_ticks;
+extern const struct type type_sigevent;
 
 type_show show_seconds;
 type_show show_ticks;

@@ -8,3 +8,8 @@ void show_page_offset(struct walk *walk, const struct value *value)
 {
     emit_number(walk->out, value->number * MMAP2_UNIT, FORMAT_HEX);
 }
+
+void show_residence(struct walk *walk, const struct value *value)
+{
+    emit_number(walk->out, value->number & 1, FORMAT_UNSIGNED);
+}
