@@ -1,4 +1,4 @@
-# What takes a second user to test. The tracer is still unprivileged.
+# What takes a second user to test. The tracer is unprivileged, but for -u.
 # Runs as root, where it can.
 
 load helpers
@@ -30,4 +30,16 @@ notices_lost_privilege() {
     install -o $OTHER_USER -m 4755 /usr/bin/id id
     [[ $("${AS_USER[@]}" ./id -u) == "$OTHER_USER" ]] || skip "setuid has no effect here"
     each_engine notices_lost_privilege
+}
+
+runs_as_that_user() {
+    run -0 sctrace --engine="$engine" -o trace -t exit -u nobody id
+    assert_equal "$output" "$(id nobody)"
+    run -0 sctrace --engine="$engine" -o trace -t exit -u 65534:65533 sh -c 'id -u; id -G; ../id -u'
+    assert_equal "$(xargs <<<"$output")" "65534 65533 $OTHER_USER"
+}
+@test "-u runs the command as that user, and a setuid program keeps its privilege" {
+    install -o $OTHER_USER -m 4755 /usr/bin/id id
+    [[ $("${AS_USER[@]}" ./id -u) == "$OTHER_USER" ]] || skip "setuid has no effect here"
+    each_engine runs_as_that_user
 }

@@ -65,6 +65,11 @@ static void numeric_close(struct emitter *emitter)
         numeric_comment(emitter, emitter->numeric.comment);
 }
 
+static void numeric_number(struct emitter *emitter, uint64_t number, enum format format)
+{
+    emit_text_methods.number(emitter, number, format == FORMAT_KIBI ? FORMAT_UNSIGNED : format);
+}
+
 static enum format format_of_symbol(struct emitter *emitter, const char *name, uint64_t number)
 {
     enum { LAST_SIGNAL = 64 };
@@ -99,6 +104,7 @@ void emitter_set_style(struct emitter *emitter, struct listing_style style,
     *room = emit_text_methods;
     room->open = numeric_open;
     room->close = numeric_close;
+    room->number = numeric_number;
     room->symbol = numeric_symbol;
     room->comment = numeric_comment;
     emitter->methods = room;

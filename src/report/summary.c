@@ -56,9 +56,9 @@ static void summary_destroy(void *state)
     free(summary);
 }
 
-static void observe_signal(struct summary *summary, const struct event_signal *signal)
+static void observe_signal(struct summary *summary, const struct event_signal *signal, bool shown)
 {
-    if (signal->number > 0 && signal->number < NSIG)
+    if (shown && signal->number > 0 && signal->number < NSIG)
         summary->signals[signal->number]++;
     polling_add_signal(&summary->polling, signal);
 }
@@ -68,8 +68,7 @@ static void summary_observe(void *state, const struct observation *observation)
     struct summary *summary = state;
 
     if (observation->event->kind == EVENT_SIGNAL) {
-        if (observation->selected)
-            observe_signal(summary, EVENT_AS(event_signal, observation->event));
+        observe_signal(summary, EVENT_AS(event_signal, observation->event), observation->selected);
     } else if (observation->event->kind != EVENT_CALL) {
         groups_observe(&summary->groups, observation);
     } else if (observation->selected) {

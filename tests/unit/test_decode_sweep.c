@@ -2,6 +2,8 @@
 #include "abi/arguments.h"
 #include "abi/layout.h"
 #include "base/array.h"
+#include "sink/call_data.h"
+#include "sink/sieve.h"
 #include "synthetic.h"
 
 enum { ROUNDS = 60, ROUNDS_FOR_A_COMMAND = 6, MAX_NESTING = 64 };
@@ -93,6 +95,49 @@ static void assert_capture_is_complete(struct synthetic *tracee, const char *cap
     assert_string_equal(buffer_text(&expected), synthetic_list_call(tracee, call, &chunks));
 }
 
+static void run_in_another_style(struct synthetic *tracee, uint64_t choice)
+{
+    struct selection *all = selection_create();
+    struct listing_options usual = tracee->options;
+
+    assert_true(selection_apply(all, "all", NAMING_EXACT, &(struct error){0}));
+    tracee->options.detail = &(struct detail){.raw = choice % 8 == 0 ? all : NULL,
+                                              .shallow = choice % 8 == 1 ? all : NULL};
+    tracee->options.style =
+        (struct listing_style){choice / 8 % 4, 1 + choice / 32 % 2, choice / 64 % 2};
+    tracee->options.task_names = true;
+    assert_well_formed(synthetic_run(tracee));
+    tracee->options = usual;
+    selection_free(all);
+}
+
+static void check_piece(void *context, const struct data_piece *piece)
+{
+    (void)context;
+    assert_in_range(piece->data.size, 0, MIN(piece->size, MAPPED));
+}
+
+/* What a recording captures of files must be all that a sieve asks for. */
+static void sift_and_dump(struct synthetic *tracee)
+{
+    const struct call_row *row = call_of_event(&tracee->call);
+    struct probe probe = {synthetic_read, synthetic_describe, tracee};
+    SCOPED_BUFFER chunks = {0};
+    struct evidence evidence = evidence_to_capture(&chunks, &probe, tracee->phase = PHASE_ENTRY);
+    struct sieve sieve = {0};
+
+    assert_true(path_set_add(&sieve.paths, "/**/a?b", &(struct error){0}));
+    sieve_capture_files(&tracee->call, row, &evidence);
+    size_t recorded = chunks.size;
+
+    sieve_passes_files(&sieve, &tracee->call, row, &evidence);
+    assert_int_equal(chunks.size, recorded);
+    sieve_free(&sieve);
+    evidence = evidence_to_capture(&chunks, &probe, tracee->phase = PHASE_EXIT);
+    if (row && row->traits & (READS_BYTES | WRITES_BYTES))
+        call_data_visit(&tracee->call, row, &evidence, check_piece, NULL);
+}
+
 /* `fixed` has the arguments that must keep their values, where its mask is set. */
 static void run_once(struct sweep *sweep, const struct test fixed[CALL_MAX_ARGS])
 {
@@ -112,6 +157,8 @@ static void run_once(struct sweep *sweep, const struct test fixed[CALL_MAX_ARGS]
     tracee->options.json = false;
     tracee->options.paths = choice >> 12 & 1;
     assert_well_formed(synthetic_run(tracee));
+    run_in_another_style(tracee, choice >> 13);
+    sift_and_dump(tracee);
     tracee->options.json = true;
     tracee->options.paths = false;
     const char *line = synthetic_run(tracee);

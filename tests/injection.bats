@@ -1,0 +1,122 @@
+# -e inject= and -e fault=.
+
+load helpers
+load oracle
+
+injects_as_strace_does() {
+    echo text >file
+    like_strace -e trace=openat -e inject=openat:error=EACCES:when=3+ cat file
+    like_strace -e trace=getpid -e inject=getpid:retval=7 sh -c 'echo $$'
+    like_strace -e trace=getpid -e inject=getpid:retval=0x10:syscall=gettid sh -c 'echo $$'
+    like_strace -e trace=close -e inject=close:signal=USR1:when=2 true
+    like_strace -e trace=close -e inject=close:error=5:delay_enter=10:delay_exit=1ms true
+    like_strace -e trace=exit,exit_group -e fault=exit_group true
+    like_strace -e trace=openat,read -P file -e fault=read cat /dev/null file
+    like_strace -e trace=uname --fault=uname:error=EIO --fault=uname:error=EPERM uname
+}
+@test "errors, results, signals and delays are injected as in strace" {
+    each_engine injects_as_strace_does
+}
+
+@test "when= counts as it does in strace" {
+    for when in 3 3+ 2+3 2..4 2..4+ 2..8+3; do
+        like_strace -e trace=write -e "inject=write:retval=1:when=$when" \
+            dd if=/dev/zero bs=1 count=12 status=none
+    done
+}
+
+prevents_the_call() {
+    run -1 sctrace --engine="$engine" -o trace -t mkdir -e inject=mkdir:error=ENOSPC mkdir folder
+    assert_match "$output" 'No space left'
+    run -0 sctrace --engine="$engine" -o trace -t mkdir -e inject=mkdir:retval=0 mkdir folder
+    [[ ! -e folder ]]
+}
+@test "the program gets the result, and the kernel does nothing" { each_engine prevents_the_call; }
+
+@test "each process counts its own calls" {
+    run -0 sctrace -o trace -e inject=mkdir:retval=0:when=1 sh -c 'mkdir a b; mkdir c d'
+    assert_equal "$(echo ?)" "b d"
+}
+
+@test "an injected EINTR is not taken for an interruption and restarted" {
+    run ! sctrace -o trace -e inject=epoll_wait:error=EINTR "$PROGRAMS/one_wait" epoll_wait 1
+    assert_match "$(<trace)" '^epoll_wait\(.* = -1 EINTR .*\(INJECTED\)$'
+}
+
+@test "an injected write moves no bytes in the score, and is marked in JSON" {
+    need jq
+    sctrace -C --json -o trace -e inject=write:retval=100:when=2+ \
+        dd if=/dev/zero of=file bs=100 count=5 status=none
+    assert_equal "$(jq 'select(.type == "score") | .written_bytes' trace)" "$(stat -c %s file)"
+    assert_equal "$(jq -s 'map(select(.injected)) | length' trace)" 4
+}
+
+delays_for_that_long() {
+    sctrace --engine="$engine" --json -o trace -t mkdir,exit \
+        -e inject=mkdir:delay_enter=30000:delay_exit=0.04s mkdir folder
+    [[ -d folder ]]
+    jq -se '.[0].delayed and .[0].duration_ns >= 30e6
+        and .[1].time_ns - .[0].time_ns - .[0].duration_ns >= 40e6' trace
+}
+@test "a delay lasts at least as long as was asked" {
+    need jq
+    each_engine delays_for_that_long
+}
+
+delays_one_alone() {
+    start_held tracer sctrace --engine="$engine" -o trace -t mkdir,rmdir \
+        -e inject=mkdir:delay_enter=1h sh -c 'mkdir late & echo $! >delayed; "$0"' \
+        "$PROGRAMS/survivor"
+    wait_until has_line "/proc/$(<delayed)/comm" mkdir
+    wait_until has_line "/proc/$(<delayed)/syscall" '^83 '
+    release
+    wait_until has_line tracer.out unharmed
+    [[ ! -e late ]]
+    kill -KILL "$(<delayed)"
+    finish "$tracer"
+}
+@test "a delayed process holds up no other, and can be killed" {
+    need_attach
+    each_engine delays_one_alone
+}
+
+@test "detaching during a delay lets the call go ahead untouched" {
+    start_held target "$PROGRAMS/haltee"
+    attach "$target" -o trace -e inject=mkdir:error=EIO:delay_enter=1h
+    settle "$target"
+    release
+    wait_until has_line "/proc/$target/syscall" '^83 '
+    detach
+    finish "$target"
+    [[ -d made ]]
+}
+
+@test "a call that is not traced gets no injection, and a notice says so" {
+    run -0 --separate-stderr sctrace -o trace -t open -e fault=mkdir mkdir folder
+    assert_one_notice "$stderr" 'mkdir is not among'
+}
+
+@test "a bad injection is refused" {
+    while read -r setting complaint; do
+        assert_refused 125 "$complaint" -e "inject=$setting" touch ran
+    done <<'END'
+read nothing to inject
+raed:error=EIO raed
+read:error=EIEIO EIEIO
+read:error=0 '0'
+read:error=EIO:retval=1 only one
+read:retval=-2 would be an error
+read:retval=x 'x'
+read:signal=65 '65'
+read:error=EIO:when=0 when=
+read:error=EIO:when=3..2 when=
+read:error=EIO:when=1+0 when=
+read:delay_exit=-1 '-1'
+read:error=EIO:syscall=unlink pure
+read:poke_exit=@arg1=00 poke_exit= is not supported
+read:colour=red colour
+END
+    [[ ! -e ran ]]
+    sctrace --record run.sct true
+    assert_refused 125 'recording' --from run.sct -e fault=read
+}
