@@ -1,0 +1,320 @@
+/* Every structure against the system's headers. What sctrace computes becomes static assertions,
+ * which the compiler of each ABI checks. layouts.def has the list. */
+#include "abi/calls/aio.h"
+#include "abi/calls/process.h"
+#include "abi/calls/signal.h"
+#include "abi/calls/socket.h"
+#include "abi/layout.h"
+#include "base/array.h"
+#include "base/memory.h"
+#include "reachable.h"
+#include "unit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FINDINGS = 8192, MOST_LINES = 1024, WORD_SIZE = 128, BOTH_ABIS = (1 << ABI_COUNT) - 1 };
+
+static const char *const compilers[ABI_COUNT] = {
+    [ABI_X86_64] = "cc", [ABI_I386] = "i686-linux-gnu-gcc"};
+
+struct line {
+    const char *path;
+    const struct type *type; /* if there is no path */
+    const char *headers;     /* null if none has the structure */
+    const char *counterpart;
+    const char *notes;
+};
+
+struct catalog {
+    struct finding findings[MOST_FINDINGS];
+    size_t finding_count;
+    struct line lines[MOST_LINES];
+    size_t line_count;
+};
+
+struct claims {
+    const struct line *line;
+    enum abi abi;
+    struct buffer source;
+    size_t members;
+    bool ended;
+};
+
+static void keep_finding(void *context, const struct finding *finding)
+{
+    struct catalog *catalog = context;
+
+    assert_true(catalog->finding_count < MOST_FINDINGS);
+    catalog->findings[catalog->finding_count] = *finding;
+    catalog->findings[catalog->finding_count++].path = strdup(finding->path);
+}
+
+static int open_catalog(void **state)
+{
+#define LAYOUT(path, headers, counterpart, ...) {path, NULL, headers, #counterpart, "" __VA_ARGS__},
+#define LAYOUT_OF(type, headers, counterpart, ...) \
+    {NULL, type, headers, #counterpart, "" __VA_ARGS__},
+#define NO_HEADER(path) {path, NULL, NULL, NULL, ""},
+    const struct line lines[] = {
+#include "layouts.def"
+    };
+    struct catalog *catalog = memory_zeroed(1, sizeof *catalog);
+
+    _Static_assert(sizeof lines <= sizeof catalog->lines, "MOST_LINES is too small");
+    memcpy(catalog->lines, lines, sizeof lines);
+    catalog->line_count = ARRAY_LENGTH(lines);
+    search_rows(keep_finding, catalog);
+    *state = catalog;
+    return 0;
+}
+
+static int close_catalog(void **state)
+{
+    struct catalog *catalog = *state;
+
+    for (size_t i = 0; i < catalog->finding_count; i++)
+        free((char *)catalog->findings[i].path);
+    free(catalog);
+    return 0;
+}
+
+/* Finds the note that begins with these three pieces, and copies the rest of it. */
+static bool find_note(const struct line *line, const char *before, const char *name,
+                      const char *after, char rest[WORD_SIZE])
+{
+    char start[WORD_SIZE];
+    size_t length = (size_t)snprintf(start, sizeof start, "%s%s%s", before, name, after);
+
+    for (const char *note = line->notes; *note; note += strspn(note, " ")) {
+        size_t size = strcspn(note, " ");
+
+        if (strncmp(note, start, length) == 0) {
+            snprintf(rest, WORD_SIZE, "%.*s", (int)(size - length), note + length);
+            return true;
+        }
+        note += size;
+    }
+    return false;
+}
+
+static bool has_note(const struct line *line, const char *mark, const char *name)
+{
+    char rest[WORD_SIZE];
+
+    return find_note(line, mark, name, "", rest) && !*rest;
+}
+
+static void claim(struct claims *claims, const char *measure, const char *member,
+                  const char *relation, size_t number)
+{
+    char text[4 * WORD_SIZE];
+
+    snprintf(text, sizeof text, "_Static_assert(%s(%s) %s %zu, \"%s(%s) %s %zu\");\n", measure,
+             member, relation, number, measure, member, relation, number);
+    buffer_add_text(&claims->source, text);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): types nest. */
+static void claim_members(struct claims *claims, const struct type *type, const char *prefix,
+                          size_t start)
+{
+    struct record record;
+
+    record_open(&record, type, claims->abi, NULL, 0);
+    for (size_t i = 0; type->members[i].type && !claims->ended; i++) {
+        const struct member *member = &type->members[i];
+        size_t offset = start + record.offsets[i];
+        char theirs[WORD_SIZE];
+        char name[3 * WORD_SIZE];
+
+        if (!find_note(claims->line, "", member->name, "=", theirs))
+            snprintf(theirs, sizeof theirs, "%s", member->name);
+        if (!record.sizes[i] || !*theirs)
+            continue;
+        snprintf(name, sizeof name, "%s%s.", prefix, theirs);
+        if (member->type->kind == TYPE_STRUCT)
+            claim_members(claims, member->type, member->flattened ? prefix : name, offset);
+        if (member->flattened)
+            continue;
+        name[strlen(name) - 1] = '\0';
+        claim(claims, "OFFSET", name, "==", offset);
+        if (!has_note(claims->line, "~", member->name))
+            claim(claims, "SIZE", name, "==", record.sizes[i]);
+        claims->members++;
+        claims->ended |= has_note(claims->line, "until:", member->name);
+    }
+}
+
+static void claim_layout(struct claims *claims, const struct type *type)
+{
+    const struct line *line = claims->line;
+    char text[8 * WORD_SIZE];
+    char base[WORD_SIZE];
+
+    for (const char *header = line->headers; *header; header += strspn(header, " ")) {
+        int size = (int)strcspn(header, " ");
+
+        snprintf(text, sizeof text, "#include <%.*s>\n", size, header);
+        buffer_add_text(&claims->source, text);
+        header += size;
+    }
+    bool based = find_note(line, "from:", "", "", base);
+
+    snprintf(text, sizeof text,
+             "typedef %s theirs;\n"
+             "#define AT(member) __builtin_offsetof(theirs, member)\n"
+             "#define START %s(%s)\n"
+             "#define OFFSET(member) (AT(member) - START)\n"
+             "#define SIZE(member) sizeof(((theirs *)0)->member)\n"
+             "#define WHOLE() (sizeof(theirs) - START)\n",
+             line->counterpart, based ? "AT" : "", based ? base : "0");
+    buffer_add_text(&claims->source, text);
+    claim_members(claims, type, "", 0);
+    if (!claims->ended)
+        claim(claims, "WHOLE", "",
+              has_note(line, "short", "") ? ">=" : "==", layout_of(type, claims->abi).size);
+}
+
+/* The compiler's complaints go to stderr. */
+static bool compiles(enum abi abi, const char *source)
+{
+    char command[2 * WORD_SIZE];
+
+    snprintf(command, sizeof command,
+             "%s -D_GNU_SOURCE -w -fno-diagnostics-show-caret -fsyntax-only -x c -",
+             compilers[abi]);
+    FILE *compiler = popen(command, "w"); /* NOLINT(cert-env33-c): the command is fixed. */
+
+    assert_non_null(compiler);
+    if (*source)
+        fputs(source, compiler);
+    return pclose(compiler) == 0;
+}
+
+static bool layout_holds(const struct line *line, const struct type *type, enum abi abi)
+{
+    struct claims claims = {.line = line, .abi = abi};
+
+    claim_layout(&claims, type);
+    bool holds = claims.members && compiles(abi, buffer_text(&claims.source));
+
+    if (!holds)
+        print_error("%s is not %s for %s\n", line->path ? line->path : "a type", line->counterpart,
+                    compilers[abi]);
+    buffer_free(&claims.source);
+    return holds;
+}
+
+static unsigned abis_of_type(const struct catalog *catalog, const struct type *type)
+{
+    unsigned abis = 0;
+
+    for (size_t i = 0; i < catalog->finding_count; i++)
+        abis |= catalog->findings[i].type == type ? catalog->findings[i].abis : 0;
+    return abis ? abis : BOTH_ABIS;
+}
+
+static bool line_names(const struct line *line, const struct finding *finding)
+{
+    return line->path ? strcmp(line->path, finding->path) == 0 : line->type == finding->type;
+}
+
+/* The type that the line means in the ABI, or null. */
+static const struct type *type_of_line(const struct catalog *catalog, const struct line *line,
+                                       enum abi abi)
+{
+    if (!line->headers || has_note(line, abi == ABI_I386 ? "x86-64" : "i386", ""))
+        return NULL;
+    for (size_t i = 0; line->path && i < catalog->finding_count; i++) {
+        const struct finding *finding = &catalog->findings[i];
+
+        if (line_names(line, finding) && abis_of_type(catalog, finding->type) & 1U << abi)
+            return finding->type;
+    }
+    return line->type;
+}
+
+static void assert_layouts(const struct catalog *catalog, enum abi abi)
+{
+    size_t checked = 0;
+    size_t wrong = 0;
+
+    if (!compiles(abi, "")) {
+        print_message("# %s is not installed\n", compilers[abi]);
+        skip();
+    }
+    for (size_t i = 0; i < catalog->line_count; i++) {
+        const struct type *type = type_of_line(catalog, &catalog->lines[i], abi);
+
+        checked += type != NULL;
+        wrong += type && !layout_holds(&catalog->lines[i], type, abi);
+    }
+    print_message("# %zu layouts for %s\n", checked, compilers[abi]);
+    assert_true(checked > catalog->line_count / 2);
+    assert_int_equal(wrong, 0);
+}
+
+static void layouts_are_those_of_the_x86_64_headers(void **state)
+{
+    assert_layouts(*state, ABI_X86_64);
+}
+
+static void layouts_are_those_of_the_i386_headers(void **state)
+{
+    assert_layouts(*state, ABI_I386);
+}
+
+static void a_wrong_layout_is_noticed(void **state)
+{
+    assert_false(layout_holds(&(struct line){"ucred, on purpose,", NULL, "sys/socket.h",
+                                             "struct ucred", "uid=gid gid=uid"},
+                              &type_ucred, ABI_X86_64));
+}
+
+static void every_structure_has_a_line_and_every_line_a_structure(void **state)
+{
+    const struct catalog *catalog = *state;
+    const struct type *listed[MOST_FINDINGS];
+    size_t count = 0;
+    size_t faults = 0;
+
+    for (const struct line *line = catalog->lines; line < catalog->lines + catalog->line_count;
+         line++) {
+        size_t before = count;
+
+        for (size_t i = 0; i < catalog->finding_count && count < MOST_FINDINGS; i++) {
+            if (line_names(line, &catalog->findings[i]))
+                listed[count++] = catalog->findings[i].type;
+        }
+        if (count == before && !line->type && ++faults)
+            print_error("no row leads to %s\n", line->path ? line->path : line->counterpart);
+    }
+    for (size_t i = 0; i < catalog->finding_count; i++) {
+        const struct finding *finding = &catalog->findings[i];
+        bool known = finding->embedded;
+
+        for (size_t j = 0; j < count && !known; j++)
+            known = listed[j] == finding->type;
+        if (known)
+            continue;
+        print_error("layouts.def lacks %s\n", finding->path);
+        faults++;
+        if (count < MOST_FINDINGS)
+            listed[count++] = finding->type;
+    }
+    assert_int_equal(faults, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_structure_has_a_line_and_every_line_a_structure),
+        cmocka_unit_test(layouts_are_those_of_the_x86_64_headers),
+        cmocka_unit_test(layouts_are_those_of_the_i386_headers),
+        cmocka_unit_test(a_wrong_layout_is_noticed),
+    };
+
+    return cmocka_run_group_tests(tests, open_catalog, close_catalog);
+}
