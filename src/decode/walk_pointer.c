@@ -148,12 +148,29 @@ static bool pointed_length(struct walk *walk, uint64_t address, uint64_t *length
     return *length <= INT32_MAX;
 }
 
+/* The kernel ignores the upper half of a register that holds an int. */
+static uint64_t sibling_argument(const struct walk *walk, unsigned slot)
+{
+    uint64_t value = walk->registers[slot];
+
+    if (value <= UINT32_MAX)
+        return value;
+    struct arguments arguments = arguments_of(walk->row, walk->abi, walk->registers);
+
+    for (struct argument argument; arguments_next(&arguments, &argument);) {
+        if (argument.slot == slot && layout_scalar_size(argument.member->type, walk->abi) <= 4)
+            return (uint32_t)value;
+    }
+    return value;
+}
+
 /* Returns false if there is nothing to show but the address. */
 static bool find_length(struct walk *walk, const struct type *type, const struct record *siblings,
                         uint64_t *length)
 {
     uint8_t position = type->length.sibling;
-    uint64_t sibling = siblings ? record_number_at(siblings, position) : walk->registers[position];
+    uint64_t sibling =
+        siblings ? record_number_at(siblings, position) : sibling_argument(walk, position);
     size_t word = abi_word_size(walk->abi);
 
     switch (type->length.source) {

@@ -1,15 +1,11 @@
-/* The tables of calls and their types, against the kernel's headers. */
+/* The tables of calls and their types. */
 #include "abi/arguments.h"
 #include "abi/layout.h"
 #include "abi/names.h"
+#include "abi/scalars.h"
 #include "unit.h"
 
-#include <asm/stat.h>
-#include <asm/statfs.h>
 #include <asm/unistd.h>
-#include <linux/resource.h>
-#include <linux/stat.h>
-#include <linux/sysinfo.h>
 #include <string.h>
 
 static void every_row_is_found_by_its_id_and_its_name(void **state)
@@ -84,33 +80,50 @@ static void no_row_refers_to_a_sibling_that_it_lacks(void **state)
         assert_members_fit(call_by_id(id)->arguments, CALL_MAX_ARGS);
 }
 
-/* In the structure that an argument of the call points to. */
-static size_t offset_in(enum call_id id, size_t argument, enum abi abi, const char *name)
+/* Says whether any argument is more than a register in hexadecimal. */
+/* NOLINTNEXTLINE(misc-no-recursion): commands have commands of their own. */
+static bool assert_typed(const struct call_row *row, const struct member *member)
 {
-    struct record record;
+    bool meaningful = false;
 
-    record_open(&record, call_by_id(id)->arguments[argument].type->target, abi, NULL, 0);
-    int position = record_find(&record, name);
+    for (; member && member->type; member++) {
+        const struct type *type = member->type;
 
-    assert_true(position >= 0);
-    return record.offsets[position];
+        if (type->kind == TYPE_UNTYPED || (type->kind != TYPE_SWITCH && !member->name))
+            fail_msg("%s has arguments with no name or no type", row->name);
+        meaningful |= type != &type_raw || strncmp(member->name, "arg", 3) != 0;
+        for (const struct constant *command = type->constants;
+             type->kind == TYPE_SWITCH && command->name; command++)
+            assert_typed(row, command->members);
+    }
+    return meaningful;
 }
 
-#define ASSERT_OFFSET(call, argument, type, member)                         \
-    assert_int_equal(offset_in(CALL_##call, argument, ABI_X86_64, #member), \
-                     offsetof(struct type, member))
-
-static void layouts_are_the_kernels(void **state)
+static void every_row_is_typed(void **state)
 {
-    ASSERT_OFFSET(fstat, 1, stat, st_uid);
-    ASSERT_OFFSET(fstat, 1, stat, st_ctime_nsec);
-    ASSERT_OFFSET(statx, 4, statx, stx_dev_minor);
-    ASSERT_OFFSET(statfs, 1, statfs, f_flags);
-    ASSERT_OFFSET(getrusage, 1, rusage, ru_nivcsw);
-    ASSERT_OFFSET(sysinfo, 0, sysinfo, mem_unit);
-    assert_int_equal(offset_in(CALL_fstat, 1, ABI_I386, "st_size"), 20);
-    assert_int_equal(offset_in(CALL_fstat64, 1, ABI_I386, "st_size"), 44);
-    assert_int_equal(offset_in(CALL_fstat64, 1, ABI_I386, "st_ino"), 88);
+    for (enum call_id id = 0; id < CALL_COUNT; id++) {
+        const struct call_row *row = call_by_id(id);
+        bool meaningful = assert_typed(row, row->arguments);
+
+        if (row->arguments->type && meaningful == !!(row->traits & RESERVED_ONLY))
+            fail_msg("%s must have either types or the trait RESERVED_ONLY", row->name);
+    }
+}
+
+/* The gaps are the kernel's. */
+static void every_number_up_to_linux_7_2_has_a_row(void **state)
+{
+    enum { NEWEST = 471 };
+
+    for (int32_t n = 0; n <= NEWEST; n++) {
+        bool in_x86_64 = n <= 336 || n >= 424;
+        bool in_i386 =
+            n != 222 && n != 223 && n != 251 && n != 285 && (n < 387 || n > 392) && n != 415;
+
+        if (in_x86_64 != !!call_by_number(ABI_X86_64, n) ||
+            in_i386 != !!call_by_number(ABI_I386, n))
+            fail_msg("number %d", n);
+    }
 }
 
 int main(void)
@@ -120,7 +133,8 @@ int main(void)
         cmocka_unit_test(numbers_depend_on_the_abi),
         cmocka_unit_test(errors_and_signals_have_names_within_their_range),
         cmocka_unit_test(no_row_refers_to_a_sibling_that_it_lacks),
-        cmocka_unit_test(layouts_are_the_kernels),
+        cmocka_unit_test(every_row_is_typed),
+        cmocka_unit_test(every_number_up_to_linux_7_2_has_a_row),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

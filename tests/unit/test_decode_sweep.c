@@ -2,9 +2,9 @@
 #include "abi/arguments.h"
 #include "abi/layout.h"
 #include "base/array.h"
+#include "forms.h"
 #include "sink/call_data.h"
 #include "sink/sieve.h"
-#include "synthetic.h"
 
 enum { ROUNDS = 60, ROUNDS_FOR_A_COMMAND = 6, MAX_NESTING = 64 };
 
@@ -138,8 +138,7 @@ static void sift_and_dump(struct synthetic *tracee)
         call_data_visit(&tracee->call, row, &evidence, check_piece, NULL);
 }
 
-/* `fixed` has the arguments that must keep their values, where its mask is set. */
-static void run_once(struct sweep *sweep, const struct test fixed[CALL_MAX_ARGS])
+static void run_once(struct sweep *sweep, const struct form *form)
 {
     static const int64_t failures[] = {-EFAULT, -EINTR, -ERESTART_RESTARTBLOCK};
     struct synthetic *tracee = sweep->tracee;
@@ -148,7 +147,7 @@ static void run_once(struct sweep *sweep, const struct test fixed[CALL_MAX_ARGS]
     if (sweep->lines++ % 16 == 0)
         scramble_memory(sweep);
     for (size_t i = 0; i < CALL_MAX_ARGS; i++)
-        tracee->call.args[i] = (hostile_word(sweep) & ~fixed[i].mask) | fixed[i].value;
+        form_set_argument(form, i, hostile_word(sweep));
     tracee->call.stack = hostile_word(sweep);
     tracee->call.result = choice % 5 ? (int64_t)hostile_word(sweep) : failures[choice % 3];
     tracee->call.head.flags = choice % 11 ? 0 : CALL_UNFINISHED;
@@ -167,40 +166,19 @@ static void run_once(struct sweep *sweep, const struct test fixed[CALL_MAX_ARGS]
     assert_capture_is_complete(tracee, line);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): commands have commands of their own. */
-static void sweep_commands(struct sweep *sweep, const struct member *member,
-                           struct test fixed[CALL_MAX_ARGS])
+static void sweep_form(const struct form *form, void *sweep)
 {
-    for (; member && member->type; member++) {
-        if (member->type->kind != TYPE_SWITCH)
-            continue;
-        for (const struct constant *command = member->type->constants; command->name; command++) {
-            fixed[member->test.sibling] =
-                (struct test){.mask = member->test.mask, .value = (uint32_t)command->value};
-            for (int round = 0; round < ROUNDS_FOR_A_COMMAND; round++)
-                run_once(sweep, fixed);
-            sweep_commands(sweep, command->members, fixed);
-        }
-        fixed[member->test.sibling] = (struct test){0};
-    }
+    int rounds = form->is_command ? ROUNDS_FOR_A_COMMAND : ROUNDS;
+
+    for (int round = 0; round < (form->row ? rounds : 1); round++)
+        run_once(sweep, form);
 }
 
 static void every_row_survives_and_captures_all_that_it_shows(void **state)
 {
     struct sweep sweep = {*state, .seed = 1};
 
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
-        for (int32_t number = -1; number <= CALL_NUMBER_LIMIT; number++) {
-            const struct call_row *row = call_by_number(abi, number);
-            struct test fixed[CALL_MAX_ARGS] = {0};
-
-            sweep.tracee->call.abi = (uint16_t)abi;
-            sweep.tracee->call.number = number;
-            for (int round = 0; round < (row ? ROUNDS : 1); round++)
-                run_once(&sweep, fixed);
-            sweep_commands(&sweep, row ? row->arguments : NULL, fixed);
-        }
-    }
+    forms_visit(*state, sweep_form, &sweep);
     assert_true(sweep.lines > (size_t)CALL_COUNT * ROUNDS);
 }
 

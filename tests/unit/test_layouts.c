@@ -171,6 +171,7 @@ static void claim_layout(struct claims *claims, const struct type *type)
              "#define WHOLE() (sizeof(theirs) - START)\n",
              line->counterpart, based ? "AT" : "", based ? base : "0");
     buffer_add_text(&claims->source, text);
+    assert_int_equal(type->kind, TYPE_STRUCT);
     claim_members(claims, type, "", 0);
     if (!claims->ended)
         claim(claims, "WHOLE", "",

@@ -36,7 +36,7 @@ static const struct constant inode_flags[] = {
 };
 
 static const struct type clone_range = {
-    STRUCT(FD(src_fd), U64(src_offset), U64(src_length), U64(dest_offset))};
+    STRUCT(FD(src_fd), PADDING(4), U64(src_offset), U64(src_length), U64(dest_offset))};
 
 const struct constant ioctl_file_requests[] = {
     COMMAND(0x40049409, FICLONE, FD(arg)),
