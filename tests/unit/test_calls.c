@@ -91,7 +91,7 @@ static bool assert_typed(const struct call_row *row, const struct member *member
 
         if (type->kind == TYPE_UNTYPED || (type->kind != TYPE_SWITCH && !member->name))
             fail_msg("%s has arguments with no name or no type", row->name);
-        meaningful |= type != &type_raw || strncmp(member->name, "arg", 3) != 0;
+        meaningful |= type != &type_raw || (member->name && strncmp(member->name, "arg", 3) != 0);
         for (const struct constant *command = type->constants;
              type->kind == TYPE_SWITCH && command->name; command++)
             assert_typed(row, command->members);

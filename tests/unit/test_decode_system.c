@@ -142,6 +142,9 @@ static void the_newest_calls_are_typed(void **state)
     assert_line(
         LINE(*state, 1, futex_wake, BASE, UINT32_MAX, 1, 0x82),
         "futex_wake(0x10000, FUTEX_BITSET_MATCH_ANY, 1, FUTEX2_SIZE_U32|FUTEX2_PRIVATE) = 1");
+    BEFORE(*state, THIRD, (uint64_t[]){32, 5, 0, 9});
+    assert_line(LINE(*state, 1, listmount, THIRD, BASE, 8, 0),
+                "listmount({size=32, mnt_id=0x5, param=0, mnt_ns_id=0x9}, [0x65], 8, 0) = 1");
     BEFORE(*state, SECOND, (uint32_t[]){32, 0, 0, 0, 0x40000000});
     assert_line(LINE(*state, 1, listns, SECOND, BASE, 8, 0),
                 "listns({size=32, ns_id=0, ns_type=CLONE_NEWNET, user_ns_id=0}, [0x65], 8, 0) = 1");

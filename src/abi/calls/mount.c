@@ -2,6 +2,7 @@
 #include "abi/calls/mount.h"
 
 #include "abi/calls/file.h"
+#include "abi/calls/forms.h"
 #include "abi/calls/stat.h"
 #include "abi/row.h"
 
@@ -150,9 +151,10 @@ static const struct type mount_attr = {
     STRUCT(VALUE(attr_set, FLAGS_OF(8, attributes)), VALUE(attr_clr, FLAGS_OF(8, attributes)),
            VALUE(propagation, FLAGS_OF(8, mount_flags)), U64(userns_fd))};
 
-#define MOUNT_REQUEST(id_type, param_type)                                          \
-    TYPE(STRUCT(UINT(size), UINT(mnt_ns_fd, IF_NONZERO(1)), VALUE(mnt_id, id_type), \
-                VALUE(param, param_type)))
+#define MOUNT_REQUEST(id_type, param_type)                                                     \
+    SELF_SIZED(TYPE(STRUCT(UINT(size), UINT(mnt_ns_fd, IF_NONZERO(1)), VALUE(mnt_id, id_type), \
+                           VALUE(param, param_type), HEX64(mnt_ns_id, UNLESS_ZERO))),          \
+               24)
 
 const struct type type_statmount_text = {.size = 4};
 const struct type type_statmount_texts = {.size = 4};
@@ -214,9 +216,9 @@ CALL(fspick, CLASS_FILE | CLASS_DESC, RETURNS_FD, DIRFD(dirfd), PATH(path),
      FLAGS(flags, fspick_flags));
 CALL(mount_setattr, CLASS_FILE | CLASS_DESC, 0, DIRFD(dirfd), PATH(path), FLAGS(flags, at_flags),
      IN(attr, &mount_attr, LEN(4)), SIZE(size));
-CALL(statmount, 0, 0, IN(req, MOUNT_REQUEST(&type_hex64, FLAGS_OF(8, statmount_masks))),
+CALL(statmount, 0, 0, VALUE(req, MOUNT_REQUEST(&type_hex64, FLAGS_OF(8, statmount_masks))),
      OUT(smbuf, BLOB(MOST_STATMOUNT_BYTES, show_statmount), LEN(2)), SIZE(bufsize),
      FLAGS(flags, statmount_flags));
-CALL(listmount, 0, 0, IN(req, MOUNT_REQUEST(ENUM_OF(8, listed_mounts), &type_hex64)),
+CALL(listmount, 0, 0, VALUE(req, MOUNT_REQUEST(ENUM_OF(8, listed_mounts), &type_hex64)),
      OUT(mnt_ids, ARRAY_OF(&type_hex64, 0), LEN_RESULT(2)), SIZE(nr_mnt_ids),
      FLAGS(flags, listmount_flags));
