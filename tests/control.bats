@@ -108,6 +108,12 @@ limits_unharmed() {
     each_engine limits_unharmed
 }
 
+@test "the call at which a process is released is not cut short" {
+    for call in epoll_wait read; do
+        sctrace -o trace -t write --syscall-limit 1 "$PROGRAMS/one_wait" "$call" 50
+    done
+}
+
 @test "a released command still gets signals, and stops and ends with sctrace" {
     start_held tracer sctrace -o trace --syscall-limit 1 "$PROGRAMS/catcher"
     kill -USR1 "$tracer"

@@ -91,6 +91,18 @@ delays_one_alone() {
     [[ -d made ]]
 }
 
+@test "detaching during a delay does not cut a wait short" {
+    need_attach
+    start_held target sh -c 'echo ready; read -r _ <release; rm release; exec "$@"' - \
+        "$PROGRAMS/one_wait" epoll_wait 50
+    attach "$target" -o trace -e inject=epoll_wait:delay_enter=1h
+    settle "$target"
+    release
+    wait_until has_line "/proc/$target/syscall" '^232 '
+    detach
+    finish "$target"
+}
+
 @test "a call that is not traced gets no injection, and a notice says so" {
     run -0 --separate-stderr sctrace -o trace -t open -e fault=mkdir mkdir folder
     assert_one_notice "$stderr" 'mkdir is not among'

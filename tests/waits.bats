@@ -111,3 +111,13 @@ ends_between_visits() {
     finish "$tracer"
     assert_match "$(head -n 1 trace)" '^poll\(\[\{fd=[0-9]+, events=POLLIN\}\], 1, 600000\) += 1'
 }
+
+@test "detaching from a busy process does not cut short the call that it is entering" {
+    need_attach
+    start_held target "$PROGRAMS/napper"
+    for _ in {1..40}; do
+        sctrace -q -c -o trace --duration 5ms -p "$target"
+    done
+    release
+    finish "$target"
+}

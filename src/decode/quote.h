@@ -6,7 +6,7 @@
 #include "decode/style.h"
 
 /* Between angle brackets, those are escaped too. */
-void quote_add(struct buffer *out, const void *bytes, size_t size, enum hex_style style,
+void quote_add(struct buffer *out, const void *text, size_t size, enum hex_style style,
                bool in_angles);
 
 /* What chunk_file holds of a socket. The name of a Unix socket stands in it between quotes. */

@@ -53,18 +53,15 @@ static const char *time_of_day(struct wall_clock *clock, uint64_t second)
 
 void listing_add_fraction(struct buffer *out, uint64_t nanoseconds, enum precision precision)
 {
-    static const struct {
-        uint64_t unit;
-        size_t digits;
-    } forms[] = {[PRECISION_MILLISECONDS] = {MILLISECOND, 3},
-                 [PRECISION_MICROSECONDS] = {MICROSECOND, 6},
-                 [PRECISION_NANOSECONDS] = {1, 9}};
+    enum { DIGITS_A_STEP = 3, STEP = 1000 };
+    uint64_t fraction = nanoseconds % SECOND;
 
     if (precision <= PRECISION_SECONDS)
         return;
+    for (enum precision finer = precision; finer < PRECISION_NANOSECONDS; finer++)
+        fraction /= STEP;
     buffer_add_char(out, '.');
-    buffer_add_digits(out, nanoseconds % SECOND / forms[precision].unit, 10,
-                      forms[precision].digits);
+    buffer_add_digits(out, fraction, 10, (size_t)(precision - PRECISION_SECONDS) * DIGITS_A_STEP);
 }
 
 static void add_timestamp(const struct listing_line *line, struct buffer *out)

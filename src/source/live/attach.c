@@ -184,7 +184,7 @@ bool attach_all(struct trace *trace, struct error *error)
 bool attach_is_unsettled(const struct trace *trace)
 {
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee->awaits_first_stop ||
+        if (tracee->awaits_first_stop || tracee->awaits_last_stop ||
             (tracee->call.state == IN_INTERRUPTED_CALL && !tracee->job_stopped))
             return true;
     }

@@ -117,6 +117,8 @@ bool gate_sees_all_calls(const struct trace *trace)
 
 bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee)
 {
+    if (trace->leaving && !trace->filtered)
+        return tracee->call.state == IN_INTERRUPTED_CALL || tracee->awaits_last_stop;
     if (tracee->call.state == IN_CALL || tracee->call.state == IN_INTERRUPTED_CALL ||
         tracee->keeps_eintr || tracee->strict || trace->stage == STAGE_STARTING)
         return true;

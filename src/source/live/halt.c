@@ -1,9 +1,9 @@
 #include "source/live/halt.h"
 
 #include "abi/names.h"
-#include "arch/registers.h"
 #include "source/live/call.h"
 #include "source/live/job.h"
+#include "source/live/steer.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -11,35 +11,6 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define PATIENCE (2 * SECOND)
-#define GLANCE (200 * MICROSECOND)
-
-static bool pause_until(uint64_t deadline)
-{
-    struct timespec glance = clock_timespec(GLANCE);
-
-    nanosleep(&glance, NULL);
-    return clock_now() < deadline;
-}
-
-/* Resumes the tracee up to a stop of that kind, which is known to come before any code of its own
- * runs. Returns false if it was killed. */
-static bool run_to(const struct tracee *tracee, int signal, enum stop_kind kind)
-{
-    struct stop stop;
-
-    ptrace_resume(tracee->tid, true, signal);
-    for (uint64_t deadline = clock_now() + PATIENCE; pause_until(deadline);) {
-        if (!ptrace_peek_stop(tracee->tid, &stop))
-            continue;
-        /* A SIGCONT from elsewhere discards our SIGSTOP, and the next stop is then at a call. */
-        if (stop.kind == kind || stop.kind == STOP_CALL || stop.kind == STOP_ENDED)
-            return stop.kind != STOP_ENDED;
-        ptrace_resume(tracee->tid, true, 0);
-    }
-    return false;
-}
 
 static void send_stop(const struct tracee *tracee)
 {
@@ -54,44 +25,16 @@ static void note_halt(struct trace *trace, struct tracee *tracee, const char *wh
     trace->leaving = tracee->to_release = true;
 }
 
-static long count_filters(pid_t tid)
-{
-    SCOPED_BUFFER status = {0};
-
-    if (!procfs_read(tid, "status", &status))
-        return 0;
-    /* Older kernels give only the mode. */
-    return strtol(procfs_field(status.data, "Seccomp"), NULL, 10) +
-           strtol(procfs_field(status.data, "Seccomp_filters"), NULL, 10);
-}
-
-static void rewind_call(const struct tracee *tracee, const struct registers *at_entry)
-{
-    struct registers registers = *at_entry;
-
-    registers_rewind_call(&registers);
-    registers_set(tracee->tid, &registers);
-}
-
 bool halt_at_call(struct trace *trace, struct tracee *tracee)
 {
     const struct selection *calls = trace->options->halting_calls;
-    struct registers at_entry;
     char room[CALL_NAME_SIZE];
 
     if (!calls || trace->leaving || !trace_reports_on(trace, tracee) ||
-        !call_is_among(trace, tracee, calls) || !registers_get(tracee->tid, &at_entry))
+        !call_is_among(trace, tracee, calls))
         return false;
-    /* A filter of its own might kill it for the number with which a call is put off. */
-    bool puts_off = count_filters(tracee->tid) <= count_filters(gettid());
+    bool puts_off = steer_back_before_call(tracee);
 
-    if (puts_off) {
-        /* Twice, because an inherited filter may overwrite the result, and with it the number. */
-        rewind_call(tracee, &at_entry);
-        if (!run_to(tracee, 0, STOP_CALL))
-            return false;
-        rewind_call(tracee, &at_entry);
-    }
     send_stop(tracee);
     note_halt(trace, tracee, puts_off ? "before" : "after", call_name(&tracee->call.event, room));
     return true;
@@ -109,7 +52,7 @@ bool halt_at_signal(struct trace *trace, struct tracee *tracee, int signal)
         /* The kernel puts a signal that has become blocked back in the queue, with its details. */
         ptrace_write_mask(tracee->tid, UINT64_MAX);
         send_stop(tracee);
-        bool lives = run_to(tracee, signal, STOP_SIGNAL);
+        bool lives = steer_to_stop(tracee, signal, STOP_SIGNAL);
 
         ptrace_write_mask(tracee->tid, mask);
         if (!lives)
@@ -140,12 +83,12 @@ static bool is_halted(pid_t pid)
 
 void halt_announce(const struct trace *trace)
 {
-    uint64_t deadline = clock_now() + PATIENCE;
+    uint64_t deadline = clock_now() + STEER_PATIENCE;
     char name[EVENT_NAME_SIZE];
     pid_t pid = trace->halted;
     bool halted;
 
-    while (!(halted = is_halted(pid)) && pause_until(deadline))
+    while (!(halted = is_halted(pid)) && steer_pause(deadline))
         continue;
     procfs_name(pid, name);
     if (halted)

@@ -13,6 +13,7 @@
 /* How long processes may outlive the command, or a SIGTERM, before we speak up or leave. */
 #define STRAGGLER_TIME (300 * MILLISECOND)
 #define TERMINATION_TIME (2 * SECOND)
+#define WATCH_TIME (100 * MILLISECOND)
 
 static int fail(struct error *error, const char *what)
 {
@@ -171,7 +172,11 @@ static void face_stragglers(struct trace *trace)
 
 uint64_t job_deadline(const struct trace *trace)
 {
-    return MIN(trace->job->relay_at, trace->job->stragglers_at);
+    const struct job *job = trace->job;
+    uint64_t deadline = MIN(job->relay_at, job->stragglers_at);
+
+    /* No stop tells us that an untraced command has been continued. */
+    return job->released && job->stopped ? MIN(deadline, trace->now + WATCH_TIME) : deadline;
 }
 
 void job_check(struct trace *trace)

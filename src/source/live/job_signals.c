@@ -49,8 +49,11 @@ bool job_takes_untraced_stop(struct trace *trace, const struct stop *stop)
     if (!job->released || job->ended || stop->tid != job->spawn->pid)
         return false;
     ptrace_acknowledge(stop->tid);
-    if (!trace->halted)
-        mirror_stop(job, stop->status);
+    if (trace->halted)
+        return true;
+    /* It may have been continued and stopped again since we last looked. */
+    mirror_stop(job, 0);
+    mirror_stop(job, stop->status);
     return true;
 }
 
@@ -94,12 +97,12 @@ void job_check_signals(struct trace *trace)
     struct job *job = trace->job;
     siginfo_t report = {0};
 
-    if (job->released && job->stopped && !job->ended &&
-        waitid(P_PID, (id_t)job->spawn->pid, &report, WCONTINUED | WNOHANG) == 0 && report.si_pid)
-        mirror_stop(job, 0);
     if (trace->now >= job->relay_at) {
         relay_signals(trace);
         job->to_relay = 0;
         job->relay_at = NEVER;
     }
+    if (job->released && job->stopped && !job->ended &&
+        waitid(P_PID, (id_t)job->spawn->pid, &report, WCONTINUED | WNOHANG) == 0 && report.si_pid)
+        mirror_stop(job, 0);
 }

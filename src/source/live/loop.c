@@ -6,6 +6,7 @@
 #include "source/live/family.h"
 #include "source/live/job.h"
 #include "source/live/serve.h"
+#include "source/live/tamper.h"
 
 #define FLUSH_TIME (100 * MILLISECOND)
 #define SETTLING_TIME (500 * MILLISECOND)
@@ -119,11 +120,20 @@ static bool is_over(const struct trace *trace)
     return trace->visible_tracees == 0 && trace->parked_tracees == 0;
 }
 
-/* A tracee that we have woken must get as far as its call's restart before we go. */
+/* The kernel wakes a tracee that is in a stop when we go, and if that is at the entry of a call,
+ * the call is cut short. So each one that could come to an entry is stopped once more, and then
+ * resumed for good. One that we have woken must get as far as its call's restart. */
 static void settle(struct trace *trace, struct waiter *waiter)
 {
     uint64_t deadline = clock_now() + SETTLING_TIME;
 
+    tamper_end_delays(trace);
+    serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees), 0));
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        tracee->awaits_last_stop = tracee->stops_at_calls && tracee->call.state == OUTSIDE_CALL;
+        if (tracee->awaits_last_stop)
+            ptrace_interrupt(tracee->tid);
+    }
     for (bool last = false; !last;) {
         last = clock_now() >= deadline || !attach_is_unsettled(trace);
         signals_take();

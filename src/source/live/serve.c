@@ -8,6 +8,7 @@
 #include "source/live/halt.h"
 #include "source/live/job.h"
 #include "source/live/restart.h"
+#include "source/live/steer.h"
 #include "source/live/tamper.h"
 #include "source/live/timeout.h"
 
@@ -27,7 +28,8 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     call_begin(trace, tracee, entry);
     if (trace->stage == STAGE_STARTING && call_is(call, CALL_execve))
         trace->origin = call->entered;
-    if (trace->releasing)
+    /* Detaching or interrupting wakes it as a signal does, which would cut this call short. */
+    if ((trace->releasing || tracee->awaits_last_stop) && steer_back_before_call(tracee))
         return;
     if (halt_at_call(trace, tracee) || tamper_enter(trace, tracee)) {
         call->state = IN_CALL;
@@ -148,6 +150,8 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
     else if (stop->kind == STOP_BIRTH)
         parked = family_birth(trace, tracee);
     tracee->awaits_first_stop = false;
+    tracee->awaits_last_stop &= tracee->call.state == IN_CALL;
+    tracee->stops_at_calls = stop->kind != STOP_GROUP && gate_stops_at_calls(trace, tracee);
     if (stop->kind == STOP_SIGNAL && halt_at_signal(trace, tracee, signal))
         signal = SIGSTOP;
     if (is_to_be_released(trace, tracee))
@@ -155,7 +159,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
     else if (stop->kind == STOP_GROUP)
         ptrace_listen(tracee->tid);
     else if (!tracee->delayed_until)
-        ptrace_resume(tracee->tid, gate_stops_at_calls(trace, tracee), signal);
+        ptrace_resume(tracee->tid, tracee->stops_at_calls, signal);
     return parked;
 }
 

@@ -157,3 +157,16 @@ void tamper_check(struct trace *trace, struct tracee *tracee)
     }
     ptrace_resume(tracee->tid, gate_stops_at_calls(trace, tracee), 0);
 }
+
+void tamper_end_delays(struct trace *trace)
+{
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (!tracee->delayed_until)
+            continue;
+        tracee->delayed_until = 0;
+        tracee->stops_at_calls = false;
+        tracee->call.injection = NULL;
+        tracee->call.event.head.flags &= (uint16_t)~CALL_INJECTED;
+        ptrace_resume(tracee->tid, false, 0);
+    }
+}

@@ -17,5 +17,7 @@ void tamper_note_signal(struct tracee *tracee);
 
 /* Resumes a tracee whose delay is over, or notes when to look again. */
 void tamper_check(struct trace *trace, struct tracee *tracee);
+/* On leaving: resumes all that are delayed, and does nothing more to their calls. */
+void tamper_end_delays(struct trace *trace);
 
 #endif

@@ -72,6 +72,8 @@ struct tracee {
     bool was_sent_signal;
     bool to_release;        /* at this stop */
     bool awaits_first_stop; /* after attaching */
+    bool awaits_last_stop;  /* before leaving */
+    bool stops_at_calls;    /* as it was last resumed */
     bool keeps_eintr;       /* job control interrupted its call, as it would have untraced */
     bool job_stopped;
     bool strict; /* it believes itself to be in seccomp's strict mode */

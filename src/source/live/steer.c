@@ -1,0 +1,64 @@
+#include "source/live/steer.h"
+
+#include "arch/registers.h"
+
+#include <unistd.h>
+
+#define GLANCE (50 * MICROSECOND)
+
+bool steer_pause(uint64_t deadline)
+{
+    struct timespec glance = clock_timespec(GLANCE);
+
+    nanosleep(&glance, NULL);
+    return clock_now() < deadline;
+}
+
+bool steer_to_stop(const struct tracee *tracee, int signal, enum stop_kind kind)
+{
+    struct stop stop;
+
+    ptrace_resume(tracee->tid, true, signal);
+    for (uint64_t deadline = clock_now() + STEER_PATIENCE; steer_pause(deadline);) {
+        if (!ptrace_peek_stop(tracee->tid, &stop))
+            continue;
+        /* A SIGCONT from elsewhere discards our SIGSTOP, and the next stop is then at a call. */
+        if (stop.kind == kind || stop.kind == STOP_CALL || stop.kind == STOP_ENDED)
+            return stop.kind != STOP_ENDED;
+        ptrace_resume(tracee->tid, true, 0);
+    }
+    return false;
+}
+
+static long count_filters(pid_t tid)
+{
+    SCOPED_BUFFER status = {0};
+
+    if (!procfs_read(tid, "status", &status))
+        return 0;
+    /* Older kernels give only the mode. */
+    return strtol(procfs_field(status.data, "Seccomp"), NULL, 10) +
+           strtol(procfs_field(status.data, "Seccomp_filters"), NULL, 10);
+}
+
+static void rewind_call(const struct tracee *tracee, const struct registers *at_entry)
+{
+    struct registers registers = *at_entry;
+
+    registers_rewind_call(&registers);
+    registers_set(tracee->tid, &registers);
+}
+
+bool steer_back_before_call(const struct tracee *tracee)
+{
+    struct registers at_entry;
+
+    if (count_filters(tracee->tid) > count_filters(gettid()) ||
+        !registers_get(tracee->tid, &at_entry))
+        return false;
+    /* Twice, because an inherited filter may overwrite the result, and with it the number. */
+    rewind_call(tracee, &at_entry);
+    if (steer_to_stop(tracee, 0, STOP_CALL))
+        rewind_call(tracee, &at_entry);
+    return true;
+}
