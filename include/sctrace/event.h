@@ -209,11 +209,15 @@ enum file_kind {
 };
 
 enum file_flag {
-    FILE_INTERNET = 1 << 0,  /* an IPv4, IPv6 or packet socket */
-    FILE_CONNECTED = 1 << 1, /* its peer is known */
-    FILE_LOOPBACK = 1 << 2,  /* its peer, or its own address, is a loopback address */
-    FILE_DELETED = 1 << 3,   /* path is where it was */
+    FILE_INTERNET = 1 << 0,     /* an IPv4, IPv6 or packet socket */
+    FILE_CONNECTED = 1 << 1,    /* its peer is known */
+    FILE_LOOPBACK = 1 << 2,     /* its peer, or its own address, is a loopback address */
+    FILE_DELETED = 1 << 3,      /* path is where it was */
+    FILE_FAMILY_ASKED = 1 << 4, /* a socket without FILE_NETLINK is known not to be one */
+    FILE_NETLINK = 1 << 5,      /* its protocol is in the top bits of the flags */
 };
+
+enum { FILE_NETLINK_PROTOCOL_SHIFT = 11 };
 
 /* What a descriptor was in that phase of the call. AT_FDCWD stands for the working directory. */
 struct chunk_file {

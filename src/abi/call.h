@@ -70,4 +70,10 @@ int32_t call_number_limit(enum abi abi);
 enum { CALL_NAME_SIZE = 32 };
 const char *call_name(const struct event_call *call, char room[CALL_NAME_SIZE]);
 
+/* The send and receive calls, whose first argument is a socket. */
+static inline bool call_moves_socket_data(const struct call_row *row)
+{
+    return row->classes & CLASS_NET && row->traits & (READS_BYTES | WRITES_BYTES);
+}
+
 #endif

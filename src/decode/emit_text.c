@@ -24,7 +24,7 @@ static const struct {
     [GROUP_SPELLING] = {"", "|", "", "=", false},
     [GROUP_FUNCTION] = {"(", ", ", ")", "=", false},
     [GROUP_WRAPPER] = {"(", ", ", ")", "=", false},
-    [GROUP_INET6] = {"inet_pton(AF_INET6, ", ", ", ", &", "=", false},
+    [GROUP_INET6] = {"inet_pton(AF_INET6, ", ", ", "", "=", false},
     [GROUP_CONDITION] = {"{", " && ", "}", "(s) == ", true},
     [GROUP_NOTE] = {" (", ", ", ")", " ", false},
     [GROUP_RESUMING] = {"<... resuming interrupted ", " ", " ...>", "=", false},
@@ -81,7 +81,10 @@ static void text_close(struct emitter *emitter)
     if (level->group == GROUP_SHIFTED)
         buffer_add_unsigned(emitter->out, level->shift);
     if (level->group == GROUP_INET6) {
-        buffer_add_text(emitter->out, level->key.name);
+        if (level->key.name) {
+            buffer_add_text(emitter->out, ", &");
+            buffer_add_text(emitter->out, level->key.name);
+        }
         buffer_add_char(emitter->out, ')');
     }
     emitter->depth--;

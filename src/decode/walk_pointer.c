@@ -1,7 +1,9 @@
 /* Following pointers: when, how far, and what to show if that fails. */
 #include "decode/walk.h"
 
+#include "abi/scalars.h"
 #include "base/array.h"
+#include "decode/netlink.h"
 #include "event/event.h"
 
 /* Above the most descriptors that poll can be given on a common system. */
@@ -17,6 +19,7 @@ static void walk_data(struct walk *walk, const struct type *type, uint64_t addre
 {
     size_t limit = walk->depth->string_limit;
     bool drops_nul = type->style & TEXT_NO_FINAL_NUL;
+    int netlink = type == &type_bytes ? netlink_protocol_of(walk) : -1;
     struct fetched found = walk_fetch_data(walk, address, MIN(length, limit + drops_nul));
 
     if (!is_usable(found)) {
@@ -27,6 +30,9 @@ static void walk_data(struct walk *walk, const struct type *type, uint64_t addre
         length--;
     size_t shown = MIN(MIN(found.size, length), limit);
 
+    if (netlink >= 0 && walk->out &&
+        netlink_walk(walk, (unsigned)netlink, found.bytes, shown, length))
+        return;
     emit_string(walk->out, found.bytes, shown, type->style | (shown < length ? TEXT_CUT : 0));
 }
 

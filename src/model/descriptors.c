@@ -13,11 +13,11 @@ enum { MAX_REMEMBERED = 1 << 18, RANGE_UNSHARE = 1 << 1 };
 
 struct entry {
     uint64_t inode;
-    uint32_t device_minor;
-    uint16_t device_major;
+    uint32_t device_minor : 20;
+    uint32_t device_major : 12;
+    uint16_t flags;
     uint8_t kind; /* FILE_UNKNOWN for an empty entry */
-    uint8_t flags : 7;
-    bool exact : 1;
+    bool exact;
 };
 
 struct descriptors {
@@ -100,8 +100,8 @@ bool descriptors_find(const struct descriptors *table, int fd, struct file_facts
 void descriptors_learn(struct descriptors *table, int fd, const struct file_facts *facts)
 {
     put(table, (uint32_t)fd,
-        (struct entry){facts->inode, facts->device_minor, (uint16_t)facts->device_major,
-                       (uint8_t)facts->kind, facts->flags & 0x7fU, true});
+        (struct entry){facts->inode, facts->device_minor & 0xfffffU, facts->device_major & 0xfffU,
+                       facts->flags, (uint8_t)facts->kind, true});
 }
 
 static void unshare_table(struct descriptors **table)

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* The lines of the two old controllers that label sockets. */
@@ -150,6 +151,27 @@ uint16_t socket_flags(const struct socket_ends *ends)
 
     return (internet ? FILE_INTERNET : 0) | (ends->peer.ss_family ? FILE_CONNECTED : 0) |
            (is_loopback(&ends->local) || is_loopback(&ends->peer) ? FILE_LOOPBACK : 0);
+}
+
+uint16_t socket_netlink_flags(const struct socket_place *place)
+{
+    char entry[sizeof "fd/-2147483648"];
+    char path[PROCFS_PATH_SIZE];
+    char name[sizeof "NETLINK"] = "";
+    int protocol = -1;
+
+    /* One call settles it for the many sockets that are something else. */
+    snprintf(entry, sizeof entry, "fd/%d", place->fd);
+    getxattr(procfs_path(path, place->tid, entry), "system.sockprotoname", name, sizeof name);
+    int fd = memcmp(name, "NETLINK", sizeof name) == 0 ? borrow(place) : -1;
+
+    if (fd < 0)
+        return FILE_FAMILY_ASKED;
+    getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &(socklen_t){sizeof protocol});
+    close(fd);
+    if (protocol < 0)
+        return FILE_FAMILY_ASKED;
+    return (uint16_t)(FILE_FAMILY_ASKED | FILE_NETLINK | protocol << FILE_NETLINK_PROTOCOL_SHIFT);
 }
 
 uint64_t socket_timeout(const struct socket_place *place, int option, int *family)

@@ -29,6 +29,9 @@ bool socket_read_ends(const struct socket_place *place, struct socket_ends *ends
 /* enum file_flag */
 uint16_t socket_flags(const struct socket_ends *ends);
 
+/* FILE_FAMILY_ASKED, and for a netlink socket FILE_NETLINK and its protocol. */
+uint16_t socket_netlink_flags(const struct socket_place *place);
+
 /* SO_RCVTIMEO or SO_SNDTIMEO in nanoseconds, with the socket's family; 0 if unset or unknown. */
 uint64_t socket_timeout(const struct socket_place *place, int option, int *family);
 

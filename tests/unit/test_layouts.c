@@ -1,6 +1,8 @@
 /* Every structure against the system's headers. What sctrace computes becomes static assertions,
  * which the compiler of each ABI checks. layouts.def has the list. */
 #include "abi/calls/aio.h"
+#include "abi/calls/ioctl.h"
+#include "abi/calls/netlink.h"
 #include "abi/calls/process.h"
 #include "abi/calls/signal.h"
 #include "abi/calls/socket.h"

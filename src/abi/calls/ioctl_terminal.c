@@ -153,6 +153,15 @@ static const struct constant modem_lines[] = {
 static const struct type termios = {STRUCT(TERMIOS)};
 static const struct type termios2 = {
     STRUCT(TERMIOS, UINT(c_ispeed, VERBOSE), UINT(c_ospeed, VERBOSE))};
+
+#define SHORT_MODES(id, table) \
+    VALUE(id, TYPE(.size = 2, .constants = (table), .show = show_terminal_flags))
+
+static const struct type termio = {
+    STRUCT(SHORT_MODES(c_iflag, input_modes), SHORT_MODES(c_oflag, output_modes),
+           SHORT_MODES(c_cflag, control_modes), SHORT_MODES(c_lflag, local_modes),
+           VALUE(c_line, ENUM_OF(1, disciplines), VERBOSE),
+           VALUE(c_cc, BLOB(8, show_control_characters), VERBOSE))};
 static const struct type winsize = {
     STRUCT(U16(ws_row), U16(ws_col), U16(ws_xpixel), U16(ws_ypixel))};
 
@@ -161,6 +170,10 @@ const struct constant ioctl_terminal_requests[] = {
     COMMAND(0x5402, TCSETS, IN(arg, &termios)),
     COMMAND(0x5403, TCSETSW, IN(arg, &termios)),
     COMMAND(0x5404, TCSETSF, IN(arg, &termios)),
+    COMMAND(0x5405, TCGETA, OUT(arg, &termio)),
+    COMMAND(0x5406, TCSETA, IN(arg, &termio)),
+    COMMAND(0x5407, TCSETAW, IN(arg, &termio)),
+    COMMAND(0x5408, TCSETAF, IN(arg, &termio)),
     COMMAND(0x5409, TCSBRK, INT(arg)),
     COMMAND(0x540a, TCXONC, ENUM(arg, flow_actions)),
     COMMAND(0x540b, TCFLSH, ENUM(arg, queues)),
@@ -191,17 +204,21 @@ const struct constant ioctl_terminal_requests[] = {
     COMMAND(0x5428, TIOCCBRK, NO_ARGUMENTS),
     COMMAND(0x5429, TIOCGSID, OUT(arg, &type_pid)),
     COMMAND(0x5437, TIOCVHANGUP, NO_ARGUMENTS),
-    NAMED(0x5441, TIOCGPTPEER),
+    COMMAND(0x5441, TIOCGPTPEER, RAW(arg), RESULT(&type_fd)),
     COMMAND(0x5450, FIONCLEX, NO_ARGUMENTS),
     COMMAND(0x5451, FIOCLEX, NO_ARGUMENTS),
     COMMAND(0x5452, FIOASYNC, IN(arg, &type_int)),
     COMMAND(0x5456, TIOCGLCKTRMIOS, OUT(arg, &termios)),
     COMMAND(0x5457, TIOCSLCKTRMIOS, IN(arg, &termios)),
     COMMAND(0x40045431, TIOCSPTLCK, IN(arg, &type_int)),
+    COMMAND(0x40045436, TIOCSIG, SIGNAL(arg)),
     COMMAND(0x402c542b, TCSETS2, IN(arg, &termios2)),
     COMMAND(0x402c542c, TCSETSW2, IN(arg, &termios2)),
     COMMAND(0x402c542d, TCSETSF2, IN(arg, &termios2)),
     COMMAND(0x80045430, TIOCGPTN, OUT(arg, &type_int)),
+    COMMAND(0x80045432, TIOCGDEV, OUT(arg, &type_uint)),
+    COMMAND(0x80045438, TIOCGPKT, OUT(arg, &type_int)),
+    COMMAND(0x80045439, TIOCGPTLCK, OUT(arg, &type_int)),
     COMMAND(0x80045440, TIOCGEXCL, OUT(arg, &type_int)),
     COMMAND(0x802c542a, TCGETS2, OUT(arg, &termios2)),
     END(NULL),

@@ -55,6 +55,16 @@ static const struct constant netlink_protocols[] = {
     NAMED(22, NETLINK_SMC),
     END("NETLINK_???"),
 };
+static const struct constant can_protocols[] = {
+    NAMED(1, CAN_RAW),   NAMED(2, CAN_BCM),   NAMED(3, CAN_TP16),  NAMED(4, CAN_TP20),
+    NAMED(5, CAN_MCNET), NAMED(6, CAN_ISOTP), NAMED(7, CAN_J1939), END("CAN_???"),
+};
+static const struct constant bluetooth_protocols[] = {
+    NAMED(0, BTPROTO_L2CAP),  NAMED(1, BTPROTO_HCI),   NAMED(2, BTPROTO_SCO),
+    NAMED(3, BTPROTO_RFCOMM), NAMED(4, BTPROTO_BNEP),  NAMED(5, BTPROTO_CMTP),
+    NAMED(6, BTPROTO_HIDP),   NAMED(7, BTPROTO_AVDTP), NAMED(8, BTPROTO_ISO),
+    END("BTPROTO_???"),
+};
 static const struct constant shutdown_modes[] = {
     NAMED(0, SHUT_RD),
     NAMED(1, SHUT_WR),
@@ -75,6 +85,9 @@ static const struct constant protocols_by_family[] = {
     COMMAND(2, AF_INET, ENUM(protocol, inet_protocols)),
     COMMAND(10, AF_INET6, ENUM(protocol, inet_protocols)),
     COMMAND(16, AF_NETLINK, ENUM(protocol, netlink_protocols)),
+    COMMAND(17, AF_PACKET, VALUE(protocol, SHOWN_BY(2, show_ethernet_protocol))),
+    COMMAND(29, AF_CAN, ENUM(protocol, can_protocols)),
+    COMMAND(31, AF_BLUETOOTH, ENUM(protocol, bluetooth_protocols)),
     END(NULL),
 };
 

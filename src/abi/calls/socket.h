@@ -6,10 +6,30 @@
 
 extern const struct constant address_families[];
 extern const struct constant socket_levels[];
+extern const struct constant ethernet_protocols[];
+extern const struct constant hardware_kinds[];
+extern const struct constant interface_flags[];
+
+/* The names of the options of each level. */
+extern const struct constant socket_option_names[];
+extern const struct constant ip_option_names[];
+extern const struct constant ipv6_option_names[];
+extern const struct constant tcp_option_names[];
+extern const struct constant udp_option_names[];
+extern const struct constant netlink_option_names[];
+extern const struct constant packet_option_names[];
+extern const struct constant raw_option_names[];
+extern const struct constant icmpv6_option_names[];
+extern const struct constant sctp_option_names[];
+extern const struct constant can_option_names[];
+extern const struct constant tls_option_names[];
+extern const struct constant algorithm_option_names[];
+extern const struct constant xdp_option_names[];
+extern const struct constant vsock_option_names[];
 
 extern const struct type type_sockaddr;
-/* What follows the family in an address, or null if the family has no layout of its own. */
-const struct type *socket_address_type(uint16_t family);
+/* The `size` bytes that follow the family in an address; null if no layout is known for them. */
+const struct type *socket_address_type(uint16_t family, size_t size);
 
 extern const struct constant message_flags[];
 extern const struct type
@@ -26,9 +46,14 @@ type_show show_unix_path;
 type_show show_network_order;
 type_show show_inet_address;
 type_show show_inet6_address;
+type_show show_ethernet_protocol;
+
+type_show show_hardware_address;
+type_show show_hardware_sockaddr;
 type_show show_msghdr;
 type_show show_mmsghdrs;
 type_show show_option_value;
+type_show show_option_numbers;
 type_show show_socket_error;
 
 #endif

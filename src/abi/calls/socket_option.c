@@ -1,271 +1,58 @@
-/* Socket options. */
+/* The values of socket options. */
 #include "abi/calls/socket.h"
+#include "abi/calls/time.h"
 #include "abi/row.h"
 
-const struct constant socket_levels[] = {
-    NAMED(0, SOL_IP),         NAMED(1, SOL_SOCKET),      NAMED(6, SOL_TCP),
-    NAMED(17, SOL_UDP),       NAMED(41, SOL_IPV6),       NAMED(58, SOL_ICMPV6),
-    NAMED(132, SOL_SCTP),     NAMED(136, SOL_UDPLITE),   NAMED(255, SOL_RAW),
-    NAMED(261, SOL_DECNET),   NAMED(262, SOL_X25),       NAMED(263, SOL_PACKET),
-    NAMED(264, SOL_ATM),      NAMED(265, SOL_AAL),       NAMED(266, SOL_IRDA),
-    NAMED(267, SOL_NETBEUI),  NAMED(268, SOL_LLC),       NAMED(269, SOL_DCCP),
-    NAMED(270, SOL_NETLINK),  NAMED(271, SOL_TIPC),      NAMED(272, SOL_RXRPC),
-    NAMED(273, SOL_PPPOL2TP), NAMED(274, SOL_BLUETOOTH), NAMED(275, SOL_PNPIPE),
-    NAMED(276, SOL_RDS),      NAMED(277, SOL_IUCV),      NAMED(278, SOL_CAIF),
-    NAMED(279, SOL_ALG),      NAMED(280, SOL_NFC),       NAMED(281, SOL_KCM),
-    NAMED(282, SOL_TLS),      NAMED(283, SOL_XDP),       NAMED(284, SOL_MPTCP),
-    NAMED(285, SOL_MCTP),     NAMED(286, SOL_SMC),       END("SOL_??"),
+static const struct constant tcp_states[] = {
+    NAMED(1, TCP_ESTABLISHED), NAMED(2, TCP_SYN_SENT),   NAMED(3, TCP_SYN_RECV),
+    NAMED(4, TCP_FIN_WAIT1),   NAMED(5, TCP_FIN_WAIT2),  NAMED(6, TCP_TIME_WAIT),
+    NAMED(7, TCP_CLOSE),       NAMED(8, TCP_CLOSE_WAIT), NAMED(9, TCP_LAST_ACK),
+    NAMED(10, TCP_LISTEN),     NAMED(11, TCP_CLOSING),   END("TCP_???"),
 };
-static const struct constant socket_names[] = {
-    NAMED(20, SO_RCVTIMEO_OLD),
-    NAMED(21, SO_SNDTIMEO_OLD),
-    NAMED(29, SO_TIMESTAMP_OLD),
-    NAMED(35, SO_TIMESTAMPNS_OLD),
-    NAMED(37, SO_TIMESTAMPING_OLD),
-    NAMED(1, SO_DEBUG),
-    NAMED(2, SO_REUSEADDR),
-    NAMED(3, SO_TYPE),
-    NAMED(4, SO_ERROR),
-    NAMED(5, SO_DONTROUTE),
-    NAMED(6, SO_BROADCAST),
-    NAMED(7, SO_SNDBUF),
-    NAMED(8, SO_RCVBUF),
-    NAMED(32, SO_SNDBUFFORCE),
-    NAMED(33, SO_RCVBUFFORCE),
-    NAMED(9, SO_KEEPALIVE),
-    NAMED(10, SO_OOBINLINE),
-    NAMED(11, SO_NO_CHECK),
-    NAMED(12, SO_PRIORITY),
-    NAMED(13, SO_LINGER),
-    NAMED(14, SO_BSDCOMPAT),
-    NAMED(15, SO_REUSEPORT),
-    NAMED(16, SO_PASSCRED),
-    NAMED(17, SO_PEERCRED),
-    NAMED(18, SO_RCVLOWAT),
-    NAMED(19, SO_SNDLOWAT),
-    NAMED(22, SO_SECURITY_AUTHENTICATION),
-    NAMED(23, SO_SECURITY_ENCRYPTION_TRANSPORT),
-    NAMED(24, SO_SECURITY_ENCRYPTION_NETWORK),
-    NAMED(25, SO_BINDTODEVICE),
-    NAMED(26, SO_ATTACH_FILTER),
-    NAMED(27, SO_DETACH_FILTER),
-    NAMED(28, SO_PEERNAME),
-    NAMED(30, SO_ACCEPTCONN),
-    NAMED(31, SO_PEERSEC),
-    NAMED(34, SO_PASSSEC),
-    NAMED(36, SO_MARK),
-    NAMED(38, SO_PROTOCOL),
-    NAMED(39, SO_DOMAIN),
-    NAMED(40, SO_RXQ_OVFL),
-    NAMED(41, SO_WIFI_STATUS),
-    NAMED(42, SO_PEEK_OFF),
-    NAMED(43, SO_NOFCS),
-    NAMED(44, SO_LOCK_FILTER),
-    NAMED(45, SO_SELECT_ERR_QUEUE),
-    NAMED(46, SO_BUSY_POLL),
-    NAMED(47, SO_MAX_PACING_RATE),
-    NAMED(48, SO_BPF_EXTENSIONS),
-    NAMED(49, SO_INCOMING_CPU),
-    NAMED(50, SO_ATTACH_BPF),
-    NAMED(51, SO_ATTACH_REUSEPORT_CBPF),
-    NAMED(52, SO_ATTACH_REUSEPORT_EBPF),
-    NAMED(53, SO_CNX_ADVICE),
-    NAMED(55, SO_MEMINFO),
-    NAMED(56, SO_INCOMING_NAPI_ID),
-    NAMED(57, SO_COOKIE),
-    NAMED(59, SO_PEERGROUPS),
-    NAMED(60, SO_ZEROCOPY),
-    NAMED(61, SO_TXTIME),
-    NAMED(62, SO_BINDTOIFINDEX),
-    NAMED(63, SO_TIMESTAMP_NEW),
-    NAMED(64, SO_TIMESTAMPNS_NEW),
-    NAMED(65, SO_TIMESTAMPING_NEW),
-    NAMED(66, SO_RCVTIMEO_NEW),
-    NAMED(67, SO_SNDTIMEO_NEW),
-    NAMED(68, SO_DETACH_REUSEPORT_BPF),
-    NAMED(69, SO_PREFER_BUSY_POLL),
-    NAMED(70, SO_BUSY_POLL_BUDGET),
-    NAMED(71, SO_NETNS_COOKIE),
-    NAMED(72, SO_BUF_LOCK),
-    NAMED(73, SO_RESERVE_MEM),
-    NAMED(74, SO_TXREHASH),
-    NAMED(75, SO_RCVMARK),
-    NAMED(76, SO_PASSPIDFD),
-    NAMED(77, SO_PEERPIDFD),
-    END("SO_???"),
-};
-static const struct constant ip_names[] = {
-    NAMED(1, IP_TOS),
-    NAMED(2, IP_TTL),
-    NAMED(3, IP_HDRINCL),
-    NAMED(4, IP_OPTIONS),
-    NAMED(5, IP_ROUTER_ALERT),
-    NAMED(6, IP_RECVOPTS),
-    NAMED(7, IP_RETOPTS),
-    NAMED(8, IP_PKTINFO),
-    NAMED(9, IP_PKTOPTIONS),
-    NAMED(10, IP_MTU_DISCOVER),
-    NAMED(11, IP_RECVERR),
-    NAMED(12, IP_RECVTTL),
-    NAMED(13, IP_RECVTOS),
-    NAMED(14, IP_MTU),
-    NAMED(15, IP_FREEBIND),
-    NAMED(16, IP_IPSEC_POLICY),
-    NAMED(17, IP_XFRM_POLICY),
-    NAMED(18, IP_PASSSEC),
-    NAMED(19, IP_TRANSPARENT),
-    NAMED(20, IP_ORIGDSTADDR),
-    NAMED(21, IP_MINTTL),
-    NAMED(22, IP_NODEFRAG),
-    NAMED(23, IP_CHECKSUM),
-    NAMED(24, IP_BIND_ADDRESS_NO_PORT),
-    NAMED(25, IP_RECVFRAGSIZE),
-    NAMED(26, IP_RECVERR_RFC4884),
-    NAMED(32, IP_MULTICAST_IF),
-    NAMED(33, IP_MULTICAST_TTL),
-    NAMED(34, IP_MULTICAST_LOOP),
-    NAMED(35, IP_ADD_MEMBERSHIP),
-    NAMED(36, IP_DROP_MEMBERSHIP),
-    NAMED(37, IP_UNBLOCK_SOURCE),
-    NAMED(38, IP_BLOCK_SOURCE),
-    NAMED(39, IP_ADD_SOURCE_MEMBERSHIP),
-    NAMED(40, IP_DROP_SOURCE_MEMBERSHIP),
-    NAMED(41, IP_MSFILTER),
-    NAMED(49, IP_MULTICAST_ALL),
-    NAMED(50, IP_UNICAST_IF),
-    NAMED(51, IP_LOCAL_PORT_RANGE),
-    NAMED(52, IP_PROTOCOL),
-    NAMED(42, MCAST_JOIN_GROUP),
-    NAMED(43, MCAST_BLOCK_SOURCE),
-    NAMED(44, MCAST_UNBLOCK_SOURCE),
-    NAMED(45, MCAST_LEAVE_GROUP),
-    NAMED(46, MCAST_JOIN_SOURCE_GROUP),
-    NAMED(47, MCAST_LEAVE_SOURCE_GROUP),
-    NAMED(48, MCAST_MSFILTER),
-    END("IP_???"),
-};
-static const struct constant ipv6_names[] = {
-    NAMED(1, IPV6_ADDRFORM),
-    NAMED(2, IPV6_2292PKTINFO),
-    NAMED(3, IPV6_2292HOPOPTS),
-    NAMED(4, IPV6_2292DSTOPTS),
-    NAMED(5, IPV6_2292RTHDR),
-    NAMED(6, IPV6_2292PKTOPTIONS),
-    NAMED(7, IPV6_CHECKSUM),
-    NAMED(8, IPV6_2292HOPLIMIT),
-    NAMED(9, IPV6_NEXTHOP),
-    NAMED(10, IPV6_AUTHHDR),
-    NAMED(16, IPV6_UNICAST_HOPS),
-    NAMED(17, IPV6_MULTICAST_IF),
-    NAMED(18, IPV6_MULTICAST_HOPS),
-    NAMED(19, IPV6_MULTICAST_LOOP),
-    NAMED(20, IPV6_ADD_MEMBERSHIP),
-    NAMED(21, IPV6_DROP_MEMBERSHIP),
-    NAMED(22, IPV6_ROUTER_ALERT),
-    NAMED(23, IPV6_MTU_DISCOVER),
-    NAMED(24, IPV6_MTU),
-    NAMED(25, IPV6_RECVERR),
-    NAMED(26, IPV6_V6ONLY),
-    NAMED(27, IPV6_JOIN_ANYCAST),
-    NAMED(28, IPV6_LEAVE_ANYCAST),
-    NAMED(29, IPV6_MULTICAST_ALL),
-    NAMED(30, IPV6_ROUTER_ALERT_ISOLATE),
-    NAMED(31, IPV6_RECVERR_RFC4884),
-    NAMED(34, IPV6_IPSEC_POLICY),
-    NAMED(35, IPV6_XFRM_POLICY),
-    NAMED(36, IPV6_HDRINCL),
-    NAMED(49, IPV6_RECVPKTINFO),
-    NAMED(50, IPV6_PKTINFO),
-    NAMED(51, IPV6_RECVHOPLIMIT),
-    NAMED(52, IPV6_HOPLIMIT),
-    NAMED(53, IPV6_RECVHOPOPTS),
-    NAMED(54, IPV6_HOPOPTS),
-    NAMED(55, IPV6_RTHDRDSTOPTS),
-    NAMED(56, IPV6_RECVRTHDR),
-    NAMED(57, IPV6_RTHDR),
-    NAMED(58, IPV6_RECVDSTOPTS),
-    NAMED(59, IPV6_DSTOPTS),
-    NAMED(60, IPV6_RECVPATHMTU),
-    NAMED(61, IPV6_PATHMTU),
-    NAMED(62, IPV6_DONTFRAG),
-    NAMED(66, IPV6_RECVTCLASS),
-    NAMED(67, IPV6_TCLASS),
-    NAMED(70, IPV6_AUTOFLOWLABEL),
-    NAMED(72, IPV6_ADDR_PREFERENCES),
-    NAMED(73, IPV6_MINHOPCOUNT),
-    NAMED(74, IPV6_ORIGDSTADDR),
-    NAMED(75, IPV6_TRANSPARENT),
-    NAMED(76, IPV6_UNICAST_IF),
-    NAMED(77, IPV6_RECVFRAGSIZE),
-    NAMED(78, IPV6_FREEBIND),
-    NAMED(11, IPV6_FLOWINFO),
-    NAMED(32, IPV6_FLOWLABEL_MGR),
-    NAMED(33, IPV6_FLOWINFO_SEND),
-    END("IPV6_???"),
-};
-static const struct constant tcp_names[] = {
-    NAMED(1, TCP_NODELAY),
-    NAMED(2, TCP_MAXSEG),
-    NAMED(3, TCP_CORK),
-    NAMED(4, TCP_KEEPIDLE),
-    NAMED(5, TCP_KEEPINTVL),
-    NAMED(6, TCP_KEEPCNT),
-    NAMED(7, TCP_SYNCNT),
-    NAMED(8, TCP_LINGER2),
-    NAMED(9, TCP_DEFER_ACCEPT),
-    NAMED(10, TCP_WINDOW_CLAMP),
-    NAMED(11, TCP_INFO),
-    NAMED(12, TCP_QUICKACK),
-    NAMED(13, TCP_CONGESTION),
-    NAMED(14, TCP_MD5SIG),
-    NAMED(16, TCP_THIN_LINEAR_TIMEOUTS),
-    NAMED(17, TCP_THIN_DUPACK),
-    NAMED(18, TCP_USER_TIMEOUT),
-    NAMED(19, TCP_REPAIR),
-    NAMED(20, TCP_REPAIR_QUEUE),
-    NAMED(21, TCP_QUEUE_SEQ),
-    NAMED(22, TCP_REPAIR_OPTIONS),
-    NAMED(23, TCP_FASTOPEN),
-    NAMED(24, TCP_TIMESTAMP),
-    NAMED(25, TCP_NOTSENT_LOWAT),
-    NAMED(26, TCP_CC_INFO),
-    NAMED(27, TCP_SAVE_SYN),
-    NAMED(28, TCP_SAVED_SYN),
-    NAMED(29, TCP_REPAIR_WINDOW),
-    NAMED(30, TCP_FASTOPEN_CONNECT),
-    NAMED(31, TCP_ULP),
-    NAMED(32, TCP_MD5SIG_EXT),
-    NAMED(33, TCP_FASTOPEN_KEY),
-    NAMED(34, TCP_FASTOPEN_NO_COOKIE),
-    NAMED(35, TCP_ZEROCOPY_RECEIVE),
-    NAMED(36, TCP_INQ),
-    NAMED(37, TCP_TX_DELAY),
-    END("TCP_???"),
-};
-static const struct constant udp_names[] = {
-    NAMED(1, UDP_CORK),
-    NAMED(100, UDP_ENCAP),
-    NAMED(101, UDP_NO_CHECK6_TX),
-    NAMED(102, UDP_NO_CHECK6_RX),
-    NAMED(103, UDP_SEGMENT),
-    NAMED(104, UDP_GRO),
-    END("UDP_???"),
-};
-static const struct constant netlink_names[] = {
-    NAMED(1, NETLINK_ADD_MEMBERSHIP),
-    NAMED(2, NETLINK_DROP_MEMBERSHIP),
-    NAMED(3, NETLINK_PKTINFO),
-    NAMED(4, NETLINK_BROADCAST_ERROR),
-    NAMED(5, NETLINK_NO_ENOBUFS),
-    NAMED(8, NETLINK_LISTEN_ALL_NSID),
-    NAMED(9, NETLINK_LIST_MEMBERSHIPS),
-    NAMED(10, NETLINK_CAP_ACK),
-    NAMED(11, NETLINK_EXT_ACK),
-    NAMED(12, NETLINK_GET_STRICT_CHK),
-    END("NETLINK_???"),
+static const struct constant packet_memberships[] = {
+    NAMED(0, PACKET_MR_MULTICAST), NAMED(1, PACKET_MR_PROMISC), NAMED(2, PACKET_MR_ALLMULTI),
+    NAMED(3, PACKET_MR_UNICAST),   END("PACKET_MR_???"),
 };
 
+#define INET(id) VALUE(id, BLOB(4, show_inet_address))
+
 static const struct type linger = {STRUCT(INT(l_onoff), INT(l_linger))};
+static const struct type timeval64 = {STRUCT(OFFSET(tv_sec), OFFSET(tv_usec))};
+static const struct type instruction = {
+    STRUCT(VALUE(code, TYPE(.format = FORMAT_HEX, .size = 2)), U8(jt), U8(jf), HEX(k))};
+static const struct type filter = {
+    STRUCT(U16(len), VALUE(filter, POINTER(IN, ARRAY_OF(&instruction, 0), LEN(0)), FOLDED))};
+static const struct type name = {.kind = TYPE_BYTES, .style = TEXT_NO_FINAL_NUL};
+static const struct type numbers = {.kind = TYPE_BLOB, .count = 1024, .show = show_option_numbers};
+static const struct type ip_mreq = {
+    STRUCT(INET(imr_multiaddr), INET(imr_interface), INT(imr_ifindex))};
+static const struct type ip_mreq_source = {
+    STRUCT(INET(imr_multiaddr), INET(imr_interface), INET(imr_sourceaddr))};
+static const struct type ipv6_mreq = {
+    STRUCT(VALUE(ipv6mr_multiaddr, BLOB(16, show_inet6_address)), INT(ipv6mr_interface))};
+static const struct type group_req = {
+    STRUCT(UINT(gr_interface), PADDING(4, ONLY(X86_64)), VALUE(gr_group, &type_sockaddr))};
+static const struct type packet_mreq = {
+    STRUCT(INT(mr_ifindex), VALUE(mr_type, ENUM_OF(2, packet_memberships)), U16(mr_alen),
+           VALUE(mr_address, BLOB(6, show_hardware_address), IF_EQUAL(2, UINT16_MAX, 6)))};
+static const struct type packet_ring = {
+    STRUCT(UINT(tp_block_size), UINT(tp_block_nr), UINT(tp_frame_size), UINT(tp_frame_nr))};
+static const struct type packet_statistics = {
+    STRUCT(UINT(tp_packets), UINT(tp_drops), UINT(tp_freeze_q_cnt))};
+static const struct type tcp_info = {STRUCT(
+    VALUE(tcpi_state, ENUM_OF(1, tcp_states)), U8(tcpi_ca_state, VERBOSE),
+    U8(tcpi_retransmits, VERBOSE), U8(tcpi_probes, VERBOSE), U8(tcpi_backoff, VERBOSE),
+    U8(tcpi_options, VERBOSE), PADDING(2), UINT(tcpi_rto, VERBOSE), UINT(tcpi_ato, VERBOSE),
+    UINT(tcpi_snd_mss, VERBOSE), UINT(tcpi_rcv_mss, VERBOSE), UINT(tcpi_unacked, VERBOSE),
+    UINT(tcpi_sacked, VERBOSE), UINT(tcpi_lost, VERBOSE), UINT(tcpi_retrans, VERBOSE),
+    UINT(tcpi_fackets, VERBOSE), UINT(tcpi_last_data_sent, VERBOSE),
+    UINT(tcpi_last_ack_sent, VERBOSE), UINT(tcpi_last_data_recv, VERBOSE),
+    UINT(tcpi_last_ack_recv, VERBOSE), UINT(tcpi_pmtu, VERBOSE), UINT(tcpi_rcv_ssthresh, VERBOSE),
+    UINT(tcpi_rtt), UINT(tcpi_rttvar, VERBOSE), UINT(tcpi_snd_ssthresh, VERBOSE),
+    UINT(tcpi_snd_cwnd), UINT(tcpi_advmss, VERBOSE), UINT(tcpi_reordering, VERBOSE),
+    UINT(tcpi_rcv_rtt, VERBOSE), UINT(tcpi_rcv_space, VERBOSE), UINT(tcpi_total_retrans),
+    U64(tcpi_pacing_rate, VERBOSE), U64(tcpi_max_pacing_rate, VERBOSE),
+    U64(tcpi_bytes_acked, VERBOSE), U64(tcpi_bytes_received, VERBOSE))};
 
 /* Most options are an int. Any other length is shown as bytes. */
 static const struct type plain_value = {.kind = TYPE_BLOB, .count = 256, .show = show_option_value};
@@ -273,34 +60,120 @@ static const struct type plain_value = {.kind = TYPE_BLOB, .count = 256, .show =
 #define GET(type) OUT(optval, type, LEN_POINTED(4)), IN_OUT(optlen, &type_int)
 #define SET(type) IN(optval, type, LEN_INT(4)), INT(optlen)
 
+/* `way` is GET or SET. */
+/* clang-format off */
+#define SOCKET_VALUES(way)                             \
+    COMMAND(13, SO_LINGER, way(&linger)),              \
+    COMMAND(20, SO_RCVTIMEO_OLD, way(&type_timeval)),  \
+    COMMAND(21, SO_SNDTIMEO_OLD, way(&type_timeval)),  \
+    COMMAND(25, SO_BINDTODEVICE, way(&name)),          \
+    COMMAND(66, SO_RCVTIMEO_NEW, way(&timeval64)),     \
+    COMMAND(67, SO_SNDTIMEO_NEW, way(&timeval64))
+/* clang-format on */
+
 static const struct constant socket_gets[] = {
+    SOCKET_VALUES(GET),
     COMMAND(4, SO_ERROR, GET(SHOWN_BY(4, show_socket_error))),
-    COMMAND(13, SO_LINGER, GET(&linger)),
     COMMAND(17, SO_PEERCRED, GET(&type_ucred)),
+    COMMAND(28, SO_PEERNAME, GET(&type_sockaddr)),
+    COMMAND(31, SO_PEERSEC, GET(&name)),
+    COMMAND(55, SO_MEMINFO, GET(&numbers)),
+    COMMAND(57, SO_COOKIE, GET(&type_u64)),
+    COMMAND(59, SO_PEERGROUPS, GET(&numbers)),
+    COMMAND(71, SO_NETNS_COOKIE, GET(&type_u64)),
+    COMMAND(77, SO_PEERPIDFD, GET(&type_fd)),
     END(NULL),
 };
 static const struct constant socket_sets[] = {
-    COMMAND(13, SO_LINGER, SET(&linger)),
+    SOCKET_VALUES(SET),
+    COMMAND(26, SO_ATTACH_FILTER, SET(&filter)),
+    COMMAND(50, SO_ATTACH_BPF, SET(&type_fd)),
+    COMMAND(51, SO_ATTACH_REUSEPORT_CBPF, SET(&filter)),
+    COMMAND(52, SO_ATTACH_REUSEPORT_EBPF, SET(&type_fd)),
+    END(NULL),
+};
+static const struct constant ip_sets[] = {
+    COMMAND(35, IP_ADD_MEMBERSHIP, SET(&ip_mreq)),
+    COMMAND(36, IP_DROP_MEMBERSHIP, SET(&ip_mreq)),
+    COMMAND(37, IP_UNBLOCK_SOURCE, SET(&ip_mreq_source)),
+    COMMAND(38, IP_BLOCK_SOURCE, SET(&ip_mreq_source)),
+    COMMAND(39, IP_ADD_SOURCE_MEMBERSHIP, SET(&ip_mreq_source)),
+    COMMAND(40, IP_DROP_SOURCE_MEMBERSHIP, SET(&ip_mreq_source)),
+    COMMAND(42, MCAST_JOIN_GROUP, SET(&group_req)),
+    COMMAND(45, MCAST_LEAVE_GROUP, SET(&group_req)),
+    END(NULL),
+};
+static const struct constant ipv6_sets[] = {
+    COMMAND(20, IPV6_ADD_MEMBERSHIP, SET(&ipv6_mreq)),
+    COMMAND(21, IPV6_DROP_MEMBERSHIP, SET(&ipv6_mreq)),
+    COMMAND(27, IPV6_JOIN_ANYCAST, SET(&ipv6_mreq)),
+    COMMAND(28, IPV6_LEAVE_ANYCAST, SET(&ipv6_mreq)),
+    COMMAND(42, MCAST_JOIN_GROUP, SET(&group_req)),
+    COMMAND(45, MCAST_LEAVE_GROUP, SET(&group_req)),
+    END(NULL),
+};
+static const struct constant tcp_gets[] = {
+    COMMAND(11, TCP_INFO, GET(&tcp_info)),
+    COMMAND(13, TCP_CONGESTION, GET(CHARS(16))),
+    END(NULL),
+};
+static const struct constant tcp_sets[] = {
+    COMMAND(13, TCP_CONGESTION, SET(&name)),
+    COMMAND(31, TCP_ULP, SET(&name)),
+    END(NULL),
+};
+static const struct constant packet_gets[] = {
+    COMMAND(6, PACKET_STATISTICS, GET(&packet_statistics)),
+    END(NULL),
+};
+static const struct constant packet_sets[] = {
+    COMMAND(1, PACKET_ADD_MEMBERSHIP, SET(&packet_mreq)),
+    COMMAND(2, PACKET_DROP_MEMBERSHIP, SET(&packet_mreq)),
+    COMMAND(5, PACKET_RX_RING, SET(&packet_ring)),
+    COMMAND(13, PACKET_TX_RING, SET(&packet_ring)),
+    END(NULL),
+};
+static const struct constant netlink_gets[] = {
+    COMMAND(9, NETLINK_LIST_MEMBERSHIPS, GET(&numbers)),
+    END(NULL),
+};
+static const struct constant all_plain[] = {
     END(NULL),
 };
 
-/* `way` is GET or SET. */
+#define LEVEL(number, symbol, names, values, way) \
+    COMMAND(number, symbol, ENUM(optname, names), SWITCH(2, values), way(&plain_value))
 /* clang-format off */
-#define LEVELS(way, socket_values)                                                                    \
-    COMMAND(0, SOL_IP, ENUM(optname, ip_names), way(&plain_value)),                                   \
-    COMMAND(1, SOL_SOCKET, ENUM(optname, socket_names), SWITCH(2, socket_values), way(&plain_value)), \
-    COMMAND(6, SOL_TCP, ENUM(optname, tcp_names), way(&plain_value)),                                 \
-    COMMAND(17, SOL_UDP, ENUM(optname, udp_names), way(&plain_value)),                                \
-    COMMAND(41, SOL_IPV6, ENUM(optname, ipv6_names), way(&plain_value)),                              \
-    COMMAND(270, SOL_NETLINK, ENUM(optname, netlink_names), way(&plain_value))
+#define PLAIN_LEVELS(way)                                         \
+    LEVEL(17, SOL_UDP, udp_option_names, all_plain, way),         \
+    LEVEL(40, AF_VSOCK, vsock_option_names, all_plain, way),      \
+    LEVEL(58, SOL_ICMPV6, icmpv6_option_names, all_plain, way),   \
+    LEVEL(101, SOL_CAN_RAW, can_option_names, all_plain, way),    \
+    LEVEL(132, SOL_SCTP, sctp_option_names, all_plain, way),      \
+    LEVEL(255, SOL_RAW, raw_option_names, all_plain, way),        \
+    LEVEL(279, SOL_ALG, algorithm_option_names, all_plain, way),  \
+    LEVEL(282, SOL_TLS, tls_option_names, all_plain, way),        \
+    LEVEL(283, SOL_XDP, xdp_option_names, all_plain, way)
 /* clang-format on */
 
 static const struct constant get_levels[] = {
-    LEVELS(GET, socket_gets),
+    LEVEL(0, SOL_IP, ip_option_names, all_plain, GET),
+    LEVEL(1, SOL_SOCKET, socket_option_names, socket_gets, GET),
+    LEVEL(6, SOL_TCP, tcp_option_names, tcp_gets, GET),
+    LEVEL(41, SOL_IPV6, ipv6_option_names, all_plain, GET),
+    LEVEL(263, SOL_PACKET, packet_option_names, packet_gets, GET),
+    LEVEL(270, SOL_NETLINK, netlink_option_names, netlink_gets, GET),
+    PLAIN_LEVELS(GET),
     END(NULL),
 };
 static const struct constant set_levels[] = {
-    LEVELS(SET, socket_sets),
+    LEVEL(0, SOL_IP, ip_option_names, ip_sets, SET),
+    LEVEL(1, SOL_SOCKET, socket_option_names, socket_sets, SET),
+    LEVEL(6, SOL_TCP, tcp_option_names, tcp_sets, SET),
+    LEVEL(41, SOL_IPV6, ipv6_option_names, ipv6_sets, SET),
+    LEVEL(263, SOL_PACKET, packet_option_names, packet_sets, SET),
+    LEVEL(270, SOL_NETLINK, netlink_option_names, all_plain, SET),
+    PLAIN_LEVELS(SET),
     END(NULL),
 };
 

@@ -31,7 +31,7 @@ static const struct type file_attr = {STRUCT(VALUE(fa_xflags, FLAGS_OF(8, extend
 
 #define GET STRING(name), OUT(value, &attribute, LEN_RESULT(3)), SIZE(size)
 #define SET STRING(name), IN(value, &attribute, LEN(3)), SIZE(size), FLAGS(flags, set_flags)
-#define LIST VALUE(list, POINTER(OUT_POSITIVE, &type_bytes, LEN_RESULT(2))), SIZE(size)
+#define LIST OUT_BYTES(list, LEN_RESULT(2)), SIZE(size)
 
 CALL(getxattr, CLASS_FILE, 0, PATH(path), GET);
 CALL(lgetxattr, CLASS_FILE, 0, PATH(path), GET);
@@ -53,8 +53,7 @@ CALL(getxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, STRING(name),
      IN_OUT(args, &taken_attribute, LEN(5)), SIZE(size));
 CALL(setxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, STRING(name),
      IN(args, &given_attribute, LEN(5)), SIZE(size));
-CALL(listxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH,
-     VALUE(list, POINTER(OUT_POSITIVE, &type_bytes, LEN_RESULT(4))), SIZE(size));
+CALL(listxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, OUT_BYTES(list, LEN_RESULT(4)), SIZE(size));
 CALL(removexattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, STRING(name));
 CALL(file_getattr, CLASS_FILE | CLASS_DESC, 0, DIRFD(dirfd), PATH(path),
      OUT(attr, &file_attr, LEN(3)), SIZE(size), FLAGS(at_flags, at_flags));

@@ -1,22 +1,12 @@
 #include "abi/calls/ioctl.h"
 
+#include "abi/ioctl_names.h"
 #include "decode/walk.h"
-
-static const char *request_name(const struct call_row *row, uint64_t request)
-{
-    const char *name = constant_find(ioctl_ambiguous_requests, request)->name;
-
-    for (const struct member *member = row->arguments; member->type && !name; member++) {
-        if (member->type->kind == TYPE_SWITCH)
-            name = constant_find(member->type->constants, request)->name;
-    }
-    return name;
-}
 
 void show_ioctl_request(struct walk *walk, const struct value *value)
 {
     uint64_t request = value->number;
-    const char *name = request_name(walk->row, request);
+    const char *name = ioctl_name(walk->abi, (uint32_t)request);
 
     if (name) {
         emit_symbol(walk->out, name, request);

@@ -15,6 +15,25 @@ static size_t least_size(const struct record *address)
     return scope < 0 ? layout_of(address->type, address->abi).size : address->offsets[scope];
 }
 
+/* A link-layer address follows its length, if the record has one. */
+static void walk_link_address(struct walk *walk, const struct record *address)
+{
+    size_t length = record_number(address, "sll_halen");
+
+    if (length == 0)
+        return;
+    size_t start = layout_of(address->type, walk->abi).size;
+    size_t held = MIN(length, address->size - start);
+
+    emit_key(walk->out, "sll_addr");
+    emit_open(walk->out, GROUP_ARRAY);
+    for (size_t i = 0; i < held; i++)
+        emit_number(walk->out, address->bytes[start + i], FORMAT_HEX);
+    if (held < length)
+        emit_more(walk->out);
+    emit_close(walk->out);
+}
+
 static void walk_after_family(struct walk *walk, const struct type *type, const uint8_t *bytes,
                               size_t size)
 {
@@ -29,6 +48,7 @@ static void walk_after_family(struct walk *walk, const struct type *type, const 
 
     if (type && size >= least_size(&record)) {
         walk_members(walk, &record);
+        walk_link_address(walk, &record);
     } else {
         emit_key(walk->out, "sa_data");
         emit_string(walk->out, bytes, size, 0);
@@ -47,8 +67,8 @@ void show_sockaddr(struct walk *walk, const struct value *value)
     emit_key(walk->out, "sa_family");
     walk_enum(walk, address_families, family);
     if (value->size > FAMILY_SIZE)
-        walk_after_family(walk, socket_address_type(family), value->bytes + FAMILY_SIZE,
-                          value->size - FAMILY_SIZE);
+        walk_after_family(walk, socket_address_type(family, value->size - FAMILY_SIZE),
+                          value->bytes + FAMILY_SIZE, value->size - FAMILY_SIZE);
     emit_close(walk->out);
 }
 
@@ -90,5 +110,39 @@ void show_inet6_address(struct walk *walk, const struct value *value)
 {
     emit_open(walk->out, GROUP_INET6);
     emit_address_text(walk->out, AF_INET6, value->bytes);
+    emit_close(walk->out);
+}
+
+void show_ethernet_protocol(struct walk *walk, const struct value *value)
+{
+    emit_open_named(walk->out, GROUP_WRAPPER, "htons");
+    walk_enum(walk, ethernet_protocols, __builtin_bswap16((uint16_t)value->number));
+    emit_close(walk->out);
+}
+
+void show_hardware_address(struct walk *walk, const struct value *value)
+{
+    SCOPED_BUFFER text = {0};
+
+    for (size_t i = 0; i < value->size; i++) {
+        if (i)
+            buffer_add_char(&text, ':');
+        buffer_add_digits(&text, value->bytes[i], 16, 2);
+    }
+    emit_symbol(walk->out, buffer_text(&text),
+                layout_load(value->bytes, MIN(value->size, sizeof(uint64_t))));
+}
+
+void show_hardware_sockaddr(struct walk *walk, const struct value *value)
+{
+    enum { ETHERNET = 1, LOOPBACK = 772, ETHERNET_SIZE = 6 };
+    uint64_t kind = layout_load(value->bytes, FAMILY_SIZE);
+    size_t size = kind == ETHERNET || kind == LOOPBACK ? ETHERNET_SIZE : value->size - FAMILY_SIZE;
+
+    emit_open(walk->out, GROUP_STRUCT);
+    emit_key(walk->out, "sa_family");
+    walk_enum(walk, hardware_kinds, kind);
+    emit_key(walk->out, "sa_data");
+    show_hardware_address(walk, &(struct value){.bytes = value->bytes + FAMILY_SIZE, .size = size});
     emit_close(walk->out);
 }

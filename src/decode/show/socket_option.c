@@ -19,6 +19,19 @@ void show_option_value(struct walk *walk, const struct value *value)
     emit_close(walk->out);
 }
 
+void show_option_numbers(struct walk *walk, const struct value *value)
+{
+    size_t held = value->size / sizeof(uint32_t);
+    size_t shown = MIN(held, walk_element_limit(walk));
+
+    emit_open(walk->out, GROUP_ARRAY);
+    for (size_t i = 0; i < shown; i++)
+        walk_bytes(walk, &type_uint, value->bytes + i * sizeof(uint32_t), sizeof(uint32_t));
+    if (shown < held || value->cut)
+        emit_more(walk->out);
+    emit_close(walk->out);
+}
+
 void show_socket_error(struct walk *walk, const struct value *value)
 {
     const char *name = errno_name((int)value->number);

@@ -35,6 +35,17 @@ static bool table_is_trusted(const struct trace *trace)
     return gate_sees_all_calls(trace) && !(trace->gaps & 1U << GAP_IO_URING);
 }
 
+/* The listing shows the data of netlink sockets as messages. */
+static bool lacks_family(const struct trace *trace, const struct tracee *tracee,
+                         const struct file_facts *facts)
+{
+    const struct pending_call *call = &tracee->call;
+
+    return facts->kind == FILE_SOCKET && !(facts->flags & FILE_FAMILY_ASKED) &&
+           trace->options->wants & WANT_ARGUMENTS && call->selected && call->row &&
+           call_moves_socket_data(call->row);
+}
+
 static bool look_up(struct trace *trace, struct tracee *tracee, int fd, struct file_facts *facts)
 {
     uint32_t wants = trace->options->wants;
@@ -49,6 +60,9 @@ static bool look_up(struct trace *trace, struct tracee *tracee, int fd, struct f
         socket_read_ends(
             &(struct socket_place){tracee->process->pid, tracee->tid, fd, facts->inode}, &ends))
         facts->flags |= socket_flags(&ends);
+    if (lacks_family(trace, tracee, facts))
+        facts->flags |= socket_netlink_flags(
+            &(struct socket_place){tracee->process->pid, tracee->tid, fd, facts->inode});
     if (fd != AT_FDCWD)
         descriptors_learn(tracee->descriptors, fd, facts);
     return true;
@@ -67,7 +81,8 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
     /* A descriptor that the call has just made is in the table already. */
     bool known =
         table_is_trusted(trace) && descriptors_find(tracee->descriptors, fd, facts, &exact);
-    bool enough = known && (exact || !(wants & (WANT_FILE_KINDS | WANT_PATHS)));
+    bool enough = known && (exact || !(wants & (WANT_FILE_KINDS | WANT_PATHS))) &&
+                  !lacks_family(trace, tracee, facts);
 
     if (!enough && !look_up(trace, tracee, fd, facts) && !known)
         return false;
