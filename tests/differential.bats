@@ -20,7 +20,7 @@ trace() {
     rm -rf work
     mkdir work
     (
-        cd work
+        cd work || exit
         make_tree
         exec setarch -R "$1" -f -o "../$1.listing" "${@:2}" >/dev/null
     )

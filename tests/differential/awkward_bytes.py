@@ -40,8 +40,10 @@ def check(listing: Path) -> None:
     def last(*names: str) -> list[dict[str, Any]]:
         return [line["args"] for line in lines if line.get("name") in names][-len(SAMPLES) :]
 
-    created = [line["args"] for line in lines if "O_CREAT" in str(line.get("args", {}).get("flags"))]
-    words = [word if isinstance(word, dict) else {"text": word} for word in last("execve")[-1]["argv"]]
+    opened = [line["args"] for line in lines if line.get("name") == "openat"]
+    created = [call for call in opened if "O_CREAT" in call["flags"]]
+    argv = last("execve")[-1]["argv"]
+    words = [word if isinstance(word, dict) else {"text": word} for word in argv]
     assert [bytes_of(call, "path") for call in created] == SAMPLES
     assert [bytes_of(call, "buf") for call in last("pwrite64")] == [b"\0" + s for s in SAMPLES]
     assert [bytes_of(call["iov"][1], "iov_base") for call in last("preadv", "preadv2")] == SAMPLES

@@ -29,6 +29,7 @@
 
 /* A failure is as good a line as a success. */
 #pragma GCC diagnostic ignored "-Wunused-result"
+/* NOLINTBEGIN(bugprone-unused-return-value) */
 
 static char room[512];
 
@@ -150,6 +151,8 @@ static void use_processes(void)
     uname(&(struct utsname){0});
     umask(027);
 }
+
+/* NOLINTEND(bugprone-unused-return-value) */
 
 int main(void)
 {

@@ -31,7 +31,11 @@ static const struct type file_attr = {STRUCT(VALUE(fa_xflags, FLAGS_OF(8, extend
 
 #define GET STRING(name), OUT(value, &attribute, LEN_RESULT(3)), SIZE(size)
 #define SET STRING(name), IN(value, &attribute, LEN(3)), SIZE(size), FLAGS(flags, set_flags)
-#define LIST OUT_BYTES(list, LEN_RESULT(2)), SIZE(size)
+/* A size of 0 only asks how long the list is. */
+#define LIST(position)                                                 \
+    VALUE(list, POINTER(OUT, &type_bytes, LEN_RESULT((position) + 1)), \
+          IF_NONZERO((position) + 1)),                                 \
+        ADDRESS(list, AT(position), IF_EQUAL((position) + 1, UINT64_MAX, 0)), SIZE(size)
 
 CALL(getxattr, CLASS_FILE, 0, PATH(path), GET);
 CALL(lgetxattr, CLASS_FILE, 0, PATH(path), GET);
@@ -39,9 +43,9 @@ CALL(fgetxattr, CLASS_DESC, 0, FD(fd), GET);
 CALL(setxattr, CLASS_FILE, 0, PATH(path), SET);
 CALL(lsetxattr, CLASS_FILE, 0, PATH(path), SET);
 CALL(fsetxattr, CLASS_DESC, 0, FD(fd), SET);
-CALL(listxattr, CLASS_FILE, 0, PATH(path), LIST);
-CALL(llistxattr, CLASS_FILE, 0, PATH(path), LIST);
-CALL(flistxattr, CLASS_DESC, 0, FD(fd), LIST);
+CALL(listxattr, CLASS_FILE, 0, PATH(path), LIST(1));
+CALL(llistxattr, CLASS_FILE, 0, PATH(path), LIST(1));
+CALL(flistxattr, CLASS_DESC, 0, FD(fd), LIST(1));
 CALL(removexattr, CLASS_FILE, 0, PATH(path), STRING(name));
 CALL(lremovexattr, CLASS_FILE, 0, PATH(path), STRING(name));
 CALL(fremovexattr, CLASS_DESC, 0, FD(fd), STRING(name));
@@ -53,7 +57,7 @@ CALL(getxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, STRING(name),
      IN_OUT(args, &taken_attribute, LEN(5)), SIZE(size));
 CALL(setxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, STRING(name),
      IN(args, &given_attribute, LEN(5)), SIZE(size));
-CALL(listxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, OUT_BYTES(list, LEN_RESULT(4)), SIZE(size));
+CALL(listxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, LIST(3));
 CALL(removexattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, STRING(name));
 CALL(file_getattr, CLASS_FILE | CLASS_DESC, 0, DIRFD(dirfd), PATH(path),
      OUT(attr, &file_attr, LEN(3)), SIZE(size), FLAGS(at_flags, at_flags));
