@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src $(SECCOMP_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 
 # Everything but main is a library, so that the unit tests link what the program does.
@@ -15,6 +15,7 @@ include src/arch/local.am
 include src/decode/local.am
 include src/model/local.am
 include src/os/local.am
+include src/stub/local.am
 include src/sink/local.am
 include src/source/local.am
 include src/output/local.am

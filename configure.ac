@@ -14,12 +14,20 @@ AC_SUBST([ARFLAGS])
 
 AC_PROG_AWK
 AC_PROG_CC
+AM_PROG_AS
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([SECCOMP], [libseccomp >= 2.4], [],
   [AC_MSG_ERROR([libseccomp is required (Debian: libseccomp-dev)])])
+PKG_CHECK_MODULES([ELF], [libelf libdw], [],
+  [AC_MSG_ERROR([libelf and libdw are required (Debian: libelf-dev libdw-dev)])])
+PKG_CHECK_MODULES([CAPSTONE], [capstone >= 4], [AC_DEFINE([HAVE_CAPSTONE], [1], [For the fast engine.])],
+  [AC_MSG_WARN([Capstone is missing (Debian: libcapstone-dev): the fast engine is left out])])
+AC_SUBST([LIBRARY_CFLAGS], ["$SECCOMP_CFLAGS $ELF_CFLAGS $CAPSTONE_CFLAGS"])
+LIBS="$SECCOMP_LIBS $ELF_LIBS $CAPSTONE_LIBS $LIBS"
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is required (Debian: uthash-dev)])])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([timer_create], [rt])

@@ -12,7 +12,7 @@ fi
 PROGRAMS=$STAGE/built/programs
 CASES=$STAGE/built/cases
 SOURCE=$STAGE/source # holds contrib, tests, docs, man and README.md
-ENGINES=(ptrace seccomp)
+ENGINES=(ptrace seccomp fast)
 WAIT_LIMIT=15 # seconds for one condition
 
 load harness/lifecycle

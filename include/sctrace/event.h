@@ -22,7 +22,7 @@ enum {
 /* The convention of one call. A 64-bit process may use several. */
 enum abi { ABI_X86_64 = 0, ABI_I386 = 1, ABI_COUNT };
 
-enum engine { ENGINE_AUTO = 0, ENGINE_PTRACE = 1, ENGINE_SECCOMP = 2 };
+enum engine { ENGINE_AUTO = 0, ENGINE_PTRACE = 1, ENGINE_SECCOMP = 2, ENGINE_FAST = 3 };
 
 /* What consumers need of a source. The union of all wants is all that a source gathers. */
 enum want {
@@ -119,6 +119,7 @@ enum call_flag {
     CALL_INTERRUPTED = 1 << 3, /* the result is a restart code, but the program got EINTR */
     CALL_INJECTED = 1 << 4,    /* the result is ours, and the kernel did nothing */
     CALL_DELAYED = 1 << 5,     /* we held it up, at its entry or at its exit */
+    CALL_FAST = 1 << 6,        /* timed in the tracee, so no stop is part of its time */
 };
 
 struct event_call {
@@ -161,6 +162,7 @@ enum gap {
     GAP_OUTER_FILTER = 2,      /* an inherited seccomp filter hides the calls that it refuses */
     GAP_UNREADABLE_MEMORY = 3, /* a process is not dumpable */
     GAP_UNTRACED_CHILD = 4,    /* made with CLONE_UNTRACED */
+    GAP_DAMAGED_RING = 5,      /* the program wrote over the fast engine's records */
     GAP_COUNT
 };
 

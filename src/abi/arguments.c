@@ -49,6 +49,8 @@ bool arguments_next(struct arguments *arguments, struct argument *argument)
 
         if (!member_is_in_abi(member, arguments->abi))
             continue;
+        if (arguments->on_choice && member->test.mask && member->role == ROLE_VALUE)
+            arguments->on_choice(arguments->context, member);
         if (member->type->kind == TYPE_SWITCH) {
             follow_switch(arguments, member);
         } else if (member->role == ROLE_RESULT) {

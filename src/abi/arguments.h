@@ -11,6 +11,9 @@ struct arguments {
     const uint64_t *registers;
     enum abi abi;
     unsigned slot;
+    /* If set, told of each switch, and of each member that is there only if its test holds. */
+    void (*on_choice)(void *context, const struct member *member);
+    void *context;
     /* Known once the last argument has been taken. Either may be null. */
     const struct member *result;
     const struct member *note;

@@ -29,6 +29,7 @@ bool registers_set(pid_t tid, const struct registers *registers);
 /* Fills in the call that the tracee is on its way out of, in the ABI that `call` has already.
  * Returns false if it did not come from a call. */
 bool registers_read_call(const struct registers *registers, struct event_call *call);
+uint64_t registers_instruction(const struct registers *registers);
 uint64_t registers_stack(const struct registers *registers);
 uint64_t registers_argument(const struct registers *registers, enum abi abi, unsigned index);
 void registers_set_argument(struct registers *registers, enum abi abi, unsigned index,

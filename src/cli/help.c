@@ -20,7 +20,7 @@ const char help_text[] =
     "  --duration TIME    then detach, or end the command (2, 0.5, 500ms, 5m)\n"
     "  -E NAME[=VALUE]    set or remove a variable for the command\n"
     "  --stop-on LIST     leave the process stopped for gdb at a call or a signal\n"
-    "  --engine=NAME      auto, ptrace or seccomp\n"
+    "  --engine=NAME      auto, fast, seccomp or ptrace\n"
     "\n"
     "Which calls\n"
     "  -t SET             only these: open,read  %file  %net  %io  '!futex'  =fstat\n"

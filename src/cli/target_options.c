@@ -17,8 +17,10 @@ static bool set_no_follow(struct options *options, const char *value, struct err
 
 static bool set_engine(struct options *options, const char *value, struct error *error)
 {
-    static const char *const names[] = {
-        [ENGINE_AUTO] = "auto", [ENGINE_PTRACE] = "ptrace", [ENGINE_SECCOMP] = "seccomp"};
+    static const char *const names[] = {[ENGINE_AUTO] = "auto",
+                                        [ENGINE_PTRACE] = "ptrace",
+                                        [ENGINE_SECCOMP] = "seccomp",
+                                        [ENGINE_FAST] = "fast"};
     unsigned index;
 
     if (!value_choice(value, names, ARRAY_LENGTH(names), &index, error))

@@ -115,7 +115,7 @@ static struct fetched fetch(struct evidence *evidence, enum phase phase, uint64_
     /* Searching all that was captured so far would make a long list of strings quadratic. */
     enum { SEARCH_BEFORE_PROBING = 16 << 10 };
     struct fetched best = {(const uint8_t *)"", 0, size ? FETCH_MISSING : FETCH_WHOLE};
-    bool live = can_probe(evidence, phase);
+    bool live = can_probe(evidence, phase) && evidence->probe->read;
     size_t visited = 0;
 
     if (size == 0 || (live && evidence->size >= MEMORY_BUDGET))
@@ -232,18 +232,20 @@ static bool chunk_is_sound(const struct chunk *chunk)
     return chunk->size >= sizeof *chunk;
 }
 
-bool evidence_is_sound(const struct event_call *call)
+bool evidence_chunks_are_sound(const char *chunks, size_t size)
 {
-    if (call->head.size < sizeof *call || call->head.size % EVENT_ALIGNMENT)
-        return false;
-    struct evidence evidence = evidence_of_call(call);
+    for (size_t at = 0; at < size;) {
+        const struct chunk *chunk = (const void *)(chunks + at);
 
-    for (size_t at = 0; at < evidence.size;) {
-        const struct chunk *chunk = (const void *)(evidence.chunks + at);
-
-        if (chunk->size > evidence.size - at || !chunk_is_sound(chunk))
+        if (chunk->size > size - at || !chunk_is_sound(chunk))
             return false;
         at += align_up(chunk->size, EVENT_ALIGNMENT);
     }
     return true;
+}
+
+bool evidence_is_sound(const struct event_call *call)
+{
+    return call->head.size >= sizeof *call && call->head.size % EVENT_ALIGNMENT == 0 &&
+           evidence_chunks_are_sound((const char *)(call + 1), call->head.size - sizeof *call);
 }

@@ -24,7 +24,8 @@ struct file_facts {
 };
 
 struct probe {
-    /* Returns how many bytes could be read, from the first. */
+    /* Returns how many bytes could be read, from the first. Null if the memory is no longer there.
+     */
     size_t (*read)(void *context, uint64_t address, void *out, size_t size);
     /* Returns whether the descriptor is open. */
     bool (*describe)(void *context, int fd, struct file_facts *facts);
@@ -69,5 +70,7 @@ bool evidence_file(struct evidence *evidence, enum phase phase, int fd, struct f
 
 /* Whether the chunks of an untrusted call lie within it. Nothing above checks that again. */
 bool evidence_is_sound(const struct event_call *call);
+/* The size is a multiple of EVENT_ALIGNMENT. */
+bool evidence_chunks_are_sound(const char *chunks, size_t size);
 
 #endif

@@ -26,6 +26,8 @@ const char *engine_name(enum engine engine)
         return "ptrace";
     case ENGINE_SECCOMP:
         return "seccomp";
+    case ENGINE_FAST:
+        return "fast";
     }
     return "unknown";
 }

@@ -11,20 +11,40 @@
 /* Higher descriptors are not remembered, which bounds the table. */
 enum { MAX_REMEMBERED = 1 << 18, RANGE_UNSHARE = 1 << 1 };
 
+/* A path and then a socket's endpoints, shared by every copy of an entry. */
+struct texts {
+    unsigned users;
+    uint32_t path_size;
+    uint32_t endpoints_size;
+    char bytes[];
+};
+
 struct entry {
+    struct texts *texts; /* or null */
     uint64_t inode;
-    uint32_t device_minor : 20;
-    uint32_t device_major : 12;
+    uint32_t device_minor;
+    uint32_t device_major;
     uint16_t flags;
     uint8_t kind; /* FILE_UNKNOWN for an empty entry */
     bool exact;
+    bool made; /* by a call that we followed */
 };
 
 struct descriptors {
     struct entry *entries;
     size_t count;
+    struct entry directory;
     unsigned users;
 };
+
+static void replace(struct entry *place, struct entry entry)
+{
+    if (entry.texts)
+        entry.texts->users++;
+    if (place->texts && --place->texts->users == 0)
+        free(place->texts);
+    *place = entry;
+}
 
 struct descriptors *descriptors_create(void)
 {
@@ -44,27 +64,26 @@ struct descriptors *descriptors_fork(const struct descriptors *table)
     /* Another user may have changed the table since the kernel copied it. */
     if (table->users == 1 && table->count) {
         copy->count = table->count;
-        copy->entries = memory_resize(NULL, table->count, sizeof(struct entry));
-        memcpy(copy->entries, table->entries, table->count * sizeof(struct entry));
+        copy->entries = memory_zeroed(table->count, sizeof(struct entry));
+        for (size_t fd = 0; fd < table->count; fd++)
+            replace(&copy->entries[fd], table->entries[fd]);
     }
     return copy;
 }
 
-void descriptors_release(struct descriptors *table)
-{
-    if (--table->users == 0) {
-        free(table->entries);
-        free(table);
-    }
-}
-
 static struct entry get(const struct descriptors *table, uint32_t fd)
 {
-    return fd < table->count ? table->entries[fd] : (struct entry){0};
+    if (fd < table->count)
+        return table->entries[fd];
+    return fd == (uint32_t)AT_FDCWD ? table->directory : (struct entry){0};
 }
 
 static void put(struct descriptors *table, uint32_t fd, struct entry entry)
 {
+    if (fd == (uint32_t)AT_FDCWD) {
+        replace(&table->directory, entry);
+        return;
+    }
     if (fd >= table->count) {
         if (fd >= MAX_REMEMBERED || entry.kind == FILE_UNKNOWN)
             return;
@@ -74,13 +93,23 @@ static void put(struct descriptors *table, uint32_t fd, struct entry entry)
         memset(table->entries + table->count, 0, (count - table->count) * sizeof entry);
         table->count = count;
     }
-    table->entries[fd] = entry;
+    replace(&table->entries[fd], entry);
 }
 
 static void forget(struct descriptors *table, uint32_t first, uint32_t last)
 {
     for (size_t fd = first; fd <= last && fd < table->count; fd++)
-        table->entries[fd] = (struct entry){0};
+        replace(&table->entries[fd], (struct entry){0});
+}
+
+void descriptors_release(struct descriptors *table)
+{
+    if (--table->users)
+        return;
+    forget(table, 0, UINT32_MAX);
+    replace(&table->directory, (struct entry){0});
+    free(table->entries);
+    free(table);
 }
 
 bool descriptors_find(const struct descriptors *table, int fd, struct file_facts *facts,
@@ -93,15 +122,54 @@ bool descriptors_find(const struct descriptors *table, int fd, struct file_facts
                                  .inode = entry.inode,
                                  .device_major = entry.device_major,
                                  .device_minor = entry.device_minor};
+    if (entry.texts) {
+        facts->path = entry.texts->bytes;
+        facts->path_size = entry.texts->path_size;
+        facts->endpoints = facts->path + facts->path_size;
+        facts->endpoints_size = entry.texts->endpoints_size;
+    }
     *exact = entry.exact;
     return entry.kind != FILE_UNKNOWN;
 }
 
+static struct texts *copy_texts(const struct file_facts *facts)
+{
+    struct texts *texts =
+        memory_zeroed(1, sizeof *texts + facts->path_size + facts->endpoints_size);
+
+    *texts = (struct texts){1, (uint32_t)facts->path_size, (uint32_t)facts->endpoints_size};
+    memcpy(texts->bytes, facts->path, facts->path_size);
+    if (facts->endpoints_size)
+        memcpy(texts->bytes + facts->path_size, facts->endpoints, facts->endpoints_size);
+    return texts;
+}
+
 void descriptors_learn(struct descriptors *table, int fd, const struct file_facts *facts)
 {
-    put(table, (uint32_t)fd,
-        (struct entry){facts->inode, facts->device_minor & 0xfffffU, facts->device_major & 0xfffU,
-                       facts->flags, (uint8_t)facts->kind, true});
+    struct entry entry = {
+        .texts = facts->path_size ? copy_texts(facts) : NULL,
+        .inode = facts->inode,
+        .device_minor = facts->device_minor,
+        .device_major = facts->device_major,
+        .flags = facts->flags,
+        .kind = (uint8_t)facts->kind,
+        .exact = true,
+        .made = get(table, (uint32_t)fd).made,
+    };
+
+    put(table, (uint32_t)fd, entry);
+    replace(&entry, (struct entry){0});
+}
+
+void descriptors_begin_close(struct descriptors *table, int fd)
+{
+    forget(table, (uint32_t)fd, (uint32_t)fd);
+}
+
+static void put_made(struct descriptors *table, uint32_t fd, struct entry entry)
+{
+    entry.made = true;
+    put(table, fd, entry);
 }
 
 static void unshare_table(struct descriptors **table)
@@ -112,7 +180,7 @@ static void unshare_table(struct descriptors **table)
     *table = own;
 }
 
-static enum file_kind kind_made_by(enum call_id id)
+enum file_kind descriptors_kind_made_by(enum call_id id)
 {
     switch (id) {
     case CALL_socket:
@@ -148,17 +216,21 @@ static void follow_success(struct descriptors **table, const struct event_call *
     case CALL_fcntl:
     case CALL_fcntl64:
         if (second == F_DUPFD || second == F_DUPFD_CLOEXEC)
-            put(*table, result, get(*table, first));
+            put_made(*table, result, get(*table, first));
         break;
     case CALL_dup:
     case CALL_dup2:
     case CALL_dup3:
-        put(*table, result, get(*table, first));
+        put_made(*table, result, get(*table, first));
         break;
     case CALL_close_range:
         if (call->args[2] & RANGE_UNSHARE)
             unshare_table(table);
         forget(*table, first, second);
+        break;
+    case CALL_chdir:
+    case CALL_fchdir:
+        replace(&(*table)->directory, (struct entry){0});
         break;
     case CALL_unshare:
         if (first & CLONE_FILES)
@@ -166,7 +238,8 @@ static void follow_success(struct descriptors **table, const struct event_call *
         break;
     default:
         if (row->traits & RETURNS_FD)
-            put(*table, result, (struct entry){.kind = (uint8_t)kind_made_by(row->id)});
+            put_made(*table, result,
+                     (struct entry){.kind = (uint8_t)descriptors_kind_made_by(row->id)});
         break;
     }
 }
@@ -178,7 +251,9 @@ void descriptors_follow(struct descriptors **table, const struct event_call *cal
 
     /* These two do their work even when they fail. */
     if (row->id == CALL_close) {
-        forget(*table, first, first);
+        /* Another thread may have looked the old file up meanwhile, or have made a new one. */
+        if (!(call->head.flags & CALL_FAST) && !get(*table, first).made)
+            forget(*table, first, first);
     } else if (row->id == CALL_connect || row->id == CALL_bind) {
         if (first < (*table)->count)
             (*table)->entries[first].exact = false;

@@ -15,13 +15,19 @@ struct descriptors *descriptors_share(struct descriptors *table);
 struct descriptors *descriptors_fork(const struct descriptors *table);
 void descriptors_release(struct descriptors *table);
 
-/* The facts have no texts. `exact` says that they came from descriptors_learn. */
+/* AT_FDCWD is the working directory. `exact` says that the facts came from descriptors_learn. Their
+ * texts are those that were given then, and last until the table next changes. */
 bool descriptors_find(const struct descriptors *table, int fd, struct file_facts *facts,
                       bool *exact);
 void descriptors_learn(struct descriptors *table, int fd, const struct file_facts *facts);
 
+/* A descriptor's number is free for another thread as soon as its close has begun. */
+void descriptors_begin_close(struct descriptors *table, int fd);
 /* Follows a call that is over. It may give the task a table of its own. */
 void descriptors_follow(struct descriptors **table, const struct event_call *call,
                         const struct call_row *row);
+
+/* What the call alone tells of the file that it makes. */
+enum file_kind descriptors_kind_made_by(enum call_id id);
 
 #endif

@@ -1,16 +1,25 @@
 #include "os/filter.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <seccomp.h>
+#include <stddef.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define ACTION_STOP SCMP_ACT_TRACE(FILTER_MARK)
 #define SIGN_BIT UINT32_C(0x80000000)
 
 struct filter {
     scmp_filter_ctx context;
+    struct buffer program;
 };
 
 struct filter *filter_create(bool stop_by_default)
@@ -24,10 +33,7 @@ struct filter *filter_create(bool stop_by_default)
         seccomp_release(context);
         return NULL;
     }
-    /* Some kernels would otherwise turn speculation off, and so slow all of the program's code. */
-    seccomp_attr_set(context, SCMP_FLTATR_CTL_SSB, 1);
     seccomp_attr_set(context, SCMP_FLTATR_CTL_OPTIMIZE, BINARY_TREE);
-    seccomp_attr_set(context, SCMP_FLTATR_API_SYSRAWRC, 1);
 
     struct filter *filter = memory_zeroed(1, sizeof *filter);
 
@@ -37,8 +43,10 @@ struct filter *filter_create(bool stop_by_default)
 
 void filter_free(struct filter *filter)
 {
-    if (filter)
-        seccomp_release(filter->context);
+    if (!filter)
+        return;
+    seccomp_release(filter->context);
+    buffer_free(&filter->program);
     free(filter);
 }
 
@@ -76,12 +84,62 @@ bool filter_let_through(struct filter *filter, int32_t number)
     return seccomp_rule_add(filter->context, SCMP_ACT_ALLOW, number, 0) == 0;
 }
 
-int filter_install(struct filter *filter)
+/* libseccomp cannot test the instruction pointer, so this goes in front of its program. */
+static void add_exemption(struct buffer *program, struct filter_exemption exemption)
+{
+    enum { LOW = offsetof(struct seccomp_data, instruction_pointer), HIGH = LOW + 4 };
+    const struct sock_filter test[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, HIGH),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)(exemption.address >> 32), 0, 5),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, LOW),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, exemption.size, 3, 0),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, exemption.free_from, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SCMP_ACT_ALLOW),
+        BPF_STMT(BPF_RET | BPF_K, ACTION_STOP),
+    };
+
+    buffer_add(program, test, sizeof test);
+}
+
+bool filter_compile(struct filter *filter, struct filter_exemption exemption)
+{
+    enum { LONGEST = BPF_MAXINSNS * sizeof(struct sock_filter) };
+    int ends[2];
+
+    if (exemption.size)
+        add_exemption(&filter->program, exemption);
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+        return false;
+    ssize_t room = fcntl(ends[0], F_GETPIPE_SZ);
+    ssize_t size = seccomp_export_bpf(filter->context, ends[1]) == 0
+                       ? read(ends[0], buffer_reserve(&filter->program, LONGEST), LONGEST)
+                       : -1;
+
+    close(ends[0]);
+    close(ends[1]);
+    /* A program that fills the pipe may have been cut. */
+    if (size <= 0 || size == room || size == LONGEST)
+        return false;
+    filter->program.size += (size_t)size;
+    return true;
+}
+
+static bool install(const struct filter *filter)
+{
+    struct sock_fprog program = {
+        (unsigned short)(filter->program.size / sizeof(struct sock_filter)),
+        (void *)filter->program.data};
+
+    /* Some kernels would otherwise turn speculation off, and so slow all of the program's code. */
+    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                   &program) == 0;
+}
+
+int filter_install(const struct filter *filter)
 {
     /* Root needs no no_new_privs, and its setuid programs are better off without. */
-    seccomp_attr_set(filter->context, SCMP_FLTATR_CTL_NNP, 0);
-    if (seccomp_load(filter->context) == 0)
+    if (install(filter) ||
+        (errno == EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && install(filter)))
         return 0;
-    seccomp_attr_set(filter->context, SCMP_FLTATR_CTL_NNP, 1);
-    return -seccomp_load(filter->context);
+    return errno;
 }

@@ -200,25 +200,13 @@ struct id_list procfs_threads(pid_t pid)
     return procfs_numbered_entries(path);
 }
 
-bool procfs_mapped_path(pid_t tid, uint64_t address, struct buffer *out)
+bool procfs_limits_address_space(pid_t tid)
 {
-    SCOPED_BUFFER maps = {0};
+    static const char key[] = "\nMax address space";
+    SCOPED_BUFFER limits = {0};
+    const char *line = procfs_read(tid, "limits", &limits) ? strstr(limits.data, key) : NULL;
 
-    if (!procfs_read(tid, "maps", &maps))
-        return false;
-    for (char *rest = maps.data, *line; (line = strsep(&rest, "\n")) && *line;) {
-        uint64_t start = strtoull(line, &line, 16);
-        uint64_t end = strtoull(line + (*line == '-'), &line, 16);
-        const char *path = strchr(line, '/');
-
-        if (address >= start && address < end && path) {
-            out->size = 0;
-            buffer_add_text(out, path);
-            buffer_text(out);
-            return true;
-        }
-    }
-    return false;
+    return !line || isdigit((unsigned char)line[strlen(key) + strspn(line + strlen(key), " ")]);
 }
 
 bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise)

@@ -62,8 +62,8 @@ const char *procfs_field(const char *text, const char *key);
 struct id_list procfs_numbered_entries(const char *directory);
 struct id_list procfs_threads(pid_t pid);
 
-/* The path of the file that is mapped at the address. */
-bool procfs_mapped_path(pid_t tid, uint64_t address, struct buffer *out);
+/* Whether it has, or may have, an RLIMIT_AS. */
+bool procfs_limits_address_space(pid_t tid);
 
 /* Whether two tasks share one table of descriptors; `otherwise` if the kernel will not say. */
 bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise);

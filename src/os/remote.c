@@ -10,6 +10,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+enum { CACHE_LINE = 64 };
+
 /* For where a policy forbids process_vm_readv. Aligned words never straddle a page. */
 static size_t peek(pid_t tid, uint64_t address, char *out, size_t size)
 {
@@ -47,10 +49,28 @@ size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *de
     return peeked;
 }
 
-bool remote_write(pid_t tid, uint64_t address, const uint64_t *words, size_t count)
+bool remote_is_one_store(uint64_t address, size_t size)
 {
-    for (size_t i = 0; i < count; i++, address += sizeof *words)
-        if (syscall(SYS_ptrace, (long)PTRACE_POKEDATA, (long)tid, address, words[i]) < 0)
+    return size <= sizeof(uint64_t) && address % CACHE_LINE + size <= CACHE_LINE;
+}
+
+/* No word crosses a cache line, and so none crosses into a page that may not be there. */
+bool remote_write(pid_t tid, uint64_t address, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        uint64_t word;
+        uint64_t start =
+            MIN(address + done, align_up(address + done + 1, CACHE_LINE) - sizeof word);
+        size_t skip = address + done - start;
+        size_t count = MIN(sizeof word - skip, size - done);
+
+        if (count < sizeof word &&
+            syscall(SYS_ptrace, (long)PTRACE_PEEKDATA, (long)tid, start, &word) < 0)
             return false;
+        memcpy((char *)&word + skip, (const char *)bytes + done, count);
+        if (syscall(SYS_ptrace, (long)PTRACE_POKEDATA, (long)tid, start, word) < 0)
+            return false;
+        done += count;
+    }
     return true;
 }

@@ -10,7 +10,9 @@
  * this tracee's memory from us. */
 size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *denied);
 
-/* Writes whole words, read-only memory too. */
-bool remote_write(pid_t tid, uint64_t address, const uint64_t *words, size_t count);
+/* Writes read-only memory too. */
+bool remote_write(pid_t tid, uint64_t address, const void *bytes, size_t size);
+/* Whether remote_write changes these bytes all at once, as other threads see it. */
+bool remote_is_one_store(uint64_t address, size_t size);
 
 #endif

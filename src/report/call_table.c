@@ -21,6 +21,8 @@ enum {
     TID,
     PID,
     COMMAND,
+    FAST_CALLS, /* these two are left out if no call was fast */
+    FAST_SHARE,
     COLUMNS
 };
 
@@ -40,6 +42,8 @@ static const struct column columns[COLUMNS] = {
     [TID] = {"tid", NULL, CELL_COUNT, 0},
     [PID] = {"pid", NULL, CELL_COUNT, 0},
     [COMMAND] = {"command", NULL, CELL_TEXT, 0},
+    [FAST_CALLS] = {"fast_calls", NULL, CELL_COUNT, 0},
+    [FAST_SHARE] = {NULL, "fast", CELL_PERCENT, 0},
 };
 
 /* Work, or waiting, within one group. */
@@ -169,6 +173,10 @@ static struct cell *add_row(struct table *table, const struct part *part, enum r
     cell_set_number(&row[P50], histogram_percentile(times, 50));
     cell_set_number(&row[P99], histogram_percentile(times, 99));
     cell_set_number(&row[GREATEST], times->greatest);
+    if (table->column_count > FAST_CALLS)
+        cell_set_number(&row[FAST_CALLS], tally->fast_calls);
+    if (table->column_count > FAST_SHARE && tally->fast_calls)
+        cell_set_real(&row[FAST_SHARE], 100 * (double)tally->fast_calls / (double)tally->calls);
     cell_set_parts(&row[ERRNOS]);
     for (size_t i = 0; i < tally->errno_count; i++)
         cell_add_part(&row[ERRNOS], call_table_errno_name(tally->errnos[i].number, room),
@@ -260,9 +268,9 @@ static void add_group(struct table *table, const struct groups *groups, const st
 }
 
 struct table *call_table_add(struct sheet *sheet, struct groups *groups, enum call_order order,
-                             size_t rows)
+                             size_t rows, bool any_fast)
 {
-    struct table *table = sheet_add_table(sheet, "rows", columns, COLUMNS);
+    struct table *table = sheet_add_table(sheet, "rows", columns, any_fast ? COLUMNS : FAST_CALLS);
 
     groups_sort(groups);
     for (const struct group *group = groups->named; group; group = group->hh.next)

@@ -25,7 +25,7 @@ bool call_order_parse(const char *key, enum call_order *order, struct error *err
 
 /* At most `rows` rows for each group, or all if that is 0. */
 struct table *call_table_add(struct sheet *sheet, struct groups *groups, enum call_order order,
-                             size_t rows);
+                             size_t rows, bool any_fast);
 
 /* An error that has no name is given its number. */
 const char *call_table_errno_name(int number, char room[PART_NAME_SIZE]);

@@ -1,12 +1,32 @@
 #include "report/report.h"
 
+#include "base/units.h"
 #include "event/start.h"
+
+#include <inttypes.h>
 
 const char *report_execname(const struct model *model)
 {
     const char *name = start_property(model->start, PROPERTY_EXECNAME);
 
     return name ? name : "unknown";
+}
+
+void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,
+                            uint64_t fast_calls)
+{
+    SCOPED_BUFFER share = {0};
+
+    if (model->start->engine != ENGINE_FAST)
+        return;
+    sheet_add_number(sheet, "fast_calls", NULL, CELL_COUNT, fast_calls);
+    sheet_add_number(sheet, "stopped_calls", NULL, CELL_COUNT, calls - fast_calls);
+    if (fast_calls == 0 || fast_calls == calls)
+        return;
+    units_add_percent(&share, 100 * (double)(calls - fast_calls) / (double)calls);
+    sheet_add_text(sheet, ITEM_NOTE,
+                   "%" PRIu64 " calls (%s) were not fast, and their times include a stop.",
+                   calls - fast_calls, buffer_text(&share));
 }
 
 void report_add_gaps(struct sheet *sheet, const struct model *model)
@@ -16,6 +36,7 @@ void report_add_gaps(struct sheet *sheet, const struct model *model)
         [GAP_OUTER_FILTER] = "calls that an outer seccomp filter refuses may be missing.",
         [GAP_UNREADABLE_MEMORY] =
             "a process is not dumpable, so its memory and files are not seen.",
+        [GAP_DAMAGED_RING] = "the program wrote over the records of some calls, which are lost.",
         [GAP_UNTRACED_CHILD] = "a child made with CLONE_UNTRACED is not counted.",
     };
 

@@ -26,4 +26,8 @@ const char *report_execname(const struct model *model);
 /* Adds a note for each thing that the source knows it missed. */
 void report_add_gaps(struct sheet *sheet, const struct model *model);
 
+/* Under the fast engine: how many of the calls that a report has timed did not stop the program. */
+void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,
+                            uint64_t fast_calls);
+
 #endif

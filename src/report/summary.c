@@ -182,7 +182,7 @@ static void add_polling(struct sheet *sheet, const struct summary *summary,
 /* Each time includes the stops at the call's two ends. The quickest call is little else, so its
  * median stands for their cost, unless even that call is too slow for it to be so. The usual cost
  * is about twice that, so an eighth of the time here is a quarter in truth. */
-static void add_cost_note(struct sheet *sheet, const struct model *model, const struct tallies *all)
+static void add_cost_note(struct sheet *sheet, const struct tallies *all)
 {
     const uint64_t dearest_stops = 100 * MICROSECOND;
     uint64_t cost = UINT64_MAX;
@@ -190,8 +190,6 @@ static void add_cost_note(struct sheet *sheet, const struct model *model, const 
     uint64_t time = 0;
     SCOPED_BUFFER text = {0};
 
-    if (model->start->engine != ENGINE_PTRACE && model->start->engine != ENGINE_SECCOMP)
-        return;
     for (size_t i = 0; i < all->count; i++) {
         const struct histogram *times = &all->items[i].times;
 
@@ -244,13 +242,16 @@ static void summary_fill(void *state, const struct model *model, struct sheet *s
     sheet_add_text(sheet, ITEM_TITLE, "System calls of %s%s (wall time, %s engine)",
                    report_execname(model), sheet->final ? "" : " so far", engine);
     sheet_add_name(sheet, "engine", NULL, engine);
-    call_columns_arrange(&summary->columns, call_table_add(sheet, &summary->groups, summary->order,
-                                                           summary->options->rows));
+    call_columns_arrange(&summary->columns,
+                         call_table_add(sheet, &summary->groups, summary->order,
+                                        summary->options->rows, total.fast_calls > 0));
     add_errors(sheet, &all, &total);
     add_signals(sheet, summary);
     add_polling(sheet, summary, model);
     add_headline(sheet, model, &total);
-    add_cost_note(sheet, model, &all);
+    if (total.fast_calls == 0)
+        add_cost_note(sheet, &all);
+    report_add_paths_taken(sheet, model, total.calls, total.fast_calls);
     add_limit_notes(sheet, &summary->groups, &all);
     report_add_gaps(sheet, model);
     tally_free(&total);

@@ -88,6 +88,7 @@ void tallies_add(struct tallies *tallies, const struct event_call *call, const s
     int error = event_call_errno(call);
 
     tally->calls++;
+    tally->fast_calls += (call->head.flags & CALL_FAST) != 0;
     if (error && !(traits & NEVER_FAILS))
         add_errors(tally, error, 1);
     if (!(traits & NEVER_RETURNS))
@@ -97,6 +98,7 @@ void tallies_add(struct tallies *tallies, const struct event_call *call, const s
 void tally_merge(struct tally *into, const struct tally *from)
 {
     into->calls += from->calls;
+    into->fast_calls += from->fast_calls;
     histogram_merge(&into->times, &from->times);
     for (size_t i = 0; i < from->errno_count; i++)
         add_errors(into, from->errnos[i].number, from->errnos[i].count);

@@ -21,6 +21,7 @@ struct tally {
     int32_t number; /* the id of a known call, or the number of an unknown one */
     uint64_t calls;
     uint64_t errors;
+    uint64_t fast_calls;    /* timed in the tracee, without a stop */
     struct histogram times; /* of all but the calls that never return */
     struct occurrence *errnos;
     size_t errno_count;

@@ -28,10 +28,17 @@ void detail_flatten(const struct detail *detail, const struct event_call *call,
     depth->shallow = detail->shallow && selection_matches(detail->shallow, call, row, evidence);
 }
 
+bool detail_may_dump(const struct detail *detail, const struct call_row *row)
+{
+    return detail && row && row->traits & (READS_BYTES | WRITES_BYTES) &&
+           !number_set_is_empty(row->traits & READS_BYTES ? &detail->dumped_reads
+                                                          : &detail->dumped_writes);
+}
+
 bool detail_dumps(const struct detail *detail, const struct event_call *call,
                   const struct call_row *row)
 {
-    if (!detail || !row || !(row->traits & (READS_BYTES | WRITES_BYTES)))
+    if (!detail_may_dump(detail, row))
         return false;
     return number_set_has(row->traits & READS_BYTES ? &detail->dumped_reads
                                                     : &detail->dumped_writes,

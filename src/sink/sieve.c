@@ -24,6 +24,11 @@ bool sieve_holds_back_calls(const struct sieve *sieve)
            sieve->by_descriptor || by_path(sieve);
 }
 
+bool sieve_looks_at_files(const struct sieve *sieve)
+{
+    return sieve->by_descriptor || by_path(sieve);
+}
+
 uint32_t sieve_wants(const struct sieve *sieve)
 {
     return by_path(sieve) ? WANT_PATHS : 0;

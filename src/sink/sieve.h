@@ -31,6 +31,7 @@ struct sieve {
 void sieve_free(struct sieve *sieve);
 
 bool sieve_holds_back_calls(const struct sieve *sieve);
+bool sieve_looks_at_files(const struct sieve *sieve);
 /* enum want */
 uint32_t sieve_wants(const struct sieve *sieve);
 

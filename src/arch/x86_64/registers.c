@@ -59,6 +59,11 @@ bool registers_read_call(const struct registers *registers, struct event_call *c
     return call->number >= 0;
 }
 
+uint64_t registers_instruction(const struct registers *registers)
+{
+    return registers->raw.rip;
+}
+
 uint64_t registers_stack(const struct registers *registers)
 {
     return registers->raw.rsp;

@@ -40,6 +40,9 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
         traffic_capture(&call->event, call->row, evidence);
         polling_capture(&call->event, call->row, evidence);
     }
+    /* The stub has copied the memory already. */
+    if (call->recorded && !(options->wants & WANT_PATHS))
+        return;
     if (options->wants & WANT_ARGUMENTS && call->selected) {
         struct decode_depth depth = {
             .string_limit = options->string_limit,
@@ -56,18 +59,39 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
     }
 }
 
-void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry)
+bool call_greatest_depth(const struct live_options *options, const struct call_row *row,
+                         struct decode_depth *depth)
+{
+    bool searches_sets = row->classes & CLASS_POLL && row->classes & CLASS_DESC &&
+                         sieve_looks_at_files(options->sieve);
+
+    *depth = (struct decode_depth){
+        .string_limit = options->wants & WANT_ARGUMENTS ? options->string_limit : 0,
+        .verbose = selection_may_match_row(options->verbose, row),
+        .paths = options->wants & WANT_PATHS,
+    };
+    return !searches_sets && !detail_may_dump(options->detail, row);
+}
+
+static inline void reset(struct pending_call *call, const struct event_call *entry)
+{
+    struct buffer chunks = call->chunks;
+
+    if (chunks.capacity > KEPT_CAPACITY)
+        buffer_free(&chunks);
+    chunks.size = 0;
+    call->state = OUTSIDE_CALL;
+    call->event = *entry;
+    call->event.head.flags |= CALL_UNFINISHED;
+    call->chunks = chunks;
+    memset(&call->row, 0, sizeof *call - offsetof(struct pending_call, row));
+}
+
+static void examine_entry(struct trace *trace, struct tracee *tracee)
 {
     const struct live_options *options = trace->options;
     struct pending_call *call = &tracee->call;
     struct tracee_probe probe;
-
-    if (call->chunks.capacity > KEPT_CAPACITY)
-        buffer_free(&call->chunks);
-    call->chunks.size = 0;
-    *call = (struct pending_call){.event = *entry, .chunks = call->chunks};
-    call->event.head.flags |= CALL_UNFINISHED;
-
     struct evidence evidence = probe_open(&probe, trace, tracee, PHASE_ENTRY);
 
     if (call->event.abi != ABI_NATIVE)
@@ -81,10 +105,55 @@ void call_begin(struct trace *trace, struct tracee *tracee, const struct event_c
     }
     if (call->reported)
         capture(trace, call, &evidence);
+    if (call_is(call, CALL_close))
+        descriptors_begin_close(tracee->descriptors, (int)call->event.args[0]);
     /* The time that capturing took is ours, not the call's. */
-    call->wait_began = call->entered = call->chunks.size ? clock_now() : trace->now;
+    call->wait_began = call->entered =
+        call->chunks.size && !call->recorded ? clock_now() : trace->now;
     if (call->selected && options->wants & WANT_BLOCKED_CALLS)
         trace_check_by(trace, call->entered + BLOCKED_TIME);
+}
+
+void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry)
+{
+    reset(&tracee->call, entry);
+    examine_entry(trace, tracee);
+}
+
+static inline bool add_recorded_chunks(struct pending_call *call, const void *chunks, size_t size)
+{
+    size_t before = call->chunks.size;
+
+    buffer_add(&call->chunks, chunks, size);
+    if (size == 0 || evidence_chunks_are_sound(call->chunks.data + before, size))
+        return true;
+    call->chunks.size = before;
+    return false;
+}
+
+bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct event_call *entry,
+                         const void *chunks, size_t size)
+{
+    struct pending_call *call = &tracee->call;
+
+    reset(call, entry);
+    if (!add_recorded_chunks(call, chunks, size))
+        return false;
+    call->event.head.flags |= CALL_FAST;
+    call->recorded = true;
+    call->state = IN_RECORDED_CALL;
+    examine_entry(trace, tracee);
+    return true;
+}
+
+static void learn_recorded_file(struct tracee *tracee)
+{
+    const struct pending_call *call = &tracee->call;
+    struct evidence evidence = {.chunks = call->chunks.data, .size = call->chunks.size};
+    struct file_facts facts;
+
+    if (evidence_file(&evidence, PHASE_EXIT, (int)call->event.result, &facts))
+        descriptors_learn(tracee->descriptors, (int)call->event.result, &facts);
 }
 
 static void note_effects(struct trace *trace, struct tracee *tracee)
@@ -95,6 +164,8 @@ static void note_effects(struct trace *trace, struct tracee *tracee)
         return;
     if (call->row)
         descriptors_follow(&tracee->descriptors, &call->event, call->row);
+    if (call->recorded && call->row && call->row->traits & RETURNS_FD)
+        learn_recorded_file(tracee);
     if ((call_is(call, CALL_io_uring_setup) || call_is(call, CALL_io_uring_enter)) &&
         event_call_succeeded(&call->event))
         emit_gap(trace, GAP_IO_URING);
@@ -121,6 +192,16 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
     call->state = OUTSIDE_CALL;
 }
 
+bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t result,
+                          const void *chunks, size_t size)
+{
+    if (!add_recorded_chunks(&tracee->call, chunks, size))
+        return false;
+    tracee->call.event.result = result;
+    call_finish(trace, tracee, trace->now);
+    return true;
+}
+
 void call_abandon(struct trace *trace, struct tracee *tracee, bool released)
 {
     struct pending_call *call = &tracee->call;
@@ -128,7 +209,7 @@ void call_abandon(struct trace *trace, struct tracee *tracee, bool released)
     if (call->state == IN_INTERRUPTED_CALL && !released && result_is_restart(call->event.result)) {
         call->event.head.flags &= (uint16_t)~CALL_UNFINISHED;
         emit_call(trace, tracee, EVENT_CALL, call->left);
-    } else if (call->state == IN_CALL || call->state == IN_INTERRUPTED_CALL) {
+    } else if (call->state != OUTSIDE_CALL && call->state != IN_UNWATCHED_CALL) {
         call->event.head.flags |= released ? CALL_RELEASED : 0;
         call->event.result = 0;
         emit_call(trace, tracee, EVENT_CALL, trace->now);

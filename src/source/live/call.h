@@ -8,6 +8,16 @@
 void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry);
 /* Captures the exit of a call whose result is set, and reports it. The tracee must be stopped. */
 void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end);
+/* The same two for a call that the stub recorded, at the trace's present time. The chunks are
+ * untrusted, and these return false if they are unsound. */
+bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct event_call *entry,
+                         const void *chunks, size_t size);
+bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t result,
+                          const void *chunks, size_t size);
+/* The most that any use of a selected call has captured. Returns false if a depth cannot say. */
+bool call_greatest_depth(const struct live_options *options, const struct call_row *row,
+                         struct decode_depth *depth);
+
 /* Reports the call, if there is one, of a tracee that is gone or about to be released. */
 void call_abandon(struct trace *trace, struct tracee *tracee, bool released);
 

@@ -46,7 +46,9 @@ void emit_start(struct trace *trace, const char *execname)
     struct event_start start = {
         .head.flags = trace->job ? 0 : START_ATTACHED,
         .epoch_ns = clock_read(CLOCK_REALTIME) - (clock_now() - trace->origin),
-        .engine = trace->filtered ? ENGINE_SECCOMP : ENGINE_PTRACE,
+        .engine = trace->fast       ? ENGINE_FAST
+                  : trace->filtered ? ENGINE_SECCOMP
+                                    : ENGINE_PTRACE,
         .wants = options->wants,
         .string_limit = options->string_limit,
         .ticks_per_second = (uint32_t)sysconf(_SC_CLK_TCK),
@@ -183,4 +185,20 @@ bool emit_deliver(const struct live_consumer *consumer, struct buffer *events)
     }
     events->size = 0;
     return taken;
+}
+
+void emit_fall_silent(struct trace *trace)
+{
+    trace->stage = STAGE_SILENT;
+    trace->events.size = 0;
+    /* A launched command's status is still to come. */
+    if (!trace->job)
+        trace->leaving = true;
+}
+
+void emit_deliver_now(struct trace *trace)
+{
+    trace->unflushed |= trace->events.size != 0;
+    if (!emit_deliver(trace->consumer, &trace->events))
+        emit_fall_silent(trace);
 }

@@ -24,6 +24,10 @@ void emit_call(struct trace *trace, const struct tracee *tracee, enum event_kind
 /* Samples the CPU ticks of its process. */
 void emit_cpu(struct trace *trace, const struct tracee *tracee);
 
+/* Delivers the trace's queue. If the consumer can take no more, the trace falls silent. */
+void emit_deliver_now(struct trace *trace);
+void emit_fall_silent(struct trace *trace);
+
 /* Empties a queue. Returns false if the consumer can take no more. */
 bool emit_deliver(const struct live_consumer *consumer, struct buffer *events);
 

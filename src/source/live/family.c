@@ -1,6 +1,7 @@
 #include "source/live/family.h"
 
 #include "os/files.h"
+#include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
@@ -61,6 +62,8 @@ struct tracee *family_birth(struct trace *trace, struct tracee *parent)
     bool untraced = gate_pass_to_child(parent, child);
 
     admit(trace, child, status.pid, parent, untraced || hides_children(trace, parent));
+    if (trace->fast)
+        fast_birth(trace, parent, child);
     emit_task(trace, child, parent, status.parent);
     return parked;
 }
@@ -83,6 +86,8 @@ void family_adopt_orphan(struct trace *trace, struct tracee *tracee)
         find_in_process(trace, status.pid == tracee->tid ? status.parent : status.pid);
 
     admit(trace, tracee, status.pid, relative, hides_children(trace, relative));
+    if (trace->fast)
+        fast_birth(trace, NULL, tracee);
     emit_task(trace, tracee, relative, status.parent);
 }
 
@@ -102,12 +107,14 @@ struct tracee *family_exec(struct trace *trace, pid_t pid)
         return leader;
     if (tracee != leader) {
         if (leader) {
+            fast_forget(trace, leader);
             call_abandon(trace, leader, false);
             emit_exit(trace, leader, tracee->tid, EXIT_SUPERSEDED);
             family_forget(trace, leader);
         }
         tracees_renumber(&trace->tracees, tracee, pid);
     }
+    fast_forget(trace, tracee);
     /* Which descriptors were close-on-exec is not known. */
     descriptors_release(tracee->descriptors);
     tracee->descriptors = descriptors_create();
@@ -122,6 +129,7 @@ struct tracee *family_exec(struct trace *trace, pid_t pid)
 
 void family_end(struct trace *trace, struct tracee *tracee, int status)
 {
+    fast_forget(trace, tracee);
     if (tracee->process) {
         call_abandon(trace, tracee, false);
         emit_name_if_changed(trace, tracee);

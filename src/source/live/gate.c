@@ -3,6 +3,7 @@
 #include "arch/registers.h"
 #include "event/event.h"
 #include "os/remote.h"
+#include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/probe.h"
@@ -51,21 +52,12 @@ bool gate_must_stay_clean(const struct live_options *options)
            (options->releases_early && !options->kill_on_exit);
 }
 
-bool gate_wants_filter(const struct trace *trace)
-{
-    const struct live_options *options = trace->options;
-
-    if (options->engine != ENGINE_AUTO)
-        return options->engine == ENGINE_SECCOMP;
-    /* A listing has no place to say that an outer filter hides calls. Children that are not
-     * followed should be free of us, and with a filter they cannot be. */
-    return !needs_all_calls(options) && options->follow && !gate_must_stay_clean(options) &&
-           !(trace->outer_filter && options->wants & WANT_ARGUMENTS);
-}
-
 /* Returns how many conditions there are under which we need to see the call ourselves. */
-static size_t find_own_needs(const struct call_row *row, struct filter_condition *conditions)
+static size_t find_own_needs(const struct trace *trace, const struct call_row *row,
+                             struct filter_condition *conditions)
 {
+    if (row && trace->fast && fast_needs_call(trace, row, conditions))
+        return 1;
     size_t count = row && timeout_condition(row, conditions);
 
     for (size_t i = 0; row && i < ARRAY_LENGTH(own_needs); i++)
@@ -79,7 +71,7 @@ static bool add_rules(struct filter *filter, const struct trace *trace, int32_t 
 {
     struct filter_condition conditions[ARRAY_LENGTH(own_needs) + 1];
     const struct call_row *row = call_by_number(ABI_NATIVE, number);
-    size_t count = find_own_needs(row, conditions);
+    size_t count = find_own_needs(trace, row, conditions);
     bool selected = selection_may_match(trace->options->calls, ABI_NATIVE, number) ||
                     gate_must_stop_at(trace, row);
 
@@ -93,26 +85,60 @@ static bool add_rules(struct filter *filter, const struct trace *trace, int32_t 
     return true;
 }
 
-struct filter *gate_build_filter(const struct trace *trace)
+static struct filter *build_filter(const struct trace *trace)
 {
     const struct selection *calls = trace->options->calls;
     bool all = needs_all_calls(trace->options);
     bool stop_by_default =
         all || selection_may_match_unknown(calls) || gate_must_stop_at(trace, NULL);
     struct filter *filter = filter_create(stop_by_default);
+    bool good = filter != NULL;
 
-    for (int32_t number = 0; filter && !all && number < call_number_limit(ABI_NATIVE); number++) {
-        if (!add_rules(filter, trace, number, stop_by_default)) {
-            filter_free(filter);
-            return NULL;
-        }
-    }
-    return filter;
+    for (int32_t number = 0; good && !all && number < call_number_limit(ABI_NATIVE); number++)
+        good = add_rules(filter, trace, number, stop_by_default);
+    if (good &&
+        filter_compile(filter, trace->fast ? fast_exemption(trace) : (struct filter_exemption){0}))
+        return filter;
+    filter_free(filter);
+    return NULL;
 }
 
-bool gate_sees_all_calls(const struct trace *trace)
+/* A listing has no place to say that an outer filter hides calls. Children that are not followed
+ * should be free of us, and with a filter they cannot be. */
+static bool may_choose_filter(const struct trace *trace)
 {
-    return !trace->filtered || needs_all_calls(trace->options);
+    const struct live_options *options = trace->options;
+
+    return options->follow && !gate_must_stay_clean(options) &&
+           !(trace->outer_filter && options->wants & WANT_ARGUMENTS);
+}
+
+bool gate_choose_engine(struct trace *trace, struct filter **filter, struct error *error)
+{
+    const struct live_options *options = trace->options;
+    bool free_choice = options->engine == ENGINE_AUTO && may_choose_filter(trace);
+    struct error reason;
+
+    *filter = NULL;
+    if (options->engine == ENGINE_FAST || (free_choice && fast_suits(options)))
+        trace->fast = fast_create(trace, &reason);
+    if (options->engine == ENGINE_FAST && !trace->fast)
+        return error_set(error, "the fast engine cannot work here: %s; use --engine=ptrace",
+                         reason.text);
+    if (trace->fast || options->engine == ENGINE_SECCOMP ||
+        (free_choice && !needs_all_calls(options)))
+        *filter = build_filter(trace);
+    trace->filtered = *filter != NULL;
+    if (!trace->filtered)
+        trace->fast = NULL;
+    return trace->filtered || options->engine == ENGINE_AUTO || options->engine == ENGINE_PTRACE ||
+           error_set(error, "cannot build a seccomp filter here; use --engine=ptrace");
+}
+
+bool gate_sees_descriptors(const struct trace *trace)
+{
+    return !trace->filtered || needs_all_calls(trace->options) ||
+           (trace->fast && fast_tracks_files(trace->options));
 }
 
 bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee)
@@ -123,6 +149,14 @@ bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee)
         tracee->keeps_eintr || tracee->strict || trace->stage == STAGE_STARTING)
         return true;
     return trace_reports_on(trace, tracee) && (!trace->filtered || tracee->process->own_filter);
+}
+
+void gate_resume(struct trace *trace, struct tracee *tracee, int signal)
+{
+    tracee->stops_at_calls = gate_stops_at_calls(trace, tracee);
+    if (trace->fast)
+        tracee->stops_at_calls = fast_before_resume(trace, tracee, tracee->stops_at_calls);
+    ptrace_resume(tracee->tid, tracee->stops_at_calls, signal);
 }
 
 static bool read_clone_flags(const struct tracee *tracee, uint64_t *flags)
@@ -145,7 +179,7 @@ static bool keep_child_traced(struct trace *trace, struct tracee *tracee)
     if (call_is(call, CALL_clone))
         call_change_argument(tracee, 0, flags);
     else
-        remote_write(tracee->tid, call->event.args[0], &flags, 1);
+        remote_write(tracee->tid, call->event.args[0], &flags, sizeof flags);
     call->untraced_clone = true;
     return true;
 }
@@ -156,7 +190,7 @@ static void restore_clone_flags(const struct tracee *tracee)
 
     if (call_is(&tracee->call, CALL_clone3) && read_clone_flags(tracee, &flags)) {
         flags |= CLONE_UNTRACED;
-        remote_write(tracee->tid, tracee->call.event.args[0], &flags, 1);
+        remote_write(tracee->tid, tracee->call.event.args[0], &flags, sizeof flags);
     }
 }
 
@@ -221,7 +255,7 @@ static bool is_prctl(const struct pending_call *call, int option)
     return call_is(call, CALL_prctl) && (int)call->event.args[0] == option;
 }
 
-bool gate_enter(struct trace *trace, struct tracee *tracee)
+static bool enter_filtered(struct trace *trace, struct tracee *tracee)
 {
     const struct pending_call *call = &tracee->call;
 
@@ -236,8 +270,17 @@ bool gate_enter(struct trace *trace, struct tracee *tracee)
            call_is(call, CALL_io_uring_setup);
 }
 
+bool gate_enter(struct trace *trace, struct tracee *tracee)
+{
+    bool needs_exit = enter_filtered(trace, tracee);
+
+    return (trace->fast && fast_enter(trace, tracee)) || needs_exit;
+}
+
 void gate_leave(struct trace *trace, struct tracee *tracee)
 {
+    if (trace->fast)
+        fast_leave(tracee);
     if (tracee->call.untraced_clone)
         restore_clone_flags(tracee);
     else if (is_prctl(&tracee->call, PR_SET_NAME))

@@ -8,10 +8,9 @@
 #include "os/filter.h"
 #include "source/live/trace.h"
 
-/* Whether a launched command should get a filter. */
-bool gate_wants_filter(const struct trace *trace);
-/* Null if libseccomp fails. */
-struct filter *gate_build_filter(const struct trace *trace);
+/* Chooses the engine for a launched command, and gives its filter, or null if it has none. Fails
+ * only if an engine that was named cannot work. */
+bool gate_choose_engine(struct trace *trace, struct filter **filter, struct error *error);
 
 /* Whether a feature has to act while the tracee is stopped at some use of this call. The row is
  * null for unknown calls. */
@@ -20,9 +19,12 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row);
  * needs a tracer, such as a filter, may then be put into them. */
 bool gate_must_stay_clean(const struct live_options *options);
 
-bool gate_sees_all_calls(const struct trace *trace);
+/* Whether we see every call that changes a table of descriptors. */
+bool gate_sees_descriptors(const struct trace *trace);
 /* Whether to resume the tracee so that the next entry or exit stops, filter or not. */
 bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee);
+
+void gate_resume(struct trace *trace, struct tracee *tracee, int signal);
 
 /* Does what the pending call needs at its entry. Returns whether its exit must stop too. */
 bool gate_enter(struct trace *trace, struct tracee *tracee);

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "os/refusal.h"
+#include "source/fast/fast.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/gate.h"
@@ -69,17 +70,13 @@ int job_launch(struct trace *trace, struct error *error)
         .path = buffer_text(&path),
         .argv = options->command,
         .setup = &options->setup,
-        .needs_filter = options->engine == ENGINE_SECCOMP,
+        .needs_filter = options->engine != ENGINE_AUTO,
     };
 
     if (status)
         return status;
-    plan.filter = gate_wants_filter(trace) ? gate_build_filter(trace) : NULL;
-    if (plan.needs_filter && !plan.filter) {
-        error_set(error, "cannot build a seccomp filter here; use --engine=ptrace");
+    if (!gate_choose_engine(trace, &plan.filter, error))
         return STATUS_FAILED;
-    }
-    trace->filtered = plan.filter != NULL;
     status = start_command(trace, &plan, error);
     filter_free(plan.filter);
     return status;
@@ -92,6 +89,8 @@ void job_note_started(struct trace *trace)
 
     if (trace->filtered && spawn->filter_error) {
         trace->filtered = false;
+        fast_forget(trace, tracees_find(&trace->tracees, spawn->pid));
+        trace->fast = NULL;
         ptrace_set_options(spawn->pid,
                            SEIZE_CHILDREN | (trace->options->kill_on_exit ? SEIZE_DOOMED : 0));
     }

@@ -1,6 +1,7 @@
 #include "source/live/loop.h"
 
 #include "os/waiter.h"
+#include "source/fast/fast.h"
 #include "source/live/attach.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
@@ -21,15 +22,6 @@ static void serve_batch(struct trace *trace, struct stops stops)
 {
     for (size_t i = 0; i < stops.count; i++)
         serve_stop(trace, &stops.items[i]);
-}
-
-static void stop_reporting(struct trace *trace)
-{
-    trace->stage = STAGE_SILENT;
-    trace->events.size = 0;
-    /* A launched command's status is still to come. */
-    if (!trace->job)
-        trace->leaving = true;
 }
 
 /* The samples are dated just before the boundary, so that the interval's report includes them. */
@@ -61,7 +53,7 @@ static void follow_schedule(struct trace *trace, struct schedule *schedule)
     if (trace->now >= schedule->flush) {
         schedule->flush = NEVER;
         if (!consumer->flush(consumer->context))
-            stop_reporting(trace);
+            emit_fall_silent(trace);
     }
 }
 
@@ -85,27 +77,38 @@ static void finish_early(struct trace *trace)
     family_report_release(trace);
     emit_bare(trace, EVENT_END);
     emit_deliver(trace->consumer, &trace->events);
-    stop_reporting(trace);
+    emit_fall_silent(trace);
     trace->releasing = !trace->filtered;
 }
 
 static void deliver(struct trace *trace, struct schedule *schedule)
 {
-    if (trace->events.size == 0)
-        return;
-    if (!emit_deliver(trace->consumer, &trace->events))
-        stop_reporting(trace);
-    else if (schedule->flush == NEVER)
+    emit_deliver_now(trace);
+    if (trace->unflushed && schedule->flush == NEVER)
         schedule->flush = trace->now + FLUSH_TIME;
+    trace->unflushed = false;
     if (trace->options->releases_early && trace->stage == STAGE_TRACING &&
         trace->consumer->has_enough(trace->consumer->context))
         finish_early(trace);
 }
 
+static uint64_t next_look(const struct trace *trace)
+{
+    return trace->fast ? MIN(trace->next_check, fast_next_drain(trace)) : trace->next_check;
+}
+
+/* What the stubs recorded came before the stops, and so comes first. */
+static void catch_up(struct trace *trace, struct stops stops, uint64_t boundary)
+{
+    trace->now = stops.count ? stops.items[stops.count - 1].time : clock_now();
+    if (trace->fast)
+        fast_drain(trace, MIN(trace->now, boundary - 1));
+}
+
 static uint64_t next_deadline(const struct trace *trace, const struct schedule *schedule)
 {
     uint64_t deadline =
-        MIN(MIN(schedule->flush, schedule->sample), MIN(schedule->end, trace->next_check));
+        MIN(MIN(schedule->flush, schedule->sample), MIN(schedule->end, next_look(trace)));
 
     return trace->job ? MIN(deadline, job_deadline(trace)) : deadline;
 }
@@ -158,7 +161,7 @@ void loop_trace(struct trace *trace)
         struct stops stops = waiter_collect(&waiter, tracees_roster(&trace->tracees),
                                             trace->leaving ? 0 : next_deadline(trace, &schedule));
 
-        trace->now = stops.count ? stops.items[stops.count - 1].time : clock_now();
+        catch_up(trace, stops, schedule.sample);
         follow_schedule(trace, &schedule);
         serve_batch(trace, stops);
         if (signals_arrived())
@@ -171,7 +174,7 @@ void loop_trace(struct trace *trace)
     if (trace->tracees.by_tid && !trace->filtered)
         settle(trace, &waiter);
     waiter_free(&waiter);
-    trace->now = clock_now();
+    catch_up(trace, (struct stops){0}, NEVER);
     family_report_release(trace);
     emit_bare(trace, EVENT_END);
 }
@@ -182,9 +185,11 @@ void loop_serve_survivors(struct trace *trace)
 
     while (trace->tracees.by_tid) {
         signals_take();
-        serve_batch(trace,
-                    waiter_collect(&waiter, tracees_roster(&trace->tracees), trace->next_check));
-        trace->now = clock_now();
+        struct stops stops =
+            waiter_collect(&waiter, tracees_roster(&trace->tracees), next_look(trace));
+
+        catch_up(trace, stops, NEVER);
+        serve_batch(trace, stops);
         if (trace->now >= trace->next_check)
             serve_checks(trace);
     }

@@ -4,6 +4,7 @@
 #include "os/files.h"
 #include "os/remote.h"
 #include "os/socket.h"
+#include "source/fast/fast.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
 
@@ -32,18 +33,18 @@ static size_t read_memory(void *context, uint64_t address, void *out, size_t siz
 /* A table is right only if we see all that changes it, and an io_uring can close descriptors. */
 static bool table_is_trusted(const struct trace *trace)
 {
-    return gate_sees_all_calls(trace) && !(trace->gaps & 1U << GAP_IO_URING);
+    return gate_sees_descriptors(trace) && !(trace->gaps & 1U << GAP_IO_URING);
 }
 
-/* The listing shows the data of netlink sockets as messages. */
+/* The listing shows the data of netlink sockets as messages. The fast engine cannot ask later. */
 static bool lacks_family(const struct trace *trace, const struct tracee *tracee,
                          const struct file_facts *facts)
 {
     const struct pending_call *call = &tracee->call;
 
     return facts->kind == FILE_SOCKET && !(facts->flags & FILE_FAMILY_ASKED) &&
-           trace->options->wants & WANT_ARGUMENTS && call->selected && call->row &&
-           call_moves_socket_data(call->row);
+           trace->options->wants & WANT_ARGUMENTS &&
+           (trace->fast || (call->selected && call->row && call_moves_socket_data(call->row)));
 }
 
 static bool look_up(struct trace *trace, struct tracee *tracee, int fd, struct file_facts *facts)
@@ -63,9 +64,25 @@ static bool look_up(struct trace *trace, struct tracee *tracee, int fd, struct f
     if (lacks_family(trace, tracee, facts))
         facts->flags |= socket_netlink_flags(
             &(struct socket_place){tracee->process->pid, tracee->tid, fd, facts->inode});
-    if (fd != AT_FDCWD)
-        descriptors_learn(tracee->descriptors, fd, facts);
     return true;
+}
+
+/* Afresh each time, since anybody may rename a file. */
+static void add_texts(struct trace *trace, const struct tracee *tracee, int fd,
+                      struct file_facts *facts)
+{
+    uint32_t wants = trace->options->wants;
+
+    facts->path_size = facts->endpoints_size = 0;
+    facts->flags &= (uint16_t)~FILE_DELETED;
+    /* The fast engine needs them for later calls, which may be selected though this one is not. */
+    if (!tracee->call.selected && !trace->fast)
+        return;
+    if (wants & WANT_PATHS)
+        files_add_path(tracee->tid, fd, facts, &trace->path);
+    if (wants & WANT_ENDPOINTS)
+        endpoints_add(&(struct socket_place){tracee->process->pid, tracee->tid, fd, facts->inode},
+                      facts, &trace->endpoints);
 }
 
 static bool describe_file(void *context, int fd, struct file_facts *facts)
@@ -79,26 +96,40 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
     if (fd < 0 && fd != AT_FDCWD)
         return false;
     /* A descriptor that the call has just made is in the table already. */
-    bool known =
-        table_is_trusted(trace) && descriptors_find(tracee->descriptors, fd, facts, &exact);
+    bool known = fd >= 0 && table_is_trusted(trace) &&
+                 descriptors_find(tracee->descriptors, fd, facts, &exact);
     bool enough = known && (exact || !(wants & (WANT_FILE_KINDS | WANT_PATHS))) &&
                   !lacks_family(trace, tracee, facts);
+    bool fresh = !enough && look_up(trace, tracee, fd, facts);
 
-    if (!enough && !look_up(trace, tracee, fd, facts) && !known)
+    if (!known && !fresh)
         return false;
-    /* A path is not remembered, since anybody may rename a file. */
-    if (wants & WANT_PATHS && tracee->call.selected)
-        files_add_path(tracee->tid, fd, facts, &trace->path);
-    if (wants & WANT_ENDPOINTS && tracee->call.selected)
-        endpoints_add(&(struct socket_place){tracee->process->pid, tracee->tid, fd, facts->inode},
-                      facts, &trace->endpoints);
+    add_texts(trace, tracee, fd, facts);
+    if (fresh || (trace->fast && facts->path_size))
+        descriptors_learn(tracee->descriptors, fd, facts);
+    if (trace->fast && (enough || fresh))
+        fast_note_file(tracee, fd, facts);
     return true;
+}
+
+/* For a recorded call, /proc would tell of a later moment. */
+static bool recall_file(void *context, int fd, struct file_facts *facts)
+{
+    const struct tracee_probe *probe = context;
+    bool exact;
+
+    if (descriptors_find(probe->tracee->descriptors, fd, facts, &exact))
+        return true;
+    /* A change of directory stops, so that cannot have moved on. */
+    return fd == AT_FDCWD && describe_file(context, fd, facts);
 }
 
 struct evidence probe_open(struct tracee_probe *room, struct trace *trace, struct tracee *tracee,
                            enum phase phase)
 {
     *room = (struct tracee_probe){{read_memory, describe_file, room}, trace, tracee};
+    if (tracee->call.recorded)
+        room->probe = (struct probe){NULL, recall_file, room};
     return evidence_to_capture(&tracee->call.chunks, &room->probe, phase);
 }
 

@@ -39,6 +39,7 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
         ptrace_interrupt(tracee->tid);
     }
     call->state = IN_INTERRUPTED_CALL;
+    call->event.head.flags &= (uint16_t)~CALL_FAST;
     call->left = trace->now;
     return true;
 }

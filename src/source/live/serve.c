@@ -1,6 +1,7 @@
 #include "source/live/serve.h"
 
 #include "event/event.h"
+#include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
@@ -20,8 +21,8 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     struct pending_call *call = &tracee->call;
 
     if (restart_resume(trace, tracee, entry)) {
-        /* A clone is restarted with the flags that the program gave. */
-        if (call->untraced_clone)
+        /* What was done for a clone at its entry was undone at its exit. */
+        if (call->row->classes & CLASS_PROCESS)
             gate_enter(trace, tracee);
         return;
     }
@@ -71,6 +72,13 @@ static void serve_call(struct trace *trace, struct tracee *tracee, bool by_filte
         }
         return;
     }
+    enum fast_verdict verdict =
+        trace->fast ? fast_at_call(trace, tracee, &seen, stop.is_exit) : FAST_GO_ON;
+
+    if (verdict == FAST_RETURNED)
+        serve_exit(trace, tracee, tracee->call.event.result);
+    if (verdict != FAST_GO_ON)
+        return;
     if (stop.is_exit) {
         serve_exit(trace, tracee, seen.result);
         return;
@@ -139,9 +147,13 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
         family_forget(trace, tracee);
         return NULL;
     }
+    if (trace->fast &&
+        (stop->kind == STOP_SIGNAL || stop->kind == STOP_GROUP || stop->kind == STOP_TRAP) &&
+        fast_at_pause(trace, tracee, &signal) == FAST_RETURNED)
+        serve_exit(trace, tracee, tracee->call.event.result);
     if (stop->kind == STOP_CALL || stop->kind == STOP_FILTER)
         serve_call(trace, tracee, stop->kind == STOP_FILTER);
-    else if (stop->kind == STOP_SIGNAL)
+    else if (signal)
         serve_signal(trace, tracee, signal);
     else if (stop->kind == STOP_GROUP)
         serve_job_stop(trace, tracee, stop->status);
@@ -151,15 +163,15 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
         parked = family_birth(trace, tracee);
     tracee->awaits_first_stop = false;
     tracee->awaits_last_stop &= tracee->call.state == IN_CALL;
-    tracee->stops_at_calls = stop->kind != STOP_GROUP && gate_stops_at_calls(trace, tracee);
-    if (stop->kind == STOP_SIGNAL && halt_at_signal(trace, tracee, signal))
+    if (signal && halt_at_signal(trace, tracee, signal))
         signal = SIGSTOP;
+    tracee->stops_at_calls = false;
     if (is_to_be_released(trace, tracee))
         family_release(trace, tracee, signal);
     else if (stop->kind == STOP_GROUP)
         ptrace_listen(tracee->tid);
     else if (!tracee->delayed_until)
-        ptrace_resume(tracee->tid, tracee->stops_at_calls, signal);
+        gate_resume(trace, tracee, signal);
     return parked;
 }
 

@@ -155,7 +155,7 @@ void tamper_check(struct trace *trace, struct tracee *tracee)
         tracee->call.wait_began = trace->now;
         act(tracee);
     }
-    ptrace_resume(tracee->tid, gate_stops_at_calls(trace, tracee), 0);
+    gate_resume(trace, tracee, 0);
 }
 
 void tamper_end_delays(struct trace *trace)

@@ -1,6 +1,7 @@
 #include "source/live/timeout.h"
 
 #include "arch/registers.h"
+#include "os/maps.h"
 #include "os/remote.h"
 #include "os/socket.h"
 #include "source/live/call.h"
@@ -190,12 +191,13 @@ void timeout_find_deadline(struct tracee *tracee)
 /* There the call is made by an ordinary function, which has no more use for its timeout. */
 static bool is_in_c_library(const struct tracee *tracee)
 {
-    SCOPED_BUFFER path = {0};
+    SCOPED_MAPS maps = {0};
+    const struct mapping *mapping =
+        maps_read(tracee->tid, &maps) ? maps_find(&maps, tracee->call.event.instruction) : NULL;
+    const char *name = mapping ? strrchr(mapping->path, '/') : NULL;
 
-    if (!procfs_mapped_path(tracee->tid, tracee->call.event.instruction, &path))
+    if (!name)
         return false;
-    const char *name = strrchr(path.data, '/');
-
     return strstr(name, "/libc.so") || strstr(name, "/libc-") || strstr(name, "/ld-musl-");
 }
 
@@ -213,7 +215,7 @@ static bool shorten(const struct trace *trace, struct tracee *tracee)
         return false;
     if (wait->form == MILLISECONDS)
         call_change_argument(tracee, wait->argument, (left + MILLISECOND - 1) / MILLISECOND);
-    else if (remote_write(tracee->tid, address, timespec, ARRAY_LENGTH(timespec)))
+    else if (remote_write(tracee->tid, address, timespec, sizeof timespec))
         call_change_argument(tracee, wait->argument, address);
     return call->changed.active;
 }

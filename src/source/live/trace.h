@@ -25,11 +25,13 @@ struct job;
 struct trace {
     const struct live_options *options;
     const struct live_consumer *consumer;
-    struct job *job; /* null when attached */
+    struct job *job;   /* null when attached */
+    struct fast *fast; /* null unless the fast engine is at work */
     enum trace_stage stage;
-    bool filtered;     /* the seccomp engine is at work */
+    bool filtered;     /* the tracees have our filter */
     bool outer_filter; /* sctrace itself runs under a filter */
     bool leaving;
+    bool unflushed; /* events have been delivered since the last flush was scheduled */
     bool releasing; /* each tracee is let go at its next stop */
     pid_t halted;   /* the process that --stop-on has stopped, or 0 */
     char halt_place[2 * CALL_NAME_SIZE];

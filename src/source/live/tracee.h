@@ -23,6 +23,7 @@ enum call_state {
     OUTSIDE_CALL,
     IN_CALL,             /* its exit will stop */
     IN_UNWATCHED_CALL,   /* only its start was needed, so it may long be over */
+    IN_RECORDED_CALL,    /* the stub has recorded its entry */
     IN_INTERRUPTED_CALL, /* it has left the kernel's code, and may yet be restarted */
 };
 
@@ -37,7 +38,7 @@ struct pending_call {
     enum call_state state;
     struct event_call event; /* the fixed part */
     struct buffer chunks;
-    const struct call_row *row;
+    const struct call_row *row; /* from here on, each call starts with zeros */
     uint64_t entered;
     uint64_t left;       /* when it was interrupted */
     uint64_t wait_began; /* before `entered` if it began before attaching */
@@ -45,6 +46,7 @@ struct pending_call {
     int64_t timeout_result;
     struct changed_argument changed;
     const struct injection *injection; /* until its exit; or null */
+    bool recorded; /* the tracee has moved on, so only its chunks and our table can answer */
     bool reported;
     bool selected;
     bool passes;          /* it is selected, and the sieve passes its files */
@@ -60,6 +62,7 @@ struct tracee {
     uint64_t serial;
     struct traced_process *process; /* null while it is parked */
     struct descriptors *descriptors;
+    struct fast_thread *fast; /* or null */
     char name[EVENT_NAME_SIZE];
     struct pending_call call;
     struct event_signal held_signal; /* waits for the call that it interrupted; number 0 if none */

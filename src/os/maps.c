@@ -1,0 +1,80 @@
+#include "os/maps.h"
+
+#include "os/procfs.h"
+
+#include <stdlib.h>
+
+/* The kernel's usual mmap_min_addr. */
+enum { LOWEST_ADDRESS = 65536 };
+
+static char *next_word(char **line)
+{
+    char *word = strsep(line, " ");
+
+    return word ? word : "";
+}
+
+static struct mapping parse_line(char *line)
+{
+    struct mapping mapping = {0};
+    char *range = next_word(&line);
+
+    mapping.start = strtoull(range, &range, 16);
+    mapping.end = strtoull(range + (*range == '-'), NULL, 16);
+    strncpy(mapping.permissions, next_word(&line), sizeof mapping.permissions - 1);
+    mapping.offset = strtoull(next_word(&line), NULL, 16);
+    next_word(&line);
+    mapping.inode = strtoull(next_word(&line), NULL, 10);
+    mapping.path = line ? line + strspn(line, " ") : "";
+    return mapping;
+}
+
+bool maps_read(pid_t tid, struct maps *maps)
+{
+    maps->items.size = 0;
+    if (!procfs_read(tid, "maps", &maps->text))
+        return false;
+    for (char *rest = maps->text.data, *line; (line = strsep(&rest, "\n")) && *line;) {
+        struct mapping mapping = parse_line(line);
+
+        buffer_add(&maps->items, &mapping, sizeof mapping);
+    }
+    return true;
+}
+
+void maps_free(struct maps *maps)
+{
+    buffer_free(&maps->text);
+    buffer_free(&maps->items);
+}
+
+const struct mapping *maps_next(const struct maps *maps, uint64_t address)
+{
+    const struct mapping *items = (const void *)maps->items.data;
+
+    for (size_t i = 0; i < maps->items.size / sizeof *items; i++)
+        if (address < items[i].end)
+            return &items[i];
+    return NULL;
+}
+
+const struct mapping *maps_find(const struct maps *maps, uint64_t address)
+{
+    const struct mapping *next = maps_next(maps, address);
+
+    return next && next->start <= address ? next : NULL;
+}
+
+uint64_t maps_free_page_below(const struct maps *maps, uint64_t address, size_t page_size)
+{
+    const struct mapping *items = (const void *)maps->items.data;
+    uint64_t below = LOWEST_ADDRESS;
+    uint64_t found = 0;
+
+    for (size_t i = 0; i < maps->items.size / sizeof *items && items[i].start <= address; i++) {
+        if (items[i].start >= below + page_size)
+            found = items[i].start - page_size;
+        below = items[i].end;
+    }
+    return found;
+}

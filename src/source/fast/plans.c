@@ -1,0 +1,140 @@
+#include "source/fast/plans.h"
+
+#include "decode/plan.h"
+#include "sink/call_form.h"
+#include "source/fast/guard.h"
+#include "source/live/call.h"
+#include "source/live/gate.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+
+enum { MOST_PLANS_OF_A_CALL = 24, MOVES_BYTES = READS_BYTES | WRITES_BYTES | COPIES_BYTES };
+
+static bool duplicates(struct plan *plan, const struct call_row *row, const uint64_t *args)
+{
+    uint32_t command = (uint32_t)args[1];
+
+    if (row->id == CALL_fcntl && plan_depend_on(plan, args, 1, UINT32_MAX, command))
+        return command == F_DUPFD || command == F_DUPFD_CLOEXEC;
+    return row->id == CALL_dup || row->id == CALL_dup2 || row->id == CALL_dup3;
+}
+
+/* Keeps the stub's idea of which files are known in step with our table. */
+static void plan_file_effect(struct plan *plan, const struct call_row *row, const uint64_t *args,
+                             uint32_t wants)
+{
+    enum file_kind made = descriptors_kind_made_by(row->id);
+    bool exact = wants & (WANT_FILE_KINDS | WANT_PATHS);
+
+    if (row->id == CALL_close) {
+        plan->effect = EFFECT_CLOSES;
+    } else if (duplicates(plan, row, args)) {
+        plan->descriptors |= 1;
+        plan->effect = EFFECT_MAKES;
+    } else if (made == FILE_NOT_SOCKET && row->classes & CLASS_FILE) {
+        plan->effect = exact ? EFFECT_DESCRIBES : EFFECT_MAKES;
+    } else if (!exact && (made == FILE_NOT_SOCKET || made == FILE_TIMER ||
+                          (made == FILE_SOCKET && !(wants & WANT_ARGUMENTS)))) {
+        plan->effect = EFFECT_MAKES;
+    } else if (row->id == CALL_connect || row->id == CALL_bind) {
+        plan->stops |= exact;
+    }
+}
+
+static void add_exit_step(struct plan *plan, unsigned pointer, uint32_t unit, bool counted)
+{
+    plan_add_step(plan, (struct plan_step){
+                            .time = STEP_ON_SUCCESS,
+                            .length = counted ? STEP_RESULT : STEP_WHOLE,
+                            .pointer_offset = (uint16_t)(pointer * sizeof(uint64_t)),
+                            .sibling_offset = (uint16_t)((pointer + 1) * sizeof(uint64_t)),
+                            .sibling_size = sizeof(int32_t),
+                            .unit = unit,
+                            .limit = counted ? UIO_MAXIOV : 1,
+                        });
+}
+
+/* What traffic_capture and polling_capture ask for. The files for which they ask more never become
+ * known to the stub. */
+static void plan_traffic(struct plan *plan, const struct call_row *row, const uint64_t *args)
+{
+    if (row->traits & COPIES_BYTES)
+        plan->descriptors |=
+            row->id == CALL_sendfile || row->id == CALL_tee ? 1 | 1 << 1 : 1 | 1 << 2;
+    else if (row->traits & MOVES_BYTES)
+        plan->descriptors |= 1;
+    if (row->id == CALL_recvmsg || row->id == CALL_recvmmsg)
+        plan->stops |= !plan_depend_on(plan, args, row->id == CALL_recvmsg ? 2 : 3, MSG_TRUNC, 0);
+    if (row->id == CALL_sendmmsg || row->id == CALL_recvmmsg)
+        add_exit_step(plan, 1, sizeof(struct mmsghdr), true);
+    if (row->id == CALL_rt_sigtimedwait)
+        add_exit_step(plan, 1, EVENT_SIGINFO_SIZE, false);
+}
+
+static void plan_selected(struct plan *plan, const struct trace *trace, const struct call_row *row,
+                          const uint64_t *args)
+{
+    const struct live_options *options = trace->options;
+    struct decode_depth depth;
+
+    plan->stops |= !call_greatest_depth(options, row, &depth);
+    /* Which form a call has, or which paths it names, is in its arguments' memory too. */
+    if (options->wants & (WANT_ARGUMENTS | WANT_PATHS) ||
+        (call_form_name(row->id, FORM_FIRST) && !selection_is_all(options->calls)))
+        plan_add_arguments(plan, row, args, &depth);
+    /* How their data is shown depends on the socket. */
+    if (options->wants & WANT_ARGUMENTS && call_moves_socket_data(row))
+        plan->descriptors |= 1;
+}
+
+static struct plan make_plan(const struct trace *trace, const struct event_call *call)
+{
+    const struct live_options *options = trace->options;
+    const struct call_row *row = call_by_number(ABI_NATIVE, call->number);
+    struct plan plan = {0};
+
+    if (!row || gate_must_stop_at(trace, row) || guard_must_see(&plan, options, row, call->args)) {
+        plan.stops = true;
+        return plan;
+    }
+    if (selection_may_match(options->calls, ABI_NATIVE, call->number))
+        plan_selected(&plan, trace, row, call->args);
+    if (options->wants & WANT_TRAFFIC)
+        plan_traffic(&plan, row, call->args);
+    if (fast_tracks_files(options))
+        plan_file_effect(&plan, row, call->args, options->wants);
+    return plan;
+}
+
+static size_t count_plans(const struct stub_plans *plans, int32_t number)
+{
+    size_t count = 0;
+
+    for (uint16_t index = plans->first[number]; index; index = plans->plans[index].next)
+        count++;
+    return count;
+}
+
+bool plans_provide(struct trace *trace, const struct event_call *call)
+{
+    struct fast *fast = trace->fast;
+    struct stub_plans *plans = fast->plans;
+    const struct plan *known = plan_find(plans, (uint32_t)call->number, call->args);
+
+    if (known)
+        return !known->stops;
+    if ((uint32_t)call->number >= STUB_NUMBERS || fast->plan_count + 1 >= STUB_PLANS ||
+        count_plans(plans, call->number) >= MOST_PLANS_OF_A_CALL)
+        return false;
+    uint16_t index = ++fast->plan_count;
+    uint16_t *link = &plans->first[call->number];
+
+    plans->plans[index] = make_plan(trace, call);
+    /* Last, so that it cannot hide an earlier plan whose conditions are narrower. */
+    while (*link)
+        link = &plans->plans[*link].next;
+    __atomic_store_n(link, index, __ATOMIC_RELEASE);
+    return !plans->plans[index].stops;
+}

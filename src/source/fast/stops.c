@@ -1,0 +1,197 @@
+/* A stopped thread and the stub. A signal never sees our code: the tracer meets each one first, and
+ * moves the thread to the matching state at the program's own site. That one rule serves handlers,
+ * backtraces, cancellation, longjmp and Go's preemption. */
+#include "source/fast/drain.h"
+#include "source/fast/guard.h"
+#include "source/fast/site.h"
+#include "source/fast/space.h"
+#include "source/fast/warm.h"
+#include "source/live/call.h"
+#include "source/live/gate.h"
+
+#include <errno.h>
+
+static bool is_in_stub(const struct fast *fast, uint64_t address)
+{
+    return address - fast->window < STUB_CODE_SIZE;
+}
+
+static void leave_trampoline(const struct site *site, struct registers *registers)
+{
+    if (registers_instruction(registers) == site->trampoline + TRAMPOLINE_CALL + SITE_SIZE)
+        patch_move_after_call(registers, site->address);
+    else
+        patch_move_before_call(registers, site->address);
+}
+
+/* Returns whether the thread's call has returned, and is now ours to finish. */
+static bool leave_stub(struct trace *trace, struct fast_thread *thread, struct registers *registers)
+{
+    const struct fast *fast = trace->fast;
+    struct pending_call *call = &thread->tracee->call;
+    struct stub_frame frame = thread->slot ? thread->slot->frame : (struct stub_frame){0};
+    enum stub_place place = patch_leave_stub(
+        registers, registers_instruction(registers) - fast->window, &fast->labels, &frame);
+    struct event_call seen = {.abi = ABI_NATIVE};
+
+    if (call->state != IN_RECORDED_CALL)
+        return false;
+    /* The entry of a call that was not made is dropped, and comes again when it is. */
+    call->state = place == STUB_AFTER_CALL ? IN_CALL : OUTSIDE_CALL;
+    call->recorded = false;
+    if (place != STUB_AFTER_CALL)
+        return false;
+    registers_read_call(registers, &seen);
+    call->event.result = seen.result;
+    if (thread->slot && thread->slot->returned_at)
+        trace->now = drain_time(trace, thread->slot->returned_at);
+    else
+        call->event.head.flags &= (uint16_t)~CALL_FAST;
+    return true;
+}
+
+static bool is_fault(pid_t tid, int signal)
+{
+    siginfo_t info;
+
+    return (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGTRAP) &&
+           ptrace_read_signal(tid, (uint8_t *)&info) && info.si_code > 0;
+}
+
+static enum fast_verdict evict(struct trace *trace, struct fast_thread *thread, int *signal)
+{
+    const struct fast *fast = trace->fast;
+    pid_t tid = thread->tracee->tid;
+    struct registers registers;
+
+    if (!registers_get(tid, &registers))
+        return FAST_GO_ON;
+    bool in_stub = is_in_stub(fast, registers_instruction(&registers));
+    bool returned = in_stub && leave_stub(trace, thread, &registers);
+    const struct site *site =
+        site_leading_through(thread->space, registers_instruction(&registers));
+    uint64_t slot = patch_thread_slot(&registers);
+    /* A new task starts with its maker's. */
+    bool borrowed_slot = slot - fast->window < WINDOW_SIZE && slot != thread->slot_address;
+    bool after_own_call =
+        site && registers_instruction(&registers) > site->trampoline + TRAMPOLINE_CALL;
+
+    if (site)
+        leave_trampoline(site, &registers);
+    if (borrowed_slot)
+        patch_set_thread_slot(&registers, 0);
+    if (in_stub || site || borrowed_slot)
+        registers_set(tid, &registers);
+    /* Memory that vanished as we read it, or single-stepping: untraced there would be no signal. */
+    if ((in_stub || (site && !after_own_call)) && is_fault(tid, *signal)) {
+        guard_retire(trace, thread);
+        *signal = 0;
+    }
+    return returned ? FAST_RETURNED : FAST_GO_ON;
+}
+
+enum fast_verdict fast_at_pause(struct trace *trace, struct tracee *tracee, int *signal)
+{
+    struct fast_thread *thread = space_thread(tracee);
+
+    drain_thread(trace, thread);
+    return evict(trace, thread, signal);
+}
+
+/* A new task, a restart or a signal frame must find the program's address, not a trampoline's. */
+static void move_call_to_site(const struct fast_thread *thread, struct event_call *seen)
+{
+    const struct site *site = site_leading_through(thread->space, seen->instruction - SITE_SIZE);
+    struct registers registers;
+
+    if (!site || !registers_get(thread->tracee->tid, &registers))
+        return;
+    patch_move_after_call(&registers, site->address);
+    registers_set(thread->tracee->tid, &registers);
+    seen->instruction = site->address + SITE_SIZE;
+}
+
+enum fast_verdict fast_at_call(struct trace *trace, struct tracee *tracee, struct event_call *seen,
+                               bool is_exit)
+{
+    struct fast_thread *thread = space_thread(tracee);
+
+    if (!is_exit && (thread->errand.kind || thread->hands_over))
+        return FAST_CONSUMED;
+    if (thread->errand.kind) {
+        warm_finish_errand(thread, seen->result);
+        return FAST_CONSUMED;
+    }
+    if (thread->hands_over) {
+        thread->hands_over = false;
+        return evict(trace, thread, &(int){0}) == FAST_RETURNED ? FAST_RETURNED : FAST_CONSUMED;
+    }
+    if (is_exit || tracee->call.state == IN_CALL)
+        return FAST_GO_ON;
+    drain_thread(trace, thread);
+    if (is_in_stub(trace->fast, seen->instruction)) {
+        /* It hands over, or another filter asks for a tracer. Only at an exit can it be moved. */
+        thread->hands_over = true;
+        call_skip(tracee, -ENOSYS);
+        return FAST_CONSUMED;
+    }
+    if (tracee->call.state == IN_RECORDED_CALL)
+        call_abandon(trace, tracee, false);
+    move_call_to_site(thread, seen);
+    if (!gate_stops_at_calls(trace, tracee) && warm_at_entry(trace, thread, seen))
+        return FAST_CONSUMED;
+    return FAST_GO_ON;
+}
+
+static void take_slot(struct trace *trace, struct fast_thread *thread)
+{
+    drain_stop_watching(trace->fast, thread);
+    space_take_slot(thread);
+}
+
+static void point_away_from_slot(const struct fast_thread *thread)
+{
+    struct registers registers;
+
+    if (registers_get(thread->tracee->tid, &registers) &&
+        patch_thread_slot(&registers) == thread->slot_address) {
+        patch_set_thread_slot(&registers, 0);
+        registers_set(thread->tracee->tid, &registers);
+    }
+}
+
+bool fast_before_resume(struct trace *trace, struct tracee *tracee, bool stop_at_calls)
+{
+    struct fast_thread *thread = space_thread(tracee);
+
+    if (thread->errand.kind || thread->hands_over)
+        return true;
+    if (!thread->slot)
+        return stop_at_calls;
+    if (thread->banned || thread->space->retired) {
+        point_away_from_slot(thread);
+        take_slot(trace, thread);
+    } else if (stop_at_calls) {
+        drain_close(thread);
+    } else {
+        drain_open(trace, thread);
+    }
+    return stop_at_calls;
+}
+
+void fast_forget(struct trace *trace, struct tracee *tracee)
+{
+    struct fast_thread *thread = tracee->fast;
+
+    if (!thread)
+        return;
+    drain_thread(trace, thread);
+    if (thread->slot)
+        take_slot(trace, thread);
+    /* Whether it got to make our call is not known. */
+    if (thread->errand.kind) {
+        thread->space->frozen = true;
+        thread->space->on_errand = false;
+    }
+    space_leave(tracee);
+}
