@@ -11,6 +11,7 @@ void options_init(struct options *options)
         .live.follow = true,
         .listing.string_limit = DEFAULT_STRING_LIMIT,
         .calls = selection_create(),
+        .traced = selection_create(),
         .verbose = selection_create(),
     };
 }
@@ -30,6 +31,7 @@ void options_free(struct options *options)
     number_set_free(&options->halting_signals);
     buffer_free(&options->pids);
     selection_free(options->calls);
+    selection_free(options->traced);
     selection_free(options->verbose);
 }
 
@@ -79,6 +81,21 @@ static bool check_target(const struct options *options, struct error *error)
     return true;
 }
 
+static void choose_traced_calls(struct options *options)
+{
+    selection_copy(options->traced, options->calls);
+    if (options_have_listing(options) || options->record_path || options->call_limit ||
+        options->injections.size)
+        return;
+    struct selection *needed = selection_create();
+
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
+        if (options->reports.chosen[kind])
+            reports_add_calls(&options->reports, kind, needed);
+    selection_intersect(options->traced, needed);
+    selection_free(needed);
+}
+
 bool options_complete(struct options *options, struct error *error)
 {
     if (!check_target(options, error))
@@ -105,7 +122,9 @@ bool options_complete(struct options *options, struct error *error)
     options->live.injections = (const void *)options->injections.data;
     options->live.injection_count = options->injections.size / sizeof(struct injection);
     options->live.releases_early = options->call_limit;
-    options->live.calls = options->calls;
+    options->reports.calls_chosen = options->calls_chosen;
+    choose_traced_calls(options);
+    options->live.calls = options->traced;
     options->live.pids = (const void *)options->pids.data;
     options->live.pid_count = options->pids.size / sizeof(pid_t);
     options->live.string_limit = options->listing.string_limit;

@@ -18,6 +18,7 @@ struct options {
     struct report_options reports;
     struct buffer pids;
     struct selection *calls;
+    struct selection *traced; /* those of the calls that some output needs */
     struct selection *verbose;
     struct sieve sieve;
     struct detail detail;

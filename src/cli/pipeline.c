@@ -241,7 +241,8 @@ bool pipeline_close(struct pipeline *pipeline, bool complete)
     written = destination_close(&pipeline->recording) && written;
     written = (!pipeline->task_files || task_files_close(pipeline->task_files)) && written;
     if (complete && options_filter_calls(pipeline->options) && !pipeline->calls_passed &&
-        !selection_is_empty(pipeline->options->calls))
+        !selection_is_empty(pipeline->options->calls) &&
+        !selection_find_missing(pipeline->options->calls, pipeline->options->traced))
         notice("no call matched the filter");
     model_free(&pipeline->model);
     free(pipeline);

@@ -18,6 +18,23 @@ static struct selection *recorded_selection(const struct event_start *start, con
     return selection;
 }
 
+static void note_unrecorded_calls(const struct options *options, const struct selection *held)
+{
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
+        if (!options->reports.chosen[kind] || kind == REPORT_SUMMARY || kind == REPORT_SCORE)
+            continue;
+        struct selection *needed = selection_create();
+
+        reports_add_calls(&options->reports, kind, needed);
+        const char *missing = selection_find_missing(needed, held);
+
+        if (missing)
+            notice("'%s' was recorded with -t, so --%s misses calls such as %s",
+                   options->replay_path, reports_name(kind), missing);
+        selection_free(needed);
+    }
+}
+
 /* Where nothing else was asked for, the recording's own choices stand. */
 static bool fit_calls(struct options *options, const struct event_start *start, struct error *error)
 {
@@ -26,6 +43,7 @@ static bool fit_calls(struct options *options, const struct event_start *start, 
     const char *missing = selection_find_missing(options->calls, held);
 
     if (!options->calls_chosen) {
+        note_unrecorded_calls(options, held);
         selection_free(options->calls);
         options->calls = held;
         options->reports.chosen[REPORT_SCORE] &= options->score_chosen || selection_is_all(held);

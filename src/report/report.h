@@ -8,6 +8,10 @@
 
 struct report {
     const char *type; /* in JSON */
+    /* The calls that it needs, as a SET for -t; null for all. No other call is `selected` for it,
+     * and the source spares those that no output needs. The user's -t narrows the set. */
+    const char *calls;
+    bool calls_are_default; /* the user's -t replaces the set instead */
     /* enum want */
     uint32_t (*wants)(const struct report_options *options);
     /* Null if an option is wrong. The options outlive the state. */

@@ -1,8 +1,10 @@
 #include "report/reports.h"
 
 #include "base/memory.h"
+#include "event/event.h"
 #include "report/report.h"
 #include "sink/render.h"
+#include "sink/selection.h"
 
 #include <stdlib.h>
 
@@ -16,10 +18,40 @@ struct reports {
     struct {
         const struct report *report;
         void *state;
+        struct selection *calls; /* null for all */
     } chosen[REPORT_COUNT];
     size_t count;
     bool printed;
 };
+
+void reports_add_calls(const struct report_options *options, enum report_kind kind,
+                       struct selection *calls)
+{
+    const struct report *report = registry[kind];
+    bool all = !report->calls || (report->calls_are_default && options->calls_chosen);
+    struct selection *own = selection_create();
+    struct error ignored;
+
+    selection_apply(own, all ? "all" : report->calls, NAMING_FUNCTIONS, &ignored);
+    selection_unite(calls, own);
+    selection_free(own);
+}
+
+const char *reports_name(enum report_kind kind)
+{
+    return registry[kind]->type;
+}
+
+static struct selection *own_calls(const struct report_options *options, enum report_kind kind)
+{
+    struct selection *calls = selection_create();
+
+    reports_add_calls(options, kind, calls);
+    if (!selection_is_all(calls))
+        return calls;
+    selection_free(calls);
+    return NULL;
+}
 
 struct reports *reports_create(const struct report_options *options, struct error *error)
 {
@@ -36,6 +68,7 @@ struct reports *reports_create(const struct report_options *options, struct erro
             return NULL;
         }
         reports->chosen[reports->count].report = registry[kind];
+        reports->chosen[reports->count].calls = own_calls(options, kind);
         reports->chosen[reports->count++].state = state;
     }
     return reports;
@@ -43,8 +76,10 @@ struct reports *reports_create(const struct report_options *options, struct erro
 
 void reports_free(struct reports *reports)
 {
-    for (size_t i = 0; reports && i < reports->count; i++)
+    for (size_t i = 0; reports && i < reports->count; i++) {
         reports->chosen[i].report->destroy(reports->chosen[i].state);
+        selection_free(reports->chosen[i].calls);
+    }
     free(reports);
 }
 
@@ -57,10 +92,24 @@ uint32_t reports_wants(const struct reports *reports)
     return wants;
 }
 
+static bool is_among(const struct selection *calls, const struct observation *observation)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    struct evidence evidence = evidence_of_call(call);
+
+    return selection_matches(calls, call, observation->row, &evidence);
+}
+
 void reports_observe(struct reports *reports, const struct observation *observation)
 {
-    for (size_t i = 0; i < reports->count; i++)
-        reports->chosen[i].report->observe(reports->chosen[i].state, observation);
+    for (size_t i = 0; i < reports->count; i++) {
+        const struct selection *calls = reports->chosen[i].calls;
+        struct observation own = *observation;
+
+        if (calls && own.selected && own.event->kind == EVENT_CALL)
+            own.selected = is_among(calls, observation);
+        reports->chosen[i].report->observe(reports->chosen[i].state, &own);
+    }
 }
 
 void reports_print(struct reports *reports, const struct model *model, bool final,

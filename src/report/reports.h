@@ -21,6 +21,7 @@ struct report_options {
     const char *sort;    /* -S, or null */
     const char *columns; /* -U, or null */
     size_t rows;         /* 0 for all */
+    bool calls_chosen;   /* by -t or -e trace= */
     bool at_intervals;
     bool json;
     bool color;
@@ -36,6 +37,13 @@ struct observation {
 };
 
 struct reports;
+struct selection;
+
+/* Adds the calls that a report of this kind needs, before any -t narrows them. */
+void reports_add_calls(const struct report_options *options, enum report_kind kind,
+                       struct selection *calls);
+/* Its type in JSON. */
+const char *reports_name(enum report_kind kind);
 
 /* Null if an option is wrong, such as an unknown key to sort by. */
 struct reports *reports_create(const struct report_options *options, struct error *error);

@@ -92,6 +92,32 @@ void selection_invert(struct selection *selection)
     selection->all = is_uniform(selection, true);
 }
 
+void selection_unite(struct selection *selection, const struct selection *other)
+{
+    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
+        struct call_set *set = &selection->sets[abi];
+
+        for (enum call_id id = 0; id < CALL_COUNT; id++)
+            set->forms[id] |= other->sets[abi].forms[id];
+        if (other->sets[abi].unknown) {
+            set->unknown = true;
+            set->exception_count = 0;
+        }
+    }
+    selection->begun = true;
+    selection->all = is_uniform(selection, true);
+}
+
+void selection_intersect(struct selection *selection, const struct selection *other)
+{
+    struct selection rest = *other;
+
+    selection_invert(&rest);
+    selection_invert(selection);
+    selection_unite(selection, &rest);
+    selection_invert(selection);
+}
+
 const struct call_set *selection_calls(const struct selection *selection, enum abi abi)
 {
     return &selection->sets[abi];

@@ -28,6 +28,9 @@ bool selection_apply(struct selection *selection, const char *set, enum selectio
 void selection_clear(struct selection *selection);
 void selection_copy(struct selection *to, const struct selection *from);
 void selection_invert(struct selection *selection);
+/* These two take the other's unknown numbers as all or none, so they suit sets of names. */
+void selection_unite(struct selection *selection, const struct selection *other);
+void selection_intersect(struct selection *selection, const struct selection *other);
 
 struct call_set;
 const struct call_set *selection_calls(const struct selection *selection, enum abi abi);
