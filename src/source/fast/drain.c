@@ -102,18 +102,13 @@ static void read_head(struct trace *trace, struct fast_thread *thread)
 }
 
 static inline bool take_entry(struct trace *trace, struct tracee *tracee, const uint8_t *bytes,
-                              size_t size, int32_t number)
+                              size_t size)
 {
     const struct ring_entry *entry = (const void *)bytes;
-    struct event_call call = {.number = number,
-                              .abi = ABI_NATIVE,
-                              .instruction = entry->instruction,
-                              .stack = entry->stack};
 
-    memcpy(call.args, entry->args, sizeof call.args);
     return size >= sizeof *entry &&
            (tracee->call.state == OUTSIDE_CALL || tracee->call.state == IN_UNWATCHED_CALL) &&
-           call_begin_recorded(trace, tracee, &call, entry + 1, size - sizeof *entry);
+           call_begin_recorded(trace, tracee, entry, size - sizeof *entry);
 }
 
 static inline bool take_exit(struct trace *trace, struct tracee *tracee, const uint8_t *bytes,
@@ -135,9 +130,9 @@ static inline void take_record(struct trace *trace, struct fast_thread *thread, 
 
     __builtin_prefetch(bytes + 512);
     trace->now = MIN(thread->next_time, present);
-    if (sound && (record.number == RING_EXIT
-                      ? take_exit(trace, thread->tracee, bytes, record.size)
-                      : take_entry(trace, thread->tracee, bytes, record.size, record.number)))
+    if (sound &&
+        (record.number == RING_EXIT ? take_exit(trace, thread->tracee, bytes, record.size)
+                                    : take_entry(trace, thread->tracee, bytes, record.size)))
         thread->tail += record.size;
     else
         give_up(trace, thread);

@@ -36,11 +36,12 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
         call->selected = sieve_passes_result(options->sieve, &call->event, call->row);
     if (!call->reported)
         return;
-    if (options->wants & WANT_TRAFFIC && call->row) {
+    /* The stub has copied the memory, so all that is left to add is files. */
+    if (options->wants & WANT_TRAFFIC && call->row &&
+        !(call->recorded && evidence->phase == PHASE_EXIT)) {
         traffic_capture(&call->event, call->row, evidence);
         polling_capture(&call->event, call->row, evidence);
     }
-    /* The stub has copied the memory already. */
     if (call->recorded && !(options->wants & WANT_PATHS))
         return;
     if (options->wants & WANT_ARGUMENTS && call->selected) {
@@ -73,7 +74,7 @@ bool call_greatest_depth(const struct live_options *options, const struct call_r
     return !searches_sets && !detail_may_dump(options->detail, row);
 }
 
-static inline void reset(struct pending_call *call, const struct event_call *entry)
+static inline void reset(struct pending_call *call)
 {
     struct buffer chunks = call->chunks;
 
@@ -81,7 +82,6 @@ static inline void reset(struct pending_call *call, const struct event_call *ent
         buffer_free(&chunks);
     chunks.size = 0;
     call->state = OUTSIDE_CALL;
-    call->event = *entry;
     call->event.head.flags |= CALL_UNFINISHED;
     call->chunks = chunks;
     memset(&call->row, 0, sizeof *call - offsetof(struct pending_call, row));
@@ -116,7 +116,8 @@ static void examine_entry(struct trace *trace, struct tracee *tracee)
 
 void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry)
 {
-    reset(&tracee->call, entry);
+    tracee->call.event = *entry;
+    reset(&tracee->call);
     examine_entry(trace, tracee);
 }
 
@@ -131,15 +132,24 @@ static inline bool add_recorded_chunks(struct pending_call *call, const void *ch
     return false;
 }
 
-bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct event_call *entry,
-                         const void *chunks, size_t size)
+bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct ring_entry *entry,
+                         size_t size)
 {
     struct pending_call *call = &tracee->call;
+    struct event_call *event = &call->event;
 
-    reset(call, entry);
-    if (!add_recorded_chunks(call, chunks, size))
+    /* Member by member, since clearing the whole of it first is a tenth of a call's cost. */
+    event->head.flags = CALL_FAST;
+    event->number = entry->head.number;
+    event->abi = ABI_NATIVE;
+    event->subcall = 0;
+    memcpy(event->args, entry->args, sizeof event->args);
+    event->result = 0;
+    event->instruction = entry->instruction;
+    event->stack = entry->stack;
+    reset(call);
+    if (!add_recorded_chunks(call, entry + 1, size))
         return false;
-    call->event.head.flags |= CALL_FAST;
     call->recorded = true;
     call->state = IN_RECORDED_CALL;
     examine_entry(trace, tracee);

@@ -2,16 +2,17 @@
 #ifndef SOURCE_LIVE_CALL_H
 #define SOURCE_LIVE_CALL_H
 
+#include "sctrace/ring.h"
 #include "source/live/trace.h"
 
 /* Makes it the pending call, and captures its entry. The caller sets the state. */
 void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry);
 /* Captures the exit of a call whose result is set, and reports it. The tracee must be stopped. */
 void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end);
-/* The same two for a call that the stub recorded, at the trace's present time. The chunks are
- * untrusted, and these return false if they are unsound. */
-bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct event_call *entry,
-                         const void *chunks, size_t size);
+/* The same two for a call that the stub recorded, at the trace's present time. The size is of its
+ * chunks, which are untrusted, and these return false if they are unsound. */
+bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct ring_entry *entry,
+                         size_t size);
 bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t result,
                           const void *chunks, size_t size);
 /* The most that any use of a selected call has captured. Returns false if a depth cannot say. */

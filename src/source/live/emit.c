@@ -5,17 +5,19 @@
 #include <unistd.h>
 
 /* Appends an event's fixed part, whose head is filled in here, and what follows it. */
-static struct event *queue(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
-                           const void *fixed, size_t fixed_size, const struct buffer *rest)
+static inline struct event *queue(struct trace *trace, const struct tracee *tracee,
+                                  enum event_kind kind, const void *fixed, size_t fixed_size,
+                                  const struct buffer *rest)
 {
-    size_t used = fixed_size + (rest ? rest->size : 0);
-    size_t size = align_up(used, EVENT_ALIGNMENT);
-    struct event *event = (void *)buffer_reserve(&trace->events, size);
+    size_t size = align_up(fixed_size + (rest ? rest->size : 0), EVENT_ALIGNMENT);
+    char *bytes = buffer_reserve(&trace->events, size);
+    struct event *event = (void *)bytes;
 
-    buffer_add(&trace->events, fixed, fixed_size);
-    if (rest)
-        buffer_add(&trace->events, rest->data, rest->size);
-    buffer_add_repeated(&trace->events, '\0', size - used);
+    memset(bytes + size - EVENT_ALIGNMENT, 0, EVENT_ALIGNMENT);
+    memcpy(bytes, fixed, fixed_size);
+    if (rest && rest->size)
+        memcpy(bytes + fixed_size, rest->data, rest->size);
+    trace->events.size += size;
     event->size = (uint32_t)size;
     event->kind = (uint16_t)kind;
     event->task = tracee ? tracee->serial : 0;
