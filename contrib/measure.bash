@@ -1,6 +1,7 @@
 # How contrib/bench takes its measurements and prints them.
 # shellcheck disable=SC2154 # The settings are contrib/bench's.
 
+peer=strace # empty for a workload that would take it minutes
 strace_options=(-c)
 sctrace_options=(-c)
 
@@ -28,11 +29,11 @@ describe_machine() {
 
 # table ratios|figures TITLE
 table() {
-    local engine header="| Workload | Untraced | strace |"
+    local engine header="| Workload | Untraced |${peer:+ $peer |}"
     table_kind=$1
     for engine in "${engines[@]}"; do
         header+=" $engine |"
-        [[ $table_kind == figures ]] || header+=" Gain |"
+        [[ $table_kind == figures || -z $peer ]] || header+=" Gain |"
     done
     printf '\n### %s\n\n%s\n' "$2" "$header"
     sed -E 's/[^|]+/---:/g; s/:\|/|/' <<<"$header"
@@ -42,15 +43,16 @@ table() {
 # `tracer`. It prints a figure (seconds, in a table of ratios), or "-" where it does not apply.
 row() {
     local contender tracer figures=()
-    for contender in untraced strace "${engines[@]}"; do
+    for contender in untraced $peer "${engines[@]}"; do
         case $contender in
         untraced) tracer=() ;;
         strace) tracer=(strace -f -qq "${strace_options[@]}" -o trace) ;;
+        floor) tracer=("$build/tests/programs/bare_tracer") ;;
         *) tracer=("$build/sctrace" --engine="$contender" "${sctrace_options[@]}" -o trace) ;;
         esac
         figures+=("$(trap end_background EXIT && "${@:2}")")
     done
-    awk -v label="$1" -v kind="$table_kind" '
+    awk -v label="$1" -v kind="$table_kind" -v peer="$peer" '
         function rounded(x) { return sprintf(x >= 100 ? "%.0f" : x >= 10 ? "%.1f" : "%.2f", x) }
         function ratio(a, b) { return a == "-" || b == "-" ? "-" : rounded(a / b) "×" }
         function time(s) {
@@ -60,7 +62,7 @@ row() {
         kind == "ratios" {
             cells = " | " time($1) " | " ratio($2, $1)
             for (i = 3; i <= NF; i++)
-                cells = cells " | " ratio($i, $1) " | " ratio($2, $i)
+                cells = cells " | " ratio($i, $1) (peer ? " | " ratio($2, $i) : "")
         }
         { print "| " label cells " |" }' <<<"${figures[*]}"
 }
@@ -140,8 +142,8 @@ time_self_reported() {
 time_redis() {
     applies "$1" || { echo - && return; }
     local requests
-    # Untraced, a few thousand requests would be over before the rate had settled.
-    requests=$(scaled "$([[ $contender == untraced ]] && echo 100000 || echo 8000)")
+    # At full speed, a few thousand requests would be over before the rate had settled.
+    requests=$(scaled "$([[ $contender == untraced || $contender == fast ]] && echo 100000 || echo 8000)")
     start_target "$1" redis-server --port 0 --unixsocket redis.sock --save '' --appendonly no
     await redis-cli -s redis.sock ping
     for _ in $(seq "$runs"); do
