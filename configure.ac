@@ -22,12 +22,14 @@ PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([SECCOMP], [libseccomp >= 2.4], [],
   [AC_MSG_ERROR([libseccomp is required (Debian: libseccomp-dev)])])
-PKG_CHECK_MODULES([ELF], [libelf libdw], [],
-  [AC_MSG_ERROR([libelf and libdw are required (Debian: libelf-dev libdw-dev)])])
-PKG_CHECK_MODULES([CAPSTONE], [capstone >= 4], [AC_DEFINE([HAVE_CAPSTONE], [1], [For the fast engine.])],
-  [AC_MSG_WARN([Capstone is missing (Debian: libcapstone-dev): the fast engine is left out])])
-AC_SUBST([LIBRARY_CFLAGS], ["$SECCOMP_CFLAGS $ELF_CFLAGS $CAPSTONE_CFLAGS"])
-LIBS="$SECCOMP_LIBS $ELF_LIBS $CAPSTONE_LIBS $LIBS"
+PKG_CHECK_MODULES([ELF], [libelf], [], [AC_MSG_ERROR([libelf is required (Debian: libelf-dev)])])
+PKG_CHECK_MODULES([DW], [libdw], [AC_DEFINE([HAVE_LIBDW], [1], [For unwind tables.])],
+  [AC_MSG_WARN([libdw is missing (Debian: libdw-dev): the fast engine will patch fewer sites])])
+AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction],
+  [AC_DEFINE([HAVE_ZYDIS], [1], [For the fast engine.]) LIBS="-lZydis $LIBS"],
+  [AC_MSG_WARN([Zydis 4 is missing (Debian: libzydis-dev): the fast engine is left out])])
+AC_SUBST([LIBRARY_CFLAGS], ["$SECCOMP_CFLAGS $ELF_CFLAGS $DW_CFLAGS"])
+LIBS="$SECCOMP_LIBS $ELF_LIBS $DW_LIBS $LIBS"
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is required (Debian: uthash-dev)])])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([timer_create], [rt])

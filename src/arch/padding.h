@@ -7,9 +7,6 @@
 
 #include <stdbool.h>
 
-/* False in a build that has no instruction decoder. */
-extern const bool padding_can_be_found;
-
 struct code {
     const uint8_t *bytes;
     uint64_t address;

@@ -1,25 +1,8 @@
-#include "config.h"
-
 #include "arch/padding.h"
 
+#include "arch/instruction.h"
 #include "arch/patch.h"
 #include "base/array.h"
-
-#ifndef HAVE_CAPSTONE
-
-const bool padding_can_be_found = false;
-
-bool padding_find(const struct code *code, const struct code_range *functions, size_t count,
-                  uint64_t site, struct buffer *runs)
-{
-    (void)code, (void)functions, (void)count, (void)site, (void)runs;
-    return false;
-}
-
-#else
-#include <capstone/capstone.h>
-
-const bool padding_can_be_found = true;
 
 enum { FUNCTION_ALIGNMENT = 16, LABEL_ALIGNMENT = 8 };
 
@@ -32,8 +15,7 @@ struct run {
 
 /* What decoding from one known instruction onwards has shown. */
 struct survey {
-    csh decoder;
-    cs_insn *instruction;
+    struct instruction instruction; /* the last one */
     const struct code *code;
     uint64_t site;
     struct buffer runs;    /* of the current function */
@@ -46,39 +28,32 @@ struct survey {
 static bool decode_at(struct survey *survey, uint64_t address)
 {
     size_t offset = address - survey->code->address;
-    const uint8_t *bytes = survey->code->bytes + offset;
-    size_t size = offset < survey->code->size ? survey->code->size - offset : 0;
 
-    return size && cs_disasm_iter(survey->decoder, &bytes, &size, &address, survey->instruction);
+    return offset < survey->code->size &&
+           instruction_decode(survey->code->bytes + offset, survey->code->size - offset, address,
+                              &survey->instruction);
 }
 
-/* Capstone calls the hints of 0f 18 to 0f 1e nops too, if it does not know them. */
-static bool is_padding(const cs_insn *instruction)
+static bool is_padding(enum instruction_kind kind)
 {
-    const uint8_t *opcode = instruction->detail->x86.opcode;
-
-    return instruction->id == X86_INS_INT3 ||
-           (instruction->id == X86_INS_NOP && (opcode[0] == 0x90 || opcode[1] == 0x1f));
+    return kind == INSTRUCTION_BREAKPOINT || kind == INSTRUCTION_NOP;
 }
 
-static bool ends_flow(const cs_insn *instruction)
+static bool ends_flow(enum instruction_kind kind)
 {
-    return instruction->id == X86_INS_RET || instruction->id == X86_INS_JMP ||
-           instruction->id == X86_INS_UD2 || instruction->id == X86_INS_HLT;
+    return kind == INSTRUCTION_RETURN || kind == INSTRUCTION_JUMP || kind == INSTRUCTION_FAULT;
 }
 
-static void note_instruction(struct survey *survey)
+static void note_instruction(struct survey *survey, uint64_t address)
 {
-    const cs_insn *instruction = survey->instruction;
-    const cs_x86_op *operand = &instruction->detail->x86.operands[0];
+    const struct instruction *instruction = &survey->instruction;
 
-    if (instruction->address == survey->site && instruction->id == X86_INS_SYSCALL &&
+    if (address == survey->site && instruction->kind == INSTRUCTION_SYSTEM_CALL &&
         instruction->size == SITE_SIZE)
         survey->met_site = true;
-    if (cs_insn_group(survey->decoder, instruction, X86_GRP_BRANCH_RELATIVE) ||
-        (cs_insn_group(survey->decoder, instruction, X86_GRP_JUMP) && operand->type == X86_OP_IMM))
-        buffer_add(&survey->targets, &operand->imm, sizeof(uint64_t));
-    else if (instruction->id == X86_INS_JMP)
+    if (instruction->target)
+        buffer_add(&survey->targets, &instruction->target, sizeof instruction->target);
+    else if (instruction->kind == INSTRUCTION_JUMP)
         survey->jumps_indirectly = true;
 }
 
@@ -90,13 +65,13 @@ static uint64_t follow_padding(struct survey *survey, struct run *run, uint64_t 
     run->range.end = run->range.start;
     run->traps = true;
     while (run->range.end < limit && decode_at(survey, run->range.end) &&
-           is_padding(survey->instruction)) {
-        bool trap = survey->instruction->id == X86_INS_INT3;
+           is_padding(survey->instruction.kind)) {
+        bool trap = survey->instruction.kind == INSTRUCTION_BREAKPOINT;
 
-        if (!(trap && run->traps) && run->range.end + survey->instruction->size > aligned)
+        if (!(trap && run->traps) && run->range.end + survey->instruction.size > aligned)
             break;
         run->traps &= trap;
-        run->range.end += survey->instruction->size;
+        run->range.end += survey->instruction.size;
     }
     if (run->range.end > run->range.start && run->range.end <= limit)
         buffer_add(&survey->runs, run, sizeof *run);
@@ -113,17 +88,17 @@ static bool survey_function(struct survey *survey, struct code_range function, u
     while (address < function.end) {
         if (!decode_at(survey, address))
             return false;
-        note_instruction(survey);
-        address += survey->instruction->size;
+        note_instruction(survey, address);
+        address += survey->instruction.size;
         /* A function ends with a call only if that never returns. */
-        if (ends_flow(survey->instruction) ||
-            (survey->instruction->id == X86_INS_CALL && address == function.end))
-            address =
-                follow_padding(survey,
-                               &(struct run){.range.start = address,
-                                             .after_return = survey->instruction->id == X86_INS_RET,
-                                             .between_functions = address >= function.end},
-                               limit);
+        if (ends_flow(survey->instruction.kind) ||
+            (survey->instruction.kind == INSTRUCTION_CALL && address == function.end))
+            address = follow_padding(
+                survey,
+                &(struct run){.range.start = address,
+                              .after_return = survey->instruction.kind == INSTRUCTION_RETURN,
+                              .between_functions = address >= function.end},
+                limit);
     }
     return true;
 }
@@ -206,15 +181,7 @@ bool padding_find(const struct code *code, const struct code_range *functions, s
     SCOPED_BUFFER dead = {0};
     struct survey survey = {.code = code, .site = site, .dead = &dead};
 
-    if (cs_open(CS_ARCH_X86, CS_MODE_64, &survey.decoder) != CS_ERR_OK)
-        return false;
-    cs_option(survey.decoder, CS_OPT_DETAIL, CS_OPT_ON);
-    survey.instruction = cs_malloc(survey.decoder);
-    if (survey.instruction) {
-        survey_all(&survey, functions, count);
-        cs_free(survey.instruction, 1);
-    }
-    cs_close(&survey.decoder);
+    survey_all(&survey, functions, count);
 
     const struct code_range *ranges = (const void *)dead.data;
 
@@ -228,5 +195,3 @@ bool padding_find(const struct code *code, const struct code_range *functions, s
     buffer_free(&survey.targets);
     return sound;
 }
-
-#endif

@@ -1,6 +1,7 @@
 /* Whether the fast engine can work here, and the memory that all tracees share. */
 #include "source/fast/state.h"
 
+#include "arch/instruction.h"
 #include "stub/image.h"
 
 #include <errno.h>
@@ -80,8 +81,8 @@ struct fast *fast_create(const struct trace *trace, struct error *error)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     const uint8_t *random = (const uint8_t *)getauxval(AT_RANDOM);
 
-    if (!padding_can_be_found) {
-        error_set(error, "this sctrace was built without Capstone");
+    if (!instruction_has_decoder) {
+        error_set(error, "this sctrace was built without Zydis");
         return NULL;
     }
     if (!patch_is_supported()) {

@@ -107,9 +107,8 @@ static void examine_entry(struct trace *trace, struct tracee *tracee)
         capture(trace, call, &evidence);
     if (call_is(call, CALL_close))
         descriptors_begin_close(tracee->descriptors, (int)call->event.args[0]);
-    /* The time that capturing took is ours, not the call's. */
-    call->wait_began = call->entered =
-        call->chunks.size && !call->recorded ? clock_now() : trace->now;
+    /* The time since the stop is ours, not the call's. */
+    call->wait_began = call->entered = call->recorded ? trace->now : clock_now();
     if (call->selected && options->wants & WANT_BLOCKED_CALLS)
         trace_check_by(trace, call->entered + BLOCKED_TIME);
 }
