@@ -39,7 +39,7 @@ enum fast_verdict fast_at_call(struct trace *trace, struct tracee *tracee, struc
 
 /* At the entry of the pending call. Returns whether its exit must stop too. */
 bool fast_enter(struct trace *trace, struct tracee *tracee);
-void fast_leave(struct tracee *tracee);
+void fast_leave(const struct trace *trace, struct tracee *tracee);
 /* The tracee's table now holds all that is wanted of this descriptor. */
 void fast_note_file(const struct tracee *tracee, int fd, const struct file_facts *facts);
 

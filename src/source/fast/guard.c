@@ -23,6 +23,8 @@ enum concern {
     CONCERN_RANGE,   /* it changes the mappings that its first two arguments give */
     CONCERN_SETTING, /* look at its arguments */
     CONCERN_FILES,   /* it changes what the stub takes for known, if files are tracked */
+    CONCERN_PATHS,   /* likewise, if paths are wanted */
+    CONCERN_RENAME,  /* likewise, and any open file may be the one */
 };
 
 static const uint8_t concerns[CALL_COUNT] = {
@@ -60,8 +62,11 @@ static const uint8_t concerns[CALL_COUNT] = {
     [CALL_pivot_root] = CONCERN_SETTING,
     [CALL_io_uring_setup] = CONCERN_SETTING,
     [CALL_close_range] = CONCERN_FILES,
-    [CALL_chdir] = CONCERN_FILES,
-    [CALL_fchdir] = CONCERN_FILES,
+    [CALL_chdir] = CONCERN_PATHS,
+    [CALL_fchdir] = CONCERN_PATHS,
+    [CALL_rename] = CONCERN_RENAME,
+    [CALL_renameat] = CONCERN_RENAME,
+    [CALL_renameat2] = CONCERN_RENAME,
 };
 
 bool guard_must_see(struct plan *plan, const struct live_options *options,
@@ -69,15 +74,19 @@ bool guard_must_see(struct plan *plan, const struct live_options *options,
 {
     if (row->id == CALL_mmap)
         return !plan_depend_on(plan, args, 3, MAP_FIXED, 0);
-    if (row->id == CALL_chdir || row->id == CALL_fchdir)
+    if (concerns[row->id] >= CONCERN_PATHS)
         return options->wants & WANT_PATHS;
     return concerns[row->id] != CONCERN_NONE;
 }
 
-static bool changes_descriptors(const struct call_row *row)
+static bool changes_known_files(const struct live_options *options, const struct call_row *row)
 {
-    return row->traits & RETURNS_FD || row->id == CALL_close || row->id == CALL_fcntl ||
-           row->id == CALL_connect || row->id == CALL_bind || concerns[row->id] == CONCERN_FILES;
+    if (concerns[row->id] >= CONCERN_PATHS)
+        return options->wants & WANT_PATHS;
+    return (row->traits & RETURNS_FD || row->id == CALL_close || row->id == CALL_fcntl ||
+            row->id == CALL_connect || row->id == CALL_bind ||
+            concerns[row->id] == CONCERN_FILES) &&
+           fast_tracks_files(options);
 }
 
 bool fast_needs_call(const struct trace *trace, const struct call_row *row,
@@ -86,9 +95,8 @@ bool fast_needs_call(const struct trace *trace, const struct call_row *row,
     *condition = (struct filter_condition){.test = FILTER_ALWAYS};
     if (row->id == CALL_mmap)
         *condition = (struct filter_condition){FILTER_HAS_BITS, 3, MAP_FIXED};
-    if (changes_descriptors(row))
-        return fast_tracks_files(trace->options);
-    return concerns[row->id] > CONCERN_STOPS;
+    return changes_known_files(trace->options, row) ||
+           (concerns[row->id] > CONCERN_STOPS && concerns[row->id] < CONCERN_FILES);
 }
 
 void guard_retire(struct trace *trace, struct fast_thread *thread)
@@ -241,10 +249,10 @@ bool fast_enter(struct trace *trace, struct tracee *tracee)
         forget_files(thread, (uint32_t)args[0], (uint32_t)args[0]);
     else if (row->id == CALL_close_range && args[2] & RANGE_UNSHARE)
         thread->banned = true;
-    return thread->holds_space || (changes_descriptors(row) && fast_tracks_files(trace->options));
+    return thread->holds_space || changes_known_files(trace->options, row);
 }
 
-void fast_leave(struct tracee *tracee)
+void fast_leave(const struct trace *trace, struct tracee *tracee)
 {
     struct fast_thread *thread = space_thread(tracee);
     const struct pending_call *call = &tracee->call;
@@ -258,6 +266,9 @@ void fast_leave(struct tracee *tracee)
         forget_files(thread, second, second);
     else if (call_is(call, CALL_connect) || call_is(call, CALL_bind))
         forget_files(thread, first, first);
+    else if (call->row && concerns[call->row->id] == CONCERN_RENAME &&
+             trace->options->wants & WANT_PATHS)
+        forget_files(thread, 0, UINT32_MAX);
 }
 
 void fast_note_file(const struct tracee *tracee, int fd, const struct file_facts *facts)

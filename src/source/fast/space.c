@@ -3,6 +3,9 @@
 /* Slabs begin here in the window, well clear of the stub. */
 #define FIRST_SLAB (UINT64_C(16) << 20)
 
+/* Each is one of the 4096 segments that a system usually allows, and others need them too. */
+enum { MOST_SLABS = 512 };
+
 /* A process with few busy threads gets little address space from us. */
 static const uint8_t slots_in_slab[SPACE_MAX_SLABS] = {1, 3, 12, 48, 64, 64, 64};
 
@@ -33,7 +36,7 @@ struct space *space_copy(const struct space *space)
     return copy;
 }
 
-void space_leave(struct tracee *tracee)
+void space_leave(struct fast *fast, struct tracee *tracee)
 {
     struct fast_thread *thread = tracee->fast;
     struct space *space = thread->space;
@@ -45,6 +48,7 @@ void space_leave(struct tracee *tracee)
         return;
     for (unsigned i = 0; i < space->slab_count; i++)
         segment_release(&space->slabs[i].segment);
+    fast->slab_count -= space->slab_count;
     buffer_free(&space->sites);
     buffer_free(&space->trampoline_pages);
     free(space);
@@ -79,6 +83,7 @@ static struct slab *add_slab(struct fast *fast, struct space *space)
     slab->address = fast->window + fast->next_slab;
     fast->next_slab += size;
     space->slab_count++;
+    fast->slab_count++;
     return slab;
 }
 
@@ -87,7 +92,7 @@ struct slab *space_find_slab(struct fast *fast, struct space *space)
     for (unsigned i = 0; i < space->slab_count; i++)
         if ((unsigned)__builtin_popcountll(space->slabs[i].taken) < space->slabs[i].slots)
             return &space->slabs[i];
-    if (space->frozen || space->slab_count == SPACE_MAX_SLABS)
+    if (space->frozen || space->slab_count == SPACE_MAX_SLABS || fast->slab_count >= MOST_SLABS)
         return NULL;
     struct slab *slab = add_slab(fast, space);
 

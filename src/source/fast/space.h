@@ -10,7 +10,7 @@ void space_join(struct tracee *tracee, struct space *space);
 /* What a child inherits through fork: our code and patches, but no slots. */
 struct space *space_copy(const struct space *space);
 /* Frees the tracee's state. It must have no slot. */
-void space_leave(struct tracee *tracee);
+void space_leave(struct fast *fast, struct tracee *tracee);
 
 void space_hold(struct fast_thread *thread);
 void space_release_hold(struct fast_thread *thread);

@@ -14,7 +14,8 @@ enum { SPACE_MAX_SLABS = 7, SITE_MAX_PADS = 3 };
 
 struct fast {
     uint64_t window;
-    uint64_t next_slab; /* as an offset in the window */
+    uint64_t next_slab;  /* as an offset in the window */
+    unsigned slab_count; /* in all spaces */
     struct segment stub;
     struct stub_labels labels;
     struct stub_plans *plans;

@@ -193,5 +193,5 @@ void fast_forget(struct trace *trace, struct tracee *tracee)
         thread->space->frozen = true;
         thread->space->on_errand = false;
     }
-    space_leave(tracee);
+    space_leave(trace->fast, tracee);
 }

@@ -280,7 +280,7 @@ bool gate_enter(struct trace *trace, struct tracee *tracee)
 void gate_leave(struct trace *trace, struct tracee *tracee)
 {
     if (trace->fast)
-        fast_leave(tracee);
+        fast_leave(trace, tracee);
     if (tracee->call.untraced_clone)
         restore_clone_flags(tracee);
     else if (is_prctl(&tracee->call, PR_SET_NAME))
