@@ -65,9 +65,9 @@ traces_both() {
     traces_both -p FIRST -p SECOND -p FIRST
 }
 
-@test "SIGINT, SIGTERM and SIGHUP detach and print, and do not reach the process" {
+@test "SIGINT, SIGTERM, SIGHUP and SIGTSTP detach and print, and do not reach the process" {
     start_held target "$PROGRAMS/catcher"
-    for signal in INT TERM HUP; do
+    for signal in INT TERM HUP TSTP; do
         attach "$target" -c
         settle "$target"
         detach "$signal"
@@ -86,6 +86,35 @@ traces_both() {
     is_untraced "$target"
     release
     finish "$target"
+}
+
+# attach_with_stalled_reader OPTIONS...: descriptor 7 is the reader's end.
+attach_with_stalled_reader() {
+    start target dd if=/dev/zero of=/dev/null bs=1 count=100M
+    mkfifo pipe
+    exec 7<>pipe
+    start tracer sh -c 'exec "$@" 2>pipe 7<&-' sh sctrace -C "$@" -p "$target"
+    wait_until grep -q '^1 0x2 ' "/proc/$tracer/syscall"
+}
+
+is_released_before_the_output_is_read() {
+    wait_until is_untraced "$target"
+    kill "$target"
+    start reader cat pipe
+    finish "$tracer"
+    exec 7<&-
+    wait_until has_line reader.out '^SCORE: [0-9]+$'
+}
+
+@test "a signal releases the process though the reader of the listing has stalled" {
+    attach_with_stalled_reader
+    kill -TERM "$tracer"
+    is_released_before_the_output_is_read
+}
+
+@test "--duration releases the process though the reader of the listing has stalled" {
+    attach_with_stalled_reader --duration 2
+    is_released_before_the_output_is_read
 }
 
 @test "--interval prints though the process is idle" {

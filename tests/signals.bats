@@ -75,6 +75,17 @@ suspends_through_handler() {
     each_engine suspends_through_handler
 }
 
+tells_of_the_stop_first() {
+    start_job sctrace --engine="$engine" -t none "$PROGRAMS/survivor"
+    press '\032'
+    wait_until has_line job.out stopped
+    has_line shell.err '^--- stopped by SIGTSTP'
+    kill -CONT -- "-$job"
+    release
+    finish_job "stopped by TSTP" "exited with 0"
+}
+@test "the listing tells of a stop before the shell does" { each_engine tells_of_the_stop_first; }
+
 has_stopped_times() {
     (($(grep -c stopped job.out) == $1))
 }

@@ -2,9 +2,17 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum { BATCH_SIZE = 64 << 10 };
+
+static volatile sig_atomic_t deferred;
+
+void writer_defer_all(void)
+{
+    deferred = true;
+}
 
 void writer_commit(struct writer *writer)
 {
@@ -12,12 +20,12 @@ void writer_commit(struct writer *writer)
         writer_flush(writer);
 }
 
-void writer_flush(struct writer *writer)
+static void write_pending(struct writer *writer, bool finishing)
 {
     struct buffer *pending = &writer->pending;
     size_t done = 0;
 
-    while (done < pending->size && !writer->error) {
+    while (done < pending->size && !writer->error && (finishing || !deferred)) {
         ssize_t written = write(writer->fd, pending->data + done, pending->size - done);
 
         if (written >= 0) {
@@ -33,13 +41,18 @@ void writer_flush(struct writer *writer)
         }
     }
     pending->size = writer->error ? 0 : pending->size - done;
-    if (pending->size)
+    if (pending->size && done)
         memmove(pending->data, pending->data + done, pending->size);
+}
+
+void writer_flush(struct writer *writer)
+{
+    write_pending(writer, false);
 }
 
 bool writer_finish(struct writer *writer)
 {
     while (writer->pending.size)
-        writer_flush(writer);
+        write_pending(writer, true);
     return !writer->error;
 }

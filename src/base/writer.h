@@ -17,9 +17,11 @@ struct writer {
 /* Writes if the writer is eager, or if enough is pending. */
 void writer_commit(struct writer *writer);
 
-/* A signal ends the attempt and leaves the rest pending, so that a reader that has stalled cannot
- * keep sctrace from releasing its tracees. */
+/* A signal may end the attempt, and leave the rest pending. */
 void writer_flush(struct writer *writer);
+
+/* From now on no writer writes before it is finished. A signal handler may call this. */
+void writer_defer_all(void);
 
 /* Writes all that is pending, however long that takes. Returns whether all output was written. */
 bool writer_finish(struct writer *writer);

@@ -223,6 +223,12 @@ enum pipeline_state pipeline_flush(struct pipeline *pipeline)
     return check_output(pipeline);
 }
 
+void pipeline_end_echoed_line(struct pipeline *pipeline)
+{
+    if (pipeline->reports && pipeline->options->reports.terminal && !pipeline->options->json)
+        buffer_add_char(&pipeline->output.writer.pending, '\n');
+}
+
 bool pipeline_close(struct pipeline *pipeline, bool complete)
 {
     complete = complete && pipeline->model.start && pipeline_flush(pipeline) == PIPELINE_OPEN;

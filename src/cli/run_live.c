@@ -25,6 +25,8 @@ static int finish(void *pipeline, const struct live_outcome *outcome)
 {
     if (outcome->error)
         notice("%s", outcome->error->text);
+    if (outcome->follows_key)
+        pipeline_end_echoed_line(pipeline);
     return pipeline_close(pipeline, !outcome->error) ? outcome->status
                                                      : W_EXITCODE(STATUS_FAILED, 0);
 }

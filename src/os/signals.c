@@ -1,10 +1,14 @@
 #include "os/signals.h"
 
+#include "base/clock.h"
+#include "base/writer.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,11 +54,17 @@ static void note_arrival(int signal, siginfo_t *info, void *context)
     errno = saved_errno;
 }
 
-void signals_catch(uint64_t caught)
+static void note_urgent_arrival(int signal, siginfo_t *info, void *context)
+{
+    writer_defer_all();
+    note_arrival(signal, info, context);
+}
+
+static void catch_with(uint64_t caught, void (*handler)(int, siginfo_t *, void *))
 {
     const uint64_t ignored =
         SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGXFSZ) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU);
-    const struct sigaction note = {.sa_sigaction = note_arrival, .sa_flags = SA_SIGINFO};
+    const struct sigaction note = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO};
 
     for (int signal = 1; signal < NSIG; signal++) {
         if (caught & SIGNAL_BIT(signal))
@@ -63,6 +73,24 @@ void signals_catch(uint64_t caught)
             sigaction(signal, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     }
     set_mask(SIGNAL_BIT(SIGCHLD));
+}
+
+void signals_catch(uint64_t caught)
+{
+    catch_with(caught, note_arrival);
+}
+
+void signals_catch_to_leave(uint64_t caught)
+{
+    catch_with(caught, note_urgent_arrival);
+}
+
+void signals_alarm_in(uint64_t nanoseconds)
+{
+    struct timeval delay = {(time_t)(nanoseconds / SECOND),
+                            (suseconds_t)(nanoseconds % SECOND / MICROSECOND)};
+
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = delay}, NULL);
 }
 
 bool signals_arrived(void)

@@ -28,6 +28,10 @@ void signals_restore(const struct inherited_signals *inherited);
 /* Catches these, so that they end a blocking call. SIGCHLD stays blocked, and is raised with each
  * of them: whoever waits for it cannot sleep through one. A failed write gives no signal. */
 void signals_catch(uint64_t caught);
+/* The same, and each also puts off all output, so that a reader that has stalled cannot keep
+ * sctrace from releasing its tracees. */
+void signals_catch_to_leave(uint64_t caught);
+void signals_alarm_in(uint64_t nanoseconds);
 bool signals_arrived(void);
 struct received_signals signals_take(void);
 

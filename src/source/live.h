@@ -40,6 +40,7 @@ struct live_options {
 struct live_outcome {
     int status; /* as from wait: the command's, or 0 for a trace that was ended on purpose */
     const struct error *error; /* if set, no event was sent, and the status is the error's */
+    bool follows_key;          /* the terminal has echoed one, as ^C, and no newline */
 };
 
 struct live_consumer {

@@ -240,7 +240,7 @@ void call_check_blocked(struct trace *trace, struct tracee *tracee)
     struct pending_call *call = &tracee->call;
 
     if (!(trace->options->wants & WANT_BLOCKED_CALLS) || !call->selected || call->shown_blocked ||
-        call->state == OUTSIDE_CALL)
+        call->state == OUTSIDE_CALL || tracee->job_stopped)
         return;
     if (trace->now < call->entered + BLOCKED_TIME) {
         trace_check_by(trace, call->entered + BLOCKED_TIME);

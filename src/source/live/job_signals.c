@@ -1,6 +1,8 @@
 /* Signals for a launched command, and its stops, which the front mirrors. */
 #include "source/live/job_state.h"
 
+#include "source/live/emit.h"
+
 #include <sys/wait.h>
 
 /* How long the command's own copy of a signal that was sent to us both may take to show. */
@@ -38,8 +40,12 @@ static void mirror_stop(struct job *job, int signal)
 
 void job_note_stop(struct trace *trace, const struct tracee *tracee, int signal)
 {
-    if (is_command(trace->job, tracee) && !trace->halted)
-        mirror_stop(trace->job, signal);
+    if (!is_command(trace->job, tracee) || trace->halted)
+        return;
+    /* The shell's prompt is to come after the lines that tell of the stop. */
+    if (signal)
+        emit_deliver_now(trace);
+    mirror_stop(trace->job, signal);
 }
 
 bool job_takes_untraced_stop(struct trace *trace, const struct stop *stop)

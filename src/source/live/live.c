@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define ALARM_DELAY (100 * MILLISECOND)
+
 /* What is left to do once no tracee depends on it. It may run beside the tracing thread. */
 struct ending {
     struct trace *trace;
@@ -34,6 +36,8 @@ static void *conclude(void *argument)
 
     if (trace->halted)
         halt_announce(trace);
+    if (!trace->job && trace->received.all & SIGNAL_BIT(SIGTSTP))
+        notice("detached, since suspending the tracer would have frozen what it traces");
     if (!trace->job)
         signals_end_as(status);
     if (trace->halted)
@@ -69,6 +73,21 @@ static _Noreturn void end(struct ending *ending)
     exit(EXIT_SUCCESS);
 }
 
+static bool attach(struct trace *trace, struct error *error)
+{
+    /* A suspended tracer would leave each tracee frozen at its next call. */
+    uint64_t caught = SIGNALS_THAT_END | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGALRM);
+
+    /* Under nohup, a hang-up is to be ignored. A script's background jobs all ignore SIGINT. */
+    signals_catch_to_leave(caught & ~(signals_is_ignored(SIGHUP) ? SIGNAL_BIT(SIGHUP) : 0));
+    if (!attach_all(trace, error))
+        return false;
+    /* The loop cannot watch the clock while a write blocks. */
+    if (trace->options->duration_ns)
+        signals_alarm_in(trace->options->duration_ns + ALARM_DELAY);
+    return true;
+}
+
 static int start(struct trace *trace, struct error *error)
 {
     if (!procfs_is_ours()) {
@@ -78,9 +97,7 @@ static int start(struct trace *trace, struct error *error)
     trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;
     if (trace->options->command)
         return job_launch(trace, error);
-    /* Under nohup, a hang-up is to be ignored. A script's background jobs all ignore SIGINT. */
-    signals_catch(SIGNALS_THAT_END & ~(signals_is_ignored(SIGHUP) ? SIGNAL_BIT(SIGHUP) : 0));
-    return attach_all(trace, error) ? 0 : STATUS_FAILED;
+    return attach(trace, error) ? 0 : STATUS_FAILED;
 }
 
 bool live_can_run(const char *name)
@@ -99,10 +116,12 @@ void live_run(const struct live_options *options, const struct live_consumer *co
     int failure = start(&trace, &ending.error);
 
     if (failure) {
-        ending.outcome = (struct live_outcome){W_EXITCODE(failure, 0), &ending.error};
+        ending.outcome = 
+            (struct live_outcome){.status = W_EXITCODE(failure, 0), .error = &ending.error};
         end(&ending);
     }
     loop_trace(&trace);
+    ending.outcome.follows_key = trace.received.typed & SIGNALS_THAT_END;
     if (trace.job)
         job_outcome(&trace, &ending.outcome, &ending.error);
     if (trace.failed)

@@ -59,10 +59,9 @@ static void follow_schedule(struct trace *trace, struct schedule *schedule)
 
 static void take_signals(struct trace *trace)
 {
-    struct received_signals received = signals_take();
-
+    trace->received = signals_take();
     if (trace->job)
-        job_take_signals(trace, received);
+        job_take_signals(trace, trace->received);
     else
         trace->leaving = true;
 }

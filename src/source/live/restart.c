@@ -122,5 +122,7 @@ bool restart_resume(struct trace *trace, struct tracee *tracee, const struct eve
         call_finish(trace, tracee, call->left);
     }
     emit_held_signal(trace, tracee);
+    /* While job control held it, it was not shown as sleeping. */
+    call_check_blocked(trace, tracee);
     return same;
 }

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "os/signals.h"
 #include "source/live.h"
 #include "source/live/tracee.h"
 
@@ -49,6 +50,7 @@ struct trace {
     struct buffer endpoints;
     uint32_t gaps; /* a bit for each that was sent */
     uint32_t notices;
+    struct received_signals received; /* the latest that sctrace itself got */
 };
 
 static inline bool trace_reports_on(const struct trace *trace, const struct tracee *tracee)
