@@ -1,9 +1,14 @@
 #include "report/tally.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "event/event.h"
+#include "model/blocking.h"
 
 #include <stdlib.h>
+
+/* Less may be no more than a turn that the scheduler gave to another program. */
+#define LEAST_BLOCKED_TIME (20 * MILLISECOND)
 
 void tally_free(struct tally *tally)
 {
@@ -93,12 +98,15 @@ void tallies_add(struct tallies *tallies, const struct event_call *call, const s
         add_errors(tally, error, 1);
     if (!(traits & NEVER_RETURNS))
         histogram_add(&tally->times, call->duration_ns);
+    if (blocking_seen_in(call, row))
+        tally->blocked_ns += call->duration_ns;
 }
 
 void tally_merge(struct tally *into, const struct tally *from)
 {
     into->calls += from->calls;
     into->fast_calls += from->fast_calls;
+    into->blocked_ns += from->blocked_ns;
     histogram_merge(&into->times, &from->times);
     for (size_t i = 0; i < from->errno_count; i++)
         add_errors(into, from->errnos[i].number, from->errnos[i].count);
@@ -152,5 +160,7 @@ const char *tally_name(const struct tally *tally, char room[CALL_NAME_SIZE])
 
 bool tally_waits(const struct tally *tally)
 {
+    if (tally->blocked_ns >= LEAST_BLOCKED_TIME && tally->blocked_ns > tally->times.sum / 2)
+        return true;
     return tally->kind == TALLY_KNOWN && call_by_id((enum call_id)tally->number)->traits & WAITS;
 }

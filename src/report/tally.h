@@ -22,6 +22,7 @@ struct tally {
     uint64_t calls;
     uint64_t errors;
     uint64_t fast_calls;    /* timed in the tracee, without a stop */
+    uint64_t blocked_ns;    /* of the times, that of calls which waited for somebody */
     struct histogram times; /* of all but the calls that never return */
     struct occurrence *errnos;
     size_t errno_count;
@@ -46,6 +47,7 @@ uint64_t tallies_calls(const struct tallies *tallies);
 void tally_free(struct tally *tally);
 void tally_merge(struct tally *into, const struct tally *from);
 const char *tally_name(const struct tally *tally, char room[CALL_NAME_SIZE]);
+/* Whether waiting is the purpose of the call, or took most of its time. */
 bool tally_waits(const struct tally *tally);
 
 #endif

@@ -74,6 +74,42 @@ static void the_text_keeps_waiting_apart_from_work(void **state)
     run_end(&run);
 }
 
+/* The kind of the row for one such call and a quick one. */
+#define assert_kind(kind, duration_ns, name, ...)                       \
+    do {                                                                \
+        struct run run;                                                 \
+                                                                        \
+        run_begin(&run, SUMMARY_WITH(.json = true));                    \
+        RUN_CALL(&run, duration_ns, name, __VA_ARGS__);                 \
+        RUN_CALL(&run, 1000, name, __VA_ARGS__);                        \
+        assert_only_row_is(&run, "\"kind\":\"" kind "\"");               \
+    } while (0)
+
+static void assert_only_row_is(struct run *run, const char *kind)
+{
+    run_print(run, true);
+    assert_printed(run, "\"calls\":2,");
+    assert_printed(run, kind);
+    run_end(run);
+}
+
+static void a_call_that_mostly_blocked_is_waiting(void **state)
+{
+    assert_kind("waiting", 50000000, read, 1, FD_PIPE);
+    assert_kind("waiting", 50000000, write, -EAGAIN, FD_REMOTE);
+    assert_kind("waiting", 50000000, accept4, 9, FD_UNIX);
+    assert_kind("waiting", 50000000, sendfile, 9, FD_UNIX, FD_REGULAR);
+    assert_kind("waiting", 500000000, read, 1, FD_UNKNOWABLE);
+}
+
+static void a_disk_a_long_copy_and_a_short_delay_are_work(void **state)
+{
+    assert_kind("work", 500000000, read, 1, FD_REGULAR);
+    assert_kind("work", 50000000, read, 1, FD_UNKNOWABLE);
+    assert_kind("work", 50000000, write, 100000000, FD_PIPE);
+    assert_kind("work", 5000000, read, 1, FD_PIPE);
+}
+
 static void the_object_has_every_key(void **state)
 {
     struct run run;
@@ -259,6 +295,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_text_keeps_waiting_apart_from_work),
+        cmocka_unit_test(a_call_that_mostly_blocked_is_waiting),
+        cmocka_unit_test(a_disk_a_long_copy_and_a_short_delay_are_work),
         cmocka_unit_test(the_object_has_every_key),
         cmocka_unit_test(rows_follow_the_sort_key),
         cmocka_unit_test(rows_that_are_left_out_still_add_up),
