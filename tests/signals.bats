@@ -142,3 +142,14 @@ mirrors_a_stop() {
     finish "$tracer" 143
     assert_match "$(<trace)" "^--- SIGTERM \{si_signo=SIGTERM, si_code=SI_USER, si_pid=$$, "
 }
+
+shows_the_time_left() {
+    start tracer sctrace --engine="$engine" -t sleep sleep 600
+    wait_until has_line tracer.err 'sleeping'
+    kill -TERM "$tracer"
+    finish "$tracer" 143
+    assert_match "$(<tracer.err)" '\{tv_sec=5[0-9]{2}, tv_nsec=[0-9]+\}\) = \? ERESTART_RESTARTBLOCK'
+}
+@test "a sleep that a fatal signal cuts short shows the time left" {
+    each_engine shows_the_time_left
+}

@@ -201,6 +201,33 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
     call->state = OUTSIDE_CALL;
 }
 
+void call_hold(struct trace *trace, struct tracee *tracee)
+{
+    struct pending_call *call = &tracee->call;
+    uint16_t flags = call->event.head.flags & (uint16_t)~CALL_FAST;
+    bool selected = call->selected;
+
+    call->entry_size = call->chunks.size;
+    if (call->reported && trace_reports_on(trace, tracee)) {
+        struct tracee_probe probe;
+        struct evidence evidence = probe_open(&probe, trace, tracee, PHASE_EXIT);
+
+        call->event.head.flags &= (uint16_t)~CALL_UNFINISHED;
+        capture(trace, call, &evidence);
+    }
+    /* This result may not be the last, so it must not decide what the filters pass. */
+    call->selected = selected;
+    call->event.head.flags = flags;
+    call->state = IN_INTERRUPTED_CALL;
+    call->left = trace->now;
+}
+
+void call_resume(struct tracee *tracee)
+{
+    tracee->call.chunks.size = tracee->call.entry_size;
+    tracee->call.state = IN_CALL;
+}
+
 bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t result,
                           const void *chunks, size_t size)
 {

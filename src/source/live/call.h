@@ -19,6 +19,11 @@ bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t re
 bool call_greatest_depth(const struct live_options *options, const struct call_row *row,
                          struct decode_depth *depth);
 
+/* At an interruption. If the signal proves fatal, there will be no later chance to capture. */
+void call_hold(struct trace *trace, struct tracee *tracee);
+/* The interrupted call goes on. */
+void call_resume(struct tracee *tracee);
+
 /* Reports the call, if there is one, of a tracee that is gone or about to be released. */
 void call_abandon(struct trace *trace, struct tracee *tracee, bool released);
 

@@ -38,9 +38,7 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
         /* The kernel looks at that result only on its way through signal delivery. */
         ptrace_interrupt(tracee->tid);
     }
-    call->state = IN_INTERRUPTED_CALL;
-    call->event.head.flags &= (uint16_t)~CALL_FAST;
-    call->left = trace->now;
+    call_hold(trace, tracee);
     return true;
 }
 
@@ -116,7 +114,7 @@ bool restart_resume(struct trace *trace, struct tracee *tracee, const struct eve
         (entry->number == call->event.number || is_restart_syscall(entry->abi, entry->number));
 
     if (same) {
-        call->state = IN_CALL;
+        call_resume(tracee);
         timeout_keep_deadline(trace, tracee);
     } else {
         call_finish(trace, tracee, call->left);

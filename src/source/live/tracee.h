@@ -41,6 +41,7 @@ struct pending_call {
     const struct call_row *row; /* from here on, each call starts with zeros */
     uint64_t entered;
     uint64_t left;       /* when it was interrupted */
+    size_t entry_size;   /* of the chunks, before any were added at an interruption */
     uint64_t wait_began; /* before `entered` if it began before attaching */
     uint64_t deadline;   /* of a wait that was restarted from its beginning; or 0 */
     int64_t timeout_result;
