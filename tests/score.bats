@@ -36,6 +36,7 @@ polls_in_every_family() {
 
 @test "short and failed writes count what moved" { moves short 4096 4096 0 0; }
 @test "vector and positional calls count" { moves vectors 10030 10030 0 0; }
+@test "vmsplice reads or writes, by the end of the pipe" { moves vmsplice 3000 5000 0 0; }
 @test "write on a TCP socket is transmitted" { moves tcp 0 0 700 700; }
 @test "an inherited socket is a socket" { moves inherited 0 0 11 0; }
 @test "sendfile, splice and copy_file_range count at both ends" { moves copies 1470 1370 900 200; }

@@ -217,6 +217,7 @@ enum file_flag {
     FILE_DELETED = 1 << 3,      /* path is where it was */
     FILE_FAMILY_ASKED = 1 << 4, /* a socket without FILE_NETLINK is known not to be one */
     FILE_NETLINK = 1 << 5,      /* its protocol is in the top bits of the flags */
+    FILE_READ_ONLY = 1 << 10,   /* asked only for vmsplice, whose direction it decides */
 };
 
 enum { FILE_NETLINK_PROTOCOL_SHIFT = 11 };

@@ -175,7 +175,9 @@ static inline void measure_end(struct traffic *traffic, const struct event_call 
     struct file_facts file;
 
     evidence_file(evidence, PHASE_ENTRY, fd, &file);
-    *end = (struct transfer){.fd = fd, .outward = outward, .kind = file.kind};
+    /* On the reading end of a pipe, vmsplice reads. */
+    *end = (struct transfer){
+        .fd = fd, .outward = outward && !(file.flags & FILE_READ_ONLY), .kind = file.kind};
     if (route->shape == SHAPE_PLAIN)
         add_bytes(end, (uint64_t)call->result, place_of_file(&file));
     else

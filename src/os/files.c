@@ -75,6 +75,17 @@ bool files_identify(pid_t tid, int fd, struct file_facts *facts)
     return true;
 }
 
+bool files_is_read_only(pid_t tid, int fd)
+{
+    char entry[ENTRY_SIZE];
+    char path[PROCFS_PATH_SIZE];
+    struct stat link;
+
+    /* The link's own permissions are the descriptor's access mode. */
+    return lstat(procfs_path(path, tid, entry_of(entry, fd)), &link) == 0 &&
+           !(link.st_mode & S_IWUSR);
+}
+
 static bool is_unlinked(pid_t tid, const char *entry)
 {
     char path[PROCFS_PATH_SIZE];

@@ -8,6 +8,7 @@
 
 /* Sets the kind, inode and device. AT_FDCWD is the working directory. Sets errno on failure. */
 bool files_identify(pid_t tid, int fd, struct file_facts *facts);
+bool files_is_read_only(pid_t tid, int fd);
 
 /* Points the facts' path into `room`. */
 void files_add_path(pid_t tid, int fd, struct file_facts *facts, struct buffer *room);

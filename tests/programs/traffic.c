@@ -50,6 +50,18 @@ static void short_and_failed(void)
     CHECK_ERRNO(read(ends[0], data, sizeof data), EAGAIN);
 }
 
+/* 3000 5000 0 0 */
+static void spliced_memory(void)
+{
+    int ends[2];
+
+    CHECK(pipe(ends) == 0 && fcntl(ends[1], F_SETPIPE_SZ, 128 * PAGE) > 0);
+    for (int i = 0; i < 100; i++) {
+        CHECK_EQ(vmsplice(ends[1], &(struct iovec){data, 50}, 1, 0), 50);
+        CHECK_EQ(vmsplice(ends[0], &(struct iovec){data + PAGE, 30}, 1, 0), 30);
+    }
+}
+
 /* 10030 10030 0 0 */
 static void vectors(void)
 {
@@ -168,6 +180,7 @@ int main(int argc, char **argv)
     } ways[] = {
         {"short", short_and_failed},
         {"vectors", vectors},
+        {"vmsplice", spliced_memory},
         {"tcp", tcp},
         {"udp", udp},
         {"inherited", inherited},

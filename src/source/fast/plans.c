@@ -65,6 +65,7 @@ static void plan_traffic(struct plan *plan, const struct call_row *row, const ui
             row->id == CALL_sendfile || row->id == CALL_tee ? 1 | 1 << 1 : 1 | 1 << 2;
     else if (row->traits & MOVES_BYTES)
         plan->descriptors |= 1;
+    plan->stops |= row->id == CALL_vmsplice;
     if (row->id == CALL_recvmsg || row->id == CALL_recvmmsg)
         plan->stops |= !plan_depend_on(plan, args, row->id == CALL_recvmsg ? 2 : 3, MSG_TRUNC, 0);
     if (row->id == CALL_sendmmsg || row->id == CALL_recvmmsg)

@@ -5,6 +5,7 @@
 #include "os/remote.h"
 #include "os/socket.h"
 #include "source/fast/fast.h"
+#include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
 
@@ -109,6 +110,8 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
         descriptors_learn(tracee->descriptors, fd, facts);
     if (trace->fast && (enough || fresh))
         fast_note_file(tracee, fd, facts);
+    if (call_is(&tracee->call, CALL_vmsplice) && files_is_read_only(tracee->tid, fd))
+        facts->flags |= FILE_READ_ONLY;
     return true;
 }
 
