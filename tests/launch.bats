@@ -163,3 +163,17 @@ has_interim_reports() {
     assert_equal "$(grep -cE '^access\((0x[0-9a-f]+|"/absent"), F_OK\) += -1 ENOENT' trace)" 3
     has_line trace '"/absent"' || assert_one_notice "$stderr" dumpable
 }
+
+names_rare_failures() {
+    sctrace --engine="$engine" -o trace -t modify_ldt,fchroot python3 -c '
+import ctypes
+call = ctypes.CDLL(None).syscall
+call(154, 7, None, None)
+call(472, -1, 0)'
+    assert_match "$(<trace)" '^modify_ldt\(7, NULL, 0\) += -1 ENOSYS'
+    assert_match "$(<trace)" '^fchroot\(-1, 0\) += -1 E[A-Z]+'
+}
+@test "modify_ldt's 32-bit error is an error, and the newest call has a name" {
+    need python3
+    each_engine names_rare_failures
+}

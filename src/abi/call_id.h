@@ -2,7 +2,7 @@
 #ifndef ABI_CALL_ID_H
 #define ABI_CALL_ID_H
 
-enum { CALL_NUMBER_LIMIT = 472 };
+enum { CALL_NUMBER_LIMIT = 473 };
 
 /* In the order of the names, so an id may change and is never recorded. */
 enum call_id {
@@ -81,6 +81,7 @@ enum call_id {
     CALL_fchown,
     CALL_fchown32,
     CALL_fchownat,
+    CALL_fchroot,
     CALL_fcntl,
     CALL_fcntl64,
     CALL_fdatasync,

@@ -77,6 +77,7 @@ extern const struct call_row call_row_fchmodat2;
 extern const struct call_row call_row_fchown;
 extern const struct call_row call_row_fchown32;
 extern const struct call_row call_row_fchownat;
+extern const struct call_row call_row_fchroot;
 extern const struct call_row call_row_fcntl;
 extern const struct call_row call_row_fcntl64;
 extern const struct call_row call_row_fdatasync;
@@ -553,6 +554,7 @@ const struct call_row *const call_rows[CALL_COUNT] = {
     &call_row_fchown,
     &call_row_fchown32,
     &call_row_fchownat,
+    &call_row_fchroot,
     &call_row_fcntl,
     &call_row_fcntl64,
     &call_row_fdatasync,
@@ -1340,6 +1342,7 @@ const struct call_row *const call_rows_x86_64[CALL_NUMBER_LIMIT] = {
     [469] = &call_row_file_setattr,
     [470] = &call_row_listns,
     [471] = &call_row_rseq_slice_yield,
+    [472] = &call_row_fchroot,
 };
 
 const struct call_row *const call_rows_i386[CALL_NUMBER_LIMIT] = {
@@ -1804,4 +1807,5 @@ const struct call_row *const call_rows_i386[CALL_NUMBER_LIMIT] = {
     [469] = &call_row_file_setattr,
     [470] = &call_row_listns,
     [471] = &call_row_rseq_slice_yield,
+    [472] = &call_row_fchroot,
 };

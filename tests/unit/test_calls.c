@@ -111,9 +111,9 @@ static void every_row_is_typed(void **state)
 }
 
 /* The gaps are the kernel's. */
-static void every_number_up_to_linux_7_2_has_a_row(void **state)
+static void every_number_up_to_linux_7_3_has_a_row(void **state)
 {
-    enum { NEWEST = 471 };
+    enum { NEWEST = 472 };
 
     for (int32_t n = 0; n <= NEWEST; n++) {
         bool in_x86_64 = n <= 336 || n >= 424;
@@ -134,7 +134,7 @@ int main(void)
         cmocka_unit_test(errors_and_signals_have_names_within_their_range),
         cmocka_unit_test(no_row_refers_to_a_sibling_that_it_lacks),
         cmocka_unit_test(every_row_is_typed),
-        cmocka_unit_test(every_number_up_to_linux_7_2_has_a_row),
+        cmocka_unit_test(every_number_up_to_linux_7_3_has_a_row),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

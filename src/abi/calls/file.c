@@ -121,6 +121,7 @@ CALL(ftruncate64, CLASS_DESC, 0, FD(fd), U64(length));
 CALL(getcwd, CLASS_FILE, 0, OUT(buf, &type_path, LEN_RESULT(1)), SIZE(size));
 CALL(chdir, CLASS_FILE, 0, PATH(path));
 CALL(chroot, CLASS_FILE, 0, PATH(path));
+CALL(fchroot, CLASS_DESC, 0, FD(fd), HEX(flags));
 CALL(rmdir, CLASS_FILE, 0, PATH(path));
 CALL(unlink, CLASS_FILE, 0, PATH(path));
 CALL(fchdir, CLASS_DESC, 0, FD(fd));

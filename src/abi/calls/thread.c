@@ -121,6 +121,5 @@ CALL(personality, 0, 0, HEX(persona, IF_EQUAL(0, UINT32_MAX, UINT32_MAX)),
 CALL(get_thread_area, 0, 0, OUT(u_info, &type_user_desc));
 CALL(set_thread_area, 0, 0, IN(u_info, &type_user_desc),
      NOTE(entry_number, IRREGULAR(show_segment_entry)));
-/* Its result is an int, which is not extended to 64 bits even if it is an error. */
 CALL(modify_ldt, 0, 0, RESULT(&type_int), INT(func), SWITCH(0, table_functions), ADDRESS(ptr),
      SIZE(bytecount));

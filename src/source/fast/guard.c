@@ -59,6 +59,7 @@ static const uint8_t concerns[CALL_COUNT] = {
     [CALL_unshare] = CONCERN_SETTING,
     [CALL_setns] = CONCERN_SETTING,
     [CALL_chroot] = CONCERN_SETTING,
+    [CALL_fchroot] = CONCERN_SETTING,
     [CALL_pivot_root] = CONCERN_SETTING,
     [CALL_io_uring_setup] = CONCERN_SETTING,
     [CALL_close_range] = CONCERN_FILES,

@@ -190,6 +190,9 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
     struct pending_call *call = &tracee->call;
 
     call->event.head.flags &= (uint16_t)~CALL_UNFINISHED;
+    /* Its result is an int, which the kernel does not extend even if it is an error. */
+    if (call_is(call, CALL_modify_ldt))
+        call->event.result = (int32_t)call->event.result;
     note_effects(trace, tracee);
     if (call->reported && trace_reports_on(trace, tracee)) {
         struct tracee_probe probe;
