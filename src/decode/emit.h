@@ -12,8 +12,8 @@
 enum { EMIT_MAX_DEPTH = 32 };
 
 /* Each with its text, and its JSON. */
-enum group {
-    GROUP_NONE,       /* outside all groups */
+enum group_kind {
+    GROUP_OUTSIDE,    /* outside all groups */
     GROUP_ARGUMENTS,  /* (a, b); an object */
     GROUP_STRUCT,     /* {x=a, y=b}; an object */
     GROUP_ARRAY,      /* [a, b]; an array */
@@ -76,7 +76,7 @@ struct emitter {
 
 /* A symbol or group comes with the number that it stands for, so an emitter may show that. */
 struct emit_methods {
-    void (*open)(struct emitter *emitter, enum group group, const char *name, uint64_t number);
+    void (*open)(struct emitter *emitter, enum group_kind group, const char *name, uint64_t number);
     void (*close)(struct emitter *emitter);
     void (*number)(struct emitter *emitter, uint64_t number, enum format format);
     void (*symbol)(struct emitter *emitter, const char *name, uint64_t number);
@@ -123,20 +123,20 @@ static inline void emit_after(struct emitter *emitter)
         emitter->key = (struct emit_key){emitter->last.name, LABEL_HIDDEN, true};
 }
 
-static inline void emit_open(struct emitter *emitter, enum group group)
+static inline void emit_open(struct emitter *emitter, enum group_kind group)
 {
     if (emitter)
         emitter->methods->open(emitter, group, NULL, 0);
 }
 
-static inline void emit_open_named(struct emitter *emitter, enum group group, const char *name)
+static inline void emit_open_named(struct emitter *emitter, enum group_kind group, const char *name)
 {
     if (emitter)
         emitter->methods->open(emitter, group, name, 0);
 }
 
 /* For GROUP_FLAGS, GROUP_MODES and GROUP_SPELLING. */
-static inline void emit_open_parts(struct emitter *emitter, enum group group, uint64_t number)
+static inline void emit_open_parts(struct emitter *emitter, enum group_kind group, uint64_t number)
 {
     if (emitter)
         emitter->methods->open(emitter, group, NULL, number);

@@ -8,7 +8,7 @@ enum { KEY_SIZE = 96 };
 
 enum shape { SHAPE_OBJECT, SHAPE_ARRAY, SHAPE_VALUE };
 
-static enum shape shape_of(enum group group)
+static enum shape shape_of(enum group_kind group)
 {
     switch (group) {
     case GROUP_ARRAY:
@@ -47,7 +47,7 @@ static const char *take_key(struct emitter *emitter, char room[KEY_SIZE])
     return spell_key(emitter->last, "", room);
 }
 
-static void json_emit_open(struct emitter *emitter, enum group group, const char *name,
+static void json_emit_open(struct emitter *emitter, enum group_kind group, const char *name,
                            uint64_t number)
 {
     struct emit_key key = emitter->key;

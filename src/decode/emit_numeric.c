@@ -5,7 +5,7 @@
 
 #include "abi/names.h"
 
-static bool is_of_parts(enum group group)
+static bool is_of_parts(enum group_kind group)
 {
     return group == GROUP_FLAGS || group == GROUP_MODES || group == GROUP_SPELLING;
 }
@@ -29,7 +29,7 @@ static void close_names(struct emitter *emitter, bool keep)
     }
 }
 
-static void numeric_open(struct emitter *emitter, enum group group, const char *name,
+static void numeric_open(struct emitter *emitter, enum group_kind group, const char *name,
                          uint64_t number)
 {
     if (!emitter->muted && is_of_parts(group)) {
@@ -73,7 +73,7 @@ static void numeric_number(struct emitter *emitter, uint64_t number, enum format
 static enum format format_of_symbol(struct emitter *emitter, const char *name, uint64_t number)
 {
     enum { LAST_SIGNAL = 64 };
-    enum group group = emitter_level(emitter)->group;
+    enum group_kind group = emitter_level(emitter)->group;
 
     if (group == GROUP_SET || group == GROUP_COMPLEMENT || strcmp(name, "AT_FDCWD") == 0 ||
         (number <= LAST_SIGNAL && name == signal_name((int)number)))

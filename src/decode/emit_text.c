@@ -10,7 +10,7 @@ static const struct {
     const char *assign; /* between a key and its value */
     bool labels;
 } punctuation[GROUP_COUNT] = {
-    [GROUP_NONE] = {"", "", "", "=", false},
+    [GROUP_OUTSIDE] = {"", "", "", "=", false},
     [GROUP_ARGUMENTS] = {"(", ", ", ")", "=", false},
     [GROUP_STRUCT] = {"{", ", ", "}", "=", true},
     [GROUP_ARRAY] = {"[", ", ", "]", "=", false},
@@ -58,7 +58,7 @@ static inline void begin_value(struct emitter *emitter)
     add_short(out, punctuation[level->group].assign);
 }
 
-static void text_open(struct emitter *emitter, enum group group, const char *name, uint64_t number)
+static void text_open(struct emitter *emitter, enum group_kind group, const char *name, uint64_t number)
 {
     if (group == GROUP_INET6)
         emitter->key.label = LABEL_HIDDEN;
