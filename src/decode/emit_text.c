@@ -58,7 +58,8 @@ static inline void begin_value(struct emitter *emitter)
     add_short(out, punctuation[level->group].assign);
 }
 
-static void text_open(struct emitter *emitter, enum group_kind group, const char *name, uint64_t number)
+static void text_open(struct emitter *emitter, enum group_kind group, const char *name,
+                      uint64_t number)
 {
     if (group == GROUP_INET6)
         emitter->key.label = LABEL_HIDDEN;

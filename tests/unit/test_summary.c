@@ -75,14 +75,14 @@ static void the_text_keeps_waiting_apart_from_work(void **state)
 }
 
 /* The kind of the row for one such call and a quick one. */
-#define assert_kind(kind, duration_ns, name, ...)                       \
-    do {                                                                \
-        struct run run;                                                 \
-                                                                        \
-        run_begin(&run, SUMMARY_WITH(.json = true));                    \
-        RUN_CALL(&run, duration_ns, name, __VA_ARGS__);                 \
-        RUN_CALL(&run, 1000, name, __VA_ARGS__);                        \
-        assert_only_row_is(&run, "\"kind\":\"" kind "\"");               \
+#define assert_kind(kind, duration_ns, name, ...)          \
+    do {                                                   \
+        struct run run;                                    \
+                                                           \
+        run_begin(&run, SUMMARY_WITH(.json = true));       \
+        RUN_CALL(&run, duration_ns, name, __VA_ARGS__);    \
+        RUN_CALL(&run, 1000, name, __VA_ARGS__);           \
+        assert_only_row_is(&run, "\"kind\":\"" kind "\""); \
     } while (0)
 
 static void assert_only_row_is(struct run *run, const char *kind)

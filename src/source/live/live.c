@@ -116,7 +116,7 @@ void live_run(const struct live_options *options, const struct live_consumer *co
     int failure = start(&trace, &ending.error);
 
     if (failure) {
-        ending.outcome = 
+        ending.outcome =
             (struct live_outcome){.status = W_EXITCODE(failure, 0), .error = &ending.error};
         end(&ending);
     }
