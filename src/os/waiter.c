@@ -79,8 +79,13 @@ static void sweep(struct waiter *waiter, struct id_list tracees)
             if (many)
                 waiter->next_sweep = start + TIME_SHARE * MIN(clock_now() - start, MILLISECOND);
         }
-        if (outcome != STOPPED || tracees.count == 1)
+        if (outcome != STOPPED)
             return;
+        /* A lone tracee is the only one that can have stopped, unless it has just made another. */
+        if (tracees.count == 1) {
+            waiter->drained = ((const struct stop *)(void *)waiter->stops.data)->kind == STOP_CALL;
+            return;
+        }
         /* With this many ready, one question for each beats one walk for each. */
         if (found == FEW_TRACEES && !take_each(waiter, tracees.ids, tracees.count))
             return;
