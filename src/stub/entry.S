@@ -5,6 +5,8 @@
  * instruction the tracer may take the thread back to the site; the labels tell it how. */
 #include "sctrace/ring.h"
 
+#include <sys/syscall.h>
+
 #define KEPT(index) (FRAME_KEPT + 8 * (index))
 #define ARG(index) (FRAME_ARGS + 8 * (index))
 
@@ -86,7 +88,8 @@ noted:
     mov %rcx, %rdi
     call stub_leave
     test %al, %al
-    mov $-1, %rax
+    /* The call is never made. An inherited filter sees it first, and must know its number. */
+    mov $SYS_rt_sigprocmask, %eax
     jz handover
     restore_arguments
     mov FRAME_RESULT(%rcx), %rax

@@ -20,7 +20,7 @@ enum concern {
     CONCERN_NONE,
     CONCERN_STOPS, /* it only has to be made from the program's own stack and code */
     CONCERN_BIRTH,
-    CONCERN_RANGE,   /* it changes the mappings that its first two arguments give */
+    CONCERN_RANGE,   /* it changes the mappings that its first arguments give */
     CONCERN_SETTING, /* look at its arguments */
     CONCERN_FILES,   /* it changes what the stub takes for known, if files are tracked */
     CONCERN_PATHS,   /* likewise, if paths are wanted */
@@ -28,46 +28,26 @@ enum concern {
 };
 
 static const uint8_t concerns[CALL_COUNT] = {
-    [CALL_execve] = CONCERN_STOPS,
-    [CALL_execveat] = CONCERN_STOPS,
-    [CALL_exit] = CONCERN_STOPS,
-    [CALL_exit_group] = CONCERN_STOPS,
-    [CALL_rt_sigreturn] = CONCERN_STOPS,
-    [CALL_restart_syscall] = CONCERN_STOPS,
-    [CALL_sigaltstack] = CONCERN_STOPS,
-    [CALL_uretprobe] = CONCERN_STOPS,
-    [CALL_uprobe] = CONCERN_STOPS,
-    [CALL_ptrace] = CONCERN_STOPS,
-    [CALL_shmdt] = CONCERN_STOPS,
-    [CALL_clone] = CONCERN_BIRTH,
-    [CALL_clone3] = CONCERN_BIRTH,
-    [CALL_fork] = CONCERN_BIRTH,
-    [CALL_vfork] = CONCERN_BIRTH,
-    [CALL_mmap] = CONCERN_RANGE,
-    [CALL_mmap2] = CONCERN_RANGE,
-    [CALL_munmap] = CONCERN_RANGE,
-    [CALL_mprotect] = CONCERN_RANGE,
-    [CALL_pkey_mprotect] = CONCERN_RANGE,
-    [CALL_mremap] = CONCERN_RANGE,
-    [CALL_madvise] = CONCERN_RANGE,
-    [CALL_remap_file_pages] = CONCERN_RANGE,
-    [CALL_shmat] = CONCERN_SETTING,
-    [CALL_seccomp] = CONCERN_SETTING,
-    [CALL_prctl] = CONCERN_SETTING,
-    [CALL_arch_prctl] = CONCERN_SETTING,
-    [CALL_mlockall] = CONCERN_SETTING,
-    [CALL_unshare] = CONCERN_SETTING,
-    [CALL_setns] = CONCERN_SETTING,
-    [CALL_chroot] = CONCERN_SETTING,
-    [CALL_fchroot] = CONCERN_SETTING,
-    [CALL_pivot_root] = CONCERN_SETTING,
-    [CALL_io_uring_setup] = CONCERN_SETTING,
-    [CALL_close_range] = CONCERN_FILES,
-    [CALL_chdir] = CONCERN_PATHS,
-    [CALL_fchdir] = CONCERN_PATHS,
-    [CALL_rename] = CONCERN_RENAME,
-    [CALL_renameat] = CONCERN_RENAME,
-    [CALL_renameat2] = CONCERN_RENAME,
+    [CALL_execve] = CONCERN_STOPS,        [CALL_execveat] = CONCERN_STOPS,
+    [CALL_exit] = CONCERN_STOPS,          [CALL_exit_group] = CONCERN_STOPS,
+    [CALL_rt_sigreturn] = CONCERN_STOPS,  [CALL_restart_syscall] = CONCERN_STOPS,
+    [CALL_sigaltstack] = CONCERN_STOPS,   [CALL_uretprobe] = CONCERN_STOPS,
+    [CALL_uprobe] = CONCERN_STOPS,        [CALL_ptrace] = CONCERN_STOPS,
+    [CALL_clone] = CONCERN_BIRTH,         [CALL_clone3] = CONCERN_BIRTH,
+    [CALL_fork] = CONCERN_BIRTH,          [CALL_vfork] = CONCERN_BIRTH,
+    [CALL_mmap] = CONCERN_RANGE,          [CALL_mmap2] = CONCERN_RANGE,
+    [CALL_munmap] = CONCERN_RANGE,        [CALL_mprotect] = CONCERN_RANGE,
+    [CALL_pkey_mprotect] = CONCERN_RANGE, [CALL_mremap] = CONCERN_RANGE,
+    [CALL_madvise] = CONCERN_RANGE,       [CALL_remap_file_pages] = CONCERN_RANGE,
+    [CALL_shmdt] = CONCERN_RANGE,         [CALL_shmat] = CONCERN_SETTING,
+    [CALL_seccomp] = CONCERN_SETTING,     [CALL_prctl] = CONCERN_SETTING,
+    [CALL_arch_prctl] = CONCERN_SETTING,  [CALL_mlockall] = CONCERN_SETTING,
+    [CALL_unshare] = CONCERN_SETTING,     [CALL_setns] = CONCERN_SETTING,
+    [CALL_chroot] = CONCERN_SETTING,      [CALL_fchroot] = CONCERN_SETTING,
+    [CALL_pivot_root] = CONCERN_SETTING,  [CALL_io_uring_setup] = CONCERN_SETTING,
+    [CALL_close_range] = CONCERN_FILES,   [CALL_chdir] = CONCERN_PATHS,
+    [CALL_fchdir] = CONCERN_PATHS,        [CALL_rename] = CONCERN_RENAME,
+    [CALL_renameat] = CONCERN_RENAME,     [CALL_renameat2] = CONCERN_RENAME,
 };
 
 bool guard_must_see(struct plan *plan, const struct live_options *options,
@@ -131,9 +111,12 @@ static void clear_out(struct trace *trace, struct fast_thread *thread)
     guard_retire(trace, thread);
     FOR_EACH_TRACEE (other, &trace->tracees) {
         if (other->fast && other->fast != thread && other->fast->space == thread->space &&
-            other->call.state != IN_CALL)
+            other->call.state != IN_CALL) {
+            other->fast->straggles = true;
             ptrace_interrupt(other->tid);
+        }
     }
+    thread->space->vacated = true;
     thread->space->has_stub = false;
     thread->space->trampoline_pages.size = 0;
 }
@@ -155,7 +138,9 @@ static void guard_range(struct trace *trace, struct fast_thread *thread, uint64_
 static void guard_mappings(struct trace *trace, struct fast_thread *thread, enum call_id id,
                            const uint64_t *args)
 {
-    if ((id != CALL_mmap && id != CALL_mmap2) || args[3] & MAP_FIXED)
+    if (id == CALL_shmdt)
+        guard_range(trace, thread, args[0], STUB_PAGE);
+    else if ((id != CALL_mmap && id != CALL_mmap2) || args[3] & MAP_FIXED)
         guard_range(trace, thread, args[0], args[1]);
     if (id == CALL_mremap && args[3] & MREMAP_FIXED)
         guard_range(trace, thread, args[4], args[2]);
@@ -227,9 +212,31 @@ static void forget_files(const struct fast_thread *thread, uint32_t first, uint3
     uint8_t *known = space_known_files(thread->space);
 
     /* Reading first leaves the untouched pages so. */
-    for (uint32_t fd = first; known && !thread->banned && fd <= last && fd < STUB_DESCRIPTORS; fd++)
+    for (uint32_t fd = first; known && fd <= last && fd < STUB_DESCRIPTORS; fd++)
         if (known[fd])
             known[fd] = 0;
+}
+
+/* At its exit our table forgets these descriptors again, though by then another thread may have new
+ * ones with their numbers. So until then the stub is told of no file. */
+static void guard_closing(struct trace *trace, struct fast_thread *thread, enum call_id id,
+                          const uint64_t *args)
+{
+    forget_files(thread, (uint32_t)args[0], (uint32_t)args[id == CALL_close_range]);
+    space_set_closing(thread, fast_tracks_files(trace->options));
+    thread->banned |= id == CALL_close_range && args[2] & RANGE_UNSHARE;
+}
+
+/* Nobody will ask what these files are, so the stub need not wait for us to look. */
+static void waive_files(const struct fast *fast, const struct fast_thread *thread)
+{
+    const struct event_call *call = &thread->tracee->call.event;
+    const struct plan *plan = plan_find(fast->plans, (uint32_t)call->number, call->args);
+    uint8_t *known = plan && !thread->banned ? space_known_files(thread->space) : NULL;
+
+    for (unsigned i = 0; known && i < CALL_MAX_ARGS; i++)
+        if (plan->descriptors & 1U << i && (uint32_t)call->args[i] < STUB_DESCRIPTORS)
+            known[(uint32_t)call->args[i]] = 1;
 }
 
 bool fast_enter(struct trace *trace, struct tracee *tracee)
@@ -240,16 +247,16 @@ bool fast_enter(struct trace *trace, struct tracee *tracee)
 
     if (!row)
         return false;
+    if (!trace_reports_on(trace, tracee))
+        waive_files(trace->fast, thread);
     if (concerns[row->id] == CONCERN_BIRTH)
         guard_birth(thread, row->id, args);
     else if (concerns[row->id] == CONCERN_RANGE)
         guard_mappings(trace, thread, row->id, args);
     else if (concerns[row->id] == CONCERN_SETTING)
         guard_setting(trace, thread, row->id, args);
-    else if (row->id == CALL_close)
-        forget_files(thread, (uint32_t)args[0], (uint32_t)args[0]);
-    else if (row->id == CALL_close_range && args[2] & RANGE_UNSHARE)
-        thread->banned = true;
+    else if (row->id == CALL_close || row->id == CALL_close_range)
+        guard_closing(trace, thread, row->id, args);
     return thread->holds_space || changes_known_files(trace->options, row);
 }
 
@@ -261,6 +268,7 @@ void fast_leave(const struct trace *trace, struct tracee *tracee)
     uint32_t second = (uint32_t)call->event.args[1];
 
     space_release_hold(thread);
+    space_set_closing(thread, false);
     if (call_is(call, CALL_close_range))
         forget_files(thread, first, second);
     else if (call_is(call, CALL_dup2) || call_is(call, CALL_dup3))
@@ -281,7 +289,7 @@ void fast_note_file(const struct tracee *tracee, int fd, const struct file_facts
         facts->kind == FILE_SIGNALS || facts->flags & FILE_NETLINK ||
         (facts->flags & (FILE_INTERNET | FILE_CONNECTED | FILE_LOOPBACK)) == FILE_INTERNET;
 
-    if (known && fd >= 0 && fd < STUB_DESCRIPTORS && !special)
+    if (known && fd >= 0 && fd < STUB_DESCRIPTORS && !special && !thread->space->closings)
         known[fd] = 1;
 }
 
@@ -300,6 +308,7 @@ void fast_birth(struct trace *trace, struct tracee *parent, struct tracee *child
     if (shares_files && !shares_memory)
         guard_retire(trace, maker);
     space_join(child, shares_memory ? maker->space : space_copy(maker->space));
-    child->fast->banned = shares_memory && (!shares_files || maker->banned);
+    child->fast->banned = shares_memory && (!shares_files || maker->banned ||
+                                            child->process->hidden != parent->process->hidden);
     space_release_hold(maker);
 }

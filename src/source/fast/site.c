@@ -45,11 +45,30 @@ static bool has_pad_in(const struct site *site, struct code_range range)
     return false;
 }
 
-const struct site *site_leading_through(const struct space *space, uint64_t address)
+/* Once its site is restored, the program may put anything in a pad's place. */
+static bool is_intact(const struct site *site, const struct pad *pad, pid_t tid)
+{
+    uint8_t bytes[PAD_SIZE];
+    bool denied;
+
+    return site->state == SITE_PATCHED ||
+           (remote_read(tid, pad->address, bytes, pad->size, &denied) == pad->size &&
+            memcmp(bytes, pad->jump, pad->size) == 0);
+}
+
+static bool has_pad_at(const struct site *site, uint64_t address, pid_t tid)
+{
+    for (size_t i = 0; i < site->pad_count; i++)
+        if (site->pads[i].address == address)
+            return is_intact(site, &site->pads[i], tid);
+    return false;
+}
+
+const struct site *site_leading_through(const struct space *space, uint64_t address, pid_t tid)
 {
     FOR_EACH_SITE (known, space) {
-        if (known->trampoline && (has_pad_in(known, (struct code_range){address, address + 1}) ||
-                                  address - known->trampoline < TRAMPOLINE_SIZE))
+        if (known->trampoline &&
+            (has_pad_at(known, address, tid) || address - known->trampoline < TRAMPOLINE_SIZE))
             return known;
     }
     return NULL;
@@ -77,8 +96,10 @@ static bool read_code(const struct space *space, struct code_range range, pid_t 
     FOR_EACH_SITE (known, space) {
         if (known->state == SITE_PATCHED)
             undo_in_copy(code, known->address, patch_call_instruction, SITE_SIZE);
-        for (size_t i = 0; known->trampoline && i < known->pad_count; i++)
-            undo_in_copy(code, known->pads[i].address, known->pads[i].padding, known->pads[i].size);
+        for (const struct pad *pad = known->pads; pad < known->pads + known->pad_count; pad++)
+            if (known->trampoline && overlaps(range, pad->address, pad->size) &&
+                is_intact(known, pad, tid))
+                undo_in_copy(code, pad->address, pad->padding, pad->size);
     }
     return true;
 }
@@ -243,8 +264,10 @@ void site_patch(const struct fast *fast, const struct space *space, struct site 
 
     /* From the far end, so that each jump leads somewhere before anything leads to it. */
     for (size_t i = site->pad_count; good && i--; target = site->pads[i].address) {
-        patch_encode_jump(jump, site->pads[i].size, site->pads[i].address, target);
-        good = remote_write(tid, site->pads[i].address, jump, site->pads[i].size);
+        struct pad *pad = &site->pads[i];
+
+        patch_encode_jump(pad->jump, pad->size, pad->address, target);
+        good = remote_write(tid, pad->address, pad->jump, pad->size);
     }
     patch_encode_jump(jump, site->pad_count ? SITE_SIZE : PAD_SIZE, site->address, target);
     if (good && remote_write(tid, site->address, jump, SITE_SIZE))

@@ -8,7 +8,7 @@
 /* Valid until the next site is added. Null if there are too many. */
 struct site *site_at(struct space *space, uint64_t address);
 /* The site whose pad or trampoline holds the address, or null. */
-const struct site *site_leading_through(const struct space *space, uint64_t address);
+const struct site *site_leading_through(const struct space *space, uint64_t address, pid_t tid);
 
 /* Makes a cold site chosen or hopeless. */
 void site_choose_pad(struct fast *fast, struct space *space, struct site *site, pid_t tid);

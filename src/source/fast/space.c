@@ -31,6 +31,7 @@ struct space *space_copy(const struct space *space)
     buffer_add(&copy->sites, space->sites.data, space->sites.size);
     buffer_add(&copy->trampoline_pages, space->trampoline_pages.data, space->trampoline_pages.size);
     copy->has_stub = space->has_stub;
+    copy->vacated = space->vacated;
     /* The kernel may have copied it before or after that change. */
     copy->retired = space->retired || space->changed_while_held;
     return copy;
@@ -42,6 +43,7 @@ void space_leave(struct fast *fast, struct tracee *tracee)
     struct space *space = thread->space;
 
     space_release_hold(thread);
+    space_set_closing(thread, false);
     free(thread);
     tracee->fast = NULL;
     if (--space->users)
@@ -65,6 +67,12 @@ void space_release_hold(struct fast_thread *thread)
     if (thread->holds_space && --thread->space->holds == 0)
         thread->space->changed_while_held = false;
     thread->holds_space = false;
+}
+
+void space_set_closing(struct fast_thread *thread, bool closing)
+{
+    thread->space->closings += (unsigned)(closing - thread->closing);
+    thread->closing = closing;
 }
 
 static struct slab *add_slab(struct fast *fast, struct space *space)

@@ -14,6 +14,7 @@ void space_leave(struct fast *fast, struct tracee *tracee);
 
 void space_hold(struct fast_thread *thread);
 void space_release_hold(struct fast_thread *thread);
+void space_set_closing(struct fast_thread *thread, bool closing);
 
 /* The slab with a free slot, which may be new and not yet mapped. Null if there can be no more. */
 struct slab *space_find_slab(struct fast *fast, struct space *space);

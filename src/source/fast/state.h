@@ -41,6 +41,7 @@ struct pad {
     uint64_t address;
     uint8_t size;
     uint8_t padding[PAD_SIZE]; /* what it replaced */
+    uint8_t jump[PAD_SIZE];
 };
 
 struct site {
@@ -74,8 +75,9 @@ struct slab {
 /* What we have done to one address space. */
 struct space {
     unsigned users;
-    unsigned holds; /* calls in progress that copy or reshape it: nothing is patched meanwhile */
-    uint64_t stops; /* at calls that could have been fast */
+    unsigned holds;    /* calls in progress that copy or reshape it: nothing is patched meanwhile */
+    unsigned closings; /* calls in progress that stopped, and close descriptors */
+    uint64_t stops;    /* at calls that could have been fast */
     struct buffer sites;
     struct buffer trampoline_pages;
     struct slab slabs[SPACE_MAX_SLABS];
@@ -85,6 +87,7 @@ struct space {
     bool changed_while_held;
     bool frozen;  /* map no more */
     bool retired; /* every call stops, for good */
+    bool vacated; /* and our addresses are the program's now */
 };
 
 enum errand_kind {
@@ -121,6 +124,8 @@ struct fast_thread {
     bool banned; /* it gets no slot */
     bool holds_space;
     bool hands_over;
+    bool closing;
+    bool straggles; /* its space was vacated while it may have been in our code */
 };
 
 #endif

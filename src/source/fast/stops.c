@@ -11,14 +11,31 @@
 
 #include <errno.h>
 
-static bool is_in_stub(const struct fast *fast, uint64_t address)
+static bool may_be_in_our_code(const struct fast_thread *thread)
 {
-    return address - fast->window < STUB_CODE_SIZE;
+    return !thread->space->vacated || thread->straggles;
+}
+
+static bool is_in_stub(const struct fast *fast, const struct fast_thread *thread, uint64_t address)
+{
+    return address - fast->window < STUB_CODE_SIZE && may_be_in_our_code(thread);
+}
+
+static const struct site *find_site(const struct fast_thread *thread, uint64_t address)
+{
+    return may_be_in_our_code(thread)
+               ? site_leading_through(thread->space, address, thread->tracee->tid)
+               : NULL;
+}
+
+static bool is_after_own_call(const struct site *site, const struct registers *registers)
+{
+    return registers_instruction(registers) == site->trampoline + TRAMPOLINE_CALL + SITE_SIZE;
 }
 
 static void leave_trampoline(const struct site *site, struct registers *registers)
 {
-    if (registers_instruction(registers) == site->trampoline + TRAMPOLINE_CALL + SITE_SIZE)
+    if (is_after_own_call(site, registers))
         patch_move_after_call(registers, site->address);
     else
         patch_move_before_call(registers, site->address);
@@ -39,6 +56,7 @@ static bool leave_stub(struct trace *trace, struct fast_thread *thread, struct r
     /* The entry of a call that was not made is dropped, and comes again when it is. */
     call->state = place == STUB_AFTER_CALL ? IN_CALL : OUTSIDE_CALL;
     call->recorded = false;
+    call->taken_over = true;
     if (place != STUB_AFTER_CALL)
         return false;
     registers_read_call(registers, &seen);
@@ -66,15 +84,13 @@ static enum fast_verdict evict(struct trace *trace, struct fast_thread *thread, 
 
     if (!registers_get(tid, &registers))
         return FAST_GO_ON;
-    bool in_stub = is_in_stub(fast, registers_instruction(&registers));
+    bool in_stub = is_in_stub(fast, thread, registers_instruction(&registers));
     bool returned = in_stub && leave_stub(trace, thread, &registers);
-    const struct site *site =
-        site_leading_through(thread->space, registers_instruction(&registers));
+    const struct site *site = find_site(thread, registers_instruction(&registers));
     uint64_t slot = patch_thread_slot(&registers);
     /* A new task starts with its maker's. */
     bool borrowed_slot = slot - fast->window < WINDOW_SIZE && slot != thread->slot_address;
-    bool after_own_call =
-        site && registers_instruction(&registers) > site->trampoline + TRAMPOLINE_CALL;
+    bool after_own_call = site && is_after_own_call(site, &registers);
 
     if (site)
         leave_trampoline(site, &registers);
@@ -101,7 +117,7 @@ enum fast_verdict fast_at_pause(struct trace *trace, struct tracee *tracee, int 
 /* A new task, a restart or a signal frame must find the program's address, not a trampoline's. */
 static void move_call_to_site(const struct fast_thread *thread, struct event_call *seen)
 {
-    const struct site *site = site_leading_through(thread->space, seen->instruction - SITE_SIZE);
+    const struct site *site = find_site(thread, seen->instruction - SITE_SIZE);
     struct registers registers;
 
     if (!site || !registers_get(thread->tracee->tid, &registers))
@@ -129,7 +145,7 @@ enum fast_verdict fast_at_call(struct trace *trace, struct tracee *tracee, struc
     if (is_exit || tracee->call.state == IN_CALL)
         return FAST_GO_ON;
     drain_thread(trace, thread);
-    if (is_in_stub(trace->fast, seen->instruction)) {
+    if (is_in_stub(trace->fast, thread, seen->instruction)) {
         /* It hands over, or another filter asks for a tracer. Only at an exit can it be moved. */
         thread->hands_over = true;
         call_skip(tracee, -ENOSYS);
@@ -166,6 +182,7 @@ bool fast_before_resume(struct trace *trace, struct tracee *tracee, bool stop_at
 
     if (thread->errand.kind || thread->hands_over)
         return true;
+    thread->straggles = false;
     if (!thread->slot)
         return stop_at_calls;
     if (thread->banned || thread->space->retired) {

@@ -101,6 +101,8 @@ bool warm_at_entry(struct trace *trace, struct fast_thread *thread, const struct
 {
     struct space *space = thread->space;
 
+    /* A filter is kept through exec, and may kill for a call of ours. */
+    space->retired |= thread->tracee->process->own_filter && !space->has_stub;
     if (space->retired || thread->banned || seen->abi != ABI_NATIVE || !plans_provide(trace, seen))
         return false;
     struct site *site = site_at(space, seen->instruction - SITE_SIZE);

@@ -171,7 +171,8 @@ static void note_effects(struct trace *trace, struct tracee *tracee)
 
     if (call->event.head.flags & CALL_INJECTED)
         return;
-    if (call->row)
+    /* A close that began in the stub was over for our table then. */
+    if (call->row && !(call->taken_over && call_is(call, CALL_close)))
         descriptors_follow(&tracee->descriptors, &call->event, call->row);
     if (call->recorded && call->row && call->row->traits & RETURNS_FD)
         learn_recorded_file(tracee);

@@ -47,7 +47,8 @@ struct pending_call {
     int64_t timeout_result;
     struct changed_argument changed;
     const struct injection *injection; /* until its exit; or null */
-    bool recorded; /* the tracee has moved on, so only its chunks and our table can answer */
+    bool recorded;   /* the tracee has moved on, so only its chunks and our table can answer */
+    bool taken_over; /* the stub began it, and we finish it */
     bool reported;
     bool selected;
     bool passes;          /* it is selected, and the sieve passes its files */
