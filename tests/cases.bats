@@ -29,8 +29,10 @@ passes() {
     done
 }
 
+@test "added mappings replaced" { passes added_mappings_replaced; }
 @test "affinity unchanged" { passes affinity_unchanged; }
 @test "bad pointers efault" { passes bad_pointers_efault; }
+@test "births among hot threads" { passes births_among_hot_threads; }
 @test "blocked while site warms" { passes blocked_while_site_warms; }
 @test "cancel blocked read" { passes cancel_blocked_read; }
 @test "clone untraced child" { passes clone_untraced_child; }
@@ -40,20 +42,27 @@ passes() {
 @test "generated code rewritten" { passes generated_code_rewritten; }
 @test "group stop and continue" { passes group_stop_and_continue; }
 @test "handler reenters site" { passes handler_reenters_site; }
+@test "hot text remapped" { passes hot_text_remapped; }
 @test "ignored signal epoll wait" { passes ignored_signal_epoll_wait; }
+@test "ignored signals hot waits" { passes ignored_signals_hot_waits; }
 @test "int80 uses 32bit abi" { passes int80_uses_32bit_abi; }
 @test "jump after syscall" { passes jump_after_syscall; }
 @test "low rlimit as" { passes low_rlimit_as; }
+@test "memory locked" { passes memory_locked; }
 @test "no extra fds" { passes no_extra_fds; }
 @test "non dumpable" { passes non_dumpable; }
+@test "own gs base" { passes own_gs_base; }
 @test "own seccomp allowlist" { passes own_seccomp_allowlist; }
 @test "own seccomp errno" { passes own_seccomp_errno; }
 @test "own seccomp trace" { passes own_seccomp_trace; }
 @test "raw clone no tls" { passes raw_clone_no_tls; }
 @test "registers survive" { passes registers_survive; }
 @test "sa restart versus eintr" { passes sa_restart_versus_eintr; }
+@test "seccomp after warming" { passes seccomp_after_warming; }
 @test "siglongjmp from read" { passes siglongjmp_from_read; }
+@test "signal at any instruction" { passes signal_at_any_instruction; }
 @test "signal state unchanged" { passes signal_state_unchanged; }
+@test "single steps itself" { passes single_steps_itself; }
 @test "spinning threads fair" { passes spinning_threads_fair; }
 @test "thread churn" { passes thread_churn; }
 @test "tiny stack" { passes tiny_stack; }

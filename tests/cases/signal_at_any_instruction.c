@@ -1,0 +1,107 @@
+/* Wherever a signal lands in a hot call, its handler finds the program's own instruction,
+ * registers, flags and callers, and the call is made exactly once. An argument gives the number of
+ * signals. */
+#include "check.h"
+#include <execinfo.h>
+#include <sys/eventfd.h>
+#include <time.h>
+
+enum { KEPT_FLAGS = 0xcd5, SET_FLAGS = 0x4c1 };
+
+volatile long fired, inside, stack, calls;
+static const uint64_t one = 1;
+static int counter;
+static void *caller;
+
+void add_until_fired(int fd, const void *bytes, size_t size);
+extern const char loop_start[], loop_end[];
+__asm__(".text\n .p2align 4\n"
+        ".type add_until_fired, @function\n"
+        "add_until_fired: .cfi_startproc\n"
+        "    .irp reg, rbx, rbp, r12, r13, r14, r15\n"
+        "    push %\\reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset \\reg, 0\n"
+        "    .endr\n"
+        "    .set value, 0x1100\n"
+        "    .irp reg, r8, r9, r10, r12, r13, r14, r15, rbp, rbx\n"
+        "    mov $value, %\\reg; .set value, value + 1\n"
+        "    .endr\n"
+        "    mov %rsp, stack(%rip)\n"
+        "    push $0x4c3; .cfi_adjust_cfa_offset 8; popf; .cfi_adjust_cfa_offset -8\n"
+        "    movq $1, inside(%rip)\n"
+        "loop_start:\n"
+        "    mov $1, %eax; syscall\n"
+        "    mov calls(%rip), %rcx; lea (%rcx, %rax), %rcx; mov %rcx, calls(%rip)\n"
+        "    mov fired(%rip), %rcx; jrcxz loop_start\n"
+        "    movq $0, inside(%rip)\n"
+        "loop_end:\n"
+        "    cld\n"
+        "    .irp reg, r15, r14, r13, r12, rbp, rbx\n"
+        "    pop %\\reg; .cfi_adjust_cfa_offset -8; .cfi_restore \\reg\n"
+        "    .endr\n"
+        "    ret; .cfi_endproc\n"
+        ".size add_until_fired, . - add_until_fired\n"
+        ".fill 16, 1, 0xcc\n");
+
+static void check_registers(const greg_t *registers)
+{
+    const int kept[] = {REG_R8,  REG_R9,  REG_R10, REG_R12, REG_R13,
+                        REG_R14, REG_R15, REG_RBP, REG_RBX};
+
+    CHECK(registers[REG_RIP] >= (greg_t)loop_start && registers[REG_RIP] < (greg_t)loop_end);
+    for (int i = 0; i < COUNT(kept); i++)
+        CHECK_EQ(registers[kept[i]], 0x1100 + i);
+    CHECK_EQ(registers[REG_RDI], counter);
+    CHECK_EQ(registers[REG_RSI], &one);
+    CHECK_EQ(registers[REG_RDX], sizeof one);
+    CHECK_EQ(registers[REG_RSP], stack);
+    CHECK_EQ(registers[REG_EFL] & KEPT_FLAGS, SET_FLAGS);
+}
+
+static void *outermost_caller(void)
+{
+    void *frames[32];
+
+    return frames[backtrace(frames, COUNT(frames)) - 1];
+}
+
+static void handle(int sig, siginfo_t *info, void *context)
+{
+    (void)sig, (void)info;
+    if (inside)
+        check_registers(((ucontext_t *)context)->uc_mcontext.gregs);
+    CHECK_EQ(outermost_caller(), caller);
+    fired = 1;
+}
+
+int main(int argc, char **argv)
+{
+    int signals = argc > 1 ? to_int(argv[1]) : 150;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
+    sigset_t faults, mask;
+    timer_t timer;
+    uint64_t total;
+
+    guard();
+    counter = eventfd(0, 0);
+    caller = outermost_caller();
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGTRAP);
+    sigaddset(&faults, SIGILL);
+    CHECK(sigprocmask(SIG_BLOCK, &faults, NULL) == 0);
+    CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = handle, .sa_flags = SA_SIGINFO},
+                    NULL) == 0);
+    CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+    for (int i = 0; i < signals; i++) {
+        struct itimerspec once = {.it_value.tv_nsec = 20000 + i * 7919L % 30000};
+
+        fired = 0;
+        CHECK(timer_settime(timer, 0, &once, NULL) == 0);
+        add_until_fired(counter, &one, sizeof one);
+    }
+    CHECK_EQ(read(counter, &total, sizeof total), sizeof total);
+    CHECK_EQ(total * sizeof one, calls);
+    CHECK(sigprocmask(SIG_BLOCK, NULL, &mask) == 0);
+    CHECK(sigismember(&mask, SIGSEGV) && sigismember(&mask, SIGTRAP) && sigismember(&mask, SIGILL));
+    return 0;
+}
