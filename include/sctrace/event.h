@@ -34,6 +34,8 @@ enum want {
     WANT_PATHS = 1 << 5,         /* the path behind each descriptor of the selected calls */
     WANT_ENDPOINTS = 1 << 6,     /* the addresses of those that are sockets */
     WANT_BLOCKED_CALLS = 1 << 7, /* EVENT_BLOCKED */
+    WANT_SCHEDULE = 1 << 8,      /* EVENT_SCHEDULE and EVENT_PENDING */
+    WANT_DISK = 1 << 9,          /* CHUNK_DISK */
 };
 
 enum event_kind {
@@ -50,6 +52,8 @@ enum event_kind {
     EVENT_STOP = 11,   /* struct event_stop */
     EVENT_CPU = 12,    /* struct event_cpu */
     EVENT_GAP = 13,    /* struct event_gap */
+    EVENT_SCHEDULE = 14, /* struct event_schedule */
+    EVENT_PENDING = 15,  /* struct event_call: the call in progress at the next EVENT_SCHEDULE */
 };
 
 struct event {
@@ -157,6 +161,15 @@ struct event_cpu {
     uint64_t kernel_ticks;
 };
 
+/* How the thread's wall time was spent since its last such event, or since its EVENT_TASK. */
+struct event_schedule {
+    struct event head;
+    uint64_t running_ns;
+    uint64_t queued_ns; /* ready to run, and waiting for a CPU */
+    uint64_t held_ns;   /* stopped by the tracer */
+    uint64_t asleep_ns;
+};
+
 enum gap {
     GAP_IO_URING = 1,          /* operations in its rings make no calls */
     GAP_OUTER_FILTER = 2,      /* an inherited seccomp filter hides the calls that it refuses */
@@ -177,7 +190,7 @@ struct event_gap {
 
 enum phase { PHASE_ENTRY = 0, PHASE_EXIT = 1 };
 
-enum chunk_kind { CHUNK_MEMORY = 1, CHUNK_FILE = 2 };
+enum chunk_kind { CHUNK_MEMORY = 1, CHUNK_FILE = 2, CHUNK_DISK = 3 };
 
 struct chunk {
     uint32_t size; /* without the padding that aligns the next chunk */
@@ -194,6 +207,13 @@ struct chunk_memory {
     struct chunk head;
     uint64_t address;
     uint8_t bytes[];
+};
+
+/* What a call on a file made its thread fetch from storage, and dirty in the page cache. */
+struct chunk_disk {
+    struct chunk head;
+    uint64_t read_bytes;
+    uint64_t dirtied_bytes;
 };
 
 enum file_kind {

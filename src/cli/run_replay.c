@@ -21,7 +21,8 @@ static struct selection *recorded_selection(const struct event_start *start, con
 static void note_unrecorded_calls(const struct options *options, const struct selection *held)
 {
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
-        if (!options->reports.chosen[kind] || kind == REPORT_SUMMARY || kind == REPORT_SCORE)
+        if (!options->reports.chosen[kind] || kind == REPORT_SUMMARY ||
+            reports_wants_of(&options->reports, kind) & WANT_ALL_CALLS)
             continue;
         struct selection *needed = selection_create();
 
@@ -61,6 +62,19 @@ static bool fit_calls(struct options *options, const struct event_start *start, 
                          "the score was not recorded in '%s': it needs every call, and the "
                          "recording was made with -t",
                          options->replay_path);
+    return true;
+}
+
+/* A plain recording leaves out what costs a look at /proc for each call. */
+static bool check_samples(const struct options *options, const struct event_start *start,
+                          struct error *error)
+{
+    uint32_t missing = (WANT_SCHEDULE | WANT_DISK) & ~start->wants;
+
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
+        if (options->reports.chosen[kind] && reports_wants_of(&options->reports, kind) & missing)
+            return error_set(error, "what --%s needs was not recorded in '%s'; record with --%s",
+                             reports_name(kind), options->replay_path, reports_name(kind));
     return true;
 }
 
@@ -119,6 +133,7 @@ static struct pipeline *prepare(struct replay *replay, const struct event **firs
                                 struct options *options, struct error *error)
 {
     if (!replay || replay_next(replay, first, error) != REPLAY_EVENT ||
+        !check_samples(options, EVENT_AS(event_start, *first), error) ||
         !fit_calls(options, EVENT_AS(event_start, *first), error))
         return NULL;
     fit_depth(options, EVENT_AS(event_start, *first));

@@ -221,12 +221,24 @@ bool evidence_file(struct evidence *evidence, enum phase phase, int fd, struct f
     return true;
 }
 
+const struct chunk *evidence_chunk(struct evidence *evidence, enum chunk_kind kind)
+{
+    const struct chunk *chunk;
+    size_t visited = 0;
+
+    while ((chunk = next_chunk(evidence, &visited)) && chunk->kind != kind) {
+    }
+    return chunk;
+}
+
 static bool chunk_is_sound(const struct chunk *chunk)
 {
     const struct chunk_file *file = (const void *)chunk;
 
     if (chunk->kind == CHUNK_MEMORY)
         return chunk->size >= sizeof(struct chunk_memory);
+    if (chunk->kind == CHUNK_DISK)
+        return chunk->size >= sizeof(struct chunk_disk);
     if (chunk->kind == CHUNK_FILE)
         return chunk->size >= sizeof *file && file->path_size <= chunk->size - sizeof *file;
     return chunk->size >= sizeof *chunk;

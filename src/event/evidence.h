@@ -67,6 +67,8 @@ struct fetched evidence_string(struct evidence *evidence, enum phase phase, uint
 bool evidence_copy(struct evidence *evidence, enum phase phase, uint64_t address, void *out,
                    size_t size);
 bool evidence_file(struct evidence *evidence, enum phase phase, int fd, struct file_facts *facts);
+/* For a kind that a call has at most one of. Null if it has none. */
+const struct chunk *evidence_chunk(struct evidence *evidence, enum chunk_kind kind);
 
 /* Whether the chunks of an untrusted call lie within it. Nothing above checks that again. */
 bool evidence_is_sound(const struct event_call *call);

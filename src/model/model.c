@@ -105,6 +105,8 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     case EVENT_SIGNAL:
     case EVENT_STOP:
     case EVENT_CPU:
+    case EVENT_SCHEDULE:
+    case EVENT_PENDING:
         *task = model->recent = find_task(model, event->task);
         if (model->recent)
             apply_to_task(model, event, model->recent);

@@ -204,10 +204,36 @@ void traffic_measure(const struct event_call *call, const struct call_row *row,
         measure_end(traffic, call, &route, true, evidence);
 }
 
+void traffic_find_ends(const struct event_call *call, const struct call_row *row,
+                       struct traffic *traffic)
+{
+    traffic->count = 0;
+    if (!row || !(row->classes & CLASS_IO))
+        return;
+    struct route route = route_of(call, row);
+
+    if (route.from != NO_END)
+        traffic->ends[traffic->count++] = (struct transfer){.fd = (int)call->args[route.from]};
+    if (route.to != NO_END)
+        traffic->ends[traffic->count++] =
+            (struct transfer){.fd = (int)call->args[route.to], .outward = true};
+}
+
+static bool is_under(const struct file_facts *file, const char *folder)
+{
+    return file->path_size > strlen(folder) && memcmp(file->path, folder, strlen(folder)) == 0;
+}
+
+bool traffic_is_cached(const struct file_facts *file)
+{
+    return file->kind == FILE_BLOCK_DEVICE ||
+           (file->kind == FILE_REGULAR && !is_under(file, "/proc/") && !is_under(file, "/sys/"));
+}
+
 void traffic_capture(const struct event_call *call, const struct call_row *row,
                      struct evidence *evidence)
 {
-    if (!row || !(row->traits & MOVES_BYTES))
+    if (!row || !(row->classes & CLASS_IO))
         return;
     struct route route = route_of(call, row);
     struct file_facts file;

@@ -30,4 +30,16 @@ void traffic_capture(const struct event_call *call, const struct call_row *row,
 void traffic_measure(const struct event_call *call, const struct call_row *row,
                      struct evidence *evidence, struct traffic *traffic);
 
+/* The descriptors that a call works on, whatever its result, with no bytes. A sync is outward. */
+void traffic_find_ends(const struct event_call *call, const struct call_row *row,
+                       struct traffic *traffic);
+
+static inline bool traffic_syncs(const struct call_row *row)
+{
+    return row->classes & CLASS_IO && !(row->traits & (READS_BYTES | WRITES_BYTES | COPIES_BYTES));
+}
+
+/* Whether the file's bytes pass through the page cache, as far as its kind and path tell. */
+bool traffic_is_cached(const struct file_facts *file);
+
 #endif

@@ -12,6 +12,32 @@ const char *report_execname(const struct model *model)
     return name ? name : "unknown";
 }
 
+void report_add_title(struct sheet *sheet, const struct model *model, const char *subject,
+                      bool shows_times)
+{
+    const char *engine = engine_name(model->start->engine);
+
+    sheet_add_text(sheet, ITEM_TITLE, "%s of %s%s (%s%s engine)", subject, report_execname(model),
+                   sheet->final ? "" : " so far", shows_times ? "wall time, " : "", engine);
+    sheet_add_name(sheet, "engine", NULL, engine);
+}
+
+void report_find_file(struct evidence *evidence, int fd, struct file_facts *facts)
+{
+    if (evidence_file(evidence, PHASE_ENTRY, fd, facts) && facts->path_size)
+        return;
+    facts->path = "unknown";
+    facts->path_size = strlen(facts->path);
+}
+
+void report_set_bar(struct cell *cell, double share, size_t width)
+{
+    SCOPED_BUFFER bar = {0};
+
+    buffer_add_repeated(&bar, '#', (size_t)(share * (double)width + 0.5));
+    cell_set_bytes(cell, bar.data, bar.size);
+}
+
 void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,
                             uint64_t fast_calls)
 {
@@ -27,6 +53,15 @@ void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint
     sheet_add_text(sheet, ITEM_NOTE,
                    "%" PRIu64 " calls (%s) were not fast, and their times include a stop.",
                    calls - fast_calls, buffer_text(&share));
+}
+
+void report_add_tracing_cost(struct sheet *sheet, const struct model *model, uint64_t calls,
+                             uint64_t fast_calls)
+{
+    report_add_paths_taken(sheet, model, calls, fast_calls);
+    if (calls && fast_calls == 0)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "each call's time includes a stop for tracing, which takes microseconds.");
 }
 
 void report_add_gaps(struct sheet *sheet, const struct model *model)

@@ -3,6 +3,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include "event/evidence.h"
 #include "report/reports.h"
 #include "sink/sheet.h"
 
@@ -22,10 +23,24 @@ struct report {
     void (*fill)(void *state, const struct model *model, struct sheet *sheet);
 };
 
+extern const struct report cache_report;
+extern const struct report io_report;
+extern const struct report latency_report;
 extern const struct report score_report;
+extern const struct report states_report;
 extern const struct report summary_report;
 
 const char *report_execname(const struct model *model);
+
+/* "SUBJECT of PROGRAM", with the engine, which JSON gets too. */
+void report_add_title(struct sheet *sheet, const struct model *model, const char *subject,
+                      bool shows_times);
+
+/* The descriptor's file at the call's entry, with the path "unknown" if none was learnt. */
+void report_find_file(struct evidence *evidence, int fd, struct file_facts *facts);
+
+/* A share, from 0 to 1, of the width. */
+void report_set_bar(struct cell *cell, double share, size_t width);
 
 /* Adds a note for each thing that the source knows it missed. */
 void report_add_gaps(struct sheet *sheet, const struct model *model);
@@ -33,5 +48,8 @@ void report_add_gaps(struct sheet *sheet, const struct model *model);
 /* Under the fast engine: how many of the calls that a report has timed did not stop the program. */
 void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,
                             uint64_t fast_calls);
+/* That, or a note that every one of them did. */
+void report_add_tracing_cost(struct sheet *sheet, const struct model *model, uint64_t calls,
+                             uint64_t fast_calls);
 
 #endif

@@ -9,8 +9,9 @@
 #include <stdlib.h>
 
 static const struct report *const registry[REPORT_COUNT] = {
-    [REPORT_SUMMARY] = &summary_report,
-    [REPORT_SCORE] = &score_report,
+    [REPORT_SUMMARY] = &summary_report, [REPORT_IO] = &io_report,
+    [REPORT_CACHE] = &cache_report,     [REPORT_LATENCY] = &latency_report,
+    [REPORT_STATES] = &states_report,   [REPORT_SCORE] = &score_report,
 };
 
 struct reports {
@@ -35,6 +36,11 @@ void reports_add_calls(const struct report_options *options, enum report_kind ki
     selection_apply(own, all ? "all" : report->calls, NAMING_FUNCTIONS, &ignored);
     selection_unite(calls, own);
     selection_free(own);
+}
+
+uint32_t reports_wants_of(const struct report_options *options, enum report_kind kind)
+{
+    return registry[kind]->wants(options);
 }
 
 const char *reports_name(enum report_kind kind)

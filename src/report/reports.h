@@ -8,7 +8,15 @@
 #include "model/model.h"
 
 /* In the order of printing. */
-enum report_kind { REPORT_SUMMARY, REPORT_SCORE, REPORT_COUNT };
+enum report_kind {
+    REPORT_SUMMARY,
+    REPORT_IO,
+    REPORT_CACHE,
+    REPORT_LATENCY,
+    REPORT_STATES,
+    REPORT_SCORE,
+    REPORT_COUNT
+};
 
 enum grouping { GROUP_NONE, GROUP_THREAD, GROUP_PROCESS, GROUP_COMMAND };
 
@@ -42,6 +50,8 @@ struct selection;
 /* Adds the calls that a report of this kind needs, before any -t narrows them. */
 void reports_add_calls(const struct report_options *options, enum report_kind kind,
                        struct selection *calls);
+/* enum want */
+uint32_t reports_wants_of(const struct report_options *options, enum report_kind kind);
 /* Its type in JSON. */
 const char *reports_name(enum report_kind kind);
 

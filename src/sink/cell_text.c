@@ -131,5 +131,7 @@ void cell_text_add(struct buffer *out, enum cell_type type, const struct cell *c
     case CELL_PARTS:
         add_parts(out, cell, width);
         break;
+    case CELL_BUCKETS:
+        break;
     }
 }

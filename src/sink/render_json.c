@@ -12,11 +12,30 @@ static void add_parts(const char *key, const struct cell *cell, struct buffer *o
     json_close_object(out);
 }
 
+static void add_buckets(const char *key, const struct cell *cell, struct buffer *out)
+{
+    const struct cell_bucket *buckets = (const void *)cell->data->data;
+
+    json_open_array(out, key);
+    for (size_t i = 0; i < cell->data->size / sizeof *buckets; i++) {
+        json_open_object(out, NULL);
+        json_unsigned(out, "from_ns", buckets[i].from_ns);
+        json_unsigned(out, "below_ns", buckets[i].below_ns);
+        json_unsigned(out, "count", buckets[i].count);
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
 static void add_cell(const struct column *column, const struct cell *cell, struct buffer *out)
 {
     if (!column->key || cell->state == CELL_UNSET)
         return;
-    if (column->type == CELL_PARTS)
+    if (cell->state == CELL_HOLDS_NULL)
+        json_null(out, column->key);
+    else if (column->type == CELL_BUCKETS)
+        add_buckets(column->key, cell, out);
+    else if (column->type == CELL_PARTS)
         add_parts(column->key, cell, out);
     else if (cell->state == CELL_HOLDS_DATA)
         json_bytes(out, column->key, cell->data->data, cell->data->size);

@@ -19,6 +19,7 @@ enum cell_type {
     CELL_CPU_TIME, /* nanoseconds, but known only to a clock tick */
     CELL_PERCENT,  /* a real */
     CELL_PARTS,    /* named counts, largest first */
+    CELL_BUCKETS,  /* an array of struct cell_bucket, for JSON only */
 };
 
 enum { PART_NAME_SIZE = 40 };
@@ -28,9 +29,16 @@ struct cell_part {
     uint64_t count;
 };
 
-/* A cell that was never set has no value in text, and its key is left out of JSON. */
+struct cell_bucket {
+    uint64_t from_ns;
+    uint64_t below_ns;
+    uint64_t count;
+};
+
+/* A cell that was never set has no value in text, and its key is left out of JSON. Null is for
+ * JSON only. */
 struct cell {
-    enum { CELL_UNSET, CELL_HOLDS_FIGURE, CELL_HOLDS_DATA } state;
+    enum { CELL_UNSET, CELL_HOLDS_FIGURE, CELL_HOLDS_DATA, CELL_HOLDS_NULL } state;
     union {
         uint64_t number;
         double real;

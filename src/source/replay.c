@@ -64,12 +64,19 @@ static bool fill(struct replay *replay, size_t size)
 static size_t least_size(enum event_kind kind)
 {
     static const size_t sizes[] = {
-        [EVENT_START] = sizeof(struct event_start),  [EVENT_TASK] = sizeof(struct event_task),
-        [EVENT_NAME] = sizeof(struct event_name),    [EVENT_EXEC] = sizeof(struct event_exec),
-        [EVENT_EXIT] = sizeof(struct event_exit),    [EVENT_CALL] = sizeof(struct event_call),
-        [EVENT_BLOCKED] = sizeof(struct event_call), [EVENT_SIGNAL] = sizeof(struct event_signal),
-        [EVENT_STOP] = sizeof(struct event_stop),    [EVENT_CPU] = sizeof(struct event_cpu),
+        [EVENT_START] = sizeof(struct event_start),
+        [EVENT_TASK] = sizeof(struct event_task),
+        [EVENT_NAME] = sizeof(struct event_name),
+        [EVENT_EXEC] = sizeof(struct event_exec),
+        [EVENT_EXIT] = sizeof(struct event_exit),
+        [EVENT_CALL] = sizeof(struct event_call),
+        [EVENT_BLOCKED] = sizeof(struct event_call),
+        [EVENT_SIGNAL] = sizeof(struct event_signal),
+        [EVENT_STOP] = sizeof(struct event_stop),
+        [EVENT_CPU] = sizeof(struct event_cpu),
         [EVENT_GAP] = sizeof(struct event_gap),
+        [EVENT_SCHEDULE] = sizeof(struct event_schedule),
+        [EVENT_PENDING] = sizeof(struct event_call),
     };
 
     return (size_t)kind < ARRAY_LENGTH(sizes) ? sizes[kind] : 0;
@@ -89,6 +96,13 @@ static const char *find_signal_fault(int32_t number)
     return number > 0 && number < NSIG ? NULL : "a signal has an impossible number";
 }
 
+static const char *find_schedule_fault(const struct event_schedule *sample)
+{
+    uint64_t bits = sample->running_ns | sample->queued_ns | sample->held_ns | sample->asleep_ns;
+
+    return bits > INT64_MAX / 4 ? "a thread has spent an impossible time" : NULL;
+}
+
 /* A checksum shows only that the event is as it was written, and anyone can write one. */
 static const char *find_fault(const struct event *event, bool first)
 {
@@ -106,7 +120,10 @@ static const char *find_fault(const struct event *event, bool first)
         return NULL;
     case EVENT_CALL:
     case EVENT_BLOCKED:
+    case EVENT_PENDING:
         return find_call_fault(EVENT_AS(event_call, event));
+    case EVENT_SCHEDULE:
+        return find_schedule_fault(EVENT_AS(event_schedule, event));
     case EVENT_SIGNAL:
         return find_signal_fault(EVENT_AS(event_signal, event)->number);
     case EVENT_STOP:

@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
-enum { MOST_PLANS_OF_A_CALL = 24, MOVES_BYTES = READS_BYTES | WRITES_BYTES | COPIES_BYTES };
+enum { MOST_PLANS_OF_A_CALL = 24 };
 
 static bool duplicates(struct plan *plan, const struct call_row *row, const uint64_t *args)
 {
@@ -34,7 +34,9 @@ static void plan_file_effect(struct plan *plan, const struct call_row *row, cons
         plan->descriptors |= 1;
         plan->effect = EFFECT_MAKES;
     } else if (made == FILE_NOT_SOCKET && row->classes & CLASS_FILE) {
-        plan->effect = exact ? EFFECT_DESCRIBES : EFFECT_MAKES;
+        /* Calls stop on a file that the stub does not know, and only a stop can be measured. */
+        if (!(wants & WANT_DISK))
+            plan->effect = exact ? EFFECT_DESCRIBES : EFFECT_MAKES;
     } else if (!exact && (made == FILE_NOT_SOCKET || made == FILE_TIMER ||
                           (made == FILE_SOCKET && !(wants & WANT_ARGUMENTS)))) {
         plan->effect = EFFECT_MAKES;
@@ -63,7 +65,7 @@ static void plan_traffic(struct plan *plan, const struct call_row *row, const ui
     if (row->traits & COPIES_BYTES)
         plan->descriptors |=
             row->id == CALL_sendfile || row->id == CALL_tee ? 1 | 1 << 1 : 1 | 1 << 2;
-    else if (row->traits & MOVES_BYTES)
+    else if (row->classes & CLASS_IO)
         plan->descriptors |= 1;
     plan->stops |= row->id == CALL_vmsplice;
     if (row->id == CALL_recvmsg || row->id == CALL_recvmmsg)
@@ -78,11 +80,12 @@ static void plan_selected(struct plan *plan, const struct trace *trace, const st
                           const uint64_t *args)
 {
     const struct live_options *options = trace->options;
+    bool has_traffic_plan = options->wants & WANT_TRAFFIC && row->classes & CLASS_IO;
     struct decode_depth depth;
 
     plan->stops |= !call_greatest_depth(options, row, &depth);
     /* Which form a call has, or which paths it names, is in its arguments' memory too. */
-    if (options->wants & (WANT_ARGUMENTS | WANT_PATHS) ||
+    if (options->wants & (has_traffic_plan ? WANT_ARGUMENTS : WANT_ARGUMENTS | WANT_PATHS) ||
         (call_form_name(row->id, FORM_FIRST) && !selection_is_all(options->calls)))
         plan_add_arguments(plan, row, args, &depth);
     /* How their data is shown depends on the socket. */

@@ -8,6 +8,7 @@
 #include "sink/call_data.h"
 #include "source/live/emit.h"
 #include "source/live/probe.h"
+#include "source/live/usage.h"
 
 #define BLOCKED_TIME (250 * MILLISECOND)
 
@@ -105,6 +106,8 @@ static void examine_entry(struct trace *trace, struct tracee *tracee)
     }
     if (call->reported)
         capture(trace, call, &evidence);
+    if (options->wants & WANT_DISK)
+        usage_enter_call(tracee);
     if (call_is(call, CALL_close))
         descriptors_begin_close(tracee->descriptors, (int)call->event.args[0]);
     /* The time since the stop is ours, not the call's. */
@@ -200,6 +203,8 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
         struct evidence evidence = probe_open(&probe, trace, tracee, PHASE_EXIT);
 
         capture(trace, call, &evidence);
+        if (trace->options->wants & WANT_DISK)
+            usage_leave_call(tracee);
         emit_call(trace, tracee, EVENT_CALL, end);
     }
     call->state = OUTSIDE_CALL;

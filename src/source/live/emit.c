@@ -1,6 +1,7 @@
 #include "source/live/emit.h"
 
 #include "event/start.h"
+#include "source/live/usage.h"
 
 #include <unistd.h>
 
@@ -97,6 +98,7 @@ void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *
     procfs_name(tracee->tid, tracee->name);
     memcpy(event.name, tracee->name, sizeof event.name);
     queue_for(trace, tracee, EVENT_TASK, &event, sizeof event);
+    usage_begin(trace, tracee);
 }
 
 void emit_exec(struct trace *trace, struct tracee *tracee)
@@ -173,6 +175,12 @@ void emit_cpu(struct trace *trace, const struct tracee *tracee)
     process->kernel_ticks += event.kernel_ticks;
     if (event.user_ticks || event.kernel_ticks)
         queue_for(trace, tracee, EVENT_CPU, &event, sizeof event);
+}
+
+void emit_schedule(struct trace *trace, const struct tracee *tracee,
+                   const struct event_schedule *event)
+{
+    queue_for(trace, tracee, EVENT_SCHEDULE, event, sizeof *event);
 }
 
 bool emit_deliver(const struct live_consumer *consumer, struct buffer *events)

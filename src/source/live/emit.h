@@ -23,6 +23,8 @@ void emit_call(struct trace *trace, const struct tracee *tracee, enum event_kind
                uint64_t end);
 /* Samples the CPU ticks of its process. */
 void emit_cpu(struct trace *trace, const struct tracee *tracee);
+void emit_schedule(struct trace *trace, const struct tracee *tracee,
+                   const struct event_schedule *event);
 
 /* Delivers the trace's queue. If the consumer can take no more, the trace falls silent. */
 void emit_deliver_now(struct trace *trace);

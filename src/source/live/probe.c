@@ -8,6 +8,7 @@
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
+#include "source/live/usage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,13 +78,20 @@ static void add_texts(struct trace *trace, const struct tracee *tracee, int fd,
     facts->path_size = facts->endpoints_size = 0;
     facts->flags &= (uint16_t)~FILE_DELETED;
     /* The fast engine needs them for later calls, which may be selected though this one is not. */
-    if (!tracee->call.selected && !trace->fast)
+    if (!tracee->call.selected && !trace->fast && !(wants & WANT_SCHEDULE))
         return;
     if (wants & WANT_PATHS)
         files_add_path(tracee->tid, fd, facts, &trace->path);
     if (wants & WANT_ENDPOINTS)
         endpoints_add(&(struct socket_place){tracee->process->pid, tracee->tid, fd, facts->inode},
                       facts, &trace->endpoints);
+}
+
+/* A socket's ends are dear to look up, and only a listing shows that its peer has gone. */
+static bool keeps_texts(const struct trace *trace, const struct file_facts *facts)
+{
+    return facts->kind == FILE_SOCKET && !(trace->options->wants & WANT_ARGUMENTS) &&
+           facts->endpoints_size && memmem(facts->endpoints, facts->endpoints_size, "->", 2);
 }
 
 static bool describe_file(void *context, int fd, struct file_facts *facts)
@@ -105,10 +113,12 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
 
     if (!known && !fresh)
         return false;
-    add_texts(trace, tracee, fd, facts);
-    if (fresh || (trace->fast && facts->path_size))
-        descriptors_learn(tracee->descriptors, fd, facts);
-    if (trace->fast && (enough || fresh))
+    if (!enough || !keeps_texts(trace, facts)) {
+        add_texts(trace, tracee, fd, facts);
+        if (fresh || (trace->fast && facts->path_size))
+            descriptors_learn(tracee->descriptors, fd, facts);
+    }
+    if (trace->fast && (enough || fresh) && !usage_measures_file(trace, facts))
         fast_note_file(tracee, fd, facts);
     if (call_is(&tracee->call, CALL_vmsplice) && files_is_read_only(tracee->tid, fd))
         facts->flags |= FILE_READ_ONLY;

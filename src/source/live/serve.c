@@ -12,6 +12,7 @@
 #include "source/live/steer.h"
 #include "source/live/tamper.h"
 #include "source/live/timeout.h"
+#include "source/live/usage.h"
 
 #define ORPHAN_TIME (200 * MILLISECOND)
 
@@ -166,6 +167,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
     if (signal && halt_at_signal(trace, tracee, signal))
         signal = SIGSTOP;
     tracee->stops_at_calls = false;
+    usage_sample(trace, tracee, USAGE_AT_STOP);
     if (is_to_be_released(trace, tracee))
         family_release(trace, tracee, signal);
     else if (stop->kind == STOP_GROUP)

@@ -58,6 +58,22 @@ struct pending_call {
     bool shown_blocked;
 };
 
+/* The figures of /proc/PID/schedstat. */
+struct schedule_counts {
+    uint64_t running_ns;
+    uint64_t queued_ns;
+    uint64_t turns; /* on a CPU */
+};
+
+/* What the kernel had counted for a thread at its last sample. */
+struct tracee_usage {
+    struct schedule_counts schedule;
+    uint64_t counted_until; /* the time that its events account for; 0 if it is not sampled */
+    bool was_held;          /* in one of our stops */
+    bool was_job_stopped;
+    struct chunk_disk disk; /* at the entry of the pending call; of size 0 if it is not measured */
+};
+
 struct tracee {
     pid_t tid;
     size_t roster_index;
@@ -70,6 +86,7 @@ struct tracee {
     struct event_signal held_signal; /* waits for the call that it interrupted; number 0 if none */
     struct stop parked_stop;
     struct sleeper sleeper;
+    struct tracee_usage usage;
     struct changed_argument inherited_change; /* a child starts with its parent's registers */
     enum abi inherited_abi;
     struct buffer use_counts; /* of the calls that injections name */

@@ -1,0 +1,25 @@
+/* Samples what the kernel counts for each thread: its time, for WANT_SCHEDULE, and its traffic with
+ * the disk, for WANT_DISK. */
+#ifndef SOURCE_LIVE_USAGE_H
+#define SOURCE_LIVE_USAGE_H
+
+#include "source/live/trace.h"
+
+enum usage_moment {
+    USAGE_AT_STOP, /* it has been served, and is about to be resumed */
+    USAGE_AT_END,
+    USAGE_AT_ANY_TIME,
+};
+
+/* A task's time counts from here. */
+void usage_begin(const struct trace *trace, struct tracee *tracee);
+/* Sends the time since the last sample, after a preview of the call that is in progress. */
+void usage_sample(struct trace *trace, struct tracee *tracee, enum usage_moment moment);
+
+/* Whether calls on this file must stop, so that they can be measured. */
+bool usage_measures_file(const struct trace *trace, const struct file_facts *facts);
+/* With WANT_DISK, at each end of the pending call, after its files have been captured. */
+void usage_enter_call(struct tracee *tracee);
+void usage_leave_call(struct tracee *tracee);
+
+#endif
