@@ -10,6 +10,7 @@ struct run {
     struct code_range range;
     bool traps; /* all int3, so no working program gets there */
     bool after_return;
+    bool starts_long; /* as only an alignment does: a compiler's own nop at a label is one byte */
     bool between_functions;
 };
 
@@ -71,6 +72,7 @@ static uint64_t follow_padding(struct survey *survey, struct run *run, uint64_t 
         if (!(trap && run->traps) && run->range.end + survey->instruction.size > aligned)
             break;
         run->traps &= trap;
+        run->starts_long |= run->range.end == run->range.start && survey->instruction.size > 1;
         run->range.end += survey->instruction.size;
     }
     if (run->range.end > run->range.start && run->range.end <= limit)
@@ -134,7 +136,7 @@ static void note_possible_jumps(struct survey *survey)
 }
 
 /* In a stripped program, the site is the one place that is known to start an instruction. Only what
- * a linker puts between functions will do: traps, or nops from a return to an alignment. */
+ * a linker puts between functions will do: traps, or nops up to an alignment. */
 static void survey_from_site(struct survey *survey, uint64_t limit)
 {
     survey_function(survey, (struct code_range){survey->site, limit}, limit);
@@ -143,7 +145,8 @@ static void survey_from_site(struct survey *survey, uint64_t limit)
     const struct run *runs = (const void *)survey->runs.data;
 
     for (size_t i = 0; i < survey->runs.size / sizeof *runs; i++)
-        if (runs[i].traps || (runs[i].after_return && runs[i].range.end % FUNCTION_ALIGNMENT == 0))
+        if (runs[i].traps || ((runs[i].after_return || runs[i].starts_long) &&
+                              runs[i].range.end % FUNCTION_ALIGNMENT == 0))
             buffer_add(survey->dead, &runs[i].range, sizeof runs[i].range);
 }
 
