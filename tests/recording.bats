@@ -50,6 +50,12 @@ replays_alike() {
     assert_equal "$(sctrace -c --from <(cat run))" "$(sctrace -c --from run)"
 }
 
+@test "- is standard input" {
+    sctrace --record run.sct sh -c 'exit 3' || true
+    run -0 sh -c 'sctrace -t exit --from - <run.sct'
+    assert_match "$output" '^exit_group\(3\)'
+}
+
 @test "a cut recording opens up to its last whole event, with a warning" {
     sctrace --record run ls -l >/dev/null
     sctrace --from run >whole

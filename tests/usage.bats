@@ -83,6 +83,23 @@ refuses() {
     done
 }
 
+@test "a unit of time may be written out, in any case" {
+    for time in 100MS '0.1 seconds' 0.1sec 100000usec; do
+        run -0 sctrace --slower-than "$time" -qq sleep 0.15
+        assert_match "$output" '^clock_nanosleep'
+        run -0 sctrace --slower-than "1000$time" -qq sleep 0.15
+        refute_match "$output" 'clock_nanosleep'
+    done
+}
+
+@test "an optional value may be the next word, if no program has that name" {
+    run -0 sctrace --color always -t exit true
+    assert_match "$output" $'\e\\[1mexit_group'
+    run -0 sctrace --verbose fstat -t fstat true
+    assert_match "$output" 'st_ino='
+    run -127 sctrace --color nosuch
+}
+
 @test "a bad choice" {
     refuses 125 'turbo' --engine=turbo
     refuses 125 'colour' -c --by colour

@@ -10,7 +10,7 @@
 enum option_form {
     OPTION_SWITCH,         /* sets the bool at `offset`, or calls `apply` with null */
     OPTION_VALUE,          /* sets the text at `offset`, or calls `apply` */
-    OPTION_OPTIONAL_VALUE, /* only --name=VALUE gives one */
+    OPTION_OPTIONAL_VALUE, /* --name=VALUE, or a next word that can be nothing else */
     OPTION_OPTIONAL_WORD,  /* so does the next word, unless it is an option */
 };
 

@@ -44,6 +44,21 @@ static bool refuse_long_option(const char *name, struct error *error)
     return error_set(error, "unknown option '%s' (see --help)", name);
 }
 
+/* Whether the next word can only be meant as the option's value, as in `--color never ls`. */
+static bool is_detached_value(const struct option *option, const char *word)
+{
+    struct options scratch;
+    struct error ignored;
+
+    if (!word || *word == '-' || !option->apply || live_can_run(word))
+        return false;
+    options_init(&scratch);
+    bool valid = option->apply(&scratch, word, &ignored);
+
+    options_free(&scratch);
+    return valid;
+}
+
 /* `typed` is how the user spelt the option. */
 static bool apply(struct parser *parser, const struct option *option, const char *typed,
                   const char *value)
@@ -86,6 +101,9 @@ static bool parse_long(struct parser *parser, const char *word)
         return refuse_long_option(name.data, parser->error);
     if (value && option->form == OPTION_SWITCH)
         return error_set(parser->error, "%s takes no value", name.data);
+    if (!value && option->form == OPTION_OPTIONAL_VALUE &&
+        is_detached_value(option, *parser->words))
+        return apply(parser, option, name.data, *parser->words++);
     return apply(parser, option, name.data, value ? value + 1 : NULL);
 }
 

@@ -26,13 +26,18 @@ bool value_number(const char *text, uint64_t lowest, uint64_t highest, uint64_t 
 static uint64_t find_unit(const char *name)
 {
     static const struct {
-        const char *name;
+        const char *names;
         uint64_t nanoseconds;
-    } units[] = {{"", SECOND}, {"s", SECOND},      {"ms", MILLISECOND},  {"us", MICROSECOND},
-                 {"ns", 1},    {"m", 60 * SECOND}, {"min", 60 * SECOND}, {"h", 3600 * SECOND}};
+    } units[] = {
+        {"  s sec secs second seconds ", SECOND},       {" ms msec ", MILLISECOND},
+        {" us usec \xc2\xb5s \xce\xbcs ", MICROSECOND}, {" ns nsec ", 1},
+        {" m min mins minute minutes ", 60 * SECOND},   {" h hour hours ", 3600 * SECOND},
+    };
+    SCOPED_BUFFER word = {0};
 
-    for (size_t i = 0; i < ARRAY_LENGTH(units); i++)
-        if (strcmp(name, units[i].name) == 0)
+    buffer_add_format(&word, " %s ", name);
+    for (size_t i = 0; i < ARRAY_LENGTH(units) && !strchr(name, ' '); i++)
+        if (strcasestr(units[i].names, buffer_text(&word)))
             return units[i].nanoseconds;
     return 0;
 }

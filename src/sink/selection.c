@@ -54,15 +54,28 @@ static bool apply_items(struct selection *selection, char *list, enum selection_
     return named || error_set(error, "the set of calls is empty");
 }
 
+/* A space that stands between two names separates them, as a comma does. */
+static void drop_spaces(const char *set, struct buffer *list)
+{
+    for (const char *at = set; *at; at++) {
+        unsigned char last = list->size ? (unsigned char)list->data[list->size - 1] : ',';
+
+        if (isspace((unsigned char)*at))
+            continue;
+        if (at > set && isspace((unsigned char)at[-1]) && (isalnum(last) || last == ')') &&
+            (isalpha((unsigned char)*at) || strchr("%=!_", *at)))
+            buffer_add_char(list, ',');
+        buffer_add_char(list, *at);
+    }
+}
+
 bool selection_apply(struct selection *selection, const char *set, enum selection_naming naming,
                      struct error *error)
 {
     struct selection draft = *selection;
     SCOPED_BUFFER list = {0};
 
-    for (; *set; set++)
-        if (!isspace((unsigned char)*set))
-            buffer_add_char(&list, *set);
+    drop_spaces(set, &list);
     if (!apply_items(&draft, buffer_text(&list), naming, error))
         return false;
     draft.all = is_uniform(&draft, true);

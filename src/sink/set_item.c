@@ -231,6 +231,9 @@ bool set_item_apply(struct call_set sets[ABI_COUNT], char *item, bool included,
     (void)(cut_suffix(item, "()") || cut_suffix(item, "(2)") || cut_suffix(item, "(3)"));
     for (char *letter = item; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
+    /* As C headers and the kernel's source spell a call. */
+    if (strncmp(item, "sys_", strlen("sys_")) == 0 || strncmp(item, "__nr_", strlen("__nr_")) == 0)
+        *(item = strchr(item + 2, '_')) = '=';
     if (item[0] == '=')
         return put_call(&edit, "", item + 1, "") || edit.optional ||
                refuse_name(item + 1, NAMING_EXACT, error);

@@ -147,6 +147,8 @@ static void a_subcall_is_selected_by_its_own_name(void **state)
 static void spelling_is_forgiven(void **state)
 {
     assert_selects(" Close() ,, BRK (2),", "brk,close");
+    assert_selects("close() brk  = getpid", "brk,close,getpid");
+    assert_selects("SYS_fstat,__NR_brk", "brk,fstat");
     assert_selects("%PURE,none,=Read", "read");
 }
 
