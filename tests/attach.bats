@@ -94,7 +94,7 @@ attach_with_stalled_reader() {
     mkfifo pipe
     exec 7<>pipe
     start tracer sh -c 'exec "$@" 2>pipe 7<&-' sh sctrace -C "$@" -p "$target"
-    wait_until grep -q '^1 0x2 ' "/proc/$tracer/syscall"
+    wait_until is_traced "$target"
 }
 
 is_released_before_the_output_is_read() {
@@ -108,6 +108,7 @@ is_released_before_the_output_is_read() {
 
 @test "a signal releases the process though the reader of the listing has stalled" {
     attach_with_stalled_reader
+    wait_until grep -q '^1 0x2 ' "/proc/$tracer/syscall"
     kill -TERM "$tracer"
     is_released_before_the_output_is_read
 }

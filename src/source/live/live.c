@@ -121,7 +121,7 @@ void live_run(const struct live_options *options, const struct live_consumer *co
         end(&ending);
     }
     loop_trace(&trace);
-    ending.outcome.follows_key = trace.received.typed & SIGNALS_THAT_END;
+    ending.outcome.follows_key = trace.received.typed & (trace.job ? SIGNALS_THAT_END : UINT64_MAX);
     if (trace.job)
         job_outcome(&trace, &ending.outcome, &ending.error);
     if (trace.failed)
