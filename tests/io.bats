@@ -119,7 +119,19 @@ check_cache() {
 }
 
 @test "--cache tells an evicted file from a warm one" {
+    [[ -r /proc/self/io ]] || skip "this kernel does not count a thread's I/O"
     each_engine check_cache
+}
+
+check_cache_descriptors() {
+    sctrace --engine="$engine" --cache --json -o trace "$PROGRAMS/mover" descriptors
+    holds cache '([.rows[].written_bytes] | add) == 10121 and .read_bytes == 1100
+        and (.notes | length) == 1'
+}
+
+@test "--cache measures every call on a file, however its descriptor was made" {
+    [[ -r /proc/self/io ]] || skip "this kernel does not count a thread's I/O"
+    each_engine check_cache_descriptors
 }
 
 check_latency() {

@@ -122,6 +122,7 @@ bool procfs_status(pid_t tid, struct procfs_status *status)
         .pending = number_field(text, "SigPnd", 16) | number_field(text, "ShdPnd", 16),
         .capabilities = number_field(text, "CapPrm", 16),
         .effective_capabilities = number_field(text, "CapEff", 16),
+        .sleeps = number_field(text, "voluntary_ctxt_switches", 10),
     };
     read_ids(procfs_field(text, "Uid"), status->uids);
     read_ids(procfs_field(text, "Gid"), status->gids);

@@ -22,6 +22,7 @@ struct procfs_status {
     uint64_t pending; /* a bit for each signal, from 1 */
     uint64_t capabilities;
     uint64_t effective_capabilities;
+    uint64_t sleeps; /* how often it has given up its CPU, to a stop too */
 };
 
 struct procfs_stat {

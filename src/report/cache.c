@@ -144,14 +144,14 @@ static struct cell *add_row(struct table *table, enum row_kind kind, const struc
     return row;
 }
 
-/* What reached the disk, or will, comes before any amount of hits. */
+/* What came from the disk goes before any amount of the rest. */
 static uint64_t weigh_file(struct path_row *row)
 {
-    const uint64_t most_hits = UINT64_C(1) << 48;
+    const uint64_t ceiling = UINT64_C(1) << 44;
     const struct cached_file *file = path_row_figures(row);
-    uint64_t slow_bytes = file->disk_bytes + file->dirtied_bytes;
 
-    return slow_bytes ? most_hits + slow_bytes : MIN(file->read_bytes, most_hits);
+    return file->disk_bytes ? ceiling + file->disk_bytes
+                            : MIN(file->read_bytes + file->dirtied_bytes, ceiling);
 }
 
 static void add_files(void *context, struct ranking ranking)

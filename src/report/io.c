@@ -134,7 +134,7 @@ static void name_file(struct cell *cell, struct path_row *row)
     const struct io_file *file = path_row_figures(row);
 
     if (file->endpoints)
-        cell_set_text(cell, file->endpoints);
+        cell_set_bytes(cell, file->endpoints, file->endpoints_size);
     else
         cell_set_bytes(cell, row->path, row->path_size);
 }

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "base/array.h"
 #include "base/units.h"
 #include "event/start.h"
 
@@ -34,7 +35,7 @@ void report_set_bar(struct cell *cell, double share, size_t width)
 {
     SCOPED_BUFFER bar = {0};
 
-    buffer_add_repeated(&bar, '#', (size_t)(share * (double)width + 0.5));
+    buffer_add_repeated(&bar, '#', (size_t)(MIN(share, 1) * (double)width + 0.5));
     cell_set_bytes(cell, bar.data, bar.size);
 }
 

@@ -2,8 +2,9 @@
  *
  * A sample says how long the thread ran and how long it slept, but not in which call. Each stop is
  * sampled, so a call that stops has a span to itself and its figures are measured. Calls that do
- * not stop share a span. Its sleep then goes first to the calls that are likeliest to sleep, and
- * its running to what is left of each call, in proportion. */
+ * not stop share a span. Its sleep then goes first to the calls that are likeliest to sleep, its
+ * waiting for a CPU to those that took far longer than their like, and its running to what is left
+ * of each call, in proportion. */
 #ifndef REPORT_SPAN_H
 #define REPORT_SPAN_H
 

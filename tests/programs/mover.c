@@ -99,10 +99,10 @@ static void touch_many_files(int count)
 {
     for (int i = 0; i < count; i++) {
         snprintf(data, sizeof data, "%d", i);
-        int fd = memfd_create(data, 0);
+        int fd = create(data);
 
         put(fd, 1, 1);
-        CHECK(close(fd) == 0);
+        CHECK(close(fd) == 0 && unlink(data) == 0);
     }
 }
 

@@ -133,7 +133,7 @@ void family_end(struct trace *trace, struct tracee *tracee, int status)
     fast_forget(trace, tracee);
     if (tracee->process) {
         call_abandon(trace, tracee, false);
-        usage_sample(trace, tracee, USAGE_AT_END);
+        usage_sample(trace, tracee, false);
         emit_name_if_changed(trace, tracee);
         if (tracee->process->tracees == 1)
             emit_cpu(trace, tracee);
@@ -161,7 +161,7 @@ void family_sample(struct trace *trace)
             continue;
         /* One thread can name another through /proc, which is no call that we watch for. */
         emit_name_if_changed(trace, tracee);
-        usage_sample(trace, tracee, USAGE_AT_ANY_TIME);
+        usage_sample(trace, tracee, false);
         if (tracee->process->last_sample != trace->samples)
             emit_cpu(trace, tracee);
         tracee->process->last_sample = trace->samples;

@@ -167,7 +167,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
     if (signal && halt_at_signal(trace, tracee, signal))
         signal = SIGSTOP;
     tracee->stops_at_calls = false;
-    usage_sample(trace, tracee, USAGE_AT_STOP);
+    usage_sample(trace, tracee, true);
     if (is_to_be_released(trace, tracee))
         family_release(trace, tracee, signal);
     else if (stop->kind == STOP_GROUP)

@@ -58,19 +58,18 @@ struct pending_call {
     bool shown_blocked;
 };
 
-/* The figures of /proc/PID/schedstat. */
 struct schedule_counts {
     uint64_t running_ns;
     uint64_t queued_ns;
-    uint64_t turns; /* on a CPU */
+    uint64_t sleeps; /* stops included */
+    char state;
 };
 
 /* What the kernel had counted for a thread at its last sample. */
 struct tracee_usage {
     struct schedule_counts schedule;
     uint64_t counted_until; /* the time that its events account for; 0 if it is not sampled */
-    bool was_held;          /* in one of our stops */
-    bool was_job_stopped;
+    bool was_asleep;
     struct chunk_disk disk; /* at the entry of the pending call; of size 0 if it is not measured */
 };
 

@@ -11,13 +11,15 @@
 static bool read_schedule(pid_t tid, struct schedule_counts *counts)
 {
     SCOPED_BUFFER file = {0};
+    struct procfs_status status;
     char *next;
 
-    if (!procfs_read(tid, "schedstat", &file))
+    if (!procfs_status(tid, &status) || !procfs_read(tid, "schedstat", &file))
         return false;
     counts->running_ns = strtoull(file.data, &next, 10);
-    counts->queued_ns = strtoull(next, &next, 10);
-    counts->turns = strtoull(next, NULL, 10);
+    counts->queued_ns = strtoull(next, NULL, 10);
+    counts->sleeps = status.sleeps;
+    counts->state = status.state;
     return true;
 }
 
@@ -25,10 +27,8 @@ void usage_begin(const struct trace *trace, struct tracee *tracee)
 {
     struct tracee_usage *usage = &tracee->usage;
 
-    if (trace->options->wants & WANT_SCHEDULE && read_schedule(tracee->tid, &usage->schedule)) {
+    if (trace->options->wants & WANT_SCHEDULE && read_schedule(tracee->tid, &usage->schedule))
         usage->counted_until = clock_now();
-        usage->was_held = true;
-    }
 }
 
 static uint64_t excess(uint64_t amount, uint64_t part)
@@ -36,28 +36,17 @@ static uint64_t excess(uint64_t amount, uint64_t part)
     return amount - MIN(amount, part);
 }
 
-static char state_of(const struct tracee *tracee, enum usage_moment moment)
-{
-    struct procfs_status status = {.state = moment == USAGE_AT_END ? 'Z' : 't'};
-
-    if (moment == USAGE_AT_ANY_TIME)
-        procfs_status(tracee->tid, &status);
-    return status.state;
-}
-
-void usage_sample(struct trace *trace, struct tracee *tracee, enum usage_moment moment)
+void usage_sample(struct trace *trace, struct tracee *tracee, bool served)
 {
     const struct pending_call *call = &tracee->call;
     struct tracee_usage *usage = &tracee->usage;
     const struct schedule_counts *before = &usage->schedule;
     struct schedule_counts counts;
 
-    if (!usage->counted_until || !trace_reports_on(trace, tracee))
+    if (!usage->counted_until || !trace_reports_on(trace, tracee) ||
+        !read_schedule(tracee->tid, &counts) || counts.running_ns == 0)
         return;
-    char state = state_of(tracee, moment);
-
-    if (!read_schedule(tracee->tid, &counts) || counts.turns == 0)
-        return;
+    char state = counts.state;
     uint64_t now = clock_now();
     struct event_schedule event = {.running_ns = excess(counts.running_ns, before->running_ns),
                                    .queued_ns = excess(counts.queued_ns, before->queued_ns)};
@@ -68,10 +57,10 @@ void usage_sample(struct trace *trace, struct tracee *tracee, enum usage_moment 
     /* A leader that has exited is not asleep, however long its threads keep it a zombie. */
     if (state == 'Z' && call->row && call->row->traits & NEVER_RETURNS)
         idle = 0;
-    /* If it has had no turn on a CPU but the one that we gave it, it has waited only for us. */
-    if (state == 't' && !usage->was_job_stopped && counts.turns <= before->turns + usage->was_held)
+    /* If it has given up its CPU for nothing but this stop, it has waited only for us. */
+    if (state == 't' && !usage->was_asleep && counts.sleeps <= before->sleeps + 1)
         event.held_ns = idle;
-    else if (moment == USAGE_AT_STOP)
+    else if (served)
         event.held_ns = MIN(idle, excess(now, trace->now));
     event.asleep_ns = idle - event.held_ns;
     if (call->state != OUTSIDE_CALL && call->entered < trace->now)
@@ -79,8 +68,7 @@ void usage_sample(struct trace *trace, struct tracee *tracee, enum usage_moment 
     emit_schedule(trace, tracee, &event);
     usage->schedule = counts;
     usage->counted_until += event.running_ns + event.queued_ns + idle;
-    usage->was_held = state == 't';
-    usage->was_job_stopped = tracee->job_stopped;
+    usage->was_asleep = tracee->job_stopped || (state != 't' && state != 'R');
 }
 
 static bool read_disk(pid_t tid, struct chunk_disk *counts)

@@ -5,16 +5,11 @@
 
 #include "source/live/trace.h"
 
-enum usage_moment {
-    USAGE_AT_STOP, /* it has been served, and is about to be resumed */
-    USAGE_AT_END,
-    USAGE_AT_ANY_TIME,
-};
-
 /* A task's time counts from here. */
 void usage_begin(const struct trace *trace, struct tracee *tracee);
-/* Sends the time since the last sample, after a preview of the call that is in progress. */
-void usage_sample(struct trace *trace, struct tracee *tracee, enum usage_moment moment);
+/* Sends the time since the last sample, after a preview of the call that is in progress.
+ * `served` says that the tracee is about to be resumed from the present stop. */
+void usage_sample(struct trace *trace, struct tracee *tracee, bool served);
 
 /* Whether calls on this file must stop, so that they can be measured. */
 bool usage_measures_file(const struct trace *trace, const struct file_facts *facts);
