@@ -154,7 +154,8 @@ static void add_contents(struct planner *planner, const struct type *type, struc
     }
     if (type->kind != TYPE_IRREGULAR && !layout_of(type, ABI_X86_64).has_pointers)
         return;
-    if (type->kind != TYPE_STRUCT || type->is_union) {
+    /* A show function may take a pointer for something other than its type says. */
+    if (type->kind != TYPE_STRUCT || type->is_union || type->show) {
         planner->plan->stops = true;
         return;
     }

@@ -70,23 +70,21 @@ static uint64_t count_elements(struct draft *draft, const struct plan_step *step
 {
     const uint8_t *place = holder + step->sibling_offset;
     int32_t narrow = *(const loose_int *)place;
-    uint64_t sibling = step->sibling_size == 8 ? *(const loose_word *)place
-                       : narrow < 0            ? 0
-                                               : (uint64_t)narrow;
+    uint64_t sibling = step->sibling_size == 8 ? *(const loose_word *)place : (uint64_t)narrow;
     bool ended;
 
     switch (step->length) {
     case STEP_SIBLING:
         return sibling;
     case STEP_BITS:
-        return (sibling + 63) / 64 * 8;
+        return narrow < 0 ? 0 : (sibling + 63) / 64 * 8;
     case STEP_RESULT:
         return LEAST(sibling, draft->result);
     case STEP_POINTED:
         if (copy_in(draft, (uint8_t *)&narrow, sibling, sizeof narrow, false, &ended) <
             sizeof narrow)
             return 0;
-        return narrow < 0 ? 0 : (uint64_t)narrow;
+        return (uint64_t)narrow;
     case STEP_TRANSFER:
         if (draft->phase == PHASE_EXIT) {
             sibling = LEAST(sibling, draft->transfer);
@@ -138,12 +136,13 @@ static bool run_steps(struct draft *draft, const struct plan_step *step, size_t 
         if (!is_due(draft, step))
             continue;
         uint64_t elements = count_elements(draft, step, holder);
-
-        if (!address || !elements || !step->limit)
-            continue;
-        if (step->kind == STEP_REFUSAL)
-            return false;
         bool string = step->kind == STEP_STRING;
+
+        if (!address || (!elements && !string) || !step->limit)
+            continue;
+        /* What a negative length means depends on the call. */
+        if (step->kind == STEP_REFUSAL || (int64_t)elements < 0)
+            return false;
         /* One byte more tells a string of just that length from a longer one. */
         const struct chunk_memory *chunk =
             add_chunk(draft, address, LEAST(elements, step->limit) * step->unit + string, string);

@@ -25,6 +25,7 @@ enum concern {
     CONCERN_FILES,   /* it changes what the stub takes for known, if files are tracked */
     CONCERN_PATHS,   /* likewise, if paths are wanted */
     CONCERN_RENAME,  /* likewise, and any open file may be the one */
+    CONCERN_UNLINK,  /* likewise, but only a listing tells that a file is deleted */
 };
 
 static const uint8_t concerns[CALL_COUNT] = {
@@ -48,7 +49,15 @@ static const uint8_t concerns[CALL_COUNT] = {
     [CALL_close_range] = CONCERN_FILES,   [CALL_chdir] = CONCERN_PATHS,
     [CALL_fchdir] = CONCERN_PATHS,        [CALL_rename] = CONCERN_RENAME,
     [CALL_renameat] = CONCERN_RENAME,     [CALL_renameat2] = CONCERN_RENAME,
+    [CALL_unlink] = CONCERN_UNLINK,       [CALL_unlinkat] = CONCERN_UNLINK,
+    [CALL_rmdir] = CONCERN_UNLINK,
 };
+
+static bool changes_paths(const struct live_options *options, const struct call_row *row)
+{
+    return options->wants & WANT_PATHS &&
+           (concerns[row->id] != CONCERN_UNLINK || options->wants & WANT_ARGUMENTS);
+}
 
 bool guard_must_see(struct plan *plan, const struct live_options *options,
                     const struct call_row *row, const uint64_t args[CALL_MAX_ARGS])
@@ -56,14 +65,14 @@ bool guard_must_see(struct plan *plan, const struct live_options *options,
     if (row->id == CALL_mmap)
         return !plan_depend_on(plan, args, 3, MAP_FIXED, 0);
     if (concerns[row->id] >= CONCERN_PATHS)
-        return options->wants & WANT_PATHS;
+        return changes_paths(options, row);
     return concerns[row->id] != CONCERN_NONE;
 }
 
 static bool changes_known_files(const struct live_options *options, const struct call_row *row)
 {
     if (concerns[row->id] >= CONCERN_PATHS)
-        return options->wants & WANT_PATHS;
+        return changes_paths(options, row);
     return (row->traits & RETURNS_FD || row->id == CALL_close || row->id == CALL_fcntl ||
             row->id == CALL_connect || row->id == CALL_bind ||
             concerns[row->id] == CONCERN_FILES) &&
@@ -275,8 +284,8 @@ void fast_leave(const struct trace *trace, struct tracee *tracee)
         forget_files(thread, second, second);
     else if (call_is(call, CALL_connect) || call_is(call, CALL_bind))
         forget_files(thread, first, first);
-    else if (call->row && concerns[call->row->id] == CONCERN_RENAME &&
-             trace->options->wants & WANT_PATHS)
+    else if (call->row && concerns[call->row->id] >= CONCERN_RENAME &&
+             changes_paths(trace->options, call->row))
         forget_files(thread, 0, UINT32_MAX);
 }
 
@@ -289,6 +298,9 @@ void fast_note_file(const struct tracee *tracee, int fd, const struct file_facts
         facts->kind == FILE_SIGNALS || facts->flags & FILE_NETLINK ||
         (facts->flags & (FILE_INTERNET | FILE_CONNECTED | FILE_LOOPBACK)) == FILE_INTERNET;
 
+    /* A socket that has no peer gets its address from whichever call first needs one. */
+    special |= facts->kind == FILE_SOCKET && facts->endpoints_size &&
+               !memmem(facts->endpoints, facts->endpoints_size, "->", 2);
     if (known && fd >= 0 && fd < STUB_DESCRIPTORS && !special && !thread->space->closings)
         known[fd] = 1;
 }
