@@ -95,6 +95,14 @@ listings_agree() {
     done
 }
 
+@test "a descriptor's name follows renaming, unlinking and binding" {
+    for engine in ptrace fast; do
+        sctrace --engine="$engine" -yy -t write,close,sendto -o "$engine" "$HOT" changes
+    done
+    diff <(masked ptrace) <(masked fast)
+    assert_equal "$(grep -c 'new>(deleted)' fast)" 100
+}
+
 @test "filtered listings equal the ptrace engine's" {
     listings_agree -P "$PWD/data"
     mostly_fast summary read write writev close

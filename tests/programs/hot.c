@@ -2,6 +2,7 @@
  * also builds with musl. */
 #include "cases/added.h"
 #include "release.h"
+#include <netinet/in.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/select.h>
@@ -72,6 +73,25 @@ static void mixed(void)
         use_files();
         use_sockets(ends);
         use_waits(ends[0], epoll);
+    }
+}
+
+/* What its descriptors are called changes while they are open. */
+static void changes(void)
+{
+    struct sockaddr_in self = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int sink = socket(AF_INET, SOCK_DGRAM, 0);
+
+    CHECK(bind(sink, (void *)&self, sizeof self) == 0);
+    CHECK(getsockname(sink, (void *)&self, &(socklen_t){sizeof self}) == 0);
+    for (int i = 0; i < ROUNDS; i++) {
+        int fd = open("old", O_WRONLY | O_CREAT, 0600);
+
+        CHECK(write(fd, text, 1) == 1 && rename("old", "new") == 0);
+        CHECK(write(fd, text, 1) == 1 && unlink("new") == 0);
+        CHECK(write(fd, text, 1) == 1 && close(fd) == 0);
+        fd = socket(AF_INET, SOCK_DGRAM, 0);
+        CHECK(sendto(fd, text, 1, 0, (void *)&self, sizeof self) == 1 && close(fd) == 0);
     }
 }
 
@@ -275,7 +295,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } workloads[] = {WORKLOAD(mixed),   WORKLOAD(killed),   WORKLOAD(execs), WORKLOAD(reuse),
                      WORKLOAD(sharing), WORKLOAD(crowd),    WORKLOAD(flood), WORKLOAD(scribbles),
-                     WORKLOAD(blocks),  WORKLOAD(outlives), WORKLOAD(naps)};
+                     WORKLOAD(blocks),  WORKLOAD(outlives), WORKLOAD(naps),  WORKLOAD(changes)};
 
     for (int i = 0; argc == 2 && i < COUNT(workloads); i++) {
         if (strcmp(argv[1], workloads[i].name) == 0) {

@@ -5,7 +5,7 @@
 #include "source/fast/plans.h"
 #include "stub/capture.c" /* NOLINT(bugprone-suspicious-include): it is not in the library. */
 
-enum { ROUNDS = 60, ROUNDS_FOR_A_COMMAND = 6 };
+enum { ROUNDS = 200, ROUNDS_FOR_A_COMMAND = 20 };
 
 struct sweep {
     uint64_t seed;
@@ -44,7 +44,7 @@ static int64_t some_result(struct sweep *sweep, enum call_id id, const uint64_t 
         return -EFAULT;
     if (id == CALL_sendmmsg || id == CALL_recvmmsg)
         return MIN(result, (int64_t)(uint32_t)args[2]);
-    return id == CALL_getcwd ? result + 1 : result;
+    return result;
 }
 
 static bool describe_socket(void *context, int fd, struct file_facts *facts)
