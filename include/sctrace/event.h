@@ -36,6 +36,9 @@ enum want {
     WANT_BLOCKED_CALLS = 1 << 7, /* EVENT_BLOCKED */
     WANT_SCHEDULE = 1 << 8,      /* EVENT_SCHEDULE and EVENT_PENDING */
     WANT_DISK = 1 << 9,          /* CHUNK_DISK */
+    WANT_PROCESSES = 1 << 12,    /* EVENT_COMMAND and EVENT_CPU_TIME */
+    WANT_DIRECTORIES = 1 << 13,  /* where each relative path of the selected calls starts */
+    WANT_CAUSES = 1 << 14,       /* CHUNK_CAUSE */
 };
 
 enum event_kind {
@@ -54,6 +57,8 @@ enum event_kind {
     EVENT_GAP = 13,    /* struct event_gap */
     EVENT_SCHEDULE = 14, /* struct event_schedule */
     EVENT_PENDING = 15,  /* struct event_call: the call in progress at the next EVENT_SCHEDULE */
+    EVENT_COMMAND = 18,  /* struct event_command: after an exec, and for a process attached to */
+    EVENT_CPU_TIME = 19, /* struct event_cpu_time */
 };
 
 struct event {
@@ -170,6 +175,24 @@ struct event_schedule {
     uint64_t asleep_ns;
 };
 
+/* The same, to the nanosecond, with user and kernel time together. */
+struct event_cpu_time {
+    struct event head;
+    uint64_t used_ns;
+};
+
+enum command_flag {
+    COMMAND_CUT = 1 << 0, /* the line is longer than what is here */
+};
+
+/* The command line of the task's process. */
+struct event_command {
+    struct event head;
+    uint32_t size;
+    uint32_t reserved;
+    char words[]; /* each ended by a NUL, unless the program has written over them */
+};
+
 enum gap {
     GAP_IO_URING = 1,          /* operations in its rings make no calls */
     GAP_OUTER_FILTER = 2,      /* an inherited seccomp filter hides the calls that it refuses */
@@ -190,7 +213,7 @@ struct event_gap {
 
 enum phase { PHASE_ENTRY = 0, PHASE_EXIT = 1 };
 
-enum chunk_kind { CHUNK_MEMORY = 1, CHUNK_FILE = 2, CHUNK_DISK = 3 };
+enum chunk_kind { CHUNK_MEMORY = 1, CHUNK_FILE = 2, CHUNK_DISK = 3, CHUNK_CAUSE = 5 };
 
 struct chunk {
     uint32_t size; /* without the padding that aligns the next chunk */
@@ -254,6 +277,33 @@ struct chunk_file {
     /* The path as /proc shows it; then, to the end of the chunk, a socket's endpoints, as in
      * "TCP:[127.0.0.1:80->127.0.0.1:4000]". Either may be empty, and neither has a NUL. */
     char text[];
+};
+
+/* The comments tell what the culprit is, and what the detail is if there is one. */
+enum cause {
+    CAUSE_UNKNOWN = 0,
+    CAUSE_NO_FILE = 1,       /* the last component; a similar name beside it */
+    CAUSE_NO_DIRECTORY = 2,  /* an earlier one; likewise */
+    CAUSE_DANGLING_LINK = 3, /* the link; its text */
+    CAUSE_NOT_DIRECTORY = 4,
+    CAUSE_LINK_LOOP = 5,
+    CAUSE_NO_INTERPRETER = 6, /* the program; what follows its #! */
+    CAUSE_NO_SEARCH = 7,      /* this and the next three come with mode, owner and user */
+    CAUSE_NO_READ = 8,
+    CAUSE_NO_WRITE = 9,
+    CAUSE_NO_EXECUTE = 10,
+};
+
+/* Why a call on a path failed, as the file system showed soon afterwards. Only the first failure
+ * of one call on one path with one error has it. */
+struct chunk_cause {
+    struct chunk head;
+    uint16_t cause;
+    uint16_t culprit_size;
+    uint32_t mode;
+    uint32_t owner;
+    uint32_t user; /* who was refused */
+    char text[];   /* the culprit's path; then, to the end of the chunk, the detail. No NULs. */
 };
 
 #endif

@@ -123,6 +123,7 @@ bool options_complete(struct options *options, struct error *error)
     options->live.injection_count = options->injections.size / sizeof(struct injection);
     options->live.releases_early = options->call_limit;
     options->reports.calls_chosen = options->calls_chosen;
+    options->reports.calls_sifted = sieve_holds_back_calls(&options->sieve);
     choose_traced_calls(options);
     options->live.calls = options->traced;
     options->live.pids = (const void *)options->pids.data;

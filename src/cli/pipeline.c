@@ -110,7 +110,8 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
         !options->hides_sleeping)
         wants |= WANT_BLOCKED_CALLS;
     if (options->record_path)
-        wants |= WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS;
+        wants |= WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS |
+                 WANT_PROCESSES | WANT_DIRECTORIES | WANT_CAUSES;
     return wants | sieve_wants(&options->sieve);
 }
 

@@ -231,8 +231,26 @@ const struct chunk *evidence_chunk(struct evidence *evidence, enum chunk_kind ki
     return chunk;
 }
 
+void evidence_add_cause(struct evidence *evidence, const struct chunk_cause *cause,
+                        const struct buffer *culprit, const struct buffer *detail)
+{
+    uint16_t culprit_size = (uint16_t)MIN(culprit->size, UINT16_MAX);
+    size_t size = sizeof *cause + culprit_size + detail->size;
+    struct chunk_cause *chunk = begin_chunk(evidence, size);
+
+    *chunk = *cause;
+    chunk->culprit_size = culprit_size;
+    chunk->head = (struct chunk){(uint32_t)size, CHUNK_CAUSE, (uint8_t)evidence->phase, 0};
+    if (culprit->size)
+        memcpy(chunk->text, culprit->data, culprit_size);
+    if (detail->size)
+        memcpy(chunk->text + culprit_size, detail->data, detail->size);
+    end_chunk(evidence, &chunk->head);
+}
+
 static bool chunk_is_sound(const struct chunk *chunk)
 {
+    const struct chunk_cause *cause = (const void *)chunk;
     const struct chunk_file *file = (const void *)chunk;
 
     if (chunk->kind == CHUNK_MEMORY)
@@ -241,6 +259,8 @@ static bool chunk_is_sound(const struct chunk *chunk)
         return chunk->size >= sizeof(struct chunk_disk);
     if (chunk->kind == CHUNK_FILE)
         return chunk->size >= sizeof *file && file->path_size <= chunk->size - sizeof *file;
+    if (chunk->kind == CHUNK_CAUSE)
+        return chunk->size >= sizeof *cause && cause->culprit_size <= chunk->size - sizeof *cause;
     return chunk->size >= sizeof *chunk;
 }
 

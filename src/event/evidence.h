@@ -70,6 +70,10 @@ bool evidence_file(struct evidence *evidence, enum phase phase, int fd, struct f
 /* For a kind that a call has at most one of. Null if it has none. */
 const struct chunk *evidence_chunk(struct evidence *evidence, enum chunk_kind kind);
 
+/* While capturing. The head and the culprit's size are filled in here. */
+void evidence_add_cause(struct evidence *evidence, const struct chunk_cause *cause,
+                        const struct buffer *culprit, const struct buffer *detail);
+
 /* Whether the chunks of an untrusted call lie within it. Nothing above checks that again. */
 bool evidence_is_sound(const struct event_call *call);
 /* The size is a multiple of EVENT_ALIGNMENT. */

@@ -104,6 +104,8 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     case EVENT_BLOCKED:
     case EVENT_SIGNAL:
     case EVENT_STOP:
+    case EVENT_COMMAND:
+    case EVENT_CPU_TIME:
     case EVENT_CPU:
     case EVENT_SCHEDULE:
     case EVENT_PENDING:

@@ -103,6 +103,26 @@ struct path_row *path_table_get(struct path_table *table, uint64_t tag, const ch
     return table->rows[table->count++] = slot->row;
 }
 
+static int compare_weights(const void *left, const void *right, void *context)
+{
+    uint64_t (**weigh)(struct path_row * row) = context;
+    struct path_row *first = *(struct path_row *const *)left;
+    struct path_row *second = *(struct path_row *const *)right;
+    uint64_t one = (*weigh)(first);
+    uint64_t other = (*weigh)(second);
+
+    if (one != other)
+        return one > other ? -1 : 1;
+    return first->order < second->order ? -1 : 1;
+}
+
+void path_table_sort(struct path_table *table, uint64_t (*weigh)(struct path_row *row))
+{
+    if (table->count)
+        qsort_r(table->rows, table->count, sizeof(struct path_row *), compare_weights,
+                (void *)&weigh);
+}
+
 void path_table_add_note(const struct path_table *table, struct sheet *sheet)
 {
     if (table->other)

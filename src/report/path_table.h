@@ -38,6 +38,9 @@ struct path_row *path_table_get(struct path_table *table, uint64_t tag, const ch
 struct path_row *path_table_find(const struct path_table *table, uint64_t tag, const char *path,
                                  size_t size);
 
+/* The greatest weight first, and then the earliest. */
+void path_table_sort(struct path_table *table, uint64_t (*weigh)(struct path_row *row));
+
 /* Says so, if any path has been merged into "other". */
 void path_table_add_note(const struct path_table *table, struct sheet *sheet);
 

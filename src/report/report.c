@@ -65,6 +65,12 @@ void report_add_tracing_cost(struct sheet *sheet, const struct model *model, uin
                        "each call's time includes a stop for tracing, which takes microseconds.");
 }
 
+void report_add_rows_left_out(struct sheet *sheet, size_t count)
+{
+    if (count)
+        sheet_add_text(sheet, ITEM_LINE, "(%zu more; see --rows)", count);
+}
+
 void report_add_gaps(struct sheet *sheet, const struct model *model)
 {
     static const char *const notes[GAP_COUNT] = {

@@ -24,11 +24,15 @@ struct report {
 };
 
 extern const struct report cache_report;
+extern const struct report failures_report;
+extern const struct report findings_report;
 extern const struct report io_report;
 extern const struct report latency_report;
+extern const struct report procs_report;
 extern const struct report score_report;
 extern const struct report states_report;
 extern const struct report summary_report;
+extern const struct report wakeups_report;
 
 const char *report_execname(const struct model *model);
 
@@ -41,6 +45,9 @@ void report_find_file(struct evidence *evidence, int fd, struct file_facts *fact
 
 /* A share, from 0 to 1, of the width. */
 void report_set_bar(struct cell *cell, double share, size_t width);
+
+/* Adds a line, if there are any. */
+void report_add_rows_left_out(struct sheet *sheet, size_t count);
 
 /* Adds a note for each thing that the source knows it missed. */
 void report_add_gaps(struct sheet *sheet, const struct model *model);

@@ -9,9 +9,11 @@
 #include <stdlib.h>
 
 static const struct report *const registry[REPORT_COUNT] = {
-    [REPORT_SUMMARY] = &summary_report, [REPORT_IO] = &io_report,
-    [REPORT_CACHE] = &cache_report,     [REPORT_LATENCY] = &latency_report,
-    [REPORT_STATES] = &states_report,   [REPORT_SCORE] = &score_report,
+    [REPORT_SUMMARY] = &summary_report,   [REPORT_IO] = &io_report,
+    [REPORT_CACHE] = &cache_report,       [REPORT_LATENCY] = &latency_report,
+    [REPORT_STATES] = &states_report,     [REPORT_WAKEUPS] = &wakeups_report,
+    [REPORT_PROCS] = &procs_report,       [REPORT_FAILURES] = &failures_report,
+    [REPORT_FINDINGS] = &findings_report, [REPORT_SCORE] = &score_report,
 };
 
 struct reports {

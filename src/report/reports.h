@@ -14,6 +14,10 @@ enum report_kind {
     REPORT_CACHE,
     REPORT_LATENCY,
     REPORT_STATES,
+    REPORT_WAKEUPS,
+    REPORT_PROCS,
+    REPORT_FAILURES,
+    REPORT_FINDINGS,
     REPORT_SCORE,
     REPORT_COUNT
 };
@@ -30,6 +34,7 @@ struct report_options {
     const char *columns; /* -U, or null */
     size_t rows;         /* 0 for all */
     bool calls_chosen;   /* by -t or -e trace= */
+    bool calls_sifted;   /* by their files, results or times */
     bool at_intervals;
     bool json;
     bool color;

@@ -9,8 +9,11 @@
 #include "report/call_columns.h"
 #include "report/call_table.h"
 #include "report/report.h"
+#include "report/waste.h"
 
 #include <signal.h>
+
+enum { TOP_FINDINGS = 3 };
 
 struct summary {
     const struct report_options *options;
@@ -18,6 +21,7 @@ struct summary {
     struct call_columns columns;
     struct groups groups;
     struct polling polling;
+    struct waste waste;
     uint64_t signals[NSIG];
     bool filtered; /* some call was left out */
 };
@@ -44,6 +48,7 @@ static void *summary_create(const struct report_options *options, struct error *
     summary->order = order;
     summary->columns = columns;
     summary->groups.grouping = options->grouping;
+    waste_init(&summary->waste, WASTE_BY_DESCRIPTOR, options->grouping);
     return summary;
 }
 
@@ -53,6 +58,7 @@ static void summary_destroy(void *state)
 
     call_columns_free(&summary->columns);
     groups_free(&summary->groups);
+    waste_free(&summary->waste);
     free(summary);
 }
 
@@ -67,6 +73,7 @@ static void summary_observe(void *state, const struct observation *observation)
 {
     struct summary *summary = state;
 
+    waste_observe(&summary->waste, observation);
     if (observation->event->kind == EVENT_SIGNAL) {
         observe_signal(summary, EVENT_AS(event_signal, observation->event), observation->selected);
     } else if (observation->event->kind != EVENT_CALL) {
@@ -154,6 +161,14 @@ static void add_signals(struct sheet *sheet, const struct summary *summary)
     }
 }
 
+static bool sees_all_calls(const struct summary *summary, const struct model *model)
+{
+    const char *calls = start_property(model->start, PROPERTY_CALLS);
+
+    return !summary->filtered && !summary->options->calls_sifted &&
+           (!calls || strcmp(calls, "all") == 0);
+}
+
 static void add_polling(struct sheet *sheet, const struct summary *summary,
                         const struct model *model)
 {
@@ -163,8 +178,7 @@ static void add_polling(struct sheet *sheet, const struct summary *summary,
         {"timeouts", "timeouts", CELL_COUNT, 0},
     };
     struct table *table = sheet_add_table(sheet, "polling", columns, ARRAY_LENGTH(columns));
-    const char *calls = start_property(model->start, PROPERTY_CALLS);
-    bool filtered = summary->filtered || (calls && strcmp(calls, "all") != 0);
+    bool filtered = !sees_all_calls(summary, model);
 
     table->sideways = true;
     for (enum polling_family family = 0; family < POLLING_FAMILIES; family++) {
@@ -226,6 +240,19 @@ static void add_limit_notes(struct sheet *sheet, const struct groups *groups,
                        "to save memory, the quietest tasks that have ended are merged.");
 }
 
+/* With a close unseen, two files would be taken for one. */
+static void add_findings(struct sheet *sheet, struct summary *summary, const struct model *model)
+{
+    if (summary->options->chosen[REPORT_FINDINGS] || !sees_all_calls(summary, model))
+        return;
+    struct finding_list *list = waste_judge(&summary->waste, model);
+
+    if (list->found.count == 0)
+        return;
+    finding_list_add_table(list, sheet, "findings", TOP_FINDINGS);
+    sheet_add_text(sheet, ITEM_LINE, "--findings names the files, and looks for more.");
+}
+
 static void summary_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     struct summary *summary = state;
@@ -254,6 +281,7 @@ static void summary_fill(void *state, const struct model *model, struct sheet *s
     report_add_paths_taken(sheet, model, total.calls, total.fast_calls);
     add_limit_notes(sheet, &summary->groups, &all);
     report_add_gaps(sheet, model);
+    add_findings(sheet, summary, model);
     tally_free(&total);
     tallies_free(&all);
 }

@@ -101,11 +101,46 @@ static void add_parts(struct buffer *out, const struct cell *cell, size_t width)
     }
 }
 
+static void add_words(struct buffer *out, const struct buffer *words, size_t width)
+{
+    static const char dots[] = "...";
+    SCOPED_BUFFER text = {0};
+    size_t kept = 0;
+
+    for (size_t at = 0, size; at < words->size; at += size + 1) {
+        size = strnlen(words->data + at, words->size - at);
+        buffer_add_text(&text, at ? " " : "");
+        escape_text(&text, words->data + at, size);
+    }
+    if (cell_text_width(text.data, text.size) <= width) {
+        buffer_add(out, text.data, text.size);
+        return;
+    }
+    for (size_t used = strlen(dots), size; kept < text.size; kept += size) {
+        size = unit_size(text.data + kept, text.size - kept);
+        used += cell_text_width(text.data + kept, size);
+        if (used > width)
+            break;
+    }
+    buffer_add(out, text.data, kept);
+    buffer_add_text(out, dots);
+}
+
 void cell_text_add(struct buffer *out, enum cell_type type, const struct cell *cell, size_t width)
 {
-    if (cell->state == CELL_UNSET)
+    if (cell->state == CELL_UNSET || cell->state == CELL_HOLDS_NULL)
         return;
     switch (type) {
+    case CELL_RATE:
+        buffer_add_format(out, "%.*f", (cell->real < 99.95) + (cell->real < 0.995), cell->real);
+        break;
+    case CELL_FLAG:
+        buffer_add_text(out, cell->number ? "*" : "");
+        break;
+    case CELL_WORDS:
+        add_words(out, cell->data, width);
+        break;
+    case CELL_REMARK:
     case CELL_TEXT:
         escape_text(out, cell->data->data, cell->data->size);
         break;

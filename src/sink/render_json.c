@@ -27,6 +27,16 @@ static void add_buckets(const char *key, const struct cell *cell, struct buffer 
     json_close_array(out);
 }
 
+static void add_words(const char *key, const struct buffer *words, struct buffer *out)
+{
+    json_open_array(out, key);
+    for (size_t at = 0, size; at < words->size; at += size + 1) {
+        size = strnlen(words->data + at, words->size - at);
+        json_bytes(out, NULL, words->data + at, size);
+    }
+    json_close_array(out);
+}
+
 static void add_cell(const struct column *column, const struct cell *cell, struct buffer *out)
 {
     if (!column->key || cell->state == CELL_UNSET)
@@ -35,11 +45,15 @@ static void add_cell(const struct column *column, const struct cell *cell, struc
         json_null(out, column->key);
     else if (column->type == CELL_BUCKETS)
         add_buckets(column->key, cell, out);
+    else if (column->type == CELL_WORDS)
+        add_words(column->key, cell->data, out);
+    else if (column->type == CELL_FLAG)
+        json_boolean(out, column->key, cell->number);
     else if (column->type == CELL_PARTS)
         add_parts(column->key, cell, out);
     else if (cell->state == CELL_HOLDS_DATA)
         json_bytes(out, column->key, cell->data->data, cell->data->size);
-    else if (column->type == CELL_PERCENT)
+    else if (column->type == CELL_PERCENT || column->type == CELL_RATE)
         json_real(out, column->key, cell->real);
     else
         json_unsigned(out, column->key, cell->number);

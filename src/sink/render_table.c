@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum { WIDEST_GAP = 3, USUAL_GAP = 2, NARROWEST_GAP = 1, NARROWEST_FLEXIBLE = 24 };
+enum { REMARK_INDENT = 4 };
 
 struct layout {
     const struct table *table;
@@ -21,14 +22,16 @@ struct layout {
 
 static bool is_figure(enum cell_type type)
 {
-    return type != CELL_TEXT && type != CELL_PATH && type != CELL_PARTS;
+    return type != CELL_TEXT && type != CELL_PATH && type != CELL_PARTS && type != CELL_FLAG &&
+           type != CELL_WORDS && type != CELL_REMARK;
 }
 
 static bool is_flexible(const struct layout *layout, size_t column)
 {
     enum cell_type type = layout->table->columns[column].type;
 
-    return type == CELL_PARTS || (type == CELL_PATH && layout->style->terminal);
+    return type == CELL_PARTS || type == CELL_WORDS ||
+           (type == CELL_PATH && layout->style->terminal);
 }
 
 /* Leaves the cell in layout->text, and returns its style. Zeros recede, so that figures stand out.
@@ -88,6 +91,8 @@ static void measure(struct layout *layout)
     const struct table *table = layout->table;
 
     for (size_t j = 0; j < table->column_count; j++) {
+        if (table->columns[j].type == CELL_REMARK)
+            continue;
         for (size_t i = 0; table->columns[j].heading && i < table->row_count; i++) {
             const struct row *row = table->rows[i];
 
@@ -134,7 +139,7 @@ static void fit(struct layout *layout)
     if (excess_width(layout))
         layout->gap = USUAL_GAP;
     for (size_t j = 0; j < table->column_count; j++) {
-        if (table->columns[j].type != CELL_PATH && table->columns[j].type != CELL_PARTS)
+        if (table->columns[j].type != CELL_PATH && !is_flexible(layout, j))
             continue;
         size_t *width = &layout->widths[j];
 
@@ -163,6 +168,29 @@ static void put_headings(struct layout *layout, size_t section)
     end_line(layout);
 }
 
+/* Lines break at spaces only, so a word that is too long overflows. */
+static void put_remark(struct layout *layout, const struct cell *cell)
+{
+    size_t used = 0;
+
+    format_cell(layout, CELL_REMARK, cell, SIZE_MAX);
+    for (const char *word = buffer_text(&layout->text); *word;) {
+        size_t size = strcspn(word, " ");
+        size_t width = cell_text_width(word, size);
+
+        if (used && used + 1 + width > TEXT_WIDTH) {
+            end_line(layout);
+            used = 0;
+        }
+        buffer_add_repeated(layout->out, ' ', used ? 1 : REMARK_INDENT);
+        buffer_add(layout->out, word, size);
+        used += (used ? 1 : REMARK_INDENT) + width;
+        word += size + (word[size] == ' ');
+    }
+    if (used)
+        end_line(layout);
+}
+
 static void put_row(struct layout *layout, const struct row *row)
 {
     for (size_t j = 0; j < layout->table->column_count; j++) {
@@ -177,6 +205,9 @@ static void put_row(struct layout *layout, const struct row *row)
         put_text(layout, row->kind == ROW_TOTAL ? STYLE_FAINT : code, width, is_figure(type));
     }
     end_line(layout);
+    for (size_t j = 0; j < layout->table->column_count; j++)
+        if (layout->table->columns[j].type == CELL_REMARK && layout->table->columns[j].heading)
+            put_remark(layout, &row->cells[j]);
 }
 
 /* The pointers are into the table's array of rows, so they also tell the order of adding. */

@@ -69,6 +69,11 @@ void cell_set_real(struct cell *cell, double real)
     *cell = (struct cell){CELL_HOLDS_FIGURE, .real = real};
 }
 
+void cell_set_null(struct cell *cell)
+{
+    *cell = (struct cell){CELL_HOLDS_NULL, .number = 0};
+}
+
 void cell_set_bytes(struct cell *cell, const void *bytes, size_t size)
 {
     struct buffer *data = memory_zeroed(1, sizeof *data);

@@ -20,6 +20,10 @@ enum cell_type {
     CELL_PERCENT,  /* a real */
     CELL_PARTS,    /* named counts, largest first */
     CELL_BUCKETS,  /* an array of struct cell_bucket, for JSON only */
+    CELL_RATE,     /* a real */
+    CELL_FLAG,     /* a number: true or false, and a star in text */
+    CELL_WORDS,    /* untrusted strings, each ended by a NUL; text may lose its end */
+    CELL_REMARK,   /* untrusted prose, which text puts on lines of its own below the row */
 };
 
 enum { PART_NAME_SIZE = 40 };
@@ -90,6 +94,8 @@ struct cell *table_add_row(struct table *table, size_t section, enum row_kind ki
 void cell_free(struct cell *cell);
 void cell_set_number(struct cell *cell, uint64_t number);
 void cell_set_real(struct cell *cell, double real);
+/* As if it were unset, but JSON keeps its key. */
+void cell_set_null(struct cell *cell);
 void cell_set_bytes(struct cell *cell, const void *bytes, size_t size);
 void cell_set_text(struct cell *cell, const char *text);
 /* Sets a cell to have no parts. */

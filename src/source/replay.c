@@ -77,6 +77,8 @@ static size_t least_size(enum event_kind kind)
         [EVENT_GAP] = sizeof(struct event_gap),
         [EVENT_SCHEDULE] = sizeof(struct event_schedule),
         [EVENT_PENDING] = sizeof(struct event_call),
+        [EVENT_COMMAND] = sizeof(struct event_command),
+        [EVENT_CPU_TIME] = sizeof(struct event_cpu_time),
     };
 
     return (size_t)kind < ARRAY_LENGTH(sizes) ? sizes[kind] : 0;
@@ -126,6 +128,10 @@ static const char *find_fault(const struct event *event, bool first)
         return find_schedule_fault(EVENT_AS(event_schedule, event));
     case EVENT_SIGNAL:
         return find_signal_fault(EVENT_AS(event_signal, event)->number);
+    case EVENT_COMMAND:
+        if (EVENT_AS(event_command, event)->size > event->size - sizeof(struct event_command))
+            return "a command line does not fit in its event";
+        return NULL;
     case EVENT_STOP:
         return find_signal_fault(EVENT_AS(event_stop, event)->signal);
     default:

@@ -6,6 +6,8 @@
 #include "model/polling.h"
 #include "model/traffic.h"
 #include "sink/call_data.h"
+#include "sink/call_subject.h"
+#include "source/live/causes.h"
 #include "source/live/emit.h"
 #include "source/live/probe.h"
 #include "source/live/usage.h"
@@ -43,6 +45,8 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
         traffic_capture(&call->event, call->row, evidence);
         polling_capture(&call->event, call->row, evidence);
     }
+    if (options->wants & WANT_DIRECTORIES && call->selected && evidence->phase == PHASE_ENTRY)
+        call_subject_capture(&call->event, call->row, evidence);
     if (call->recorded && !(options->wants & WANT_PATHS))
         return;
     if (options->wants & WANT_ARGUMENTS && call->selected) {
@@ -205,6 +209,8 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
         capture(trace, call, &evidence);
         if (trace->options->wants & WANT_DISK)
             usage_leave_call(tracee);
+        if (trace->options->wants & WANT_CAUSES && call->selected)
+            causes_capture(trace, tracee, &evidence);
         emit_call(trace, tracee, EVENT_CALL, end);
     }
     call->state = OUTSIDE_CALL;

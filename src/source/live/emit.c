@@ -83,6 +83,43 @@ void emit_gap(struct trace *trace, enum gap gap)
     trace->gaps |= 1U << gap;
 }
 
+static void emit_command(struct trace *trace, const struct tracee *tracee)
+{
+    enum { LONGEST_COMMAND = 32 << 10 };
+    SCOPED_BUFFER words = {0};
+
+    if (!(trace->options->wants & WANT_PROCESSES) || !trace_reports_on(trace, tracee) ||
+        !procfs_read(tracee->tid, "cmdline", &words))
+        return;
+    struct event_command event = {
+        .head.flags = words.size > LONGEST_COMMAND ? COMMAND_CUT : 0,
+        .size = (uint32_t)MIN(words.size, LONGEST_COMMAND),
+    };
+
+    words.size = event.size;
+    queue(trace, tracee, EVENT_COMMAND, &event, sizeof event, &words);
+}
+
+/* Since this was last asked. The clock of a process that has ended lasts until it is reaped. */
+static uint64_t take_cpu_time(struct traced_process *process)
+{
+    uint64_t before = process->cpu_ns;
+    struct timespec used;
+    clockid_t clock;
+
+    if (clock_getcpuclockid(process->pid, &clock) == 0 && clock_gettime(clock, &used) == 0)
+        process->cpu_ns = MAX(before, (uint64_t)used.tv_sec * SECOND + (uint64_t)used.tv_nsec);
+    return process->cpu_ns - before;
+}
+
+static void emit_cpu_time(struct trace *trace, const struct tracee *tracee)
+{
+    struct event_cpu_time event = {.used_ns = take_cpu_time(tracee->process)};
+
+    if (event.used_ns)
+        queue_for(trace, tracee, EVENT_CPU_TIME, &event, sizeof event);
+}
+
 void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *creator,
                pid_t parent_pid)
 {
@@ -99,6 +136,10 @@ void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *
     memcpy(event.name, tracee->name, sizeof event.name);
     queue_for(trace, tracee, EVENT_TASK, &event, sizeof event);
     usage_begin(trace, tracee);
+    if (!creator && tracee->process->serial == tracee->serial) {
+        take_cpu_time(tracee->process);
+        emit_command(trace, tracee);
+    }
 }
 
 void emit_exec(struct trace *trace, struct tracee *tracee)
@@ -108,6 +149,7 @@ void emit_exec(struct trace *trace, struct tracee *tracee)
     procfs_name(tracee->tid, tracee->name);
     memcpy(event.name, tracee->name, sizeof event.name);
     queue_for(trace, tracee, EVENT_EXEC, &event, sizeof event);
+    emit_command(trace, tracee);
 }
 
 void emit_name_if_changed(struct trace *trace, struct tracee *tracee)
@@ -164,6 +206,8 @@ void emit_cpu(struct trace *trace, const struct tracee *tracee)
     struct traced_process *process = tracee->process;
     struct procfs_stat stat;
 
+    if (trace->options->wants & WANT_PROCESSES)
+        emit_cpu_time(trace, tracee);
     if (!trace_reports_on(trace, tracee) || !procfs_process_stat(process->pid, &stat))
         return;
     struct event_cpu event = {

@@ -48,7 +48,8 @@ struct trace {
     struct buffer events; /* made while tracees are stopped, and delivered when they run again */
     struct buffer path;   /* room for the probe */
     struct buffer endpoints;
-    uint32_t gaps; /* a bit for each that was sent */
+    struct causes *causes; /* null until a failure is looked into */
+    uint32_t gaps;         /* a bit for each that was sent */
     uint32_t notices;
     struct received_signals received; /* the latest that sctrace itself got */
 };

@@ -16,6 +16,7 @@ struct traced_process {
     bool own_filter;     /* whose verdicts could hide calls from our filter */
     uint64_t user_ticks; /* as far as they have been reported, or were used before attaching */
     uint64_t kernel_ticks;
+    uint64_t cpu_ns;
     uint64_t last_sample;
 };
 

@@ -1,0 +1,92 @@
+# --failures on paths that are broken in known ways.
+
+load helpers
+load diagnosing
+
+setup() {
+    harness_setup
+    need jq
+}
+
+# assert_cause PATH ERRNO REGEX
+assert_cause() {
+    assert_match "$(report failures trace ".rows[] | select(.path == \"$PWD/$1\" and .errno == \"$2\").cause")" "$3"
+}
+
+causes() {
+    mkdir conf locked
+    touch conf/app.conf plain
+    install -m 0 /dev/null secret
+    chmod 0 locked
+    ln -s nowhere dangling
+    ln -s loop loop
+    printf '#!/no/shell\n' >script
+    chmod +x script
+    sctrace --engine="$engine" --failures --json -o trace sh -c 'cat conf/app.cnof cnof/a/b \
+        dangling/x loop locked/key secret plain/x; ./script; ./plain; mv plain gone/new; true' 2>/dev/null
+    chmod 700 locked
+    assert_cause conf/app.cnof ENOENT 'did you mean app.conf\?'
+    assert_cause cnof/a/b ENOENT "directory $PWD/cnof is missing; did you mean conf"
+    assert_cause dangling/x ENOENT "$PWD/dangling is a dangling link to nowhere"
+    assert_cause loop ELOOP 'loop of links'
+    assert_cause locked/key EACCES "may not enter $PWD/locked \(mode 0000"
+    assert_cause secret EACCES 'may not read it'
+    assert_cause plain/x ENOTDIR "$PWD/plain is not a directory"
+    assert_cause script ENOENT 'interpreter /no/shell'
+    assert_cause plain EACCES 'may not execute it'
+    assert_cause plain ENOENT "directory $PWD/gone is missing"
+}
+
+@test "each cause is named" { each_engine causes; }
+
+counts() {
+    sctrace --engine="$engine" --failures -c --json -o trace "$PROGRAMS/wasteful" missing-path 700
+    assert_equal "$(report failures trace '.rows[0] | [.path, .errno, .calls]')" "[\"$PWD/absent\",\"ENOENT\",700]"
+    assert_equal "$(report failures trace '[.rows[], .routine[] | .calls] | add')" \
+        "$(report summary trace .errors)"
+}
+
+@test "every error of the summary is in some row" { each_engine counts; }
+
+@test "probing and searches that end well are folded" {
+    LANG=xx_YY.UTF-8 LD_LIBRARY_PATH=/no/such:$PWD sctrace --failures --json -o trace \
+        env -u LC_ALL PATH=/no/a:/no/b:/usr/bin:/bin cat /dev/null
+    assert_equal "$(report failures trace '[.rows[].path]')" \
+        '["(searches that found the file elsewhere)","(loader and locale probing)"]'
+}
+
+@test "a library that is never found is not folded" {
+    need python3
+    sctrace --failures --json -o trace python3 -Ic 'import ctypes; ctypes.CDLL("libnone.so.1")' 2>/dev/null || true
+    assert_match "$(report failures trace '.rows[] | select(.path == "libnone.so.1").cause')" 'not found'
+}
+
+@test "a FIFO on the way is not opened, and an injected error gets no cause" {
+    mkfifo fifo
+    sctrace --failures --json -o trace cat fifo/x 2>/dev/null || true
+    assert_cause fifo/x ENOTDIR 'fifo is not a directory'
+    sctrace --failures --json -o trace -P gone/x -e inject=openat:error=ENOENT cat gone/x 2>/dev/null || true
+    assert_cause gone/x ENOENT '^No such file'
+}
+
+@test "past the limit, paths merge and no call is lost" {
+    sctrace --failures --json -o trace "$PROGRAMS/wasteful" many-paths 110000
+    assert_equal "$(report failures trace '[.rows[], .routine[] | .calls] | add')" "$(report failures trace .errors)"
+    assert_match "$(report failures trace '.notes[]')" 'merged into "other"'
+}
+
+@test "names are escaped, and causes wrap" {
+    ln -s "$(seq -s ' ' 50)"$'\e' link
+    sctrace --failures -o trace cat link 2>/dev/null || true
+    assert_match "$(<trace)" '^    .* 50\\033$'
+    refute_match "$(grep '^    ' trace | grep -v /)" '^.{81}'
+}
+
+@test "a plain recording has the causes" {
+    sctrace --record run.sct cat gone/x 2>/dev/null || true
+    sctrace --failures --by command --json --from run.sct >trace
+    assert_cause gone/x ENOENT 'gone is missing'
+    assert_equal "$(report failures trace '.rows[0].command')" cat
+}
+
+@test "failures replay" { assert_replays --failures sh -c 'cat a/b; ls -l c /proc/1/fd'; }
