@@ -154,6 +154,8 @@ built_program_agrees() {
     assert_equal "$(score_of trace written_bytes) $(score_of trace transmitted_bytes)" "2400 4000"
     assert_calls trace write=6400
     [[ $(summary_of trace write fast_calls) -gt 1000 ]]
+    sctrace --engine=fast -y -t write -o trace "$HOT" reuse
+    assert_equal "$(grep -c '</dev/null>' trace) $(grep -c '<socket:' trace)" "2400 4000"
 }
 
 @test "bytes go to the right kind of file however memory and descriptors are shared" {
@@ -228,10 +230,10 @@ lacks_segment() {
 }
 
 @test "times are right where the kernel does not trust the TSC" {
-    source=/sys/devices/system/clocksource/clocksource0/current_clocksource
+    setting=/sys/devices/system/clocksource/clocksource0/current_clocksource
     echo hpet >clocksource
-    unshare -rm mount --bind clocksource "$source" || skip "user namespaces are not available"
-    unshare -rm sh -c 'mount --bind clocksource "$0" && exec "$@"' "$source" \
+    unshare -rm mount --bind clocksource "$setting" || skip "user namespaces are not available"
+    unshare -rm sh -c 'mount --bind clocksource "$0" && exec "$@"' "$setting" \
         sctrace --engine=fast -c --json -o trace "$HOT" naps
     mostly_fast trace poll
     [[ $(summary_of trace poll max_ns) -ge 300000000 ]]

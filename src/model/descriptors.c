@@ -166,6 +166,21 @@ void descriptors_begin_close(struct descriptors *table, int fd)
     forget(table, (uint32_t)fd, (uint32_t)fd);
 }
 
+void descriptors_begin_close_range(struct descriptors *table, const struct event_call *call)
+{
+    /* With a flag, it closes nothing in this table. */
+    if ((uint32_t)call->args[2] == 0)
+        forget(table, (uint32_t)call->args[0], (uint32_t)call->args[1]);
+}
+
+/* Another thread may have looked an old file up meanwhile, or have made a new one. */
+static void finish_closing(struct descriptors *table, uint32_t first, uint32_t last)
+{
+    for (size_t fd = first; fd <= last && fd < table->count; fd++)
+        if (!table->entries[fd].made)
+            replace(&table->entries[fd], (struct entry){0});
+}
+
 static void put_made(struct descriptors *table, uint32_t fd, struct entry entry)
 {
     entry.made = true;
@@ -224,9 +239,12 @@ static void follow_success(struct descriptors **table, const struct event_call *
         put_made(*table, result, get(*table, first));
         break;
     case CALL_close_range:
-        if (call->args[2] & RANGE_UNSHARE)
+        if (call->args[2] & RANGE_UNSHARE) {
             unshare_table(table);
-        forget(*table, first, second);
+            forget(*table, first, second);
+        } else if ((uint32_t)call->args[2] == 0) {
+            finish_closing(*table, first, second);
+        }
         break;
     case CALL_chdir:
     case CALL_fchdir:
@@ -251,9 +269,8 @@ void descriptors_follow(struct descriptors **table, const struct event_call *cal
 
     /* These two do their work even when they fail. */
     if (row->id == CALL_close) {
-        /* Another thread may have looked the old file up meanwhile, or have made a new one. */
-        if (!(call->head.flags & CALL_FAST) && !get(*table, first).made)
-            forget(*table, first, first);
+        if (!(call->head.flags & CALL_FAST))
+            finish_closing(*table, first, first);
     } else if (row->id == CALL_connect || row->id == CALL_bind) {
         if (first < (*table)->count)
             (*table)->entries[first].exact = false;

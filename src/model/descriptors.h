@@ -23,6 +23,7 @@ void descriptors_learn(struct descriptors *table, int fd, const struct file_fact
 
 /* A descriptor's number is free for another thread as soon as its close has begun. */
 void descriptors_begin_close(struct descriptors *table, int fd);
+void descriptors_begin_close_range(struct descriptors *table, const struct event_call *call);
 /* Follows a call that is over. It may give the task a table of its own. */
 void descriptors_follow(struct descriptors **table, const struct event_call *call,
                         const struct call_row *row);

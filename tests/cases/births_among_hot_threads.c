@@ -9,6 +9,7 @@ static void *make_children(void *unused)
         CHECK_EQ(syscall(SYS_getpid), self);
     for (int i = 0; i < 4; i++) {
         /* The first form comes through a site that is hot. */
+        /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork) */
         pid_t child = i % 2 ? (pid_t)syscall(SYS_fork) : vfork();
 
         if (child == 0) {

@@ -95,6 +95,8 @@ static void use_file(struct task *task, int fd, int other, uint64_t choice)
         follow(task, CALL_fcntl, fd, F_GETFL, other);
         break;
     case 3:
+        descriptors_begin_close_range(
+            task->table, &(struct event_call){.args = {(uint64_t)fd, (uint64_t)other}});
         for (int each = fd; each <= other; each++)
             task->files[each] = 0;
         follow(task, CALL_close_range, fd, other, fd <= other ? 0 : -EINVAL);

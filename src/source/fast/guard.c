@@ -231,7 +231,9 @@ static void forget_files(const struct fast_thread *thread, uint32_t first, uint3
 static void guard_closing(struct trace *trace, struct fast_thread *thread, enum call_id id,
                           const uint64_t *args)
 {
-    forget_files(thread, (uint32_t)args[0], (uint32_t)args[id == CALL_close_range]);
+    bool replaces = id == CALL_dup2 || id == CALL_dup3;
+
+    forget_files(thread, (uint32_t)args[replaces], (uint32_t)args[id != CALL_close]);
     space_set_closing(thread, fast_tracks_files(trace->options));
     thread->banned |= id == CALL_close_range && args[2] & RANGE_UNSHARE;
 }
@@ -264,7 +266,8 @@ bool fast_enter(struct trace *trace, struct tracee *tracee)
         guard_mappings(trace, thread, row->id, args);
     else if (concerns[row->id] == CONCERN_SETTING)
         guard_setting(trace, thread, row->id, args);
-    else if (row->id == CALL_close || row->id == CALL_close_range)
+    else if (row->id == CALL_close || row->id == CALL_close_range || row->id == CALL_dup2 ||
+             row->id == CALL_dup3)
         guard_closing(trace, thread, row->id, args);
     return thread->holds_space || changes_known_files(trace->options, row);
 }
@@ -274,15 +277,10 @@ void fast_leave(const struct trace *trace, struct tracee *tracee)
     struct fast_thread *thread = space_thread(tracee);
     const struct pending_call *call = &tracee->call;
     uint32_t first = (uint32_t)call->event.args[0];
-    uint32_t second = (uint32_t)call->event.args[1];
 
     space_release_hold(thread);
     space_set_closing(thread, false);
-    if (call_is(call, CALL_close_range))
-        forget_files(thread, first, second);
-    else if (call_is(call, CALL_dup2) || call_is(call, CALL_dup3))
-        forget_files(thread, second, second);
-    else if (call_is(call, CALL_connect) || call_is(call, CALL_bind))
+    if (call_is(call, CALL_connect) || call_is(call, CALL_bind))
         forget_files(thread, first, first);
     else if (call->row && concerns[call->row->id] >= CONCERN_RENAME &&
              changes_paths(trace->options, call->row))

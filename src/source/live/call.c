@@ -114,6 +114,8 @@ static void examine_entry(struct trace *trace, struct tracee *tracee)
         usage_enter_call(tracee);
     if (call_is(call, CALL_close))
         descriptors_begin_close(tracee->descriptors, (int)call->event.args[0]);
+    else if (call_is(call, CALL_close_range))
+        descriptors_begin_close_range(tracee->descriptors, &call->event);
     /* The time since the stop is ours, not the call's. */
     call->wait_began = call->entered = call->recorded ? trace->now : clock_now();
     if (call->selected && options->wants & WANT_BLOCKED_CALLS)
