@@ -22,7 +22,13 @@ enum {
 /* The convention of one call. A 64-bit process may use several. */
 enum abi { ABI_X86_64 = 0, ABI_I386 = 1, ABI_COUNT };
 
-enum engine { ENGINE_AUTO = 0, ENGINE_PTRACE = 1, ENGINE_SECCOMP = 2, ENGINE_FAST = 3 };
+enum engine {
+    ENGINE_AUTO = 0,
+    ENGINE_PTRACE = 1,
+    ENGINE_SECCOMP = 2,
+    ENGINE_FAST = 3,
+    ENGINE_SNAPSHOT = 4
+};
 
 /* What consumers need of a source. The union of all wants is all that a source gathers. */
 enum want {
@@ -39,6 +45,7 @@ enum want {
     WANT_PROCESSES = 1 << 12,    /* EVENT_COMMAND and EVENT_CPU_TIME */
     WANT_DIRECTORIES = 1 << 13,  /* where each relative path of the selected calls starts */
     WANT_CAUSES = 1 << 14,       /* CHUNK_CAUSE */
+    WANT_WAITS = 1 << 16,        /* EVENT_WAIT */
 };
 
 enum event_kind {
@@ -59,6 +66,7 @@ enum event_kind {
     EVENT_PENDING = 15,  /* struct event_call: the call in progress at the next EVENT_SCHEDULE */
     EVENT_COMMAND = 18,  /* struct event_command: after an exec, and for a process attached to */
     EVENT_CPU_TIME = 19, /* struct event_cpu_time */
+    EVENT_WAIT = 22,     /* struct event_wait */
 };
 
 struct event {
@@ -207,6 +215,44 @@ struct event_gap {
     struct event head;
     uint32_t gap;
     uint32_t reserved;
+};
+
+enum wait_kind {
+    WAIT_OTHER = 0,
+    WAIT_FUTEX = 1,
+    WAIT_MUTEX = 2,
+    WAIT_RWLOCK = 3,
+    WAIT_JOIN = 4,
+    WAIT_CHILD = 5,
+    WAIT_PIPE_WRITER = 6, /* for somebody to write */
+    WAIT_PIPE_READER = 7,
+    WAIT_FILE_LOCK = 8,
+    WAIT_SOCKET_WRITER = 9,
+    WAIT_SOCKET_READER = 10,
+    WAIT_ACCEPT = 11,
+    WAIT_COUNT
+};
+
+enum wait_flag {
+    WAIT_TIMED = 1 << 0,
+    WAIT_STEADY = 1 << 1, /* the thread did not run at all while the snapshot was taken */
+    WAIT_OWNER_GONE = 1 << 2,
+};
+
+struct wait_party {
+    int32_t tid;
+    int32_t pid;
+    char name[EVENT_NAME_SIZE];
+};
+
+/* What a thread of a snapshot waits for. If it is in a call, an EVENT_BLOCKED precedes this. */
+struct event_wait {
+    struct event head;
+    uint64_t object; /* a lock's address, or a file's inode */
+    uint16_t kind;
+    uint8_t state; /* the letter in /proc */
+    uint8_t reserved[5];
+    /* To the end of the event, a struct wait_party for each thread that could end the wait. */
 };
 
 /* Chunks make a call self-contained: the memory and the files that it referred to. */

@@ -40,9 +40,26 @@ static void note_idle_injections(const struct options *options)
         notice("%s is not among the traced calls, so nothing is injected into it", missing);
 }
 
+static bool check_snapshot(const struct options *options, struct error *error)
+{
+    bool others = options->keep_listing || options->score_chosen || options->record_path ||
+                  options->interval_ns || options->duration_ns || options->live_option ||
+                  options->live.engine != ENGINE_AUTO || options_filter_calls(options);
+
+    if (!options->reports.chosen[REPORT_STUCK])
+        return true;
+    if (!options->pids.size)
+        return error_set(error, "--stuck looks at running processes: give -p PID");
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
+        others |= kind != REPORT_STUCK && options->reports.chosen[kind];
+    return !others ||
+           error_set(error, "--stuck takes one snapshot without attaching, so it cannot go with "
+                            "other reports or with options that trace");
+}
+
 bool conflicts_check(const struct options *options, struct error *error)
 {
-    if (!check_control(options, error))
+    if (!check_control(options, error) || !check_snapshot(options, error))
         return false;
     if (options->listing.separately && options->output_path &&
         destination_is_command(options->output_path))

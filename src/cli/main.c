@@ -48,6 +48,8 @@ static int run(char *const *words, struct options *options)
         return print(PACKAGE_STRING "\n");
     if (options->action == ACTION_LIST_CALLS)
         return list_calls(options->calls);
+    if (options->reports.chosen[REPORT_STUCK])
+        return run_snapshot(options);
     return options->replay_path ? run_replay(options) : run_live(options);
 }
 

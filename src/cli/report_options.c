@@ -55,6 +55,7 @@ static bool set_interval(struct options *options, const char *value, struct erro
 const struct option report_options[] = {
     {'c', "--summary-only", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_SUMMARY])},
     {'C', "--summary", OPTION_SWITCH, .apply = choose_summary_and_listing},
+    {0, "--stuck", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_STUCK])},
     {0, "--score", OPTION_SWITCH, OPTION_FIELD(score_chosen)},
     {0, "--io", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_IO])},
     {0, "--cache", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_CACHE])},

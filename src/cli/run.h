@@ -5,6 +5,7 @@
 #include "cli/options.h"
 
 int run_live(struct options *options);
+int run_snapshot(struct options *options);
 int run_replay(struct options *options);
 
 #endif

@@ -28,6 +28,8 @@ const char *engine_name(enum engine engine)
         return "seccomp";
     case ENGINE_FAST:
         return "fast";
+    case ENGINE_SNAPSHOT:
+        return "snapshot";
     }
     return "unknown";
 }

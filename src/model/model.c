@@ -109,6 +109,7 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     case EVENT_CPU:
     case EVENT_SCHEDULE:
     case EVENT_PENDING:
+    case EVENT_WAIT:
         *task = model->recent = find_task(model, event->task);
         if (model->recent)
             apply_to_task(model, event, model->recent);

@@ -2,20 +2,18 @@
 
 #include "base/array.h"
 #include "os/procfs.h"
+#include "os/socket_peer.h"
 
 #include <arpa/inet.h>
 #include <inttypes.h>
 #include <linux/netlink.h>
-#include <linux/rtnetlink.h>
-#include <linux/sock_diag.h>
-#include <linux/unix_diag.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/un.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { ENTRY_SIZE = 24, PROTOCOL_SIZE = 32, REPLY_SIZE = 1024 };
+enum { ENTRY_SIZE = 24, PROTOCOL_SIZE = 32 };
 
 static uint16_t port_of(const struct sockaddr_storage *address)
 {
@@ -47,53 +45,14 @@ static void add_internet_ends(struct buffer *out, const struct socket_ends *ends
     }
 }
 
-/* Returns 0 if there is none, or if the socket is of another network namespace. */
-static uint32_t find_unix_peer(uint64_t inode)
-{
-    struct {
-        struct nlmsghdr head;
-        struct unix_diag_req body;
-    } request = {
-        {sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST, 0, 0},
-        {AF_UNIX, 0, 0, UINT32_MAX, (uint32_t)inode, UDIAG_SHOW_PEER, {UINT32_MAX, UINT32_MAX}},
-    };
-    union {
-        struct nlmsghdr head;
-        char bytes[REPLY_SIZE];
-    } reply;
-    int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
-
-    if (fd < 0)
-        return 0;
-    ssize_t size = send(fd, &request, sizeof request, 0) < 0
-                       ? -1
-                       : recv(fd, &reply, sizeof reply, MSG_DONTWAIT);
-    size_t at = NLMSG_SPACE(sizeof(struct unix_diag_msg));
-
-    close(fd);
-    if (size < (ssize_t)at || reply.head.nlmsg_type != SOCK_DIAG_BY_FAMILY)
-        return 0;
-    for (struct {
-             struct rtattr head;
-             uint32_t value;
-         } item;
-         at + sizeof item <= (size_t)size;
-         at += MAX(align_up(item.head.rta_len, RTA_ALIGNTO), sizeof item.head)) {
-        memcpy(&item, reply.bytes + at, sizeof item);
-        if (item.head.rta_type == UNIX_DIAG_PEER)
-            return item.value;
-    }
-    return 0;
-}
-
 static void add_unix_ends(struct buffer *out, uint64_t inode, const struct socket_ends *ends)
 {
     const char *name = ((const struct sockaddr_un *)(const void *)&ends->local)->sun_path;
-    uint32_t peer = find_unix_peer(inode);
+    uint64_t peer = socket_unix_peer(inode);
 
     buffer_add_unsigned(out, inode);
     if (peer)
-        buffer_add_format(out, "->%" PRIu32, peer);
+        buffer_add_format(out, "->%" PRIu64, peer);
     if (ends->local_size <= offsetof(struct sockaddr_un, sun_path))
         return;
     size_t size =

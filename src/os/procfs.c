@@ -17,12 +17,13 @@
 enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_USER = 14, STAT_KERNEL = 15, STAT_CPU = 39 };
 enum { READ_SIZE = 4096 };
 
-bool procfs_is_ours(void)
+bool procfs_check(struct error *error)
 {
     char target[32] = "";
 
-    return readlink("/proc/self", target, sizeof target - 1) > 0 &&
-           strtol(target, NULL, 10) == getpid();
+    return (readlink("/proc/self", target, sizeof target - 1) > 0 &&
+            strtol(target, NULL, 10) == getpid()) ||
+           error_set(error, "/proc is not mounted, or belongs to another pid namespace");
 }
 
 bool procfs_is_closed_to_us(pid_t tid)
@@ -104,6 +105,13 @@ static void read_ids(const char *text, unsigned ids[3])
     }
 }
 
+static pid_t innermost_id(const char *ids, pid_t otherwise)
+{
+    for (char *end; isdigit((unsigned char)*ids); ids = end + (*end == '\t'))
+        otherwise = (pid_t)strtol(ids, &end, 10);
+    return otherwise;
+}
+
 bool procfs_status(pid_t tid, struct procfs_status *status)
 {
     SCOPED_BUFFER file = {0};
@@ -120,6 +128,9 @@ bool procfs_status(pid_t tid, struct procfs_status *status)
         .kernel_thread = number_field(text, "Kthread", 10),
         .seccomp_mode = (int)number_field(text, "Seccomp", 10),
         .pending = number_field(text, "SigPnd", 16) | number_field(text, "ShdPnd", 16),
+        .own_tid = innermost_id(procfs_field(text, "NSpid"), tid),
+        .switches = number_field(text, "voluntary_ctxt_switches", 10) +
+                    number_field(text, "nonvoluntary_ctxt_switches", 10),
         .capabilities = number_field(text, "CapPrm", 16),
         .effective_capabilities = number_field(text, "CapEff", 16),
         .sleeps = number_field(text, "voluntary_ctxt_switches", 10),

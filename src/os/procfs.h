@@ -3,6 +3,7 @@
 #define OS_PROCFS_H
 
 #include "base/buffer.h"
+#include "base/diagnostic.h"
 #include "sctrace/event.h"
 
 #include <stdbool.h>
@@ -14,12 +15,14 @@ struct procfs_status {
     pid_t pid;
     pid_t parent;
     pid_t tracer;
+    pid_t own_tid; /* in its own pid namespace */
     uid_t uids[3]; /* real, effective, saved */
     gid_t gids[3];
     char state;
     bool kernel_thread;
     int seccomp_mode;
-    uint64_t pending; /* a bit for each signal, from 1 */
+    uint64_t pending;  /* a bit for each signal, from 1 */
+    uint64_t switches; /* how often it has left a CPU */
     uint64_t capabilities;
     uint64_t effective_capabilities;
     uint64_t sleeps; /* how often it has given up its CPU, to a stop too */
@@ -38,7 +41,7 @@ struct id_list {
 };
 
 /* Whether /proc is mounted, and belongs to our pid namespace. */
-bool procfs_is_ours(void);
+bool procfs_check(struct error *error);
 /* True of a process that is not dumpable, or is another user's. */
 bool procfs_is_closed_to_us(pid_t tid);
 

@@ -4,6 +4,8 @@
 #include "os/procfs.h"
 
 #include <ctype.h>
+#include <elf.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,13 +15,48 @@ struct last_run {
     uint64_t sleeps;
 };
 
-int32_t sleeper_call_number(pid_t tid)
+static bool read_registers(pid_t tid, struct event_call *call)
 {
     SCOPED_BUFFER text = {0};
+    char *next;
 
     if (!procfs_read(tid, "syscall", &text) || !isdigit((unsigned char)text.data[0]))
-        return -1;
-    return (int32_t)strtol(text.data, NULL, 10);
+        return false;
+    *call = (struct event_call){.number = (int32_t)strtol(text.data, &next, 10)};
+    for (int i = 0; i < CALL_MAX_ARGS; i++)
+        call->args[i] = strtoull(next, &next, 16);
+    call->stack = strtoull(next, &next, 16);
+    call->instruction = strtoull(next, NULL, 16);
+    return true;
+}
+
+static bool is_32_bit(pid_t tid)
+{
+    char path[PROCFS_PATH_SIZE];
+    unsigned char ident[EI_NIDENT] = {0};
+    int fd = open(procfs_path(path, tid, "exe"), O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return false;
+    bool narrow = read(fd, ident, sizeof ident) == sizeof ident && ident[EI_CLASS] == ELFCLASS32;
+
+    close(fd);
+    return narrow;
+}
+
+bool sleeper_read_call(pid_t tid, struct event_call *call)
+{
+    if (!read_registers(tid, call))
+        return false;
+    call->abi = is_32_bit(tid) ? ABI_I386 : ABI_X86_64;
+    return true;
+}
+
+int32_t sleeper_call_number(pid_t tid)
+{
+    struct event_call call;
+
+    return read_registers(tid, &call) ? call.number : -1;
 }
 
 enum sleep_kind sleeper_kind(pid_t tid)

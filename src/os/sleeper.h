@@ -2,6 +2,8 @@
 #ifndef OS_SLEEPER_H
 #define OS_SLEEPER_H
 
+#include "sctrace/event.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -14,7 +16,9 @@ struct sleeper {
     uint64_t sleeps;      /* how often it had gone to sleep by then */
 };
 
-/* The number of the call that the thread sleeps in, or -1. */
+/* The call that the thread sleeps in. Its ABI is taken to be that of the program. */
+bool sleeper_read_call(pid_t tid, struct event_call *call);
+/* Its number alone, or -1. */
 int32_t sleeper_call_number(pid_t tid);
 enum sleep_kind sleeper_kind(pid_t tid);
 /* Sets `since` and `sleeps`, if the scheduler shows them. */

@@ -31,6 +31,7 @@ extern const struct report latency_report;
 extern const struct report procs_report;
 extern const struct report score_report;
 extern const struct report states_report;
+extern const struct report stuck_report;
 extern const struct report summary_report;
 extern const struct report wakeups_report;
 

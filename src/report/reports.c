@@ -14,6 +14,7 @@ static const struct report *const registry[REPORT_COUNT] = {
     [REPORT_STATES] = &states_report,     [REPORT_WAKEUPS] = &wakeups_report,
     [REPORT_PROCS] = &procs_report,       [REPORT_FAILURES] = &failures_report,
     [REPORT_FINDINGS] = &findings_report, [REPORT_SCORE] = &score_report,
+    [REPORT_STUCK] = &stuck_report,
 };
 
 struct reports {

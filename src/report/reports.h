@@ -18,6 +18,7 @@ enum report_kind {
     REPORT_PROCS,
     REPORT_FAILURES,
     REPORT_FINDINGS,
+    REPORT_STUCK,
     REPORT_SCORE,
     REPORT_COUNT
 };

@@ -166,6 +166,7 @@ void cell_text_add(struct buffer *out, enum cell_type type, const struct cell *c
     case CELL_PARTS:
         add_parts(out, cell, width);
         break;
+    case CELL_NUMBERS:
     case CELL_BUCKETS:
         break;
     }

@@ -37,6 +37,16 @@ static void add_words(const char *key, const struct buffer *words, struct buffer
     json_close_array(out);
 }
 
+static void add_numbers(const char *key, const struct cell *cell, struct buffer *out)
+{
+    const int64_t *numbers = (const void *)cell->data->data;
+
+    json_open_array(out, key);
+    for (size_t i = 0; i < cell->data->size / sizeof *numbers; i++)
+        json_signed(out, NULL, numbers[i]);
+    json_close_array(out);
+}
+
 static void add_cell(const struct column *column, const struct cell *cell, struct buffer *out)
 {
     if (!column->key || cell->state == CELL_UNSET)
@@ -45,6 +55,8 @@ static void add_cell(const struct column *column, const struct cell *cell, struc
         json_null(out, column->key);
     else if (column->type == CELL_BUCKETS)
         add_buckets(column->key, cell, out);
+    else if (column->type == CELL_NUMBERS)
+        add_numbers(column->key, cell, out);
     else if (column->type == CELL_WORDS)
         add_words(column->key, cell->data, out);
     else if (column->type == CELL_FLAG)

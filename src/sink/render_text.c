@@ -12,11 +12,19 @@ void render_styled(const struct text_style *style, const char *code, const struc
         buffer_add_text(out, STYLE_PLAIN);
 }
 
+static bool has_headings(const struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].heading)
+            return true;
+    return false;
+}
+
 static bool is_shown(const struct item *item)
 {
     if (item->kind == ITEM_FACT)
         return item->column.heading;
-    return item->kind != ITEM_TABLE || item->table->row_count;
+    return item->kind != ITEM_TABLE || (item->table->row_count && has_headings(item->table));
 }
 
 static void add_line(const struct item *item, const struct text_style *style, struct buffer *out)
@@ -28,7 +36,10 @@ static void add_line(const struct item *item, const struct text_style *style, st
         buffer_add_text(&text, "Note: ");
         code = STYLE_NOTE;
     }
-    escape_text(&text, item->value.data->data, item->value.data->size);
+    if (item->kind == ITEM_CODE)
+        buffer_add(&text, item->value.data->data, item->value.data->size);
+    else
+        escape_text(&text, item->value.data->data, item->value.data->size);
     render_styled(style, code, &text, out);
     buffer_add_char(out, '\n');
 }
@@ -57,6 +68,8 @@ static void add_fact(const struct item *item, size_t *used, struct buffer *out)
 static bool starts_paragraph(const struct item *previous, const struct item *item)
 {
     if (!previous || (previous->kind == ITEM_TITLE && item->kind == ITEM_FACT))
+        return false;
+    if (item->kind == ITEM_CODE || (previous->kind == ITEM_CODE && item->kind == ITEM_LINE))
         return false;
     return item->kind == ITEM_TABLE || item->kind != previous->kind;
 }

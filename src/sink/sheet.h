@@ -8,6 +8,7 @@
 enum item_kind {
     ITEM_TITLE, /* for people only */
     ITEM_LINE,  /* likewise */
+    ITEM_CODE,  /* a line that the decoder wrote, and so has escaped */
     ITEM_FACT,  /* neighbours share a line of text */
     ITEM_TABLE,
     ITEM_NOTE, /* a sentence on how far to trust the figures */
@@ -29,7 +30,7 @@ struct sheet {
 
 void sheet_free(struct sheet *sheet);
 
-/* The kind is a title, a line or a note. */
+/* The kind is a title, a line, code or a note. */
 void sheet_add_text(struct sheet *sheet, enum item_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

@@ -19,6 +19,7 @@ enum cell_type {
     CELL_CPU_TIME, /* nanoseconds, but known only to a clock tick */
     CELL_PERCENT,  /* a real */
     CELL_PARTS,    /* named counts, largest first */
+    CELL_NUMBERS,  /* an array of int64_t, for JSON only */
     CELL_BUCKETS,  /* an array of struct cell_bucket, for JSON only */
     CELL_RATE,     /* a real */
     CELL_FLAG,     /* a number: true or false, and a star in text */

@@ -74,6 +74,7 @@ static size_t least_size(enum event_kind kind)
         [EVENT_SIGNAL] = sizeof(struct event_signal),
         [EVENT_STOP] = sizeof(struct event_stop),
         [EVENT_CPU] = sizeof(struct event_cpu),
+        [EVENT_WAIT] = sizeof(struct event_wait),
         [EVENT_GAP] = sizeof(struct event_gap),
         [EVENT_SCHEDULE] = sizeof(struct event_schedule),
         [EVENT_PENDING] = sizeof(struct event_call),

@@ -90,10 +90,8 @@ static bool attach(struct trace *trace, struct error *error)
 
 static int start(struct trace *trace, struct error *error)
 {
-    if (!procfs_is_ours()) {
-        error_set(error, "/proc is not mounted, or belongs to another pid namespace");
+    if (!procfs_check(error))
         return STATUS_FAILED;
-    }
     trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;
     if (trace->options->command)
         return job_launch(trace, error);

@@ -1,0 +1,28 @@
+#include "cli/run.h"
+
+#include "base/status.h"
+#include "cli/pipeline.h"
+#include "source/snapshot.h"
+
+int run_snapshot(struct options *options)
+{
+    const struct live_options *live = &options->live;
+    SCOPED_BUFFER events = {0};
+    struct error error;
+    struct pipeline *pipeline =
+        snapshot_take(live->pids, live->pid_count, live->string_limit, &events, &error)
+            ? pipeline_open(options, &error)
+            : NULL;
+
+    if (!pipeline) {
+        notice("%s", error.text);
+        return STATUS_FAILED;
+    }
+    for (size_t at = 0; at < events.size;) {
+        const struct event *event = (const void *)(events.data + at);
+
+        pipeline_take(pipeline, event);
+        at += event->size;
+    }
+    return pipeline_close(pipeline, true) ? 0 : STATUS_FAILED;
+}

@@ -1,0 +1,231 @@
+#include "os/socket_peer.h"
+
+#include "base/array.h"
+#include "os/procfs.h"
+
+#include <fcntl.h>
+#include <linux/netlink.h>
+#include <linux/rtnetlink.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { REPLY_SIZE = 32 << 10, UNIX_LISTENING = 0x10000, TCP_LISTENING = 0x0a };
+
+/* Gives the 32-bit words of one attribute. A socket of another network namespace has none. */
+static void ask_unix(uint64_t inode, uint32_t show, uint16_t attribute, struct buffer *words)
+{
+    struct {
+        struct nlmsghdr head;
+        struct unix_diag_req body;
+    } request = {
+        {sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST, 0, 0},
+        {AF_UNIX, 0, 0, UINT32_MAX, (uint32_t)inode, show, {UINT32_MAX, UINT32_MAX}},
+    };
+    union {
+        struct nlmsghdr head;
+        char bytes[REPLY_SIZE];
+    } reply;
+    int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+
+    if (fd < 0)
+        return;
+    ssize_t size = send(fd, &request, sizeof request, 0) < 0
+                       ? -1
+                       : recv(fd, &reply, sizeof reply, MSG_DONTWAIT);
+    size_t at = NLMSG_SPACE(sizeof(struct unix_diag_msg));
+
+    close(fd);
+    if (size < (ssize_t)at || reply.head.nlmsg_type != SOCK_DIAG_BY_FAMILY)
+        return;
+    for (struct rtattr item; at + sizeof item <= (size_t)size;
+         at += align_up(item.rta_len, RTA_ALIGNTO)) {
+        memcpy(&item, reply.bytes + at, sizeof item);
+        if (item.rta_len < sizeof item || item.rta_len > (size_t)size - at)
+            return;
+        if (item.rta_type == attribute)
+            buffer_add(words, reply.bytes + at + sizeof item, item.rta_len - sizeof item);
+    }
+}
+
+uint64_t socket_unix_peer(uint64_t inode)
+{
+    SCOPED_BUFFER words = {0};
+
+    ask_unix(inode, UDIAG_SHOW_PEER, UNIX_DIAG_PEER, &words);
+    return words.size >= sizeof(uint32_t) ? *(const uint32_t *)(void *)words.data : 0;
+}
+
+static bool has_word(uint64_t inode, uint32_t show, uint16_t attribute, uint64_t wanted)
+{
+    SCOPED_BUFFER words = {0};
+
+    ask_unix(inode, show, attribute, &words);
+    /* A listener's file is an inode and then a device; its queue is all inodes. */
+    size_t count = MIN(words.size / sizeof(uint32_t), attribute == UNIX_DIAG_VFS ? 1 : SIZE_MAX);
+
+    for (size_t i = 0; i < count; i++)
+        if (((const uint32_t *)(void *)words.data)[i] == (uint32_t)wanted)
+            return true;
+    return false;
+}
+
+/* One of the three is set. */
+struct listener_search {
+    const char *abstract_name;
+    uint64_t file;
+    uint64_t queued_socket;
+};
+
+static bool is_sought(const struct listener_search *search, uint64_t inode, const char *name)
+{
+    if (search->abstract_name)
+        return name && strcmp(name, search->abstract_name) == 0;
+    if (search->file)
+        return has_word(inode, UDIAG_SHOW_VFS, UNIX_DIAG_VFS, search->file);
+    return has_word(inode, UDIAG_SHOW_ICONS, UNIX_DIAG_ICONS, search->queued_socket);
+}
+
+/* Splits off that many columns. What is left of the line stays in it. */
+static bool split(char **line, char **columns, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!*line)
+            return false;
+        *line += strspn(*line, " ");
+        columns[i] = strsep(line, " ");
+    }
+    return true;
+}
+
+static uint64_t find_unix_listener(pid_t tid, const struct listener_search *search)
+{
+    enum { FLAGS = 3, INODE = 6, COLUMNS };
+    SCOPED_BUFFER table = {0};
+    char *columns[COLUMNS];
+
+    procfs_read(tid, "net/unix", &table);
+    for (char *rest = table.data, *line; (line = strsep(&rest, "\n"));) {
+        if (!split(&line, columns, COLUMNS) ||
+            !(strtoul(columns[FLAGS], NULL, 16) & UNIX_LISTENING))
+            continue;
+        uint64_t inode = strtoull(columns[INODE], NULL, 10);
+
+        if (is_sought(search, inode, line))
+            return inode;
+    }
+    return 0;
+}
+
+/* A path is no guide: it may be relative, or the socket that had it may have been unlinked. */
+uint64_t socket_unix_listener(pid_t tid, const char *name, size_t size)
+{
+    SCOPED_BUFFER text = {0};
+    char start[PROCFS_PATH_SIZE];
+    struct statx file;
+
+    if (name[0]) {
+        buffer_add_format(&text, "%s/%.*s",
+                          procfs_path(start, tid, name[0] == '/' ? "root" : "cwd"), (int)size,
+                          name);
+        if (statx(AT_FDCWD, buffer_text(&text), AT_STATX_DONT_SYNC, STATX_INO, &file) != 0)
+            return 0;
+        return find_unix_listener(tid, &(struct listener_search){.file = file.stx_ino});
+    }
+    for (size_t i = 0; i < size; i++)
+        buffer_add(&text, name[i] ? &name[i] : "@", 1);
+    return find_unix_listener(tid, &(struct listener_search){.abstract_name = buffer_text(&text)});
+}
+
+/* One end of a connection: the port, and the address's last word, which IPv4 and its mapping into
+ * IPv6 share. */
+struct tcp_end {
+    unsigned long address;
+    unsigned long port;
+};
+
+struct tcp_row {
+    struct tcp_end local;
+    struct tcp_end remote;
+    uint64_t inode;
+    bool listens;
+};
+
+static struct tcp_end parse_end(const char *text)
+{
+    enum { WORD_DIGITS = 8 };
+    const char *colon = strchr(text, ':');
+
+    if (!colon || colon - text < WORD_DIGITS)
+        return (struct tcp_end){0};
+    return (struct tcp_end){strtoul(colon - WORD_DIGITS, NULL, 16), strtoul(colon + 1, NULL, 16)};
+}
+
+static void read_tcp_rows(pid_t tid, const char *entry, struct buffer *rows)
+{
+    enum { LOCAL = 1, REMOTE = 2, STATE = 3, INODE = 9, COLUMNS };
+    SCOPED_BUFFER table = {0};
+    char *columns[COLUMNS];
+
+    procfs_read(tid, entry, &table);
+    for (char *rest = table.data, *line; (line = strsep(&rest, "\n"));) {
+        if (!split(&line, columns, COLUMNS))
+            continue;
+        struct tcp_row row = {parse_end(columns[LOCAL]), parse_end(columns[REMOTE]),
+                              strtoull(columns[INODE], NULL, 10),
+                              strtoul(columns[STATE], NULL, 16) == TCP_LISTENING};
+
+        buffer_add(rows, &row, sizeof row);
+    }
+}
+
+static bool is_same_end(struct tcp_end first, struct tcp_end second)
+{
+    return first.address == second.address && first.port == second.port;
+}
+
+static uint64_t find_tcp_peer(const struct tcp_row *rows, size_t count, const struct tcp_row *own,
+                              bool *unaccepted)
+{
+    /* With a full queue there is no row for the other end, and only the address shows it local. */
+    bool local = own->local.address == own->remote.address;
+    uint64_t listener = 0;
+
+    for (const struct tcp_row *row = rows; row < rows + count; row++) {
+        if (is_same_end(row->local, own->remote) && is_same_end(row->remote, own->local)) {
+            if (row->inode)
+                return row->inode;
+            local = true;
+        } else if (row->listens && row->local.port == own->remote.port &&
+                   (!row->local.address || row->local.address == own->remote.address)) {
+            listener = row->inode;
+        }
+    }
+    *unaccepted = local && listener;
+    return local ? listener : 0;
+}
+
+uint64_t socket_peer(pid_t tid, uint64_t inode, bool *unaccepted)
+{
+    SCOPED_BUFFER table = {0};
+    uint64_t peer = socket_unix_peer(inode);
+
+    *unaccepted = false;
+    if (peer)
+        return peer;
+    read_tcp_rows(tid, "net/tcp", &table);
+    read_tcp_rows(tid, "net/tcp6", &table);
+
+    const struct tcp_row *rows = (const void *)table.data;
+    size_t count = table.size / sizeof *rows;
+
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].inode == inode)
+            return find_tcp_peer(rows, count, &rows[i], unaccepted);
+    peer = find_unix_listener(tid, &(struct listener_search){.queued_socket = inode});
+    *unaccepted = peer;
+    return peer;
+}

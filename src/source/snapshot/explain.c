@@ -1,0 +1,75 @@
+#include "source/snapshot/scene.h"
+
+#include "os/procfs.h"
+#include "os/remote.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+void scene_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid)
+{
+    const struct wait_party *known = (const void *)thread->parties.data;
+    size_t count = thread->parties.size / sizeof *known;
+    struct wait_party party = {.tid = tid, .pid = pid};
+
+    for (size_t i = 0; i < count; i++)
+        if (known[i].tid == tid)
+            return;
+    procfs_name(tid, party.name);
+    buffer_add(&thread->parties, &party, sizeof party);
+}
+
+void scene_add_process(struct seen_thread *thread, pid_t pid)
+{
+    struct id_list threads = procfs_threads(pid);
+
+    for (size_t i = 0; i < threads.count; i++)
+        scene_add_thread(thread, threads.ids[i], pid);
+    free(threads.ids);
+}
+
+bool scene_copy(const struct seen_thread *thread, uint64_t address, void *out, size_t size)
+{
+    bool denied;
+
+    return remote_read(thread->tid, address, out, size, &denied) == size;
+}
+
+/* An id of 0 or less stands for any child. */
+static void wait_for_children(const struct scene *scene, struct seen_thread *thread, pid_t own_id)
+{
+    thread->wait.kind = WAIT_CHILD;
+    FOR_EACH_SEEN (other, scene) {
+        if (other->parent == thread->pid && other->tid == other->pid &&
+            (own_id <= 0 || other->own_tid == own_id))
+            scene_add_process(thread, other->pid);
+    }
+}
+
+void scene_explain(struct scene *scene, struct seen_thread *thread)
+{
+    const struct call_row *row = call_of_event(&thread->call);
+    const uint64_t *args = thread->call.args;
+
+    switch (row ? row->id : CALL_COUNT) {
+    case CALL_COUNT:
+        break;
+    case CALL_futex:
+    case CALL_futex_time64:
+        scene_explain_futex(scene, thread);
+        break;
+    case CALL_wait4:
+    case CALL_waitpid:
+        wait_for_children(scene, thread, (pid_t)args[0]);
+        break;
+    case CALL_waitid:
+        wait_for_children(scene, thread, (int)args[0] == P_PID ? (pid_t)args[1] : 0);
+        break;
+    case CALL_vfork:
+        wait_for_children(scene, thread, 0);
+        break;
+    default:
+        scene_explain_file(scene, thread, row);
+    }
+}

@@ -1,0 +1,130 @@
+/* Waits on a descriptor: for a pipe's other end, a socket's peer, or a lock's holder. */
+#include "source/snapshot/scene.h"
+
+#include "base/array.h"
+#include "os/files.h"
+#include "os/holders.h"
+#include "os/socket.h"
+#include "os/socket_peer.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/un.h>
+
+enum { FCNTL_WAIT_64 = 14 };
+
+static const struct holder *next_holder(struct scene *scene, const struct holder *last,
+                                        struct file_id file)
+{
+    if (!scene->has_holders)
+        holders_gather(&scene->holders);
+    scene->has_holders = true;
+
+    const struct holder *all = (const void *)scene->holders.data;
+
+    for (size_t i = last ? (size_t)(last - all) + 1 : 0; i < scene->holders.size / sizeof *all; i++)
+        if (all[i].file.inode == file.inode && all[i].file.device == file.device)
+            return &all[i];
+    return NULL;
+}
+
+static void explain_pipe(struct scene *scene, struct seen_thread *thread, struct file_id pipe,
+                         bool writes)
+{
+    thread->wait.kind = writes ? WAIT_PIPE_READER : WAIT_PIPE_WRITER;
+    for (const struct holder *holder = NULL; (holder = next_holder(scene, holder, pipe));)
+        if (holder_can(holder, !writes))
+            scene_add_process(thread, holder->pid);
+}
+
+static uint64_t find_named_listener(const struct seen_thread *thread)
+{
+    struct sockaddr_un address;
+    size_t size = MIN((uint32_t)thread->call.args[2], sizeof address);
+
+    if (size <= sizeof address.sun_family ||
+        !scene_copy(thread, thread->call.args[1], &address, size) || address.sun_family != AF_UNIX)
+        return 0;
+    return socket_unix_listener(thread->tid, address.sun_path, size - sizeof address.sun_family);
+}
+
+static void explain_socket(struct scene *scene, struct seen_thread *thread, struct file_id socket,
+                           const struct call_row *row)
+{
+    struct socket_place place = {thread->pid, thread->tid, (int)thread->call.args[0], socket.inode};
+    bool reads = row->traits & READS_BYTES;
+    bool unaccepted = true;
+    int family;
+
+    socket.inode = row->id == CALL_connect ? find_named_listener(thread) : 0;
+    if (!socket.inode)
+        socket.inode = socket_peer(thread->tid, place.inode, &unaccepted);
+    thread->wait.kind = unaccepted ? WAIT_ACCEPT : reads ? WAIT_SOCKET_WRITER : WAIT_SOCKET_READER;
+    if (socket_timeout(&place, reads ? SO_RCVTIMEO : SO_SNDTIMEO, &family))
+        thread->wait.head.flags |= WAIT_TIMED;
+    for (const struct holder *holder = NULL;
+         socket.inode && (holder = next_holder(scene, holder, socket));)
+        scene_add_process(thread, holder->pid);
+}
+
+/* A range that is not counted from the start is taken for the whole file. */
+static void read_range(const struct seen_thread *thread, struct lock_request *request)
+{
+    struct flock lock;
+
+    request->exclusive = true;
+    if (thread->call.abi == ABI_I386) {
+        request->exclusive =
+            !scene_copy(thread, thread->call.args[2], &lock.l_type, sizeof lock.l_type) ||
+            lock.l_type == F_WRLCK;
+    } else if (scene_copy(thread, thread->call.args[2], &lock, sizeof lock)) {
+        request->exclusive = lock.l_type == F_WRLCK;
+        if (lock.l_whence == SEEK_SET && lock.l_start >= 0 && lock.l_len >= 0) {
+            request->first = lock.l_start;
+            if (lock.l_len && lock.l_len <= INT64_MAX - lock.l_start)
+                request->last = lock.l_start + lock.l_len - 1;
+        }
+    }
+}
+
+static void explain_lock(struct scene *scene, struct seen_thread *thread, struct file_id file,
+                         bool whole_file)
+{
+    int command = (int)thread->call.args[1];
+    struct lock_request request = {.whole_file = whole_file, .last = INT64_MAX};
+
+    if (whole_file)
+        request.exclusive = command & LOCK_EX;
+    else if (command == F_SETLKW || command == FCNTL_WAIT_64 || command == F_OFD_SETLKW)
+        read_range(thread, &request);
+    else
+        return;
+    request.by_process = !whole_file && command != F_OFD_SETLKW;
+    thread->wait.kind = WAIT_FILE_LOCK;
+    for (const struct holder *holder = NULL; (holder = next_holder(scene, holder, file));) {
+        bool is_asking = holder->pid == thread->pid && holder->fd == (int)thread->call.args[0];
+
+        if (!is_asking && holder_blocks(holder, thread->pid, &request))
+            scene_add_process(thread, holder->pid);
+    }
+}
+
+void scene_explain_file(struct scene *scene, struct seen_thread *thread, const struct call_row *row)
+{
+    bool locks = row->id == CALL_flock || row->id == CALL_fcntl || row->id == CALL_fcntl64;
+    bool moves = row->traits & (READS_BYTES | WRITES_BYTES);
+    int fd = (int)thread->call.args[0];
+    struct file_facts facts;
+    struct file_id file;
+
+    if ((!locks && !moves && row->id != CALL_connect) || !files_identify(thread->tid, fd, &facts) ||
+        !holders_identify(thread->tid, fd, &file))
+        return;
+    thread->wait.object = file.inode;
+    if (locks)
+        explain_lock(scene, thread, file, row->id == CALL_flock);
+    else if (facts.kind == FILE_PIPE)
+        explain_pipe(scene, thread, file, row->traits & WRITES_BYTES);
+    else if (facts.kind == FILE_SOCKET)
+        explain_socket(scene, thread, file, row);
+}

@@ -1,0 +1,214 @@
+#include "source/snapshot.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "decode/decode.h"
+#include "event/start.h"
+#include "os/endpoints.h"
+#include "os/files.h"
+#include "os/refusal.h"
+#include "os/remote.h"
+#include "os/sleeper.h"
+#include "source/snapshot/scene.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Threads that merely take turns would each be seen waiting for the other. */
+#define STEADY_TIME (50 * MILLISECOND)
+
+struct file_probe {
+    const struct seen_thread *thread;
+    struct buffer path;
+    struct buffer endpoints;
+};
+
+static bool has_process(const struct scene *scene, pid_t pid)
+{
+    FOR_EACH_SEEN (thread, scene) {
+        if (thread->pid == pid)
+            return true;
+    }
+    return false;
+}
+
+static void add_process(struct scene *scene, pid_t pid)
+{
+    struct id_list threads = has_process(scene, pid) ? (struct id_list){0} : procfs_threads(pid);
+    struct procfs_status status;
+
+    for (size_t i = 0; i < threads.count; i++) {
+        if (!procfs_status(threads.ids[i], &status))
+            continue;
+        struct seen_thread thread = {.tid = threads.ids[i],
+                                     .pid = pid,
+                                     .parent = status.parent,
+                                     .own_tid = status.own_tid,
+                                     .state = status.state,
+                                     .switches = status.switches};
+
+        buffer_add(&scene->threads, &thread, sizeof thread);
+    }
+    free(threads.ids);
+}
+
+static void add_descendants(struct scene *scene)
+{
+    struct id_list all = procfs_numbered_entries("/proc");
+    struct procfs_stat stat;
+
+    for (size_t known = 0; known != scene->threads.size;) {
+        known = scene->threads.size;
+        for (size_t i = 0; i < all.count; i++)
+            if (all.ids[i] != getpid() && procfs_process_stat(all.ids[i], &stat) &&
+                has_process(scene, stat.parent))
+                add_process(scene, all.ids[i]);
+    }
+    free(all.ids);
+}
+
+static bool add_named(struct scene *scene, pid_t named, struct error *error)
+{
+    SCOPED_BUFFER call = {0};
+    struct procfs_status status;
+    bool exists = procfs_status(named, &status);
+
+    if (exists && (status.state == 'Z' || procfs_read(named, "syscall", &call))) {
+        add_process(scene, status.pid);
+        return true;
+    }
+    struct refusal refusal = refusal_gather(named, exists ? errno : ESRCH);
+    struct error reason;
+
+    /* Another tracer is no obstacle to looking. */
+    refusal.target.tracer = 0;
+    refusal_explain(&refusal, &reason);
+    return error_set(error, "cannot look into %d: %s", named, reason.text);
+}
+
+static size_t read_memory(void *context, uint64_t address, void *out, size_t size)
+{
+    const struct file_probe *probe = context;
+    bool denied;
+
+    return remote_read(probe->thread->tid, address, out, size, &denied);
+}
+
+static bool describe_file(void *context, int fd, struct file_facts *facts)
+{
+    struct file_probe *probe = context;
+    const struct seen_thread *thread = probe->thread;
+
+    if (!files_identify(thread->tid, fd, facts))
+        return false;
+    files_add_path(thread->tid, fd, facts, &probe->path);
+    endpoints_add(&(struct socket_place){thread->pid, thread->tid, fd, facts->inode}, facts,
+                  &probe->endpoints);
+    return true;
+}
+
+static void examine(struct scene *scene, struct seen_thread *thread, uint32_t string_limit)
+{
+    struct file_probe context = {.thread = thread};
+    struct probe probe = {.read = read_memory, .describe = describe_file, .context = &context};
+    struct evidence evidence = evidence_to_capture(&thread->chunks, &probe, PHASE_ENTRY);
+
+    thread->in_call = (thread->state == 'S' || thread->state == 'D') &&
+                      sleeper_read_call(thread->tid, &thread->call);
+    if (!thread->in_call)
+        return;
+    thread->call.head.flags = CALL_UNFINISHED;
+    decode_unpack_subcall(&thread->call, &evidence);
+    decode_capture(&thread->call, &evidence,
+                   &(struct decode_depth){.string_limit = string_limit, .paths = true});
+    scene_explain(scene, thread);
+    buffer_free(&context.path);
+    buffer_free(&context.endpoints);
+}
+
+static void add_event(struct buffer *events, struct event head, const void *fixed, size_t size,
+                      const struct buffer *rest)
+{
+    size_t start = events->size;
+
+    buffer_add(events, fixed, size);
+    if (rest)
+        buffer_add(events, rest->data, rest->size);
+    buffer_add_repeated(events, '\0', align_up(events->size, EVENT_ALIGNMENT) - events->size);
+    head.size = (uint32_t)(events->size - start);
+    memcpy(events->data + start, &head, sizeof head);
+}
+
+static void add_start(struct buffer *events, pid_t first, uint32_t string_limit)
+{
+    SCOPED_BUFFER properties = {0};
+    char name[EVENT_NAME_SIZE];
+    struct event_start start = {
+        .epoch_ns = clock_read(CLOCK_REALTIME),
+        .engine = ENGINE_SNAPSHOT,
+        .wants = WANT_WAITS,
+        .string_limit = string_limit,
+        .ticks_per_second = (uint32_t)sysconf(_SC_CLK_TCK),
+    };
+
+    procfs_name(first, name);
+    start_add_property(&properties, PROPERTY_EXECNAME, name);
+    add_event(events, (struct event){.kind = EVENT_START, .flags = START_ATTACHED}, &start,
+              sizeof start, &properties);
+}
+
+/* Thread ids serve as serial numbers, since none is reused within a snapshot. */
+static void add_thread(struct buffer *events, struct seen_thread *thread)
+{
+    struct event_task task = {.process = (uint64_t)thread->pid,
+                              .tid = thread->tid,
+                              .pid = thread->pid,
+                              .parent_pid = thread->parent};
+    uint64_t serial = (uint64_t)thread->tid;
+    struct procfs_status now;
+
+    if (procfs_status(thread->tid, &now) && now.switches == thread->switches &&
+        now.state == thread->state)
+        thread->wait.head.flags |= WAIT_STEADY;
+    thread->wait.state = (uint8_t)thread->state;
+    procfs_name(thread->tid, task.name);
+    add_event(events, (struct event){.kind = EVENT_TASK, .flags = TASK_PREEXISTING, .task = serial},
+              &task, sizeof task, NULL);
+    if (thread->in_call)
+        add_event(events,
+                  (struct event){.kind = EVENT_BLOCKED, .flags = CALL_UNFINISHED, .task = serial},
+                  &thread->call, sizeof thread->call, &thread->chunks);
+    add_event(events,
+              (struct event){.kind = EVENT_WAIT, .flags = thread->wait.head.flags, .task = serial},
+              &thread->wait, sizeof thread->wait, &thread->parties);
+}
+
+bool snapshot_take(const pid_t *pids, size_t count, uint32_t string_limit, struct buffer *events,
+                   struct error *error)
+{
+    struct scene scene = {0};
+    bool good = procfs_check(error);
+
+    for (size_t i = 0; good && i < count; i++)
+        good = add_named(&scene, pids[i], error);
+    if (good) {
+        add_descendants(&scene);
+        FOR_EACH_SEEN (thread, &scene)
+            examine(&scene, thread, string_limit);
+        struct timespec pause = clock_timespec(STEADY_TIME);
+
+        nanosleep(&pause, NULL);
+        add_start(events, pids[0], string_limit);
+        FOR_EACH_SEEN (thread, &scene) {
+            add_thread(events, thread);
+            buffer_free(&thread->chunks);
+            buffer_free(&thread->parties);
+        }
+        add_event(events, (struct event){.kind = EVENT_END}, &(struct event){0},
+                  sizeof(struct event), NULL);
+    }
+    buffer_free(&scene.threads);
+    buffer_free(&scene.holders);
+    return good;
+}

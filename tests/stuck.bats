@@ -1,0 +1,118 @@
+# --stuck explains each kind of hang, and leaves it as it was.
+# shellcheck disable=SC2154 # start sets target.
+
+load helpers
+
+setup() {
+    harness_setup
+    need jq
+    need_attach
+}
+
+# One line for each thread: its name, its kind of wait, the names of those it waits for, and whether
+# it is part of a deadlock.
+explanation() {
+    sctrace --stuck --json -o trace -p "$target" &&
+        jq -r '(.rows | map({(.tid | tostring): .thread}) | add) as $names | .rows[]
+            | [.thread, .kind, (.waits_for | map($names[tostring]) | join(",")), .deadlock]
+            | join(" ")' trace
+}
+
+is_explained_as() {
+    explanation >got.out && [[ $(<got.out) == "$1" ]]
+}
+
+# Any wake-up would show in the counts of context switches.
+thread_states() {
+    local tid
+    for tid in $(jq '.rows[].tid' trace); do
+        cat "/proc/$tid/syscall"
+        grep ctxt_switches "/proc/$tid/status"
+    done
+}
+
+# explains KIND LINE...
+explains() {
+    local before
+    start target "$PROGRAMS/hang" "$1"
+    wait_until is_explained_as "$(printf '%s\n' "${@:2}")"
+    before=$(thread_states)
+    sctrace --stuck -o text -p "$target"
+    assert_equal "$(thread_states)" "$before"
+}
+
+@test "two mutexes taken in opposite orders are a deadlock, printed first" {
+    explains mutexes "first mutex second true" "second mutex first true" "hang join first false"
+    assert_match "$(head -n 1 text)" '^DEADLOCK'
+    assert_match "$(<text)" '^ +futex\(0x[0-9a-f]+, FUTEX_WAIT_PRIVATE, 2, NULL\)$'
+    assert_equal "$(jq -r '.rows[0].call' trace)" futex
+}
+
+@test "robust mutexes too" {
+    explains robust "first mutex second true" "second mutex first true" "hang join first false"
+}
+
+@test "a mutex locked twice" { explains relock "hang mutex hang true"; }
+
+@test "a mutex whose owner has ended" {
+    explains dead_owner "hang mutex  false"
+    assert_match "$(<text)" 'whose owner ended'
+}
+
+@test "a read-write lock and a join" {
+    explains rwlock "hang join locker true" "locker rwlock hang true"
+}
+
+@test "a pipe whose only writer is its reader" { explains own_pipe "hang pipe_read hang true"; }
+
+@test "a child that fills a pipe while its parent waits for it" {
+    explains full_pipe "hang child child true" "child pipe_write hang true"
+    assert_match "$(<text)" 'write\([0-9]+<pipe:\[[0-9]+\]>, ".*, 1048576\)'
+}
+
+@test "a file lock is held by whoever has it open, not by the dead process that took it" {
+    explains flock "hang file_lock heir false" "heir other  false"
+    refute_match "$(<text)" DEADLOCK
+}
+
+@test "a record lock's holder is the one whose range is in the way" {
+    explains record_lock "hang child child true" "child file_lock hang true" "bystander other  false"
+}
+
+@test "two peers that both read" {
+    explains peers "hang socket_read child true" "child socket_read hang true"
+}
+
+@test "a listener that does not accept" {
+    for kind in unix_listener full_backlog tcp_listener; do
+        rm -f socket
+        explains "$kind" "hang child child true" "child accept hang true"
+    done
+}
+
+@test "processes that take turns are no deadlock" {
+    start target "$PROGRAMS/hang" turns
+    for _ in {1..10}; do
+        refute_match "$(explanation)" true
+    done
+}
+
+@test "a stopped process stays stopped, and a traced one can be looked at" {
+    start target "$PROGRAMS/hang" own_pipe
+    attach "$target" -c -o counts
+    wait_until is_explained_as "hang pipe_read hang true"
+    detach
+    kill -STOP "$target"
+    wait_until in_state "$target" T
+    run -0 sctrace --stuck -p "$target"
+    assert_match "$output" 'is stopped by a signal'
+    in_state "$target" T
+}
+
+@test "what --stuck cannot do is refused" {
+    assert_refused 125 'give -p' --stuck true
+    assert_refused 125 'no such process' --stuck -p 4194304
+    assert_refused 125 'one snapshot' --stuck -c -p $$
+    start_held target "$PROGRAMS/undumpable"
+    assert_refused 125 'not dumpable' --stuck -p "$target"
+}
