@@ -166,7 +166,7 @@ built_program_agrees() {
 
 @test "more busy threads than there are rings are all counted" {
     sctrace --engine=fast -c --json -o trace "$HOT" crowd
-    assert_calls trace getppid=6000
+    assert_calls trace getppid=90000
     mostly_fast trace getppid
 }
 

@@ -192,8 +192,8 @@ static pthread_barrier_t all_busy;
 
 static void *call_in_crowd(void *unused)
 {
-    for (int i = 0; i < 20; i++) {
-        if (i == 10)
+    for (int i = 0; i < 300; i++) {
+        if (i == 50)
             pthread_barrier_wait(&all_busy);
         CHECK(getppid() > 0);
     }

@@ -116,8 +116,10 @@ bool warm_at_entry(struct trace *trace, struct fast_thread *thread, const struct
     if (site->state != SITE_PATCHED && site->stops >= WARM_SITE &&
         (space->has_stub || space->stops >= WARM_SPACE) && advance_site(trace->fast, thread, site))
         return true;
-    /* A child inherits its patches, and most children soon exec. */
-    return site->state == SITE_PATCHED && !thread->slot && ++thread->stops >= WARM_THREAD &&
+    /* A child inherits its patches, and most children soon exec. A slot is kept until its thread
+     * ends, so the fewer are left, the busier a thread must show itself to be. */
+    return site->state == SITE_PATCHED && !thread->slot &&
+           ++thread->stops >= WARM_THREAD * (1 + space->slab_count) &&
            space->stops >= WARM_SPACE / 2 && advance_thread(trace->fast, thread);
 }
 
