@@ -12,14 +12,23 @@ static void add_scaled(struct buffer *out, uint64_t amount, const struct scale *
 {
     double value = (double)amount;
     size_t unit = 0;
-    int decimals = 0;
+    size_t decimals = 0;
 
     /* Each bound is where rounding would add a digit. */
     for (; unit + 1 < scale->count && value >= scale->step - 0.5; unit++)
         value /= scale->step;
     if (unit > 0 && value < 99.95)
         decimals = value < 9.995 ? 2 : 1;
-    buffer_add_format(out, "%.*f%s", decimals, value, scale->units[unit]);
+    /* Not printf's %f, which would be most of the cost of a table with thousands of rows. */
+    uint64_t one = decimals == 2 ? 100 : decimals == 1 ? 10 : 1;
+    uint64_t rounded = (uint64_t)(value * (double)one + 0.5);
+
+    buffer_add_unsigned(out, rounded / one);
+    if (decimals) {
+        buffer_add_char(out, '.');
+        buffer_add_digits(out, rounded % one, 10, decimals);
+    }
+    buffer_add_text(out, scale->units[unit]);
 }
 
 void units_add_duration(struct buffer *out, uint64_t nanoseconds)

@@ -31,7 +31,7 @@ size_t cell_text_width(const char *text, size_t size)
 
     for (size_t at = 0; at < size;) {
         uint32_t code_point;
-        size_t length = utf8_decode(text + at, size - at, &code_point);
+        size_t length = text[at] & 0x80 ? utf8_decode(text + at, size - at, &code_point) : 0;
 
         width += length ? width_of(code_point) : 1;
         at += MAX(length, 1);
