@@ -176,6 +176,13 @@ check_states() {
     each_engine check_states
 }
 
+@test "--states keeps a thread that execs apart from the leader whose id it takes" {
+    [[ -r /proc/self/schedstat ]] || skip "this kernel has no schedstat"
+    sctrace --states --json -o trace "$CASES/exec_from_thread"
+    holds states '.rows | group_by(.tid) | length > 1
+        and all(map(.percent) | add | . > 99.999 and . < 100.001)'
+}
+
 @test "--states charges a delay that the tracer makes to the tracer" {
     [[ -r /proc/self/schedstat ]] || skip "this kernel has no schedstat"
     sctrace --states --json -o trace -e inject=write:delay_enter=300ms "$PROGRAMS/mover" many 1

@@ -1,7 +1,7 @@
 #include "report/owners.h"
 
 struct label {
-    int32_t tid;
+    int32_t tid; /* the first, since a thread that execs takes its leader's */
     int32_t pid;
     char name[EVENT_NAME_SIZE]; /* the latest */
 };
@@ -35,7 +35,8 @@ uint32_t owners_find_named(struct owners *owners, const struct task *task)
     }
     struct label *label = path_row_figures(row);
 
-    label->tid = task->tid;
+    if (!label->tid)
+        label->tid = task->tid;
     label->pid = task->process->pid;
     memcpy(label->name, name, sizeof label->name);
     return row->order + 1;
