@@ -87,3 +87,17 @@ replays_alike() {
     assert_one_notice "$stderr" "close"
     assert_refused 125 "record" --from run --score
 }
+
+# The file must never be made again: it stands for the recordings that users have kept. It is of
+#   sh -c 'dd if=/dev/zero of=/dev/null bs=1 count=60 status=none; cat /missing; exit 3'
+@test "a recording of format 1 opens whole" {
+    kept=$SOURCE/tests/recordings/format-1.sct
+    run -0 --separate-stderr sctrace --from "$kept"
+    assert_equal "${#lines[@]} $stderr" "276 "
+    assert_match "$output" 'openat\(AT_FDCWD, "/missing", O_RDONLY\) += -1 ENOENT'
+    assert_match "$output" 'SIGCHLD .*si_status=1'
+    sctrace -c --io --procs --states --cache --failures --json --from "$kept" >trace
+    assert_equal "$(jq -c 'select(.type == "score") | [.syscalls, .score]' trace)" '[271,73610]'
+    assert_equal "$(jq 'select(.type == "io").rows[] | select(.path == "/dev/zero").read_bytes' trace)" 60
+    assert_equal "$(jq -c 'select(.type == "procs").rows | map(.argv[0]) | sort' trace)" '["cat","dd","sh"]'
+}
