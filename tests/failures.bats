@@ -90,3 +90,19 @@ counts() {
 }
 
 @test "failures replay" { assert_replays --failures sh -c 'cat a/b; ls -l c /proc/1/fd'; }
+
+@test "a process that is attached to is followed from its own directory" {
+    need_attach
+    mkdir inner
+    start prober sh -c 'cd inner; while :; do [ -e gone/flag ]; sleep 0.02; done'
+    # shellcheck disable=SC2154 # start sets it.
+    sctrace --failures --findings --json -o trace --duration 3 -p "$prober"
+    assert_cause inner/gone/flag ENOENT "directory $PWD/inner/gone is missing"
+    assert_equal "$(report findings trace '.rows[] | "\(.rule) \(.path)"')" \
+        "file-polling $PWD/inner/gone/flag"
+}
+
+@test "a call that an inherited filter refuses is a failure" {
+    run -1 "$PROGRAMS/denying" uname sctrace --failures --json -o trace uname
+    assert_equal "$(report failures trace '.rows[] | select(.call == "uname").errno')" EPERM
+}

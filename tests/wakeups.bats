@@ -90,3 +90,9 @@ absolute_periods() {
     # shellcheck disable=SC2154 # run sets it.
     assert_one_notice "$stderr" 'so --wakeups misses calls'
 }
+
+@test "under an inherited filter the report keeps ours, and says what it may miss" {
+    "$PROGRAMS/denying" uname sctrace --wakeups --json -o trace "$PROGRAMS/waker" sleep 5 3
+    assert_match "$(report wakeups trace .engine)" 'fast|seccomp'
+    assert_match "$(report wakeups trace '.notes[]')" 'outer seccomp filter'
+}

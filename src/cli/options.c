@@ -118,6 +118,8 @@ bool options_complete(struct options *options, struct error *error)
     options->listing.paths = options->listing.file_details;
     options->listing.detail = options->live.detail = &options->detail;
     options->live.sieve = &options->sieve;
+    options->live.needs_refused_calls = options_have_listing(options) || options->record_path ||
+                                        options->reports.chosen[REPORT_FAILURES];
     options->live.records = options->record_path;
     options->live.injections = (const void *)options->injections.data;
     options->live.injection_count = options->injections.size / sizeof(struct injection);

@@ -90,7 +90,7 @@ static bool read_limit(const struct event_call *call, enum call_id id, struct ev
     return true;
 }
 
-bool waiting_took_long(const struct event_call *call)
+static bool took_long(const struct event_call *call)
 {
     /* Two stops can take a few hundred microseconds by themselves. */
     return call->duration_ns >= (call->head.flags & CALL_FAST ? 50 : 500) * MICROSECOND;
@@ -122,6 +122,15 @@ static bool timed_out(const struct event_call *call, enum call_id id, const stru
     return polling_timeouts(polling) > polling->timeouts[POLLING_ITIMER];
 }
 
+static enum waker waker_of_result(const struct event_call *call, const struct polling *polling)
+{
+    if (polling->timeouts[POLLING_ITIMER])
+        return WAKER_TIMER;
+    if (call->result == -EINTR || result_is_restart(call->result))
+        return WAKER_SIGNAL;
+    return call->result >= 0 ? WAKER_EVENT : WAKER_NONE;
+}
+
 struct waiting waiting_of(const struct event_call *call, const struct call_row *row,
                           struct evidence *evidence)
 {
@@ -139,16 +148,9 @@ struct waiting waiting_of(const struct event_call *call, const struct call_row *
         waiting.instant = waiting.limit == LIMIT_RELATIVE && waiting.limit_ns == 0 &&
                           !(call->head.flags & CALL_JOINED);
         waiting.waker = waiting.instant ? WAKER_NONE : WAKER_TIMEOUT;
-    } else if (polling.calls[POLLING_FUTEX] && call->result >= 0) {
-        waiting.waker = WAKER_EVENT;
-    } else if (!waiting_took_long(call)) {
-        return waiting;
-    } else if (polling.timeouts[POLLING_ITIMER]) {
-        waiting.waker = WAKER_TIMER;
-    } else if (call->result == -EINTR || result_is_restart(call->result)) {
-        waiting.waker = WAKER_SIGNAL;
-    } else if (call->result >= 0) {
-        waiting.waker = WAKER_EVENT;
+    } else if (took_long(call) || (polling.calls[POLLING_FUTEX] && call->result >= 0)) {
+        /* A futex that did not sleep gives EAGAIN. */
+        waiting.waker = waker_of_result(call, &polling);
     }
     return waiting;
 }

@@ -26,7 +26,4 @@ struct waiting {
 struct waiting waiting_of(const struct event_call *call, const struct call_row *row,
                           struct evidence *evidence);
 
-/* Whether it took longer than a call that does not sleep would. */
-bool waiting_took_long(const struct event_call *call);
-
 #endif

@@ -137,7 +137,7 @@ static bool checks_directory(const struct failure_log *log, const struct observa
     const struct path_row *miss = log->recent_miss[observation->task->serial % FAILURE_LOG_RECENT];
     size_t size = log->subject.size - (log->subject.data[log->subject.size - 1] == '/');
 
-    return miss && observation->row->classes & CLASS_ANY_STAT &&
+    return miss && observation->row && observation->row->classes & CLASS_ANY_STAT &&
            basename(miss->path) == miss->path + size + 1 &&
            memcmp(miss->path, log->subject.data, size) == 0;
 }

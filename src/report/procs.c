@@ -102,11 +102,12 @@ static struct node *grow_tree(const struct lineage *lineage, const struct model 
         nodes[i].next_sibling = nodes[i].parent->first_child;
         nodes[i].parent->first_child = &nodes[i];
     }
-    for (struct node *link = top; link->first_child; link->on_chain = true) {
+    for (struct node *link = top; link->first_child;) {
         link = link->first_child;
-        for (struct node *rival = link; rival; rival = rival->next_sibling)
+        for (struct node *rival = link->next_sibling; rival; rival = rival->next_sibling)
             if (rival->wall_ns > link->wall_ns)
                 link = rival;
+        link->on_chain = true;
     }
     return nodes;
 }

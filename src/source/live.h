@@ -32,6 +32,7 @@ struct live_options {
     size_t injection_count;
     const struct selection *halting_calls; /* --stop-on; each of these two may be null */
     const struct number_set *halting_signals;
+    bool needs_refused_calls; /* those that an outer filter would hide from ours */
     bool releases_at_exec;
     bool releases_early; /* the consumer may come to have enough */
     bool kill_on_exit;

@@ -201,6 +201,21 @@ static void a_right_checksum_does_not_make_an_event_sound(void **state)
     assert_unsound(&stage.call.head, "does not fit");
 }
 
+static void texts_must_fit_in_their_events(void **state)
+{
+    struct event_command command = {{sizeof command, EVENT_COMMAND, 0, 1, 0}, .size = 1};
+    struct event_call call = {
+        .head = {sizeof call + sizeof(struct chunk_cause), EVENT_CALL, 0, 1, 0}};
+    struct chunk_cause cause = {{sizeof cause, CHUNK_CAUSE, PHASE_EXIT, 0}, .culprit_size = 1};
+    SCOPED_BUFFER failure = {0};
+
+    (void)state;
+    buffer_add(&failure, &call, sizeof call);
+    buffer_add(&failure, &cause, sizeof cause);
+    assert_unsound(&command.head, "a command line does not fit");
+    assert_unsound((const void *)failure.data, "a call's data does not fit");
+}
+
 static void each_wrong_file_has_its_own_error(void **state)
 {
     SCOPED_BUFFER file = {0};
@@ -234,6 +249,7 @@ int main(void)
         cmocka_unit_test(a_cut_file_opens_up_to_its_last_whole_event),
         cmocka_unit_test(any_flipped_bit_is_damage_and_never_a_cut),
         cmocka_unit_test(a_right_checksum_does_not_make_an_event_sound),
+        cmocka_unit_test(texts_must_fit_in_their_events),
         cmocka_unit_test(each_wrong_file_has_its_own_error),
     };
 

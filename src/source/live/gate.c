@@ -110,7 +110,7 @@ static bool may_choose_filter(const struct trace *trace)
     const struct live_options *options = trace->options;
 
     return options->follow && !gate_must_stay_clean(options) &&
-           !(trace->outer_filter && options->wants & WANT_ARGUMENTS);
+           !(trace->outer_filter && options->needs_refused_calls);
 }
 
 bool gate_choose_engine(struct trace *trace, struct filter **filter, struct error *error)
