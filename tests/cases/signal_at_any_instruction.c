@@ -1,9 +1,12 @@
 /* Wherever a signal lands in a hot call, its handler finds the program's own instruction,
  * registers, flags and callers, and the call is made exactly once. An argument gives the number of
- * signals. */
-#include "check.h"
+ * signals, and asks for one more at each instruction that a tracer has added. */
+#include "added.h"
 #include <execinfo.h>
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <time.h>
 
 enum { KEPT_FLAGS = 0xcd5, SET_FLAGS = 0x4c1 };
@@ -73,6 +76,45 @@ static void handle(int sig, siginfo_t *info, void *context)
     fired = 1;
 }
 
+/* A hardware breakpoint sends the signal. Returns whether the call came by that address. */
+static int signal_at(const char *address, timer_t timer)
+{
+    struct perf_event_attr breakpoint = {.type = PERF_TYPE_BREAKPOINT,
+                                         .size = sizeof breakpoint,
+                                         .bp_type = HW_BREAKPOINT_X,
+                                         .bp_addr = (uintptr_t)address,
+                                         .bp_len = sizeof(long),
+                                         .sample_period = 1,
+                                         .disabled = 1,
+                                         .exclude_kernel = 1,
+                                         .exclude_hv = 1};
+    int fd = (int)syscall(SYS_perf_event_open, &breakpoint, 0, -1, -1, 0);
+    uint64_t hits = 0;
+
+    if (fd < 0)
+        return 0;
+    CHECK(fcntl(fd, F_SETOWN, getpid()) == 0 && fcntl(fd, F_SETSIG, SIGUSR1) == 0);
+    CHECK(fcntl(fd, F_SETFL, O_ASYNC) == 0 && ioctl(fd, PERF_EVENT_IOC_REFRESH, 1) == 0);
+    fired = 0;
+    CHECK(timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 500000}, NULL) == 0);
+    add_until_fired(counter, &one, sizeof one);
+    CHECK(read(fd, &hits, sizeof hits) == sizeof hits && close(fd) == 0);
+    return hits != 0;
+}
+
+static void signal_at_each_instruction(timer_t timer)
+{
+    struct added found[MOST_ADDED];
+    int hits = 0;
+
+    for (const char *address = loop_start; address < loop_end + 32; address++)
+        hits += signal_at(address, timer);
+    for (int count = find_added(found); count--;)
+        for (int at = 0; !found[count].writable && at < (found[count].shared ? PAGE : 128); at++)
+            hits += signal_at(found[count].start + at, timer);
+    printf("breakpoints were met at %d instructions\n", hits);
+}
+
 int main(int argc, char **argv)
 {
     int signals = argc > 1 ? to_int(argv[1]) : 150;
@@ -82,6 +124,7 @@ int main(int argc, char **argv)
     uint64_t total;
 
     guard();
+    alarm(20 + signals / 100);
     counter = eventfd(0, 0);
     caller = outermost_caller();
     sigemptyset(&faults);
@@ -99,6 +142,8 @@ int main(int argc, char **argv)
         CHECK(timer_settime(timer, 0, &once, NULL) == 0);
         add_until_fired(counter, &one, sizeof one);
     }
+    if (argc > 1)
+        signal_at_each_instruction(timer);
     CHECK_EQ(read(counter, &total, sizeof total), sizeof total);
     CHECK_EQ(total * sizeof one, calls);
     CHECK(sigprocmask(SIG_BLOCK, NULL, &mask) == 0);

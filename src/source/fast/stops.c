@@ -11,6 +11,8 @@
 
 #include <errno.h>
 
+enum { TRAP_OF_COUNTER = 6 }; /* TRAP_PERF, which older headers lack */
+
 static bool may_be_in_our_code(const struct fast_thread *thread)
 {
     return !thread->space->vacated || thread->straggles;
@@ -72,8 +74,12 @@ static bool is_fault(pid_t tid, int signal)
 {
     siginfo_t info;
 
-    return (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGTRAP) &&
-           ptrace_read_signal(tid, (uint8_t *)&info) && info.si_code > 0;
+    if ((signal != SIGSEGV && signal != SIGBUS && signal != SIGILL && signal != SIGTRAP) ||
+        !ptrace_read_signal(tid, (uint8_t *)&info))
+        return false;
+    /* The kernel sends these two wherever the thread happens to be. */
+    return info.si_code > 0 && !(signal == SIGTRAP && info.si_code == TRAP_OF_COUNTER) &&
+           !(signal == SIGBUS && info.si_code == BUS_MCEERR_AO);
 }
 
 static enum fast_verdict evict(struct trace *trace, struct fast_thread *thread, int *signal)
