@@ -126,12 +126,19 @@ static void begin_output(struct pipeline *pipeline)
 
 static void print_interval(struct pipeline *pipeline, uint64_t now)
 {
+    enum { PRINTING_SHARE = 4 };
     uint64_t interval = pipeline->options->interval_ns;
+    uint64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
     pipeline->model.time_ns = now - now % interval;
     pipeline->next_report = pipeline->model.time_ns + interval;
     reports_print(pipeline->reports, &pipeline->model, false, &pipeline->output.writer);
     writer_flush(&pipeline->output.writer);
+    /* No tracee is served meanwhile, so a long report at every interval would starve them all. */
+    uint64_t rest = PRINTING_SHARE * (clock_read(CLOCK_THREAD_CPUTIME_ID) - began);
+
+    if (!pipeline->options->replay_path)
+        pipeline->next_report += rest - rest % interval;
 }
 
 static void examine_call(struct pipeline *pipeline, struct observation *observation)
