@@ -41,6 +41,15 @@ busy-retry 100 100 pipe"
     assert_equal "$(found "$PROGRAMS/wasteful" timer-polling 40)" "timer-polling 40 "
 }
 
+@test "ten timeouts are polling if they take two seconds, the first included" {
+    need python3
+    local python naps='import sys, time
+for _ in range(int(sys.argv[1])): time.sleep(float(sys.argv[2]))'
+    python=$(python3 -c 'import sys; print(sys.executable)')
+    assert_equal "$(found "$python" -ISc "$naps" 10 0.201)" "timer-polling 10 "
+    assert_equal "$(found "$python" -ISc "$naps" 9 0.26)" ""
+}
+
 # A disk may be too slow for twenty syncs a second.
 enter_memory() {
     [[ -w /dev/shm ]] || skip "/dev/shm is not writable"

@@ -152,7 +152,11 @@ static void add_wait(struct sighting *seen)
 
     polling_add_call(&polling, seen->call, seen->row, &seen->evidence);
     if (polling_timeouts(&polling)) {
-        symptom_add(&seen->habits->timeouts, seen->call->head.time_ns, 0);
+        struct symptom *timeouts = &seen->habits->timeouts;
+
+        symptom_add(timeouts, seen->call->head.time_ns, 0);
+        /* The first wait is part of the time that they took. */
+        timeouts->first_ns = MIN(timeouts->first_ns, event_call_start(seen->call));
         seen->habits->naps += slept;
     } else if (seen->row->classes & CLASS_DESC && seen->call->result > 0) {
         seen->habits->watches++;
