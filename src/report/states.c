@@ -299,7 +299,7 @@ static void states_fill(void *state, const struct model *model, struct sheet *sh
     if (states->apportioned)
         sheet_add_text(sheet, ITEM_NOTE,
                        "time on a CPU and asleep is measured; its split among calls is estimated.");
-    if (states->held_ns > states->running_ns / 4)
+    if (states->held_ns > states->running_ns / 4 && states->held_ns > model->time_ns / 20)
         sheet_add_text(sheet, ITEM_NOTE,
                        "tracing is a large part of these times: each stop also takes CPU time.");
     path_table_add_note(&states->times, sheet);
