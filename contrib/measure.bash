@@ -39,18 +39,25 @@ table() {
     sed -E 's/[^|]+/---:/g; s/:\|/|/' <<<"$header"
 }
 
-# row LABEL MEASURE ARGS...: the measure runs once for each `contender`, whose command is in
+# row LABEL MEASURE ARGS...: the measure runs once a round for each `contender`, whose command is in
 # `tracer`. It prints a figure (seconds, in a table of ratios), or "-" where it does not apply.
 row() {
-    local contender tracer figures=()
+    local contender tracer round figures=()
+    rm -f figures.*
+    # The contenders take turns, so that a machine whose speed drifts treats them alike.
+    for round in $(seq "$runs"); do
+        for contender in untraced $peer "${engines[@]}"; do
+            case $contender in
+            untraced) tracer=() ;;
+            strace) tracer=(strace -f -qq "${strace_options[@]}" -o trace) ;;
+            floor) tracer=("$build/tests/programs/bare_tracer") ;;
+            *) tracer=("$build/sctrace" --engine="$contender" "${sctrace_options[@]}" -o trace) ;;
+            esac
+            (trap end_background EXIT && "${@:2}") >>"figures.$contender"
+        done
+    done
     for contender in untraced $peer "${engines[@]}"; do
-        case $contender in
-        untraced) tracer=() ;;
-        strace) tracer=(strace -f -qq "${strace_options[@]}" -o trace) ;;
-        floor) tracer=("$build/tests/programs/bare_tracer") ;;
-        *) tracer=("$build/sctrace" --engine="$contender" "${sctrace_options[@]}" -o trace) ;;
-        esac
-        figures+=("$(trap end_background EXIT && "${@:2}")")
+        figures+=("$(grep -m 1 -x -- - "figures.$contender" || median <"figures.$contender")")
     done
     awk -v label="$1" -v kind="$table_kind" -v peer="$peer" '
         function rounded(x) { return sprintf(x >= 100 ? "%.0f" : x >= 10 ? "%.1f" : "%.2f", x) }
@@ -111,8 +118,8 @@ start_target() {
 time_command() {
     # The untraced run comes first, and warms the caches for all.
     local warmup=0
-    [[ $contender != untraced ]] || warmup=2
-    quietly hyperfine -N --warmup "$warmup" --runs "$runs" --export-json times.json -- "${*@Q}"
+    [[ $contender != untraced || $round != 1 ]] || warmup=1
+    quietly hyperfine -N --warmup "$warmup" --runs 1 --export-json times.json -- "${*@Q}"
     jq '.results[0].median' times.json
 }
 
@@ -134,9 +141,7 @@ time_attached() {
 
 # For a command whose last line is its own measure, in nanoseconds.
 time_self_reported() {
-    for _ in $(seq "$runs"); do
-        "${tracer[@]}" "$@" | tail -n 1
-    done | median | jq '. / 1e9'
+    "${tracer[@]}" "$@" | tail -n 1 | jq '. / 1e9'
 }
 
 time_redis() {
@@ -146,9 +151,8 @@ time_redis() {
     requests=$(scaled "$([[ $contender == untraced || $contender == fast ]] && echo 100000 || echo 8000)")
     start_target "$1" redis-server --port 0 --unixsocket redis.sock --save '' --appendonly no
     await redis-cli -s redis.sock ping
-    for _ in $(seq "$runs"); do
-        redis-benchmark -s redis.sock -t get -n "$requests" --csv | awk -F '"' '$2 == "GET" { print $4 }'
-    done | median | jq '1 / .'
+    redis-benchmark -s redis.sock -t get -n "$requests" --csv |
+        awk -F '"' '$2 == "GET" { print $4 }' | jq '1 / .'
 }
 
 peak_memory() {
@@ -163,10 +167,10 @@ cpu_nanoseconds() {
 idle_cpu() {
     [[ $contender != untraced ]] || { echo - && return; }
     applies "$1" || { echo - && return; }
-    local pid before seconds=2
+    local pid before seconds=1
     start_target "$1" sleep 1000
     pid=$(sed -n 's/^TracerPid:\s//p' "/proc/$target/status")
-    sleep 0.5 # Starting up is not idling.
+    sleep 0.3 # Starting up is not idling.
     before=$(cpu_nanoseconds "$pid")
     sleep "$seconds"
     jq -n "($(cpu_nanoseconds "$pid") - $before) / $seconds / 1e6"

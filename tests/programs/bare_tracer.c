@@ -1,5 +1,5 @@
-/* bare_tracer COMMAND...: stops it at every call and does nothing else. No tracer that stops at
- * every call, and leaves the tracee's CPU alone, can be much faster. */
+/* bare_tracer COMMAND...: stops it at every call, asks which that is, and does nothing else. No
+ * tracer that stops at every call, and leaves the tracee's CPU alone, can be much faster. */
 #include "cases/check.h"
 #include <stdbool.h>
 #include <sys/ptrace.h>
@@ -22,6 +22,7 @@ int main(int argc, char **argv)
 {
     const long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                          PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
+    struct __ptrace_syscall_info info;
     int status, command_status = 1;
 
     CHECK(argc > 1);
@@ -36,6 +37,8 @@ int main(int argc, char **argv)
     for (pid_t tid; (tid = next_stop(&status)) > 0;) {
         bool is_signal = status >> 16 == 0 && WSTOPSIG(status) != CALL_TRAP;
 
+        if (WIFSTOPPED(status) && !is_signal)
+            ptrace(PTRACE_GET_SYSCALL_INFO, tid, sizeof info, &info);
         if (WIFSTOPPED(status))
             ptrace(PTRACE_SYSCALL, tid, 0L, is_signal ? (long)WSTOPSIG(status) : 0L);
         else if (tid == command)
