@@ -151,9 +151,15 @@ static void *hog(void *unused)
     struct timespec used = {0};
 
     prctl(PR_SET_NAME, "hog");
+    /* Asking for its CPU time is a call, which stops; so seldom that it is hardly ever stopped. */
     while (used.tv_sec == 0 && used.tv_nsec < 300L * MILLISECOND) {
-        for (volatile int i = 0; i < MILLISECOND; i++) {
-        }
+        struct timespec start, now;
+
+        clock_gettime(CLOCK_MONOTONIC_COARSE, &start);
+        do
+            clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+        while ((now.tv_sec - start.tv_sec) * 1000 + (now.tv_nsec - start.tv_nsec) / MILLISECOND <
+               30);
         clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     }
     return unused;
