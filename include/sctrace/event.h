@@ -42,6 +42,8 @@ enum want {
     WANT_BLOCKED_CALLS = 1 << 7, /* EVENT_BLOCKED */
     WANT_SCHEDULE = 1 << 8,      /* EVENT_SCHEDULE and EVENT_PENDING */
     WANT_DISK = 1 << 9,          /* CHUNK_DISK */
+    WANT_STACKS = 1 << 10,       /* the stack of each selected call, sample or lock operation */
+    WANT_LINES = 1 << 11,        /* the source line of each frame */
     WANT_PROCESSES = 1 << 12,    /* EVENT_COMMAND and EVENT_CPU_TIME */
     WANT_DIRECTORIES = 1 << 13,  /* where each relative path of the selected calls starts */
     WANT_CAUSES = 1 << 14,       /* CHUNK_CAUSE */
@@ -64,6 +66,8 @@ enum event_kind {
     EVENT_GAP = 13,    /* struct event_gap */
     EVENT_SCHEDULE = 14, /* struct event_schedule */
     EVENT_PENDING = 15,  /* struct event_call: the call in progress at the next EVENT_SCHEDULE */
+    EVENT_FRAME = 16,    /* struct event_frame */
+    EVENT_STACK = 17,    /* struct event_stack */
     EVENT_COMMAND = 18,  /* struct event_command: after an exec, and for a process attached to */
     EVENT_CPU_TIME = 19, /* struct event_cpu_time */
     EVENT_WAIT = 22,     /* struct event_wait */
@@ -201,6 +205,40 @@ struct event_command {
     char words[]; /* each ended by a NUL, unless the program has written over them */
 };
 
+enum frame_flag {
+    FRAME_WRAPPER = 1 << 0, /* in a C or language runtime, which acts for the code that called it */
+    FRAME_SIGNAL = 1 << 1,  /* where a signal handler returns to */
+    FRAME_KERNEL = 1 << 2,
+};
+
+/* Defines a place in code or data, before the first event that names it. It has no task. */
+struct event_frame {
+    struct event head;
+    uint32_t id;            /* from 1, in the order of the events */
+    uint32_t line;          /* 0 if that is not known */
+    uint64_t offset;        /* its address as the object was linked; without an object, in memory */
+    uint64_t symbol_offset; /* from the start of the symbol */
+    uint16_t object_size;
+    uint16_t symbol_size;
+    uint16_t source_size;
+    uint16_t reserved;
+    /* The object's path, the demangled symbol and the source file. Any may be empty. No NULs. */
+    char text[];
+};
+
+enum stack_flag {
+    STACK_CUT = 1 << 0,    /* at the limit of frames */
+    STACK_BROKEN = 1 << 1, /* the next frame could not be found */
+};
+
+/* Defines a stack, likewise. */
+struct event_stack {
+    struct event head;
+    uint32_t id; /* from 1, in the order of the events */
+    uint32_t depth;
+    uint32_t frames[]; /* innermost first */
+};
+
 enum gap {
     GAP_IO_URING = 1,          /* operations in its rings make no calls */
     GAP_OUTER_FILTER = 2,      /* an inherited seccomp filter hides the calls that it refuses */
@@ -259,7 +297,13 @@ struct event_wait {
 
 enum phase { PHASE_ENTRY = 0, PHASE_EXIT = 1 };
 
-enum chunk_kind { CHUNK_MEMORY = 1, CHUNK_FILE = 2, CHUNK_DISK = 3, CHUNK_CAUSE = 5 };
+enum chunk_kind {
+    CHUNK_MEMORY = 1,
+    CHUNK_FILE = 2,
+    CHUNK_DISK = 3,
+    CHUNK_STACK = 4,
+    CHUNK_CAUSE = 5,
+};
 
 struct chunk {
     uint32_t size; /* without the padding that aligns the next chunk */
@@ -283,6 +327,13 @@ struct chunk_disk {
     struct chunk head;
     uint64_t read_bytes;
     uint64_t dirtied_bytes;
+};
+
+/* Where the call was made. */
+struct chunk_stack {
+    struct chunk head;
+    uint32_t stack;
+    uint32_t reserved;
 };
 
 enum file_kind {

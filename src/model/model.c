@@ -92,6 +92,10 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
         if (EVENT_AS(event_gap, event)->gap < GAP_COUNT)
             model->gaps |= 1U << EVENT_AS(event_gap, event)->gap;
         return true;
+    case EVENT_FRAME:
+        return stacks_add_frame(&model->stacks, EVENT_AS(event_frame, event));
+    case EVENT_STACK:
+        return stacks_add_stack(&model->stacks, EVENT_AS(event_stack, event));
     case EVENT_TASK:
         if (find_task(model, event->task))
             return false;
@@ -131,6 +135,7 @@ void model_free(struct model *model)
 {
     while (model->tasks)
         remove_task(model, model->tasks);
+    stacks_free(&model->stacks);
     free(model->start);
     *model = (struct model){0};
 }

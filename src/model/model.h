@@ -4,6 +4,7 @@
 #define MODEL_MODEL_H
 
 #include "base/hash.h"
+#include "model/stacks.h"
 #include "sctrace/event.h"
 
 #include <stdbool.h>
@@ -30,6 +31,7 @@ struct model {
     struct event_start *start; /* a copy; null before the first event */
     struct task *tasks;
     struct process *processes;
+    struct stacks stacks;
     struct task *recent; /* the task of the last event that had one */
     uint64_t tasks_seen;
     uint64_t time_ns; /* of the latest event */

@@ -78,6 +78,8 @@ static size_t least_size(enum event_kind kind)
         [EVENT_GAP] = sizeof(struct event_gap),
         [EVENT_SCHEDULE] = sizeof(struct event_schedule),
         [EVENT_PENDING] = sizeof(struct event_call),
+        [EVENT_FRAME] = sizeof(struct event_frame),
+        [EVENT_STACK] = sizeof(struct event_stack),
         [EVENT_COMMAND] = sizeof(struct event_command),
         [EVENT_CPU_TIME] = sizeof(struct event_cpu_time),
     };

@@ -1,0 +1,133 @@
+#include "model/stacks.h"
+
+#include "base/memory.h"
+#include "event/evidence.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static size_t count_of(const struct buffer *items)
+{
+    return items->size / sizeof(void *);
+}
+
+static void *item_of(const struct buffer *items, size_t id)
+{
+    return id - 1 < count_of(items) ? ((void **)(void *)items->data)[id - 1] : NULL;
+}
+
+/* Copies one text with a NUL, and moves both cursors past it. */
+static const char *take_text(char **to, const char **from, size_t size)
+{
+    char *text = memcpy(*to, *from, size);
+
+    *to += size + 1;
+    *from += size;
+    return text;
+}
+
+bool stacks_add_frame(struct stacks *stacks, const struct event_frame *event)
+{
+    enum { TEXTS = 3 };
+    size_t size = (size_t)event->object_size + event->symbol_size + event->source_size;
+
+    if (event->id != count_of(&stacks->frames) + 1 || size > event->head.size - sizeof *event)
+        return false;
+    struct frame *frame = memory_zeroed(1, sizeof *frame + size + TEXTS);
+    char *to = (char *)(frame + 1);
+    const char *from = event->text;
+
+    frame->id = event->id;
+    frame->flags = event->head.flags;
+    frame->line = event->line;
+    frame->offset = event->offset;
+    frame->symbol_offset = event->symbol_offset;
+    frame->object = take_text(&to, &from, event->object_size);
+    frame->symbol = take_text(&to, &from, event->symbol_size);
+    frame->source = take_text(&to, &from, event->source_size);
+    buffer_add(&stacks->frames, &frame, sizeof(void *));
+    return true;
+}
+
+bool stacks_add_stack(struct stacks *stacks, const struct event_stack *event)
+{
+    if (event->id != count_of(&stacks->stacks) + 1 ||
+        event->depth > (event->head.size - sizeof *event) / sizeof *event->frames)
+        return false;
+    struct stack *stack = memory_zeroed(1, sizeof *stack + event->depth * sizeof(void *));
+
+    stack->id = event->id;
+    stack->flags = event->head.flags;
+    stack->depth = event->depth;
+    for (size_t i = 0; i < stack->depth; i++) {
+        stack->frames[i] = stacks_find_frame(stacks, event->frames[i]);
+        if (!stack->frames[i]) {
+            free(stack);
+            return false;
+        }
+    }
+    buffer_add(&stacks->stacks, &stack, sizeof(void *));
+    return true;
+}
+
+const struct frame *stacks_find_frame(const struct stacks *stacks, uint32_t id)
+{
+    return item_of(&stacks->frames, id);
+}
+
+const struct stack *stacks_find(const struct stacks *stacks, uint32_t id)
+{
+    return item_of(&stacks->stacks, id);
+}
+
+const struct stack *stacks_of_call(const struct stacks *stacks, const struct event_call *call)
+{
+    if (!stacks->stacks.size)
+        return NULL;
+    struct evidence evidence = evidence_of_call(call);
+    const struct chunk *chunk = evidence_chunk(&evidence, CHUNK_STACK);
+
+    if (!chunk || chunk->size < sizeof(struct chunk_stack))
+        return NULL;
+    return stacks_find(stacks, ((const struct chunk_stack *)(const void *)chunk)->stack);
+}
+
+const struct frame *stack_caller(const struct stack *stack)
+{
+    if (!stack || !stack->depth)
+        return NULL;
+    for (size_t i = 0; i < stack->depth; i++)
+        if (!(stack->frames[i]->flags & FRAME_WRAPPER))
+            return stack->frames[i];
+    return stack->frames[0];
+}
+
+const char *frame_object_name(const struct frame *frame)
+{
+    const char *slash = strrchr(frame->object, '/');
+
+    return slash ? slash + 1 : frame->object;
+}
+
+void frame_add_name(const struct frame *frame, struct buffer *out)
+{
+    if (*frame->symbol)
+        buffer_add_text(out, frame->symbol);
+    else
+        buffer_add_format(out, "%s%s%#" PRIx64, frame_object_name(frame), *frame->object ? "+" : "",
+                          frame->offset);
+}
+
+static void free_items(struct buffer *items)
+{
+    for (size_t id = count_of(items); id > 0; id--)
+        free(item_of(items, id));
+    buffer_free(items);
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    free_items(&stacks->frames);
+    free_items(&stacks->stacks);
+}
