@@ -1,0 +1,122 @@
+# What each engine costs.
+# shellcheck shell=bash disable=SC2034,SC2154 # Settings are shared with contrib/bench.
+
+sections+=(fast launched floor attached one_cpu filtered listing redis crowds memory idle)
+
+section_fast() {
+    local peer='' engines=(fast) trees=() large_dd=("${dd[@]}" "count=$(scaled 1000000)")
+    for _ in {1..25}; do
+        trees+=(tree)
+    done
+    table ratios "The fast engine on runs of about a second (-c)"
+    row "one-byte dd, 2 million calls" time_launched "${large_dd[@]}"
+    row "the same, a tenth as long" time_launched "${dd[@]}" "count=$(scaled 100000)"
+    row find time_launched find "${trees[@]}" "${trees[@]}" -size +1
+    row tar time_launched tar --hard-dereference -cf /dev/zero "${trees[@]:0:15}"
+    row "four threads making calls" time_launched "$build/tests/programs/busy_threads" 4 "$(scaled 1000000)"
+    go_writer "$(scaled 2000000)"
+    row "a Go program writing in a loop" time_launched ./writer
+    row "redis-server: time for a GET" time_redis launched
+    local sctrace_options=()
+    row "that dd, as a full listing to a file" time_launched "${large_dd[@]}"
+}
+
+go_writer() {
+    cat >writer.go <<END
+package main
+
+import "os"
+
+func main() {
+	sink, _ := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	for i := 0; i < $1; i++ {
+		sink.Write([]byte{0})
+	}
+}
+END
+    GOCACHE=$PWD/go-cache quietly go build -o writer writer.go
+}
+
+section_floor() {
+    local engines=(ptrace floor)
+    table ratios "The ptrace engine beside the floor: a loop that only reads and resumes each stop"
+    row "one-byte dd" time_launched "${small_dd[@]}"
+    row find time_launched "${find[@]}"
+    row "gcc of one line" time_launched "${gcc[@]}"
+    local strace_options=() sctrace_options=()
+    row "that dd, as a full listing to a file" time_launched "${small_dd[@]}"
+    row "that find, likewise" time_launched "${find[@]}"
+}
+
+section_launched() {
+    table ratios "Counting a launched command (-c)"
+    row "one-byte dd" time_launched "${small_dd[@]}"
+    row find time_launched "${find[@]}"
+    row tar time_launched "${tar[@]}"
+    row "python3 importing asyncio" time_launched python3 -c 'import asyncio'
+    row "gcc of one line" time_launched "${gcc[@]}"
+}
+
+section_attached() {
+    table ratios "Counting after attaching (-c -p)"
+    row "one-byte dd" time_attached "${small_dd[@]}"
+    row find time_attached "${find[@]}"
+    row "gcc of one line" time_attached "${gcc[@]}"
+}
+
+section_one_cpu() (
+    taskset -cp "$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)" \
+        "$BASHPID" >/dev/null
+    table ratios "Counting with tracer and command on one CPU"
+    row "one-byte dd" time_launched "${small_dd[@]}"
+    row find time_launched "${find[@]}"
+    row "gcc of one line" time_launched "${gcc[@]}"
+)
+
+section_filtered() {
+    local strace_options=(--seccomp-bpf -e trace=accept) sctrace_options=(-t accept) engine
+    local filtering=()
+    # Stopping at each of two million calls would take minutes.
+    for engine in "${engines[@]}"; do
+        [[ $engine == ptrace ]] || filtering+=("$engine")
+    done
+    local engines=("${filtering[@]}")
+    table ratios "Selecting a call that is never made (-t accept; strace with --seccomp-bpf)"
+    row "one-byte dd" time_launched "${dd[@]}" "count=$(scaled 1000000)"
+}
+
+section_listing() {
+    local strace_options=() sctrace_options=()
+    table ratios "A full listing to a file"
+    row "one-byte dd" time_launched "${small_dd[@]}"
+    row find time_launched "${find[@]}"
+}
+
+section_redis() {
+    table ratios "Counting redis-server: time for a GET, from 50 clients on a Unix socket"
+    row launched time_redis launched
+    row attached time_redis attached
+}
+
+section_crowds() {
+    local calls
+    calls=$(scaled 3000)
+    table ratios "Counting in a crowded process: time for a call"
+    row "1 thread, 1 descriptor" time_self_reported "$build/tests/programs/crowd" 0 1 "$calls"
+    row "1,000 threads" time_self_reported "$build/tests/programs/crowd" 999 1 "$calls"
+    row "10,000 descriptors" time_self_reported "$build/tests/programs/crowd" 0 10000 "$calls"
+}
+
+section_memory() {
+    local calls
+    table figures "Peak resident memory of the largest process under -c, in MiB"
+    for calls in "$(scaled 10000)" "$(scaled 100000)"; do
+        row "$calls calls" peak_memory "${dd[@]}" "count=$((calls / 2))"
+    done
+}
+
+section_idle() {
+    table figures "The tracer's CPU time while its target sleeps, in ms a second"
+    row launched idle_cpu launched
+    row attached idle_cpu attached
+}
