@@ -37,7 +37,8 @@ assert_clean() {
     refute_match "$(<run.out)" 'sctrace:|stress-ng: (fail|error)'
 }
 
-# stressor NAME OPERATIONS CALL [OPTION...]
+# stressor NAME OPERATIONS CALL [OPTION...]: the call is one that an operation cannot be counted
+# without. The run may end before the other end of a pipe or socket has made any.
 stressor() {
     survives "$3" "--$1" 1 "--$1-ops" "$2" "${@:4}"
 }
@@ -60,7 +61,7 @@ files() {
 sockets() {
     stressor sockpair 50 socketpair
     stressor sockfd 20 sendmsg
-    stressor epoll 5 accept --epoll-domain unix
+    stressor epoll 5 connect --epoll-domain unix
 }
 
 signals() {
