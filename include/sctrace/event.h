@@ -27,7 +27,8 @@ enum engine {
     ENGINE_PTRACE = 1,
     ENGINE_SECCOMP = 2,
     ENGINE_FAST = 3,
-    ENGINE_SNAPSHOT = 4
+    ENGINE_SNAPSHOT = 4,
+    ENGINE_PERF = 5, /* nothing is traced: all comes from perf events and /proc */
 };
 
 /* What consumers need of a source. The union of all wants is all that a source gathers. */
@@ -48,6 +49,9 @@ enum want {
     WANT_DIRECTORIES = 1 << 13,  /* where each relative path of the selected calls starts */
     WANT_CAUSES = 1 << 14,       /* CHUNK_CAUSE */
     WANT_WAITS = 1 << 16,        /* EVENT_WAIT */
+    WANT_SAMPLES = 1 << 20,      /* EVENT_SAMPLE, whose stack has one frame without WANT_STACKS */
+    WANT_OFF_CPU = 1 << 21,      /* samples of threads that are not running, too */
+    WANT_COUNTERS = 1 << 22,     /* EVENT_COUNTER and EVENT_READING */
 };
 
 enum event_kind {
@@ -71,6 +75,11 @@ enum event_kind {
     EVENT_COMMAND = 18,  /* struct event_command: after an exec, and for a process attached to */
     EVENT_CPU_TIME = 19, /* struct event_cpu_time */
     EVENT_WAIT = 22,     /* struct event_wait */
+    EVENT_SAMPLER = 28,  /* struct event_sampler: precedes the first EVENT_SAMPLE */
+    EVENT_SAMPLE = 29,   /* struct event_sample */
+    EVENT_LOSS = 30,     /* struct event_loss */
+    EVENT_COUNTER = 31,  /* struct event_counter */
+    EVENT_READING = 32,  /* struct event_reading */
 };
 
 struct event {
@@ -291,6 +300,82 @@ struct event_wait {
     uint8_t state; /* the letter in /proc */
     uint8_t reserved[5];
     /* To the end of the event, a struct wait_party for each thread that could end the wait. */
+};
+
+enum sampler { SAMPLER_AUTO = 0, SAMPLER_PERF = 1, SAMPLER_PTRACE = 2 };
+
+enum sampler_flag {
+    SAMPLER_TIMED = 1 << 0,     /* weights are nanoseconds; otherwise occurrences of the event */
+    SAMPLER_USER_ONLY = 1 << 1, /* what happens in the kernel is not sampled */
+    SAMPLER_ALL_CPUS = 1 << 2,
+};
+
+/* How the samples are taken. It has no task. */
+struct event_sampler {
+    struct event head;
+    uint32_t sampler;
+    uint32_t frequency; /* samples a second; or 0, if there is one in each period */
+    uint64_t period;
+    char text[]; /* the event's name, then why perf events are not used; each ended by a NUL */
+};
+
+enum sample_flag {
+    SAMPLE_KERNEL = 1 << 0,  /* running in the kernel; the stack may hold only the user's frames */
+    SAMPLE_OFF_CPU = 1 << 1, /* asleep, stopped or waiting for a CPU */
+    SAMPLE_IN_CALL = 1 << 2, /* number and abi name the call that it was in */
+    SAMPLE_QUEUED = 1 << 3,  /* off the CPU only because it was waiting for one */
+};
+
+/* Where a task was. Its share of a profile is its weight over the sum of all weights. */
+struct event_sample {
+    struct event head;
+    uint64_t weight; /* what it stands for, in the unit of the EVENT_SAMPLER */
+    uint32_t stack;  /* 0 if the place is not known, as for the kernel's time without privilege */
+    uint32_t count;  /* of the samples that it stands for; 0 if its weight was not sampled */
+    int32_t number;
+    uint16_t abi;
+    uint16_t reserved;
+};
+
+enum loss {
+    LOSS_RECORDS = 1,   /* the kernel dropped this many, since a ring was full */
+    LOSS_THROTTLED = 2, /* it paused the sampling this many times */
+    LOSS_THREADS = 3,   /* this many could not be measured */
+    LOSS_COUNT
+};
+
+/* What sampling or counting has missed since the last such event. It has no task. */
+struct event_loss {
+    struct event head;
+    uint32_t loss;
+    uint32_t reserved;
+    uint64_t count;
+};
+
+enum counter_flag {
+    COUNTER_TIMED = 1 << 0,       /* it counts nanoseconds */
+    COUNTER_USER_ONLY = 1 << 1,   /* for lack of privilege, the kernel's share is left out */
+    COUNTER_FROM_PROC = 1 << 2,   /* not a perf event, but the kernel's accounts of each thread */
+    COUNTER_UNAVAILABLE = 1 << 3, /* it has no readings */
+};
+
+/* Defines a counter. It has no task. */
+struct event_counter {
+    struct event head;
+    uint32_t id; /* from 0, in the order of the events */
+    uint32_t reserved;
+    char text[]; /* its name, then why it is unavailable; each ended by a NUL */
+};
+
+/* What a counter has gained since its last reading of the same thread or CPU. One that has neither
+ * is of all that is measured. The count is not scaled. */
+struct event_reading {
+    struct event head;
+    uint32_t counter;
+    int32_t cpu; /* or -1 */
+    uint64_t count;
+    uint64_t enabled_ns;
+    uint64_t running_ns; /* less than enabled_ns if it took turns with others on the hardware */
 };
 
 /* Chunks make a call self-contained: the memory and the files that it referred to. */

@@ -69,7 +69,8 @@ static bool fit_calls(struct options *options, const struct event_start *start, 
 static bool check_samples(const struct options *options, const struct event_start *start,
                           struct error *error)
 {
-    uint32_t missing = (WANT_SCHEDULE | WANT_DISK) & ~start->wants;
+    uint32_t missing =
+        (WANT_SCHEDULE | WANT_DISK | WANT_SAMPLES | WANT_OFF_CPU | WANT_COUNTERS) & ~start->wants;
 
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
         if (options->reports.chosen[kind] && reports_wants_of(&options->reports, kind) & missing)

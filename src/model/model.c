@@ -101,6 +101,13 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
             return false;
         *task = model->recent = add_task(model, EVENT_AS(event_task, event));
         return true;
+    case EVENT_READING:
+        *task = model->recent = find_task(model, event->task);
+        return model->recent || !event->task;
+    case EVENT_SAMPLE:
+        *task = model->recent = find_task(model, event->task);
+        return model->recent && (!EVENT_AS(event_sample, event)->stack ||
+                                 stacks_find(&model->stacks, EVENT_AS(event_sample, event)->stack));
     case EVENT_NAME:
     case EVENT_EXEC:
     case EVENT_EXIT:

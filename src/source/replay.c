@@ -82,6 +82,11 @@ static size_t least_size(enum event_kind kind)
         [EVENT_STACK] = sizeof(struct event_stack),
         [EVENT_COMMAND] = sizeof(struct event_command),
         [EVENT_CPU_TIME] = sizeof(struct event_cpu_time),
+        [EVENT_SAMPLER] = sizeof(struct event_sampler),
+        [EVENT_SAMPLE] = sizeof(struct event_sample),
+        [EVENT_LOSS] = sizeof(struct event_loss),
+        [EVENT_COUNTER] = sizeof(struct event_counter),
+        [EVENT_READING] = sizeof(struct event_reading),
     };
 
     return (size_t)kind < ARRAY_LENGTH(sizes) ? sizes[kind] : 0;
@@ -106,6 +111,23 @@ static const char *find_schedule_fault(const struct event_schedule *sample)
     uint64_t bits = sample->running_ns | sample->queued_ns | sample->held_ns | sample->asleep_ns;
 
     return bits > INT64_MAX / 4 ? "a thread has spent an impossible time" : NULL;
+}
+
+/* Two texts, each ended by a NUL, follow the fixed part. */
+static const char *find_texts_fault(const struct event *event)
+{
+    size_t ends = 0;
+
+    for (size_t at = least_size(event->kind); at < event->size; at++)
+        ends += ((const char *)event)[at] == '\0';
+    return ends < 2 ? "a name does not fit in its event" : NULL;
+}
+
+static const char *find_sample_fault(const struct event_sample *sample)
+{
+    if (sample->abi >= ABI_COUNT)
+        return "a sample has an unknown ABI";
+    return sample->weight > INT64_MAX / 4 ? "a sample has an impossible weight" : NULL;
 }
 
 /* A checksum shows only that the event is as it was written, and anyone can write one. */
@@ -135,6 +157,11 @@ static const char *find_fault(const struct event *event, bool first)
         if (EVENT_AS(event_command, event)->size > event->size - sizeof(struct event_command))
             return "a command line does not fit in its event";
         return NULL;
+    case EVENT_SAMPLER:
+    case EVENT_COUNTER:
+        return find_texts_fault(event);
+    case EVENT_SAMPLE:
+        return find_sample_fault(EVENT_AS(event_sample, event));
     case EVENT_STOP:
         return find_signal_fault(EVENT_AS(event_stop, event)->signal);
     default:
