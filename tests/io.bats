@@ -44,6 +44,41 @@ check_descriptors() {
     each_engine check_descriptors
 }
 
+check_walk() {
+    rm -rf before after
+    mkdir -p before/deep
+    ln -s deep before/link
+    sctrace --engine="$engine" --io --json -o trace python3 -c 'import os
+def put(name, folder):
+    fd = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, dir_fd=folder)
+    os.write(fd, b"x")
+    os.close(fd)
+top = os.open("before", os.O_RDONLY)
+kept = os.open("before/kept", os.O_WRONLY | os.O_CREAT)
+for turn in range(1000):
+    os.write(kept, b"x")
+    if turn == 600:
+        os.rename("before", "after")
+    os.write(kept, b"x")
+    os.fstat(top)
+    deep = os.open("deep", os.O_NOFOLLOW, dir_fd=top)
+    up = os.open("..", os.O_NOFOLLOW, dir_fd=deep)
+    same = os.open(".", os.O_NOFOLLOW, dir_fd=deep)
+    put("a", up), put("b", deep), put("b", same), put("link/b", top)
+    os.close(deep), os.close(up), os.close(same)'
+    assert_equal "$(ask io '[.rows[] | select(.writes > 0) | "\(.path | ltrimstr($here)) \(.writes)"] | sort[]')" \
+        "/after/a 400
+/after/deep/b 1200
+/after/kept 799
+/before/a 600
+/before/deep/b 1800
+/before/kept 1201"
+}
+
+@test "--io names files that are opened from a directory, and follows a rename at once" {
+    each_engine check_walk
+}
+
 @test "--io names a file that was open before attaching, and counts from then" {
     start_held target "$PROGRAMS/mover" held
     attach "$target" --io --cache --latency --states --json -o trace

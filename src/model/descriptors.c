@@ -22,6 +22,7 @@ struct texts {
 struct entry {
     struct texts *texts; /* or null */
     uint64_t inode;
+    uint64_t stamp;
     uint32_t device_minor;
     uint32_t device_major;
     uint16_t flags;
@@ -159,6 +160,17 @@ void descriptors_learn(struct descriptors *table, int fd, const struct file_fact
 
     put(table, (uint32_t)fd, entry);
     replace(&entry, (struct entry){0});
+}
+
+uint64_t descriptors_stamp(const struct descriptors *table, int fd)
+{
+    return get(table, (uint32_t)fd).stamp;
+}
+
+void descriptors_set_stamp(struct descriptors *table, int fd, uint64_t stamp)
+{
+    if ((uint32_t)fd < table->count)
+        table->entries[fd].stamp = stamp;
 }
 
 void descriptors_begin_close(struct descriptors *table, int fd)

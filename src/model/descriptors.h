@@ -20,6 +20,9 @@ void descriptors_release(struct descriptors *table);
 bool descriptors_find(const struct descriptors *table, int fd, struct file_facts *facts,
                       bool *exact);
 void descriptors_learn(struct descriptors *table, int fd, const struct file_facts *facts);
+/* A mark for the owner to tell how old an entry is. Learning sets it to 0. */
+uint64_t descriptors_stamp(const struct descriptors *table, int fd);
+void descriptors_set_stamp(struct descriptors *table, int fd, uint64_t stamp);
 
 /* A descriptor's number is free for another thread as soon as its close has begun. */
 void descriptors_begin_close(struct descriptors *table, int fd);

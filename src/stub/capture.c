@@ -65,6 +65,14 @@ static size_t copy_in(struct draft *draft, uint8_t *out, uint64_t address, size_
     return done;
 }
 
+size_t stub_copy_string(struct draft *draft, char *out, uint64_t address, size_t room)
+{
+    bool ended;
+    size_t size = copy_in(draft, (uint8_t *)out, address, room, true, &ended);
+
+    return ended ? size - 1 : 0;
+}
+
 static uint64_t count_elements(struct draft *draft, const struct plan_step *step,
                                const uint8_t *holder)
 {

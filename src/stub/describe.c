@@ -31,10 +31,23 @@ static long read_path(int fd, char *out)
     while (fd /= 10);
     for (size_t i = sizeof DESCRIPTORS - 1; i > 0; i--)
         *--start = DESCRIPTORS[i - 1];
-    return stub_call(SYS_readlink, (long)start, (long)out, PATH_MAX, 0, 0);
+    long length = stub_call(SYS_readlink, (long)start, (long)out, PATH_MAX, 0, 0);
+
+    return length > 0 && out[0] == '/' ? length : 0;
 }
 
-bool stub_describe(struct draft *draft, int fd)
+/* Returns 0 unless it names an entry of its directory, other than the two that are dots. */
+static long read_name(struct draft *draft, uint64_t name, char *out)
+{
+    size_t length = stub_copy_string(draft, out, name, NAME_MAX + 1);
+
+    for (size_t i = 0; i < length; i++)
+        if (out[i] == '/')
+            return 0;
+    return length && length <= 2 && out[0] == '.' && out[length - 1] == '.' ? 0 : (long)length;
+}
+
+bool stub_describe(struct draft *draft, int fd, uint64_t name)
 {
     struct chunk_file *chunk = (void *)draft->next;
     struct statx file;
@@ -46,9 +59,11 @@ bool stub_describe(struct draft *draft, int fd)
                   STATX_TYPE | STATX_INO | STATX_NLINK, (long)&file) != 0 ||
         kind_of(&file) == FILE_UNKNOWN || file.stx_nlink == 0)
         return false;
-    long length = read_path(fd, chunk->text);
+    long length = name ? read_name(draft, name, chunk->text) : 0;
 
-    if (length <= 0 || chunk->text[0] != '/')
+    if (!length)
+        length = read_path(fd, chunk->text);
+    if (!length)
         return false;
     chunk->head =
         (struct chunk){(uint32_t)(sizeof *chunk + (size_t)length), CHUNK_FILE, PHASE_EXIT, 0};

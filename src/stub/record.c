@@ -2,6 +2,7 @@
 #include "stub/stub.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -65,6 +66,18 @@ static inline bool files_are_known(const struct stub_thread *thread, unsigned ar
     return true;
 }
 
+/* Asking /proc for a path costs more than the open did. Programs that walk trees follow no link
+ * from a directory that the tracer knows, so there the name is enough. */
+static inline uint64_t name_in_known_directory(const struct stub_thread *thread)
+{
+    const struct stub_frame *frame = &thread->frame;
+
+    return frame->number == SYS_openat && frame->args[2] & O_NOFOLLOW && (int)frame->args[0] >= 0 &&
+                   files_are_known(thread, 1)
+               ? frame->args[1]
+               : 0;
+}
+
 bool stub_enter(struct stub_thread *thread)
 {
     const struct stub_frame *frame = &thread->frame;
@@ -110,7 +123,8 @@ bool stub_leave(struct stub_thread *thread)
     draft.result = draft.transfer = (uint64_t)result;
     if (succeeded && plan->step_count && !stub_capture(&draft, plan, thread->frame.args))
         return false;
-    if (effect == EFFECT_DESCRIBES && !stub_describe(&draft, (int)result))
+    if (effect == EFFECT_DESCRIBES &&
+        !stub_describe(&draft, (int)result, name_in_known_directory(thread)))
         return false;
     record->head.number = RING_EXIT;
     record->head.time = now;

@@ -21,7 +21,11 @@ bool stub_leave(struct stub_thread *thread);
 
 /* Each adds chunks, and returns false if they do not fit or cannot be had. */
 bool stub_capture(struct draft *draft, const struct plan *plan, const uint64_t *args);
-bool stub_describe(struct draft *draft, int fd);
+/* With a `name`, the chunk may hold that in place of the whole path, for the tracer to complete. */
+bool stub_describe(struct draft *draft, int fd, uint64_t name);
+
+/* Returns the length of the string, or 0 if it cannot be read whole. */
+size_t stub_copy_string(struct draft *draft, char *out, uint64_t address, size_t room);
 
 /* Pads the chunk, whose size is set, and moves past it. */
 static inline void stub_end_chunk(struct draft *draft, const struct chunk *chunk)

@@ -164,16 +164,6 @@ bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struc
     return true;
 }
 
-static void learn_recorded_file(struct tracee *tracee)
-{
-    const struct pending_call *call = &tracee->call;
-    struct evidence evidence = {.chunks = call->chunks.data, .size = call->chunks.size};
-    struct file_facts facts;
-
-    if (evidence_file(&evidence, PHASE_EXIT, (int)call->event.result, &facts))
-        descriptors_learn(tracee->descriptors, (int)call->event.result, &facts);
-}
-
 static void note_effects(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
@@ -184,7 +174,9 @@ static void note_effects(struct trace *trace, struct tracee *tracee)
     if (call->row && !(call->taken_over && call_is(call, CALL_close)))
         descriptors_follow(&tracee->descriptors, &call->event, call->row);
     if (call->recorded && call->row && call->row->traits & RETURNS_FD)
-        learn_recorded_file(tracee);
+        probe_learn_recorded_file(trace, tracee);
+    trace->renames +=
+        call_is(call, CALL_rename) || call_is(call, CALL_renameat) || call_is(call, CALL_renameat2);
     if ((call_is(call, CALL_io_uring_setup) || call_is(call, CALL_io_uring_enter)) &&
         event_call_succeeded(&call->event))
         emit_gap(trace, GAP_IO_URING);

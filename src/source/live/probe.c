@@ -69,7 +69,6 @@ static bool look_up(struct trace *trace, struct tracee *tracee, int fd, struct f
     return true;
 }
 
-/* Afresh each time, since anybody may rename a file. */
 static void add_texts(struct trace *trace, const struct tracee *tracee, int fd,
                       struct file_facts *facts)
 {
@@ -87,11 +86,21 @@ static void add_texts(struct trace *trace, const struct tracee *tracee, int fd,
                       facts, &trace->endpoints);
 }
 
-/* A socket's ends are dear to look up, and only a listing shows that its peer has gone. */
-static bool keeps_texts(const struct trace *trace, const struct file_facts *facts)
+/* It changes each millisecond, since anybody may rename a file, and whenever a tracee does. */
+static uint64_t path_stamp(const struct trace *trace)
 {
-    return facts->kind == FILE_SOCKET && !(trace->options->wants & WANT_ARGUMENTS) &&
-           facts->endpoints_size && memmem(facts->endpoints, facts->endpoints_size, "->", 2);
+    return trace->now / MILLISECOND + trace->renames;
+}
+
+/* Texts are dear to look up, and only a listing shows that a peer or a name has gone. */
+static bool keeps_texts(const struct trace *trace, const struct tracee *tracee, int fd,
+                        const struct file_facts *facts)
+{
+    if (trace->options->wants & WANT_ARGUMENTS)
+        return false;
+    if (facts->kind == FILE_SOCKET)
+        return facts->endpoints_size && memmem(facts->endpoints, facts->endpoints_size, "->", 2);
+    return facts->path_size && descriptors_stamp(tracee->descriptors, fd) == path_stamp(trace);
 }
 
 static bool describe_file(void *context, int fd, struct file_facts *facts)
@@ -113,10 +122,12 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
 
     if (!known && !fresh)
         return false;
-    if (!enough || !keeps_texts(trace, facts)) {
+    if (!enough || !keeps_texts(trace, tracee, fd, facts)) {
         add_texts(trace, tracee, fd, facts);
-        if (fresh || (trace->fast && facts->path_size))
+        if (fresh || facts->path_size) {
             descriptors_learn(tracee->descriptors, fd, facts);
+            descriptors_set_stamp(tracee->descriptors, fd, path_stamp(trace));
+        }
     }
     if (trace->fast && (enough || fresh) && !usage_measures_file(trace, facts))
         fast_note_file(tracee, fd, facts);
@@ -135,6 +146,32 @@ static bool recall_file(void *context, int fd, struct file_facts *facts)
         return true;
     /* A change of directory stops, so that cannot have moved on. */
     return fd == AT_FDCWD && describe_file(context, fd, facts);
+}
+
+void probe_learn_recorded_file(struct trace *trace, struct tracee *tracee)
+{
+    struct pending_call *call = &tracee->call;
+    struct evidence evidence = {.chunks = call->chunks.data, .size = call->chunks.size};
+    struct file_facts facts;
+    struct file_facts directory;
+    bool exact;
+
+    if (!evidence_file(&evidence, PHASE_EXIT, (int)call->event.result, &facts))
+        return;
+    if (facts.path_size && facts.path[0] != '/') {
+        /* The stub's last chunk has only a name. Drop it: the table will answer in its place. */
+        call->chunks.size = (size_t)(facts.path - call->chunks.data) - sizeof(struct chunk_file);
+        descriptors_find(tracee->descriptors, (int)call->event.args[0], &directory, &exact);
+        if (!directory.path_size)
+            return;
+        trace->path.size = 0;
+        buffer_add(&trace->path, directory.path, directory.path_size > 1 ? directory.path_size : 0);
+        buffer_add_char(&trace->path, '/');
+        buffer_add(&trace->path, facts.path, facts.path_size);
+        facts.path = trace->path.data;
+        facts.path_size = MIN(trace->path.size, UINT16_MAX);
+    }
+    descriptors_learn(tracee->descriptors, (int)call->event.result, &facts);
 }
 
 struct evidence probe_open(struct tracee_probe *room, struct trace *trace, struct tracee *tracee,

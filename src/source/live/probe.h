@@ -14,6 +14,9 @@ struct tracee_probe {
 struct evidence probe_open(struct tracee_probe *room, struct trace *trace, struct tracee *tracee,
                            enum phase phase);
 
+/* Puts the file that a recorded call has opened into the table, as the stub described it. */
+void probe_learn_recorded_file(struct trace *trace, struct tracee *tracee);
+
 /* For our own use: neither of these adds to the call. */
 bool probe_copy(const struct tracee *tracee, uint64_t address, void *out, size_t size);
 bool probe_identify(const struct tracee *tracee, int fd, struct file_facts *facts);

@@ -42,6 +42,7 @@ struct trace {
     size_t parked_tracees;
     uint64_t serials;
     uint64_t samples;
+    uint64_t renames;
     uint64_t origin;
     uint64_t now;         /* the time of the stop that is being served */
     uint64_t next_check;  /* when some tracee needs looking at, though it has not stopped */
