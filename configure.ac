@@ -23,8 +23,10 @@ PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([SECCOMP], [libseccomp >= 2.4], [],
   [AC_MSG_ERROR([libseccomp is required (Debian: libseccomp-dev)])])
 PKG_CHECK_MODULES([ELF], [libelf], [], [AC_MSG_ERROR([libelf is required (Debian: libelf-dev)])])
-PKG_CHECK_MODULES([DW], [libdw], [AC_DEFINE([HAVE_LIBDW], [1], [For unwind tables.])],
-  [AC_MSG_WARN([libdw is missing (Debian: libdw-dev): the fast engine will patch fewer sites])])
+PKG_CHECK_MODULES([DW], [libdw], [], [AC_MSG_ERROR([libdw is required (Debian: libdw-dev)])])
+AC_CHECK_LIB([iberty], [rust_demangle_callback],
+  [AC_DEFINE([HAVE_LIBIBERTY], [1], [For demangling.]) LIBS="-liberty $LIBS"],
+  [AC_MSG_WARN([libiberty is missing (Debian: libiberty-dev): C++ and Rust names stay mangled])])
 AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction],
   [AC_DEFINE([HAVE_ZYDIS], [1], [For the fast engine.]) LIBS="-lZydis $LIBS"],
   [AC_MSG_WARN([Zydis 4 is missing (Debian: libzydis-dev): the fast engine is left out])])

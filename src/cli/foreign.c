@@ -30,7 +30,6 @@ static const struct {
 } lacking[] = {
     {" -D --daemonize --daemonised --daemonized ", "to keep a process's parent, attach with -p"},
     {" -I --interruptible ", "signals reach a command as they would untraced"},
-    {" -k --stack-trace --stack-traces --stack-trace-frame-limit ", "-i shows each call's address"},
     {" -O --summary-syscall-overhead ",
      "times are as measured, and a report says what tracing cost"},
     {" -F ", "children are followed by default"},

@@ -43,6 +43,7 @@ extern const struct option control_options[];
 extern const struct option inject_options[];
 extern const struct option detail_options[];
 extern const struct option line_options[];
+extern const struct option stack_options[];
 extern const struct option output_options[];
 extern const struct option report_options[];
 

@@ -12,6 +12,7 @@ void options_init(struct options *options)
         .listing.string_limit = DEFAULT_STRING_LIMIT,
         .calls = selection_create(),
         .traced = selection_create(),
+        .stack_calls = selection_create(),
         .verbose = selection_create(),
     };
 }
@@ -32,6 +33,7 @@ void options_free(struct options *options)
     buffer_free(&options->pids);
     selection_free(options->calls);
     selection_free(options->traced);
+    selection_free(options->stack_calls);
     selection_free(options->verbose);
 }
 
@@ -96,6 +98,18 @@ static void choose_traced_calls(struct options *options)
     selection_free(needed);
 }
 
+static void choose_stack_calls(struct options *options)
+{
+    if (options->reports.stacks && (options_have_listing(options) || options->record_path))
+        selection_copy(options->stack_calls, options->traced);
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
+        if (options->reports.chosen[kind] &&
+            reports_wants_of(&options->reports, kind) & WANT_STACKS)
+            reports_add_calls(&options->reports, kind, options->stack_calls);
+    selection_intersect(options->stack_calls, options->traced);
+    options->live.stack_calls = options->stack_calls;
+}
+
 bool options_complete(struct options *options, struct error *error)
 {
     if (!check_target(options, error))
@@ -127,6 +141,7 @@ bool options_complete(struct options *options, struct error *error)
     options->reports.calls_chosen = options->calls_chosen;
     options->reports.calls_sifted = sieve_holds_back_calls(&options->sieve);
     choose_traced_calls(options);
+    choose_stack_calls(options);
     options->live.calls = options->traced;
     options->live.pids = (const void *)options->pids.data;
     options->live.pid_count = options->pids.size / sizeof(pid_t);

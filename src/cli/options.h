@@ -19,6 +19,7 @@ struct options {
     struct buffer pids;
     struct selection *calls;
     struct selection *traced; /* those of the calls that some output needs */
+    struct selection *stack_calls;
     struct selection *verbose;
     struct sieve sieve;
     struct detail detail;

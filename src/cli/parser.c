@@ -7,7 +7,7 @@
 
 static const struct option *const groups[] = {target_options, control_options, inject_options,
                                               filter_options, detail_options,  line_options,
-                                              output_options, report_options};
+                                              stack_options,  output_options,  report_options};
 
 struct parser {
     char *const *words; /* the next one first */

@@ -112,6 +112,10 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
     if (options->record_path)
         wants |= WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS |
                  WANT_PROCESSES | WANT_DIRECTORIES | WANT_CAUSES;
+    if (options->reports.stacks && (pipeline->listing || options->record_path))
+        wants |= WANT_STACKS;
+    if (options->reports.stacks == STACKS_LINES && wants & WANT_STACKS)
+        wants |= WANT_LINES;
     return wants | sieve_wants(&options->sieve);
 }
 

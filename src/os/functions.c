@@ -1,20 +1,15 @@
-#include "config.h"
-
 #include "os/functions.h"
 
 #include "base/array.h"
 #include "base/hash.h"
 #include "os/procfs.h"
 
+#include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#ifdef HAVE_LIBDW
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-#endif
 
 enum { MOST_TABLES = 64 };
 
@@ -49,7 +44,6 @@ static void add_symbols(Elf_Data *data, struct buffer *ranges)
             add_range(ranges, symbol.st_value, symbol.st_size);
 }
 
-#ifdef HAVE_LIBDW
 /* Compilers give addresses as four bytes relative to their own place, and say so last. A signal
  * frame's entry starts a byte before its code. */
 static bool has_usual_encoding(const Dwarf_CIE *common)
@@ -79,12 +73,6 @@ static void add_frames(Elf *elf, Elf_Data *data, uint64_t address, struct buffer
         add_range(ranges, place + (uint64_t)(int64_t)fields[0], (uint32_t)fields[1]);
     }
 }
-#else
-static void add_frames(Elf *elf, Elf_Data *data, uint64_t address, struct buffer *ranges)
-{
-    (void)elf, (void)data, (void)address, (void)ranges;
-}
-#endif
 
 static void add_sections(Elf *elf, struct buffer *ranges)
 {

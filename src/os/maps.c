@@ -3,6 +3,7 @@
 #include "os/procfs.h"
 
 #include <stdlib.h>
+#include <sys/sysmacros.h>
 
 /* The kernel's usual mmap_min_addr. */
 enum { LOWEST_ADDRESS = 65536 };
@@ -23,7 +24,10 @@ static struct mapping parse_line(char *line)
     mapping.end = strtoull(range + (*range == '-'), NULL, 16);
     strncpy(mapping.permissions, next_word(&line), sizeof mapping.permissions - 1);
     mapping.offset = strtoull(next_word(&line), NULL, 16);
-    next_word(&line);
+    char *device = next_word(&line);
+    unsigned high = (unsigned)strtoul(device, &device, 16);
+
+    mapping.device = makedev(high, (unsigned)strtoul(device + (*device == ':'), NULL, 16));
     mapping.inode = strtoull(next_word(&line), NULL, 10);
     mapping.path = line ? line + strspn(line, " ") : "";
     return mapping;

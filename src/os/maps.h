@@ -11,6 +11,7 @@ struct mapping {
     uint64_t start;
     uint64_t end;
     uint64_t offset;
+    uint64_t device;
     uint64_t inode; /* 0 if it is of no file */
     char permissions[5];
     const char *path; /* may be empty */

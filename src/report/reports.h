@@ -27,10 +27,14 @@ enum grouping { GROUP_NONE, GROUP_THREAD, GROUP_PROCESS, GROUP_COMMAND };
 
 enum formula { FORMULA_DEFAULT, FORMULA_TUNED };
 
+/* -k and -kk. A report that has WANT_STACKS gets stacks for its own calls even without them. */
+enum stack_level { STACKS_NONE, STACKS_SYMBOLS, STACKS_LINES };
+
 struct report_options {
     bool chosen[REPORT_COUNT];
     enum grouping grouping;
     enum formula formula;
+    enum stack_level stacks;
     const char *sort;    /* -S, or null */
     const char *columns; /* -U, or null */
     size_t rows;         /* 0 for all */

@@ -4,6 +4,7 @@
 #include "sink/call_form.h"
 #include "source/fast/guard.h"
 #include "source/live/call.h"
+#include "source/live/code.h"
 #include "source/live/gate.h"
 
 #include <fcntl.h>
@@ -99,7 +100,8 @@ static struct plan make_plan(const struct trace *trace, const struct event_call 
     const struct call_row *row = call_by_number(ABI_NATIVE, call->number);
     struct plan plan = {0};
 
-    if (!row || gate_must_stop_at(trace, row) || guard_must_see(&plan, options, row, call->args)) {
+    if (!row || gate_must_stop_at(trace, row) || code_may_be_mapped_by(options, row) ||
+        guard_must_see(&plan, options, row, call->args)) {
         plan.stops = true;
         return plan;
     }

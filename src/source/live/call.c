@@ -8,6 +8,7 @@
 #include "sink/call_data.h"
 #include "sink/call_subject.h"
 #include "source/live/causes.h"
+#include "source/live/code.h"
 #include "source/live/emit.h"
 #include "source/live/probe.h"
 #include "source/live/usage.h"
@@ -110,6 +111,8 @@ static void examine_entry(struct trace *trace, struct tracee *tracee)
     }
     if (call->reported)
         capture(trace, call, &evidence);
+    if (options->wants & WANT_STACKS && call->selected && call->reported)
+        code_enter_call(trace, tracee, &evidence);
     if (options->wants & WANT_DISK)
         usage_enter_call(tracee);
     if (call_is(call, CALL_close))

@@ -83,6 +83,11 @@ void emit_gap(struct trace *trace, enum gap gap)
     trace->gaps |= 1U << gap;
 }
 
+void emit_definition(struct trace *trace, const struct event *event)
+{
+    queue_for(trace, NULL, event->kind, event, event->size);
+}
+
 static void emit_command(struct trace *trace, const struct tracee *tracee)
 {
     enum { LONGEST_COMMAND = 32 << 10 };

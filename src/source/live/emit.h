@@ -9,6 +9,8 @@
 void emit_start(struct trace *trace, const char *execname);
 void emit_bare(struct trace *trace, enum event_kind kind);
 void emit_gap(struct trace *trace, enum gap gap);
+/* Sends a whole event that has no task, such as a frame. */
+void emit_definition(struct trace *trace, const struct event *event);
 
 void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *creator,
                pid_t parent_pid);

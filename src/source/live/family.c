@@ -3,6 +3,7 @@
 #include "os/files.h"
 #include "source/fast/fast.h"
 #include "source/live/call.h"
+#include "source/live/code.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
 #include "source/live/job.h"
@@ -94,6 +95,8 @@ void family_adopt_orphan(struct trace *trace, struct tracee *tracee)
 
 void family_forget(struct trace *trace, struct tracee *tracee)
 {
+    if (tracee->process && tracee->process->tracees == 1)
+        code_forget(trace, tracee->process->pid);
     trace->visible_tracees -= tracee_is_visible(tracee);
     trace->parked_tracees -= !tracee->process;
     tracees_remove(&trace->tracees, tracee);
@@ -116,6 +119,7 @@ struct tracee *family_exec(struct trace *trace, pid_t pid)
         tracees_renumber(&trace->tracees, tracee, pid);
     }
     fast_forget(trace, tracee);
+    code_forget(trace, pid);
     /* Which descriptors were close-on-exec is not known. */
     descriptors_release(tracee->descriptors);
     tracee->descriptors = descriptors_create();

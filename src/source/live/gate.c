@@ -5,6 +5,7 @@
 #include "os/remote.h"
 #include "source/fast/fast.h"
 #include "source/live/call.h"
+#include "source/live/code.h"
 #include "source/live/emit.h"
 #include "source/live/probe.h"
 #include "source/live/tamper.h"
@@ -12,6 +13,7 @@
 
 #include <linux/seccomp.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -40,6 +42,8 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
 
     if (options->halting_calls && selection_may_match_row(options->halting_calls, row))
         return true;
+    if (code_may_need_stack(options, row))
+        return true;
     if (options->releases_at_exec && row && (row->id == CALL_execve || row->id == CALL_execveat))
         return true;
     return options->releases_early ? selection_may_match_row(options->calls, row)
@@ -56,10 +60,12 @@ bool gate_must_stay_clean(const struct live_options *options)
 static size_t find_own_needs(const struct trace *trace, const struct call_row *row,
                              struct filter_condition *conditions)
 {
-    if (row && trace->fast && fast_needs_call(trace, row, conditions))
-        return 1;
-    size_t count = row && timeout_condition(row, conditions);
+    size_t count = code_may_be_mapped_by(trace->options, row);
 
+    conditions[0] = (struct filter_condition){FILTER_HAS_BITS, 2, PROT_EXEC};
+    if (row && trace->fast && fast_needs_call(trace, row, conditions + count))
+        return count + 1;
+    count += row && timeout_condition(row, conditions + count);
     for (size_t i = 0; row && i < ARRAY_LENGTH(own_needs); i++)
         if (own_needs[i].id == row->id)
             conditions[count++] = own_needs[i].condition;
@@ -272,7 +278,7 @@ static bool enter_filtered(struct trace *trace, struct tracee *tracee)
 
 bool gate_enter(struct trace *trace, struct tracee *tracee)
 {
-    bool needs_exit = enter_filtered(trace, tracee);
+    bool needs_exit = enter_filtered(trace, tracee) || code_needs_exit(trace, tracee);
 
     return (trace->fast && fast_enter(trace, tracee)) || needs_exit;
 }
@@ -281,6 +287,7 @@ void gate_leave(struct trace *trace, struct tracee *tracee)
 {
     if (trace->fast)
         fast_leave(trace, tracee);
+    code_leave_call(trace, tracee);
     if (tracee->call.untraced_clone)
         restore_clone_flags(tracee);
     else if (is_prctl(&tracee->call, PR_SET_NAME))

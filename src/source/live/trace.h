@@ -50,7 +50,9 @@ struct trace {
     struct buffer path;   /* room for the probe */
     struct buffer endpoints;
     struct causes *causes; /* null until a failure is looked into */
-    uint32_t gaps;         /* a bit for each that was sent */
+    struct book *book;     /* these two are null until code.h is asked for one */
+    struct atlas *atlas;
+    uint32_t gaps; /* a bit for each that was sent */
     uint32_t notices;
     struct received_signals received; /* the latest that sctrace itself got */
 };

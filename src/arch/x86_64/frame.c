@@ -1,0 +1,67 @@
+#include "arch/frame.h"
+
+#include "base/array.h"
+
+#include <asm/perf_regs.h>
+
+enum { CODE_SEGMENT_32 = 0x23 };
+
+/* A sample has no segment registers, so these follow the instruction pointer directly. */
+enum { SAMPLE_R8 = PERF_REG_X86_IP + 1, SAMPLE_SIZE = SAMPLE_R8 + 8 };
+
+/* Where a sample has each register, in the order of the unwind tables. */
+static const uint8_t order_64[] = {
+    PERF_REG_X86_AX, PERF_REG_X86_DX, PERF_REG_X86_CX, PERF_REG_X86_BX, PERF_REG_X86_SI,
+    PERF_REG_X86_DI, PERF_REG_X86_BP, PERF_REG_X86_SP, SAMPLE_R8,       SAMPLE_R8 + 1,
+    SAMPLE_R8 + 2,   SAMPLE_R8 + 3,   SAMPLE_R8 + 4,   SAMPLE_R8 + 5,   SAMPLE_R8 + 6,
+    SAMPLE_R8 + 7,   PERF_REG_X86_IP,
+};
+static const uint8_t order_32[] = {
+    PERF_REG_X86_AX, PERF_REG_X86_CX, PERF_REG_X86_DX, PERF_REG_X86_BX, PERF_REG_X86_SP,
+    PERF_REG_X86_BP, PERF_REG_X86_SI, PERF_REG_X86_DI, PERF_REG_X86_IP,
+};
+
+struct frame_registers frame_of_pointers(uint64_t instruction, uint64_t stack, bool is_32_bit)
+{
+    static const struct frame_registers modes[] = {
+        {.count = ARRAY_LENGTH(order_64), .word_size = 8, .stack_pointer = 7, .frame_pointer = 6},
+        {.count = ARRAY_LENGTH(order_32), .word_size = 4, .stack_pointer = 4, .frame_pointer = 5},
+    };
+    struct frame_registers frame = modes[is_32_bit];
+
+    frame.instruction = frame.values[frame.count - 1] = instruction;
+    frame.values[frame.stack_pointer] = stack;
+    frame.known = 1U << frame.stack_pointer | 1U << (frame.count - 1);
+    return frame;
+}
+
+uint64_t frame_sample_mask(void)
+{
+    return ((1U << SAMPLE_R8) - 1) | 0xffU << PERF_REG_X86_R8;
+}
+
+struct frame_registers frame_of_sample(const uint64_t *values, bool is_32_bit)
+{
+    struct frame_registers frame = frame_of_pointers(values[PERF_REG_X86_IP], 0, is_32_bit);
+
+    for (size_t i = 0; i < frame.count; i++)
+        frame.values[i] = is_32_bit ? (uint32_t)values[order_32[i]] : values[order_64[i]];
+    frame.known = (1U << frame.count) - 1;
+    return frame;
+}
+
+struct frame_registers frame_of_registers(const struct registers *registers)
+{
+    const struct user_regs_struct *raw = &registers->raw;
+    const uint64_t values[SAMPLE_SIZE] = {
+        raw->rax, raw->rbx, raw->rcx, raw->rdx, raw->rsi, raw->rdi, raw->rbp, raw->rsp, raw->rip,
+        raw->r8,  raw->r9,  raw->r10, raw->r11, raw->r12, raw->r13, raw->r14, raw->r15,
+    };
+
+    return frame_of_sample(values, raw->cs == CODE_SEGMENT_32);
+}
+
+uint64_t frame_code_address(uint64_t saved)
+{
+    return saved;
+}

@@ -1,0 +1,44 @@
+/* The ELF objects that processes have mapped, each read once however many map it. Their files are
+ * untrusted: what cannot be read is left out. No file stays open, which would keep its file system
+ * busy. Addresses here are those at which the object was linked. */
+#ifndef OS_CODE_OBJECT_H
+#define OS_CODE_OBJECT_H
+
+#include "os/code/rules.h"
+#include "os/code/symbols.h"
+#include "os/maps.h"
+
+struct objects;
+struct object;
+
+struct source_line {
+    const char *file; /* null if it is not known */
+    uint32_t number;
+};
+
+struct objects *objects_create(bool with_lines);
+/* After everything that uses them. */
+void objects_free(struct objects *objects);
+
+/* The object behind a mapping of the thread's process, which may be gone. Null if neither the very
+ * file nor the memory can be read, or if it is not ELF. */
+struct object *objects_open(struct objects *objects, pid_t tid, const struct mapping *mapping);
+/* An object lasts until each opening and each hold has been released. Either takes null. */
+struct object *object_hold(struct object *object);
+void object_release(struct object *object);
+
+/* No other object of the run has it. */
+uint64_t object_serial(const struct object *object);
+/* What to add to the object's addresses to get those of the process. */
+bool object_find_bias(const struct object *object, const struct mapping *mapping, uint64_t *bias);
+/* Whether a segment has the address, as code or as data. */
+bool object_contains(const struct object *object, uint64_t address);
+
+/* With those of its separate debug file. */
+const struct symbols *object_symbols(const struct object *object);
+/* The text lasts until the next such question. */
+struct source_line object_find_line(struct object *object, uint64_t address);
+/* Null if no unwind table covers the address. */
+const struct frame_rules *object_find_rules(struct object *object, uint64_t address);
+
+#endif

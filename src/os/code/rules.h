@@ -1,0 +1,29 @@
+/* How to get from the frame of one instruction to its caller's, as an unwind table tells it. */
+#ifndef OS_CODE_RULES_H
+#define OS_CODE_RULES_H
+
+#include "arch/frame.h"
+
+#include <elfutils/libdw.h>
+
+struct stack_memory;
+
+enum step {
+    STEP_TAKEN,
+    STEP_OUTERMOST,
+    STEP_NEEDS_REGISTER, /* one whose value is not known */
+    STEP_FAILED,
+};
+
+struct frame_rules;
+
+/* Null if the table does not cover the address. The caller frees them. */
+struct frame_rules *rules_read(Dwarf_CFI *table, uint64_t address);
+/* Whether they are those of the code that a signal handler returns to. */
+bool rules_end_signal(const struct frame_rules *rules);
+
+/* Turns the registers into the caller's. */
+enum step rules_apply(const struct frame_rules *rules, struct stack_memory *memory,
+                      struct frame_registers *registers);
+
+#endif

@@ -1,0 +1,27 @@
+/* The trace's book of frames and stacks, and its knowledge of each process's code. Both are made
+ * when first asked for. What the book defines is queued like any event, so ask it for ids only
+ * while the stage is STAGE_TRACING. */
+#ifndef SOURCE_LIVE_CODE_H
+#define SOURCE_LIVE_CODE_H
+
+#include "source/live/trace.h"
+#include "source/stacks/unwind.h"
+
+struct book *code_book(struct trace *trace);
+/* Keeps up with exec and exit; with new mappings too, if WANT_STACKS is set. */
+struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee);
+/* After an exec, or the last exit of a process. */
+void code_forget(struct trace *trace, pid_t pid);
+
+/* Whether we must see the call if its third argument has PROT_EXEC. */
+bool code_may_be_mapped_by(const struct live_options *options, const struct call_row *row);
+/* Whether some use of the call needs a stack, for which it must stop. */
+bool code_may_need_stack(const struct live_options *options, const struct call_row *row);
+
+/* At the entry of a selected call: adds CHUNK_STACK if it is wanted. */
+void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence *evidence);
+/* Whether the pending call may map code, so that its exit must be seen. */
+bool code_needs_exit(const struct trace *trace, const struct tracee *tracee);
+void code_leave_call(struct trace *trace, const struct tracee *tracee);
+
+#endif

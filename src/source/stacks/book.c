@@ -1,0 +1,201 @@
+#include "source/stacks/book.h"
+
+#include "base/array.h"
+#include "base/hash.h"
+#include "source/stacks/runtime.h"
+
+enum { DEFAULT_FRAME_LIMIT = 256, LONGEST_TEXT = 4096 };
+
+struct entry {
+    uint32_t id;
+    UT_hash_handle hh;
+    char key[];
+};
+
+struct place {
+    uint64_t object;
+    uint64_t address;
+    uint64_t kind;
+};
+
+struct book {
+    book_sender *send;
+    void *context;
+    struct objects *objects;
+    size_t frame_limit;
+    bool with_lines;
+    struct entry *places; /* frames by struct place, so that each is named once */
+    struct entry *frames; /* these two by their events, with an id of 0 */
+    struct entry *stacks;
+    struct buffer event;
+};
+
+struct book *book_create(book_sender *send, void *context, bool with_lines, size_t frame_limit)
+{
+    struct book *book = memory_zeroed(1, sizeof *book);
+
+    book->send = send;
+    book->context = context;
+    book->objects = objects_create(with_lines);
+    book->frame_limit = frame_limit ?: DEFAULT_FRAME_LIMIT;
+    book->with_lines = with_lines;
+    return book;
+}
+
+static void free_entries(struct entry *table)
+{
+    struct entry *entry = table;
+
+    HASH_CLEAR(hh, table);
+    for (struct entry *next; entry; entry = next) {
+        next = entry->hh.next;
+        free(entry);
+    }
+}
+
+void book_free(struct book *book)
+{
+    if (!book)
+        return;
+    free_entries(book->places);
+    free_entries(book->frames);
+    free_entries(book->stacks);
+    objects_free(book->objects);
+    buffer_free(&book->event);
+    free(book);
+}
+
+struct objects *book_objects(const struct book *book)
+{
+    return book->objects;
+}
+
+size_t book_frame_limit(const struct book *book)
+{
+    return book->frame_limit;
+}
+
+/* A new entry has the id 0. */
+static struct entry *find_entry(struct entry **table, const void *key, size_t size)
+{
+    struct entry *entry;
+
+    HASH_FIND(hh, *table, key, size, entry);
+    if (!entry) {
+        entry = memory_zeroed(1, sizeof *entry + size);
+        memcpy(entry->key, key, size);
+        HASH_ADD_KEYPTR(hh, *table, entry->key, size, entry);
+    }
+    return entry;
+}
+
+static uint32_t define(struct book *book, struct entry **table)
+{
+    _Static_assert(offsetof(struct event_frame, id) == offsetof(struct event_stack, id),
+                   "both events have their id in one place");
+    struct buffer *bytes = &book->event;
+
+    buffer_add_repeated(bytes, 0, align_up(bytes->size, EVENT_ALIGNMENT) - bytes->size);
+    struct entry *entry = find_entry(table, bytes->data, bytes->size);
+    struct event_stack *event = (void *)bytes->data;
+
+    if (!entry->id) {
+        event->id = entry->id = HASH_COUNT(*table);
+        event->head.size = (uint32_t)bytes->size;
+        book->send(book->context, &event->head);
+    }
+    return entry->id;
+}
+
+static uint16_t size_of_text(const char *text)
+{
+    return text ? (uint16_t)strnlen(text, LONGEST_TEXT) : 0;
+}
+
+uint32_t book_frame_named(struct book *book, const struct frame_text *text)
+{
+    struct event_frame event = {
+        .head = {.kind = EVENT_FRAME, .flags = text->flags},
+        .line = text->line,
+        .offset = text->offset,
+        .symbol_offset = text->symbol_offset,
+        .object_size = size_of_text(text->object),
+        .symbol_size = size_of_text(text->symbol),
+        .source_size = size_of_text(text->source),
+    };
+
+    book->event.size = 0;
+    buffer_add(&book->event, &event, sizeof event);
+    buffer_add(&book->event, text->object, event.object_size);
+    buffer_add(&book->event, text->symbol, event.symbol_size);
+    buffer_add(&book->event, text->source, event.source_size);
+    return define(book, &book->frames);
+}
+
+uint32_t book_stack(struct book *book, const uint32_t *frames, size_t depth, uint16_t flags)
+{
+    struct event_stack event = {.head = {.kind = EVENT_STACK, .flags = flags},
+                                .depth = (uint32_t)depth};
+
+    book->event.size = 0;
+    buffer_add(&book->event, &event, sizeof event);
+    buffer_add(&book->event, frames, depth * sizeof *frames);
+    return define(book, &book->stacks);
+}
+
+static uint32_t name_place(struct book *book, const struct region *region,
+                           const struct place *place)
+{
+    struct frame_text text = {.object = region->mapping.path, .offset = place->address};
+    uint64_t within = place->address - (place->kind == ADDRESS_RETURN);
+    const struct symbols *symbols = object_symbols(region->object);
+    const struct symbol *symbol = symbols_find(symbols, within);
+    SCOPED_BUFFER name = {0};
+
+    if (place->kind != ADDRESS_DATA) {
+        const struct frame_rules *rules = object_find_rules(region->object, within);
+
+        /* No call precedes the code that a handler returns to. */
+        if (rules && rules_end_signal(rules)) {
+            text.flags = FRAME_SIGNAL | FRAME_WRAPPER;
+            symbol = symbols_find(symbols, place->address);
+        }
+    }
+    if (symbol) {
+        symbol_add_demangled(symbol->name, &name);
+        text.symbol = buffer_text(&name);
+        text.symbol_offset = place->address - symbol->address;
+    }
+    if (place->kind != ADDRESS_DATA && book->with_lines) {
+        struct source_line line = object_find_line(region->object, within);
+
+        text.source = line.file;
+        text.line = line.number;
+    }
+    if (place->kind != ADDRESS_DATA && runtime_has(region, symbol, buffer_text(&name)))
+        text.flags |= FRAME_WRAPPER;
+    return book_frame_named(book, &text);
+}
+
+uint32_t book_frame_at(struct book *book, struct code_map *map, uint64_t address,
+                       enum address_kind kind)
+{
+    const struct region *region = kind == ADDRESS_DATA
+                                      ? code_map_find_data(map, address)
+                                      : code_map_find_code(map, address - (kind == ADDRESS_RETURN));
+    struct frame_text text = {.offset = address};
+
+    if (region && region->object) {
+        struct place place = {object_serial(region->object), address - region->bias, kind};
+        struct entry *entry = find_entry(&book->places, &place, sizeof place);
+
+        if (!entry->id)
+            entry->id = name_place(book, region, &place);
+        return entry->id;
+    }
+    if (region && region->mapping.inode) {
+        text.object = region->mapping.path;
+        text.offset = address - region->mapping.start + region->mapping.offset;
+    }
+    return book_frame_named(book, &text);
+}
