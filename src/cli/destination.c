@@ -1,5 +1,6 @@
 #include "cli/destination.h"
 
+#include "cli/file_name.h"
 #include "cli/piped.h"
 
 #include <errno.h>
@@ -17,7 +18,7 @@ struct destination destination_standard(int fd)
     };
 }
 
-bool destination_open(struct destination *destination, const char *path, unsigned flags,
+static bool open_file(struct destination *destination, const char *path, unsigned flags,
                       struct error *error)
 {
     int how =
@@ -38,6 +39,22 @@ bool destination_open(struct destination *destination, const char *path, unsigne
         .created = created,
     };
     return true;
+}
+
+bool destination_open(struct destination *destination, const char *path, unsigned flags,
+                      struct error *error)
+{
+    struct buffer name = {0};
+
+    if (flags & DESTINATION_LITERAL)
+        buffer_add_text(&name, path);
+    if ((flags & DESTINATION_LITERAL || file_name_expand(path, &name, error)) &&
+        open_file(destination, buffer_text(&name), flags, error)) {
+        destination->expanded = name;
+        return true;
+    }
+    buffer_free(&name);
+    return false;
 }
 
 bool destination_is_command(const char *name)
@@ -109,5 +126,9 @@ bool destination_close(struct destination *destination)
         writer->error = EPIPE;
     if (destination->created && !destination->begun)
         unlink(destination->name);
-    return destination_check(destination);
+    bool written = destination_check(destination);
+
+    buffer_free(&destination->expanded);
+    destination->name = NULL;
+    return written;
 }

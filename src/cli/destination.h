@@ -11,11 +11,13 @@
 enum destination_flag {
     DESTINATION_PRIVATE = 1 << 0, /* only its owner may read it */
     DESTINATION_APPENDS = 1 << 1,
+    DESTINATION_LITERAL = 1 << 2, /* the name has been expanded already */
 };
 
 struct destination {
     struct writer writer;
     const char *name;
+    struct buffer expanded; /* holds the name of a file */
     bool is_file;
     bool is_command;
     int keeper; /* of a command; see cli/piped.h */
@@ -26,6 +28,7 @@ struct destination {
 };
 
 struct destination destination_standard(int fd);
+/* The name is expanded as cli/file_name.h says. */
 bool destination_open(struct destination *destination, const char *path, unsigned flags,
                       struct error *error);
 /* Whether the name is a shell command after | or !, which is to read the output. */

@@ -51,7 +51,7 @@ static bool open_destinations(struct pipeline *pipeline, struct error *error)
         !destination_open(&pipeline->recording, options->record_path, DESTINATION_PRIVATE, error))
         return false;
     if (options->output_path &&
-        (destination_is_same_file(&pipeline->output, options->record_path) ||
+        (destination_is_same_file(&pipeline->output, pipeline->recording.name) ||
          destination_is_same_file(&pipeline->output, options->replay_path)))
         return error_set(error, "-o would overwrite the recording '%s'", options->output_path);
     return true;

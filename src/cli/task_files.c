@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "cli/destination.h"
+#include "cli/file_name.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -23,7 +24,7 @@ struct known_id {
 };
 
 struct task_files {
-    const char *path;
+    char *path;
     bool appends;
     bool failed;
     struct known_id *known;
@@ -31,10 +32,15 @@ struct task_files {
     struct slot slots[OPEN_FILES];
 };
 
-struct task_files *task_files_create(const char *path, bool appends, struct error *error)
+struct task_files *task_files_create(const char *pattern, bool appends, struct error *error)
 {
     SCOPED_BUFFER sample = {0};
     SCOPED_BUFFER folder = {0};
+    SCOPED_BUFFER name = {0};
+
+    if (!file_name_expand(pattern, &name, error))
+        return NULL;
+    const char *path = buffer_text(&name);
 
     buffer_add_format(&sample, "%s.1", path);
     buffer_add_format(&folder, "%s/", dirname(buffer_text(&sample)));
@@ -44,7 +50,7 @@ struct task_files *task_files_create(const char *path, bool appends, struct erro
     }
     struct task_files *files = memory_zeroed(1, sizeof *files);
 
-    files->path = path;
+    files->path = memory_copy_text(path, name.size);
     files->appends = appends;
     return files;
 }
@@ -86,8 +92,9 @@ struct writer *task_files_writer(struct task_files *files, int32_t tid)
     slot->tid = tid;
     slot->path.size = 0;
     buffer_add_format(&slot->path, "%s.%d", files->path, tid);
-    slot->open = destination_open(&slot->file, buffer_text(&slot->path),
-                                  appends ? DESTINATION_APPENDS : 0, &error);
+    slot->open =
+        destination_open(&slot->file, buffer_text(&slot->path),
+                         DESTINATION_LITERAL | (appends ? DESTINATION_APPENDS : 0), &error);
     if (!slot->open) {
         notice("%s", error.text);
         files->failed = true;
@@ -125,6 +132,7 @@ bool task_files_close(struct task_files *files)
     }
     bool written = !files->failed;
 
+    free(files->path);
     free(files);
     return written;
 }
