@@ -19,6 +19,7 @@ include src/stub/local.am
 include src/sink/local.am
 include src/source/local.am
 include src/output/local.am
+include src/output/page/page.am
 include src/report/local.am
 include src/cli/local.am
 include contrib/local.am

@@ -1,6 +1,7 @@
 #include "cli/conflicts.h"
 
 #include "cli/destination.h"
+#include "cli/views.h"
 #include "event/start.h"
 
 static bool check_control(const struct options *options, struct error *error)
@@ -44,7 +45,8 @@ static bool check_snapshot(const struct options *options, struct error *error)
 {
     bool others = options->keep_listing || options->score_chosen || options->record_path ||
                   options->interval_ns || options->duration_ns || options->live_option ||
-                  options->live.engine != ENGINE_AUTO || options_filter_calls(options);
+                  views_are_chosen(options) || options->live.engine != ENGINE_AUTO ||
+                  options_filter_calls(options);
 
     if (!options->reports.chosen[REPORT_STUCK])
         return true;
@@ -65,7 +67,7 @@ bool conflicts_check(const struct options *options, struct error *error)
         destination_is_command(options->output_path))
         return error_set(error, "-ff writes a file for each task, so -o cannot be a command");
     if (sieve_holds_back_calls(&options->sieve) && !options_have_listing(options) &&
-        !options_have_reports(options))
+        !options_have_reports(options) && !views_are_chosen(options))
         notice("a recording keeps every call that -t selects; give other filters with --from");
     note_idle_injections(options);
     return true;

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/conflicts.h"
+#include "cli/views.h"
 #include "event/start.h"
 
 enum { DEFAULT_STRING_LIMIT = 32 };
@@ -52,7 +53,8 @@ bool options_have_reports(const struct options *options)
 
 bool options_have_listing(const struct options *options)
 {
-    return options->keep_listing || (!options_have_reports(options) && !options->record_path);
+    return options->keep_listing ||
+           (!options_have_reports(options) && !views_are_chosen(options) && !options->record_path);
 }
 
 static bool check_target(const struct options *options, struct error *error)
@@ -87,7 +89,7 @@ static void choose_traced_calls(struct options *options)
 {
     selection_copy(options->traced, options->calls);
     if (options_have_listing(options) || options->record_path || options->call_limit ||
-        options->injections.size)
+        options->injections.size || views_are_chosen(options))
         return;
     struct selection *needed = selection_create();
 
@@ -100,7 +102,8 @@ static void choose_traced_calls(struct options *options)
 
 static void choose_stack_calls(struct options *options)
 {
-    if (options->reports.stacks && (options_have_listing(options) || options->record_path))
+    if (options->reports.stacks &&
+        (options_have_listing(options) || options->views.page_path || options->record_path))
         selection_copy(options->stack_calls, options->traced);
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
         if (options->reports.chosen[kind] &&
@@ -122,7 +125,8 @@ bool options_complete(struct options *options, struct error *error)
     options->reports.chosen[REPORT_SCORE] =
         options->score_chosen ||
         (options->reports.chosen[REPORT_SUMMARY] && !options_filter_calls(options));
-    if (options->report_option && !options_have_reports(options) && !options->record_path)
+    if (options->report_option && !options_have_reports(options) && !views_are_chosen(options) &&
+        !options->record_path)
         notice("%s has no effect without a report, such as -c", options->report_option);
     options->reports.json = options->listing.json = options->json;
     options->reports.at_intervals = options->interval_ns != 0;
@@ -133,13 +137,15 @@ bool options_complete(struct options *options, struct error *error)
     options->listing.detail = options->live.detail = &options->detail;
     options->live.sieve = &options->sieve;
     options->live.needs_refused_calls = options_have_listing(options) || options->record_path ||
-                                        options->reports.chosen[REPORT_FAILURES];
+                                        options->reports.chosen[REPORT_FAILURES] ||
+                                        views_are_chosen(options);
     options->live.records = options->record_path;
     options->live.injections = (const void *)options->injections.data;
     options->live.injection_count = options->injections.size / sizeof(struct injection);
     options->live.releases_early = options->call_limit;
     options->reports.calls_chosen = options->calls_chosen;
     options->reports.calls_sifted = sieve_holds_back_calls(&options->sieve);
+    views_choose_reports(options);
     choose_traced_calls(options);
     choose_stack_calls(options);
     options->live.calls = options->traced;

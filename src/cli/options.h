@@ -10,12 +10,19 @@ enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION, ACTION_LIST_CALLS };
 
 enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
+struct view_options {
+    const char *page_path;
+    const char *perfetto_path;
+    struct report_options reports; /* of the page and the live view; see cli/views.h */
+};
+
 /* Each module is given only its own part. */
 struct options {
     enum action action;
     struct live_options live;
     struct listing_options listing;
     struct report_options reports;
+    struct view_options views;
     struct buffer pids;
     struct selection *calls;
     struct selection *traced; /* those of the calls that some output needs */

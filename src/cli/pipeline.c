@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "cli/destination.h"
 #include "cli/task_files.h"
+#include "cli/views.h"
 #include "event/event.h"
 #include "output/recorder.h"
 
@@ -17,11 +18,13 @@ struct pipeline {
     struct reports *reports;
     struct recorder *recorder;
     struct task_files *task_files; /* where the listing goes with -ff; or null */
+    struct views *views;           /* or null */
     uint64_t calls_passed;
     uint64_t next_report;
     bool selects_all;
     bool sifts_calls;
     bool task_file_failed;
+    bool view_failed;
 };
 
 static bool open_output(struct pipeline *pipeline, struct error *error)
@@ -84,6 +87,10 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
         pipeline->reports = reports_create(&options->reports, error);
         good = pipeline->reports != NULL;
     }
+    if (good && views_are_chosen(options)) {
+        pipeline->views = views_open(options, error);
+        good = pipeline->views != NULL;
+    }
     if (!good) {
         pipeline_close(pipeline, false);
         return NULL;
@@ -100,6 +107,8 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
     const struct options *options = pipeline->options;
     uint32_t wants = pipeline->reports ? reports_wants(pipeline->reports) : 0;
 
+    if (pipeline->views)
+        wants |= views_wants(pipeline->views);
     if (pipeline->listing)
         wants |= WANT_CALLS | WANT_ARGUMENTS;
     if ((pipeline->listing || options->record_path) && options->listing.file_details)
@@ -187,7 +196,7 @@ bool pipeline_has_enough(const struct pipeline *pipeline)
 static enum pipeline_state check_output(struct pipeline *pipeline)
 {
     if (!pipeline->output.writer.error && !pipeline->recording.writer.error &&
-        !pipeline->task_file_failed)
+        !pipeline->view_failed && !pipeline->task_file_failed)
         return PIPELINE_OPEN;
     destination_check(&pipeline->output);
     destination_check(&pipeline->recording);
@@ -220,6 +229,8 @@ enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event 
         list(pipeline, &observation, passes && observation.selected);
     if (pipeline->reports)
         reports_observe(pipeline->reports, &observation);
+    if (pipeline->views)
+        pipeline->view_failed = !views_observe(pipeline->views, &observation, &pipeline->model);
     return check_output(pipeline);
 }
 
@@ -231,6 +242,8 @@ enum pipeline_state pipeline_flush(struct pipeline *pipeline)
     }
     if (pipeline->task_files)
         pipeline->task_file_failed = !task_files_flush(pipeline->task_files);
+    if (pipeline->views)
+        pipeline->view_failed = !views_flush(pipeline->views);
     writer_flush(&pipeline->output.writer);
     return check_output(pipeline);
 }
@@ -257,6 +270,8 @@ bool pipeline_close(struct pipeline *pipeline, bool complete)
     bool written = destination_close(&pipeline->output);
 
     written = destination_close(&pipeline->recording) && written;
+    if (pipeline->views)
+        written = views_close(pipeline->views, &pipeline->model, complete) && written;
     written = (!pipeline->task_files || task_files_close(pipeline->task_files)) && written;
     if (complete && options_filter_calls(pipeline->options) && !pipeline->calls_passed &&
         !selection_is_empty(pipeline->options->calls) &&

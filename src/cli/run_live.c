@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/status.h"
 #include "cli/pipeline.h"
+#include "cli/views.h"
 
 #include <sys/wait.h>
 
@@ -41,8 +42,10 @@ int run_live(struct options *options)
         return STATUS_FAILED;
     }
     options->live.wants = pipeline_wants(pipeline);
-    /* A recording may be replayed at intervals, which then need ticks. */
+    /* A recording may be replayed at intervals, which then need ticks, as the views do. */
     options->live.interval_ns =
-        !options->interval_ns && options->record_path ? SECOND : options->interval_ns;
+        !options->interval_ns && (options->record_path || views_are_chosen(options))
+            ? SECOND
+            : options->interval_ns;
     live_run(&options->live, &(struct live_consumer){take, flush, finish, pipeline, has_enough});
 }

@@ -21,6 +21,8 @@ struct listing {
     struct emitter emitter;
     struct wall_clock clock;
     struct emit_methods methods;
+    void (*add)(const struct listing_line *line);
+    void *context;
     struct memo *memos;
     uint64_t previous_ns; /* of the last line; NEVER before the first */
 };
@@ -32,6 +34,7 @@ struct listing *listing_create(const struct listing_options *options, struct wri
     listing->options = *options;
     listing->out = out;
     listing->previous_ns = NEVER;
+    listing->add = options->json ? listing_add_json : listing_add_text;
     if (options->json) {
         emitter_start_json(&listing->emitter, &out->pending);
     } else {
@@ -55,6 +58,13 @@ void listing_free(struct listing *listing)
         free(memo);
     }
     free(listing);
+}
+
+void listing_set_form(struct listing *listing, void (*add)(const struct listing_line *line),
+                      void *context)
+{
+    listing->add = add;
+    listing->context = context;
 }
 
 void listing_redirect(struct listing *listing, struct writer *out)
@@ -100,10 +110,8 @@ static void add_line(struct listing *listing, struct listing_line *line)
 {
     if (listing->options.relative_times)
         find_previous_time(listing, line);
-    if (listing->options.json)
-        listing_add_json(line);
-    else
-        listing_add_text(line);
+    line->context = listing->context;
+    listing->add(line);
     buffer_add_char(&listing->out->pending, '\n');
     writer_commit(listing->out);
 }

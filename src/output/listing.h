@@ -46,10 +46,14 @@ struct listing_options {
 };
 
 struct listing;
+struct listing_line;
 
 struct listing *listing_create(const struct listing_options *options, struct writer *out);
 void listing_free(struct listing *listing);
 
+/* Has each line written by `add`, in place of the text or the JSON. See listing_line.h. */
+void listing_set_form(struct listing *listing, void (*add)(const struct listing_line *line),
+                      void *context);
 /* For the lines from now on. */
 void listing_redirect(struct listing *listing, struct writer *out);
 /* Takes an event that is not to be shown. */

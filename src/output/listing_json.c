@@ -49,7 +49,7 @@ static void add_error(struct buffer *out, const struct event_call *call)
         json_text(out, "restart", errno_name((int)-call->result));
 }
 
-static void add_result(struct buffer *out, struct walk *walk)
+void listing_add_result_json(struct buffer *out, struct walk *walk)
 {
     const struct event_call *call = walk->call;
 
@@ -79,7 +79,7 @@ static void add_call(const struct listing_line *line, struct buffer *out)
         json_text(out, "abi", "i386");
     walk_arguments(line->walk);
     if (!blocked)
-        add_result(out, line->walk);
+        listing_add_result_json(out, line->walk);
     json_unsigned(out, "duration_ns", call->duration_ns);
     if (call->head.flags & CALL_JOINED)
         json_boolean(out, "joined", true);
@@ -91,7 +91,7 @@ static void add_call(const struct listing_line *line, struct buffer *out)
         listing_add_dump_json(line);
 }
 
-static void add_exit(struct buffer *out, const struct event_exit *end)
+void listing_add_exit_json(struct buffer *out, const struct event_exit *end)
 {
     if (end->head.flags & EXIT_RELEASED) {
         json_boolean(out, "released", true);
@@ -120,7 +120,7 @@ void listing_add_json(const struct listing_line *line)
         add_signal_name(out, EVENT_AS(event_stop, line->event)->signal);
     } else {
         add_head(line, "exit");
-        add_exit(out, EVENT_AS(event_exit, line->event));
+        listing_add_exit_json(out, EVENT_AS(event_exit, line->event));
     }
     json_close_object(out);
 }

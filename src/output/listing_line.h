@@ -23,11 +23,16 @@ struct listing_line {
     uint64_t time_ns;     /* for a call, when it began */
     uint64_t previous_ns; /* what a relative time counts from */
     struct decode_depth depth;
-    bool dumps; /* the data that the call moved */
+    void *context; /* from listing_set_form */
+    bool dumps;    /* the data that the call moved */
 };
 
 void listing_add_text(const struct listing_line *line);
 void listing_add_json(const struct listing_line *line);
+
+/* The members that tell how a call or a task ended. */
+void listing_add_result_json(struct buffer *out, struct walk *walk);
+void listing_add_exit_json(struct buffer *out, const struct event_exit *end);
 
 void listing_add_prefix(const struct listing_line *line);
 /* What follows the whole seconds of a time. */

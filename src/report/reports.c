@@ -121,6 +121,18 @@ void reports_observe(struct reports *reports, const struct observation *observat
     }
 }
 
+void reports_visit(struct reports *reports, const struct model *model, bool final,
+                   void (*visit)(void *context, const struct sheet *sheet), void *context)
+{
+    for (size_t i = 0; i < reports->count; i++) {
+        struct sheet sheet = {.type = reports->chosen[i].report->type, .final = final};
+
+        reports->chosen[i].report->fill(reports->chosen[i].state, model, &sheet);
+        visit(context, &sheet);
+        sheet_free(&sheet);
+    }
+}
+
 void reports_print(struct reports *reports, const struct model *model, bool final,
                    struct writer *out)
 {

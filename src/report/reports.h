@@ -56,6 +56,7 @@ struct observation {
 
 struct reports;
 struct selection;
+struct sheet;
 
 /* Adds the calls that a report of this kind needs, before any -t narrows them. */
 void reports_add_calls(const struct report_options *options, enum report_kind kind,
@@ -72,6 +73,9 @@ void reports_free(struct reports *reports);
 /* enum want */
 uint32_t reports_wants(const struct reports *reports);
 void reports_observe(struct reports *reports, const struct observation *observation);
+/* Has each report fill a sheet, which lasts only for the visit. */
+void reports_visit(struct reports *reports, const struct model *model, bool final,
+                   void (*visit)(void *context, const struct sheet *sheet), void *context);
 void reports_print(struct reports *reports, const struct model *model, bool final,
                    struct writer *out);
 

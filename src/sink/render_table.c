@@ -20,12 +20,6 @@ struct layout {
     struct buffer *out;
 };
 
-static bool is_figure(enum cell_type type)
-{
-    return type != CELL_TEXT && type != CELL_PATH && type != CELL_PARTS && type != CELL_FLAG &&
-           type != CELL_WORDS && type != CELL_REMARK;
-}
-
 static bool is_flexible(const struct layout *layout, size_t column)
 {
     enum cell_type type = layout->table->columns[column].type;
@@ -40,7 +34,8 @@ static const char *format_cell(struct layout *layout, enum cell_type type, const
                                size_t width)
 {
     layout->text.size = 0;
-    if (is_figure(type) && (cell->state == CELL_UNSET || (type != CELL_PERCENT && !cell->number))) {
+    if (cell_type_is_figure(type) &&
+        (cell->state == CELL_UNSET || (type != CELL_PERCENT && !cell->number))) {
         buffer_add_char(&layout->text, '-');
         return STYLE_FAINT;
     }
@@ -164,7 +159,7 @@ static void put_headings(struct layout *layout, size_t section)
     for (size_t j = 0; j < table->column_count; j++)
         if (layout->widths[j])
             put_heading(layout, heading_of(table, section, j), layout->widths[j],
-                        is_figure(table->columns[j].type));
+                        cell_type_is_figure(table->columns[j].type));
     end_line(layout);
 }
 
@@ -202,7 +197,8 @@ static void put_row(struct layout *layout, const struct row *row)
         const char *code =
             format_cell(layout, type, &row->cells[j], is_flexible(layout, j) ? width : SIZE_MAX);
 
-        put_text(layout, row->kind == ROW_TOTAL ? STYLE_FAINT : code, width, is_figure(type));
+        put_text(layout, row->kind == ROW_TOTAL ? STYLE_FAINT : code, width,
+                 cell_type_is_figure(type));
     }
     end_line(layout);
     for (size_t j = 0; j < layout->table->column_count; j++)

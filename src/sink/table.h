@@ -27,6 +27,18 @@ enum cell_type {
     CELL_REMARK,   /* untrusted prose, which text puts on lines of its own below the row */
 };
 
+/* Whether people read it as a number. */
+static inline bool cell_type_is_figure(enum cell_type type)
+{
+    return type != CELL_TEXT && type != CELL_PATH && type != CELL_PARTS && type != CELL_FLAG &&
+           type != CELL_WORDS && type != CELL_REMARK;
+}
+
+static inline bool cell_type_is_real(enum cell_type type)
+{
+    return type == CELL_PERCENT || type == CELL_RATE;
+}
+
 enum { PART_NAME_SIZE = 40 };
 
 struct cell_part {

@@ -1,0 +1,301 @@
+#include "output/timeline.h"
+
+#include "abi/names.h"
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/json.h"
+#include "output/call_theme.h"
+#include "output/listing_line.h"
+#include "output/page_text.h"
+
+#include <stdlib.h>
+
+enum { LINE_SIZE = 160, LINES_BUDGET = 1200 << 10 };
+
+struct stretch {
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint64_t calls;
+    uint64_t errors;
+    uint64_t longest_ns;
+    uint64_t theme_ns[THEME_COUNT];
+    char line[LINE_SIZE];
+};
+
+struct mark {
+    uint64_t time_ns;
+    int signal;
+};
+
+struct lane {
+    uint64_t task;
+    int32_t tid;
+    int32_t pid;
+    char name[EVENT_NAME_SIZE];
+    uint64_t start_ns;
+    uint64_t end_ns;
+    struct buffer stretches;
+    struct buffer marks;
+    UT_hash_handle hh;
+};
+
+struct timeline {
+    struct listing *listing;
+    struct writer lines; /* never written: each line is taken out again */
+    struct lane *lanes;
+    struct lane *recent;
+    uint64_t grain_ns; /* no merged stretch is longer */
+    size_t stretches;
+    uint64_t signals;
+    uint64_t lost_lanes;
+};
+
+/* Clips the line, which also keeps the writer from ever having enough to write. */
+static void add_line(const struct listing_line *line)
+{
+    struct buffer *out = line->emitter->out;
+
+    listing_add_text(line);
+    page_text_clip(out, LINE_SIZE - 1);
+}
+
+struct timeline *timeline_create(const struct listing_options *options)
+{
+    struct timeline *timeline = memory_zeroed(1, sizeof *timeline);
+    struct listing_options own = {
+        .verbose = options->verbose,
+        .string_limit = MIN(options->string_limit, LINE_SIZE),
+        .detail = options->detail,
+        .style = options->style,
+        .result_column = 1,
+        .separately = true,
+        .paths = true,
+    };
+
+    timeline->lines.fd = -1;
+    timeline->listing = listing_create(&own, &timeline->lines);
+    listing_set_form(timeline->listing, add_line, NULL);
+    return timeline;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    struct lane *next = timeline->lanes;
+
+    HASH_CLEAR(hh, timeline->lanes);
+    while (next) {
+        struct lane *lane = next;
+
+        next = lane->hh.next;
+        buffer_free(&lane->stretches);
+        buffer_free(&lane->marks);
+        free(lane);
+    }
+    listing_free(timeline->listing);
+    buffer_free(&timeline->lines.pending);
+    free(timeline);
+}
+
+static struct stretch *stretches_of(const struct lane *lane, size_t *count)
+{
+    *count = lane->stretches.size / sizeof(struct stretch);
+    return (void *)lane->stretches.data;
+}
+
+static bool can_reach(const struct timeline *timeline, const struct stretch *stretch,
+                      uint64_t end_ns)
+{
+    return MAX(end_ns, stretch->end_ns) - stretch->start_ns < timeline->grain_ns;
+}
+
+static void absorb(struct stretch *into, const struct stretch *next)
+{
+    into->end_ns = MAX(into->end_ns, next->end_ns);
+    into->calls += next->calls;
+    into->errors += next->errors;
+    for (size_t i = 0; i < THEME_COUNT; i++)
+        into->theme_ns[i] += next->theme_ns[i];
+    if (next->longest_ns > into->longest_ns) {
+        into->longest_ns = next->longest_ns;
+        memcpy(into->line, next->line, LINE_SIZE);
+    }
+}
+
+static void coarsen_lane(struct timeline *timeline, struct lane *lane)
+{
+    size_t count;
+    const struct stretch *stretches = stretches_of(lane, &count);
+    struct buffer merged = {0};
+
+    for (size_t i = 0; i < count;) {
+        struct stretch whole = stretches[i++];
+
+        for (; i < count && can_reach(timeline, &whole, stretches[i].end_ns); i++) {
+            absorb(&whole, &stretches[i]);
+            timeline->stretches--;
+        }
+        buffer_add(&merged, &whole, sizeof whole);
+    }
+    buffer_free(&lane->stretches);
+    lane->stretches = merged;
+}
+
+/* This ends, since at the greatest grain a lane has next to one stretch. */
+static void coarsen(struct timeline *timeline)
+{
+    while (timeline->stretches > TIMELINE_MAX_STRETCHES * 3 / 4 && timeline->grain_ns < NEVER) {
+        uint64_t grain = timeline->grain_ns;
+
+        timeline->grain_ns = grain > NEVER / 2 ? NEVER : MAX(2 * grain, MICROSECOND);
+        for (struct lane *lane = timeline->lanes; lane; lane = lane->hh.next)
+            coarsen_lane(timeline, lane);
+    }
+}
+
+static void add_call(struct timeline *timeline, struct lane *lane, const struct event_call *call,
+                     const struct model *model, const struct task *task)
+{
+    size_t count;
+    struct stretch *stretches = stretches_of(lane, &count);
+
+    if (!count || !can_reach(timeline, &stretches[count - 1], call->head.time_ns)) {
+        buffer_add(&lane->stretches, &(struct stretch){.start_ns = event_call_start(call)},
+                   sizeof *stretches);
+        stretches = stretches_of(lane, &count);
+        timeline->stretches++;
+    }
+    struct stretch *stretch = &stretches[count - 1];
+    struct buffer *line = &timeline->lines.pending;
+
+    stretch->end_ns = MAX(stretch->end_ns, call->head.time_ns);
+    stretch->errors += event_call_errno(call) != 0;
+    stretch->theme_ns[call_theme_of(call_of_event(call))] += call->duration_ns;
+    if (stretch->calls++ == 0 || call->duration_ns > stretch->longest_ns) {
+        stretch->longest_ns = call->duration_ns;
+        listing_show(timeline->listing, &call->head, model, task);
+        memcpy(stretch->line, line->data, line->size);
+        stretch->line[line->size - 1] = '\0';
+        line->size = 0;
+    }
+    if (timeline->stretches > TIMELINE_MAX_STRETCHES)
+        coarsen(timeline);
+}
+
+static struct lane *find_lane(struct timeline *timeline, const struct event *event)
+{
+    struct lane *lane = timeline->recent;
+
+    if (!lane || lane->task != event->task)
+        HASH_FIND(hh, timeline->lanes, &event->task, sizeof event->task, lane);
+    if (!lane && event->kind == EVENT_TASK) {
+        if (HASH_COUNT(timeline->lanes) == TIMELINE_MAX_LANES) {
+            timeline->lost_lanes++;
+            return NULL;
+        }
+        lane = memory_zeroed(1, sizeof *lane);
+        *lane = (struct lane){.task = event->task, .start_ns = event->time_ns, .end_ns = NEVER};
+        HASH_ADD(hh, timeline->lanes, task, sizeof lane->task, lane);
+    }
+    return timeline->recent = lane;
+}
+
+void timeline_add(struct timeline *timeline, const struct event *event, const struct model *model,
+                  const struct task *task)
+{
+    struct lane *lane = task ? find_lane(timeline, event) : NULL;
+
+    if (!lane)
+        return;
+    if (event->kind == EVENT_CALL) {
+        add_call(timeline, lane, EVENT_AS(event_call, event), model, task);
+        return;
+    }
+    lane->tid = task->tid;
+    lane->pid = task->process->pid;
+    memcpy(lane->name, task->name, sizeof lane->name);
+    if (event->kind == EVENT_SIGNAL && ++timeline->signals <= TIMELINE_MAX_SIGNALS) {
+        struct mark mark = {event->time_ns, EVENT_AS(event_signal, event)->number};
+
+        buffer_add(&lane->marks, &mark, sizeof mark);
+    } else if (event->kind == EVENT_EXIT) {
+        lane->end_ns = event->time_ns;
+        listing_skip(timeline->listing, event);
+    }
+}
+
+static void add_stretch(const struct stretch *stretch, size_t line_size, struct buffer *out)
+{
+    SCOPED_BUFFER line = {0};
+    uint64_t busy_ns = 0;
+    size_t theme = THEME_OTHER;
+
+    for (size_t i = 0; i < THEME_COUNT; i++) {
+        busy_ns += stretch->theme_ns[i];
+        theme = stretch->theme_ns[i] > stretch->theme_ns[theme] ? i : theme;
+    }
+    const uint64_t figures[] = {
+        stretch->start_ns,
+        stretch->end_ns - stretch->start_ns,
+        theme,
+        stretch->calls,
+        stretch->errors,
+        busy_ns,
+        stretch->longest_ns,
+    };
+
+    json_open_array(out, NULL);
+    for (size_t i = 0; i < ARRAY_LENGTH(figures); i++)
+        json_unsigned(out, NULL, figures[i]);
+    buffer_add_text(&line, stretch->line);
+    page_text_clip(&line, line_size);
+    json_text(out, NULL, buffer_text(&line));
+    json_close_array(out);
+}
+
+static void add_lane(const struct lane *lane, uint64_t now, size_t line_size, struct buffer *out)
+{
+    const struct mark *marks = (const void *)lane->marks.data;
+    size_t count;
+    const struct stretch *stretches = stretches_of(lane, &count);
+
+    json_open_object(out, NULL);
+    json_signed(out, "pid", lane->pid);
+    json_signed(out, "tid", lane->tid);
+    page_text_add(out, "name", lane->name, strlen(lane->name));
+    json_unsigned(out, "start", lane->start_ns);
+    json_unsigned(out, "end", MIN(lane->end_ns, now));
+    json_open_array(out, "stretches");
+    for (size_t i = 0; i < count; i++)
+        add_stretch(&stretches[i], line_size, out);
+    json_close_array(out);
+    json_open_array(out, "signals");
+    for (size_t i = 0; i < lane->marks.size / sizeof *marks; i++) {
+        json_open_array(out, NULL);
+        json_unsigned(out, NULL, marks[i].time_ns);
+        json_text(out, NULL, signal_name(marks[i].signal) ?: "signal");
+        json_close_array(out);
+    }
+    json_close_array(out);
+    json_close_object(out);
+}
+
+void timeline_add_json(const struct timeline *timeline, const struct model *model,
+                       struct buffer *out)
+{
+    size_t line_size = LINES_BUDGET / MAX(timeline->stretches, 1);
+
+    json_open_object(out, "timeline");
+    json_open_array(out, "themes");
+    for (enum call_theme theme = 0; theme < THEME_COUNT; theme++)
+        json_text(out, NULL, call_theme_name(theme));
+    json_close_array(out);
+    json_unsigned(out, "grain", timeline->grain_ns);
+    json_unsigned(out, "lostLanes", timeline->lost_lanes);
+    json_unsigned(out, "lostSignals",
+                  timeline->signals - MIN(timeline->signals, TIMELINE_MAX_SIGNALS));
+    json_open_array(out, "lanes");
+    for (const struct lane *lane = timeline->lanes; lane; lane = lane->hh.next)
+        add_lane(lane, model->time_ns, line_size, out);
+    json_close_array(out);
+    json_close_object(out);
+}
