@@ -12,6 +12,12 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 : "${ARFLAGS=cr}"
 AC_SUBST([ARFLAGS])
 
+AC_CANONICAL_HOST
+AS_CASE([$host], [x86_64-*linux* | aarch64-*linux*], [],
+  [AC_MSG_ERROR([sctrace runs on Linux on x86-64 and aarch64, not on $host])])
+AM_CONDITIONAL([HOST_X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([HOST_AARCH64], [test "$host_cpu" = aarch64])
+
 AC_PROG_AWK
 AC_PROG_CC
 AM_PROG_AS
@@ -27,9 +33,10 @@ PKG_CHECK_MODULES([DW], [libdw], [], [AC_MSG_ERROR([libdw is required (Debian: l
 AC_CHECK_LIB([iberty], [rust_demangle_callback],
   [AC_DEFINE([HAVE_LIBIBERTY], [1], [For demangling.]) LIBS="-liberty $LIBS"],
   [AC_MSG_WARN([libiberty is missing (Debian: libiberty-dev): C++ and Rust names stay mangled])])
-AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction],
-  [AC_DEFINE([HAVE_ZYDIS], [1], [For the fast engine.]) LIBS="-lZydis $LIBS"],
-  [AC_MSG_WARN([Zydis 4 is missing (Debian: libzydis-dev): the fast engine is left out])])
+AS_IF([test "$host_cpu" = x86_64],
+  [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction],
+    [AC_DEFINE([HAVE_ZYDIS], [1], [For the fast engine.]) LIBS="-lZydis $LIBS"],
+    [AC_MSG_WARN([Zydis 4 is missing (Debian: libzydis-dev): the fast engine is left out])])])
 AC_SUBST([LIBRARY_CFLAGS], ["$SECCOMP_CFLAGS $ELF_CFLAGS $DW_CFLAGS"])
 LIBS="$SECCOMP_LIBS $ELF_LIBS $DW_LIBS $LIBS"
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is required (Debian: uthash-dev)])])

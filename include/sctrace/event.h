@@ -20,7 +20,7 @@ enum {
 };
 
 /* The convention of one call. A 64-bit process may use several. */
-enum abi { ABI_X86_64 = 0, ABI_I386 = 1, ABI_COUNT };
+enum abi { ABI_X86_64 = 0, ABI_I386 = 1, ABI_AARCH64 = 2, ABI_COUNT };
 
 enum engine {
     ENGINE_AUTO = 0,
@@ -254,6 +254,7 @@ enum gap {
     GAP_UNREADABLE_MEMORY = 3, /* a process is not dumpable */
     GAP_UNTRACED_CHILD = 4,    /* made with CLONE_UNTRACED */
     GAP_DAMAGED_RING = 5,      /* the program wrote over the fast engine's records */
+    GAP_FOREIGN_PROGRAM = 13,  /* a 32-bit Arm program, whose calls have only numbers */
     GAP_COUNT
 };
 

@@ -43,9 +43,13 @@ const struct call_row *call_by_name(const char *name)
 
 const struct call_row *call_by_number(enum abi abi, int32_t number)
 {
-    if (number < 0 || number >= call_number_limit(abi))
-        return NULL;
-    return abi == ABI_I386 ? call_rows_i386[number] : call_rows_x86_64[number];
+    static const struct call_row *const *const tables[ABI_COUNT] = {
+        [ABI_X86_64] = call_rows_x86_64,
+        [ABI_I386] = call_rows_i386,
+        [ABI_AARCH64] = call_rows_aarch64,
+    };
+
+    return number >= 0 && number < call_number_limit(abi) ? tables[abi][number] : NULL;
 }
 
 const struct call_row *call_by_subcall(enum call_id multiplexer, uint32_t subcall)

@@ -4,7 +4,12 @@
 
 #include <stddef.h>
 
-enum { IN_X86_64 = 1 << ABI_X86_64, IN_I386 = 1 << ABI_I386, IN_BOTH = IN_X86_64 | IN_I386 };
+/* aarch64 encodes requests as x86-64 does. The few that only it has are left without names. */
+enum {
+    IN_X86_64 = 1 << ABI_X86_64 | 1 << ABI_AARCH64,
+    IN_I386 = 1 << ABI_I386,
+    IN_BOTH = IN_X86_64 | IN_I386
+};
 
 /* Offsets into one block of text, where thousands of pointers would be relocated at each start. */
 static const struct names {

@@ -7,5 +7,6 @@
 extern const struct call_row *const call_rows[CALL_COUNT];
 extern const struct call_row *const call_rows_x86_64[CALL_NUMBER_LIMIT];
 extern const struct call_row *const call_rows_i386[CALL_NUMBER_LIMIT];
+extern const struct call_row *const call_rows_aarch64[CALL_NUMBER_LIMIT];
 
 #endif

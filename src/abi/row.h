@@ -19,6 +19,7 @@
 
 /* Tables of constants. */
 #define NAMED(number, symbol) {.name = #symbol, .value = (number)}
+#define NAMED_IN(set, number, symbol) {.name = #symbol, .value = (number), ONLY(set)}
 #define FIELD(bits, number, symbol) {.name = #symbol, .value = (number), .mask = (bits)}
 #define COMMAND(number, symbol, ...) {.name = #symbol, .value = (number), .members = MEMBERS(__VA_ARGS__)}
 #define END(comment) {.unknown = (comment)}
@@ -53,7 +54,7 @@
 #define FOLDED .folded = true
 #define LABELED .labeled = true
 #define HIDDEN .role = ROLE_HIDDEN
-#define ONLY(abi) .abis = 1U << ABI_##abi
+#define ONLY(set) .abis = ABIS_##set
 #define AT(position) .slot = ((position) + 1)
 #define IF_SET(position, bits) .test = {(bits), 0, (position), true}
 #define IF_NONZERO(position) IF_SET(position, UINT64_MAX)

@@ -124,6 +124,15 @@ enum member_role {
     ROLE_NOTE,   /* explains that result, in parentheses */
 };
 
+/* Sets of ABIs. */
+enum {
+    ABIS_X86_64 = 1 << ABI_X86_64,
+    ABIS_I386 = 1 << ABI_I386,
+    ABIS_AARCH64 = 1 << ABI_AARCH64,
+    ABIS_X86 = ABIS_X86_64 | ABIS_I386,
+    ABIS_WIDE = ABIS_X86_64 | ABIS_AARCH64,
+};
+
 /* An argument of a call, or a member of a structure. A list ends with one that has no type. */
 struct member {
     const char *name;
@@ -146,6 +155,7 @@ struct constant {
     const char *name;
     uint64_t value;
     uint64_t mask; /* among flags, the field that this is one value of; 0 for plain bits */
+    uint8_t abis;  /* among flags, a bit for each ABI that has it; 0 for all */
     union {
         const struct member *members; /* the arguments that follow a command */
         const char *unknown;          /* in the last entry: the comment for a value with no name */

@@ -3,22 +3,22 @@
 #ifndef ARCH_REGISTERS_H
 #define ARCH_REGISTERS_H
 
-#include "sctrace/event.h"
+#include "arch/host.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
 #include <sys/user.h>
 
-#define ABI_NATIVE ABI_X86_64
-
-/* What lies less far below the stack pointer may be in use. */
-enum { STACK_RED_ZONE = 128 };
-
 struct registers {
     struct user_regs_struct raw;
+#ifdef __aarch64__
+    int32_t number; /* of the call, which the kernel keeps apart */
+    bool narrow;    /* a 32-bit program's, widened */
+#endif
 };
 
 enum abi abi_of_audit_arch(uint32_t audit_arch);
+int32_t abi_call_number(uint32_t audit_arch, uint64_t number);
 /* A register's value as an event holds it. */
 uint64_t abi_argument(enum abi abi, uint64_t value);
 int64_t abi_result(enum abi abi, uint64_t value);
@@ -26,15 +26,25 @@ int64_t abi_result(enum abi abi, uint64_t value);
 bool registers_get(pid_t tid, struct registers *registers);
 bool registers_set(pid_t tid, const struct registers *registers);
 
-/* Fills in the call that the tracee is on its way out of, in the ABI that `call` has already.
- * Returns false if it did not come from a call. */
+/* Of the call that the tracee is entering or has just left, for when the kernel does not say. */
+enum abi registers_call_abi(pid_t tid, const struct registers *registers);
+/* At a call's stop: fills in the call, in the ABI that `call` has already. Returns false if its
+ * number is none. */
 bool registers_read_call(const struct registers *registers, struct event_call *call);
+/* Likewise at a signal or a trap, for the call that the tracee is on its way out of. Returns false
+ * if it did not come from a call. `unwatched` says that we may have missed a return from a handler.
+ */
+bool registers_recall_call(pid_t tid, const struct registers *registers, bool unwatched,
+                           struct event_call *call);
 uint64_t registers_instruction(const struct registers *registers);
 uint64_t registers_stack(const struct registers *registers);
 uint64_t registers_argument(const struct registers *registers, enum abi abi, unsigned index);
 void registers_set_argument(struct registers *registers, enum abi abi, unsigned index,
                             uint64_t value);
 void registers_set_result(struct registers *registers, int64_t result);
+/* At the call's exit or at a signal or trap that follows it. A restart code restarts the call. */
+void registers_revise_result(struct registers *registers, const struct event_call *call,
+                             int64_t result);
 /* At entry: the kernel will not make the call, and the program will get this result. */
 void registers_skip_call(struct registers *registers, int64_t result);
 /* At entry: the kernel will make this call instead. */
@@ -45,5 +55,8 @@ void registers_rewind_call(struct registers *registers);
 /* At the first instruction of a signal handler: where its frame holds the low 32 bits of the result
  * that the interrupted code will see. */
 uint64_t registers_saved_result_address(const struct registers *registers);
+/* There too: makes sure that a call which we meant to restart gives EINTR after all. */
+void registers_interrupt_saved_call(pid_t tid, const struct registers *registers,
+                                    const struct event_call *call);
 
 #endif

@@ -35,16 +35,16 @@ static void add_line(struct buffer *out, enum call_id id, enum call_form forms, 
 
 static void add_call(struct buffer *out, const struct selection *selection, enum call_id id)
 {
-    enum call_form wide = selection_calls(selection, ABI_X86_64)->forms[id];
+    enum call_form wide = selection_calls(selection, ABI_NATIVE)->forms[id];
     enum call_form narrow = selection_calls(selection, ABI_I386)->forms[id];
 
-    if (is_in_abi(id, ABI_X86_64)) {
-        add_line(out, id, wide, wide == narrow ? "" : set_item_suffix(ABI_X86_64));
+    if (is_in_abi(id, ABI_NATIVE)) {
+        add_line(out, id, wide, wide == narrow ? "" : set_item_suffix(WIDTH_64));
         if (wide == narrow)
             return;
     }
-    if (is_in_abi(id, ABI_I386))
-        add_line(out, id, narrow, set_item_suffix(ABI_I386));
+    if (host_runs(ABI_I386) && is_in_abi(id, ABI_I386))
+        add_line(out, id, narrow, set_item_suffix(WIDTH_32));
 }
 
 void call_list_add(struct buffer *out, const struct selection *selection)
@@ -56,11 +56,11 @@ void call_list_add(struct buffer *out, const struct selection *selection)
     qsort(ids, CALL_COUNT, sizeof *ids, compare_names);
     for (size_t i = 0; i < CALL_COUNT; i++)
         add_call(out, selection, ids[i]);
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
-        const struct call_set *set = selection_calls(selection, abi);
+    for (enum width width = 0; width < WIDTH_COUNT; width++) {
+        const struct call_set *set = selection_calls(selection, width_host_abi(width));
 
         for (size_t i = 0; !set->unknown && i < set->exception_count; i++)
             buffer_add_format(out, "syscall_%#x%s\n", (unsigned)set->exceptions[i],
-                              abi == ABI_X86_64 ? "" : set_item_suffix(abi));
+                              width == WIDTH_64 ? "" : set_item_suffix(width));
     }
 }

@@ -29,7 +29,7 @@ uint64_t walk_flag_names(struct walk *walk, const struct constant *table, uint64
     uint64_t left = number;
 
     for (const struct constant *flag = table; flag->name; flag++) {
-        if (flag_applies(flag, number, left)) {
+        if (flag_applies(flag, number, left) && (!flag->abis || flag->abis & 1U << walk->abi)) {
             emit_symbol(walk->out, flag->name, flag->value);
             left &= ~flag->value;
         }

@@ -129,7 +129,7 @@ bool ptrace_read_call(pid_t tid, struct event_call *call, struct stop_call *stop
         call->result = abi_result(abi, (uint64_t)info.exit.rval);
     } else if (info.op != PTRACE_SYSCALL_INFO_NONE) {
         /* A filter's stop starts with the same members as an entry. */
-        call->number = (int32_t)info.seccomp.nr;
+        call->number = abi_call_number(info.arch, info.seccomp.nr);
         for (int i = 0; i < CALL_MAX_ARGS; i++)
             call->args[i] = abi_argument(abi, info.seccomp.args[i]);
         stop->filter_data = info.seccomp.ret_data;
@@ -139,17 +139,27 @@ bool ptrace_read_call(pid_t tid, struct event_call *call, struct stop_call *stop
 
 uint64_t ptrace_instruction(pid_t tid)
 {
-    struct event_call call;
+    struct registers registers;
 
-    return ptrace_read_call(tid, &call, &(struct stop_call){0}) ? call.instruction : 0;
+    return registers_get(tid, &registers) ? registers_instruction(&registers) : 0;
 }
 
-pid_t ptrace_related_task(pid_t tid)
+static unsigned long read_message(pid_t tid)
 {
     unsigned long message = 0;
 
     request(PTRACE_GETEVENTMSG, tid, 0, (uintptr_t)&message);
-    return (pid_t)message;
+    return message;
+}
+
+pid_t ptrace_related_task(pid_t tid)
+{
+    return (pid_t)read_message(tid);
+}
+
+uint32_t ptrace_filter_data(pid_t tid)
+{
+    return (uint32_t)read_message(tid);
 }
 
 bool ptrace_read_signal(pid_t tid, uint8_t info[EVENT_SIGINFO_SIZE])

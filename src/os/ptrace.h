@@ -55,12 +55,14 @@ void ptrace_acknowledge(pid_t tid);
 bool ptrace_peek_stop(pid_t tid, struct stop *stop);
 
 /* Sets the call's ABI and addresses in any stop; its number and arguments at entry; its result at
- * exit. Sets errno on failure. */
+ * exit. Sets errno on failure. Needs Linux 5.3: os/call_reader.h does not. */
 bool ptrace_read_call(pid_t tid, struct event_call *call, struct stop_call *stop);
 /* Where a stopped task is; 0 on failure. */
 uint64_t ptrace_instruction(pid_t tid);
 /* The new task of STOP_BIRTH, or the former id of STOP_EXEC; 0 on failure. */
 pid_t ptrace_related_task(pid_t tid);
+/* What the filter of STOP_FILTER returned with its verdict. */
+uint32_t ptrace_filter_data(pid_t tid);
 bool ptrace_read_signal(pid_t tid, uint8_t info[EVENT_SIGINFO_SIZE]);
 void ptrace_write_signal(pid_t tid, const siginfo_t *info);
 /* The signals that it blocks. */

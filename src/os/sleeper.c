@@ -1,5 +1,6 @@
 #include "os/sleeper.h"
 
+#include "arch/host.h"
 #include "base/clock.h"
 #include "os/procfs.h"
 
@@ -48,7 +49,11 @@ bool sleeper_read_call(pid_t tid, struct event_call *call)
 {
     if (!read_registers(tid, call))
         return false;
-    call->abi = is_32_bit(tid) ? ABI_I386 : ABI_X86_64;
+    bool narrow = is_32_bit(tid);
+
+    call->abi = narrow && host_runs(ABI_I386) ? ABI_I386 : ABI_NATIVE;
+    if (narrow && call->abi == ABI_NATIVE)
+        call->number |= FOREIGN_CALL_BIT;
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "os/tsc.h"
 
+#include "arch/host.h"
 #include "base/clock.h"
 #include "os/procfs.h"
 
@@ -20,9 +21,9 @@ static struct tsc_reading read_both(void)
     uint64_t closest = UINT64_MAX;
 
     for (int i = 0; i < TRIES; i++) {
-        uint64_t before = __builtin_ia32_rdtsc();
+        uint64_t before = host_read_counter();
         uint64_t time = clock_now();
-        uint64_t span = __builtin_ia32_rdtsc() - before;
+        uint64_t span = host_read_counter() - before;
 
         if (span < closest) {
             closest = span;

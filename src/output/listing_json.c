@@ -75,8 +75,8 @@ static void add_call(const struct listing_line *line, struct buffer *out)
     json_text(out, "name", call_name(call, room));
     if (line->options->numbers)
         json_signed(out, "number", call->number);
-    if (call->abi == ABI_I386)
-        json_text(out, "abi", "i386");
+    if (call->abi != ABI_X86_64)
+        json_text(out, "abi", call->abi == ABI_I386 ? "i386" : "aarch64");
     walk_arguments(line->walk);
     if (!blocked)
         listing_add_result_json(out, line->walk);

@@ -79,10 +79,11 @@ void report_add_gaps(struct sheet *sheet, const struct model *model)
         [GAP_UNREADABLE_MEMORY] =
             "a process is not dumpable, so its memory and files are not seen.",
         [GAP_DAMAGED_RING] = "the program wrote over the records of some calls, which are lost.",
+        [GAP_FOREIGN_PROGRAM] = "a 32-bit Arm program's calls have no names, bytes or waits.",
         [GAP_UNTRACED_CHILD] = "a child made with CLONE_UNTRACED is not counted.",
     };
 
     for (unsigned gap = 0; gap < GAP_COUNT; gap++)
-        if (model->gaps & 1U << gap)
+        if (model->gaps & 1U << gap && notes[gap])
             sheet_add_text(sheet, ITEM_NOTE, "%s", notes[gap]);
 }

@@ -1,10 +1,25 @@
-/* Which calls of one ABI are chosen. A zeroed set is empty, and a set may be copied. */
+/* Which calls of one width of ABI are chosen. A zeroed set is empty, and a set may be copied. */
 #ifndef SINK_CALL_SET_H
 #define SINK_CALL_SET_H
 
+#include "arch/host.h"
 #include "sink/call_form.h"
 
 enum { CALL_SET_MAX_EXCEPTIONS = 1024 };
+
+/* What @64 and @32 name. So a selection means the same for a recording from any host. */
+enum width { WIDTH_64, WIDTH_32, WIDTH_COUNT };
+
+static inline enum width width_of_abi(enum abi abi)
+{
+    return abi == ABI_I386 ? WIDTH_32 : WIDTH_64;
+}
+
+/* The ABI whose numbers a user means. */
+static inline enum abi width_host_abi(enum width width)
+{
+    return width == WIDTH_32 ? ABI_I386 : ABI_NATIVE;
+}
 
 struct call_set {
     uint8_t forms[CALL_COUNT]; /* enum call_form */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 struct selection {
-    struct call_set sets[ABI_COUNT];
+    struct call_set sets[WIDTH_COUNT];
     bool begun; /* some item has been applied */
     bool all;
 };
@@ -25,8 +25,8 @@ void selection_free(struct selection *selection)
 
 static bool is_uniform(const struct selection *selection, bool included)
 {
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++)
-        if (!call_set_is_uniform(&selection->sets[abi], included))
+    for (enum width width = 0; width < WIDTH_COUNT; width++)
+        if (!call_set_is_uniform(&selection->sets[width], included))
             return false;
     return true;
 }
@@ -45,8 +45,8 @@ static bool apply_items(struct selection *selection, char *list, enum selection_
         item += item[0] == '!';
         if (!item[0])
             continue;
-        for (enum abi abi = 0; !selection->begun && abi < ABI_COUNT; abi++)
-            call_set_put_all(&selection->sets[abi], excludes);
+        for (enum width width = 0; !selection->begun && width < WIDTH_COUNT; width++)
+            call_set_put_all(&selection->sets[width], excludes);
         selection->begun = named = true;
         if (!set_item_apply(selection->sets, item, !excludes, naming, error))
             return false;
@@ -95,8 +95,8 @@ void selection_copy(struct selection *to, const struct selection *from)
 
 void selection_invert(struct selection *selection)
 {
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
-        struct call_set *set = &selection->sets[abi];
+    for (enum width width = 0; width < WIDTH_COUNT; width++) {
+        struct call_set *set = &selection->sets[width];
 
         for (enum call_id id = 0; id < CALL_COUNT; id++)
             set->forms[id] ^= FORM_BOTH;
@@ -107,12 +107,12 @@ void selection_invert(struct selection *selection)
 
 void selection_unite(struct selection *selection, const struct selection *other)
 {
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
-        struct call_set *set = &selection->sets[abi];
+    for (enum width width = 0; width < WIDTH_COUNT; width++) {
+        struct call_set *set = &selection->sets[width];
 
         for (enum call_id id = 0; id < CALL_COUNT; id++)
-            set->forms[id] |= other->sets[abi].forms[id];
-        if (other->sets[abi].unknown) {
+            set->forms[id] |= other->sets[width].forms[id];
+        if (other->sets[width].unknown) {
             set->unknown = true;
             set->exception_count = 0;
         }
@@ -133,7 +133,7 @@ void selection_intersect(struct selection *selection, const struct selection *ot
 
 const struct call_set *selection_calls(const struct selection *selection, enum abi abi)
 {
-    return &selection->sets[abi];
+    return &selection->sets[width_of_abi(abi)];
 }
 
 bool selection_is_all(const struct selection *selection)
@@ -148,7 +148,7 @@ bool selection_is_empty(const struct selection *selection)
 
 bool selection_may_match(const struct selection *selection, enum abi abi, int32_t number)
 {
-    const struct call_set *set = &selection->sets[abi];
+    const struct call_set *set = selection_calls(selection, abi);
     const struct call_row *row = call_by_number(abi, number);
 
     if (!row)
@@ -166,16 +166,16 @@ bool selection_may_match(const struct selection *selection, enum abi abi, int32_
 
 bool selection_may_match_unknown(const struct selection *selection)
 {
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++)
-        if (selection->sets[abi].unknown || selection->sets[abi].exception_count)
+    for (enum width width = 0; width < WIDTH_COUNT; width++)
+        if (selection->sets[width].unknown || selection->sets[width].exception_count)
             return true;
     return false;
 }
 
 bool selection_may_match_row(const struct selection *selection, const struct call_row *row)
 {
-    for (enum abi abi = 0; row && abi < ABI_COUNT; abi++)
-        if (selection->sets[abi].forms[row->id])
+    for (enum width width = 0; row && width < WIDTH_COUNT; width++)
+        if (selection->sets[width].forms[row->id])
             return true;
     return !row && selection_may_match_unknown(selection);
 }
@@ -183,7 +183,7 @@ bool selection_may_match_row(const struct selection *selection, const struct cal
 bool selection_matches(const struct selection *selection, const struct event_call *call,
                        const struct call_row *row, struct evidence *evidence)
 {
-    const struct call_set *set = &selection->sets[call->abi];
+    const struct call_set *set = selection_calls(selection, call->abi);
 
     if (!row)
         return call_set_has_unknown(set, call->number);
@@ -221,33 +221,33 @@ static void describe_calls(const struct call_set *set, const char *suffix, size_
     }
 }
 
-static bool is_same_in_every_abi(const struct selection *selection)
+static bool is_same_in_every_width(const struct selection *selection)
 {
     const struct call_set *sets = selection->sets;
 
-    for (enum abi abi = 1; abi < ABI_COUNT; abi++)
-        if (sets[abi].unknown != sets->unknown ||
-            memcmp(sets[abi].forms, sets->forms, sizeof sets->forms) != 0)
+    for (enum width width = 1; width < WIDTH_COUNT; width++)
+        if (sets[width].unknown != sets->unknown ||
+            memcmp(sets[width].forms, sets->forms, sizeof sets->forms) != 0)
             return false;
     return true;
 }
 
 void selection_describe(const struct selection *selection, struct buffer *out)
 {
-    bool same = is_same_in_every_abi(selection);
+    bool same = is_same_in_every_width(selection);
     size_t start = out->size;
 
     if (same)
         describe_calls(selection->sets, "", start, out);
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
-        const struct call_set *set = &selection->sets[abi];
+    for (enum width width = 0; width < WIDTH_COUNT; width++) {
+        const struct call_set *set = &selection->sets[width];
 
         if (!same)
-            describe_calls(set, set_item_suffix(abi), start, out);
+            describe_calls(set, set_item_suffix(width), start, out);
         for (size_t i = 0; i < set->exception_count; i++) {
             begin_item(out, start, set->unknown);
             buffer_add_format(out, "%" PRIu32 "%s", (uint32_t)set->exceptions[i],
-                              set_item_suffix(abi));
+                              set_item_suffix(width));
         }
     }
     if (out->size == start)
@@ -257,19 +257,19 @@ void selection_describe(const struct selection *selection, struct buffer *out)
 const char *selection_find_missing(const struct selection *wanted, const struct selection *held)
 {
     /* By number first, so that the name is one that programs of the main ABI really use. */
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
-        for (int32_t number = 0; number < call_number_limit(abi); number++) {
-            const struct call_row *row = call_by_number(abi, number);
+    for (enum width width = 0; width < WIDTH_COUNT; width++) {
+        for (int32_t number = 0; number < CALL_NUMBER_LIMIT; number++) {
+            const struct call_row *row = call_by_number(width_host_abi(width), number);
 
-            if (row && wanted->sets[abi].forms[row->id] & ~held->sets[abi].forms[row->id])
+            if (row && wanted->sets[width].forms[row->id] & ~held->sets[width].forms[row->id])
                 return row->name;
         }
     }
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++) {
+    for (enum width width = 0; width < WIDTH_COUNT; width++) {
         for (enum call_id id = 0; id < CALL_COUNT; id++)
-            if (wanted->sets[abi].forms[id] & ~held->sets[abi].forms[id])
+            if (wanted->sets[width].forms[id] & ~held->sets[width].forms[id])
                 return call_by_id(id)->name;
-        if (!call_set_covers_unknown(&held->sets[abi], &wanted->sets[abi]))
+        if (!call_set_covers_unknown(&held->sets[width], &wanted->sets[width]))
             return "calls with unknown numbers";
     }
     return NULL;

@@ -9,27 +9,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WORD_SIZE = 64, EVERY_ABI = (1 << ABI_COUNT) - 1 };
+enum { WORD_SIZE = 64, EVERY_WIDTH = (1 << WIDTH_COUNT) - 1 };
 
 struct edit {
     struct call_set *sets;
-    unsigned abis; /* a bit for each that is to change */
+    unsigned widths; /* a bit for each that is to change */
     bool included;
     bool optional; /* naming nothing is no error */
 };
 
 static void put_all(const struct edit *edit, bool included)
 {
-    for (unsigned abi = 0; abi < ABI_COUNT; abi++)
-        if (edit->abis & 1U << abi)
-            call_set_put_all(&edit->sets[abi], included);
+    for (unsigned width = 0; width < WIDTH_COUNT; width++)
+        if (edit->widths & 1U << width)
+            call_set_put_all(&edit->sets[width], included);
 }
 
 static void put(const struct edit *edit, enum call_id id, enum call_form forms)
 {
-    for (unsigned abi = 0; abi < ABI_COUNT; abi++)
-        if (edit->abis & 1U << abi)
-            call_set_put(&edit->sets[abi], id, forms, edit->included);
+    for (unsigned width = 0; width < WIDTH_COUNT; width++)
+        if (edit->widths & 1U << width)
+            call_set_put(&edit->sets[width], id, forms, edit->included);
 }
 
 /* The word is a name, with or without a form. This and the like return whether they knew it. */
@@ -135,17 +135,18 @@ static bool put_pattern(const struct edit *edit, const char *pattern, struct err
 
 static bool put_number(const struct edit *edit, const char *digits, struct error *error)
 {
-    enum abi abi = edit->abis == 1U << ABI_I386 ? ABI_I386 : ABI_X86_64;
+    enum width width = edit->widths == 1U << WIDTH_32 ? WIDTH_32 : WIDTH_64;
     char *end;
     unsigned long long value = strtoull(digits, &end, digits[1] == 'x' ? 16 : 10);
 
     if (*end || value > UINT32_MAX)
         return edit->optional || error_set(error, "bad system call number '%s'", digits);
-    const struct call_row *row = call_by_number(abi, (int32_t)value);
+    const struct call_row *row = call_by_number(width_host_abi(width), (int32_t)value);
 
     if (row)
         put(edit, row->id, FORM_BOTH);
-    else if (edit->abis && !call_set_put_unknown(&edit->sets[abi], (int32_t)value, edit->included))
+    else if (edit->widths &&
+             !call_set_put_unknown(&edit->sets[width], (int32_t)value, edit->included))
         return error_set(error, "more than %d unknown system call numbers",
                          CALL_SET_MAX_EXCEPTIONS);
     return true;
@@ -210,20 +211,20 @@ static bool cut_suffix(char *item, const char *suffix)
     return true;
 }
 
-static unsigned cut_abis(char *item)
+static unsigned cut_widths(char *item)
 {
-    for (enum abi abi = 0; abi < ABI_COUNT; abi++)
-        if (cut_suffix(item, set_item_suffix(abi)))
-            return 1U << abi;
+    for (enum width width = 0; width < WIDTH_COUNT; width++)
+        if (cut_suffix(item, set_item_suffix(width)))
+            return 1U << width;
     /* Scripts written for strace name x32, whose calls have no names here. */
-    return cut_suffix(item, "@x32") ? 0 : EVERY_ABI;
+    return cut_suffix(item, "@x32") ? 0 : EVERY_WIDTH;
 }
 
-bool set_item_apply(struct call_set sets[ABI_COUNT], char *item, bool included,
+bool set_item_apply(struct call_set sets[WIDTH_COUNT], char *item, bool included,
                     enum selection_naming naming, struct error *error)
 {
     static const char unknown_prefix[] = "syscall_";
-    struct edit edit = {sets, cut_abis(item), included, item[0] == '?'};
+    struct edit edit = {sets, cut_widths(item), included, item[0] == '?'};
 
     item += strspn(item, "?");
     if (item[0] == '/')
@@ -255,7 +256,7 @@ void set_item_add_call(struct buffer *out, enum call_id id, enum call_form forms
         buffer_add_format(out, ":%s", call_form_name(id, forms));
 }
 
-const char *set_item_suffix(enum abi abi)
+const char *set_item_suffix(enum width width)
 {
-    return abi == ABI_I386 ? "@32" : "@64";
+    return width == WIDTH_32 ? "@32" : "@64";
 }

@@ -16,10 +16,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FINDINGS = 8192, MOST_LINES = 1024, WORD_SIZE = 128, BOTH_ABIS = (1 << ABI_COUNT) - 1 };
+enum { MOST_FINDINGS = 8192, MOST_LINES = 1024, WORD_SIZE = 128, EVERY_ABI = (1 << ABI_COUNT) - 1 };
 
-static const char *const compilers[ABI_COUNT] = {
-    [ABI_X86_64] = "cc", [ABI_I386] = "i686-linux-gnu-gcc"};
+static const char *const compilers[ABI_COUNT] = {[ABI_X86_64] = "x86_64-linux-gnu-gcc",
+                                                 [ABI_I386] = "i686-linux-gnu-gcc",
+                                                 [ABI_AARCH64] = "aarch64-linux-gnu-gcc"};
 
 struct line {
     const char *path;
@@ -216,7 +217,7 @@ static unsigned abis_of_type(const struct catalog *catalog, const struct type *t
 
     for (size_t i = 0; i < catalog->finding_count; i++)
         abis |= catalog->findings[i].type == type ? catalog->findings[i].abis : 0;
-    return abis ? abis : BOTH_ABIS;
+    return abis ? abis : EVERY_ABI;
 }
 
 static bool line_names(const struct line *line, const struct finding *finding)
@@ -228,7 +229,8 @@ static bool line_names(const struct line *line, const struct finding *finding)
 static const struct type *type_of_line(const struct catalog *catalog, const struct line *line,
                                        enum abi abi)
 {
-    if (!line->headers || has_note(line, abi == ABI_I386 ? "x86-64" : "i386", ""))
+    if (!line->headers || has_note(line, abi == ABI_I386 ? "64-bit" : "i386", "") ||
+        (abi == ABI_AARCH64 && has_note(line, "x86", "")))
         return NULL;
     for (size_t i = 0; line->path && i < catalog->finding_count; i++) {
         const struct finding *finding = &catalog->findings[i];
@@ -267,6 +269,11 @@ static void layouts_are_those_of_the_x86_64_headers(void **state)
 static void layouts_are_those_of_the_i386_headers(void **state)
 {
     assert_layouts(*state, ABI_I386);
+}
+
+static void layouts_are_those_of_the_aarch64_headers(void **state)
+{
+    assert_layouts(*state, ABI_AARCH64);
 }
 
 static void a_wrong_layout_is_noticed(void **state)
@@ -316,6 +323,7 @@ int main(void)
         cmocka_unit_test(every_structure_has_a_line_and_every_line_a_structure),
         cmocka_unit_test(layouts_are_those_of_the_x86_64_headers),
         cmocka_unit_test(layouts_are_those_of_the_i386_headers),
+        cmocka_unit_test(layouts_are_those_of_the_aarch64_headers),
         cmocka_unit_test(a_wrong_layout_is_noticed),
     };
 

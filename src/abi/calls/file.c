@@ -12,14 +12,17 @@ enum {
     DEVICE_KIND = 0x2000,
 };
 
-#define STATUS_FLAGS                                                                          \
-    NAMED(0x40, O_CREAT), NAMED(0x80, O_EXCL), NAMED(0x100, O_NOCTTY), NAMED(0x200, O_TRUNC), \
-        NAMED(0x400, O_APPEND), NAMED(0x800, O_NONBLOCK), NAMED(0x101000, O_SYNC),            \
-        NAMED(0x1000, O_DSYNC), NAMED(0x100000, __O_SYNC), NAMED(0x4000, O_DIRECT),           \
-        NAMED(0x8000, O_LARGEFILE), NAMED(0x20000, O_NOFOLLOW), NAMED(0x40000, O_NOATIME),    \
-        NAMED(0x80000, O_CLOEXEC), NAMED(0x200000, O_PATH), NAMED(0x410000, O_TMPFILE),       \
-        NAMED(0x400000, __O_TMPFILE), NAMED(0x10000, O_DIRECTORY), NAMED(0x2000, FASYNC),     \
-        NAMED(0x4000000, O_EMPTYPATH)
+#define STATUS_FLAGS                                                                            \
+    NAMED(0x40, O_CREAT), NAMED(0x80, O_EXCL), NAMED(0x100, O_NOCTTY), NAMED(0x200, O_TRUNC),   \
+        NAMED(0x400, O_APPEND), NAMED(0x800, O_NONBLOCK), NAMED(0x101000, O_SYNC),              \
+        NAMED(0x1000, O_DSYNC), NAMED(0x100000, __O_SYNC), NAMED_IN(X86, 0x4000, O_DIRECT),     \
+        NAMED_IN(AARCH64, 0x10000, O_DIRECT), NAMED_IN(X86, 0x8000, O_LARGEFILE),               \
+        NAMED_IN(AARCH64, 0x20000, O_LARGEFILE), NAMED_IN(X86, 0x20000, O_NOFOLLOW),            \
+        NAMED_IN(AARCH64, 0x8000, O_NOFOLLOW), NAMED(0x40000, O_NOATIME),                       \
+        NAMED(0x80000, O_CLOEXEC), NAMED(0x200000, O_PATH), NAMED_IN(X86, 0x410000, O_TMPFILE), \
+        NAMED_IN(AARCH64, 0x404000, O_TMPFILE), NAMED(0x400000, __O_TMPFILE),                   \
+        NAMED_IN(X86, 0x10000, O_DIRECTORY), NAMED_IN(AARCH64, 0x4000, O_DIRECTORY),            \
+        NAMED(0x2000, FASYNC), NAMED(0x4000000, O_EMPTYPATH)
 
 const struct constant open_flags[] = {
     FIELD(0x3, 0, O_RDONLY),

@@ -43,7 +43,7 @@ static const struct type neighbour = {
 
 const struct type type_ifconf = {STRUCT(INT(ifc_len), ADDRESS(ifc_buf))};
 const struct type type_listed_interface = {
-    STRUCT(NAME, VALUE(ifr_addr, &address), PADDING(8, ONLY(X86_64)))};
+    STRUCT(NAME, VALUE(ifr_addr, &address), PADDING(8, ONLY(WIDE)))};
 
 const struct constant ioctl_socket_requests[] = {
     COMMAND(0x8901, FIOSETOWN, IN(arg, &type_pid)),

@@ -77,7 +77,7 @@ static const struct type old_new_owner = {STRUCT(OWNER(&type_old_id, HIDDEN), U1
     STRUCT(VALUE(msg_perm, permissions), U64(msg_stime), U64(msg_rtime), U64(msg_ctime), \
            SIZE(msg_cbytes, HIDDEN), SIZE(msg_qnum), SIZE(msg_qbytes), PID(msg_lspid),   \
            PID(msg_lrpid), SPARE_WORDS)
-#define SPARE_WORDS PADDING(8), PADDING(8, ONLY(X86_64))
+#define SPARE_WORDS PADDING(8), PADDING(8, ONLY(WIDE))
 
 /* What i386's ipc call uses for a command without IPC_64. */
 #define OLD_SEMAPHORES(permissions)                                                     \

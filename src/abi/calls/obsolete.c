@@ -30,7 +30,7 @@ CALL(query_module, 0, 0, STRING(name), ENUM(which, module_queries), ADDRESS(buf)
 CALL(nfsservctl, 0, 0, INT(cmd), ADDRESS(argp), ADDRESS(resp));
 CALL(_sysctl, 0, 0, IN(args, &sysctl_request));
 CALL(lookup_dcookie, 0, 0, U64(cookie),
-     VALUE(buffer, POINTER(OUT, &type_bytes, LEN_RESULT(2)), ONLY(X86_64)),
+     VALUE(buffer, POINTER(OUT, &type_bytes, LEN_RESULT(2)), ONLY(WIDE)),
      VALUE(buffer, POINTER(OUT, &type_bytes, LEN_RESULT(3)), ONLY(I386)), SIZE(len));
 CALL(uselib, CLASS_FILE, 0, PATH(library));
 CALL(vm86, 0, 0, VALUE(fn, ENUM_OF(WORD, virtual_8086_functions)), RAW(arg));

@@ -54,7 +54,8 @@ static const struct type sized_sigmask = {
     STRUCT(IN(sigmask, &type_sigset, LEN(1)), SIZE(sigsetsize))};
 static const struct type epoll_data = {STRUCT(UINT(u32), U64(u64)), .is_union = true};
 static const struct type epoll_event = {
-    STRUCT(FLAGS(events, epoll_events), VALUE(data, &epoll_data)), .alignment = 1};
+    STRUCT(FLAGS(events, epoll_events), PADDING(4, ONLY(AARCH64)), VALUE(data, &epoll_data)),
+    .alignment = 1};
 
 #define POLL                                                        \
     VALUE(fds, POINTER(REVISED, &pollfds, LEN_INT(1))), UINT(nfds), \

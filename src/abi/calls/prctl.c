@@ -220,7 +220,7 @@ static const struct constant options[] = {
     COMMAND(0x53564d41, PR_SET_VMA, CHOICE(setting, area_settings), SWITCH(1, area_settings),
             FROM_3),
     COMMAND(0x59616d61, PR_SET_PTRACER, VALUE(pid, NAMED_OR_SIGNED(4, tracers))),
-    /* x86 refuses the rest. */
+    /* The rest belong to other processors than x86, and their arguments are shown raw. */
     NAMED(43, PR_MPX_ENABLE_MANAGEMENT),
     NAMED(44, PR_MPX_DISABLE_MANAGEMENT),
     NAMED(45, PR_SET_FP_MODE),

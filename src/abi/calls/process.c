@@ -104,7 +104,9 @@ CALL(clone, CLASS_PROCESS, 0, ADDRESS(child_stack, LABELED, AT(1)),
      ADDRESS(tls, ONLY(X86_64), CLONE_PART(4, CLONES_TLS)),
      ADDRESS(child_tidptr, ONLY(X86_64), CLONE_PART(3, CLONES_CHILD_TID)),
      VALUE(tls, POINTER(IN, &type_user_desc), ONLY(I386), CLONE_PART(3, CLONES_TLS)),
-     ADDRESS(child_tidptr, ONLY(I386), CLONE_PART(4, CLONES_CHILD_TID)), RESULT(&type_pid));
+     ADDRESS(tls, ONLY(AARCH64), CLONE_PART(3, CLONES_TLS)),
+     ADDRESS(child_tidptr, .abis = ABIS_I386 | ABIS_AARCH64, CLONE_PART(4, CLONES_CHILD_TID)),
+     RESULT(&type_pid));
 CALL(clone3, CLASS_PROCESS, 0, VALUE(cl_args, IRREGULAR(show_clone_args)), SIZE(size),
      RESULT(&type_pid));
 CALL(execve, CLASS_FILE | CLASS_PROCESS, 0, PROGRAM);

@@ -83,6 +83,8 @@ static const struct constant filter_codes[] = {
 const struct constant audit_architectures[] = {
     NAMED(0xc000003e, AUDIT_ARCH_X86_64),
     NAMED(0x40000003, AUDIT_ARCH_I386),
+    NAMED(0xc00000b7, AUDIT_ARCH_AARCH64),
+    NAMED(0x40000028, AUDIT_ARCH_ARM),
     END("AUDIT_ARCH_???"),
 };
 

@@ -31,7 +31,7 @@ static const struct type ip_mreq_source = {
 static const struct type ipv6_mreq = {
     STRUCT(VALUE(ipv6mr_multiaddr, BLOB(16, show_inet6_address)), INT(ipv6mr_interface))};
 static const struct type group_req = {
-    STRUCT(UINT(gr_interface), PADDING(4, ONLY(X86_64)), VALUE(gr_group, &type_sockaddr))};
+    STRUCT(UINT(gr_interface), PADDING(4, ONLY(WIDE)), VALUE(gr_group, &type_sockaddr))};
 static const struct type packet_mreq = {
     STRUCT(INT(mr_ifindex), VALUE(mr_type, ENUM_OF(2, packet_memberships)), U16(mr_alen),
            VALUE(mr_address, BLOB(6, show_hardware_address), IF_EQUAL(2, UINT16_MAX, 6)))};

@@ -135,10 +135,11 @@ static const struct type short_id = {.format = FORMAT_ID, .size = 2};
 
 static const struct type stat = {
     STRUCT(VALUE(st_dev, &word_device), SIZE(st_ino), SIZE(st_nlink, ONLY(X86_64)),
-           VALUE(st_mode, &type_file_mode), U16(st_nlink, ONLY(I386)), VALUE(st_uid, &type_old_id),
-           VALUE(st_gid, &type_old_id), VALUE(st_rdev, &word_device), SIZE(st_size),
-           SIZE(st_blksize), SIZE(st_blocks), STAT_TIMES, PADDING(24, ONLY(X86_64)),
-           PADDING(8, ONLY(I386))),
+           VALUE(st_mode, &type_file_mode), U16(st_nlink, ONLY(I386)),
+           UINT(st_nlink, ONLY(AARCH64)), VALUE(st_uid, &type_old_id), VALUE(st_gid, &type_old_id),
+           VALUE(st_rdev, &word_device), PADDING(8, ONLY(AARCH64)), SIZE(st_size),
+           SIZE(st_blksize, ONLY(X86)), UINT(st_blksize, ONLY(AARCH64)), SIZE(st_blocks),
+           STAT_TIMES, PADDING(8), PADDING(16, ONLY(X86_64))),
     .show = show_stat};
 static const struct type stat64 = {
     STRUCT(VALUE(st_dev, &wide_device), PADDING(8), VALUE(st_mode, &type_file_mode), UINT(st_nlink),

@@ -68,7 +68,7 @@ static const struct constant personalities[] = {
 static const struct type column = {.format = FORMAT_MASK, .size = 4};
 const struct type type_user_desc = {
     STRUCT(ID(entry_number), VALUE(base_addr, &column), VALUE(limit, &column),
-           VALUE(bits, BIT_FIELDS(4, segment_bits), ONLY(X86_64)),
+           VALUE(bits, BIT_FIELDS(4, segment_bits), ONLY(WIDE)),
            VALUE(bits, BIT_FIELDS(4, segment_bits_i386), ONLY(I386)))};
 
 #define FEATURES OUT(features, FLAGS_OF(8, feature_masks))

@@ -49,6 +49,19 @@ static const struct constant register_sets[] = {
     NAMED(0x202, NT_X86_XSTATE),
     NAMED(0x204, NT_X86_SHSTK),
     NAMED(0x205, NT_X86_XSAVE_LAYOUT),
+    NAMED(0x400, NT_ARM_VFP),
+    NAMED(0x401, NT_ARM_TLS),
+    NAMED(0x402, NT_ARM_HW_BREAK),
+    NAMED(0x403, NT_ARM_HW_WATCH),
+    NAMED(0x404, NT_ARM_SYSTEM_CALL),
+    NAMED(0x405, NT_ARM_SVE),
+    NAMED(0x406, NT_ARM_PAC_MASK),
+    NAMED(0x407, NT_ARM_PACA_KEYS),
+    NAMED(0x408, NT_ARM_PACG_KEYS),
+    NAMED(0x409, NT_ARM_TAGGED_ADDR_CTRL),
+    NAMED(0x40a, NT_ARM_PAC_ENABLED_KEYS),
+    NAMED(0x40b, NT_ARM_SSVE),
+    NAMED(0x40c, NT_ARM_ZA),
     END("NT_???"),
 };
 static const struct constant peek_flags[] = {
@@ -111,12 +124,13 @@ static const struct type call_info = {
 #define SIZED PID(pid), SIZE(size)
 #define USER_PLACE                                              \
     PID(pid), VALUE(addr, ENUM_OF(WORD, places), ONLY(X86_64)), \
-        VALUE(addr, ENUM_OF(WORD, places_i386), ONLY(I386))
+        VALUE(addr, ENUM_OF(WORD, places_i386), ONLY(I386)), ADDRESS(addr, ONLY(AARCH64))
 #define RESUME TARGET, SIGNAL(signal)
 #define OPTIONS TARGET, VALUE(options, FLAGS_OF(WORD, options))
 #define REGISTERS(when, wide)                                           \
     PID(pid), VALUE(data, POINTER(when, &(wide)), AT(3), ONLY(X86_64)), \
-        VALUE(data, POINTER(when, &wide##_i386), AT(3), ONLY(I386))
+        VALUE(data, POINTER(when, &wide##_i386), AT(3), ONLY(I386)),    \
+        ADDRESS(data, AT(3), ONLY(AARCH64))
 
 static const struct constant requests[] = {
     COMMAND(0, PTRACE_TRACEME, NO_ARGUMENTS),

@@ -1,5 +1,6 @@
 #include "arch/registers.h"
 
+#include <errno.h>
 #include <linux/audit.h>
 #include <stddef.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 
 enum {
     CODE_SEGMENT_32 = 0x23,
+    CALL_INSTRUCTION_SIZE = 2,
     /* Offsets in i386's signal frames. */
     I386_CONTEXT_IN_FRAME = 8,
     I386_CONTEXT_IN_UCONTEXT = 20,
@@ -23,6 +25,12 @@ static const size_t argument_offsets[ABI_COUNT][CALL_MAX_ARGS] = {
 enum abi abi_of_audit_arch(uint32_t audit_arch)
 {
     return audit_arch == AUDIT_ARCH_I386 ? ABI_I386 : ABI_X86_64;
+}
+
+int32_t abi_call_number(uint32_t audit_arch, uint64_t number)
+{
+    (void)audit_arch;
+    return (int32_t)number;
 }
 
 uint64_t abi_argument(enum abi abi, uint64_t value)
@@ -48,6 +56,22 @@ bool registers_set(pid_t tid, const struct registers *registers)
     return ptrace(PTRACE_SETREGS, tid, NULL, &registers->raw) == 0;
 }
 
+enum abi registers_call_abi(pid_t tid, const struct registers *registers)
+{
+    enum { INT_0X80 = 0x80cd };
+    const struct user_regs_struct *raw = &registers->raw;
+
+    if (raw->cs == CODE_SEGMENT_32)
+        return ABI_I386;
+    /* The syscall instruction leaves these copies, so the code is seldom read. */
+    if (raw->rcx == raw->rip && raw->r11 == raw->eflags)
+        return ABI_X86_64;
+    errno = 0;
+    long code = ptrace(PTRACE_PEEKTEXT, tid, raw->rip - CALL_INSTRUCTION_SIZE, NULL);
+
+    return (errno ? raw->rcx != raw->rip : (uint16_t)code == INT_0X80) ? ABI_I386 : ABI_X86_64;
+}
+
 bool registers_read_call(const struct registers *registers, struct event_call *call)
 {
     call->number = (int32_t)registers->raw.orig_rax;
@@ -57,6 +81,13 @@ bool registers_read_call(const struct registers *registers, struct event_call *c
     for (unsigned i = 0; i < CALL_MAX_ARGS; i++)
         call->args[i] = abi_argument(call->abi, registers_argument(registers, call->abi, i));
     return call->number >= 0;
+}
+
+bool registers_recall_call(pid_t tid, const struct registers *registers, bool unwatched,
+                           struct event_call *call)
+{
+    (void)tid, (void)unwatched;
+    return registers_read_call(registers, call);
 }
 
 uint64_t registers_instruction(const struct registers *registers)
@@ -88,6 +119,13 @@ void registers_set_result(struct registers *registers, int64_t result)
     registers->raw.rax = (uint64_t)result;
 }
 
+void registers_revise_result(struct registers *registers, const struct event_call *call,
+                             int64_t result)
+{
+    (void)call;
+    registers_set_result(registers, result);
+}
+
 void registers_skip_call(struct registers *registers, int64_t result)
 {
     registers->raw.orig_rax = UINT64_MAX;
@@ -101,8 +139,6 @@ void registers_set_number(struct registers *registers, int32_t number)
 
 void registers_rewind_call(struct registers *registers)
 {
-    enum { CALL_INSTRUCTION_SIZE = 2 };
-
     registers->raw.rip -= CALL_INSTRUCTION_SIZE;
     registers_skip_call(registers, (int64_t)registers->raw.orig_rax);
 }
@@ -117,4 +153,11 @@ uint64_t registers_saved_result_address(const struct registers *registers)
     if (raw->rcx)
         return raw->rcx + I386_CONTEXT_IN_UCONTEXT + I386_EAX_IN_CONTEXT;
     return raw->rsp + I386_CONTEXT_IN_FRAME + I386_EAX_IN_CONTEXT;
+}
+
+/* The kernel has done so, since it still had the restart code. */
+void registers_interrupt_saved_call(pid_t tid, const struct registers *registers,
+                                    const struct event_call *call)
+{
+    (void)tid, (void)registers, (void)call;
 }

@@ -44,17 +44,27 @@ static void walk_exited_child(struct walk *walk, const struct record *child)
     walk_member(walk, child, "si_stime");
 }
 
+/* ABI_COUNT if it is none of ours. */
+static enum abi abi_of_machine(uint16_t machine)
+{
+    static const uint16_t machines[ABI_COUNT] = {
+        [ABI_X86_64] = 0x3e, [ABI_I386] = 0x3, [ABI_AARCH64] = 0xb7};
+    enum abi abi = 0;
+
+    while (abi < ABI_COUNT && machines[abi] != machine)
+        abi++;
+    return abi;
+}
+
 static void walk_filtered_call(struct walk *walk, const struct record *filtered)
 {
-    enum { ARCH_X86_64 = 0x3e, ARCH_I386 = 0x3 };
-    uint16_t machine = (uint16_t)record_number(filtered, "si_arch");
+    enum abi abi = abi_of_machine((uint16_t)record_number(filtered, "si_arch"));
     uint64_t number = record_number(filtered, "si_syscall");
-    const struct call_row *row =
-        call_by_number(machine == ARCH_I386 ? ABI_I386 : ABI_X86_64, (int32_t)number);
+    const struct call_row *row = call_by_number(abi, (int32_t)number);
     SCOPED_BUFFER name = {0};
 
     walk_member(walk, filtered, "si_call_addr");
-    if (row && (machine == ARCH_I386 || machine == ARCH_X86_64)) {
+    if (row) {
         buffer_add_text(&name, "__NR_");
         buffer_add_text(&name, row->name);
         emit_key(walk->out, "si_syscall");

@@ -7,6 +7,7 @@
 enum {
     FRAME_MASK_X86_64 = 296,
     FRAME_MASK_I386 = 248,
+    FRAME_MASK_AARCH64 = 168,
     OLD_FRAME_LOW_MASK = 80,
     OLD_FRAME_HIGH_MASK = 712,
 };
@@ -55,7 +56,11 @@ static bool fetch_saved_mask(struct walk *walk, uint64_t *mask)
     uint64_t high;
 
     if (walk->row->id == CALL_rt_sigreturn) {
-        stack += walk->abi == ABI_I386 ? FRAME_MASK_I386 : FRAME_MASK_X86_64;
+        static const uint16_t offsets[ABI_COUNT] = {[ABI_X86_64] = FRAME_MASK_X86_64,
+                                                    [ABI_I386] = FRAME_MASK_I386,
+                                                    [ABI_AARCH64] = FRAME_MASK_AARCH64};
+
+        stack += offsets[walk->abi];
         return walk_fetch_number(walk, PHASE_ENTRY, stack, 8, mask);
     }
     if (!walk_fetch_number(walk, PHASE_ENTRY, stack + OLD_FRAME_LOW_MASK, 4, mask) ||

@@ -8,13 +8,13 @@
 #include "source/live/call.h"
 #include "source/live/probe.h"
 
-#include <asm/prctl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/shm.h>
 
-enum { RANGE_UNSHARE = 1 << 1, ARCH_SHADOW_STACK_ENABLE = 0x5001 };
+enum { RANGE_UNSHARE = 1 << 1 };
+enum { ARCH_SET_GS = 0x1001, ARCH_GET_GS = 0x1004, ARCH_SHADOW_STACK_ENABLE = 0x5001 };
 
 enum concern {
     CONCERN_NONE,

@@ -81,6 +81,10 @@ struct fast *fast_create(const struct trace *trace, struct error *error)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     const uint8_t *random = (const uint8_t *)getauxval(AT_RANDOM);
 
+    if (!HOST_PATCHES_CODE) {
+        error_set(error, "it exists only for x86-64, and this is " HOST_NAME);
+        return NULL;
+    }
     if (!instruction_has_decoder) {
         error_set(error, "this sctrace was built without Zydis");
         return NULL;

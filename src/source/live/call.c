@@ -307,7 +307,8 @@ void call_restore_argument(pid_t tid, enum abi abi, struct changed_argument *cha
 {
     struct registers registers;
 
-    if (changed->active && registers_get(tid, &registers)) {
+    if (changed->active && !(HOST_RESULT_IN_ARGUMENT && changed->index == 0) &&
+        registers_get(tid, &registers)) {
         registers_set_argument(&registers, abi, changed->index, changed->original);
         registers_set(tid, &registers);
     }
@@ -329,7 +330,7 @@ void call_set_result(const struct tracee *tracee, int64_t result)
     struct registers registers;
 
     if (registers_get(tracee->tid, &registers)) {
-        registers_set_result(&registers, result);
+        registers_revise_result(&registers, &tracee->call.event, result);
         registers_set(tracee->tid, &registers);
     }
 }

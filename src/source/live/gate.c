@@ -29,6 +29,9 @@ static const struct {
     {CALL_prctl, {FILTER_EQUALS, 0, PR_SET_NAME}},
     {CALL_ptrace, {FILTER_ALWAYS, 0, 0}},
     {CALL_io_uring_setup, {FILTER_ALWAYS, 0, 0}},
+#if HOST_FORGETS_CALL
+    {CALL_rt_sigreturn, {FILTER_ALWAYS, 0, 0}},
+#endif
 };
 
 static bool needs_all_calls(const struct live_options *options)
@@ -273,7 +276,8 @@ static bool enter_filtered(struct trace *trace, struct tracee *tracee)
              (call_is(call, CALL_seccomp) || is_prctl(call, PR_SET_SECCOMP)))
         enter_seccomp(trace, tracee);
     return is_prctl(call, PR_SET_NAME) || call_is(call, CALL_ptrace) ||
-           call_is(call, CALL_io_uring_setup);
+           call_is(call, CALL_io_uring_setup) ||
+           (HOST_FORGETS_CALL && call_is(call, CALL_rt_sigreturn));
 }
 
 bool gate_enter(struct trace *trace, struct tracee *tracee)

@@ -13,7 +13,7 @@ void joined_prepare(struct tracee *tracee)
 
     /* Its ABI is not known yet. */
     for (enum abi abi = 0; number >= 0 && abi < ABI_COUNT; abi++) {
-        const struct call_row *row = call_by_number(abi, number);
+        const struct call_row *row = host_runs(abi) ? call_by_number(abi, number) : NULL;
 
         if (row && row->id == CALL_restart_syscall)
             tracee->sleeper.kind = sleeper_kind(tracee->tid);

@@ -46,12 +46,9 @@ void restart_adopt(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
     struct event_call seen;
-    struct stop_call stop;
-    struct registers registers;
 
     if (call->state == IN_CALL || call->state == IN_INTERRUPTED_CALL || tracee->keeps_eintr ||
-        !registers_get(tracee->tid, &registers) || !ptrace_read_call(tracee->tid, &seen, &stop) ||
-        !registers_read_call(&registers, &seen))
+        !call_reader_recall(tracee->tid, tracee->awaits_first_stop, &seen))
         return;
     if (tracee->awaits_first_stop) {
         if (!joined_begin(trace, tracee, &seen))
@@ -78,6 +75,8 @@ void restart_after_signal(struct trace *trace, struct tracee *tracee)
         registers_stack(&registers) != call->event.stack) {
         int32_t saved_result = 0;
 
+        if (call->restarted_by_us)
+            registers_interrupt_saved_call(tracee->tid, &registers, &call->event);
         /* Only the handler's frame tells whether it has SA_RESTART. */
         if (call->event.result == -ERESTARTSYS)
             probe_copy(tracee, registers_saved_result_address(&registers), &saved_result,

@@ -28,6 +28,8 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
         return;
     }
     call_begin(trace, tracee, entry);
+    if (!host_runs(ABI_I386) && entry->number > 0 && entry->number & FOREIGN_CALL_BIT)
+        emit_gap(trace, GAP_FOREIGN_PROGRAM);
     if (trace->stage == STAGE_STARTING && call_is(call, CALL_execve))
         trace->origin = call->entered;
     /* Detaching or interrupting wakes it as a signal does, which would cut this call short. */
@@ -57,8 +59,11 @@ static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t resul
     call_restore_argument(tracee->tid, call->event.abi, &call->changed);
     gate_leave(trace, tracee);
     tamper_leave(trace, tracee);
-    if (!restart_hold(trace, tracee))
-        call_finish(trace, tracee, trace->now);
+    if (restart_hold(trace, tracee))
+        return;
+    call_finish(trace, tracee, trace->now);
+    /* A signal's stop could not tell this EINTR, perhaps sigreturn's, from one that we caused. */
+    tracee->keeps_eintr |= HOST_FORGETS_CALL && call->event.result == -EINTR;
 }
 
 static void serve_call(struct trace *trace, struct tracee *tracee, bool by_filter)
@@ -66,13 +71,8 @@ static void serve_call(struct trace *trace, struct tracee *tracee, bool by_filte
     struct event_call seen;
     struct stop_call stop;
 
-    if (!ptrace_read_call(tracee->tid, &seen, &stop)) {
-        if (errno == EIO && !trace->leaving) {
-            notice("this kernel lacks PTRACE_GET_SYSCALL_INFO; Linux 5.3 or later is needed");
-            trace->leaving = trace->failed = true;
-        }
+    if (!call_reader_read(&tracee->reader, tracee->tid, by_filter, &seen, &stop))
         return;
-    }
     enum fast_verdict verdict =
         trace->fast ? fast_at_call(trace, tracee, &seen, stop.is_exit) : FAST_GO_ON;
 
@@ -143,6 +143,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
     struct tracee *parked = NULL;
     int signal = stop->kind == STOP_SIGNAL ? stop->status : 0;
 
+    call_reader_note(&tracee->reader, stop->kind);
     if (tracee->process->hidden && !trace->filtered) {
         ptrace_detach(tracee->tid, signal);
         family_forget(trace, tracee);

@@ -14,7 +14,7 @@ bool steer_pause(uint64_t deadline)
     return clock_now() < deadline;
 }
 
-bool steer_to_stop(const struct tracee *tracee, int signal, enum stop_kind kind)
+bool steer_to_stop(struct tracee *tracee, int signal, enum stop_kind kind)
 {
     struct stop stop;
 
@@ -22,6 +22,7 @@ bool steer_to_stop(const struct tracee *tracee, int signal, enum stop_kind kind)
     for (uint64_t deadline = clock_now() + STEER_PATIENCE; steer_pause(deadline);) {
         if (!ptrace_peek_stop(tracee->tid, &stop))
             continue;
+        call_reader_note(&tracee->reader, stop.kind);
         /* A SIGCONT from elsewhere discards our SIGSTOP, and the next stop is then at a call. */
         if (stop.kind == kind || stop.kind == STOP_CALL || stop.kind == STOP_ENDED)
             return stop.kind != STOP_ENDED;
@@ -49,7 +50,7 @@ static void rewind_call(const struct tracee *tracee, const struct registers *at_
     registers_set(tracee->tid, &registers);
 }
 
-bool steer_back_before_call(const struct tracee *tracee)
+bool steer_back_before_call(struct tracee *tracee)
 {
     struct registers at_entry;
 

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "model/descriptors.h"
+#include "os/call_reader.h"
 #include "os/procfs.h"
 #include "os/ptrace.h"
 #include "os/sleeper.h"
@@ -82,6 +83,7 @@ struct tracee {
     struct descriptors *descriptors;
     struct fast_thread *fast; /* or null */
     char name[EVENT_NAME_SIZE];
+    struct call_reader reader;
     struct pending_call call;
     struct event_signal held_signal; /* waits for the call that it interrupted; number 0 if none */
     struct stop parked_stop;
@@ -96,7 +98,7 @@ struct tracee {
     bool awaits_first_stop; /* after attaching */
     bool awaits_last_stop;  /* before leaving */
     bool stops_at_calls;    /* as it was last resumed */
-    bool keeps_eintr;       /* job control interrupted its call, as it would have untraced */
+    bool keeps_eintr;       /* its call was interrupted, as it would have been untraced */
     bool job_stopped;
     bool strict; /* it believes itself to be in seccomp's strict mode */
     UT_hash_handle hh;
