@@ -36,6 +36,9 @@ static inline bool option_changes_nothing(struct options *options, const char *v
     return true;
 }
 
+/* As options_complete, for its own group. */
+bool stack_options_complete(struct options *options, struct error *error);
+
 /* Each table ends with an option that has neither letter nor name. */
 extern const struct option target_options[];
 extern const struct option filter_options[];

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/conflicts.h"
+#include "cli/option.h"
 #include "cli/views.h"
 #include "event/start.h"
 
@@ -119,7 +120,7 @@ bool options_complete(struct options *options, struct error *error)
         return false;
     if (!options->calls_chosen)
         selection_apply(options->calls, "all", NAMING_EXACT, error);
-    if (!conflicts_check(options, error))
+    if (!stack_options_complete(options, error) || !conflicts_check(options, error))
         return false;
     /* The score is of the whole program, so it would be out of place under a filtered table. */
     options->reports.chosen[REPORT_SCORE] =

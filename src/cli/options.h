@@ -36,6 +36,7 @@ struct options {
     uint64_t call_limit; /* or 0 */
     const char *output_path;
     const char *record_path;
+    const char *folded_path;
     const char *replay_path;
     const char *report_option;  /* the last one given that only a report heeds */
     const char *live_option;    /* likewise, that needs a live trace */

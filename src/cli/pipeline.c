@@ -1,5 +1,6 @@
 #include "cli/pipeline.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "cli/destination.h"
 #include "cli/task_files.h"
@@ -14,6 +15,7 @@ struct pipeline {
     struct model model;
     struct destination output;
     struct destination recording;
+    struct destination folded;
     struct listing *listing; /* each of these three may be null */
     struct reports *reports;
     struct recorder *recorder;
@@ -41,6 +43,21 @@ static bool open_output(struct pipeline *pipeline, struct error *error)
     }
     return destination_open(&pipeline->output, path, options->appends ? DESTINATION_APPENDS : 0,
                             error);
+}
+
+static bool open_folded(struct pipeline *pipeline, struct error *error)
+{
+    const struct options *options = pipeline->options;
+    const char *others[] = {options->output_path, options->record_path, options->replay_path};
+
+    if (!options->folded_path)
+        return true;
+    if (!destination_open(&pipeline->folded, options->folded_path, 0, error))
+        return false;
+    for (size_t i = 0; i < ARRAY_LENGTH(others); i++)
+        if (destination_is_same_file(&pipeline->folded, others[i]))
+            return error_set(error, "--folded would overwrite '%s'", others[i]);
+    return true;
 }
 
 static bool open_destinations(struct pipeline *pipeline, struct error *error)
@@ -78,7 +95,7 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
     pipeline->next_report = NEVER;
     pipeline->selects_all = selection_is_all(options->calls);
     pipeline->sifts_calls = sieve_holds_back_calls(&options->sieve);
-    bool good = open_destinations(pipeline, error);
+    bool good = open_destinations(pipeline, error) && open_folded(pipeline, error);
 
     options->reports.terminal = !pipeline->task_files && isatty(pipeline->output.writer.fd);
     options->reports.color = options->listing.color =
@@ -159,6 +176,8 @@ static void examine_call(struct pipeline *pipeline, struct observation *observat
     const struct event_call *call = EVENT_AS(event_call, observation->event);
 
     observation->row = call_of_event(call);
+    if (pipeline->model.stacks.stacks.size)
+        observation->stack = stacks_of_call(&pipeline->model.stacks, call);
     if (!pipeline->selects_all) {
         struct evidence evidence = evidence_of_call(call);
 
@@ -223,6 +242,9 @@ enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event 
         examine_call(pipeline, &observation);
     else if (event->kind == EVENT_SIGNAL)
         observation.selected = passes;
+    else if (event->kind == EVENT_SAMPLE)
+        observation.stack =
+            stacks_find(&pipeline->model.stacks, EVENT_AS(event_sample, event)->stack);
     if (pipeline->recorder && event->kind != EVENT_BLOCKED)
         recorder_add(pipeline->recorder, event);
     if (pipeline->listing)
@@ -259,6 +281,10 @@ bool pipeline_close(struct pipeline *pipeline, bool complete)
     complete = complete && pipeline->model.start && pipeline_flush(pipeline) == PIPELINE_OPEN;
     if (complete && pipeline->reports)
         reports_print(pipeline->reports, &pipeline->model, true, &pipeline->output.writer);
+    if (complete && pipeline->options->folded_path) {
+        destination_begin(&pipeline->folded);
+        reports_write(pipeline->reports, REPORT_FOLDED, &pipeline->folded.writer.pending);
+    }
     if (pipeline->listing)
         listing_free(pipeline->listing);
     if (pipeline->reports)
@@ -272,6 +298,7 @@ bool pipeline_close(struct pipeline *pipeline, bool complete)
     written = destination_close(&pipeline->recording) && written;
     if (pipeline->views)
         written = views_close(pipeline->views, &pipeline->model, complete) && written;
+    written = destination_close(&pipeline->folded) && written;
     written = (!pipeline->task_files || task_files_close(pipeline->task_files)) && written;
     if (complete && options_filter_calls(pipeline->options) && !pipeline->calls_passed &&
         !selection_is_empty(pipeline->options->calls) &&

@@ -79,6 +79,17 @@ static bool check_samples(const struct options *options, const struct event_star
     return true;
 }
 
+static bool check_stacks(const struct options *options, const struct event_start *start,
+                         struct error *error)
+{
+    if ((options->reports.stacks || options->folded_path) && !(start->wants & WANT_STACKS))
+        return error_set(error, "stacks were not recorded in '%s'; record with -k",
+                         options->replay_path);
+    if (options->reports.stacks == STACKS_LINES && !(start->wants & WANT_LINES))
+        notice("source lines were not recorded; record with -kk to have them");
+    return true;
+}
+
 static bool holds_exec_lists(const struct event_start *start, bool with_environment)
 {
     const char *held = start_property(start, PROPERTY_EXEC);
@@ -135,6 +146,7 @@ static struct pipeline *prepare(struct replay *replay, const struct event **firs
 {
     if (!replay || replay_next(replay, first, error) != REPLAY_EVENT ||
         !check_samples(options, EVENT_AS(event_start, *first), error) ||
+        !check_stacks(options, EVENT_AS(event_start, *first), error) ||
         !fit_calls(options, EVENT_AS(event_start, *first), error))
         return NULL;
     fit_depth(options, EVENT_AS(event_start, *first));

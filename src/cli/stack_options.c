@@ -33,10 +33,59 @@ static bool set_frame_limit(struct options *options, const char *value, struct e
     return true;
 }
 
+static bool choose_folded(struct options *options, const char *value, struct error *error)
+{
+    (void)error;
+    options->folded_path = value;
+    options->reports.chosen[REPORT_FOLDED] = true;
+    return true;
+}
+
+static bool set_weight(struct options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {[WEIGHT_CALLS] = "calls",
+                                        [WEIGHT_TIME] = "time",
+                                        [WEIGHT_BYTES] = "bytes",
+                                        [WEIGHT_SAMPLES] = "samples"};
+    unsigned index;
+
+    if (!value_choice(value, names, ARRAY_LENGTH(names), &index, error))
+        return false;
+    options->reports.weight = index;
+    return true;
+}
+
+static bool takes_samples(const struct report_options *reports)
+{
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
+        if (reports->chosen[kind] && kind != REPORT_FOLDED &&
+            reports_wants_of(reports, kind) & WANT_SAMPLES)
+            return true;
+    return false;
+}
+
+bool stack_options_complete(struct options *options, struct error *error)
+{
+    struct report_options *reports = &options->reports;
+
+    if (reports->weight && !options->folded_path)
+        return error_set(error, "--weight needs --folded FILE");
+    if (reports->weight == WEIGHT_SAMPLES && !takes_samples(reports) && !options->replay_path)
+        return error_set(error, "--weight samples needs --profile");
+    if (!reports->weight)
+        reports->weight = takes_samples(reports) ? WEIGHT_SAMPLES : WEIGHT_CALLS;
+    options->listing.stacks = reports->stacks != STACKS_NONE;
+    options->listing.source_lines = reports->stacks == STACKS_LINES;
+    options->listing.frame_limit = options->live.frame_limit;
+    return true;
+}
+
 const struct option stack_options[] = {
     {'k', NULL, OPTION_SWITCH, .apply = deepen},
     {0, "--stack-trace", OPTION_OPTIONAL_VALUE, .apply = set_level},
     {0, "--stack-traces", OPTION_OPTIONAL_VALUE, .apply = set_level},
     {0, "--stack-trace-frame-limit", OPTION_VALUE, .apply = set_frame_limit},
+    {0, "--folded", OPTION_VALUE, .apply = choose_folded},
+    {0, "--weight", OPTION_VALUE, .apply = set_weight},
     {0},
 };

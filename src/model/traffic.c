@@ -249,3 +249,12 @@ void traffic_capture(const struct event_call *call, const struct call_row *row,
     if (route.to != NO_END)
         evidence_file(evidence, PHASE_ENTRY, (int)call->args[route.to], &file);
 }
+
+uint64_t traffic_bytes(const struct event_call *call, const struct call_row *row)
+{
+    struct evidence evidence = evidence_of_call(call);
+    struct traffic traffic;
+
+    traffic_measure(call, row, &evidence, &traffic);
+    return traffic.count ? traffic.ends[0].bytes : 0;
+}

@@ -30,6 +30,9 @@ void traffic_capture(const struct event_call *call, const struct call_row *row,
 void traffic_measure(const struct event_call *call, const struct call_row *row,
                      struct evidence *evidence, struct traffic *traffic);
 
+/* The bytes that it moved, counted once if it has two ends. */
+uint64_t traffic_bytes(const struct event_call *call, const struct call_row *row);
+
 /* The descriptors that a call works on, whatever its result, with no bytes. A sync is outward. */
 void traffic_find_ends(const struct event_call *call, const struct call_row *row,
                        struct traffic *traffic);

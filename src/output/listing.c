@@ -24,6 +24,7 @@ struct listing {
     void (*add)(const struct listing_line *line);
     void *context;
     struct memo *memos;
+    struct buffer frame_texts;
     uint64_t previous_ns; /* of the last line; NEVER before the first */
 };
 
@@ -57,6 +58,7 @@ void listing_free(struct listing *listing)
         next = memo->hh.next;
         free(memo);
     }
+    listing_free_frame_texts(&listing->frame_texts);
     free(listing);
 }
 
@@ -110,6 +112,7 @@ static void add_line(struct listing *listing, struct listing_line *line)
 {
     if (listing->options.relative_times)
         find_previous_time(listing, line);
+    line->frame_texts = &listing->frame_texts;
     line->context = listing->context;
     listing->add(line);
     buffer_add_char(&listing->out->pending, '\n');
@@ -141,6 +144,8 @@ static void show_call(struct listing *listing, struct listing_line line)
 
     walk.resumed = earlier ? earlier->interrupted : NULL;
     line.walk = &walk;
+    if (options->stacks)
+        line.stack = stacks_of_call(&line.model->stacks, EVENT_AS(event_call, line.event));
     line.time_ns = event_call_start(call);
     add_line(listing, &line);
     if (call->head.flags & CALL_UNFINISHED)

@@ -38,9 +38,12 @@ struct listing_options {
     bool separately;   /* -ff: no line has the pid */
     bool hides_exits;  /* but for deaths by a signal */
     bool hides_superseded;
-    bool always_pid; /* -f */
-    bool to_file;    /* with -f, "PID " then stands for "[pid PID] " */
-    bool paths;      /* -y */
+    bool always_pid;    /* -f */
+    bool to_file;       /* with -f, "PID " then stands for "[pid PID] " */
+    bool paths;         /* -y */
+    bool stacks;        /* -k */
+    bool source_lines;  /* -kk */
+    size_t frame_limit; /* or 0 */
     bool json;
     bool color;
 };

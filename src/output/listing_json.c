@@ -89,6 +89,8 @@ static void add_call(const struct listing_line *line, struct buffer *out)
         json_boolean(out, "delayed", true);
     if (line->dumps)
         listing_add_dump_json(line);
+    if (line->stack)
+        listing_add_stack_json(line);
 }
 
 void listing_add_exit_json(struct buffer *out, const struct event_exit *end)

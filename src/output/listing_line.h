@@ -19,9 +19,11 @@ struct listing_line {
     const struct task *task;
     struct emitter *emitter;
     struct wall_clock *clock;
-    struct walk *walk;    /* of a call, ready to start on its arguments */
-    uint64_t time_ns;     /* for a call, when it began */
-    uint64_t previous_ns; /* what a relative time counts from */
+    struct walk *walk;          /* of a call, ready to start on its arguments */
+    const struct stack *stack;  /* to show; or null */
+    struct buffer *frame_texts; /* a struct buffer for each frame id, so that each is made once */
+    uint64_t time_ns;           /* for a call, when it began */
+    uint64_t previous_ns;       /* what a relative time counts from */
     struct decode_depth depth;
     void *context; /* from listing_set_form */
     bool dumps;    /* the data that the call moved */
@@ -40,6 +42,10 @@ void listing_add_fraction(struct buffer *out, uint64_t nanoseconds, enum precisi
 /* The first adds lines, each after a newline; the second adds members. */
 void listing_add_dump_text(const struct listing_line *line);
 void listing_add_dump_json(const struct listing_line *line);
+/* Likewise. */
+void listing_add_stack_text(const struct listing_line *line);
+void listing_add_stack_json(const struct listing_line *line);
+void listing_free_frame_texts(struct buffer *texts);
 
 /* Where the task was, or 0. */
 static inline uint64_t listing_instruction(const struct listing_line *line)

@@ -137,6 +137,8 @@ void listing_add_text(const struct listing_line *line)
     listing_add_prefix(line);
     if (line->walk) {
         add_call(line, start);
+        if (line->stack)
+            listing_add_stack_text(line);
     } else if (line->event->kind == EVENT_SIGNAL) {
         add_signal(line, EVENT_AS(event_signal, line->event));
     } else {

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/units.h"
+#include "sink/stack_text.h"
 
 #include <inttypes.h>
 
@@ -14,6 +15,8 @@ enum {
     COLUMN_SPAN,
     COLUMN_BYTES,
     COLUMN_FIGURES,
+    COLUMN_CALLER,
+    COLUMN_CALLER_WORDS,
     COLUMN_ADVICE,
 };
 
@@ -55,6 +58,7 @@ void symptom_merge(struct symptom *into, const struct symptom *from)
     into->first_ns = into->count ? MIN(into->first_ns, from->first_ns) : from->first_ns;
     into->last_ns = MAX(into->last_ns, from->last_ns);
     into->count += from->count;
+    caller_vote_add(&into->caller, from->caller.frame, from->caller.lead);
     into->amount += from->amount;
 }
 
@@ -73,6 +77,8 @@ void finding_list_init(struct finding_list *list, enum grouping grouping)
         .columns[COLUMN_SPAN] = {"span_ns", NULL, CELL_DURATION, 0},
         .columns[COLUMN_BYTES] = {"bytes", NULL, CELL_BYTES, 0},
         .columns[COLUMN_FIGURES] = {"figures", "figures", CELL_REMARK, 0},
+        .columns[COLUMN_CALLER] = {"caller", NULL, CELL_TEXT, 0},
+        .columns[COLUMN_CALLER_WORDS] = {NULL, "caller", CELL_REMARK, 0},
         .columns[COLUMN_ADVICE] = {"advice", "advice", CELL_REMARK, 0},
     };
     actor_set_columns(grouping, &list->columns[COLUMN_ACTOR]);
@@ -143,8 +149,23 @@ static void add_figures(struct buffer *out, const struct finding *finding)
     buffer_add_char(out, '.');
 }
 
+static void name_caller(struct cell *row, const struct symptom *symptom, enum stack_level stacks)
+{
+    SCOPED_BUFFER name = {0};
+    SCOPED_BUFFER words = {0};
+
+    if (!stacks || !symptom->caller.frame)
+        return;
+    frame_add_label(symptom->caller.frame, stacks == STACKS_LINES, &name);
+    buffer_add_format(&words, "%s by %s.",
+                      symptom->caller.lead == symptom->count ? "Made" : "Made, among others,",
+                      buffer_text(&name));
+    cell_set_text(&row[COLUMN_CALLER], name.data);
+    cell_set_text(&row[COLUMN_CALLER_WORDS], buffer_text(&words));
+}
+
 void finding_list_add_table(struct finding_list *list, struct sheet *sheet, const char *key,
-                            size_t rows)
+                            size_t rows, enum stack_level stacks)
 {
     struct table *table = sheet_add_table(sheet, key, list->columns, FINDING_COLUMNS);
 
@@ -163,6 +184,7 @@ void finding_list_add_table(struct finding_list *list, struct sheet *sheet, cons
         if (counts_bytes(finding->rule))
             cell_set_number(&row[COLUMN_BYTES], finding->symptom.amount);
         cell_set_bytes(&row[COLUMN_FIGURES], figures.data, figures.size);
+        name_caller(row, &finding->symptom, stacks);
         cell_set_text(&row[COLUMN_ADVICE], rules[finding->rule].advice);
     }
 }

@@ -3,7 +3,7 @@
 #define REPORT_FINDING_H
 
 #include "report/actor.h"
-#include "report/path_table.h"
+#include "report/callers.h"
 
 enum rule {
     RULE_SYNC_STORM,
@@ -24,9 +24,10 @@ struct symptom {
     uint64_t amount; /* bytes; but paths for repeated-stat */
     uint64_t first_ns;
     uint64_t last_ns;
+    struct caller_vote caller;
 };
 
-enum { FINDING_COLUMNS = 10 };
+enum { FINDING_COLUMNS = 12 };
 
 struct finding_list {
     struct path_table found;
@@ -44,10 +45,12 @@ void finding_list_merge(struct finding_list *into, const struct finding_list *fr
 
 /* The worst first, and at most `rows` of them. The list must outlive the sheet. */
 void finding_list_add_table(struct finding_list *list, struct sheet *sheet, const char *key,
-                            size_t rows);
+                            size_t rows, enum stack_level stacks);
 
-static inline void symptom_add(struct symptom *symptom, uint64_t time_ns, uint64_t amount)
+static inline void symptom_add(struct symptom *symptom, uint64_t time_ns, uint64_t amount,
+                               const struct frame *caller)
 {
+    caller_vote_add(&symptom->caller, caller, 1);
     if (symptom->count++ == 0)
         symptom->first_ns = time_ns;
     symptom->last_ns = time_ns;

@@ -10,9 +10,8 @@ struct findings {
 
 static uint32_t findings_wants(const struct report_options *options)
 {
-    (void)options;
     return WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS |
-           WANT_DIRECTORIES;
+           WANT_DIRECTORIES | callers_wants(options);
 }
 
 static void *findings_create(const struct report_options *options, struct error *error)
@@ -43,7 +42,7 @@ static void findings_fill(void *state, const struct model *model, struct sheet *
     size_t shown = MIN(list->found.count, findings->options->rows ?: SIZE_MAX);
 
     report_add_title(sheet, model, "Waste", false);
-    finding_list_add_table(list, sheet, "rows", shown);
+    finding_list_add_table(list, sheet, "rows", shown, findings->options->stacks);
     if (list->found.count == 0)
         sheet_add_text(sheet, ITEM_LINE, "None was found.");
     report_add_rows_left_out(sheet, list->found.count - shown);

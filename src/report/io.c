@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "event/event.h"
 #include "model/traffic.h"
+#include "report/callers.h"
 #include "report/ranking.h"
 #include "report/report.h"
 
@@ -30,6 +31,7 @@ struct io {
     const struct report_options *options;
     struct owners owners;
     struct path_table files;
+    struct callers callers;
     struct path_row *recent[RECENT_FILES]; /* by descriptor */
     uint64_t calls;
     uint64_t fast_calls;
@@ -45,8 +47,8 @@ struct filling {
 
 static uint32_t io_wants(const struct report_options *options)
 {
-    (void)options;
-    return WANT_CALLS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS | WANT_ENDPOINTS;
+    return WANT_CALLS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS | WANT_ENDPOINTS |
+           callers_wants(options);
 }
 
 static void *io_create(const struct report_options *options, struct error *error)
@@ -54,7 +56,7 @@ static void *io_create(const struct report_options *options, struct error *error
     struct io *io = memory_zeroed(1, sizeof *io);
 
     (void)error;
-    io->options = options;
+    io->options = io->callers.options = options;
     io->owners.grouping = options->grouping;
     io->files.figures_size = sizeof(struct io_file);
     return io;
@@ -68,6 +70,7 @@ static void io_destroy(void *state)
         free(((struct io_file *)path_row_figures(io->files.rows[i]))->endpoints);
     path_table_free(&io->files);
     owners_free(&io->owners);
+    callers_free(&io->callers);
     free(io);
 }
 
@@ -95,6 +98,16 @@ static struct io_file *find_file(struct io *io, uint32_t owner, int fd, struct e
     return file;
 }
 
+/* For the file that was just found. */
+static void add_caller(struct io *io, const struct stack *stack, int fd, struct caller_share share)
+{
+    struct path_row *row = io->recent[(unsigned)fd % RECENT_FILES];
+    const struct io_file *file = path_row_figures(row);
+
+    callers_add(&io->callers, stack, file->endpoints ?: row->path,
+                file->endpoints ? file->endpoints_size : row->path_size, share);
+}
+
 static void io_observe(void *state, const struct observation *observation)
 {
     struct io *io = state;
@@ -118,11 +131,16 @@ static void io_observe(void *state, const struct observation *observation)
         struct usage *usage = &file->uses[traffic_syncs(observation->row) ? USE_SYNC
                                           : end->outward                  ? USE_WRITE
                                                                           : USE_READ];
+        struct caller_share share = {counts, event_call_errno(call) != 0, end->bytes,
+                                     traffic.count == 1 ? call->duration_ns
+                                                        : call->duration_ns / 2};
 
-        usage->calls += counts;
-        usage->bytes += end->bytes;
-        usage->time_ns += traffic.count == 1 ? call->duration_ns : call->duration_ns / 2;
-        file->errors += event_call_errno(call) != 0;
+        usage->calls += share.calls;
+        usage->bytes += share.bytes;
+        usage->time_ns += share.time_ns;
+        file->errors += share.errors;
+        if (io->options->stacks)
+            add_caller(io, observation->stack, end->fd, share);
     }
     io->calls++;
     io->fast_calls += (call->head.flags & CALL_FAST) != 0;
@@ -301,6 +319,7 @@ static void io_fill(void *state, const struct model *model, struct sheet *sheet)
     filling.table = json ? sheet_add_table(sheet, "rows", file_columns, ARRAY_LENGTH(file_columns))
                          : sheet_add_table(sheet, "rows", use_columns, COLUMNS);
     ranking_visit(&io->files, weigh_file, json ? add_files : add_uses, &filling);
+    callers_add_table(&io->callers, sheet, CALLERS_BY_FILE);
     if (io->calls == 0)
         sheet_add_text(sheet, ITEM_LINE, "Nothing was read or written.");
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);

@@ -13,6 +13,7 @@ struct report {
      * and the source spares those that no output needs. The user's -t narrows the set. */
     const char *calls;
     bool calls_are_default; /* the user's -t replaces the set instead */
+    const char *(*choose_calls)(const struct report_options *options); /* if options decide it */
     /* enum want */
     uint32_t (*wants)(const struct report_options *options);
     /* Null if an option is wrong. The options outlive the state. */
@@ -21,11 +22,14 @@ struct report {
     void (*observe)(void *state, const struct observation *observation);
     /* With running totals, so it may be asked again. The model has had its first event. */
     void (*fill)(void *state, const struct model *model, struct sheet *sheet);
+    /* In place of `fill`, for a report that makes a file of its own at the end. */
+    void (*write)(void *state, struct buffer *out);
 };
 
 extern const struct report cache_report;
 extern const struct report failures_report;
 extern const struct report findings_report;
+extern const struct report folded_report;
 extern const struct report io_report;
 extern const struct report latency_report;
 extern const struct report procs_report;

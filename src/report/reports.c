@@ -14,7 +14,7 @@ static const struct report *const registry[REPORT_COUNT] = {
     [REPORT_STATES] = &states_report,     [REPORT_WAKEUPS] = &wakeups_report,
     [REPORT_PROCS] = &procs_report,       [REPORT_FAILURES] = &failures_report,
     [REPORT_FINDINGS] = &findings_report, [REPORT_SCORE] = &score_report,
-    [REPORT_STUCK] = &stuck_report,
+    [REPORT_STUCK] = &stuck_report,       [REPORT_FOLDED] = &folded_report,
 };
 
 struct reports {
@@ -32,11 +32,12 @@ void reports_add_calls(const struct report_options *options, enum report_kind ki
                        struct selection *calls)
 {
     const struct report *report = registry[kind];
-    bool all = !report->calls || (report->calls_are_default && options->calls_chosen);
+    const char *set = report->choose_calls ? report->choose_calls(options) : report->calls;
+    bool all = !set || (report->calls_are_default && options->calls_chosen);
     struct selection *own = selection_create();
     struct error ignored;
 
-    selection_apply(own, all ? "all" : report->calls, NAMING_FUNCTIONS, &ignored);
+    selection_apply(own, all ? "all" : set, NAMING_FUNCTIONS, &ignored);
     selection_unite(calls, own);
     selection_free(own);
 }
@@ -145,6 +146,8 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
     for (size_t i = 0; model->start && i < reports->count; i++) {
         struct sheet sheet = {.type = reports->chosen[i].report->type, .final = final};
 
+        if (!reports->chosen[i].report->fill)
+            continue;
         reports->chosen[i].report->fill(reports->chosen[i].state, &seen, &sheet);
         if (options->json) {
             render_json(&sheet, &out->pending);
@@ -159,4 +162,11 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
         sheet_free(&sheet);
     }
     writer_flush(out);
+}
+
+void reports_write(struct reports *reports, enum report_kind kind, struct buffer *out)
+{
+    for (size_t i = 0; i < reports->count; i++)
+        if (reports->chosen[i].report == registry[kind])
+            registry[kind]->write(reports->chosen[i].state, out);
 }

@@ -19,6 +19,7 @@ enum report_kind {
     REPORT_FAILURES,
     REPORT_FINDINGS,
     REPORT_STUCK,
+    REPORT_FOLDED,
     REPORT_SCORE,
     REPORT_COUNT
 };
@@ -30,11 +31,15 @@ enum formula { FORMULA_DEFAULT, FORMULA_TUNED };
 /* -k and -kk. A report that has WANT_STACKS gets stacks for its own calls even without them. */
 enum stack_level { STACKS_NONE, STACKS_SYMBOLS, STACKS_LINES };
 
+/* Of --folded. */
+enum weight { WEIGHT_UNCHOSEN, WEIGHT_CALLS, WEIGHT_TIME, WEIGHT_BYTES, WEIGHT_SAMPLES };
+
 struct report_options {
     bool chosen[REPORT_COUNT];
     enum grouping grouping;
     enum formula formula;
     enum stack_level stacks;
+    enum weight weight;
     const char *sort;    /* -S, or null */
     const char *columns; /* -U, or null */
     size_t rows;         /* 0 for all */
@@ -52,6 +57,7 @@ struct observation {
     const struct task *task;    /* null if its kind has none */
     const struct call_row *row; /* of a known call; otherwise null */
     bool selected;              /* false only for a call or a signal that the filters leave out */
+    const struct stack *stack;  /* of a call or a sample; or null */
 };
 
 struct reports;
@@ -78,5 +84,7 @@ void reports_visit(struct reports *reports, const struct model *model, bool fina
                    void (*visit)(void *context, const struct sheet *sheet), void *context);
 void reports_print(struct reports *reports, const struct model *model, bool final,
                    struct writer *out);
+/* Appends the file of a report that has one in place of a sheet. */
+void reports_write(struct reports *reports, enum report_kind kind, struct buffer *out);
 
 #endif

@@ -8,6 +8,7 @@
 #include "model/polling.h"
 #include "report/call_columns.h"
 #include "report/call_table.h"
+#include "report/callers.h"
 #include "report/report.h"
 #include "report/waste.h"
 
@@ -22,14 +23,14 @@ struct summary {
     struct groups groups;
     struct polling polling;
     struct waste waste;
+    struct callers callers;
     uint64_t signals[NSIG];
     bool filtered; /* some call was left out */
 };
 
 static uint32_t summary_wants(const struct report_options *options)
 {
-    (void)options;
-    return WANT_CALLS | WANT_TRAFFIC;
+    return WANT_CALLS | WANT_TRAFFIC | callers_wants(options);
 }
 
 static void *summary_create(const struct report_options *options, struct error *error)
@@ -44,7 +45,7 @@ static void *summary_create(const struct report_options *options, struct error *
     }
     struct summary *summary = memory_zeroed(1, sizeof *summary);
 
-    summary->options = options;
+    summary->options = summary->callers.options = options;
     summary->order = order;
     summary->columns = columns;
     summary->groups.grouping = options->grouping;
@@ -59,6 +60,7 @@ static void summary_destroy(void *state)
     call_columns_free(&summary->columns);
     groups_free(&summary->groups);
     waste_free(&summary->waste);
+    callers_free(&summary->callers);
     free(summary);
 }
 
@@ -67,6 +69,16 @@ static void observe_signal(struct summary *summary, const struct event_signal *s
     if (shown && signal->number > 0 && signal->number < NSIG)
         summary->signals[signal->number]++;
     polling_add_signal(&summary->polling, signal);
+}
+
+static void add_caller(struct summary *summary, const struct observation *observation)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    char room[CALL_NAME_SIZE];
+    const char *name = call_name(call, room);
+
+    callers_add(&summary->callers, observation->stack, name, strlen(name),
+                (struct caller_share){1, event_call_errno(call) != 0, 0, call->duration_ns});
 }
 
 static void summary_observe(void *state, const struct observation *observation)
@@ -84,6 +96,8 @@ static void summary_observe(void *state, const struct observation *observation)
 
         tallies_add(groups_find(&summary->groups, observation->task), call, observation->row);
         polling_add_call(&summary->polling, call, observation->row, &evidence);
+        if (summary->options->stacks)
+            add_caller(summary, observation);
     } else {
         summary->filtered = true;
     }
@@ -249,7 +263,7 @@ static void add_findings(struct sheet *sheet, struct summary *summary, const str
 
     if (list->found.count == 0)
         return;
-    finding_list_add_table(list, sheet, "findings", TOP_FINDINGS);
+    finding_list_add_table(list, sheet, "findings", TOP_FINDINGS, summary->options->stacks);
     sheet_add_text(sheet, ITEM_LINE, "--findings names the files, and looks for more.");
 }
 
@@ -272,6 +286,7 @@ static void summary_fill(void *state, const struct model *model, struct sheet *s
     call_columns_arrange(&summary->columns,
                          call_table_add(sheet, &summary->groups, summary->order,
                                         summary->options->rows, total.fast_calls > 0));
+    callers_add_table(&summary->callers, sheet, CALLERS_BY_CALL);
     add_errors(sheet, &all, &total);
     add_signals(sheet, summary);
     add_polling(sheet, summary, model);

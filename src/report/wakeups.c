@@ -7,6 +7,7 @@
 #include "report/actor.h"
 #include "report/ranking.h"
 #include "report/report.h"
+#include "report/work.h"
 
 #include <inttypes.h>
 
@@ -20,7 +21,8 @@ enum {
     COLUMN_RATE,
     COLUMN_PERIOD,
     COLUMN_TIMEOUT,
-    COLUMN_COUNT
+    COLUMN_WORK,
+    COLUMN_COUNT = COLUMN_WORK + WORK_COLUMNS
 };
 
 /* The wake-ups of one actor from one call for one reason. The call's name is the row's path. */
@@ -30,6 +32,7 @@ struct rhythm {
     uint64_t count;
     struct histogram gaps;
     struct histogram timeouts; /* the relative ones */
+    struct work work;
 };
 
 /* A thread's last wake-up in a rhythm: threads that share one keep their own time. */
@@ -44,15 +47,23 @@ struct wakeups {
     struct column columns[COLUMN_COUNT];
     struct path_table rhythms;
     struct path_table beats;
+    struct workers workers;
     uint64_t total;
     uint64_t unlisted;
     uint64_t instant;
 };
 
+static const char *wakeups_calls(const struct report_options *options)
+{
+    /* Any call may be the work after a wake-up. */
+    return options->stacks ? "all"
+                           : "%poll,read,readv,recv,accept,wait,pause,sigsuspend,semop,"
+                             "io_getevents,io_pgetevents,restart_syscall";
+}
+
 static uint32_t wakeups_wants(const struct report_options *options)
 {
-    (void)options;
-    return WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS;
+    return WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS | callers_wants(options);
 }
 
 static void *wakeups_create(const struct report_options *options, struct error *error)
@@ -73,6 +84,7 @@ static void *wakeups_create(const struct report_options *options, struct error *
         .beats.figures_size = sizeof(struct beat),
     };
     actor_set_columns(wakeups->grouping, wakeups->columns);
+    work_set_columns(&wakeups->columns[COLUMN_WORK]);
     return wakeups;
 }
 
@@ -85,9 +97,11 @@ static void wakeups_destroy(void *state)
 
         histogram_free(&rhythm->gaps);
         histogram_free(&rhythm->timeouts);
+        work_free(&rhythm->work);
     }
     path_table_free(&wakeups->rhythms);
     path_table_free(&wakeups->beats);
+    workers_free(&wakeups->workers);
     free(wakeups);
 }
 
@@ -130,6 +144,8 @@ static void add_wakeup(struct wakeups *wakeups, const struct observation *observ
     rhythm->actor = actor;
     rhythm->waker = waiting->waker;
     rhythm->count++;
+    if (wakeups->options->stacks)
+        workers_wake(&wakeups->workers, observation, &rhythm->work);
     if (beat != wakeups->beats.other)
         keep_time(rhythm, path_row_figures(beat), EVENT_AS(event_call, observation->event),
                   waiting);
@@ -139,6 +155,8 @@ static void wakeups_observe(void *state, const struct observation *observation)
 {
     struct wakeups *wakeups = state;
 
+    if (observation->event->kind == EVENT_EXIT)
+        workers_forget(&wakeups->workers, observation->task);
     if (observation->event->kind != EVENT_CALL || !observation->selected)
         return;
     const struct event_call *call = EVENT_AS(event_call, observation->event);
@@ -148,6 +166,8 @@ static void wakeups_observe(void *state, const struct observation *observation)
     wakeups->instant += waiting.instant;
     if (waiting.waker != WAKER_NONE)
         add_wakeup(wakeups, observation, &waiting);
+    else if (wakeups->options->stacks)
+        workers_add_call(&wakeups->workers, observation);
 }
 
 static uint64_t period_of(const struct rhythm *rhythm)
@@ -178,7 +198,8 @@ static double per_second(const struct model *model, uint64_t count)
     return (double)count * (double)SECOND / (double)MAX(model->time_ns, 1);
 }
 
-static void add_row(struct table *table, struct path_row *row, const struct model *model)
+static void add_row(struct table *table, struct path_row *row, const struct model *model,
+                    enum stack_level stacks)
 {
     static const char *const reasons[] = {[WAKER_TIMEOUT] = "timeout",
                                           [WAKER_TIMER] = "timer",
@@ -194,6 +215,7 @@ static void add_row(struct table *table, struct path_row *row, const struct mode
     cell_set_real(&cells[COLUMN_RATE], per_second(model, rhythm->count));
     cell_set_number(&cells[COLUMN_PERIOD], period_of(rhythm));
     cell_set_number(&cells[COLUMN_TIMEOUT], histogram_percentile(&rhythm->timeouts, 50));
+    work_set_cells(&rhythm->work, stacks, &cells[COLUMN_WORK]);
 }
 
 static void wakeups_fill(void *state, const struct model *model, struct sheet *sheet)
@@ -209,7 +231,7 @@ static void wakeups_fill(void *state, const struct model *model, struct sheet *s
     if (rhythms->count == 0)
         sheet_add_text(sheet, ITEM_LINE, "No thread woke up.");
     for (size_t i = 0; i < shown; i++)
-        add_row(table, rhythms->rows[i], model);
+        add_row(table, rhythms->rows[i], model, wakeups->options->stacks);
     report_add_rows_left_out(sheet, rhythms->count - shown);
     sheet_add_number(sheet, "wakeups", "wake-ups", CELL_COUNT, wakeups->total);
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
@@ -223,8 +245,7 @@ static void wakeups_fill(void *state, const struct model *model, struct sheet *s
 
 const struct report wakeups_report = {
     .type = "wakeups",
-    .calls = "%poll,read,readv,recv,accept,wait,pause,sigsuspend,semop,io_getevents,io_pgetevents,"
-             "restart_syscall",
+    .choose_calls = wakeups_calls,
     .wants = wakeups_wants,
     .create = wakeups_create,
     .destroy = wakeups_destroy,

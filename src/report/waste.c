@@ -120,7 +120,7 @@ void waste_observe(struct waste *waste, const struct observation *observation)
 
     if (event->kind == EVENT_CALL) {
         if (observation->selected && observation->row && !(event->flags & CALL_UNFINISHED))
-            waste_calls_add(waste, habits, EVENT_AS(event_call, event), observation->row);
+            waste_calls_add(waste, habits, observation);
         if (waste->bytes > MOST_BYTES)
             make_room(waste);
     } else if (event->kind == EVENT_EXEC || event->kind == EVENT_NAME) {

@@ -19,7 +19,13 @@ struct sighting {
     const struct event_call *call;
     const struct call_row *row;
     struct evidence evidence;
+    const struct frame *caller; /* or null */
 };
+
+static void count_call(const struct sighting *seen, struct symptom *symptom, uint64_t amount)
+{
+    symptom_add(symptom, seen->call->head.time_ns, amount, seen->caller);
+}
 
 static struct path_row *file_named(const struct sighting *seen, const char *path, size_t size)
 {
@@ -85,9 +91,11 @@ static void forget_descriptor(const struct sighting *seen, uint64_t fd)
 }
 
 /* A rule that needs an unbroken run is judged by the longest. */
-static void extend_run(struct symptom *run, struct symptom *longest, uint64_t time_ns)
+static void extend_run(const struct sighting *seen, struct symptom *run, struct symptom *longest)
 {
-    symptom_add(run, time_ns, 0);
+    if (run->count == 0)
+        run->caller = (struct caller_vote){0};
+    count_call(seen, run, 0);
     if (run->count > longest->count)
         *longest = *run;
 }
@@ -96,7 +104,7 @@ static void add_tiny(struct sighting *seen, struct habit *habit, enum rule rule)
 {
     struct file_facts file;
 
-    symptom_add(&habit->symptoms[rule], seen->call->head.time_ns, (uint64_t)seen->call->result);
+    count_call(seen, &habit->symptoms[rule], (uint64_t)seen->call->result);
     if (habit->symptoms[rule].count != TINY_COUNT)
         return;
     evidence_file(&seen->evidence, PHASE_ENTRY, (int)seen->call->args[0], &file);
@@ -117,7 +125,7 @@ static void add_transfer(struct sighting *seen)
         habit->retries.count = 0;
     habit->watches_at_retry = seen->habits->watches;
     if (call->result == -EAGAIN)
-        extend_run(&habit->retries, &habit->symptoms[RULE_BUSY_RETRY], call->head.time_ns);
+        extend_run(seen, &habit->retries, &habit->symptoms[RULE_BUSY_RETRY]);
     if (call->result <= 0)
         return;
     if (seen->row->traits & WRITES_BYTES) {
@@ -140,7 +148,7 @@ static void add_sync(struct sighting *seen)
     struct habit *habit = seen->call->result == 0 ? habit_of_descriptor(seen, &file) : NULL;
 
     if (habit) {
-        symptom_add(&habit->symptoms[RULE_SYNC_STORM], seen->call->head.time_ns, 0);
+        count_call(seen, &habit->symptoms[RULE_SYNC_STORM], 0);
         habit->is_directory = file.kind == FILE_DIRECTORY;
     }
 }
@@ -154,7 +162,7 @@ static void add_wait(struct sighting *seen)
     if (polling_timeouts(&polling)) {
         struct symptom *timeouts = &seen->habits->timeouts;
 
-        symptom_add(timeouts, seen->call->head.time_ns, 0);
+        count_call(seen, timeouts, 0);
         /* The first wait is part of the time that they took. */
         timeouts->first_ns = MIN(timeouts->first_ns, event_call_start(seen->call));
         seen->habits->naps += slept;
@@ -177,7 +185,7 @@ static void add_probe(const struct sighting *seen, struct habit *habit, bool cha
     if (changed || error != habit->probe_error)
         habit->probes.count = 0;
     if (habit->probes.count == 0 || habit->naps_at_probe != seen->habits->naps)
-        extend_run(&habit->probes, &habit->symptoms[RULE_FILE_POLLING], seen->call->head.time_ns);
+        extend_run(seen, &habit->probes, &habit->symptoms[RULE_FILE_POLLING]);
     habit->naps_at_probe = seen->habits->naps;
     habit->probe_error = error;
 }
@@ -192,7 +200,7 @@ static void add_stat(struct sighting *seen, struct habit *habit, bool by_path)
         habit->probes.count = 0;
         habit->opened_as = UINT64_MAX;
     } else if (by_path) {
-        symptom_add(&habit->symptoms[RULE_REPEATED_STAT], seen->call->head.time_ns, 0);
+        count_call(seen, &habit->symptoms[RULE_REPEATED_STAT], 0);
         add_probe(seen, habit, false);
     }
 }
@@ -216,7 +224,7 @@ static void add_open(struct sighting *seen)
 
     habit->opened_as = state;
     if (!changed)
-        symptom_add(&habit->symptoms[RULE_REOPEN], seen->call->head.time_ns, 0);
+        count_call(seen, &habit->symptoms[RULE_REOPEN], 0);
     add_probe(seen, habit, changed);
 }
 
@@ -239,7 +247,7 @@ static void add_lookup(struct sighting *seen)
     if (missing) {
         struct habit *habit = use(file_named(seen, path->data, path->size));
 
-        symptom_add(&habit->symptoms[RULE_MISSING_PATH], seen->call->head.time_ns, 0);
+        count_call(seen, &habit->symptoms[RULE_MISSING_PATH], 0);
         add_probe(seen, habit, false);
     } else if (is_made_by_kernel(path)) {
         return;
@@ -264,10 +272,13 @@ static void follow_descriptors(const struct sighting *seen)
         forget_descriptor(seen, (uint64_t)seen->call->result);
 }
 
-void waste_calls_add(struct waste *waste, struct habits *habits, const struct event_call *call,
-                     const struct call_row *row)
+void waste_calls_add(struct waste *waste, struct habits *habits,
+                     const struct observation *observation)
 {
-    struct sighting seen = {waste, habits, call, row, evidence_of_call(call)};
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    const struct call_row *row = observation->row;
+    const struct frame *caller = observation->stack ? stack_caller(observation->stack) : NULL;
+    struct sighting seen = {waste, habits, call, row, evidence_of_call(call), caller};
     enum call_id id = row->id;
 
     if (row->traits & (READS_BYTES | WRITES_BYTES) || id == CALL_accept || id == CALL_accept4)

@@ -4,7 +4,7 @@
 
 #include "report/waste.h"
 
-void waste_calls_add(struct waste *waste, struct habits *habits, const struct event_call *call,
-                     const struct call_row *row);
+void waste_calls_add(struct waste *waste, struct habits *habits,
+                     const struct observation *observation);
 
 #endif

@@ -1,0 +1,102 @@
+/* --folded: stacks with their weights, in the form that flame graphs are drawn from. */
+#include "event/event.h"
+#include "model/traffic.h"
+#include "report/report.h"
+#include "sink/stack_weights.h"
+
+#include <stdio.h>
+
+struct folded {
+    const struct report_options *options;
+    struct stack_weights weights;
+    bool counts_samples; /* each stands for the same time */
+};
+
+static const char *folded_calls(const struct report_options *options)
+{
+    return options->weight == WEIGHT_SAMPLES ? "!all"
+           : options->weight == WEIGHT_BYTES ? "%io"
+                                             : "all";
+}
+
+static uint32_t folded_wants(const struct report_options *options)
+{
+    if (options->weight == WEIGHT_SAMPLES)
+        return WANT_STACKS | WANT_SAMPLES;
+    return WANT_STACKS | WANT_CALLS | (options->weight == WEIGHT_BYTES ? WANT_TRAFFIC : 0);
+}
+
+static void *folded_create(const struct report_options *options, struct error *error)
+{
+    struct folded *folded = memory_zeroed(1, sizeof *folded);
+
+    (void)error;
+    folded->options = options;
+    return folded;
+}
+
+static void folded_destroy(void *state)
+{
+    stack_weights_free(&((struct folded *)state)->weights);
+    free(state);
+}
+
+static void add_weight(struct folded *folded, const struct observation *observation,
+                       const char *leaf, uint64_t weight)
+{
+    enum grouping grouping = folded->options->grouping;
+    const struct task *task = observation->task;
+    const char *root = task ? task->process->name : "";
+    char numbered[2 * EVENT_NAME_SIZE];
+
+    if (task && (grouping == GROUP_THREAD || grouping == GROUP_PROCESS)) {
+        snprintf(numbered, sizeof numbered, "%s-%d", grouping == GROUP_THREAD ? task->name : root,
+                 grouping == GROUP_THREAD ? task->tid : task->process->pid);
+        root = numbered;
+    }
+    stack_weights_add(&folded->weights, root, observation->stack, leaf, weight);
+}
+
+static uint64_t weigh_call(enum weight weight, const struct observation *observation)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+
+    if (weight == WEIGHT_BYTES)
+        return traffic_bytes(call, observation->row);
+    return weight == WEIGHT_TIME ? call->duration_ns : weight == WEIGHT_CALLS;
+}
+
+static void folded_observe(void *state, const struct observation *observation)
+{
+    const struct event *event = observation->event;
+    struct folded *folded = state;
+    enum weight weight = folded->options->weight;
+    char room[CALL_NAME_SIZE];
+
+    if (event->kind == EVENT_START)
+        folded->counts_samples = !(EVENT_AS(event_start, event)->wants & WANT_OFF_CPU);
+    else if (event->kind == EVENT_SAMPLER)
+        folded->counts_samples &= (event->flags & SAMPLER_TIMED) != 0;
+    else if (event->kind == EVENT_SAMPLE && weight == WEIGHT_SAMPLES)
+        add_weight(folded, observation, NULL,
+                   folded->counts_samples ? EVENT_AS(event_sample, event)->count
+                                          : EVENT_AS(event_sample, event)->weight);
+    else if (event->kind == EVENT_CALL && observation->selected)
+        add_weight(folded, observation, call_name(EVENT_AS(event_call, event), room),
+                   weigh_call(weight, observation));
+}
+
+static void folded_write(void *state, struct buffer *out)
+{
+    stack_weights_fold(&((struct folded *)state)->weights, out);
+}
+
+const struct report folded_report = {
+    .type = "folded",
+    .choose_calls = folded_calls,
+    .wants = folded_wants,
+    .create = folded_create,
+    .destroy = folded_destroy,
+    .observe = folded_observe,
+    .write = folded_write,
+};

@@ -1,0 +1,16 @@
+/* Frames and stacks as people read them. A limit of frames is 0 for none. */
+#ifndef SINK_STACK_TEXT_H
+#define SINK_STACK_TEXT_H
+
+#include "model/stacks.h"
+
+/* Appends it, escaped, in strace's form: "OBJECT(SYMBOL+0x12) [0x1234]", then " at FILE:LINE". */
+void frame_add_text(const struct frame *frame, bool with_line, struct buffer *out);
+/* Appends its name for a table, unescaped: "SYMBOL", then " (FILE:LINE)" without directories. */
+void frame_add_label(const struct frame *frame, bool with_line, struct buffer *out);
+
+size_t stack_shown_depth(const struct stack *stack, size_t limit);
+/* What to say after the last frame that is shown; null if that is the outermost. */
+const char *stack_ending(const struct stack *stack, size_t limit);
+
+#endif
