@@ -63,7 +63,7 @@ score_of() {
 masked() {
     sed -E 's/0x[0-9a-f]{6,}/ADDRESS/g; s/[0-9]{4}-[0-9]{2}-[0-9T:.+-]+/DATE/g
         s/("(pid|tid|[a-z_]*_ns)":|time(_nsec)?(=|":))[0-9]+/\1N/g; s/[0-9]{4,}/N/g; s/ +=/ =/
-        s/,"fast":true//; /getrandom|set_tid_address/d' "$1"
+        s/^[0-9]+ +/N /; s/^((N )?get(p?pid|tid)\(\) =) [0-9]+/\1 N/; s/,"fast":true//; /getrandom|set_tid_address/d' "$1"
 }
 
 # listings_agree OPTIONS...: leaves the fast engine's summary in ./summary.

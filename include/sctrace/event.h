@@ -52,6 +52,7 @@ enum want {
     WANT_SAMPLES = 1 << 20,      /* EVENT_SAMPLE, whose stack has one frame without WANT_STACKS */
     WANT_OFF_CPU = 1 << 21,      /* samples of threads that are not running, too */
     WANT_COUNTERS = 1 << 22,     /* EVENT_COUNTER and EVENT_READING */
+    WANT_LOCKS = 1 << 25,        /* CHUNK_LOCK, and the memory that tells what kind a lock is */
 };
 
 enum event_kind {
@@ -389,6 +390,7 @@ enum chunk_kind {
     CHUNK_DISK = 3,
     CHUNK_STACK = 4,
     CHUNK_CAUSE = 5,
+    CHUNK_LOCK = 7,
 };
 
 struct chunk {
@@ -419,6 +421,17 @@ struct chunk_disk {
 struct chunk_stack {
     struct chunk head;
     uint32_t stack;
+    uint32_t reserved;
+};
+
+enum lock_flag {
+    LOCK_SLEPT = 1 << 0, /* the call for a file lock had to wait */
+};
+
+/* Of a call that may wait for a lock. */
+struct chunk_lock {
+    struct chunk head;
+    uint32_t frame; /* of the futex word; 0 if it is in no object */
     uint32_t reserved;
 };
 

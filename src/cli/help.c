@@ -56,6 +56,7 @@ const char help_text[] =
     "  --procs            the process tree, with times and the longest chain\n"
     "  --failures         failed calls by path, each with its cause\n"
     "  --findings         waste, with advice\n"
+    "  --locks            contended locks, who waited and who released them\n"
     "  --stuck            with -p, who waits for whom; it does not attach\n"
     "  -S KEY             sort by time, calls, errors, name, mean, p50, p99 or max\n"
     "  --rows N           only the first N rows\n"

@@ -224,7 +224,7 @@ static enum pipeline_state check_output(struct pipeline *pipeline)
 
 enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event *event)
 {
-    struct observation observation = {.event = event, .selected = true};
+    struct observation observation = {.event = event, .model = &pipeline->model, .selected = true};
     bool is_call = event->kind == EVENT_CALL || event->kind == EVENT_BLOCKED;
     bool past_limit = pipeline_has_enough(pipeline);
     bool passes = !past_limit && (is_call || sieve_passes_signal(&pipeline->options->sieve, event));

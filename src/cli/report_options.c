@@ -65,6 +65,7 @@ const struct option report_options[] = {
     {0, "--procs", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_PROCS])},
     {0, "--failures", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_FAILURES])},
     {0, "--findings", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_FINDINGS])},
+    {0, "--locks", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_LOCKS])},
     {0, "--formula", OPTION_VALUE, .apply = set_formula, .needs_report = true},
     {'S', "--summary-sort-by", OPTION_VALUE, OPTION_FIELD(reports.sort), .needs_report = true},
     {'U', "--summary-columns", OPTION_VALUE, OPTION_FIELD(reports.columns), .needs_report = true},

@@ -47,10 +47,13 @@ static bool waited_to_move(const struct event_call *call, const struct call_row 
            waited_on_file(call, row->id == CALL_splice || row->id == CALL_copy_file_range ? 2 : 1);
 }
 
+bool blocking_command_waits(uint32_t command)
+{
+    return command == F_SETLKW || command == SETLKW_64 || command == F_OFD_SETLKW;
+}
+
 bool blocking_seen_in(const struct event_call *call, const struct call_row *row)
 {
-    uint32_t command = (uint32_t)call->args[1];
-
     if (call->duration_ns < LEAST_WAIT || !row || call->head.flags & CALL_DELAYED)
         return false;
     switch (row->id) {
@@ -68,7 +71,7 @@ bool blocking_seen_in(const struct event_call *call, const struct call_row *row)
         return true;
     case CALL_fcntl:
     case CALL_fcntl64:
-        return command == F_SETLKW || command == SETLKW_64 || command == F_OFD_SETLKW;
+        return blocking_command_waits((uint32_t)call->args[1]);
     default:
         return row->traits & (READS_BYTES | WRITES_BYTES | COPIES_BYTES) &&
                waited_to_move(call, row);

@@ -5,6 +5,9 @@
 
 #include "abi/call.h"
 
+/* Of fcntl. */
+bool blocking_command_waits(uint32_t command);
+
 bool blocking_seen_in(const struct event_call *call, const struct call_row *row);
 
 #endif

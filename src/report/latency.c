@@ -1,21 +1,13 @@
 /* --latency: for each call, how many took how long, by powers of two. */
 #include "base/array.h"
-#include "base/histogram.h"
 #include "base/units.h"
 #include "event/event.h"
 #include "report/ranking.h"
 #include "report/report.h"
+#include "report/spread.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-/* Bucket N holds the times from 2^N ns; the first starts at 0. No time reaches 2^63. */
-enum { BUCKETS = 63, BAR_WIDTH = 40, LONGEST_SHOWN_GAP = 2 };
-
-struct spread {
-    uint64_t counts[BUCKETS];
-    struct histogram times; /* finer, for the percentiles */
-};
 
 struct latency {
     const struct report_options *options;
@@ -93,17 +85,9 @@ static void latency_observe(void *state, const struct observation *observation)
         latency->partial_calls += !observation->row || !(observation->row->traits & NEVER_RETURNS);
         return;
     }
-    struct spread *spread = find_spread(latency, observation);
-
-    spread->counts[63 - __builtin_clzll(call->duration_ns | 1)]++;
-    histogram_add(&spread->times, call->duration_ns);
+    spread_add(find_spread(latency, observation), call->duration_ns);
     latency->calls++;
     latency->fast_calls += (call->head.flags & CALL_FAST) != 0;
-}
-
-static uint64_t floor_of(unsigned bucket)
-{
-    return bucket ? UINT64_C(1) << bucket : 0;
 }
 
 static uint64_t weigh_spread(struct path_row *row)
@@ -130,15 +114,9 @@ static void add_calls(void *context, struct ranking ranking)
     for (size_t i = 0; i < ranking_shown(filling->latency->options, ranking.count); i++) {
         const struct spread *spread = path_row_figures(ranking.items[i].row);
         struct cell *cell = table_add_row(filling->table, 0, ROW_DATA);
-        struct cell_bucket buckets[BUCKETS];
-        size_t count = 0;
 
-        for (unsigned j = 0; j < BUCKETS; j++)
-            if (spread->counts[j])
-                buckets[count++] =
-                    (struct cell_bucket){floor_of(j), floor_of(j + 1), spread->counts[j]};
         cell_set_text(cell++, ranking.items[i].row->path);
-        cell_set_bytes(cell++, buckets, count * sizeof *buckets);
+        spread_set_buckets(spread, cell++);
         cell_set_number(cell++, spread->times.count);
         cell_set_number(cell++, spread->times.sum);
         for (size_t j = 0; j < ARRAY_LENGTH(percentiles); j++)
@@ -147,14 +125,6 @@ static void add_calls(void *context, struct ranking ranking)
         owners_name_row(&filling->latency->owners, ranking.owner, cell);
     }
 }
-
-enum { FROM, BELOW, CALLS, SHARE, BAR, COLUMNS };
-
-static const struct column bucket_columns[COLUMNS] = {
-    [FROM] = {NULL, "from", CELL_DURATION, 0}, [BELOW] = {NULL, "below", CELL_DURATION, 0},
-    [CALLS] = {NULL, "calls", CELL_COUNT, 0},  [SHARE] = {NULL, "share", CELL_PERCENT, 0},
-    [BAR] = {NULL, "", CELL_TEXT, 0},
-};
 
 static void add_section(struct table *table, struct path_row *row)
 {
@@ -172,34 +142,6 @@ static void add_section(struct table *table, struct path_row *row)
     table_add_section(table, buffer_text(&title), NULL);
 }
 
-static void add_buckets(struct table *table, const struct spread *spread)
-{
-    const uint64_t *counts = spread->counts;
-    uint64_t fullest = 0;
-    uint64_t passed = 0;
-
-    for (unsigned i = 0; i < BUCKETS; i++)
-        fullest = MAX(fullest, counts[i]);
-    for (unsigned i = 0, end; passed < spread->times.count; passed += counts[i], i = end) {
-        /* A long run of empty buckets takes one row. */
-        for (end = i; !counts[end];)
-            end++;
-        if (passed == 0)
-            i = end;
-        if (end - i <= LONGEST_SHOWN_GAP)
-            end = i + 1;
-        struct cell *row = table_add_row(table, table->section_count - 1, ROW_DATA);
-
-        cell_set_number(&row[FROM], floor_of(i));
-        cell_set_number(&row[BELOW], floor_of(end));
-        if (!counts[i])
-            continue;
-        cell_set_number(&row[CALLS], counts[i]);
-        cell_set_real(&row[SHARE], 100 * (double)counts[i] / (double)spread->times.count);
-        report_set_bar(&row[BAR], (double)counts[i] / (double)fullest, BAR_WIDTH);
-    }
-}
-
 static void add_histograms(void *context, struct ranking ranking)
 {
     const struct filling *filling = context;
@@ -211,11 +153,11 @@ static void add_histograms(void *context, struct ranking ranking)
 
     if (title)
         sheet_add_text(sheet, ITEM_TITLE, "%s", title);
-    struct table *table = sheet_add_table(sheet, "rows", bucket_columns, COLUMNS);
+    struct table *table = spread_add_table(sheet, SPREAD_OF_CALLS);
 
     for (size_t i = 0; i < shown; i++) {
         add_section(table, ranking.items[i].row);
-        add_buckets(table, path_row_figures(ranking.items[i].row));
+        spread_add_bars(path_row_figures(ranking.items[i].row), table);
     }
     if (shown < ranking.count)
         sheet_add_text(sheet, ITEM_LINE, "(%zu more)", ranking.count - shown);

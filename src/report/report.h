@@ -32,6 +32,7 @@ extern const struct report findings_report;
 extern const struct report folded_report;
 extern const struct report io_report;
 extern const struct report latency_report;
+extern const struct report locks_report;
 extern const struct report procs_report;
 extern const struct report score_report;
 extern const struct report states_report;

@@ -15,6 +15,7 @@ static const struct report *const registry[REPORT_COUNT] = {
     [REPORT_PROCS] = &procs_report,       [REPORT_FAILURES] = &failures_report,
     [REPORT_FINDINGS] = &findings_report, [REPORT_SCORE] = &score_report,
     [REPORT_STUCK] = &stuck_report,       [REPORT_FOLDED] = &folded_report,
+    [REPORT_LOCKS] = &locks_report,
 };
 
 struct reports {

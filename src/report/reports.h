@@ -18,6 +18,7 @@ enum report_kind {
     REPORT_PROCS,
     REPORT_FAILURES,
     REPORT_FINDINGS,
+    REPORT_LOCKS,
     REPORT_STUCK,
     REPORT_FOLDED,
     REPORT_SCORE,
@@ -54,6 +55,7 @@ struct report_options {
 /* An event that the model has applied. */
 struct observation {
     const struct event *event;
+    const struct model *model;
     const struct task *task;    /* null if its kind has none */
     const struct call_row *row; /* of a known call; otherwise null */
     bool selected;              /* false only for a call or a signal that the filters leave out */

@@ -1,5 +1,6 @@
 /* Whether the fast engine can work here, and the memory that all tracees share. */
 #include "source/fast/state.h"
+#include "source/live/code.h"
 
 #include "arch/instruction.h"
 #include "stub/image.h"
@@ -20,10 +21,10 @@
 
 enum { WINDOW_CHOICES = 64 };
 
-static bool may_select(const struct live_options *options, uint32_t classes)
+static bool may_record(const struct live_options *options, uint32_t classes)
 {
     for (enum call_id id = 0; id < CALL_COUNT; id++)
-        if (call_by_id(id)->classes & classes &&
+        if (call_by_id(id)->classes & classes && !code_may_need_stack(options, call_by_id(id)) &&
             selection_may_match_row(options->calls, call_by_id(id)))
             return true;
     return false;
@@ -32,7 +33,7 @@ static bool may_select(const struct live_options *options, uint32_t classes)
 bool fast_suits(const struct live_options *options)
 {
     return options->wants & WANT_ALL_CALLS ||
-           may_select(options, CLASS_IO | CLASS_POLL | CLASS_ANY_STAT | CLASS_PURE);
+           may_record(options, CLASS_IO | CLASS_POLL | CLASS_ANY_STAT | CLASS_PURE);
 }
 
 bool fast_tracks_files(const struct live_options *options)

@@ -10,6 +10,7 @@
 #include "source/live/causes.h"
 #include "source/live/code.h"
 #include "source/live/emit.h"
+#include "source/live/locks.h"
 #include "source/live/probe.h"
 #include "source/live/usage.h"
 
@@ -113,6 +114,8 @@ static void examine_entry(struct trace *trace, struct tracee *tracee)
         capture(trace, call, &evidence);
     if (options->wants & WANT_STACKS && call->selected && call->reported)
         code_enter_call(trace, tracee, &evidence);
+    if (options->wants & WANT_LOCKS && call->selected && call->reported)
+        locks_enter_call(trace, tracee, &evidence);
     if (options->wants & WANT_DISK)
         usage_enter_call(tracee);
     if (call_is(call, CALL_close))
@@ -206,6 +209,8 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
         capture(trace, call, &evidence);
         if (trace->options->wants & WANT_DISK)
             usage_leave_call(tracee);
+        if (call->awaits_file_lock)
+            locks_leave_call(tracee);
         if (trace->options->wants & WANT_CAUSES && call->selected)
             causes_capture(trace, tracee, &evidence);
         emit_call(trace, tracee, EVENT_CALL, end);

@@ -29,8 +29,26 @@ struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee)
 
 void code_forget(struct trace *trace, pid_t pid)
 {
+    trace->code_changes++;
     if (trace->atlas)
         atlas_forget(trace->atlas, pid);
+}
+
+/* Asking reads /proc. An answer expires, since we do not see a library being unloaded. */
+uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, uint64_t address)
+{
+    struct named_data fresh = {tracee->process->serial, address,
+                               trace->now / (100 * MILLISECOND) + trace->code_changes, 0};
+    struct named_data *kept = &trace->named_data[(address + fresh.process) % NAMED_DATA_SLOTS];
+
+    if (kept->process != fresh.process || kept->address != address || kept->stamp != fresh.stamp) {
+        struct code_map *map = code_map_of(trace, tracee);
+
+        if (code_map_find_data(map, address))
+            fresh.frame = book_frame_at(code_book(trace), map, address, ADDRESS_DATA);
+        *kept = fresh;
+    }
+    return kept->frame;
 }
 
 bool code_may_be_mapped_by(const struct live_options *options, const struct call_row *row)
@@ -71,6 +89,8 @@ bool code_needs_exit(const struct trace *trace, const struct tracee *tracee)
 
 void code_leave_call(struct trace *trace, const struct tracee *tracee)
 {
-    if (code_needs_exit(trace, tracee))
-        code_map_invalidate(code_map_of(trace, tracee));
+    if (!code_needs_exit(trace, tracee))
+        return;
+    trace->code_changes++;
+    code_map_invalidate(code_map_of(trace, tracee));
 }

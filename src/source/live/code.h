@@ -13,6 +13,9 @@ struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee);
 /* After an exec, or the last exit of a process. */
 void code_forget(struct trace *trace, pid_t pid);
 
+/* The frame for a variable's address, or 0 if it is in no object. */
+uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, uint64_t address);
+
 /* Whether we must see the call if its third argument has PROT_EXEC. */
 bool code_may_be_mapped_by(const struct live_options *options, const struct call_row *row);
 /* Whether some use of the call needs a stack, for which it must stop. */

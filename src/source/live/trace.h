@@ -21,6 +21,16 @@ enum trace_notice {
     NOTICE_NESTED_TRACER = 1 << 1,
 };
 
+/* An answer of code_frame_of_data. */
+struct named_data {
+    uint64_t process;
+    uint64_t address;
+    uint64_t stamp;
+    uint32_t frame;
+};
+
+enum { NAMED_DATA_SLOTS = 251 };
+
 struct job;
 
 struct trace {
@@ -43,6 +53,8 @@ struct trace {
     uint64_t serials;
     uint64_t samples;
     uint64_t renames;
+    uint64_t code_changes;
+    struct named_data named_data[NAMED_DATA_SLOTS];
     uint64_t origin;
     uint64_t now;         /* the time of the stop that is being served */
     uint64_t next_check;  /* when some tracee needs looking at, though it has not stopped */

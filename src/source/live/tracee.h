@@ -58,6 +58,8 @@ struct pending_call {
     bool alarm_set;       /* we must interrupt it at its deadline */
     bool untraced_clone;  /* we took CLONE_UNTRACED out of its flags */
     bool shown_blocked;
+    bool awaits_file_lock;
+    uint64_t sleeps_at_entry; /* of such a call */
 };
 
 struct schedule_counts {

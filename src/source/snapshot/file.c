@@ -2,6 +2,7 @@
 #include "source/snapshot/scene.h"
 
 #include "base/array.h"
+#include "model/blocking.h"
 #include "os/files.h"
 #include "os/holders.h"
 #include "os/socket.h"
@@ -10,8 +11,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/un.h>
-
-enum { FCNTL_WAIT_64 = 14 };
 
 static const struct holder *next_holder(struct scene *scene, const struct holder *last,
                                         struct file_id file)
@@ -95,7 +94,7 @@ static void explain_lock(struct scene *scene, struct seen_thread *thread, struct
 
     if (whole_file)
         request.exclusive = command & LOCK_EX;
-    else if (command == F_SETLKW || command == FCNTL_WAIT_64 || command == F_OFD_SETLKW)
+    else if (blocking_command_waits((uint32_t)command))
         read_range(thread, &request);
     else
         return;

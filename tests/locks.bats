@@ -1,0 +1,91 @@
+# --locks, against a program that knows who waits for what.
+# shellcheck disable=SC2016,SC2154 # The dollars are jq's; start and each_engine set variables.
+load helpers
+
+setup() {
+    harness_setup
+    need jq
+}
+
+ask() {
+    jq -rc "select(.type == \"locks\" and .final) | $1" trace
+}
+
+# check_hot FILE: its last line is the program's own measure of the wait.
+check_hot() {
+    assert_equal "$(ask '.rows[] | select(.lock | test("_lock")) | [.lock, .kind, .waits, .caller, .releaser]')" \
+        '["hot_lock","mutex",12,"look_up","rebuild_index"]
+["quiet_lock","mutex",1,"look_up","rebuild_index"]'
+    assert_equal "$(ask '.rows[0].lock')" hot_lock
+    assert_equal "$(ask "(.rows[0].total_ns / $(tail -n 1 "$1") - 1 | fabs) < 0.2")" true
+    assert_equal "$(ask '[.rows[0].buckets[].count] | add')" 12
+    assert_equal "$(ask '[.idle[] | select(.kind != "join") | [.lock, .kind, .waits, .caller]] | sort')" \
+        '[["pool_ready","condition",6,"await_work"],["unused_slots","semaphore",2,"await_slot"]]'
+    assert_equal "$(ask '.rows[0].total_ns as $all | [.callers[] | select(.row == 0)] | group_by(.role)
+        | map(map(.total_ns) | add == $all)')" "[true,true]"
+}
+
+launch_hot() {
+    sctrace --engine="$engine" --locks --json -o trace "$PROGRAMS/contend" hot >waited
+    check_hot waited
+}
+
+@test "the hot mutex comes first, by name, with its holder and the program's own time" {
+    each_engine launch_hot
+}
+
+@test "the same holds after attaching" {
+    start_held target "$PROGRAMS/contend" hot
+    attach "$target" --locks --json -o trace
+    settle "$target"
+    release
+    finish "$target"
+    finish "$tracer"
+    check_hot target.out
+}
+
+@test "each kind of lock is told apart, and named by its place in a variable" {
+    sctrace --locks --json -o trace "$PROGRAMS/contend" kinds
+    [[ $(uname -m) == x86_64 ]] || skip "the offsets are those of x86-64"
+    assert_equal "$(ask '[.rows[] | [(.lock | sub("^0x.*"; "heap")), .kind, .waits, .timeouts, .releaser]
+        | select(.[0] | test("^(heap|table|quiet)"))] | sort[]')" \
+        '["heap","mutex",1,0,"rebuild_index"]
+["quiet_lock","mutex",1,1,null]
+["table+0x10","rwlock",2,0,"kinds_scene"]
+["table+0x48","mutex",1,0,"rebuild_index"]
+["table+0x70","mutex",1,0,"rebuild_index"]
+["table+0x98","semaphore",1,0,"kinds_scene"]'
+}
+
+@test "a recording made without --locks still tells the kinds, and says what it lacks" {
+    sctrace --record run.sct "$PROGRAMS/contend" hot
+    sctrace --locks --json -o trace --from run.sct
+    assert_equal "$(ask '.rows[0] | [.kind, .waits, .caller]')" '["mutex",12,null]'
+    assert_match "$(ask '.notes[]')" 'record with --locks'
+}
+
+check_files() {
+    sctrace --engine="$engine" --locks --json -o trace "$PROGRAMS/contend" files
+    assert_equal "$(ask '[.rows[] | [(.lock | sub(".*/"; "")), .kind, .waits, .refusals, .releaser]] | sort')" \
+        '[["range","file",1,2,"take_file"],["whole","file",1,2,"take_file"]]'
+}
+
+@test "a file lock counts only the calls that waited or were refused" {
+    each_engine check_files
+}
+
+@test "the text fits, -k adds each caller's stack, and a replay is the same" {
+    sctrace --locks -k --record run.sct -o live "$PROGRAMS/contend" hot
+    sctrace --locks -k --from run.sct >replayed
+    diff live replayed
+    assert_equal "$(awk 'length > 80' live)" ""
+    assert_match "$(grep -A2 -m1 'released by' live | xargs)" 'rebuild_index from ([a-z_]+ < )*main'
+    assert_match "$(grep -A1 '^idle waits' live)" '^ +6 .* condition +pool_ready +await_work$'
+}
+
+@test "--by thread gives each waiter a row, and a program without waits says so" {
+    sctrace --locks --by thread --json -o trace "$PROGRAMS/contend" hot
+    assert_equal "$(ask '[.rows[] | select(.lock == "hot_lock").tid] | unique | length')" 12
+    sctrace --locks -o trace true
+    assert_match "$(<trace)" 'No thread waited for a lock'
+}
