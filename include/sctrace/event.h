@@ -5,7 +5,12 @@
  * change. Kinds and flags are added, and readers skip those that they do not know.
  *
  * A stream is EVENT_START, any other events, then EVENT_END. EVENT_TASK comes before all other
- * events of its task. Times count nanoseconds from the start of the trace. */
+ * events of its task. Times count nanoseconds from the start of the trace.
+ *
+ * Merging recordings renumbers tasks and definitions, and --keep-last drops old events. So a new
+ * kind of event or chunk needs a line in the tables of src/event/references.c if it defines an id,
+ * names one (a stack, a frame, a counter, a task other than its own), must be kept to the end, or
+ * gives amounts "since the last such event". */
 #ifndef SCTRACE_EVENT_H
 #define SCTRACE_EVENT_H
 
@@ -28,7 +33,8 @@ enum engine {
     ENGINE_SECCOMP = 2,
     ENGINE_FAST = 3,
     ENGINE_SNAPSHOT = 4,
-    ENGINE_PERF = 5, /* nothing is traced: all comes from perf events and /proc */
+    ENGINE_PERF = 5,  /* nothing is traced: all comes from perf events and /proc */
+    ENGINE_MIXED = 9, /* of recordings that were merged */
 };
 
 /* What consumers need of a source. The union of all wants is all that a source gathers. */
@@ -255,6 +261,8 @@ enum gap {
     GAP_UNREADABLE_MEMORY = 3, /* a process is not dumpable */
     GAP_UNTRACED_CHILD = 4,    /* made with CLONE_UNTRACED */
     GAP_DAMAGED_RING = 5,      /* the program wrote over the fast engine's records */
+    GAP_EARLIER_EVENTS = 11,   /* --keep-last has dropped the start of the run */
+    GAP_LATER_EVENTS = 12,     /* it was written on request, and the run went on */
     GAP_FOREIGN_PROGRAM = 13,  /* a 32-bit Arm program, whose calls have only numbers */
     GAP_COUNT
 };

@@ -10,6 +10,7 @@
 enum option_form {
     OPTION_SWITCH,         /* sets the bool at `offset`, or calls `apply` with null */
     OPTION_VALUE,          /* sets the text at `offset`, or calls `apply` */
+    OPTION_FILES,          /* likewise, for each of the words up to the next option */
     OPTION_OPTIONAL_VALUE, /* --name=VALUE, or a next word that can be nothing else */
     OPTION_OPTIONAL_WORD,  /* so does the next word, unless it is an option */
 };
@@ -38,9 +39,12 @@ static inline bool option_changes_nothing(struct options *options, const char *v
 
 /* As options_complete, for its own group. */
 bool stack_options_complete(struct options *options, struct error *error);
+bool comparing_options_complete(struct options *options, struct error *error);
+void comparing_options_free(struct options *options);
 
 /* Each table ends with an option that has neither letter nor name. */
 extern const struct option target_options[];
+extern const struct option comparing_options[];
 extern const struct option filter_options[];
 extern const struct option control_options[];
 extern const struct option inject_options[];

@@ -33,6 +33,7 @@ void options_free(struct options *options)
     selection_free(options->halting_calls);
     number_set_free(&options->halting_signals);
     buffer_free(&options->pids);
+    comparing_options_free(options);
     selection_free(options->calls);
     selection_free(options->traced);
     selection_free(options->stack_calls);
@@ -120,7 +121,8 @@ bool options_complete(struct options *options, struct error *error)
         return false;
     if (!options->calls_chosen)
         selection_apply(options->calls, "all", NAMING_EXACT, error);
-    if (!stack_options_complete(options, error) || !conflicts_check(options, error))
+    if (!stack_options_complete(options, error) || !comparing_options_complete(options, error) ||
+        !conflicts_check(options, error))
         return false;
     /* The score is of the whole program, so it would be out of place under a filtered table. */
     options->reports.chosen[REPORT_SCORE] =

@@ -24,6 +24,9 @@ struct options {
     struct report_options reports;
     struct view_options views;
     struct buffer pids;
+    struct buffer recordings; /* of paths */
+    struct buffer budgets;    /* of struct budget */
+    uint64_t keep_last;       /* bytes, or 0 */
     struct selection *calls;
     struct selection *traced; /* those of the calls that some output needs */
     struct selection *stack_calls;
@@ -37,7 +40,7 @@ struct options {
     const char *output_path;
     const char *record_path;
     const char *folded_path;
-    const char *replay_path;
+    const char *replay_path;    /* the first of the recordings */
     const char *report_option;  /* the last one given that only a report heeds */
     const char *live_option;    /* likewise, that needs a live trace */
     const char *command_option; /* or a command */

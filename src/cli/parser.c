@@ -5,9 +5,11 @@
 #include "cli/foreign.h"
 #include "cli/option.h"
 
-static const struct option *const groups[] = {target_options, control_options, inject_options,
-                                              filter_options, detail_options,  line_options,
-                                              stack_options,  output_options,  report_options};
+#include <unistd.h>
+
+static const struct option *const groups[] = {
+    target_options, control_options, inject_options,    filter_options, detail_options,
+    line_options,   stack_options,   comparing_options, output_options, report_options};
 
 struct parser {
     char *const *words; /* the next one first */
@@ -66,7 +68,7 @@ static bool apply(struct parser *parser, const struct option *option, const char
     void *field = (char *)parser->options + option->offset;
     struct error cause;
 
-    if (option->form == OPTION_VALUE && !value) {
+    if ((option->form == OPTION_VALUE || option->form == OPTION_FILES) && !value) {
         if (!*parser->words)
             return error_set(parser->error, "%s needs a value", typed);
         value = *parser->words++;
@@ -89,6 +91,12 @@ static bool apply(struct parser *parser, const struct option *option, const char
     return true;
 }
 
+/* A word that is a program and no file is left, to be refused as a command. */
+static bool is_another_file(const char *word)
+{
+    return word && (*word != '-' || !word[1]) && (access(word, F_OK) == 0 || !live_can_run(word));
+}
+
 static bool parse_long(struct parser *parser, const char *word)
 {
     SCOPED_BUFFER name = {0};
@@ -104,7 +112,11 @@ static bool parse_long(struct parser *parser, const char *word)
     if (!value && option->form == OPTION_OPTIONAL_VALUE &&
         is_detached_value(option, *parser->words))
         return apply(parser, option, name.data, *parser->words++);
-    return apply(parser, option, name.data, value ? value + 1 : NULL);
+    bool good = apply(parser, option, name.data, value ? value + 1 : NULL);
+
+    while (good && option->form == OPTION_FILES && is_another_file(*parser->words))
+        good = apply(parser, option, name.data, NULL);
+    return good;
 }
 
 static bool is_set(const char *word)

@@ -2,7 +2,9 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/status.h"
 #include "cli/destination.h"
+#include "cli/last_events.h"
 #include "cli/task_files.h"
 #include "cli/views.h"
 #include "event/event.h"
@@ -19,8 +21,9 @@ struct pipeline {
     struct listing *listing; /* each of these three may be null */
     struct reports *reports;
     struct recorder *recorder;
-    struct task_files *task_files; /* where the listing goes with -ff; or null */
-    struct views *views;           /* or null */
+    struct last_events *last_events; /* in place of the recorder; or null */
+    struct task_files *task_files;   /* where the listing goes with -ff; or null */
+    struct views *views;             /* or null */
     uint64_t calls_passed;
     uint64_t next_report;
     bool selects_all;
@@ -45,19 +48,26 @@ static bool open_output(struct pipeline *pipeline, struct error *error)
                             error);
 }
 
+static const char *find_input(const struct options *options, const struct destination *output)
+{
+    return destination_find_same(output, options->reports.recordings,
+                                 options->reports.recording_count);
+}
+
 static bool open_folded(struct pipeline *pipeline, struct error *error)
 {
     const struct options *options = pipeline->options;
-    const char *others[] = {options->output_path, options->record_path, options->replay_path};
+    const char *others[] = {pipeline->output.is_file ? pipeline->output.name : NULL,
+                            pipeline->recording.name};
 
     if (!options->folded_path)
         return true;
     if (!destination_open(&pipeline->folded, options->folded_path, 0, error))
         return false;
-    for (size_t i = 0; i < ARRAY_LENGTH(others); i++)
-        if (destination_is_same_file(&pipeline->folded, others[i]))
-            return error_set(error, "--folded would overwrite '%s'", others[i]);
-    return true;
+    const char *victim = destination_find_same(&pipeline->folded, others, ARRAY_LENGTH(others))
+                             ?: find_input(options, &pipeline->folded);
+
+    return !victim || error_set(error, "--folded would overwrite '%s'", victim);
 }
 
 static bool open_destinations(struct pipeline *pipeline, struct error *error)
@@ -72,7 +82,7 @@ static bool open_destinations(struct pipeline *pipeline, struct error *error)
         return false;
     if (options->output_path &&
         (destination_is_same_file(&pipeline->output, pipeline->recording.name) ||
-         destination_is_same_file(&pipeline->output, options->replay_path)))
+         find_input(options, &pipeline->output)))
         return error_set(error, "-o would overwrite the recording '%s'", options->output_path);
     return true;
 }
@@ -150,7 +160,11 @@ static void begin_output(struct pipeline *pipeline)
     destination_begin(&pipeline->output);
     if (pipeline->recording.is_file) {
         destination_begin(&pipeline->recording);
-        pipeline->recorder = recorder_create(&pipeline->recording.writer);
+        if (pipeline->options->keep_last)
+            pipeline->last_events =
+                last_events_create(&pipeline->recording, pipeline->options->keep_last);
+        else
+            pipeline->recorder = recorder_create(&pipeline->recording.writer);
     }
 }
 
@@ -247,6 +261,8 @@ enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event 
             stacks_find(&pipeline->model.stacks, EVENT_AS(event_sample, event)->stack);
     if (pipeline->recorder && event->kind != EVENT_BLOCKED)
         recorder_add(pipeline->recorder, event);
+    if (pipeline->last_events && event->kind != EVENT_BLOCKED)
+        last_events_add(pipeline->last_events, event);
     if (pipeline->listing)
         list(pipeline, &observation, passes && observation.selected);
     if (pipeline->reports)
@@ -276,11 +292,35 @@ void pipeline_end_echoed_line(struct pipeline *pipeline)
         buffer_add_char(&pipeline->output.writer.pending, '\n');
 }
 
+void pipeline_save(struct pipeline *pipeline)
+{
+    if (pipeline->last_events)
+        last_events_save(pipeline->last_events);
+}
+
+/* JSON on standard error has the verdict already, and must stay JSON. */
+static void complain(const struct options *options, const struct buffer *complaints)
+{
+    if (options->json && !options->output_path && !options->replay_path)
+        return;
+    for (size_t at = 0; at < complaints->size; at += strlen(complaints->data + at) + 1)
+        notice("%s", complaints->data + at);
+}
+
 bool pipeline_close(struct pipeline *pipeline, bool complete)
 {
+    return pipeline_conclude(pipeline, complete) != STATUS_FAILED;
+}
+
+int pipeline_conclude(struct pipeline *pipeline, bool complete)
+{
+    SCOPED_BUFFER complaints = {0};
+
     complete = complete && pipeline->model.start && pipeline_flush(pipeline) == PIPELINE_OPEN;
-    if (complete && pipeline->reports)
+    if (complete && pipeline->reports) {
         reports_print(pipeline->reports, &pipeline->model, true, &pipeline->output.writer);
+        reports_judge(pipeline->reports, &complaints);
+    }
     if (complete && pipeline->options->folded_path) {
         destination_begin(&pipeline->folded);
         reports_write(pipeline->reports, REPORT_FOLDED, &pipeline->folded.writer.pending);
@@ -293,6 +333,8 @@ bool pipeline_close(struct pipeline *pipeline, bool complete)
         recorder_flush(pipeline->recorder);
         recorder_free(pipeline->recorder);
     }
+    if (pipeline->last_events)
+        last_events_close(pipeline->last_events);
     bool written = destination_close(&pipeline->output);
 
     written = destination_close(&pipeline->recording) && written;
@@ -304,7 +346,8 @@ bool pipeline_close(struct pipeline *pipeline, bool complete)
         !selection_is_empty(pipeline->options->calls) &&
         !selection_find_missing(pipeline->options->calls, pipeline->options->traced))
         notice("no call matched the filter");
+    complain(pipeline->options, &complaints);
     model_free(&pipeline->model);
     free(pipeline);
-    return written;
+    return !written ? STATUS_FAILED : complaints.size ? STATUS_EXCEEDED : 0;
 }

@@ -21,6 +21,11 @@ void pipeline_end_echoed_line(struct pipeline *pipeline);
 /* Whether --syscall-limit has been reached. Later calls and signals are dropped. */
 bool pipeline_has_enough(const struct pipeline *pipeline);
 
+/* Writes the events that --keep-last holds. */
+void pipeline_save(struct pipeline *pipeline);
+
+/* As pipeline_close, but returns an exit status: 0, STATUS_EXCEEDED or STATUS_FAILED. */
+int pipeline_conclude(struct pipeline *pipeline, bool complete);
 /* Prints the final reports if the events were `complete`, and frees the pipeline. Returns whether
  * all output was written; if not, a notice has said why. */
 bool pipeline_close(struct pipeline *pipeline, bool complete);

@@ -3,49 +3,71 @@
 #include "base/clock.h"
 #include "base/status.h"
 #include "cli/pipeline.h"
+#include "cli/progress.h"
 #include "cli/views.h"
 
 #include <sys/wait.h>
 
-static bool take(void *pipeline, const struct event *event)
+struct run {
+    struct pipeline *pipeline;
+    struct progress progress;
+};
+
+static bool take(void *context, const struct event *event)
 {
-    return pipeline_take(pipeline, event) != PIPELINE_OUTPUT_FAILED;
+    struct run *run = context;
+
+    if (run->progress.enabled)
+        progress_observe(&run->progress, event);
+    return pipeline_take(run->pipeline, event) != PIPELINE_OUTPUT_FAILED;
 }
 
-static bool flush(void *pipeline)
+static bool flush(void *context)
 {
-    return pipeline_flush(pipeline) == PIPELINE_OPEN;
+    return pipeline_flush(((struct run *)context)->pipeline) == PIPELINE_OPEN;
 }
 
-static bool has_enough(void *pipeline)
+static bool has_enough(void *context)
 {
-    return pipeline_has_enough(pipeline);
+    return pipeline_has_enough(((struct run *)context)->pipeline);
 }
 
-static int finish(void *pipeline, const struct live_outcome *outcome)
+static void save(void *context)
 {
+    pipeline_save(((struct run *)context)->pipeline);
+}
+
+static int finish(void *context, const struct live_outcome *outcome)
+{
+    struct run *run = context;
+
+    progress_clear(&run->progress);
     if (outcome->error)
         notice("%s", outcome->error->text);
     if (outcome->follows_key)
-        pipeline_end_echoed_line(pipeline);
-    return pipeline_close(pipeline, !outcome->error) ? outcome->status
-                                                     : W_EXITCODE(STATUS_FAILED, 0);
+        pipeline_end_echoed_line(run->pipeline);
+    int status = pipeline_conclude(run->pipeline, !outcome->error);
+
+    /* The command's own failure says more than a budget's. */
+    return status == STATUS_FAILED || !outcome->status ? W_EXITCODE(status, 0) : outcome->status;
 }
 
 int run_live(struct options *options)
 {
     struct error error;
-    struct pipeline *pipeline = pipeline_open(options, &error);
+    struct run run = {.pipeline = pipeline_open(options, &error)};
 
-    if (!pipeline) {
+    if (!run.pipeline) {
         notice("%s", error.text);
         return STATUS_FAILED;
     }
-    options->live.wants = pipeline_wants(pipeline);
+    options->live.wants = pipeline_wants(run.pipeline);
+    progress_init(&run.progress, options, options->live.wants);
     /* A recording may be replayed at intervals, which then need ticks, as the views do. */
     options->live.interval_ns =
-        !options->interval_ns && (options->record_path || views_are_chosen(options))
+        !options->interval_ns &&
+                (options->record_path || views_are_chosen(options) || run.progress.enabled)
             ? SECOND
             : options->interval_ns;
-    live_run(&options->live, &(struct live_consumer){take, flush, finish, pipeline, has_enough});
+    live_run(&options->live, &(struct live_consumer){take, flush, finish, &run, has_enough, save});
 }

@@ -2,9 +2,12 @@
 
 #include "base/status.h"
 #include "cli/pipeline.h"
+#include "cli/progress.h"
 #include "event/event.h"
 #include "event/start.h"
-#include "source/replay.h"
+#include "source/merge.h"
+
+enum { EVENTS_BETWEEN_LOOKS = 1024 };
 
 /* A recording that does not say holds none. */
 static struct selection *recorded_selection(const struct event_start *start, const char *key)
@@ -90,6 +93,26 @@ static bool check_stacks(const struct options *options, const struct event_start
     return true;
 }
 
+static bool check_budgets(const struct options *options, const struct event_start *start,
+                          struct error *error)
+{
+    if (!options->reports.budget_count || start->wants & WANT_ALL_CALLS)
+        return true;
+    struct selection *held = recorded_selection(start, PROPERTY_CALLS);
+    struct selection *needed = selection_create();
+
+    reports_add_calls(&options->reports, REPORT_BUDGET, needed);
+    bool holds = reports_wants_of(&options->reports, REPORT_BUDGET) & WANT_ALL_CALLS
+                     ? selection_is_all(held)
+                     : !selection_find_missing(needed, held);
+
+    selection_free(needed);
+    selection_free(held);
+    return holds ||
+           error_set(error, "'%s' was recorded with -t, and lacks calls that --budget counts",
+                     options->replay_path);
+}
+
 static bool holds_exec_lists(const struct event_start *start, bool with_environment)
 {
     const char *held = start_property(start, PROPERTY_EXEC);
@@ -118,54 +141,95 @@ static void fit_depth(struct options *options, const struct event_start *start)
 }
 
 /* Returns whether the events, as far as they go, can be trusted. */
-static bool play(struct replay *replay, const struct event *event, struct pipeline *pipeline,
-                 const struct options *options)
+static bool play(struct merge *merge, const struct event *event, struct pipeline *pipeline,
+                 const struct options *options, struct progress *progress)
 {
     struct error error;
-    enum replay_status status = REPLAY_EVENT;
+    uint64_t done;
+    uint64_t total;
+    unsigned events = 0;
 
-    for (; status == REPLAY_EVENT; status = replay_next(replay, &event, &error)) {
+    for (enum replay_status status = REPLAY_EVENT; status != REPLAY_DONE;
+         status = merge_next(merge, &event, &error)) {
+        if (status != REPLAY_EVENT) {
+            pipeline_flush(pipeline);
+            progress_clear(progress);
+            notice("%s", error.text);
+            if (status == REPLAY_DAMAGED)
+                return false;
+            continue;
+        }
         if ((options->duration_ns && event->time_ns > options->duration_ns) ||
             pipeline_has_enough(pipeline))
             return true;
+        if (progress->enabled && ++events % EVENTS_BETWEEN_LOOKS == 0) {
+            merge_progress(merge, &done, &total);
+            progress_show_reading(progress, done, total);
+        }
         enum pipeline_state state = pipeline_take(pipeline, event);
 
+        if (state == PIPELINE_OPEN)
+            continue;
+        progress_clear(progress);
         if (state == PIPELINE_CONTRADICTED)
-            notice("'%s' is damaged: an event contradicts those before it", options->replay_path);
-        if (state != PIPELINE_OPEN)
-            return false;
+            notice("'%s' is damaged: an event contradicts those before it",
+                   merge_current_path(merge));
+        return false;
     }
-    pipeline_flush(pipeline);
-    if (status != REPLAY_DONE)
-        notice("%s", error.text);
-    return status != REPLAY_DAMAGED;
+    return true;
 }
 
-static struct pipeline *prepare(struct replay *replay, const struct event **first,
+static struct pipeline *prepare(struct merge *merge, const struct event **first,
                                 struct options *options, struct error *error)
 {
-    if (!replay || replay_next(replay, first, error) != REPLAY_EVENT ||
+    if (!merge || merge_next(merge, first, error) != REPLAY_EVENT ||
         !check_samples(options, EVENT_AS(event_start, *first), error) ||
         !check_stacks(options, EVENT_AS(event_start, *first), error) ||
+        !check_budgets(options, EVENT_AS(event_start, *first), error) ||
         !fit_calls(options, EVENT_AS(event_start, *first), error))
         return NULL;
     fit_depth(options, EVENT_AS(event_start, *first));
+    options->reports.has_every_call = !options_filter_calls(options);
+    if (merge_partial_path(merge) &&
+        (options_have_listing(options) || options->folded_path || options->views.perfetto_path))
+        notice("'%s' holds only a part of its run, which --keep-last kept",
+               merge_partial_path(merge));
     return pipeline_open(options, error);
+}
+
+/* A part of a run can exceed a budget, but cannot show that the whole kept to one. */
+static int doubt_verdict(const struct options *options, const char *partial_path, int status)
+{
+    bool compares = options->reports.fails_over;
+
+    if (!partial_path || status == STATUS_FAILED ||
+        !(compares || (options->reports.budget_count && status == 0)))
+        return status;
+    notice("'%s' holds only a part of its run, so %s cannot judge it", partial_path,
+           compares ? "--fail-over" : "--budget");
+    return STATUS_FAILED;
 }
 
 int run_replay(struct options *options)
 {
     struct error error;
+    struct progress progress;
     const struct event *first = NULL;
-    struct replay *replay = replay_open(options->replay_path, &error);
-    struct pipeline *pipeline = prepare(replay, &first, options, &error);
-    bool good = pipeline && play(replay, first, pipeline, options);
+    struct merge *merge =
+        merge_open(options->reports.recordings, options->reports.recording_count, &error);
+    struct pipeline *pipeline = prepare(merge, &first, options, &error);
+    int status = STATUS_FAILED;
 
-    if (pipeline)
-        good = pipeline_close(pipeline, good) && good;
-    else
+    if (pipeline) {
+        progress_init(&progress, options, 0);
+        bool good = play(merge, first, pipeline, options, &progress);
+
+        progress_clear(&progress);
+        status = pipeline_conclude(pipeline, good);
+        status = good ? doubt_verdict(options, merge_partial_path(merge), status) : STATUS_FAILED;
+    } else {
         notice("%s", error.text);
-    if (replay)
-        replay_close(replay);
-    return good ? 0 : STATUS_FAILED;
+    }
+    merge_close(merge);
+    return status;
 }

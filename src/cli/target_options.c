@@ -35,19 +35,11 @@ static bool set_duration(struct options *options, const char *value, struct erro
            (options->duration_ns || error_set(error, "the time must be more than 0"));
 }
 
-static bool set_replay_path(struct options *options, const char *value, struct error *error)
-{
-    (void)error;
-    options->replay_path = strcmp(value, "-") == 0 ? "/dev/stdin" : value;
-    return true;
-}
-
 const struct option target_options[] = {
     {'p', "--attach", OPTION_VALUE, .apply = add_pids},
     {0, "--descendants", OPTION_SWITCH, OPTION_FIELD(live.descendants)},
     {0, "--no-follow", OPTION_SWITCH, .apply = set_no_follow},
     {0, "--engine", OPTION_VALUE, .apply = set_engine},
     {0, "--duration", OPTION_VALUE, .apply = set_duration},
-    {0, "--from", OPTION_VALUE, .apply = set_replay_path},
     {0},
 };

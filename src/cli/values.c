@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -57,6 +58,76 @@ bool value_time(const char *text, uint64_t *nanoseconds, struct error *error)
     if (value > (double)LONGEST_TIME)
         return error_set(error, "'%s' is too long a time", text);
     *nanoseconds = value > 0 && value < 1 ? 1 : (uint64_t)(value + 0.5);
+    return true;
+}
+
+/* Reads a decimal number with no sign, and gives the word after it. Commas may only set off
+ * thousands in a number that has no such word, since some write 1,5M for one and a half. */
+static bool split_number(const char *text, long double *number, struct buffer *unit)
+{
+    enum { GROUP = 3 };
+    SCOPED_BUFFER plain = {0};
+    char *end;
+
+    text += strspn(text, " \t");
+    for (const char *at = text; *at; at++)
+        if (!(at > text && isdigit((unsigned char)at[-1]) && strchr(",_", *at) &&
+              strspn(at + 1, DIGITS) == GROUP))
+            buffer_add_char(&plain, *at);
+    while (plain.size && isspace((unsigned char)plain.data[plain.size - 1]))
+        plain.size--;
+    *number = strtold(buffer_text(&plain), &end);
+    buffer_add_text(unit, end + strspn(end, " "));
+    buffer_text(unit);
+    return end > plain.data && strspn(text, DIGITS ".") && !strpbrk(text, "xX") &&
+           !(unit->size && strchr(text, ','));
+}
+
+/* 0 if there is no such unit. */
+static uint64_t find_multiple(const char *unit, bool of_bytes)
+{
+    static const char prefixes[] = "kmgt";
+    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    const char *rest = unit + (prefix != NULL);
+    bool decimal = !of_bytes || strcasecmp(rest, "b") == 0;
+    uint64_t multiple = 1;
+
+    if (*rest && !(of_bytes && (decimal || (prefix && strcasecmp(rest, "ib") == 0))))
+        return 0;
+    for (const char *each = prefixes; prefix && each <= prefix; each++)
+        multiple *= decimal ? 1000 : 1024;
+    return multiple;
+}
+
+bool value_amount(const char *text, bool of_bytes, uint64_t *amount, struct error *error)
+{
+    SCOPED_BUFFER unit = {0};
+    long double number;
+    uint64_t multiple = split_number(text, &number, &unit) ? find_multiple(unit.data, of_bytes) : 0;
+
+    if (!multiple)
+        return error_set(error, "'%s' is not %s", text,
+                         of_bytes ? "a number of bytes, such as 65536, 5e6 or 10M"
+                                  : "a number, such as 2000, 5e6 or 10k");
+    if (number * (long double)multiple > (long double)INT64_MAX)
+        return error_set(error, "'%s' is too large", text);
+    *amount = (uint64_t)(number * (long double)multiple + 0.5L);
+    return multiple > 1 || (long double)*amount == number ||
+           error_set(error, "'%s' is not a whole number", text);
+}
+
+bool value_percent(const char *text, double *percent, struct error *error)
+{
+    SCOPED_BUFFER unit = {0};
+    long double number;
+
+    if (strchr(text, ',') || !split_number(text, &number, &unit) ||
+        (unit.size && strcmp(unit.data, "%") != 0) || number > INT32_MAX)
+        return error_set(error, "'%s' is not a percentage, such as 10%% or 2.5%%", text);
+    *percent = (double)number;
+    if (!unit.size && number > 0 && number < 1)
+        return error_set(error, "'%s' could mean %g%% or %g%%; write the sign", text, *percent,
+                         100 * *percent);
     return true;
 }
 

@@ -11,6 +11,13 @@ bool value_number(const char *text, uint64_t lowest, uint64_t highest, uint64_t 
 /* Seconds, perhaps with a fraction, or with a unit: ns, us, ms, s, m or min, h. */
 bool value_time(const char *text, uint64_t *nanoseconds, struct error *error);
 
+/* A whole number, which may be written as 5e6, 5,000,000, 5_000_000 or 5M. Of bytes, K, M, G, T and
+ * KiB and so on are powers of 1024, and KB and so on of 1000; of anything else, all are of 1000. */
+bool value_amount(const char *text, bool of_bytes, uint64_t *amount, struct error *error);
+
+/* With or without the sign. */
+bool value_percent(const char *text, double *percent, struct error *error);
+
 /* Adds process ids that are separated by commas or white space. */
 bool value_pids(const char *text, struct buffer *pids, struct error *error);
 

@@ -38,6 +38,8 @@ void views_choose_reports(struct options *options)
     own->at_intervals = own->json = own->color = own->terminal = false;
     for (size_t i = 0; i < ARRAY_LENGTH(of_page); i++)
         own->chosen[of_page[i]] = true;
+    own->chosen[REPORT_BUDGET] = false;
+    own->chosen[REPORT_RUNS] = own->recording_count > 1;
     own->chosen[REPORT_SCORE] = options->score_chosen || !options_filter_calls(options);
 }
 
@@ -46,13 +48,15 @@ static bool open_file(struct destination *file, const char *option, const char *
                       const struct views *views, struct error *error)
 {
     const struct options *options = views->options;
-    const char *const outputs[] = {options->output_path, options->record_path};
+    const char *const outputs[] = {options->output_path, options->record_path,
+                                   options->folded_path};
 
     if (!path)
         return true;
     if (!destination_open(file, path, DESTINATION_PRIVATE, error))
         return false;
-    bool clashes = destination_is_same_file(file, options->replay_path) ||
+    bool clashes = destination_find_same(file, options->reports.recordings,
+                                         options->reports.recording_count) ||
                    (file != &views->page_file && views->page_file.is_file &&
                     destination_is_same_file(file, views->page_file.name));
 

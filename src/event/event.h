@@ -19,6 +19,21 @@ enum {
 /* The whole event behind a head whose kind has been checked. */
 #define EVENT_AS(type, event) ((const struct type *)(const void *)(event))
 
+/* In a stream that merges recordings, a task's serial tells which one it is from, counted from 0.
+ */
+enum { SERIAL_RUN_SHIFT = 32, MOST_RUNS = 1 << 16 };
+
+static inline uint64_t serial_run(uint64_t serial)
+{
+    return serial >> SERIAL_RUN_SHIFT;
+}
+
+static inline bool event_holds_call(const struct event *event)
+{
+    return event->kind == EVENT_CALL || event->kind == EVENT_BLOCKED ||
+           event->kind == EVENT_PENDING;
+}
+
 static inline bool result_is_error(int64_t result)
 {
     return result < 0 && result >= -ERRNO_MAX;

@@ -30,6 +30,8 @@ const char *engine_name(enum engine engine)
         return "fast";
     case ENGINE_SNAPSHOT:
         return "snapshot";
+    case ENGINE_MIXED:
+        return "mixed";
     case ENGINE_PERF:
         return "perf";
     }

@@ -154,3 +154,13 @@ struct waiting waiting_of(const struct event_call *call, const struct call_row *
     }
     return waiting;
 }
+
+const char *waker_name(enum waker waker)
+{
+    static const char *const names[] = {[WAKER_TIMEOUT] = "timeout",
+                                        [WAKER_TIMER] = "timer",
+                                        [WAKER_EVENT] = "event",
+                                        [WAKER_SIGNAL] = "signal"};
+
+    return names[waker];
+}

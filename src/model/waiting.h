@@ -22,6 +22,9 @@ struct waiting {
     bool instant;          /* its time had run out before it began, so it did not sleep */
 };
 
+/* Null for WAKER_NONE. */
+const char *waker_name(enum waker waker);
+
 /* Needs WANT_ARGUMENTS, WANT_TRAFFIC and WANT_FILE_KINDS. */
 struct waiting waiting_of(const struct event_call *call, const struct call_row *row,
                           struct evidence *evidence);

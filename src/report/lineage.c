@@ -16,6 +16,11 @@ void lineage_free(struct lineage *lineage)
     buffer_free(&lineage->words);
 }
 
+static uint64_t pid_key(const struct process *process, int32_t pid)
+{
+    return serial_run(process->serial) << SERIAL_RUN_SHIFT | (uint32_t)pid;
+}
+
 static void add_process(struct lineage *lineage, const struct process *process,
                         const struct event *event)
 {
@@ -24,9 +29,11 @@ static void add_process(struct lineage *lineage, const struct process *process,
         return;
     }
     struct relative *child = memory_zeroed(1, sizeof *child);
+    uint64_t parent_key = pid_key(process, process->parent_pid);
 
     *child = (struct relative){
         .serial = process->serial,
+        .pid_key = pid_key(process, process->pid),
         .pid = process->pid,
         .parent_pid = process->parent_pid,
         .start_ns = event->time_ns,
@@ -34,7 +41,7 @@ static void add_process(struct lineage *lineage, const struct process *process,
         .index = lineage->count++,
     };
     memcpy(child->name, process->name, sizeof child->name);
-    HASH_FIND(by_pid, lineage->alive, &child->parent_pid, sizeof child->pid, child->parent);
+    HASH_FIND(by_pid, lineage->alive, &parent_key, sizeof parent_key, child->parent);
     if (child->parent && !(event->flags & TASK_PREEXISTING)) {
         child->words_at = child->parent->words_at;
         child->words_size = child->parent->words_size;
@@ -42,7 +49,7 @@ static void add_process(struct lineage *lineage, const struct process *process,
         child->forked_only = true;
     }
     HASH_ADD(hh, lineage->all, serial, sizeof child->serial, child);
-    HASH_ADD(by_pid, lineage->alive, pid, sizeof child->pid, child);
+    HASH_ADD(by_pid, lineage->alive, pid_key, sizeof child->pid_key, child);
 }
 
 static void set_command(struct lineage *lineage, struct relative *relative,

@@ -11,6 +11,7 @@ enum { LINEAGE_MAX_PROCESSES = 100000, LINEAGE_MAX_WORDS = 32 << 20 };
 struct relative {
     uint64_t serial;
     struct relative *parent; /* null if that is not traced */
+    uint64_t pid_key;        /* with its run, since merged ones may be from several hosts */
     int32_t pid;
     int32_t parent_pid;
     char name[EVENT_NAME_SIZE];

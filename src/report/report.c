@@ -80,6 +80,8 @@ void report_add_gaps(struct sheet *sheet, const struct model *model)
             "a process is not dumpable, so its memory and files are not seen.",
         [GAP_DAMAGED_RING] = "the program wrote over the records of some calls, which are lost.",
         [GAP_FOREIGN_PROGRAM] = "a 32-bit Arm program's calls have no names, bytes or waits.",
+        [GAP_EARLIER_EVENTS] = "this is only the last part of a run (--keep-last), not its totals.",
+        [GAP_LATER_EVENTS] = "this was written on request, while the run was still going on.",
         [GAP_UNTRACED_CHILD] = "a child made with CLONE_UNTRACED is not counted.",
     };
 

@@ -14,6 +14,8 @@ struct report {
     const char *calls;
     bool calls_are_default; /* the user's -t replaces the set instead */
     const char *(*choose_calls)(const struct report_options *options); /* if options decide it */
+    void (*add_calls)(const struct report_options *options, struct selection *calls); /* more */
+    bool is_silent; /* its sheet has no text but notes */
     /* enum want */
     uint32_t (*wants)(const struct report_options *options);
     /* Null if an option is wrong. The options outlive the state. */
@@ -24,8 +26,13 @@ struct report {
     void (*fill)(void *state, const struct model *model, struct sheet *sheet);
     /* In place of `fill`, for a report that makes a file of its own at the end. */
     void (*write)(void *state, struct buffer *out);
+    /* If it can fail a run: after the final `fill`, adds a sentence and a NUL for each reason. */
+    void (*judge)(void *state, struct buffer *complaints);
 };
 
+extern const struct report budget_report;
+extern const struct report compare_report;
+extern const struct report runs_report;
 extern const struct report cache_report;
 extern const struct report failures_report;
 extern const struct report findings_report;

@@ -15,7 +15,8 @@ static const struct report *const registry[REPORT_COUNT] = {
     [REPORT_PROCS] = &procs_report,       [REPORT_FAILURES] = &failures_report,
     [REPORT_FINDINGS] = &findings_report, [REPORT_SCORE] = &score_report,
     [REPORT_STUCK] = &stuck_report,       [REPORT_FOLDED] = &folded_report,
-    [REPORT_LOCKS] = &locks_report,
+    [REPORT_LOCKS] = &locks_report,       [REPORT_RUNS] = &runs_report,
+    [REPORT_COMPARE] = &compare_report,   [REPORT_BUDGET] = &budget_report,
 };
 
 struct reports {
@@ -40,6 +41,8 @@ void reports_add_calls(const struct report_options *options, enum report_kind ki
 
     selection_apply(own, all ? "all" : set, NAMING_FUNCTIONS, &ignored);
     selection_unite(calls, own);
+    if (report->add_calls)
+        report->add_calls(options, calls);
     selection_free(own);
 }
 
@@ -141,13 +144,15 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
     const struct report_options *options = &reports->options;
     struct text_style style = {.color = options->color, .terminal = options->terminal};
     /* Score blocks follow each other with only their rules between. */
-    bool spaced = reports->count > 1 || !options->chosen[REPORT_SCORE];
+    bool spaced =
+        reports->count > 1U + options->chosen[REPORT_BUDGET] || !options->chosen[REPORT_SCORE];
     struct model seen = *model;
 
     for (size_t i = 0; model->start && i < reports->count; i++) {
         struct sheet sheet = {.type = reports->chosen[i].report->type, .final = final};
 
-        if (!reports->chosen[i].report->fill)
+        if (!reports->chosen[i].report->fill ||
+            (reports->chosen[i].report->is_silent && !options->json && !(final && seen.gaps)))
             continue;
         reports->chosen[i].report->fill(reports->chosen[i].state, &seen, &sheet);
         if (options->json) {
@@ -163,6 +168,13 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
         sheet_free(&sheet);
     }
     writer_flush(out);
+}
+
+void reports_judge(struct reports *reports, struct buffer *complaints)
+{
+    for (size_t i = 0; i < reports->count; i++)
+        if (reports->chosen[i].report->judge)
+            reports->chosen[i].report->judge(reports->chosen[i].state, complaints);
 }
 
 void reports_write(struct reports *reports, enum report_kind kind, struct buffer *out)

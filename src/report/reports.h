@@ -21,7 +21,10 @@ enum report_kind {
     REPORT_LOCKS,
     REPORT_STUCK,
     REPORT_FOLDED,
+    REPORT_RUNS,
+    REPORT_COMPARE,
     REPORT_SCORE,
+    REPORT_BUDGET,
     REPORT_COUNT
 };
 
@@ -44,6 +47,13 @@ struct report_options {
     const char *sort;    /* -S, or null */
     const char *columns; /* -U, or null */
     size_t rows;         /* 0 for all */
+    const char *const *recordings;
+    size_t recording_count;
+    const struct budget *budgets;
+    size_t budget_count;
+    double fail_over_percent;
+    bool fails_over;
+    bool has_every_call; /* of a replay: none was left out, then or now */
     bool calls_chosen;   /* by -t or -e trace= */
     bool calls_sifted;   /* by their files, results or times */
     bool at_intervals;
@@ -86,6 +96,8 @@ void reports_visit(struct reports *reports, const struct model *model, bool fina
                    void (*visit)(void *context, const struct sheet *sheet), void *context);
 void reports_print(struct reports *reports, const struct model *model, bool final,
                    struct writer *out);
+/* After the final printing: adds a sentence and a NUL for each limit that was exceeded. */
+void reports_judge(struct reports *reports, struct buffer *complaints);
 /* Appends the file of a report that has one in place of a sheet. */
 void reports_write(struct reports *reports, enum report_kind kind, struct buffer *out);
 

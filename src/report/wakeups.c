@@ -201,16 +201,12 @@ static double per_second(const struct model *model, uint64_t count)
 static void add_row(struct table *table, struct path_row *row, const struct model *model,
                     enum stack_level stacks)
 {
-    static const char *const reasons[] = {[WAKER_TIMEOUT] = "timeout",
-                                          [WAKER_TIMER] = "timer",
-                                          [WAKER_EVENT] = "event",
-                                          [WAKER_SIGNAL] = "signal"};
     const struct rhythm *rhythm = path_row_figures(row);
     struct cell *cells = table_add_row(table, 0, ROW_DATA);
 
     actor_set_cells(&rhythm->actor, &cells[COLUMN_ACTOR]);
     cell_set_text(&cells[COLUMN_CALL], row->path);
-    cell_set_text(&cells[COLUMN_WHY], reasons[rhythm->waker]);
+    cell_set_text(&cells[COLUMN_WHY], waker_name(rhythm->waker));
     cell_set_number(&cells[COLUMN_WAKEUPS], rhythm->count);
     cell_set_real(&cells[COLUMN_RATE], per_second(model, rhythm->count));
     cell_set_number(&cells[COLUMN_PERIOD], period_of(rhythm));

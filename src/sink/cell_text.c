@@ -140,6 +140,7 @@ void cell_text_add(struct buffer *out, enum cell_type type, const struct cell *c
     case CELL_WORDS:
         add_words(out, cell->data, width);
         break;
+    case CELL_FORMATTED:
     case CELL_REMARK:
     case CELL_TEXT:
         escape_text(out, cell->data->data, cell->data->size);
@@ -166,6 +167,7 @@ void cell_text_add(struct buffer *out, enum cell_type type, const struct cell *c
     case CELL_PARTS:
         add_parts(out, cell, width);
         break;
+    case CELL_SIGNED:
     case CELL_NUMBERS:
     case CELL_BUCKETS:
         break;

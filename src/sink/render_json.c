@@ -59,6 +59,8 @@ static void add_cell(const struct column *column, const struct cell *cell, struc
         add_numbers(column->key, cell, out);
     else if (column->type == CELL_WORDS)
         add_words(column->key, cell->data, out);
+    else if (column->type == CELL_SIGNED)
+        json_signed(out, column->key, (int64_t)cell->number);
     else if (column->type == CELL_FLAG)
         json_boolean(out, column->key, cell->number);
     else if (column->type == CELL_PARTS)

@@ -38,6 +38,7 @@ struct live_options {
     bool releases_at_exec;
     bool releases_early; /* the consumer may come to have enough */
     bool kill_on_exit;
+    bool saves_on_request; /* SIGUSR1 is for the consumer, and is not passed on */
 };
 
 struct live_outcome {
@@ -57,6 +58,8 @@ struct live_consumer {
     void *context;
     /* If options.releases_early: whether it wants no more. The tracees are then released. */
     bool (*has_enough)(void *context);
+    /* If options.saves_on_request: SIGUSR1 has come, and all events before it have been taken. */
+    void (*save)(void *context);
 };
 
 /* Whether a command of this name could be launched. */

@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 128 << 10 };
@@ -283,6 +284,18 @@ enum replay_status replay_next(struct replay *replay, const struct event **event
         replay->ended = (*event)->kind == EVENT_END;
     }
     return status;
+}
+
+uint64_t replay_offset(const struct replay *replay)
+{
+    return replay->offset;
+}
+
+uint64_t replay_size(const struct replay *replay)
+{
+    struct stat file;
+
+    return fstat(replay->fd, &file) == 0 && S_ISREG(file.st_mode) ? (uint64_t)file.st_size : 0;
 }
 
 void replay_close(struct replay *replay)

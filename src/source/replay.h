@@ -22,6 +22,10 @@ struct replay *replay_open(const char *path, struct error *error);
 enum replay_status replay_next(struct replay *replay, const struct event **event,
                                struct error *error);
 
+/* How many bytes have been read; and how many there are, or 0 if that is not known. */
+uint64_t replay_offset(const struct replay *replay);
+uint64_t replay_size(const struct replay *replay);
+
 void replay_close(struct replay *replay);
 
 #endif

@@ -78,6 +78,8 @@ static bool attach(struct trace *trace, struct error *error)
     /* A suspended tracer would leave each tracee frozen at its next call. */
     uint64_t caught = SIGNALS_THAT_END | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGALRM);
 
+    if (trace->options->saves_on_request)
+        signals_catch(SIGNAL_BIT(SIGUSR1));
     /* Under nohup, a hang-up is to be ignored. A script's background jobs all ignore SIGINT. */
     signals_catch_to_leave(caught & ~(signals_is_ignored(SIGHUP) ? SIGNAL_BIT(SIGHUP) : 0));
     if (!attach_all(trace, error))

@@ -59,7 +59,18 @@ static void follow_schedule(struct trace *trace, struct schedule *schedule)
 
 static void take_signals(struct trace *trace)
 {
-    trace->received = signals_take();
+    struct received_signals received = signals_take();
+
+    if (trace->options->saves_on_request && received.all & SIGNAL_BIT(SIGUSR1)) {
+        received.all &= ~SIGNAL_BIT(SIGUSR1);
+        family_sample(trace);
+        emit_bare(trace, EVENT_CLOCK);
+        emit_deliver_now(trace);
+        trace->consumer->save(trace->consumer->context);
+        if (!received.all)
+            return;
+    }
+    trace->received = received;
     if (trace->job)
         job_take_signals(trace, trace->received);
     else

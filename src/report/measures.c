@@ -1,0 +1,135 @@
+#include "report/measures.h"
+
+#include "base/array.h"
+#include "event/event.h"
+#include "model/waiting.h"
+#include "report/file_names.h"
+#include "report/report.h"
+#include "sink/call_subject.h"
+
+#include <fcntl.h>
+
+void measures_init(struct measures *measures)
+{
+    measures->files.figures_size = sizeof(struct file_measures);
+    measures->wakeups.figures_size = measures->symbols.figures_size = sizeof(struct count);
+}
+
+void measures_free(struct measures *measures)
+{
+    path_table_free(&measures->files);
+    path_table_free(&measures->wakeups);
+    path_table_free(&measures->symbols);
+    buffer_free(&measures->subject);
+    buffer_free(&measures->name);
+}
+
+static void *figures_of_name(struct path_table *table, const struct buffer *name)
+{
+    return path_row_figures(path_table_get(table, 0, name->data, name->size));
+}
+
+static struct file_measures *find_file(struct measures *measures, const char *path, size_t size)
+{
+    measures->name.size = 0;
+    file_names_normalise(path, size, &measures->name);
+    return figures_of_name(&measures->files, &measures->name);
+}
+
+static bool makes_private(const struct event_call *call, const struct call_row *row)
+{
+    enum { EXCLUSIVE = O_CREAT | O_EXCL, PRIVATE_FILE = 0600, PRIVATE_FOLDER = 0700 };
+    const uint64_t *rest = call->args + (row->id == CALL_openat || row->id == CALL_mkdirat ? 2 : 1);
+
+    if (row->id == CALL_mkdir || row->id == CALL_mkdirat)
+        return (uint16_t)rest[0] == PRIVATE_FOLDER;
+    return (row->id == CALL_open || row->id == CALL_openat) && (rest[0] & EXCLUSIVE) == EXCLUSIVE &&
+           (uint16_t)rest[1] == PRIVATE_FILE;
+}
+
+static void add_wakeup(struct measures *measures, const struct observation *observation,
+                       struct evidence *evidence)
+{
+    enum waker waker =
+        waiting_of(EVENT_AS(event_call, observation->event), observation->row, evidence).waker;
+
+    if (waker == WAKER_NONE)
+        return;
+    measures->name.size = 0;
+    buffer_add_format(&measures->name, "%s: %s, by %s", observation->task->name,
+                      observation->row->name, waker_name(waker));
+    count_add(figures_of_name(&measures->wakeups, &measures->name), TIMED, 1);
+}
+
+/* Go interrupts a thread that has run for long with getpid and then tgkill. */
+static void excuse_preemption(struct measures *measures)
+{
+    if (!measures->calls[CALL_getpid].steady)
+        return;
+    measures->calls[CALL_getpid].steady--;
+    measures->parts[SCORE_SYSCALLS].steady--;
+}
+
+static void add_call(struct measures *measures, const struct observation *observation)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    const struct call_row *row = observation->row;
+    struct evidence evidence = evidence_of_call(call);
+    struct traffic traffic;
+
+    traffic_measure(call, row, &evidence, &traffic);
+    enum steadiness steadiness = steadiness_of_call(observation, &traffic);
+
+    count_add(&measures->parts[SCORE_SYSCALLS], steadiness, 1);
+    count_add(&measures->calls[row ? row->id : CALL_COUNT], steadiness, 1);
+    if (!row)
+        return;
+    if (row->id == CALL_tgkill)
+        excuse_preemption(measures);
+    if (call_subject(call, row, &evidence, &measures->subject) && measures->subject.size) {
+        struct file_measures *file =
+            find_file(measures, measures->subject.data, measures->subject.size);
+
+        count_add(&file->calls, steadiness, 1);
+        file->made_private |= makes_private(call, row);
+    }
+    for (const struct transfer *end = traffic.ends; end < traffic.ends + traffic.count; end++) {
+        struct file_facts facts;
+
+        report_find_file(&evidence, end->fd, &facts);
+        steadiness = steadiness_of_bytes(end, &facts);
+        count_add(&measures->parts[score_key_of_transfer(end)], steadiness, end->bytes);
+        count_add(&find_file(measures, facts.path, facts.path_size)->bytes, steadiness, end->bytes);
+    }
+    add_wakeup(measures, observation, &evidence);
+}
+
+/* An address would differ from one build to the next, so code with no symbol goes by its object. */
+static void add_sample(struct measures *measures, const struct event_sample *sample,
+                       const struct stack *stack)
+{
+    const struct frame *frame = stack && stack->depth ? stack->frames[0] : NULL;
+    struct buffer *name = &measures->name;
+
+    name->size = 0;
+    if (sample->head.flags & SAMPLE_KERNEL && !(frame && frame->flags & FRAME_KERNEL))
+        buffer_add_text(name, "[kernel]");
+    else if (frame && *frame->symbol)
+        buffer_add_text(name, frame->symbol);
+    else
+        buffer_add_format(name, "[%s]",
+                          frame && *frame->object ? frame_object_name(frame) : "unknown");
+    count_add(figures_of_name(&measures->symbols, name), TIMED, sample->weight);
+    measures->sampled += sample->weight;
+}
+
+void measures_observe(struct measures *measures, const struct observation *observation)
+{
+    const struct event *event = observation->event;
+
+    scoring_observe(&measures->scoring, observation);
+    if (event->kind == EVENT_CALL && observation->selected)
+        add_call(measures, observation);
+    else if (event->kind == EVENT_SAMPLE && !(event->flags & SAMPLE_OFF_CPU))
+        add_sample(measures, EVENT_AS(event_sample, event), observation->stack);
+}

@@ -1,0 +1,88 @@
+#include "report/scoring.h"
+
+#include "event/event.h"
+#include "model/traffic.h"
+
+const char *const score_key_names[SCORE_KEYS] = {
+    [SCORE_SYSCALLS] = "syscalls",
+    [SCORE_KERNEL_TICKS] = "kernel_ticks",
+    [SCORE_USER_TICKS] = "user_ticks",
+    [SCORE_READ_BYTES] = "read_bytes",
+    [SCORE_WRITTEN_BYTES] = "written_bytes",
+    [SCORE_TRANSMITTED_BYTES] = "transmitted_bytes",
+    [SCORE_RECEIVED_BYTES] = "received_bytes",
+    [SCORE_POLLING] = "polling",
+    [SCORE_TOTAL] = "score",
+    [SCORE_REGULAR_FILE_BYTES] = "regular_file_bytes",
+    [SCORE_NETWORK_BYTES] = "network_bytes",
+};
+
+uint32_t scoring_wants(const struct report_options *options)
+{
+    return WANT_ALL_CALLS | WANT_TRAFFIC |
+           (options->formula == FORMULA_TUNED ? WANT_FILE_KINDS : 0);
+}
+
+enum score_key score_key_of_transfer(const struct transfer *end)
+{
+    if (end->kind == FILE_SOCKET)
+        return end->outward ? SCORE_TRANSMITTED_BYTES : SCORE_RECEIVED_BYTES;
+    return end->outward ? SCORE_WRITTEN_BYTES : SCORE_READ_BYTES;
+}
+
+static void add_transfer(struct scoring *scoring, const struct transfer *end)
+{
+    scoring->counts[score_key_of_transfer(end)] += end->bytes;
+    if (end->kind == FILE_SOCKET) {
+        scoring->counts[SCORE_NETWORK_BYTES] += end->network_bytes + end->unplaced_bytes;
+        scoring->unplaced += end->unplaced_bytes;
+    } else if (end->kind == FILE_REGULAR) {
+        scoring->counts[SCORE_REGULAR_FILE_BYTES] += end->bytes;
+    } else if (end->kind == FILE_UNKNOWN) {
+        scoring->unsorted += end->bytes;
+    }
+}
+
+static void add_call(struct scoring *scoring, const struct event_call *call,
+                     const struct call_row *row)
+{
+    struct evidence evidence = evidence_of_call(call);
+    struct traffic traffic;
+
+    scoring->counts[SCORE_SYSCALLS]++;
+    polling_add_call(&scoring->polling, call, row, &evidence);
+    traffic_measure(call, row, &evidence, &traffic);
+    for (unsigned i = 0; i < traffic.count; i++)
+        add_transfer(scoring, &traffic.ends[i]);
+    scoring->incomplete += traffic.incomplete;
+}
+
+void scoring_observe(struct scoring *scoring, const struct observation *observation)
+{
+    const struct event *event = observation->event;
+
+    if (event->kind == EVENT_CALL) {
+        add_call(scoring, EVENT_AS(event_call, event), observation->row);
+    } else if (event->kind == EVENT_SIGNAL) {
+        polling_add_signal(&scoring->polling, EVENT_AS(event_signal, event));
+    } else if (event->kind == EVENT_CPU) {
+        scoring->counts[SCORE_USER_TICKS] += EVENT_AS(event_cpu, event)->user_ticks;
+        scoring->counts[SCORE_KERNEL_TICKS] += EVENT_AS(event_cpu, event)->kernel_ticks;
+    }
+}
+
+uint64_t scoring_figure(const struct scoring *scoring, enum score_key key, enum formula formula)
+{
+    const uint64_t *counts = scoring->counts;
+
+    if (key == SCORE_POLLING)
+        return polling_timeouts(&scoring->polling);
+    if (key != SCORE_TOTAL)
+        return counts[key];
+    if (formula == FORMULA_TUNED)
+        return counts[SCORE_SYSCALLS] + 4 * polling_timeouts(&scoring->polling) +
+               counts[SCORE_REGULAR_FILE_BYTES] / 5000 + 25 * counts[SCORE_NETWORK_BYTES];
+    return counts[SCORE_KERNEL_TICKS] + 2 * counts[SCORE_USER_TICKS] +
+           10 * (counts[SCORE_READ_BYTES] + counts[SCORE_WRITTEN_BYTES]) +
+           counts[SCORE_TRANSMITTED_BYTES] + counts[SCORE_RECEIVED_BYTES];
+}
