@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Higher descriptors are not remembered, which bounds the table. */
-enum { MAX_REMEMBERED = 1 << 18, RANGE_UNSHARE = 1 << 1 };
+enum { MAX_REMEMBERED = 1 << 18 };
 
 /* A path and then a socket's endpoints, shared by every copy of an entry. */
 struct texts {

@@ -7,6 +7,9 @@
 #include "abi/call.h"
 #include "event/evidence.h"
 
+/* Of close_range. Older headers lack it. */
+enum { RANGE_UNSHARE = 1 << 1 };
+
 struct descriptors;
 
 struct descriptors *descriptors_create(void);

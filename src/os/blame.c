@@ -217,16 +217,13 @@ static void follow_path(struct walk *walk)
 static bool find_start(struct walk *walk)
 {
     const struct blame_question *question = walk->question;
-    char entry[PROCFS_PATH_SIZE] = "cwd";
 
     if (!enter_entry(&walk->root, question->tid, "root"))
         return false;
     if (question->path[0] == '/')
         return enter_entry(&walk->here, question->tid, "root");
-    if (question->directory != AT_FDCWD)
-        snprintf(entry, sizeof entry, "fd/%d", question->directory);
     walk->blame->moved_on =
-        !enter_entry(&walk->here, question->tid, entry) ||
+        !enter_entry(&walk->here, question->tid, procfs_fd(question->directory).name) ||
         (question->directory_inode && walk->here.file.stx_ino != question->directory_inode);
     return !walk->blame->moved_on;
 }

@@ -13,7 +13,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { ENTRY_SIZE = 24, PROTOCOL_SIZE = 32 };
+enum { PROTOCOL_SIZE = 32 };
 
 static uint16_t port_of(const struct sockaddr_storage *address)
 {
@@ -86,14 +86,12 @@ static void add_netlink_ends(struct buffer *out, const struct socket_ends *ends)
 
 static void describe_socket(const struct socket_place *place, struct buffer *out)
 {
-    char entry[ENTRY_SIZE];
     char path[PROCFS_PATH_SIZE];
     char protocol[PROTOCOL_SIZE] = "";
     struct socket_ends ends;
 
-    snprintf(entry, sizeof entry, "fd/%d", place->fd);
-    if (getxattr(procfs_path(path, place->tid, entry), "system.sockprotoname", protocol,
-                 sizeof protocol - 1) <= 0)
+    if (getxattr(procfs_path(path, place->tid, procfs_fd(place->fd).name), "system.sockprotoname",
+                 protocol, sizeof protocol - 1) <= 0)
         return;
     buffer_add_format(out, "%s:[", protocol);
     size_t start = out->size;
@@ -114,10 +112,8 @@ static void describe_socket(const struct socket_place *place, struct buffer *out
 static void describe_pidfd(const struct socket_place *place, struct buffer *out)
 {
     SCOPED_BUFFER info = {0};
-    char entry[ENTRY_SIZE];
 
-    snprintf(entry, sizeof entry, "fdinfo/%d", place->fd);
-    long pid = procfs_read(place->tid, entry, &info)
+    long pid = procfs_read(place->tid, procfs_fdinfo(place->fd).name, &info)
                    ? strtol(procfs_field(info.data, "Pid"), NULL, 10)
                    : 0;
 

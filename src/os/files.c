@@ -10,16 +10,6 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { ENTRY_SIZE = 24 };
-
-static const char *entry_of(char entry[ENTRY_SIZE], int fd)
-{
-    if (fd == AT_FDCWD)
-        return "cwd";
-    snprintf(entry, ENTRY_SIZE, "fd/%d", fd);
-    return entry;
-}
-
 /* These all share one inode, which some kernels call a regular file. */
 static enum file_kind kind_by_name(pid_t tid, const char *entry, enum file_kind otherwise)
 {
@@ -55,14 +45,13 @@ static enum file_kind kind_by_mode(unsigned mode)
 
 bool files_identify(pid_t tid, int fd, struct file_facts *facts)
 {
-    char room[ENTRY_SIZE];
     char path[PROCFS_PATH_SIZE];
-    const char *entry = entry_of(room, fd);
+    struct procfs_entry entry = procfs_fd(fd);
     struct statx file;
 
     /* Asking a FUSE server could hang us both: it may be the tracee that we hold stopped. */
-    if (statx(AT_FDCWD, procfs_path(path, tid, entry), AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO,
-              &file) != 0)
+    if (statx(AT_FDCWD, procfs_path(path, tid, entry.name), AT_STATX_DONT_SYNC,
+              STATX_TYPE | STATX_INO, &file) != 0)
         return false;
     *facts = (struct file_facts){
         .kind = kind_by_mode(file.stx_mode),
@@ -71,18 +60,17 @@ bool files_identify(pid_t tid, int fd, struct file_facts *facts)
         .device_minor = file.stx_rdev_minor,
     };
     if (facts->kind == FILE_OTHER || (facts->kind == FILE_REGULAR && file.stx_dev_major == 0))
-        facts->kind = kind_by_name(tid, entry, facts->kind);
+        facts->kind = kind_by_name(tid, entry.name, facts->kind);
     return true;
 }
 
 bool files_is_read_only(pid_t tid, int fd)
 {
-    char entry[ENTRY_SIZE];
     char path[PROCFS_PATH_SIZE];
     struct stat link;
 
     /* The link's own permissions are the descriptor's access mode. */
-    return lstat(procfs_path(path, tid, entry_of(entry, fd)), &link) == 0 &&
+    return lstat(procfs_path(path, tid, procfs_fd(fd).name), &link) == 0 &&
            !(link.st_mode & S_IWUSR);
 }
 
@@ -99,15 +87,14 @@ static bool is_unlinked(pid_t tid, const char *entry)
 void files_add_path(pid_t tid, int fd, struct file_facts *facts, struct buffer *room)
 {
     static const char mark[] = " (deleted)";
-    char entry_room[ENTRY_SIZE];
-    const char *entry = entry_of(entry_room, fd);
+    struct procfs_entry entry = procfs_fd(fd);
 
-    if (!procfs_read_link(tid, entry, room))
+    if (!procfs_read_link(tid, entry.name, room))
         return;
     facts->path = room->data;
     facts->path_size = room->size;
     if (room->size > strlen(mark) && strcmp(room->data + room->size - strlen(mark), mark) == 0 &&
-        is_unlinked(tid, entry)) {
+        is_unlinked(tid, entry.name)) {
         facts->path_size -= strlen(mark);
         facts->flags |= FILE_DELETED;
     }

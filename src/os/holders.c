@@ -9,17 +9,14 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-enum { ENTRY_SIZE = 24 };
-
 bool holders_identify(pid_t tid, int fd, struct file_id *file)
 {
-    char entry[ENTRY_SIZE];
     char path[PROCFS_PATH_SIZE];
     struct statx found;
 
-    snprintf(entry, sizeof entry, "fd/%d", fd);
     /* The file's server may be the very thing that hangs. */
-    if (statx(AT_FDCWD, procfs_path(path, tid, entry), AT_STATX_DONT_SYNC, STATX_INO, &found) != 0)
+    if (statx(AT_FDCWD, procfs_path(path, tid, procfs_fd(fd).name), AT_STATX_DONT_SYNC, STATX_INO,
+              &found) != 0)
         return false;
     *file = (struct file_id){makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_ino};
     return true;
@@ -46,10 +43,7 @@ void holders_gather(struct buffer *holders)
 
 static bool read_info(const struct holder *holder, struct buffer *info)
 {
-    char entry[ENTRY_SIZE];
-
-    snprintf(entry, sizeof entry, "fdinfo/%d", holder->fd);
-    return procfs_read(holder->pid, entry, info);
+    return procfs_read(holder->pid, procfs_fdinfo(holder->fd).name, info);
 }
 
 bool holder_can(const struct holder *holder, bool write)

@@ -39,6 +39,23 @@ const char *procfs_path(char path[PROCFS_PATH_SIZE], pid_t tid, const char *entr
     return path;
 }
 
+struct procfs_entry procfs_fd(int fd)
+{
+    struct procfs_entry entry = {"cwd"};
+
+    if (fd != AT_FDCWD)
+        snprintf(entry.name, sizeof entry.name, "fd/%d", fd);
+    return entry;
+}
+
+struct procfs_entry procfs_fdinfo(int fd)
+{
+    struct procfs_entry entry;
+
+    snprintf(entry.name, sizeof entry.name, "fdinfo/%d", fd);
+    return entry;
+}
+
 bool procfs_read_path(const char *path, struct buffer *out)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -210,6 +227,32 @@ struct id_list procfs_threads(pid_t pid)
 
     snprintf(path, sizeof path, "/proc/%d/task", pid);
     return procfs_numbered_entries(path);
+}
+
+bool procfs_family_has(const struct buffer *family, pid_t pid)
+{
+    const pid_t *members = (const void *)family->data;
+
+    for (size_t i = 0; i < family->size / sizeof pid; i++)
+        if (members[i] == pid)
+            return true;
+    return false;
+}
+
+void procfs_add_descendants(struct buffer *family)
+{
+    struct id_list all = procfs_numbered_entries("/proc");
+    struct procfs_stat stat;
+
+    /* A child may have a lower id than its parent. */
+    for (size_t known = 0; known != family->size;) {
+        known = family->size;
+        for (const pid_t *pid = all.ids; pid < all.ids + all.count; pid++)
+            if (*pid != getpid() && !procfs_family_has(family, *pid) &&
+                procfs_process_stat(*pid, &stat) && procfs_family_has(family, stat.parent))
+                buffer_add(family, pid, sizeof *pid);
+    }
+    free(all.ids);
 }
 
 bool procfs_limits_address_space(pid_t tid)

@@ -47,6 +47,15 @@ bool procfs_is_closed_to_us(pid_t tid);
 
 /* The path of one thread's entry, which unlike its process's outlives the leader. */
 const char *procfs_path(char path[PROCFS_PATH_SIZE], pid_t tid, const char *entry);
+
+struct procfs_entry {
+    char name[sizeof "fdinfo/-2147483648"];
+};
+
+/* A descriptor's link, which for AT_FDCWD is the working directory's; and its information. */
+struct procfs_entry procfs_fd(int fd);
+struct procfs_entry procfs_fdinfo(int fd);
+
 /* These replace the contents of the buffer, and end it with a NUL that is not counted. */
 bool procfs_read_path(const char *path, struct buffer *out);
 bool procfs_read(pid_t tid, const char *entry, struct buffer *out);
@@ -65,6 +74,9 @@ const char *procfs_field(const char *text, const char *key);
 /* The caller frees the ids. */
 struct id_list procfs_numbered_entries(const char *directory);
 struct id_list procfs_threads(pid_t pid);
+/* Appends to an array of pids those of their descendants that it lacks, other than ourselves. */
+void procfs_add_descendants(struct buffer *family);
+bool procfs_family_has(const struct buffer *family, pid_t pid);
 
 /* Whether it has, or may have, an RLIMIT_AS. */
 bool procfs_limits_address_space(pid_t tid);

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "os/net_table.h"
 #include "os/procfs.h"
 #include "sctrace/event.h"
 
@@ -52,39 +53,25 @@ static int borrow(const struct socket_place *place)
     return fd;
 }
 
-/* An address in /proc/net is 32-bit words in host order, a colon and the port. */
-static void parse_listed_address(const char *text, int family, struct sockaddr_storage *out)
+static void set_address(const struct net_end *end, int family, struct sockaddr_storage *out)
 {
-    enum { WORD_DIGITS = 8 };
     struct sockaddr_in *four = (void *)out;
     struct sockaddr_in6 *six = (void *)out;
-    uint32_t *words = family == AF_INET ? &four->sin_addr.s_addr : six->sin6_addr.s6_addr32;
-    size_t count = family == AF_INET ? 1 : 4;
 
-    if (strcspn(text, ":") != count * WORD_DIGITS || !text[count * WORD_DIGITS])
-        return;
-    for (size_t i = 0; i < count; i++, text += WORD_DIGITS) {
-        char digits[WORD_DIGITS + 1] = "";
-
-        words[i] = (uint32_t)strtoul(memcpy(digits, text, WORD_DIGITS), NULL, 16);
-    }
-    four->sin_port = htons((uint16_t)strtoul(text + 1, NULL, 16));
-    out->ss_family = four->sin_port ? (sa_family_t)family : AF_UNSPEC;
+    if (family == AF_INET)
+        four->sin_addr.s_addr = end->words[3];
+    else
+        memcpy(&six->sin6_addr, end->words, sizeof end->words);
+    four->sin_port = htons(end->port);
+    out->ss_family = end->port ? (sa_family_t)family : AF_UNSPEC;
 }
 
 static bool find_in_table(char *table, uint64_t inode, struct socket_ends *ends)
 {
-    enum { LOCAL = 1, PEER = 2, INODE = 9, COLUMNS };
-
-    for (char *line; (line = strsep(&table, "\n"));) {
-        char *columns[COLUMNS];
-        char *state = NULL;
-
-        for (int i = 0; i < COLUMNS; i++)
-            columns[i] = strtok_r(i ? NULL : line, " ", &state);
-        if (columns[INODE] && strtoull(columns[INODE], NULL, 10) == inode) {
-            parse_listed_address(columns[LOCAL], ends->family, &ends->local);
-            parse_listed_address(columns[PEER], ends->family, &ends->peer);
+    for (struct net_row row; net_table_next(&table, &row);) {
+        if (row.inode == inode) {
+            set_address(&row.local, ends->family, &ends->local);
+            set_address(&row.remote, ends->family, &ends->peer);
             return true;
         }
     }
@@ -155,14 +142,13 @@ uint16_t socket_flags(const struct socket_ends *ends)
 
 uint16_t socket_netlink_flags(const struct socket_place *place)
 {
-    char entry[sizeof "fd/-2147483648"];
     char path[PROCFS_PATH_SIZE];
     char name[sizeof "NETLINK"] = "";
     int protocol = -1;
 
     /* One call settles it for the many sockets that are something else. */
-    snprintf(entry, sizeof entry, "fd/%d", place->fd);
-    getxattr(procfs_path(path, place->tid, entry), "system.sockprotoname", name, sizeof name);
+    getxattr(procfs_path(path, place->tid, procfs_fd(place->fd).name), "system.sockprotoname", name,
+             sizeof name);
     int fd = memcmp(name, "NETLINK", sizeof name) == 0 ? borrow(place) : -1;
 
     if (fd < 0)

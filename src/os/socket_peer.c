@@ -1,6 +1,7 @@
 #include "os/socket_peer.h"
 
 #include "base/array.h"
+#include "os/net_table.h"
 #include "os/procfs.h"
 
 #include <fcntl.h>
@@ -89,18 +90,6 @@ static bool is_sought(const struct listener_search *search, uint64_t inode, cons
     return has_word(inode, UDIAG_SHOW_ICONS, UNIX_DIAG_ICONS, search->queued_socket);
 }
 
-/* Splits off that many columns. What is left of the line stays in it. */
-static bool split(char **line, char **columns, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (!*line)
-            return false;
-        *line += strspn(*line, " ");
-        columns[i] = strsep(line, " ");
-    }
-    return true;
-}
-
 static uint64_t find_unix_listener(pid_t tid, const struct listener_search *search)
 {
     enum { FLAGS = 3, INODE = 6, COLUMNS };
@@ -109,7 +98,7 @@ static uint64_t find_unix_listener(pid_t tid, const struct listener_search *sear
 
     procfs_read(tid, "net/unix", &table);
     for (char *rest = table.data, *line; (line = strsep(&rest, "\n"));) {
-        if (!split(&line, columns, COLUMNS) ||
+        if (!net_table_split(&line, columns, COLUMNS) ||
             !(strtoul(columns[FLAGS], NULL, 16) & UNIX_LISTENING))
             continue;
         uint64_t inode = strtoull(columns[INODE], NULL, 10);
@@ -142,65 +131,41 @@ uint64_t socket_unix_listener(pid_t tid, const char *name, size_t size)
 
 /* One end of a connection: the port, and the address's last word, which IPv4 and its mapping into
  * IPv6 share. */
-struct tcp_end {
-    unsigned long address;
-    unsigned long port;
-};
-
-struct tcp_row {
-    struct tcp_end local;
-    struct tcp_end remote;
-    uint64_t inode;
-    bool listens;
-};
-
-static struct tcp_end parse_end(const char *text)
-{
-    enum { WORD_DIGITS = 8 };
-    const char *colon = strchr(text, ':');
-
-    if (!colon || colon - text < WORD_DIGITS)
-        return (struct tcp_end){0};
-    return (struct tcp_end){strtoul(colon - WORD_DIGITS, NULL, 16), strtoul(colon + 1, NULL, 16)};
-}
-
 static void read_tcp_rows(pid_t tid, const char *entry, struct buffer *rows)
 {
-    enum { LOCAL = 1, REMOTE = 2, STATE = 3, INODE = 9, COLUMNS };
     SCOPED_BUFFER table = {0};
-    char *columns[COLUMNS];
+    struct net_row row;
 
     procfs_read(tid, entry, &table);
-    for (char *rest = table.data, *line; (line = strsep(&rest, "\n"));) {
-        if (!split(&line, columns, COLUMNS))
-            continue;
-        struct tcp_row row = {parse_end(columns[LOCAL]), parse_end(columns[REMOTE]),
-                              strtoull(columns[INODE], NULL, 10),
-                              strtoul(columns[STATE], NULL, 16) == TCP_LISTENING};
-
+    for (char *rest = table.data; net_table_next(&rest, &row);)
         buffer_add(rows, &row, sizeof row);
-    }
 }
 
-static bool is_same_end(struct tcp_end first, struct tcp_end second)
+/* The last word is the same for an IPv4 address and for its IPv6 form. */
+static uint32_t address_of(struct net_end end)
 {
-    return first.address == second.address && first.port == second.port;
+    return end.words[3];
 }
 
-static uint64_t find_tcp_peer(const struct tcp_row *rows, size_t count, const struct tcp_row *own,
+static bool is_same_end(struct net_end first, struct net_end second)
+{
+    return address_of(first) == address_of(second) && first.port == second.port;
+}
+
+static uint64_t find_tcp_peer(const struct net_row *rows, size_t count, const struct net_row *own,
                               bool *unaccepted)
 {
     /* With a full queue there is no row for the other end, and only the address shows it local. */
-    bool local = own->local.address == own->remote.address;
+    bool local = address_of(own->local) == address_of(own->remote);
     uint64_t listener = 0;
 
-    for (const struct tcp_row *row = rows; row < rows + count; row++) {
+    for (const struct net_row *row = rows; row < rows + count; row++) {
         if (is_same_end(row->local, own->remote) && is_same_end(row->remote, own->local)) {
             if (row->inode)
                 return row->inode;
             local = true;
-        } else if (row->listens && row->local.port == own->remote.port &&
-                   (!row->local.address || row->local.address == own->remote.address)) {
+        } else if (row->state == TCP_LISTENING && row->local.port == own->remote.port &&
+                   (!address_of(row->local) || address_of(row->local) == address_of(own->remote))) {
             listener = row->inode;
         }
     }
@@ -219,7 +184,7 @@ uint64_t socket_peer(pid_t tid, uint64_t inode, bool *unaccepted)
     read_tcp_rows(tid, "net/tcp", &table);
     read_tcp_rows(tid, "net/tcp6", &table);
 
-    const struct tcp_row *rows = (const void *)table.data;
+    const struct net_row *rows = (const void *)table.data;
     size_t count = table.size / sizeof *rows;
 
     for (size_t i = 0; i < count; i++)

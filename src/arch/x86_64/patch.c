@@ -1,10 +1,12 @@
 #include "arch/patch.h"
 
+#include "event/event.h"
+
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 
-enum { CAPABILITY_FSGSBASE = 1 << 1, RESTART_THROUGH_BLOCK = -516 };
+enum { CAPABILITY_FSGSBASE = 1 << 1 };
 
 const uint8_t patch_call_instruction[SITE_SIZE] = {0x0f, 0x05};
 
@@ -130,7 +132,7 @@ enum stub_place patch_leave_stub(struct registers *registers, uint64_t offset,
     restore_frame(registers, frame);
     if (offset == labels->gate && raw->rax == SYS_restart_syscall) {
         /* The kernel woke the thread for nothing, and was about to take the wait up again. */
-        registers_set_result(registers, RESTART_THROUGH_BLOCK);
+        registers_set_result(registers, -ERESTART_RESTARTBLOCK);
     } else if (offset <= labels->gate || offset >= labels->noted) {
         if (!frame->returned) {
             raw->rax = frame->number;

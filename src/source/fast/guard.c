@@ -13,7 +13,6 @@
 #include <sys/prctl.h>
 #include <sys/shm.h>
 
-enum { RANGE_UNSHARE = 1 << 1 };
 enum { ARCH_SET_GS = 0x1001, ARCH_GET_GS = 0x1004, ARCH_SHADOW_STACK_ENABLE = 0x5001 };
 
 enum concern {

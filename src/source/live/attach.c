@@ -68,34 +68,22 @@ static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct er
     return !refused && (reached || explain(named, named, ESRCH, error));
 }
 
-static bool contains(const struct buffer *pids, pid_t pid)
-{
-    for (size_t at = 0; at < pids->size; at += sizeof pid)
-        if (memcmp(pids->data + at, &pid, sizeof pid) == 0)
-            return true;
-    return false;
-}
-
+/* Until a process is seized, it may make children that we do not get. */
 static void seize_descendants(struct trace *trace, struct buffer *family)
 {
-    for (size_t known = 0; known != family->size;) {
-        struct id_list all = procfs_numbered_entries("/proc");
+    size_t seized;
 
-        known = family->size;
-        for (size_t i = 0; i < all.count; i++) {
-            pid_t pid = all.ids[i];
-            struct procfs_stat stat;
+    do {
+        seized = family->size;
+        procfs_add_descendants(family);
+        for (size_t i = seized / sizeof(pid_t); i < family->size / sizeof(pid_t); i++) {
+            pid_t pid = ((const pid_t *)(void *)family->data)[i];
             struct error error;
 
-            if (pid == getpid() || contains(family, pid) || !procfs_process_stat(pid, &stat) ||
-                !contains(family, stat.parent) || is_ours(pid))
-                continue;
-            buffer_add(family, &pid, sizeof pid);
-            if (!seize_process(trace, pid, pid, &error) && !has_ended(pid))
+            if (!is_ours(pid) && !seize_process(trace, pid, pid, &error) && !has_ended(pid))
                 notice("%s", error.text);
         }
-        free(all.ids);
-    }
+    } while (family->size != seized);
 }
 
 /* The kernel keeps only the start of a long name. */
@@ -169,7 +157,7 @@ bool attach_all(struct trace *trace, struct error *error)
             return explain(named, named, ESRCH, error);
         if (!seize_process(trace, named, status.pid, error))
             return false;
-        if (!contains(&family, status.pid))
+        if (!procfs_family_has(&family, status.pid))
             buffer_add(&family, &status.pid, sizeof status.pid);
         add_program_name(&names, status.pid);
     }

@@ -55,17 +55,15 @@ static void add_process(struct scene *scene, pid_t pid)
 
 static void add_descendants(struct scene *scene)
 {
-    struct id_list all = procfs_numbered_entries("/proc");
-    struct procfs_stat stat;
+    SCOPED_BUFFER family = {0};
 
-    for (size_t known = 0; known != scene->threads.size;) {
-        known = scene->threads.size;
-        for (size_t i = 0; i < all.count; i++)
-            if (all.ids[i] != getpid() && procfs_process_stat(all.ids[i], &stat) &&
-                has_process(scene, stat.parent))
-                add_process(scene, all.ids[i]);
+    FOR_EACH_SEEN (thread, scene) {
+        if (!procfs_family_has(&family, thread->pid))
+            buffer_add(&family, &thread->pid, sizeof thread->pid);
     }
-    free(all.ids);
+    procfs_add_descendants(&family);
+    for (size_t i = 0; i < family.size / sizeof(pid_t); i++)
+        add_process(scene, ((const pid_t *)(void *)family.data)[i]);
 }
 
 static bool add_named(struct scene *scene, pid_t named, struct error *error)
