@@ -92,6 +92,7 @@ replays_alike() {
 #   sh -c 'dd if=/dev/zero of=/dev/null bs=1 count=60 status=none; cat /missing; exit 3'
 @test "a recording of format 1 opens whole" {
     kept=$SOURCE/tests/recordings/format-1.sct
+    assert_equal "$(sha256sum <"$kept")" "61e677e0b1b7931b6dea2a916d0d228b9e2c688b6f3368000e09edbff4a8428f  -"
     run -0 --separate-stderr sctrace --from "$kept"
     assert_equal "${#lines[@]} $stderr" "276 "
     assert_match "$output" 'openat\(AT_FDCWD, "/missing", O_RDONLY\) += -1 ENOENT'
@@ -100,4 +101,23 @@ replays_alike() {
     assert_equal "$(jq -c 'select(.type == "score") | [.syscalls, .score]' trace)" '[271,73610]'
     assert_equal "$(jq 'select(.type == "io").rows[] | select(.path == "/dev/zero").read_bytes' trace)" 60
     assert_equal "$(jq -c 'select(.type == "procs").rows | map(.argv[0]) | sort' trace)" '["cat","dd","sh"]'
+    assert_calls trace execve=3 openat=9 read=63 write=64
+    assert_equal "$(jq -c 'select(.type == "summary") | [.errors, .elapsed_ns, .engine, ([.rows[].total_ns] | add)]' trace)" \
+        '[6,116119239,"fast",132471852]'
+    assert_equal "$(jq -c 'select(.type == "procs") | [.rows[].status]' trace)" '[3,0,1]'
+    assert_match "$(jq -c 'select(.type == "states").rows[0]' trace)" '"other sleep".*"total_ns":74171368,.*"wait4"'
+    assert_equal "$(jq 'select(.type == "cache").rows[0].read_bytes' trace)" 7200
+    assert_equal "$(jq -r 'select(.type == "failures").rows[0].path' trace)" /missing
+    run -0 sctrace --from "$kept" -f -ttt -T -y
+    assert_match "$output" '^\[pid  3041\] 1798205054.862689 read\(0</dev/zero>, "\\0", 1\) = 1 <0.002538>$'
+}
+
+@test "each format up to today's has a recording that is kept, and merges with today's" {
+    sctrace --record today true
+    for version in $(seq "$(od -An -tu4 -j8 -N4 today)"); do
+        kept=$SOURCE/tests/recordings/format-$version.sct
+        assert_equal "$(($(od -An -tu4 -j8 -N4 "$kept")))" "$version"
+        run -0 sctrace --from "$kept" today -c
+        run -0 sctrace --compare "$kept" today
+    done
 }

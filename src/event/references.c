@@ -27,6 +27,7 @@ static const struct place ids_in_events[] = {
 
 static const struct place ids_in_chunks[] = {
     {CHUNK_STACK, offsetof(struct chunk_stack, stack), DEFINED_STACK},
+    {CHUNK_LOCK, offsetof(struct chunk_lock, frame), DEFINED_FRAME},
 };
 
 /* Besides that of the head. */

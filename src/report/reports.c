@@ -132,6 +132,8 @@ void reports_visit(struct reports *reports, const struct model *model, bool fina
     for (size_t i = 0; i < reports->count; i++) {
         struct sheet sheet = {.type = reports->chosen[i].report->type, .final = final};
 
+        if (!reports->chosen[i].report->fill)
+            continue;
         reports->chosen[i].report->fill(reports->chosen[i].state, model, &sheet);
         visit(context, &sheet);
         sheet_free(&sheet);
