@@ -225,6 +225,7 @@ enum frame_flag {
     FRAME_WRAPPER = 1 << 0, /* in a C or language runtime, which acts for the code that called it */
     FRAME_SIGNAL = 1 << 1,  /* where a signal handler returns to */
     FRAME_KERNEL = 1 << 2,
+    FRAME_INLINED = 1 << 3, /* into the next frame, whose offset it has; only with WANT_LINES */
 };
 
 /* Defines a place in code or data, before the first event that names it. It has no task. */
@@ -294,6 +295,8 @@ enum wait_flag {
     WAIT_TIMED = 1 << 0,
     WAIT_STEADY = 1 << 1, /* the thread did not run at all while the snapshot was taken */
     WAIT_OWNER_GONE = 1 << 2,
+    WAIT_STOPPED_FOR_STACK = 1 << 3,
+    WAIT_LEFT_ASLEEP = 1 << 4, /* its stack is short, because a stop could have ended the wait */
 };
 
 struct wait_party {
@@ -308,7 +311,8 @@ struct event_wait {
     uint64_t object; /* a lock's address, or a file's inode */
     uint16_t kind;
     uint8_t state; /* the letter in /proc */
-    uint8_t reserved[5];
+    uint8_t reserved;
+    uint32_t stack; /* or 0 */
     /* To the end of the event, a struct wait_party for each thread that could end the wait. */
 };
 

@@ -14,6 +14,7 @@ struct frame_registers {
     uint8_t word_size;
     uint8_t stack_pointer; /* an index of the values */
     uint8_t frame_pointer;
+    uint8_t link_register; /* where a call leaves its return address; 0 if it is pushed */
 };
 
 /* With no value known but the stack pointer. */
@@ -23,6 +24,16 @@ struct frame_registers frame_of_registers(const struct registers *registers);
 /* What to ask of perf_event_open in sample_regs_user, and the frame of a sample's values. */
 uint64_t frame_sample_mask(void);
 struct frame_registers frame_of_sample(const uint64_t *values, bool is_32_bit);
+
+/* Where the kernel has saved the interrupted code's registers, as offsets from the stack pointer
+ * that a signal handler returns with. */
+struct signal_context {
+    uint16_t instruction;
+    uint16_t values[FRAME_REGISTER_COUNT];
+};
+
+/* For a function of the vDSO that a handler returns to, and that has no unwind table. */
+bool frame_find_signal_context(const char *function, struct signal_context *context);
 
 /* A saved return address, without the bits that sign it. */
 uint64_t frame_code_address(uint64_t saved);

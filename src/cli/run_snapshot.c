@@ -7,12 +7,18 @@
 int run_snapshot(struct options *options)
 {
     const struct live_options *live = &options->live;
+    enum stack_level stacks = options->reports.stacks;
+    struct snapshot_options snapshot = {
+        .pids = live->pids,
+        .pid_count = live->pid_count,
+        .string_limit = live->string_limit,
+        .wants = (stacks ? WANT_STACKS : 0) | (stacks == STACKS_LINES ? WANT_LINES : 0),
+        .frame_limit = live->frame_limit,
+    };
     SCOPED_BUFFER events = {0};
     struct error error;
     struct pipeline *pipeline =
-        snapshot_take(live->pids, live->pid_count, live->string_limit, &events, &error)
-            ? pipeline_open(options, &error)
-            : NULL;
+        snapshot_take(&snapshot, &events, &error) ? pipeline_open(options, &error) : NULL;
 
     if (!pipeline) {
         notice("%s", error.text);

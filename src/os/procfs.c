@@ -14,7 +14,14 @@
 #include <unistd.h>
 
 /* The numbers that proc(5) gives to the fields of stat. */
-enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_USER = 14, STAT_KERNEL = 15, STAT_CPU = 39 };
+enum {
+    STAT_STATE = 3,
+    STAT_PARENT = 4,
+    STAT_USER = 14,
+    STAT_KERNEL = 15,
+    STAT_START = 22,
+    STAT_CPU = 39
+};
 enum { READ_SIZE = 4096 };
 
 bool procfs_check(struct error *error)
@@ -171,6 +178,8 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
             stat->user_ticks = value;
         } else if (number == STAT_KERNEL) {
             stat->kernel_ticks = value;
+        } else if (number == STAT_START) {
+            stat->start_ticks = value;
         } else if (number == STAT_CPU) {
             stat->cpu = (int)value;
             return true;

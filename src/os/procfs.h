@@ -33,6 +33,7 @@ struct procfs_stat {
     int cpu; /* where it last ran */
     uint64_t user_ticks;
     uint64_t kernel_ticks;
+    uint64_t start_ticks; /* since the machine booted */
 };
 
 struct id_list {

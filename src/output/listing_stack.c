@@ -62,7 +62,9 @@ void listing_add_stack_json(const struct listing_line *line)
         add_known_text(out, "object", frame->object);
         json_unsigned(out, "offset", frame->offset);
         add_known_text(out, "symbol", frame->symbol);
-        if (*frame->symbol)
+        if (frame->flags & FRAME_INLINED)
+            json_boolean(out, "inlined", true);
+        else if (*frame->symbol)
             json_unsigned(out, "symbol_offset", frame->symbol_offset);
         if (line->options->source_lines && *frame->source) {
             add_known_text(out, "file", frame->source);

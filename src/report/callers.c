@@ -5,7 +5,7 @@
 #include "report/report.h"
 #include "sink/stack_text.h"
 
-enum { CALLS, ERRORS, BYTES, TIME, CALLER, SUBJECT, OBJECT, COLUMNS };
+enum { CALLS, ERRORS, BYTES, TIME, NAME, CALLER, PATH, OBJECT, COLUMNS };
 
 struct site {
     const struct frame *frame;
@@ -80,7 +80,8 @@ static void add_row(struct table *table, struct path_row *row)
     cell_set_number(&cells[BYTES], site->share.bytes);
     cell_set_number(&cells[TIME], site->share.time_ns);
     cell_set_text(&cells[CALLER], row->path);
-    cell_set_bytes(&cells[SUBJECT], row->path + row->tag, row->path_size - row->tag);
+    cell_set_bytes(&cells[NAME], row->path + row->tag, row->path_size - row->tag);
+    cell_set_bytes(&cells[PATH], row->path + row->tag, row->path_size - row->tag);
     cell_set_text(&cells[OBJECT], site->frame ? site->frame->object : "");
 }
 
@@ -92,13 +93,15 @@ void callers_add_table(const struct callers *callers, struct sheet *sheet,
                              {"errors", "errors", CELL_FAILURES, 0},
                              {NULL, NULL, CELL_BYTES, 0},
                              {"total_ns", "time", CELL_DURATION, 0},
-                             {"caller", "caller", CELL_PATH, 0},
                              {"name", "call", CELL_TEXT, 0},
+                             {"caller", "caller", CELL_PATH, 0},
+                             {NULL, NULL, CELL_PATH, 0},
                              {"object", NULL, CELL_PATH, 0}},
         [CALLERS_BY_FILE] = {{"calls", "calls", CELL_COUNT, 0},
                              {"errors", NULL, CELL_FAILURES, 0},
                              {"bytes", "bytes", CELL_BYTES, 0},
                              {"total_ns", "time", CELL_DURATION, 0},
+                             {NULL, NULL, CELL_TEXT, 0},
                              {"caller", "caller", CELL_PATH, 0},
                              {"path", "file", CELL_PATH, 0},
                              {"object", NULL, CELL_PATH, 0}},

@@ -5,6 +5,7 @@
 #include "event/start.h"
 #include "report/report.h"
 #include "report/wait_words.h"
+#include "sink/stack_text.h"
 
 enum { LINE_WIDTH = 80 };
 
@@ -127,9 +128,56 @@ static void add_parties(struct cell *cell, const struct waiting_thread *thread)
             buffer_add(cell->data, &(int64_t){parties[i].tid}, sizeof(int64_t));
 }
 
-enum { TID, PID, THREAD, CALL_NAME, CALL_TEXT, KIND, WAITS_FOR, DEADLOCK, EXPLANATION, COLUMNS };
+enum {
+    TID,
+    PID,
+    THREAD,
+    CALL_NAME,
+    CALL_TEXT,
+    KIND,
+    WAITS_FOR,
+    DEADLOCK,
+    EXPLANATION,
+    FRAMES,
+    COLUMNS
+};
 
-static void add_thread(struct sheet *sheet, struct table *table, struct waiting_thread *thread)
+static void add_stack(struct sheet *sheet, struct cell *names, const struct stack *stack)
+{
+    SCOPED_BUFFER text = {0};
+
+    cell_set_bytes(names, "", 0);
+    for (size_t i = 0; i < stack->depth; i++) {
+        text.size = 0;
+        frame_add_text(stack->frames[i], true, &text);
+        sheet_add_text(sheet, ITEM_CODE, "     > %s", buffer_text(&text));
+        frame_add_label(stack->frames[i], true, names->data);
+        buffer_add_char(names->data, '\0');
+    }
+    if (stack_ending(stack, 0))
+        sheet_add_text(sheet, ITEM_CODE, "     > %s", stack_ending(stack, 0));
+}
+
+static void add_stack_notes(struct sheet *sheet, const struct waiting_thread *threads)
+{
+    size_t stopped = 0;
+    size_t asleep = 0;
+
+    for (const struct waiting_thread *thread = threads; thread; thread = thread->hh.next) {
+        stopped += (thread->wait.head.flags & WAIT_STOPPED_FOR_STACK) != 0;
+        asleep += (thread->wait.head.flags & WAIT_LEFT_ASLEEP) != 0;
+    }
+    if (stopped)
+        sheet_add_text(sheet, ITEM_NOTE, "%zu %s stopped for a moment to read %s.", stopped,
+                       stopped == 1 ? "thread was" : "threads were",
+                       stopped == 1 ? "its stack" : "their stacks");
+    if (asleep)
+        sheet_add_text(sheet, ITEM_NOTE, "%zu %s short, since a stop could have ended the wait.",
+                       asleep, asleep == 1 ? "stack is" : "stacks are");
+}
+
+static void add_thread(struct sheet *sheet, struct table *table, struct waiting_thread *thread,
+                       const struct stack *stack)
 {
     struct cell *row = table_add_row(table, 0, ROW_DATA);
     const char *call = buffer_text(&thread->call);
@@ -141,6 +189,8 @@ static void add_thread(struct sheet *sheet, struct table *table, struct waiting_
     add_wrapped(sheet, buffer_text(&words), 0);
     if (*call)
         sheet_add_text(sheet, ITEM_CODE, "    %s", call);
+    if (stack)
+        add_stack(sheet, &row[FRAMES], stack);
     cell_set_number(&row[TID], (uint32_t)thread->tid);
     cell_set_number(&row[PID], (uint32_t)thread->pid);
     cell_set_text(&row[THREAD], thread->name);
@@ -180,6 +230,7 @@ static void stuck_fill(void *state, const struct model *model, struct sheet *she
         [WAITS_FOR] = {"waits_for", NULL, CELL_NUMBERS, 0},
         [DEADLOCK] = {"deadlock", NULL, CELL_FLAG, 0},
         [EXPLANATION] = {"explanation", NULL, CELL_TEXT, 0},
+        [FRAMES] = {"frames", NULL, CELL_WORDS, 0},
     };
     struct stuck *stuck = state;
     unsigned cycles = wait_graph_solve(stuck->threads);
@@ -198,8 +249,9 @@ static void stuck_fill(void *state, const struct model *model, struct sheet *she
             sheet_add_text(sheet, ITEM_TITLE, "%s", title_of(section, cycles, members, shown == 0));
         for (struct waiting_thread *thread = stuck->threads; thread; thread = thread->hh.next)
             if (section_of(thread, cycles) == section && shown++ < room)
-                add_thread(sheet, table, thread);
+                add_thread(sheet, table, thread, stacks_find(&model->stacks, thread->wait.stack));
     }
+    add_stack_notes(sheet, stuck->threads);
     if (shown > room)
         sheet_add_text(sheet, ITEM_NOTE, "%zu more threads are left out by --rows.", shown - room);
 }

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_DEEDS = 64, SHOWN_DEEDS = 3 };
+enum { MOST_DEEDS = 64, SHOWN_DEEDS = 3, RARE_SHARE = 5 };
 enum { CALLER, WAITER, WORDS };
 
 /* One function's calls of one kind. */
@@ -158,7 +158,10 @@ void work_set_cells(const struct work *work, enum stack_level stacks,
     frame_add_label(work->waiter.frame, with_line, words);
     if (!deed)
         buffer_add_text(words, ", and makes no call between wake-ups");
-    for (int i = 0; deed && i < SHOWN_DEEDS; i++, deed = next_deed(work, deed)) {
+    uint64_t least = deed ? deed->wakeups / RARE_SHARE : 0;
+
+    for (int i = 0; deed && deed->wakeups > least && i < SHOWN_DEEDS;
+         i++, deed = next_deed(work, deed)) {
         buffer_add_format(words, "%s %s in ", i ? "," : "; then", deed->row->name);
         frame_add_label(deed->caller, with_line, words);
         buffer_add_format(words, " (%" PRIu64 ")", deed->wakeups);

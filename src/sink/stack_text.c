@@ -14,7 +14,7 @@ void frame_add_text(const struct frame *frame, bool with_line, struct buffer *ou
     add_escaped(out, *frame->object ? frame->object : "[anonymous]");
     buffer_add_char(out, '(');
     add_escaped(out, frame->symbol);
-    if (*frame->symbol || *frame->object)
+    if (!(frame->flags & FRAME_INLINED) && (*frame->symbol || *frame->object))
         buffer_add_format(out, "+0x%" PRIx64,
                           *frame->symbol ? frame->symbol_offset : frame->offset);
     buffer_add_format(out, ") [0x%" PRIx64 "]", frame->offset);
@@ -23,6 +23,8 @@ void frame_add_text(const struct frame *frame, bool with_line, struct buffer *ou
         add_escaped(out, frame->source);
         buffer_add_format(out, ":%" PRIu32, frame->line);
     }
+    if (frame->flags & FRAME_INLINED)
+        buffer_add_text(out, " (inlined)");
     if (frame->flags & FRAME_SIGNAL)
         buffer_add_text(out, " <signal handler called>");
 }

@@ -1,6 +1,9 @@
 #include "arch/frame.h"
 
 #include <asm/perf_regs.h>
+#include <signal.h>
+#include <stddef.h>
+#include <string.h>
 
 /* Unwind tables and samples both have x0 to x30 and then the stack pointer. */
 enum { ARM_FRAME_POINTER = 11, ARM_STACK_POINTER = 13, ARM_COUNT = 15 };
@@ -11,7 +14,8 @@ struct frame_registers frame_of_pointers(uint64_t instruction, uint64_t stack, b
         {.count = PERF_REG_ARM64_SP + 1,
          .word_size = 8,
          .stack_pointer = PERF_REG_ARM64_SP,
-         .frame_pointer = PERF_REG_ARM64_X29},
+         .frame_pointer = PERF_REG_ARM64_X29,
+         .link_register = PERF_REG_ARM64_LR},
         {.count = ARM_COUNT,
          .word_size = 4,
          .stack_pointer = ARM_STACK_POINTER,
@@ -60,4 +64,14 @@ uint64_t frame_code_address(uint64_t saved)
 
     __asm__("hint #7" : "+r"(address));
     return address;
+}
+
+bool frame_find_signal_context(const char *function, struct signal_context *context)
+{
+    const size_t start = sizeof(siginfo_t) + offsetof(ucontext_t, uc_mcontext.regs);
+
+    for (size_t i = 0; i <= PERF_REG_ARM64_SP; i++)
+        context->values[i] = (uint16_t)(start + i * sizeof(uint64_t));
+    context->instruction = (uint16_t)(start + PERF_REG_ARM64_PC * sizeof(uint64_t));
+    return strcmp(function, "__kernel_rt_sigreturn") == 0;
 }

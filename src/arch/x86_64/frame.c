@@ -3,6 +3,7 @@
 #include "base/array.h"
 
 #include <asm/perf_regs.h>
+#include <string.h>
 
 enum { CODE_SEGMENT_32 = 0x23 };
 
@@ -59,6 +60,19 @@ struct frame_registers frame_of_registers(const struct registers *registers)
     };
 
     return frame_of_sample(values, raw->cs == CODE_SEGMENT_32);
+}
+
+/* Only 32-bit code returns through the vDSO. */
+bool frame_find_signal_context(const char *function, struct signal_context *context)
+{
+    enum { IN_PLAIN_FRAME = 4, IN_FRAME_WITH_INFO = 160, EAX = 44, EIP = 56, GENERAL_COUNT = 8 };
+    bool plain = strcmp(function, "__kernel_sigreturn") == 0;
+    unsigned start = plain ? IN_PLAIN_FRAME : IN_FRAME_WITH_INFO;
+
+    for (unsigned i = 0; i < GENERAL_COUNT; i++)
+        context->values[i] = (uint16_t)(start + EAX - i * sizeof(uint32_t));
+    context->instruction = context->values[GENERAL_COUNT] = (uint16_t)(start + EIP);
+    return plain || strcmp(function, "__kernel_rt_sigreturn") == 0;
 }
 
 uint64_t frame_code_address(uint64_t saved)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "os/code/jit_names.h"
 
 /* A damaged stack has addresses that no reading of /proc will find. */
 #define REST_AFTER_MISS (100 * MILLISECOND)
@@ -10,7 +11,8 @@ struct code_map {
     pid_t pid;
     pid_t tid;
     struct atlas *owner;
-    struct buffer regions; /* in order; each owns its path */
+    struct buffer regions;       /* in order; each owns its path */
+    struct jit_names *jit_names; /* null until they are needed */
     bool stale;
     uint64_t next_miss; /* when an unknown address is next a reason to read /proc */
     UT_hash_handle hh;
@@ -110,6 +112,7 @@ void atlas_forget(struct atlas *atlas, pid_t pid)
         return;
     HASH_DEL(atlas->by_pid, map);
     replace_regions(map, (struct buffer){0});
+    jit_names_free(map->jit_names);
     free(map);
 }
 
@@ -128,8 +131,21 @@ void code_map_invalidate(struct code_map *map)
     map->stale = true;
 }
 
-/* A library may be unloaded, written over and loaded in the same place, so each region is opened
- * anew. That reads no file again unless it has changed. */
+/* A library may be unloaded, written over and loaded in the same place, so a region is opened anew,
+ * which reads no file again unless it has changed. One that is deleted keeps what was read of it.
+ */
+static struct region renew(const struct code_map *map, const struct mapping *mapping)
+{
+    const struct region *old = region_at(&map->regions, index_above(&map->regions, mapping->start));
+    struct region region = {.mapping = *mapping};
+
+    if (old && old->object && old->mapping.inode == mapping->inode &&
+        old->mapping.device == mapping->device && strstr(mapping->path, " (deleted)") &&
+        old->mapping.start - old->mapping.offset == mapping->start - mapping->offset)
+        region = (struct region){*mapping, old->object, old->bias, true};
+    return region;
+}
+
 static void refresh(struct code_map *map)
 {
     SCOPED_MAPS maps = {0};
@@ -142,7 +158,7 @@ static void refresh(struct code_map *map)
         return;
     for (const struct mapping *each = maps_next(&maps, 0); each; each = maps_next(&maps, each->end))
         if (each->permissions[2] == 'x')
-            add_copy(&regions, (struct region){.mapping = *each});
+            add_copy(&regions, renew(map, each));
     replace_regions(map, regions);
 }
 
@@ -234,4 +250,11 @@ const struct region *code_map_find_data(struct code_map *map, uint64_t address)
     /* Nobody tells us of unloading, and the heap may have taken the place. */
     map->stale = map->owner->kind == ATLAS_READ;
     return find_known_data(map, address);
+}
+
+const struct symbol *code_map_find_generated(struct code_map *map, uint64_t address)
+{
+    if (!map->jit_names)
+        map->jit_names = jit_names_create(map->pid);
+    return jit_names_find(map->jit_names, map->tid, address);
 }

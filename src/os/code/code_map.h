@@ -42,5 +42,7 @@ const struct region *code_map_find_code(struct code_map *map, uint64_t address);
 const struct region *code_map_find_data(struct code_map *map, uint64_t address);
 /* The first that ends above the address: from 0, and then from each one's end, it gives all. */
 const struct region *code_map_next(struct code_map *map, uint64_t address);
+/* The name that the process gives to generated code. It lasts until the next such question. */
+const struct symbol *code_map_find_generated(struct code_map *map, uint64_t address);
 
 #endif

@@ -4,6 +4,7 @@
 #include "os/procfs.h"
 #include "os/remote.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/auxv.h>
@@ -97,6 +98,18 @@ static bool copy_own_vdso(const struct mapping *mapping, struct buffer *image)
     return mapping->start > UINT32_MAX && copy_part(gettid(), &own, image);
 }
 
+/* A small file's may lie in its last page, where the program's variables overwrite them. */
+static void drop_sections(struct buffer *image)
+{
+    Elf64_Ehdr *wide = (void *)image->data;
+    Elf32_Ehdr *narrow = (void *)image->data;
+
+    if (wide->e_ident[EI_CLASS] == ELFCLASS64)
+        wide->e_shoff = wide->e_shnum = wide->e_shstrndx = 0;
+    else
+        narrow->e_shoff = narrow->e_shnum = narrow->e_shstrndx = 0;
+}
+
 bool mapped_file_copy(pid_t tid, const struct mapping *mapping, struct buffer *image)
 {
     SCOPED_MAPS maps = {0};
@@ -111,5 +124,7 @@ bool mapped_file_copy(pid_t tid, const struct mapping *mapping, struct buffer *i
     for (const struct mapping *part = maps_next(&maps, 0); part; part = maps_next(&maps, part->end))
         if (is_same_file(part, mapping))
             copied |= copy_part(tid, part, image);
+    if (copied)
+        drop_sections(image);
     return copied;
 }

@@ -1,6 +1,7 @@
 #include "os/code/object.h"
 
 #include "base/hash.h"
+#include "os/code/contents.h"
 #include "os/code/mapped_file.h"
 
 #include <gelf.h>
@@ -9,12 +10,13 @@
 /* So many that no process maps are kept for the next that may. */
 enum { MOST_IDLE = 64 };
 
-/* An object that was read from memory has no time, and the size of its mapping. */
+/* An object that was read from memory has no size or time, but the address that it was read at. */
 struct identity {
     uint64_t device;
     uint64_t inode;
     int64_t size;
     struct timespec changed;
+    uint64_t address;
 };
 
 struct known_rules {
@@ -27,11 +29,7 @@ struct object {
     struct identity identity;
     uint64_t serial;
     size_t users;
-    struct buffer image; /* if it was read from memory */
-    Elf *elf;
-    struct buffer segments; /* of GElf_Phdr */
-    struct symbols symbols;
-    Dwarf_CFI *unwind_table;
+    struct contents contents;
     struct known_rules *rules;
     UT_hash_handle hh;
 };
@@ -61,11 +59,7 @@ static void free_object(struct object *object)
         free(known->rules);
         free(known);
     }
-    dwarf_cfi_end(object->unwind_table);
-    symbols_free(&object->symbols);
-    buffer_free(&object->segments);
-    elf_end(object->elf);
-    buffer_free(&object->image);
+    contents_free(&object->contents);
     free(object);
 }
 
@@ -92,34 +86,15 @@ void objects_free(struct objects *objects)
     free(objects);
 }
 
-static void read_object(struct object *object)
-{
-    GElf_Phdr segment;
-
-    for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD)
-            buffer_add(&object->segments, &segment, sizeof segment);
-    symbols_add_file(&object->symbols, object->elf);
-    symbols_sort(&object->symbols);
-    object->unwind_table = dwarf_getcfi_elf(object->elf);
-}
-
-static struct object *load(pid_t tid, const struct mapping *mapping, int fd)
+static struct object *load(const struct objects *objects, int fd, pid_t tid,
+                           const struct mapping *mapping)
 {
     struct object *object = memory_zeroed(1, sizeof *object);
 
-    /* Read, not mapped: a file that shrinks under a mapping would kill us. */
-    if (fd >= 0)
-        object->elf = elf_begin(fd, ELF_C_READ, NULL);
-    else if (mapped_file_copy(tid, mapping, &object->image))
-        object->elf = elf_memory(object->image.data, object->image.size);
-    if (!object->elf || elf_kind(object->elf) != ELF_K_ELF) {
-        free_object(object);
-        return NULL;
-    }
-    read_object(object);
-    elf_cntl(object->elf, ELF_C_FDDONE);
-    return object;
+    if (contents_read(&object->contents, fd, tid, mapping, objects->with_lines))
+        return object;
+    free_object(object);
+    return NULL;
 }
 
 struct object *objects_open(struct objects *objects, pid_t tid, const struct mapping *mapping)
@@ -130,19 +105,23 @@ struct object *objects_open(struct objects *objects, pid_t tid, const struct map
     if (!mapping->inode && strcmp(mapping->path, "[vdso]") != 0)
         return NULL;
     int fd = mapped_file_open(tid, mapping, &file);
-    struct identity identity = {mapping->device, mapping->inode, 0, {0, 0}};
+    struct identity identity = {mapping->device, mapping->inode, 0, {0, 0}, 0};
 
     if (fd >= 0) {
         identity.size = file.st_size;
         identity.changed = file.st_ctim;
     } else {
-        /* Once nobody maps a deleted file, another may get its inode. */
-        identity.size = mapping->inode ? -(int64_t)objects->serials : mapping->start > UINT32_MAX;
+        identity.address = mapping->inode ? mapping->start : mapping->start > UINT32_MAX;
     }
     HASH_FIND(hh, objects->by_identity, &identity, sizeof identity, object);
-    if (object) {
+    if (object)
         HASH_DEL(objects->by_identity, object);
-    } else if ((object = load(tid, mapping, fd))) {
+    /* Once nobody maps a deleted file, another may get its inode. */
+    if (object && !object->users && fd < 0 && mapping->inode) {
+        free_object(object);
+        object = NULL;
+    }
+    if (!object && (object = load(objects, fd, tid, mapping))) {
         drop_idle(objects, MOST_IDLE);
         object->identity = identity;
         object->serial = ++objects->serials;
@@ -174,25 +153,14 @@ uint64_t object_serial(const struct object *object)
 
 bool object_find_bias(const struct object *object, const struct mapping *mapping, uint64_t *bias)
 {
-    const GElf_Phdr *segments = (const void *)object->segments.data;
-
-    for (size_t i = 0; i < object->segments.size / sizeof *segments; i++) {
-        const GElf_Phdr *segment = &segments[i];
-
-        if (segment->p_flags & PF_X && mapping->offset < segment->p_offset + segment->p_filesz &&
-            segment->p_offset < mapping->offset + (mapping->end - mapping->start)) {
-            *bias = mapping->start - mapping->offset + segment->p_offset - segment->p_vaddr;
-            return true;
-        }
-    }
-    return false;
+    return contents_find_bias(&object->contents, mapping, bias);
 }
 
 bool object_contains(const struct object *object, uint64_t address)
 {
-    const GElf_Phdr *segments = (const void *)object->segments.data;
+    const GElf_Phdr *segments = (const void *)object->contents.segments.data;
 
-    for (size_t i = 0; i < object->segments.size / sizeof *segments; i++)
+    for (size_t i = 0; i < object->contents.segments.size / sizeof *segments; i++)
         if (address - segments[i].p_vaddr < segments[i].p_memsz)
             return true;
     return false;
@@ -200,13 +168,28 @@ bool object_contains(const struct object *object, uint64_t address)
 
 const struct symbols *object_symbols(const struct object *object)
 {
-    return &object->symbols;
+    return &object->contents.symbols;
 }
 
-struct source_line object_find_line(struct object *object, uint64_t address)
+bool object_is_go(const struct object *object)
 {
-    (void)object, (void)address;
-    return (struct source_line){0};
+    return object->contents.go_table != NULL;
+}
+
+bool object_has_libc_at(const struct object *object, uint64_t address)
+{
+    return object->contents.libc_start && address > object->contents.libc_start;
+}
+
+size_t object_find_lines(struct object *object, uint64_t address,
+                         struct source_line lines[MOST_SOURCE_LINES])
+{
+    const struct contents *contents = &object->contents;
+
+    if (!contents->dwarf && contents->go_table &&
+        go_table_find_line(contents->go_table, address, lines))
+        return 1;
+    return source_lines_find(contents->dwarf, address, lines);
 }
 
 const struct frame_rules *object_find_rules(struct object *object, uint64_t address)
@@ -217,7 +200,7 @@ const struct frame_rules *object_find_rules(struct object *object, uint64_t addr
     if (!known) {
         known = memory_zeroed(1, sizeof *known);
         known->address = address;
-        known->rules = rules_read(object->unwind_table, address);
+        known->rules = contents_read_rules(&object->contents, address);
         HASH_ADD(hh, object->rules, address, sizeof address, known);
     }
     return known->rules;

@@ -5,16 +5,12 @@
 #define OS_CODE_OBJECT_H
 
 #include "os/code/rules.h"
+#include "os/code/source_lines.h"
 #include "os/code/symbols.h"
 #include "os/maps.h"
 
 struct objects;
 struct object;
-
-struct source_line {
-    const char *file; /* null if it is not known */
-    uint32_t number;
-};
 
 struct objects *objects_create(bool with_lines);
 /* After everything that uses them. */
@@ -36,8 +32,12 @@ bool object_contains(const struct object *object, uint64_t address);
 
 /* With those of its separate debug file. */
 const struct symbols *object_symbols(const struct object *object);
-/* The text lasts until the next such question. */
-struct source_line object_find_line(struct object *object, uint64_t address);
+bool object_is_go(const struct object *object);
+/* Whether it is a static program, and the address is among the code that libc gave it. */
+bool object_has_libc_at(const struct object *object, uint64_t address);
+/* As source_lines_find. Only if the objects were made with lines. */
+size_t object_find_lines(struct object *object, uint64_t address,
+                         struct source_line lines[MOST_SOURCE_LINES]);
 /* Null if no unwind table covers the address. */
 const struct frame_rules *object_find_rules(struct object *object, uint64_t address);
 

@@ -19,6 +19,10 @@ struct frame_rules;
 
 /* Null if the table does not cover the address. The caller frees them. */
 struct frame_rules *rules_read(Dwarf_CFI *table, uint64_t address);
+struct frame_rules *rules_of_outermost(void);
+struct frame_rules *rules_of_signal(const struct signal_context *context);
+/* For code that saves no register but its return address, and has that many bytes of stack. */
+struct frame_rules *rules_of_frame_size(uint32_t size);
 /* Whether they are those of the code that a signal handler returns to. */
 bool rules_end_signal(const struct frame_rules *rules);
 

@@ -26,7 +26,7 @@ static char *keep_names(struct symbols *symbols, const Elf_Data *names)
     return text;
 }
 
-static void add_table(struct symbols *symbols, Elf_Data *table, const Elf_Data *names)
+void symbols_add_table(struct symbols *symbols, Elf_Data *table, const Elf_Data *names)
 {
     if (!table || !table->d_buf || !names || !names->d_buf)
         return;
@@ -62,8 +62,8 @@ bool symbols_add_file(struct symbols *symbols, Elf *elf)
         if (!gelf_getshdr(section, &header) ||
             (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
             continue;
-        add_table(symbols, elf_getdata(section, NULL),
-                  elf_getdata(elf_getscn(elf, header.sh_link), NULL));
+        symbols_add_table(symbols, elf_getdata(section, NULL),
+                          elf_getdata(elf_getscn(elf, header.sh_link), NULL));
         full |= header.sh_type == SHT_SYMTAB;
     }
     return full;

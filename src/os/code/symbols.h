@@ -32,6 +32,8 @@ void symbols_add(struct symbols *symbols, const struct symbol *symbol);
 /* Adds those of the file's tables, and keeps no pointer into it. Returns whether it had a full
  * table, and not only the dynamic one. */
 bool symbols_add_file(struct symbols *symbols, Elf *elf);
+/* Adds those of one table. Either may be null. */
+void symbols_add_table(struct symbols *symbols, Elf_Data *table, const Elf_Data *names);
 /* Ends the adding. */
 void symbols_sort(struct symbols *symbols);
 void symbols_free(struct symbols *symbols);

@@ -30,8 +30,18 @@ static bool may_record(const struct live_options *options, uint32_t classes)
     return false;
 }
 
+static bool needs_every_stack(const struct live_options *options)
+{
+    return options->wants & WANT_STACKS &&
+           (options->wants & WANT_ALL_CALLS
+                ? selection_is_all(options->stack_calls)
+                : !selection_find_missing(options->calls, options->stack_calls));
+}
+
 bool fast_suits(const struct live_options *options)
 {
+    if (needs_every_stack(options))
+        return false;
     return options->wants & WANT_ALL_CALLS ||
            may_record(options, CLASS_IO | CLASS_POLL | CLASS_ANY_STAT | CLASS_PURE);
 }

@@ -9,7 +9,7 @@
 #include "os/refusal.h"
 #include "os/remote.h"
 #include "os/sleeper.h"
-#include "source/snapshot/scene.h"
+#include "source/snapshot/stack.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -138,22 +138,49 @@ static void add_event(struct buffer *events, struct event head, const void *fixe
     memcpy(events->data + start, &head, sizeof head);
 }
 
-static void add_start(struct buffer *events, pid_t first, uint32_t string_limit)
+static void add_start(struct buffer *events, const struct snapshot_options *options)
 {
     SCOPED_BUFFER properties = {0};
     char name[EVENT_NAME_SIZE];
     struct event_start start = {
         .epoch_ns = clock_read(CLOCK_REALTIME),
         .engine = ENGINE_SNAPSHOT,
-        .wants = WANT_WAITS,
-        .string_limit = string_limit,
+        .wants = WANT_WAITS | options->wants,
+        .string_limit = options->string_limit,
         .ticks_per_second = (uint32_t)sysconf(_SC_CLK_TCK),
     };
 
-    procfs_name(first, name);
+    procfs_name(options->pids[0], name);
     start_add_property(&properties, PROPERTY_EXECNAME, name);
     add_event(events, (struct event){.kind = EVENT_START, .flags = START_ATTACHED}, &start,
               sizeof start, &properties);
+}
+
+static void note_if_steady(struct seen_thread *thread)
+{
+    struct procfs_status now;
+
+    if (procfs_status(thread->tid, &now) && now.switches == thread->switches &&
+        now.state == thread->state)
+        thread->wait.head.flags |= WAIT_STEADY;
+}
+
+static void add_definition(void *events, const struct event *event)
+{
+    buffer_add(events, event, event->size);
+}
+
+static void add_stacks(struct buffer *events, struct scene *scene,
+                       const struct snapshot_options *options)
+{
+    struct book *book =
+        book_create(add_definition, events, options->wants & WANT_LINES, options->frame_limit);
+    struct atlas *atlas = atlas_create(book_objects(book), ATLAS_READ);
+
+    FOR_EACH_SEEN (thread, scene)
+        stack_take(book, atlas, thread);
+    atlas_free(atlas);
+    book_free(book);
 }
 
 /* Thread ids serve as serial numbers, since none is reused within a snapshot. */
@@ -164,11 +191,7 @@ static void add_thread(struct buffer *events, struct seen_thread *thread)
                               .pid = thread->pid,
                               .parent_pid = thread->parent};
     uint64_t serial = (uint64_t)thread->tid;
-    struct procfs_status now;
 
-    if (procfs_status(thread->tid, &now) && now.switches == thread->switches &&
-        now.state == thread->state)
-        thread->wait.head.flags |= WAIT_STEADY;
     thread->wait.state = (uint8_t)thread->state;
     procfs_name(thread->tid, task.name);
     add_event(events, (struct event){.kind = EVENT_TASK, .flags = TASK_PREEXISTING, .task = serial},
@@ -182,22 +205,26 @@ static void add_thread(struct buffer *events, struct seen_thread *thread)
               &thread->wait, sizeof thread->wait, &thread->parties);
 }
 
-bool snapshot_take(const pid_t *pids, size_t count, uint32_t string_limit, struct buffer *events,
+bool snapshot_take(const struct snapshot_options *options, struct buffer *events,
                    struct error *error)
 {
     struct scene scene = {0};
     bool good = procfs_check(error);
 
-    for (size_t i = 0; good && i < count; i++)
-        good = add_named(&scene, pids[i], error);
+    for (size_t i = 0; good && i < options->pid_count; i++)
+        good = add_named(&scene, options->pids[i], error);
     if (good) {
         add_descendants(&scene);
         FOR_EACH_SEEN (thread, &scene)
-            examine(&scene, thread, string_limit);
+            examine(&scene, thread, options->string_limit);
         struct timespec pause = clock_timespec(STEADY_TIME);
 
         nanosleep(&pause, NULL);
-        add_start(events, pids[0], string_limit);
+        FOR_EACH_SEEN (thread, &scene)
+            note_if_steady(thread);
+        add_start(events, options);
+        if (options->wants & WANT_STACKS)
+            add_stacks(events, &scene, options);
         FOR_EACH_SEEN (thread, &scene) {
             add_thread(events, thread);
             buffer_free(&thread->chunks);

@@ -8,6 +8,7 @@ enum { DEFAULT_FRAME_LIMIT = 256, LONGEST_TEXT = 4096 };
 
 struct entry {
     uint32_t id;
+    struct buffer inlined; /* of a place: the ids of the frames that come before its own */
     UT_hash_handle hh;
     char key[];
 };
@@ -49,6 +50,7 @@ static void free_entries(struct entry *table)
     HASH_CLEAR(hh, table);
     for (struct entry *next; entry; entry = next) {
         next = entry->hh.next;
+        buffer_free(&entry->inlined);
         free(entry);
     }
 }
@@ -143,59 +145,104 @@ uint32_t book_stack(struct book *book, const uint32_t *frames, size_t depth, uin
     return define(book, &book->stacks);
 }
 
-static uint32_t name_place(struct book *book, const struct region *region,
-                           const struct place *place)
+/* The name may be null. */
+static uint32_t name_code(struct book *book, const struct object *object, struct frame_text text,
+                          const char *name)
 {
-    struct frame_text text = {.object = region->mapping.path, .offset = place->address};
-    uint64_t within = place->address - (place->kind == ADDRESS_RETURN);
-    const struct symbols *symbols = object_symbols(region->object);
-    const struct symbol *symbol = symbols_find(symbols, within);
-    SCOPED_BUFFER name = {0};
+    SCOPED_BUFFER symbol = {0};
 
-    if (place->kind != ADDRESS_DATA) {
-        const struct frame_rules *rules = object_find_rules(region->object, within);
-
-        /* No call precedes the code that a handler returns to. */
-        if (rules && rules_end_signal(rules)) {
-            text.flags = FRAME_SIGNAL | FRAME_WRAPPER;
-            symbol = symbols_find(symbols, place->address);
-        }
-    }
-    if (symbol) {
-        symbol_add_demangled(symbol->name, &name);
-        text.symbol = buffer_text(&name);
-        text.symbol_offset = place->address - symbol->address;
-    }
-    if (place->kind != ADDRESS_DATA && book->with_lines) {
-        struct source_line line = object_find_line(region->object, within);
-
-        text.source = line.file;
-        text.line = line.number;
-    }
-    if (place->kind != ADDRESS_DATA && runtime_has(region, symbol, buffer_text(&name)))
+    symbol_add_demangled(name ?: "", &symbol);
+    text.symbol = buffer_text(&symbol);
+    if (object && runtime_has(object, &text))
         text.flags |= FRAME_WRAPPER;
     return book_frame_named(book, &text);
+}
+
+static void name_place(struct book *book, const struct region *region, const struct place *place,
+                       struct entry *entry)
+{
+    bool is_code = place->kind != ADDRESS_DATA;
+    uint64_t within = place->address - (place->kind == ADDRESS_RETURN);
+    const struct frame_rules *rules = is_code ? object_find_rules(region->object, within) : NULL;
+    struct frame_text text = {.object = region->mapping.path, .offset = place->address};
+    struct source_line lines[MOST_SOURCE_LINES] = {0};
+
+    /* No call precedes the code that a handler returns to. */
+    if (rules && rules_end_signal(rules)) {
+        text.flags = FRAME_SIGNAL | FRAME_WRAPPER;
+        within = place->address;
+    }
+    const struct symbol *symbol = symbols_find(object_symbols(region->object), within);
+    size_t count =
+        is_code && book->with_lines ? object_find_lines(region->object, within, lines) : 1;
+
+    for (size_t i = 0; i + 1 < count; i++) {
+        struct frame_text inlined = {.object = text.object,
+                                     .source = lines[i].file,
+                                     .line = lines[i].number,
+                                     .offset = text.offset,
+                                     .flags = FRAME_INLINED};
+        uint32_t id = name_code(book, region->object, inlined, lines[i].inlined);
+
+        buffer_add(&entry->inlined, &id, sizeof id);
+    }
+    text.source = lines[count - 1].file;
+    text.line = lines[count - 1].number;
+    text.symbol_offset = symbol ? place->address - symbol->address : 0;
+    entry->id =
+        name_code(book, is_code ? region->object : NULL, text, symbol ? symbol->name : NULL);
+}
+
+static uint32_t name_outside_objects(struct book *book, struct code_map *map,
+                                     const struct region *region, uint64_t address, uint64_t within)
+{
+    struct frame_text text = {.offset = address};
+
+    if (!region)
+        return book_frame_named(book, &text);
+    const struct symbol *symbol = code_map_find_generated(map, within);
+
+    if (region->mapping.inode) {
+        text.object = region->mapping.path;
+        text.offset = address - region->mapping.start + region->mapping.offset;
+    }
+    if (symbol) {
+        text.symbol = symbol->name;
+        text.symbol_offset = address - symbol->address;
+    }
+    return book_frame_named(book, &text);
+}
+
+/* Adds the inlined frames, if it is given a buffer for them. */
+static uint32_t find_frame(struct book *book, struct code_map *map, uint64_t address,
+                           enum address_kind kind, struct buffer *inlined)
+{
+    uint64_t within = address - (kind == ADDRESS_RETURN);
+    const struct region *region =
+        kind == ADDRESS_DATA ? code_map_find_data(map, address) : code_map_find_code(map, within);
+
+    if (!region || !region->object)
+        return name_outside_objects(book, map, region, address, within);
+    struct place place = {object_serial(region->object), address - region->bias, kind};
+    struct entry *entry = find_entry(&book->places, &place, sizeof place);
+
+    if (!entry->id)
+        name_place(book, region, &place, entry);
+    if (inlined)
+        buffer_add(inlined, entry->inlined.data, entry->inlined.size);
+    return entry->id;
 }
 
 uint32_t book_frame_at(struct book *book, struct code_map *map, uint64_t address,
                        enum address_kind kind)
 {
-    const struct region *region = kind == ADDRESS_DATA
-                                      ? code_map_find_data(map, address)
-                                      : code_map_find_code(map, address - (kind == ADDRESS_RETURN));
-    struct frame_text text = {.offset = address};
+    return find_frame(book, map, address, kind, NULL);
+}
 
-    if (region && region->object) {
-        struct place place = {object_serial(region->object), address - region->bias, kind};
-        struct entry *entry = find_entry(&book->places, &place, sizeof place);
+void book_add_frames_at(struct book *book, struct code_map *map, uint64_t address,
+                        enum address_kind kind, struct buffer *frames)
+{
+    uint32_t id = find_frame(book, map, address, kind, frames);
 
-        if (!entry->id)
-            entry->id = name_place(book, region, &place);
-        return entry->id;
-    }
-    if (region && region->mapping.inode) {
-        text.object = region->mapping.path;
-        text.offset = address - region->mapping.start + region->mapping.offset;
-    }
-    return book_frame_named(book, &text);
+    buffer_add(frames, &id, sizeof id);
 }

@@ -28,6 +28,10 @@ size_t book_frame_limit(const struct book *book);
 /* An address in no object, as on the heap, gets a frame that has only the address. */
 uint32_t book_frame_at(struct book *book, struct code_map *map, uint64_t address,
                        enum address_kind kind);
+/* Appends the ids of the functions that were inlined there, if the book has lines, and then that.
+ */
+void book_add_frames_at(struct book *book, struct code_map *map, uint64_t address,
+                        enum address_kind kind, struct buffer *frames);
 
 struct frame_text {
     const char *object; /* each text may be null */

@@ -2,9 +2,10 @@
 #ifndef SOURCE_STACKS_RUNTIME_H
 #define SOURCE_STACKS_RUNTIME_H
 
-#include "os/code/code_map.h"
+#include "os/code/object.h"
+#include "source/stacks/book.h"
 
-/* The region has an object. The symbol may be null; the name is its demangled one. */
-bool runtime_has(const struct region *region, const struct symbol *symbol, const char *name);
+/* The frame is in the object's code. */
+bool runtime_has(const struct object *object, const struct frame_text *frame);
 
 #endif

@@ -1,0 +1,162 @@
+#include "os/code/contents.h"
+
+#include "os/code/exports.h"
+#include "os/code/mapped_file.h"
+
+#include <stdlib.h>
+
+bool contents_find_bias(const struct contents *contents, const struct mapping *mapping,
+                        uint64_t *bias)
+{
+    const GElf_Phdr *segments = (const void *)contents->segments.data;
+
+    for (size_t i = 0; i < contents->segments.size / sizeof *segments; i++) {
+        const GElf_Phdr *segment = &segments[i];
+
+        if (segment->p_flags & PF_X && mapping->offset < segment->p_offset + segment->p_filesz &&
+            segment->p_offset < mapping->offset + (mapping->end - mapping->start)) {
+            *bias = mapping->start - mapping->offset + segment->p_offset - segment->p_vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A linker puts a program's code before that of its libraries, and the first thing that it takes
+ * from libc is what calls main. */
+static uint64_t find_libc_start(struct symbol_list symbols)
+{
+    bool saw_main = false;
+
+    for (size_t i = 0; i < symbols.count; i++) {
+        const char *name = symbols.items[i].name;
+
+        if (strcmp(name, "__libc_start_call_main") == 0 || strcmp(name, "__libc_start_main") == 0)
+            return saw_main ? symbols.items[i].address : 0;
+        saw_main |= strcmp(name, "main") == 0;
+    }
+    return 0;
+}
+
+static void read_symbols(struct contents *contents, const struct mapping *mapping)
+{
+    struct symbols *symbols = &contents->symbols;
+    bool full = symbols_add_file(symbols, contents->elf);
+    uint64_t bias;
+
+    if (!full && contents->debug_file.elf)
+        full = symbols_add_file(symbols, contents->debug_file.elf);
+    if (!symbols->items.size && contents->image.size &&
+        contents_find_bias(contents, mapping, &bias))
+        exports_add(contents->elf, bias, symbols);
+    if (!full && contents->go_table)
+        go_table_add_symbols(contents->go_table, symbols);
+    symbols_sort(symbols);
+    contents->libc_start = full ? find_libc_start(symbols_list(symbols)) : 0;
+}
+
+static bool has_section(Elf *elf, const char *name)
+{
+    SCOPED_BUFFER compressed = {0};
+
+    buffer_add_format(&compressed, ".z%s", name + 1);
+    return debug_file_section(elf, name) || debug_file_section(elf, buffer_text(&compressed));
+}
+
+/* All of it is read and expanded at once, so it is left alone unless it has something for us. */
+static void read_dwarf(struct contents *contents, pid_t tid, bool with_lines)
+{
+    Elf *elf = contents->debug_file.elf ?: contents->elf;
+
+    if (!(with_lines && has_section(elf, ".debug_line")) &&
+        (contents->go_table || !has_section(elf, ".debug_frame")))
+        return;
+    contents->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (!contents->dwarf || !with_lines)
+        return;
+    bool whole = debug_file_open_shared(contents->dwarf, tid, &contents->shared_file);
+
+    if (contents->shared_file.elf) {
+        contents->shared_dwarf = dwarf_begin_elf(contents->shared_file.elf, DWARF_C_READ, NULL);
+        dwarf_setalt(contents->dwarf, contents->shared_dwarf);
+        whole = contents->shared_dwarf != NULL;
+    }
+    /* libdw would look for the shared part itself, and take any file of its name. */
+    if (!whole) {
+        dwarf_end(contents->dwarf);
+        contents->dwarf = NULL;
+    }
+}
+
+bool contents_read(struct contents *contents, int fd, pid_t tid, const struct mapping *mapping,
+                   bool with_lines)
+{
+    GElf_Ehdr header;
+    GElf_Phdr segment;
+
+    /* Read, not mapped: a file that shrinks under a mapping would kill us. */
+    if (fd >= 0)
+        contents->elf = elf_begin(fd, ELF_C_READ, NULL);
+    else if (mapped_file_copy(tid, mapping, &contents->image))
+        contents->elf = elf_memory(contents->image.data, contents->image.size);
+    if (!contents->elf || !gelf_getehdr(contents->elf, &header))
+        return false;
+    contents->entry = mapping->inode ? header.e_entry : 0;
+    for (int i = 0; gelf_getphdr(contents->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD)
+            buffer_add(&contents->segments, &segment, sizeof segment);
+    if (!has_section(contents->elf, ".debug_info"))
+        contents->debug_file = debug_file_open(contents->elf, tid, mapping->path);
+    contents->go_table = go_table_read(contents->elf);
+    contents->unwind_table = dwarf_getcfi_elf(contents->elf);
+    read_symbols(contents, mapping);
+    read_dwarf(contents, tid, with_lines);
+    debug_file_close(&contents->debug_file);
+    debug_file_close(&contents->shared_file);
+    elf_cntl(contents->elf, ELF_C_FDDONE);
+    return true;
+}
+
+void contents_free(struct contents *contents)
+{
+    dwarf_end(contents->dwarf);
+    dwarf_end(contents->shared_dwarf);
+    dwarf_cfi_end(contents->unwind_table);
+    elf_end(contents->shared_file.elf);
+    elf_end(contents->debug_file.elf);
+    elf_end(contents->elf);
+    free(contents->go_table);
+    symbols_free(&contents->symbols);
+    buffer_free(&contents->segments);
+    buffer_free(&contents->image);
+}
+
+/* Rules are asked for by the byte before a return address. */
+static struct frame_rules *read_signal_rules(const struct contents *contents, uint64_t address)
+{
+    const struct symbol *symbol = symbols_find(&contents->symbols, address + 1);
+    struct signal_context context = {0};
+
+    return symbol && symbol->address == address + 1 &&
+                   frame_find_signal_context(symbol->name, &context)
+               ? rules_of_signal(&context)
+               : NULL;
+}
+
+struct frame_rules *contents_read_rules(struct contents *contents, uint64_t address)
+{
+    /* The loader's first instructions are in no table. */
+    enum { ENTRY_CODE_SIZE = 64 };
+    struct frame_rules *rules =
+        contents->go_table ? go_table_read_rules(contents->go_table, address) : NULL;
+
+    if (!rules)
+        rules = rules_read(contents->unwind_table, address);
+    if (!rules && contents->dwarf)
+        rules = rules_read(dwarf_getcfi(contents->dwarf), address);
+    if (!rules)
+        rules = read_signal_rules(contents, address);
+    if (!rules && contents->entry && address - contents->entry < ENTRY_CODE_SIZE)
+        rules = rules_of_outermost();
+    return rules;
+}

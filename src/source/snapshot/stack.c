@@ -1,0 +1,133 @@
+#include "source/snapshot/stack.h"
+
+#include "base/clock.h"
+#include "event/event.h"
+#include "os/procfs.h"
+#include "os/ptrace.h"
+#include "os/sleeper.h"
+#include "source/stacks/unwind.h"
+
+#define LONGEST_STOPPING (200 * MILLISECOND)
+
+/* Returns false if the thread has moved on. */
+static bool unwind_asleep(struct book *book, struct code_map *map, struct seen_thread *thread,
+                          bool *needs_registers)
+{
+    struct procfs_status before;
+    struct procfs_status after;
+    struct event_call call;
+    struct stack_memory memory;
+    SCOPED_BUFFER frames = {0};
+
+    if (!procfs_status(thread->tid, &before) || !sleeper_read_call(thread->tid, &call) ||
+        call.instruction != thread->call.instruction || call.stack != thread->call.stack)
+        return false;
+    struct unwinding unwinding = {
+        .map = map,
+        .memory = &memory,
+        .registers = frame_of_pointers(call.instruction, call.stack, call.abi == ABI_I386),
+        .kind = ADDRESS_RETURN,
+    };
+
+    stack_memory_of_thread(&memory, thread->tid);
+    uint16_t flags = unwind_frames(book, &unwinding, &frames);
+
+    if (!procfs_status(thread->tid, &after) || after.switches != before.switches ||
+        after.state != before.state)
+        return false;
+    thread->wait.stack =
+        book_stack(book, (const void *)frames.data, frames.size / sizeof(uint32_t), flags);
+    *needs_registers = unwinding.needs_registers;
+    return true;
+}
+
+/* Whether the kernel takes the call up again after a stop, and the program notices nothing. One
+ * that has moved some bytes returns, and one on a socket that has a timeout fails. */
+static bool resumes_unchanged(const struct seen_thread *thread)
+{
+    const struct call_row *row = call_of_event(&thread->call);
+
+    switch (row && thread->state == 'S' ? row->id : CALL_COUNT) {
+    case CALL_futex:
+    case CALL_futex_time64:
+    case CALL_wait4:
+    case CALL_waitid:
+    case CALL_flock:
+    case CALL_fcntl:
+    case CALL_fcntl64:
+    case CALL_pause:
+    case CALL_rt_sigsuspend:
+    case CALL_poll:
+    case CALL_ppoll:
+    case CALL_select:
+    case CALL_pselect6:
+    case CALL_nanosleep:
+    case CALL_clock_nanosleep:
+    case CALL_restart_syscall:
+        return true;
+    case CALL_read:
+    case CALL_readv:
+        return thread->wait.kind == WAIT_PIPE_WRITER;
+    default:
+        return false;
+    }
+}
+
+static bool await_stop(pid_t tid, struct stop *stop)
+{
+    struct timespec pause = clock_timespec(100 * MICROSECOND);
+    uint64_t deadline = clock_now() + LONGEST_STOPPING;
+
+    while (!ptrace_peek_stop(tid, stop)) {
+        if (clock_now() > deadline)
+            return false;
+        nanosleep(&pause, NULL);
+    }
+    return stop->kind != STOP_ENDED;
+}
+
+static void unwind_stopped(struct book *book, struct code_map *map, struct seen_thread *thread)
+{
+    struct event_call call = {.abi = ABI_NATIVE};
+    struct registers registers;
+    struct stop stop;
+
+    if (!ptrace_seize(thread->tid, 0))
+        return;
+    ptrace_interrupt(thread->tid);
+    thread->wait.head.flags |= WAIT_STOPPED_FOR_STACK;
+    if (!await_stop(thread->tid, &stop))
+        return;
+    if (registers_get(thread->tid, &registers)) {
+        bool in_call = registers_read_call(&registers, &call);
+
+        if (!thread->in_call || call.instruction == thread->call.instruction)
+            thread->wait.stack = unwind_thread(book, map, thread->tid, &registers,
+                                               in_call ? ADDRESS_RETURN : ADDRESS_INSTRUCTION);
+        /* A running thread may just have begun one of the waits that a stop makes fail. */
+        if (in_call && call.result == -EINTR && stop.kind == STOP_TRAP &&
+            !(call_of_event(&call) && call_of_event(&call)->id == CALL_close)) {
+            registers_set_result(&registers, -ERESTARTNOHAND);
+            registers_set(thread->tid, &registers);
+        }
+    }
+    ptrace_detach(thread->tid, stop.kind == STOP_SIGNAL ? stop.status : 0);
+}
+
+void stack_take(struct book *book, struct atlas *atlas, struct seen_thread *thread)
+{
+    /* The first try reads the files, which gives a thread time to move. */
+    enum { TRIES = 3 };
+    struct code_map *map = atlas_get(atlas, thread->pid, thread->tid);
+    bool needs_registers = false;
+    struct procfs_status now;
+
+    for (int i = 0; thread->in_call && i < TRIES; i++)
+        if (unwind_asleep(book, map, thread, &needs_registers))
+            break;
+    if (needs_registers && !(thread->wait.head.flags & WAIT_STEADY && resumes_unchanged(thread)))
+        thread->wait.head.flags |= WAIT_LEFT_ASLEEP;
+    else if (needs_registers || (!thread->in_call && procfs_status(thread->tid, &now) &&
+                                 (now.state == 'R' || now.state == 'T')))
+        unwind_stopped(book, map, thread);
+}

@@ -1,0 +1,165 @@
+# -k follows the stacks of every kind of code.
+# shellcheck disable=SC2154 # start sets target and tracer; each_engine sets engine.
+
+load helpers
+load stacks
+
+setup() {
+    harness_setup
+    need jq gcc
+}
+
+SORTING="innermost variable_frame compare sorts far_from_main main _start"
+
+# Both give each frame's address within its page; and its function and line, if the program has it.
+agrees_with_gdb() {
+    gdb -batch -nx -iex 'set debuginfod enabled off' -iex 'set debug-file-directory /nonexistent' \
+        -x "$SOURCE/tests/stacks/frames.py" --args "$@" >gdb.out 2>gdb.err
+    take -k "$@"
+    assert_match "$(<gdb.out)" '^frame [0-9]+ (main|in_thread):'
+    assert_equal "$(jq -r --arg program "$(realpath "$1")" '.stack // empty | .[]
+        | (.object == $program) as $own | select($own or (.inlined | not))
+        | "frame \(.offset % 4096)" + if $own and .line then " \(.symbol):\(.line)" else "" end' trace)" \
+        "$(grep '^frame' gdb.out)"
+}
+
+@test "stacks and lines agree with gdb's on optimised C" {
+    need gdb
+    agrees_with_gdb "$CALLERS" sorts
+    agrees_with_gdb "$CALLERS" signals
+    agrees_with_gdb "$CALLERS" threads
+}
+
+@test "and on C++, whose names are demangled" {
+    need gdb g++
+    g++ -O2 -g -o shapes "$SOURCE/tests/stacks/shapes.cc"
+    agrees_with_gdb ./shapes
+    assert_match "$(names_in shapes)" '^shapes::Box<long>::open shapes::Circle::draw shapes::paint main'
+}
+
+follows_a_call() {
+    take --engine="$engine" "$CALLERS" sorts
+    assert_equal "$(names_in callers)" "$SORTING"
+    take --engine="$engine" "$CALLERS" deep 1 3000
+    assert_equal "$(names_in callers | uniq -c | xargs)" \
+        "3000 innermost descend descend deep far_from_main main _start"
+}
+
+@test "every engine gives every call its stack" { each_engine follows_a_call; }
+
+@test "the text is in strace's form, and -kk adds lines and inlined functions" {
+    sctrace -k -t getppid -o trace "$CALLERS" sorts
+    assert_match "$(sed -n 3p trace)" "^ > $CALLERS\(innermost\+0x[0-9a-f]+\) \[0x[0-9a-f]+\]$"
+    sctrace --stack-trace=source -t getppid -o trace "$CALLERS" sorts
+    assert_match "$(<trace)" '^ > .*\(folded_in\) \[0x[0-9a-f]+\] at .*callers\.c:[0-9]+ \(inlined\)$'
+}
+
+@test "a handler on its own stack leads back to the instruction that faulted" {
+    take "$CALLERS" signals
+    assert_equal "$(names_in callers)" "innermost handler faults signals far_from_main main _start"
+    assert_equal "$(jq '.stack // empty | map(select(.signal)) | length' trace)" 1
+}
+
+@test "a call from the vDSO, and the one that makes a thread" {
+    sctrace -k -t clock_gettime --json -o trace "$CALLERS" asks_time
+    assert_equal "$(names_in callers)" "asks_time far_from_main main _start"
+    sctrace -k -t clone,clone3 --json -o trace "$CALLERS" threads
+    assert_equal "$(names_in callers | uniq)" "threads far_from_main main _start"
+}
+
+@test "no stack of a whole run breaks off, in the loader or after an exec" {
+    sctrace -k --json -o trace sh -c "$CALLERS sorts; exec $CALLERS threads"
+    assert_equal "$(jq -c 'select(.stack_broken)' trace)" ""
+    assert_match "$(names_in callers)" "^$SORTING$"
+    assert_match "$(names_in callers)" "^innermost in_thread$"
+}
+
+@test "a static program, whose libc is not taken for the caller" {
+    build_callers static -static
+    take ./static sorts
+    assert_match "$(names_in static)" '^getppid innermost variable_frame compare .*qsort.* sorts .* _start$'
+    sctrace -k -c -t write --json -o trace ./static works
+    assert_equal "$(jq -r '.callers[].caller' trace | xargs)" "writes_bytes writes_block"
+}
+
+@test "a 32-bit program" {
+    need i686-linux-gnu-gcc
+    COMPILER=i686-linux-gnu-gcc build_callers narrow -static
+    ./narrow sorts || skip "this kernel cannot run 32-bit x86 programs"
+    take ./narrow signals
+    assert_match "$(names_in narrow)" '^getppid innermost handler .*faults signals far_from_main main .*_start$'
+}
+
+@test "code whose unwind table is with its DWARF, or that has only frame pointers, or neither" {
+    local bare=(-fno-asynchronous-unwind-tables -fno-unwind-tables)
+    build_library dwarf.so inner "${bare[@]}"
+    build_library pointers.so inner "${bare[@]}" -g0 -fno-omit-frame-pointer
+    take "$CALLERS" loads ./dwarf.so ./pointers.so
+    assert_equal "$(names_in 'callers|/dwarf|/pointers' | uniq -c | xargs)" \
+        "2 innermost inner enter loads far_from_main main _start"
+    build_library neither.so inner "${bare[@]}" -g0 -fomit-frame-pointer
+    take "$CALLERS" loads ./neither.so
+    assert_equal "$(names_in 'callers|/neither')" "innermost inner BROKEN"
+}
+
+@test "Go, stripped or not, with its runtime left out of the caller" {
+    need go
+    local flags
+    for flags in "" "-s -w"; do
+        GOCACHE=$PWD/cache go build -ldflags="$flags" -o writer "$SOURCE/tests/stacks/writer.go"
+        sctrace -kk -C -t write --json -o trace ./writer >writer.out
+        assert_match "$(names_in writer)" 'syscall\.write .* main\.save main\.main runtime\.main runtime\.goexit[.a-z0-9]*$'
+        assert_match "$(jq -r '.callers[]?.caller' trace)" '^main\.save \([a-z]+\.go:[0-9]+\)$'
+        assert_equal "$(jq '.stack[]? | select(.symbol == "main.main") | .line' trace)" 12
+    done
+}
+
+@test "generated code has the last name that the perf map gives it, escaped" {
+    "$CALLERS" generates || skip "the program cannot generate code here"
+    sctrace -k --record run -t getppid "$CALLERS" generates
+    take --from run
+    assert_equal "$(names_in '^$|callers' | cut -d ' ' -f 2- | sed 's/ generates far.*_start$//')" \
+        $'?\nfirst name\nsecond;\033name'
+    assert_match "$(sctrace -k --from run)" '^ > \[anonymous\]\(second;\\(033|33|x1b|e)name\+0x6\)'
+    sctrace --folded folded --from run
+    assert_match "$(<folded)" ';generates;second:\\[^;]*name;innermost;'
+}
+
+@test "the limit of frames" {
+    take --stack-trace-frame-limit=3 "$CALLERS" sorts
+    assert_equal "$(jq -c 'select(.stack) | [(.stack | length), .stack_cut]' trace)" "[3,true]"
+    sctrace -k -t getppid -o trace "$CALLERS" deep 1000 1
+    assert_equal "$(grep -c '^ > /' trace) $(grep -c '^ > too many stack frames$' trace)" "256 1"
+    take --stack-trace-frame-limit 2000 "$CALLERS" deep 1000 1
+    assert_equal "$(names_in callers | grep -o descend | wc -l)" 1001
+    assert_refused 125 "frame-limit" -k --stack-trace-frame-limit=0 true
+}
+
+@test "a call that is still blocked shows its stack" {
+    start_held target "$CALLERS" waits
+    wait_until is_asleep "$target"
+    attach "$target" -k
+    wait_until has_line tracer.err '^ > .*\(far_from_main\+'
+    assert_match "$(grep -B 1 -m 1 '^ > ' tracer.err)" 'sleeping\.\.\.'
+    detach
+    release
+    finish "$target"
+}
+
+@test "a smashed stack is short, and harms nobody" {
+    take "$CALLERS" smashes
+    assert_equal "$(names_in callers | head -n 1)" "innermost smashes BROKEN"
+    assert_equal "$(names_in callers | grep -c '^innermost smashes ')" 300
+}
+
+@test "a replay needs no binaries, and says what it lacks" {
+    cp "$CALLERS" gone
+    sctrace -kk -C -t getppid --record run -o live ./gone sorts
+    rm gone
+    assert_match "$(<live)" 'variable_frame.* at '
+    assert_equal "$(sctrace -kk -C --from run | grep '^ >')" "$(grep '^ >' live)"
+    refute_match "$(sctrace --from run)" '^ >'
+    sctrace --record plain true
+    assert_refused 125 "stacks were not recorded" -k --from plain
+    assert_refused 125 "stacks were not recorded" --folded folded --from plain
+}
