@@ -61,7 +61,7 @@ configure_in() {
     fi
     [[ ! -f $directory/Makefile ]] || return 0
     say "building in $directory"
-    mkdir -p "$directory" && (cd "$directory" && quietly ../configure "$@")
+    mkdir -p "$directory" && (cd "$directory" && quietly "$top/configure" "$@")
 }
 
 # build_sctrace TARGET: makes it in $build, which is the source tree itself if that is configured.

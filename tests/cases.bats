@@ -10,7 +10,7 @@ MODES=("-c" "-v all" "-t accept" "-t read,write,getppid" "--no-follow -c")
 
 passes() {
     local engine mode failed=0
-    [[ $(uname -m) == x86_64 ]] || skip "the cases are written for x86-64"
+    [[ -e $CASES/$1 ]] || need_x86
     "$CASES/$1" || fail "it fails untraced"
     for engine in "${ENGINES[@]}"; do
         for mode in "${MODES[@]}"; do
@@ -37,6 +37,7 @@ passes() {
 @test "cancel blocked read" { passes cancel_blocked_read; }
 @test "clone untraced child" { passes clone_untraced_child; }
 @test "close range every fd" { passes close_range_every_fd; }
+@test "eintr survives ignored signal" { passes eintr_survives_ignored_signal; }
 @test "exec from thread" { passes exec_from_thread; }
 @test "fork shares site" { passes fork_shares_site; }
 @test "generated code rewritten" { passes generated_code_rewritten; }

@@ -12,14 +12,19 @@ fi
 PROGRAMS=$STAGE/built/programs
 CASES=$STAGE/built/cases
 SOURCE=$STAGE/source # holds contrib, tests, docs, man and README.md
-ENGINES=(ptrace seccomp fast)
-WAIT_LIMIT=15 # seconds for one condition
+ENGINES=(ptrace seccomp)
+[[ $HOSTTYPE != x86_64 ]] || ENGINES+=(fast)
+WAIT_LIMIT=$((15 * PATIENCE)) # seconds for one condition
+
+# The calls behind the C functions epoll_wait and poll.
+EPOLL_WAIT=epoll_wait POLL=poll
+[[ $HOSTTYPE == x86_64 ]] || EPOLL_WAIT=epoll_pwait POLL=ppoll
 
 load harness/lifecycle
 
 # Sets the seconds that each test of the file may take.
 time_limit() {
-    TIME_LIMIT=$1
+    TIME_LIMIT=$(($1 * PATIENCE))
 }
 time_limit 60
 
@@ -65,6 +70,10 @@ need() {
     for tool; do
         command -v "$tool" >/dev/null || skip "$tool is not installed"
     done
+}
+
+need_x86() {
+    [[ $HOSTTYPE == x86_64 ]] || skip "it is for x86-64 only"
 }
 
 need_attach() {

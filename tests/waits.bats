@@ -45,8 +45,8 @@ goes_on() {
     finish "$target"
 }
 
-@test "epoll_wait goes on, and is named and counted once" { goes_on epoll_wait; }
-@test "poll goes on, and is named and counted once" { goes_on poll; }
+@test "epoll_wait goes on, and is named and counted once" { goes_on "$EPOLL_WAIT"; }
+@test "poll goes on, and is named and counted once" { goes_on "$POLL"; }
 @test "pselect goes on, and is named and counted once" { goes_on pselect6; }
 @test "a read with SO_RCVTIMEO goes on, and is named and counted once" { goes_on read; }
 @test "sigtimedwait goes on, and is named and counted once" { goes_on rt_sigtimedwait; }
@@ -87,7 +87,7 @@ ends_between_visits() {
 }
 
 @test "an ignored signal does not end a wait, and the restart is not an error" {
-    for call in epoll_wait poll pselect6 read rt_sigtimedwait; do
+    for call in "$EPOLL_WAIT" "$POLL" pselect6 read rt_sigtimedwait; do
         start_waiting "$call"
         attach_and_count
         for _ in 1 2 3; do
@@ -109,7 +109,7 @@ ends_between_visits() {
     release
     finish "$target"
     finish "$tracer"
-    assert_match "$(head -n 1 trace)" '^poll\(\[\{fd=[0-9]+, events=POLLIN\}\], 1, 600000\) += 1'
+    assert_match "$(head -n 1 trace)" '^p?poll\(\[\{fd=[0-9]+, events=POLLIN\}\], 1, (600000|\{tv_sec=.*)\) += 1'
 }
 
 @test "detaching from a busy process does not cut short the call that it is entering" {

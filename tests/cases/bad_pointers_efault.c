@@ -11,9 +11,9 @@ static void use_bad_pointer(void *bad)
     CHECK_ERRNO(syscall(SYS_read, zero_fd, bad, 16), EFAULT);
     CHECK_ERRNO(syscall(SYS_writev, fds[1], bad, 2), EFAULT);
     CHECK_ERRNO(syscall(SYS_openat, AT_FDCWD, bad, O_RDONLY), EFAULT);
-    CHECK_ERRNO(syscall(SYS_access, bad, F_OK), EFAULT);
+    CHECK_ERRNO(RAW_ACCESS(bad, F_OK), EFAULT);
     CHECK_ERRNO(syscall(SYS_fstat, null_fd, bad), EFAULT);
-    CHECK_ERRNO(syscall(SYS_poll, bad, 1, 0), EFAULT);
+    CHECK_ERRNO(RAW_POLL(bad, 1), EFAULT);
     CHECK_ERRNO(syscall(SYS_nanosleep, bad, NULL), EFAULT);
     CHECK_ERRNO(syscall(SYS_execve, bad, bad, bad), EFAULT);
 }
@@ -49,9 +49,9 @@ int main(void)
         CHECK_ERRNO(syscall(SYS_read, zero_fd, "read-only", 4), EFAULT);
 
         memcpy(edge - 2, "/", 2);
-        CHECK_EQ(syscall(SYS_access, edge - 2, F_OK), 0);
+        CHECK_EQ(RAW_ACCESS(edge - 2, F_OK), 0);
         edge[-1] = '/';
-        CHECK_ERRNO(syscall(SYS_access, edge - 2, F_OK), EFAULT);
+        CHECK_ERRNO(RAW_ACCESS(edge - 2, F_OK), EFAULT);
         CHECK_EQ(syscall(SYS_write, null_fd, edge - 2, 64), 64);
         CHECK_EQ(syscall(SYS_write, fds[1], edge - 2, 2), 2);
         CHECK_EQ(syscall(SYS_read, fds[0], edge - 2, 64), 2);

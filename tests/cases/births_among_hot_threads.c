@@ -10,7 +10,7 @@ static void *make_children(void *unused)
     for (int i = 0; i < 4; i++) {
         /* The first form comes through a site that is hot. */
         /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork) */
-        pid_t child = i % 2 ? (pid_t)syscall(SYS_fork) : vfork();
+        pid_t child = i % 2 ? (pid_t)RAW_FORK() : vfork();
 
         if (child == 0) {
             for (int call = 0; call < 40; call++)

@@ -60,6 +60,7 @@ static inline void stop_bystanders(struct bystanders *others)
     CHECK(pthread_join(others->caller, NULL) == 0 && pthread_join(others->sleeper, NULL) == 0);
 }
 
+#ifdef __x86_64__
 static char *volatile next_trap;
 
 static inline void note_trap(int sig, siginfo_t *info, void *context)
@@ -82,5 +83,6 @@ static inline void run_traps(char *code, int count)
     ((void (*)(void))code)();
     CHECK_EQ(next_trap, code + count);
 }
+#endif
 
 #endif

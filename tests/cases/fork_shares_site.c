@@ -35,7 +35,7 @@ int main(void)
 
     pid_t child = fork_child();
     if (child == 0) {
-        child = (pid_t)syscall(SYS_fork); /* Forks at the hot site itself. */
+        child = (pid_t)RAW_FORK(); /* Forks at the hot site itself. */
         CHECK(child >= 0);
     }
     pthread_barrier_wait(start);

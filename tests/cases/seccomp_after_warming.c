@@ -15,7 +15,9 @@ static void install_filter(unsigned flags)
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         KILL_AT(SYS_shmat),
         KILL_AT(SYS_statx),
+#ifdef SYS_readlink
         KILL_AT(SYS_readlink),
+#endif
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
 

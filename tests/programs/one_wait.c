@@ -76,7 +76,9 @@ static const struct kind {
     int woken_by_signal;
 } KINDS[] = {
     {"epoll_wait", in_epoll_wait, 0},
+    {"epoll_pwait", in_epoll_wait, 0},
     {"poll", in_poll, 0},
+    {"ppoll", in_poll, 0},
     {"pselect6", in_pselect, 0},
     {"read", in_read, 0},
     {"rt_sigtimedwait", in_sigtimedwait, 1},
