@@ -32,10 +32,10 @@ enum abi registers_call_abi(pid_t tid, const struct registers *registers);
  * number is none. */
 bool registers_read_call(const struct registers *registers, struct event_call *call);
 /* Likewise at a signal or a trap, for the call that the tracee is on its way out of. Returns false
- * if it did not come from a call. `unwatched` says that we may have missed a return from a handler.
+ * if it did not come from a call. With HOST_RESULT_IN_ARGUMENT, one that has a result has lost
+ * its first argument.
  */
-bool registers_recall_call(pid_t tid, const struct registers *registers, bool unwatched,
-                           struct event_call *call);
+bool registers_recall_call(pid_t tid, const struct registers *registers, struct event_call *call);
 uint64_t registers_instruction(const struct registers *registers);
 uint64_t registers_stack(const struct registers *registers);
 uint64_t registers_argument(const struct registers *registers, enum abi abi, unsigned index);

@@ -32,7 +32,7 @@ bool call_reader_read(struct call_reader *reader, pid_t tid, bool by_filter,
     return reader->uses_registers && read_registers(reader, tid, by_filter, call, stop);
 }
 
-bool call_reader_recall(pid_t tid, bool unwatched, struct event_call *call)
+bool call_reader_recall(pid_t tid, struct event_call *call)
 {
     struct registers registers;
 
@@ -40,5 +40,5 @@ bool call_reader_recall(pid_t tid, bool unwatched, struct event_call *call)
         return false;
     if (!ptrace_read_call(tid, call, &(struct stop_call){0}))
         *call = (struct event_call){.abi = (uint16_t)registers_call_abi(tid, &registers)};
-    return registers_recall_call(tid, &registers, unwatched, call);
+    return registers_recall_call(tid, &registers, call);
 }

@@ -29,6 +29,6 @@ bool call_reader_read(struct call_reader *reader, pid_t tid, bool by_filter,
                       struct event_call *call, struct stop_call *stop);
 
 /* At a signal or a trap: the call that the task is on its way out of, as registers_recall_call. */
-bool call_reader_recall(pid_t tid, bool unwatched, struct event_call *call);
+bool call_reader_recall(pid_t tid, struct event_call *call);
 
 #endif

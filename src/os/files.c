@@ -1,5 +1,6 @@
 #include "os/files.h"
 
+#include "os/inode.h"
 #include "os/procfs.h"
 
 #include <fcntl.h>
@@ -50,8 +51,8 @@ bool files_identify(pid_t tid, int fd, struct file_facts *facts)
     struct statx file;
 
     /* Asking a FUSE server could hang us both: it may be the tracee that we hold stopped. */
-    if (statx(AT_FDCWD, procfs_path(path, tid, entry.name), AT_STATX_DONT_SYNC,
-              STATX_TYPE | STATX_INO, &file) != 0)
+    if (!inode_describe(AT_FDCWD, procfs_path(path, tid, entry.name), 0, STATX_TYPE | STATX_INO,
+                        &file))
         return false;
     *facts = (struct file_facts){
         .kind = kind_by_mode(file.stx_mode),
@@ -79,8 +80,7 @@ static bool is_unlinked(pid_t tid, const char *entry)
     char path[PROCFS_PATH_SIZE];
     struct statx file;
 
-    return statx(AT_FDCWD, procfs_path(path, tid, entry), AT_STATX_DONT_SYNC, STATX_NLINK, &file) ==
-               0 &&
+    return inode_describe(AT_FDCWD, procfs_path(path, tid, entry), 0, STATX_NLINK, &file) &&
            file.stx_nlink == 0;
 }
 
@@ -108,7 +108,7 @@ bool files_program_lost_privilege(pid_t tid)
     struct statvfs mount;
 
     if (geteuid() == 0 ||
-        statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_MODE | STATX_UID | STATX_GID, &file) != 0)
+        !inode_describe(AT_FDCWD, path, 0, STATX_MODE | STATX_UID | STATX_GID, &file))
         return false;
     bool privileged = (file.stx_mode & S_ISUID && file.stx_uid != geteuid()) ||
                       (file.stx_mode & S_ISGID && file.stx_gid != getegid()) ||

@@ -1,5 +1,6 @@
 #include "os/holders.h"
 
+#include "os/inode.h"
 #include "os/procfs.h"
 
 #include <fcntl.h>
@@ -15,8 +16,7 @@ bool holders_identify(pid_t tid, int fd, struct file_id *file)
     struct statx found;
 
     /* The file's server may be the very thing that hangs. */
-    if (statx(AT_FDCWD, procfs_path(path, tid, procfs_fd(fd).name), AT_STATX_DONT_SYNC, STATX_INO,
-              &found) != 0)
+    if (!inode_describe(AT_FDCWD, procfs_path(path, tid, procfs_fd(fd).name), 0, STATX_INO, &found))
         return false;
     *file = (struct file_id){makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_ino};
     return true;

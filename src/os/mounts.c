@@ -1,6 +1,7 @@
 #include "os/mounts.h"
 
 #include "base/array.h"
+#include "os/inode.h"
 #include "os/procfs.h"
 
 #include <fcntl.h>
@@ -9,9 +10,9 @@
 
 bool mounts_describe(int fd, struct statx *file)
 {
-    return statx(fd, "", AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW | AT_STATX_DONT_SYNC,
-                 STATX_TYPE | STATX_MODE | STATX_UID | STATX_GID | STATX_INO | STATX_MNT_ID,
-                 file) == 0;
+    return inode_describe(
+        fd, "", AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW,
+        STATX_TYPE | STATX_MODE | STATX_UID | STATX_GID | STATX_INO | STATX_MNT_ID, file);
 }
 
 /* The name is followed by a space. */

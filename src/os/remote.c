@@ -4,6 +4,7 @@
 #include "os/procfs.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -12,7 +13,7 @@
 
 enum { CACHE_LINE = 64 };
 
-/* For where a policy forbids process_vm_readv. Aligned words never straddle a page. */
+/* For where a policy forbids the other two ways. Aligned words never straddle a page. */
 static size_t peek(pid_t tid, uint64_t address, char *out, size_t size)
 {
     size_t done = 0;
@@ -30,6 +31,20 @@ static size_t peek(pid_t tid, uint64_t address, char *out, size_t size)
     return done;
 }
 
+/* Unlike peeking, this takes a long range at once, and needs no stopped tracee. */
+static ssize_t read_file(pid_t tid, uint64_t address, void *out, size_t size)
+{
+    char path[PROCFS_PATH_SIZE];
+    int fd = open(procfs_path(path, tid, "mem"), O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return -1;
+    ssize_t got = pread(fd, out, size, (off_t)address);
+
+    close(fd);
+    return MAX(got, 0);
+}
+
 size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *denied)
 {
     struct iovec local = {out, size};
@@ -42,6 +57,9 @@ size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *de
         return (size_t)got;
     if (errno != EPERM && errno != ENOSYS && errno != EACCES)
         return 0;
+    got = read_file(tid, address, out, size);
+    if (got >= 0)
+        return (size_t)got;
     size_t peeked = peek(tid, address, out, size);
 
     if (peeked == 0 && procfs_is_closed_to_us(tid))

@@ -133,3 +133,24 @@ bool sleeper_slept_through(pid_t tid, const struct sleeper *sleeper)
     /* The stop itself is one more sleep. */
     return sleeper->since && read_last_run(tid, &run) && run.sleeps == sleeper->sleeps + 1;
 }
+
+static uint64_t count_sleeps(pid_t tid)
+{
+    SCOPED_BUFFER status = {0};
+
+    return procfs_read(tid, "status", &status)
+               ? strtoull(procfs_field(status.data, "voluntary_ctxt_switches"), NULL, 10)
+               : 0;
+}
+
+void sleeper_note_call(pid_t tid, struct sleeper *sleeper, struct event_call *call)
+{
+    uint64_t sleeps = count_sleeps(tid);
+
+    sleeper->sleeps_at_call = read_registers(tid, call) ? sleeps : 0;
+}
+
+bool sleeper_kept_call(pid_t tid, const struct sleeper *sleeper)
+{
+    return sleeper->sleeps_at_call && count_sleeps(tid) == sleeper->sleeps_at_call + 1;
+}

@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "os/net_table.h"
 #include "os/procfs.h"
+#include "os/socket_table.h"
 #include "sctrace/event.h"
 
 #include <netinet/in.h>
@@ -53,47 +53,6 @@ static int borrow(const struct socket_place *place)
     return fd;
 }
 
-static void set_address(const struct net_end *end, int family, struct sockaddr_storage *out)
-{
-    struct sockaddr_in *four = (void *)out;
-    struct sockaddr_in6 *six = (void *)out;
-
-    if (family == AF_INET)
-        four->sin_addr.s_addr = end->words[3];
-    else
-        memcpy(&six->sin6_addr, end->words, sizeof end->words);
-    four->sin_port = htons(end->port);
-    out->ss_family = end->port ? (sa_family_t)family : AF_UNSPEC;
-}
-
-static bool find_in_table(char *table, uint64_t inode, struct socket_ends *ends)
-{
-    for (struct net_row row; net_table_next(&table, &row);) {
-        if (row.inode == inode) {
-            set_address(&row.local, ends->family, &ends->local);
-            set_address(&row.remote, ends->family, &ends->peer);
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Takes time in proportion to the machine's sockets, so it is only the fallback. */
-static bool read_listed_ends(const struct socket_place *place, struct socket_ends *ends)
-{
-    static const char *const tables[] = {"net/tcp",  "net/tcp6",  "net/udp", "net/udp6",
-                                         "net/icmp", "net/icmp6", "net/raw", "net/raw6"};
-    SCOPED_BUFFER table = {0};
-
-    for (size_t i = 0; i < ARRAY_LENGTH(tables); i++) {
-        ends->family = i % 2 ? AF_INET6 : AF_INET;
-        if (procfs_read(place->tid, tables[i], &table) &&
-            find_in_table(table.data, place->inode, ends))
-            return true;
-    }
-    return false;
-}
-
 static int family_of(int fd)
 {
     int family = AF_UNSPEC;
@@ -108,7 +67,7 @@ bool socket_read_ends(const struct socket_place *place, struct socket_ends *ends
 
     *ends = (struct socket_ends){0};
     if (fd < 0)
-        return read_listed_ends(place, ends);
+        return socket_table_read_ends(place, ends);
     ends->family = family_of(fd);
     getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &ends->protocol, &(socklen_t){sizeof ends->protocol});
     ends->local_size = sizeof ends->local;
@@ -144,20 +103,18 @@ uint16_t socket_netlink_flags(const struct socket_place *place)
 {
     char path[PROCFS_PATH_SIZE];
     char name[sizeof "NETLINK"] = "";
-    int protocol = -1;
+    struct socket_ends ends;
 
     /* One call settles it for the many sockets that are something else. */
     getxattr(procfs_path(path, place->tid, procfs_fd(place->fd).name), "system.sockprotoname", name,
              sizeof name);
-    int fd = memcmp(name, "NETLINK", sizeof name) == 0 ? borrow(place) : -1;
-
-    if (fd < 0)
+    if (memcmp(name, "NETLINK", sizeof name) != 0)
         return FILE_FAMILY_ASKED;
-    getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &(socklen_t){sizeof protocol});
-    close(fd);
-    if (protocol < 0)
-        return FILE_FAMILY_ASKED;
-    return (uint16_t)(FILE_FAMILY_ASKED | FILE_NETLINK | protocol << FILE_NETLINK_PROTOCOL_SHIFT);
+    /* /proc lists it only once it has a port, so it is worth asking again. */
+    if (!socket_read_ends(place, &ends))
+        return 0;
+    return (uint16_t)(FILE_FAMILY_ASKED | FILE_NETLINK |
+                      ends.protocol << FILE_NETLINK_PROTOCOL_SHIFT);
 }
 
 uint64_t socket_timeout(const struct socket_place *place, int option, int *family)

@@ -11,7 +11,7 @@
 struct socket_ends {
     int family;
     int protocol;
-    socklen_t local_size; /* 0 if the address came from /proc */
+    socklen_t local_size; /* 0 if it is not known */
     struct sockaddr_storage local;
     struct sockaddr_storage peer; /* AF_UNSPEC if it has none */
 };

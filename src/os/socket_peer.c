@@ -1,6 +1,7 @@
 #include "os/socket_peer.h"
 
 #include "base/array.h"
+#include "os/inode.h"
 #include "os/net_table.h"
 #include "os/procfs.h"
 
@@ -120,7 +121,7 @@ uint64_t socket_unix_listener(pid_t tid, const char *name, size_t size)
         buffer_add_format(&text, "%s/%.*s",
                           procfs_path(start, tid, name[0] == '/' ? "root" : "cwd"), (int)size,
                           name);
-        if (statx(AT_FDCWD, buffer_text(&text), AT_STATX_DONT_SYNC, STATX_INO, &file) != 0)
+        if (!inode_describe(AT_FDCWD, buffer_text(&text), 0, STATX_INO, &file))
             return 0;
         return find_unix_listener(tid, &(struct listener_search){.file = file.stx_ino});
     }

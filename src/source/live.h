@@ -17,7 +17,7 @@ struct live_options {
     enum engine engine;
     bool follow;      /* new child processes; threads are always followed */
     bool descendants; /* those that are already running */
-    bool quiet;       /* no notice on attaching */
+    bool quiet;       /* no notice on attaching, or on a slower engine */
     uint32_t wants;   /* enum want */
     const struct selection *calls;
     const struct selection *verbose;

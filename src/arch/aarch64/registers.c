@@ -4,16 +4,12 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/audit.h>
 #include <signal.h>
 #include <stddef.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 enum {
     NO_CALL = -1,
@@ -27,11 +23,10 @@ enum {
     ARM_STATE_THUMB = 0x20,
 };
 
-/* What the kernel puts on the stack for a handler, unless vector registers make it longer. */
+/* The start of what the kernel puts on the stack for a handler. */
 struct signal_frame {
     siginfo_t info;
     ucontext_t context;
-    uint64_t frame_record[2];
 };
 
 #define SAVED_RESULT offsetof(struct signal_frame, context.uc_mcontext.regs)
@@ -65,11 +60,6 @@ static bool put_set(pid_t tid, long set, const void *bytes, size_t size)
     return ptrace(PTRACE_SETREGSET, tid, set, &(struct iovec){(void *)bytes, size}) == 0;
 }
 
-static bool put_number(pid_t tid, int32_t number)
-{
-    return put_set(tid, NT_ARM_SYSTEM_CALL, &number, sizeof number);
-}
-
 static void widen(struct user_regs_struct *raw)
 {
     uint32_t words[ARM_REGISTER_COUNT];
@@ -100,7 +90,7 @@ bool registers_set(pid_t tid, const struct registers *registers)
 {
     uint32_t words[ARM_REGISTER_COUNT];
 
-    if (!put_number(tid, registers->number))
+    if (!put_set(tid, NT_ARM_SYSTEM_CALL, &registers->number, sizeof registers->number))
         return false;
     if (!registers->narrow)
         return put_set(tid, NT_PRSTATUS, &registers->raw, sizeof registers->raw);
@@ -145,44 +135,10 @@ static bool is_call_instruction(pid_t tid, uint64_t address)
     return peek(tid, address & ~UINT64_C(7), &word) && (uint32_t)(word >> address % 8 * 8) == svc_0;
 }
 
-/* The kernel still has it, and shows it only in /proc, for a thread that seems to be in a call. */
-static bool recover_first_argument(pid_t tid, struct event_call *call)
-{
-    char text[256] = "";
-    char *next;
-
-    snprintf(text, sizeof text, "/proc/%d/syscall", tid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-
-    if (fd < 0)
-        return false;
-    memset(text, 0, sizeof text);
-    bool known = put_number(tid, call->number) && read(fd, text, sizeof text - 1) > 0 &&
-                 strtol(text, &next, 10) == call->number && next != text;
-
-    put_number(tid, NO_CALL);
-    close(fd);
-    if (known)
-        call->args[0] = strtoull(next, NULL, 16);
-    return known;
-}
-
-/* Then the EINTR may be a handler's, and the first argument that the kernel has is sigreturn's. */
-static bool may_come_from_handler(pid_t tid, const struct event_call *call)
-{
-    uint64_t frame = (call->stack & ~UINT64_C(15)) - sizeof(struct signal_frame);
-    uint64_t instruction;
-    uint64_t result;
-
-    return peek(tid, frame + SAVED_INSTRUCTION, &instruction) && instruction == call->instruction &&
-           peek(tid, frame + SAVED_RESULT, &result) && (int64_t)result == -EINTR;
-}
-
 /* Before it lets a tracer see a signal, the kernel forgets the call's number, and moves a thread
  * whose call may be restarted back in front of it. One that was just about to make the call looks
  * the same, and may be treated the same. */
-bool registers_recall_call(pid_t tid, const struct registers *registers, bool unwatched,
-                           struct event_call *call)
+bool registers_recall_call(pid_t tid, const struct registers *registers, struct event_call *call)
 {
     registers_read_call(registers, call);
     call->number = (int32_t)registers->raw.regs[NUMBER_REGISTER];
@@ -193,11 +149,8 @@ bool registers_recall_call(pid_t tid, const struct registers *registers, bool un
         call->result = -ERESTARTSYS;
         return true;
     }
-    if (!is_call_instruction(tid, call->instruction - CALL_INSTRUCTION_SIZE))
-        return false;
-    if (call->result != -EINTR)
-        return !result_is_restart(call->result);
-    return !(unwatched && may_come_from_handler(tid, call)) && recover_first_argument(tid, call);
+    return !result_is_restart(call->result) &&
+           is_call_instruction(tid, call->instruction - CALL_INSTRUCTION_SIZE);
 }
 
 uint64_t registers_instruction(const struct registers *registers)

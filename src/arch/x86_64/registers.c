@@ -83,10 +83,9 @@ bool registers_read_call(const struct registers *registers, struct event_call *c
     return call->number >= 0;
 }
 
-bool registers_recall_call(pid_t tid, const struct registers *registers, bool unwatched,
-                           struct event_call *call)
+bool registers_recall_call(pid_t tid, const struct registers *registers, struct event_call *call)
 {
-    (void)tid, (void)unwatched;
+    (void)tid;
     return registers_read_call(registers, call);
 }
 

@@ -139,6 +139,8 @@ static void start_tracing(struct trace *trace, const char *execname)
     /* Last of all, since each thread now waits until we serve it. */
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         tracee->awaits_first_stop = true;
+        if (HOST_RESULT_IN_ARGUMENT)
+            sleeper_note_call(tracee->tid, &tracee->sleeper, &tracee->call.event);
         ptrace_interrupt(tracee->tid);
     }
 }

@@ -26,6 +26,7 @@ static void admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct 
             .serial = tracee->serial,
             .pid = pid,
             .hidden = hidden,
+            .timed_sockets = relative && relative->process->timed_sockets,
             .own_filter = relative && relative->process->own_filter,
         };
     }

@@ -15,6 +15,7 @@
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 /* The calls that gate_enter and call_finish look at. */
@@ -31,6 +32,10 @@ static const struct {
     {CALL_io_uring_setup, {FILTER_ALWAYS, 0, 0}},
 #if HOST_FORGETS_CALL
     {CALL_rt_sigreturn, {FILTER_ALWAYS, 0, 0}},
+#endif
+#if HOST_RESULT_IN_ARGUMENT
+    {CALL_setsockopt, {FILTER_EQUALS, 2, SO_RCVTIMEO}},
+    {CALL_setsockopt, {FILTER_EQUALS, 2, SO_SNDTIMEO}},
 #endif
 };
 
@@ -155,7 +160,8 @@ bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee)
     if (trace->leaving && !trace->filtered)
         return tracee->call.state == IN_INTERRUPTED_CALL || tracee->awaits_last_stop;
     if (tracee->call.state == IN_CALL || tracee->call.state == IN_INTERRUPTED_CALL ||
-        tracee->keeps_eintr || tracee->strict || trace->stage == STAGE_STARTING)
+        tracee->keeps_eintr || tracee->strict || tracee->process->timed_sockets ||
+        trace->stage == STAGE_STARTING)
         return true;
     return trace_reports_on(trace, tracee) && (!trace->filtered || tracee->process->own_filter);
 }
@@ -212,16 +218,33 @@ bool gate_pass_to_child(struct tracee *parent, struct tracee *child)
     return true;
 }
 
-static void note_own_filter(struct trace *trace, const struct tracee *tracee, bool all_threads)
+/* A thread that is running on would not stop at the calls that our filter lets through. */
+static void interrupt_other_threads(struct trace *trace, const struct tracee *tracee)
 {
-    tracee->process->own_filter = true;
-    if (!all_threads)
-        return;
-    /* A thread that is running on would not stop at the calls that the new filter refuses. */
     FOR_EACH_TRACEE (other, &trace->tracees) {
         if (other != tracee && other->process == tracee->process && other->call.state != IN_CALL)
             ptrace_interrupt(other->tid);
     }
+}
+
+static void note_own_filter(struct trace *trace, const struct tracee *tracee, bool all_threads)
+{
+    tracee->process->own_filter = true;
+    if (all_threads)
+        interrupt_other_threads(trace, tracee);
+}
+
+/* From now on an ignored signal could cut any read or write short, and to restart that we must have
+ * seen its entry. */
+static void note_socket_option(struct trace *trace, const struct tracee *tracee)
+{
+    const uint64_t *args = tracee->call.event.args;
+
+    if (tracee->process->timed_sockets || (int)args[1] != SOL_SOCKET ||
+        ((int)args[2] != SO_RCVTIMEO && (int)args[2] != SO_SNDTIMEO))
+        return;
+    tracee->process->timed_sockets = true;
+    interrupt_other_threads(trace, tracee);
 }
 
 /* The kernel refuses strict mode to a task that has a filter, so we stand in for it. */
@@ -275,6 +298,8 @@ static bool enter_filtered(struct trace *trace, struct tracee *tracee)
     else if (trace->filtered && trace->stage != STAGE_STARTING &&
              (call_is(call, CALL_seccomp) || is_prctl(call, PR_SET_SECCOMP)))
         enter_seccomp(trace, tracee);
+    else if (HOST_RESULT_IN_ARGUMENT && trace->filtered && call_is(call, CALL_setsockopt))
+        note_socket_option(trace, tracee);
     return is_prctl(call, PR_SET_NAME) || call_is(call, CALL_ptrace) ||
            call_is(call, CALL_io_uring_setup) ||
            (HOST_FORGETS_CALL && call_is(call, CALL_rt_sigreturn));

@@ -88,6 +88,9 @@ void job_note_started(struct trace *trace)
     uint64_t now = trace->now;
 
     if (trace->filtered && spawn->filter_error) {
+        if (!trace->options->quiet)
+            notice("seccomp is not available here (%s), so every call stops, which is slower",
+                   strerror(spawn->filter_error));
         trace->filtered = false;
         fast_forget(trace, tracees_find(&trace->tracees, spawn->pid));
         trace->fast = NULL;

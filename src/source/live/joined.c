@@ -72,6 +72,17 @@ static void warn_of_short_write(const struct tracee *tracee, const struct event_
                row->name, tracee->tid, (long long)call->result, (unsigned long long)call->args[2]);
 }
 
+void joined_warn_of_interruption(struct trace *trace, const struct tracee *tracee,
+                                 const struct event_call *seen)
+{
+    const struct call_row *row = call_of_event(seen);
+
+    if (row && timeout_may_apply(row) && trace_first_notice(trace, NOTICE_CUT_WAIT))
+        notice("thread %d began %s just as we attached, and got EINTR: " HOST_NAME
+               " does not keep what it takes to restart the call",
+               tracee->tid, row->name);
+}
+
 bool joined_begin(struct trace *trace, struct tracee *tracee, const struct event_call *seen)
 {
     const struct call_row *row = call_of_event(seen);

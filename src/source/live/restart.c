@@ -26,7 +26,7 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
     if (!call->row || call->row->traits & NEVER_FAILS || call->event.head.flags & CALL_INJECTED)
         return false;
     if (!call->deadline && (result == -EINTR || result == -ERESTARTNOHAND))
-        timeout_find_deadline(tracee);
+        timeout_find_deadline(trace, tracee);
     if (call->deadline && trace->now >= call->deadline) {
         call->event.result = call->timeout_result;
         call_set_result(tracee, call->timeout_result);
@@ -42,14 +42,32 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
     return true;
 }
 
+/* From the call's entry, or from /proc just before we attached. */
+static bool recall_first_argument(const struct tracee *tracee, struct event_call *seen)
+{
+    const struct event_call *earlier = &tracee->call.event;
+    bool is_current = tracee->awaits_first_stop ? sleeper_kept_call(tracee->tid, &tracee->sleeper)
+                                                : tracee->call.state == IN_UNWATCHED_CALL;
+
+    seen->args[0] = earlier->args[0];
+    return is_current && seen->number == earlier->number && seen->stack == earlier->stack &&
+           seen->instruction == earlier->instruction &&
+           memcmp(seen->args, earlier->args, sizeof seen->args) == 0;
+}
+
 void restart_adopt(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
     struct event_call seen;
 
     if (call->state == IN_CALL || call->state == IN_INTERRUPTED_CALL || tracee->keeps_eintr ||
-        !call_reader_recall(tracee->tid, tracee->awaits_first_stop, &seen))
+        !call_reader_recall(tracee->tid, &seen))
         return;
+    if (HOST_RESULT_IN_ARGUMENT && seen.result == -EINTR && !recall_first_argument(tracee, &seen)) {
+        if (tracee->awaits_first_stop)
+            joined_warn_of_interruption(trace, tracee, &seen);
+        return;
+    }
     if (tracee->awaits_first_stop) {
         if (!joined_begin(trace, tracee, &seen))
             return;

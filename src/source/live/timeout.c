@@ -118,7 +118,11 @@ bool timeout_condition(const struct call_row *row, struct filter_condition *cond
         .test = wait->form == MILLISECONDS ? FILTER_POSITIVE : FILTER_NOT_NULL,
         .argument = wait->argument,
     };
-    return wait->form >= MILLISECONDS && wait->form <= URING_ARGUMENT;
+    /* Only its entry shows the first argument, which a restart needs. */
+    if (HOST_RESULT_IN_ARGUMENT)
+        condition->test = FILTER_ALWAYS;
+    return wait->form >= (HOST_RESULT_IN_ARGUMENT ? UNTIMED : MILLISECONDS) &&
+           wait->form <= URING_ARGUMENT;
 }
 
 static uint64_t read_timespec(const struct tracee *tracee, uint64_t address, bool narrow)
@@ -148,11 +152,25 @@ static uint64_t read_uring_timeout(const struct tracee *tracee)
     return read_timespec(tracee, address, false);
 }
 
-static uint64_t read_timeout(const struct tracee *tracee, struct fragile_wait *wait,
-                             const struct socket_place *place)
+static uint64_t read_socket_timeout(struct trace *trace, struct fragile_wait *wait,
+                                    const struct socket_place *place)
+{
+    int family = AF_UNSPEC;
+    uint64_t timeout =
+        socket_timeout(place, wait->form == SOCKET_SENDING ? SO_SNDTIMEO : SO_RCVTIMEO, &family);
+
+    if (family == AF_UNIX)
+        wait->result = -EAGAIN;
+    if (family == AF_UNSPEC && trace_first_notice(trace, NOTICE_UNKNOWN_TIMEOUT))
+        notice("a socket's timeout cannot be read here (that takes pidfd_getfd, of Linux 5.6), so "
+               "a wait that tracing interrupts begins it again");
+    return timeout ? timeout : NEVER;
+}
+
+static uint64_t read_timeout(struct trace *trace, const struct tracee *tracee,
+                             struct fragile_wait *wait, const struct socket_place *place)
 {
     uint64_t value = tracee->call.event.args[wait->argument];
-    int family = AF_UNSPEC;
 
     switch (wait->form) {
     case MILLISECONDS:
@@ -165,22 +183,18 @@ static uint64_t read_timeout(const struct tracee *tracee, struct fragile_wait *w
         return read_uring_timeout(tracee);
     case SOCKET_RECEIVING:
     case SOCKET_SENDING:
-        value = socket_timeout(place, wait->form == SOCKET_SENDING ? SO_SNDTIMEO : SO_RCVTIMEO,
-                               &family);
-        if (family == AF_UNIX)
-            wait->result = -EAGAIN;
-        return value ? value : NEVER;
+        return read_socket_timeout(trace, wait, place);
     default:
         return NEVER;
     }
 }
 
-void timeout_find_deadline(struct tracee *tracee)
+void timeout_find_deadline(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
     struct socket_place place;
     struct fragile_wait wait = wait_of(tracee, &place);
-    uint64_t timeout = read_timeout(tracee, &wait, &place);
+    uint64_t timeout = read_timeout(trace, tracee, &wait, &place);
 
     if (timeout != NEVER) {
         call->deadline = call->wait_began + timeout;

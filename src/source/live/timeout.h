@@ -14,7 +14,7 @@ bool timeout_is_fragile(const struct tracee *tracee);
 bool timeout_condition(const struct call_row *row, struct filter_condition *condition);
 
 /* Sets the deadline of an interrupted call, and its result at that time, if it has a timeout. */
-void timeout_find_deadline(struct tracee *tracee);
+void timeout_find_deadline(struct trace *trace, struct tracee *tracee);
 
 /* At the entry of a restarted wait: sees to it that it ends at its deadline. */
 void timeout_keep_deadline(struct trace *trace, struct tracee *tracee);

@@ -15,6 +15,7 @@ struct traced_process {
     unsigned tracees;
     bool hidden;         /* served, since a filter needs that, but never reported */
     bool own_filter;     /* whose verdicts could hide calls from our filter */
+    bool timed_sockets;  /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
     uint64_t user_ticks; /* as far as they have been reported, or were used before attaching */
     uint64_t kernel_ticks;
     uint64_t cpu_ns;
