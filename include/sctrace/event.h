@@ -55,6 +55,9 @@ enum want {
     WANT_DIRECTORIES = 1 << 13,  /* where each relative path of the selected calls starts */
     WANT_CAUSES = 1 << 14,       /* CHUNK_CAUSE */
     WANT_WAITS = 1 << 16,        /* EVENT_WAIT */
+    WANT_FUNCTIONS = 1 << 17,    /* EVENT_PROBE, and EVENT_FUNCTION for entries */
+    WANT_RETURNS = 1 << 18,      /* the other EVENT_FUNCTIONs */
+    WANT_LOCK_HOLDS = 1 << 19,   /* EVENT_HOLD */
     WANT_SAMPLES = 1 << 20,      /* EVENT_SAMPLE, whose stack has one frame without WANT_STACKS */
     WANT_OFF_CPU = 1 << 21,      /* samples of threads that are not running, too */
     WANT_COUNTERS = 1 << 22,     /* EVENT_COUNTER and EVENT_READING */
@@ -82,6 +85,9 @@ enum event_kind {
     EVENT_COMMAND = 18,  /* struct event_command: after an exec, and for a process attached to */
     EVENT_CPU_TIME = 19, /* struct event_cpu_time */
     EVENT_WAIT = 22,     /* struct event_wait */
+    EVENT_FUNCTION = 23, /* struct event_function */
+    EVENT_PROBE = 24,    /* struct event_probe */
+    EVENT_HOLD = 25,     /* struct event_hold */
     EVENT_SAMPLER = 28,  /* struct event_sampler: precedes the first EVENT_SAMPLE */
     EVENT_SAMPLE = 29,   /* struct event_sample */
     EVENT_LOSS = 30,     /* struct event_loss */
@@ -262,6 +268,7 @@ enum gap {
     GAP_UNREADABLE_MEMORY = 3, /* a process is not dumpable */
     GAP_UNTRACED_CHILD = 4,    /* made with CLONE_UNTRACED */
     GAP_DAMAGED_RING = 5,      /* the program wrote over the fast engine's records */
+    GAP_NO_BREAKPOINTS = 6,    /* some process or library lacks breakpoints that it should have */
     GAP_EARLIER_EVENTS = 11,   /* --keep-last has dropped the start of the run */
     GAP_LATER_EVENTS = 12,     /* it was written on request, and the run went on */
     GAP_FOREIGN_PROGRAM = 13,  /* a 32-bit Arm program, whose calls have only numbers */
@@ -314,6 +321,58 @@ struct event_wait {
     uint8_t reserved;
     uint32_t stack; /* or 0 */
     /* To the end of the event, a struct wait_party for each thread that could end the wait. */
+};
+
+enum { FUNCTION_ARGUMENTS = 3 };
+
+/* An event with none of the first three is an entry. */
+enum function_flag {
+    FUNCTION_RETURNED = 1 << 0,
+    FUNCTION_UNWOUND = 1 << 1, /* it was left without returning, at some time before this */
+    FUNCTION_UNDONE = 1 << 2, /* a signal came first: the last entry is void, and will come again */
+    FUNCTION_NESTS = 1 << 3,  /* an entry whose return is awaited */
+};
+
+struct event_function {
+    struct event head;
+    uint32_t frame;
+    uint32_t depth; /* how many awaited functions the task is in, besides this one */
+    uint64_t duration_ns;
+    uint64_t values[FUNCTION_ARGUMENTS]; /* an entry's first registers; a return's result */
+};
+
+enum probe_state {
+    PROBE_WATCHED = 0,
+    PROBE_UNSAFE = 1,  /* its first instruction cannot be stepped over */
+    PROBE_NO_ROOM = 2, /* it could be, if the process had memory for that */
+    PROBE_OVER_LIMIT = 3,
+    PROBE_STATES
+};
+
+/* What has become of a function that was asked for, in some process. It has no task. */
+struct event_probe {
+    struct event head;
+    uint32_t frame;
+    uint32_t state;
+};
+
+enum hold_kind { HOLD_MUTEX = 0, HOLD_RWLOCK = 1, HOLD_SEMAPHORE = 2, HOLD_KINDS };
+
+/* An event with neither of the first two is an acquisition. */
+enum hold_flag {
+    HOLD_RELEASED = 1 << 0,
+    HOLD_FAILED = 1 << 1,    /* it was tried for, or the wait ended without it */
+    HOLD_CONTENDED = 1 << 2, /* the thread went to the kernel to wait for it */
+    HOLD_RESUMED = 1 << 3,   /* at the end of a wait for a condition */
+};
+
+struct event_hold {
+    struct event head;
+    uint64_t address;
+    uint32_t frame; /* of the lock; 0 if it is in no object. A release has no frame and no stack */
+    uint32_t stack;
+    uint16_t kind;
+    uint16_t reserved[3];
 };
 
 enum sampler { SAMPLER_AUTO = 0, SAMPLER_PERF = 1, SAMPLER_PTRACE = 2 };

@@ -21,6 +21,12 @@ struct instruction {
     enum instruction_kind kind;
     unsigned size;
     uint64_t target; /* of a direct branch of any kind; otherwise 0 */
+    /* The rest is what it takes to run it in another place. */
+    uint64_t operand;         /* the memory that it names by a distance from itself; otherwise 0 */
+    unsigned distance_offset; /* where it holds the distance to its target or operand */
+    unsigned modrm_offset;
+    bool uses_stack_base;
+    bool has_short_addresses; /* so that it would find its operand modulo 2^32 */
 };
 
 /* False in a build without a decoder, where nothing decodes. */

@@ -7,9 +7,18 @@
 #include <string.h>
 #include <unistd.h>
 
+static void (*last_duty)(void);
+
+void memory_on_exhaustion(void (*duty)(void))
+{
+    last_duty = duty;
+}
+
 void memory_exhausted(void)
 {
     notice("out of memory");
+    if (last_duty)
+        last_duty();
     _exit(STATUS_FAILED);
 }
 

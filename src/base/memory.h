@@ -11,5 +11,7 @@ void *memory_resize(void *block, size_t count, size_t size) __attribute__((retur
 void *memory_extend(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 char *memory_copy_text(const char *text, size_t length) __attribute__((returns_nonnull));
 _Noreturn void memory_exhausted(void);
+/* For what the kernel would not undo. It must not allocate. */
+void memory_on_exhaustion(void (*duty)(void));
 
 #endif

@@ -7,7 +7,7 @@
 static bool check_control(const struct options *options, struct error *error)
 {
     const struct live_options *live = &options->live;
-    bool halts = live->halting_calls || live->halting_signals;
+    bool halts = live->halting_calls || live->halting_signals || live->halting_functions.count;
     const char *releaser = halts ? "--stop-on" : "-b";
 
     if (options->command_option && !live->command)

@@ -65,12 +65,24 @@ static bool set_release_at(struct options *options, const char *value, struct er
            error_set(error, "only execve is supported, not '%s'; see also --stop-on", value);
 }
 
+static bool names_calls(const char *item)
+{
+    struct selection *calls = selection_create();
+    struct error ignored;
+    bool known = selection_apply(calls, item, NAMING_FUNCTIONS, &ignored);
+
+    selection_free(calls);
+    return known;
+}
+
 /* Without SIG, a word that names both a call and a signal is the call. */
 static bool add_halting_item(struct options *options, const char *item, struct error *error)
 {
     bool numeric = *item >= '0' && *item <= '9';
     int32_t signal;
 
+    if (strchr(item, ':'))
+        return function_set_add(&options->live.halting_functions, item, error);
     if (!numeric && number_read_signal(item, &signal, error) && strcasecmp(item, "kill") != 0 &&
         strcasecmp(item, "pipe") != 0 && strcasecmp(item, "io") != 0) {
         number_set_add(&options->halting_signals, signal);
@@ -80,6 +92,8 @@ static bool add_halting_item(struct options *options, const char *item, struct e
     }
     if (strncmp(item, "SIG", strlen("SIG")) == 0)
         return false;
+    if (options->live.functions.count && !names_calls(item))
+        return function_set_add(&options->live.halting_functions, item, error);
     if (!options->halting_calls)
         options->live.halting_calls = options->halting_calls = selection_create();
     return selection_apply(options->halting_calls, item, NAMING_FUNCTIONS, error);

@@ -30,6 +30,8 @@ void options_free(struct options *options)
     buffer_free(&options->live.setup.groups);
     sieve_free(&options->sieve);
     detail_free(&options->detail);
+    function_set_free(&options->live.functions);
+    function_set_free(&options->live.halting_functions);
     selection_free(options->halting_calls);
     number_set_free(&options->halting_signals);
     buffer_free(&options->pids);
@@ -146,6 +148,7 @@ bool options_complete(struct options *options, struct error *error)
     options->live.injections = (const void *)options->injections.data;
     options->live.injection_count = options->injections.size / sizeof(struct injection);
     options->live.releases_early = options->call_limit;
+    options->reports.functions = options->replay_path ? &options->live.functions : NULL;
     options->reports.calls_chosen = options->calls_chosen;
     options->reports.calls_sifted = sieve_holds_back_calls(&options->sieve);
     views_choose_reports(options);

@@ -148,6 +148,8 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
     if (options->record_path)
         wants |= WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS |
                  WANT_PROCESSES | WANT_DIRECTORIES | WANT_CAUSES;
+    if (pipeline->listing && wants & WANT_FUNCTIONS)
+        wants |= WANT_RETURNS;
     if (options->reports.stacks && (pipeline->listing || options->record_path))
         wants |= WANT_STACKS;
     if (options->reports.stacks == STACKS_LINES && wants & WANT_STACKS)
@@ -204,6 +206,20 @@ static void examine_call(struct pipeline *pipeline, struct observation *observat
     pipeline->calls_passed += observation->selected && call->head.kind == EVENT_CALL;
 }
 
+static void examine_function(const struct pipeline *pipeline, struct observation *observation)
+{
+    _Static_assert(offsetof(struct event_function, frame) == offsetof(struct event_probe, frame),
+                   "both events have their frame in one place");
+    const struct report_options *options = &pipeline->options->reports;
+    const struct frame *frame = stacks_find_frame(&pipeline->model.stacks,
+                                                  EVENT_AS(event_probe, observation->event)->frame);
+
+    observation->function = frame;
+    observation->selected =
+        options->chosen[REPORT_FUNCS] &&
+        (!options->functions || function_set_has(options->functions, frame->object, frame->symbol));
+}
+
 static void list(struct pipeline *pipeline, const struct observation *observation, bool shown)
 {
     if (pipeline->task_files && observation->task && shown) {
@@ -256,6 +272,8 @@ enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event 
         examine_call(pipeline, &observation);
     else if (event->kind == EVENT_SIGNAL)
         observation.selected = passes;
+    else if (event->kind == EVENT_FUNCTION || event->kind == EVENT_PROBE)
+        examine_function(pipeline, &observation);
     else if (event->kind == EVENT_SAMPLE)
         observation.stack =
             stacks_find(&pipeline->model.stacks, EVENT_AS(event_sample, event)->stack);

@@ -12,6 +12,22 @@ static bool choose_summary_and_listing(struct options *options, const char *valu
     return true;
 }
 
+static bool choose_locks(struct options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {"hold"};
+    unsigned index;
+
+    options->reports.chosen[REPORT_LOCKS] = true;
+    options->reports.lock_holds |= value != NULL;
+    return !value || value_choice(value, names, ARRAY_LENGTH(names), &index, error);
+}
+
+static bool add_functions(struct options *options, const char *value, struct error *error)
+{
+    options->reports.chosen[REPORT_FUNCS] = true;
+    return function_set_add(&options->live.functions, value, error);
+}
+
 static bool set_rows(struct options *options, const char *value, struct error *error)
 {
     uint64_t rows;
@@ -65,7 +81,8 @@ const struct option report_options[] = {
     {0, "--procs", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_PROCS])},
     {0, "--failures", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_FAILURES])},
     {0, "--findings", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_FINDINGS])},
-    {0, "--locks", OPTION_SWITCH, OPTION_FIELD(reports.chosen[REPORT_LOCKS])},
+    {0, "--locks", OPTION_OPTIONAL_VALUE, .apply = choose_locks},
+    {0, "--funcs", OPTION_VALUE, .apply = add_functions},
     {0, "--formula", OPTION_VALUE, .apply = set_formula, .needs_report = true},
     {'S', "--summary-sort-by", OPTION_VALUE, OPTION_FIELD(reports.sort), .needs_report = true},
     {'U', "--summary-columns", OPTION_VALUE, OPTION_FIELD(reports.columns), .needs_report = true},

@@ -73,8 +73,12 @@ static bool check_samples(const struct options *options, const struct event_star
                           struct error *error)
 {
     uint32_t missing =
-        (WANT_SCHEDULE | WANT_DISK | WANT_SAMPLES | WANT_OFF_CPU | WANT_COUNTERS) & ~start->wants;
+        (WANT_SCHEDULE | WANT_DISK | WANT_FUNCTIONS | WANT_SAMPLES | WANT_OFF_CPU | WANT_COUNTERS) &
+        ~start->wants;
 
+    if (options->reports.lock_holds && !(start->wants & WANT_LOCK_HOLDS))
+        return error_set(error, "holds were not recorded in '%s'; record with --locks=hold",
+                         options->replay_path);
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
         if (options->reports.chosen[kind] && reports_wants_of(&options->reports, kind) & missing)
             return error_set(error, "what --%s needs was not recorded in '%s'; record with --%s",

@@ -96,6 +96,11 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
         return stacks_add_frame(&model->stacks, EVENT_AS(event_frame, event));
     case EVENT_STACK:
         return stacks_add_stack(&model->stacks, EVENT_AS(event_stack, event));
+    case EVENT_PROBE:
+        return stacks_find_frame(&model->stacks, EVENT_AS(event_probe, event)->frame);
+    case EVENT_FUNCTION:
+        *task = model->recent = find_task(model, event->task);
+        return *task && stacks_find_frame(&model->stacks, EVENT_AS(event_function, event)->frame);
     case EVENT_TASK:
         if (find_task(model, event->task))
             return false;
@@ -120,6 +125,7 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     case EVENT_CPU:
     case EVENT_SCHEDULE:
     case EVENT_PENDING:
+    case EVENT_HOLD:
     case EVENT_WAIT:
         *task = model->recent = find_task(model, event->task);
         if (model->recent)

@@ -279,3 +279,17 @@ bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise)
 
     return order < 0 ? otherwise : order == 0;
 }
+
+bool procfs_is_awake(pid_t tid)
+{
+    char path[PROCFS_PATH_SIZE];
+    char start[4 * EVENT_NAME_SIZE] = "";
+    int fd = open(procfs_path(path, tid, "stat"), O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return false;
+    const char *name_end = read(fd, start, sizeof start - 3) > 0 ? strrchr(start, ')') : NULL;
+
+    close(fd);
+    return name_end && (name_end[2] == 'R' || name_end[2] == 't');
+}

@@ -63,6 +63,8 @@ bool procfs_read(pid_t tid, const char *entry, struct buffer *out);
 bool procfs_read_link(pid_t tid, const char *entry, struct buffer *out);
 
 bool procfs_status(pid_t tid, struct procfs_status *status);
+/* Whether it is running, ready to, or stopped by its tracer. This allocates nothing. */
+bool procfs_is_awake(pid_t tid);
 /* The ticks are those of the whole process, ended threads included. */
 bool procfs_process_stat(pid_t pid, struct procfs_stat *stat);
 bool procfs_thread_stat(pid_t tid, struct procfs_stat *stat);

@@ -173,6 +173,22 @@ void ptrace_write_signal(pid_t tid, const siginfo_t *info)
     request(PTRACE_SETSIGINFO, tid, 0, (uintptr_t)info);
 }
 
+bool ptrace_is_birth(const siginfo_t *info)
+{
+    return info->si_code > 0 && kind_of_trap(info->si_code >> 8, info->si_signo) == STOP_BIRTH;
+}
+
+bool ptrace_is_queued(pid_t tid, int signal)
+{
+    struct ptrace_peeksiginfo_args which = {.nr = 1};
+    siginfo_t info;
+
+    for (; syscall(SYS_ptrace, (long)PTRACE_PEEKSIGINFO, (long)tid, &which, &info) > 0; which.off++)
+        if (info.si_signo == signal)
+            return true;
+    return false;
+}
+
 bool ptrace_read_mask(pid_t tid, uint64_t *mask)
 {
     return request(PTRACE_GETSIGMASK, tid, sizeof *mask, (uintptr_t)mask);

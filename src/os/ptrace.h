@@ -65,6 +65,10 @@ pid_t ptrace_related_task(pid_t tid);
 uint32_t ptrace_filter_data(pid_t tid);
 bool ptrace_read_signal(pid_t tid, uint8_t info[EVENT_SIGINFO_SIZE]);
 void ptrace_write_signal(pid_t tid, const siginfo_t *info);
+/* Given the siginfo of a stop. */
+bool ptrace_is_birth(const siginfo_t *info);
+/* Whether the signal has been sent to this very thread, and has not been taken yet. */
+bool ptrace_is_queued(pid_t tid, int signal);
 /* The signals that it blocks. */
 bool ptrace_read_mask(pid_t tid, uint64_t *mask);
 void ptrace_write_mask(pid_t tid, uint64_t mask);

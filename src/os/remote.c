@@ -67,6 +67,16 @@ size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *de
     return peeked;
 }
 
+bool remote_store(pid_t tid, uint64_t address, const void *bytes, size_t size)
+{
+    struct iovec local = {(void *)bytes, size};
+    struct {
+        uint64_t address, size;
+    } remote = {address, size};
+
+    return syscall(SYS_process_vm_writev, (long)tid, &local, 1L, &remote, 1L, 0L) == (long)size;
+}
+
 bool remote_is_one_store(uint64_t address, size_t size)
 {
     return size <= sizeof(uint64_t) && address % CACHE_LINE + size <= CACHE_LINE;

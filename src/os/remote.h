@@ -10,6 +10,8 @@
  * this tracee's memory from us. */
 size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *denied);
 
+/* Writes only what the tracee itself could, and does so faster than remote_write. */
+bool remote_store(pid_t tid, uint64_t address, const void *bytes, size_t size);
 /* Writes read-only memory too. */
 bool remote_write(pid_t tid, uint64_t address, const void *bytes, size_t size);
 /* Whether remote_write changes these bytes all at once, as other threads see it. */

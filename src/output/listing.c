@@ -12,6 +12,7 @@ struct memo {
     uint64_t task;
     const char *interrupted; /* a call that restart_syscall will take up again */
     uint64_t previous_ns;
+    uint32_t nesting;
     UT_hash_handle hh;
 };
 
@@ -25,6 +26,7 @@ struct listing {
     void *context;
     struct memo *memos;
     struct buffer frame_texts;
+    bool has_functions;   /* the other forms of the listing have none */
     uint64_t previous_ns; /* of the last line; NEVER before the first */
 };
 
@@ -166,6 +168,20 @@ static bool shows_exit(const struct listing_options *options, const struct event
     return WIFSIGNALED(end->status) || !options->hides_exits;
 }
 
+static uint32_t follow_nesting(struct listing *listing, const struct event *event)
+{
+    struct memo *memo = find_memo(listing, event->task, true);
+
+    if (event->kind == EVENT_EXEC)
+        memo->nesting = 0;
+    if (event->kind != EVENT_FUNCTION)
+        return memo->nesting;
+    uint32_t depth = EVENT_AS(event_function, event)->depth;
+
+    memo->nesting = depth + (event->flags & FUNCTION_NESTS ? 1 : 0);
+    return depth;
+}
+
 void listing_skip(struct listing *listing, const struct event *event)
 {
     struct memo *memo = event->kind == EVENT_EXIT ? find_memo(listing, event->task, false) : NULL;
@@ -194,7 +210,14 @@ void listing_show(struct listing *listing, const struct event *event, const stru
         .depth.model = model,
     };
 
+    listing->has_functions |= event->kind == EVENT_FUNCTION && !listing->context;
+    if (listing->has_functions && task && event->kind != EVENT_EXIT)
+        line.nesting = follow_nesting(listing, event);
     switch (event->kind) {
+    case EVENT_FUNCTION:
+        if (listing->has_functions)
+            add_line(listing, &line);
+        break;
     case EVENT_CALL:
     case EVENT_BLOCKED:
         show_call(listing, line);

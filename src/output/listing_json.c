@@ -113,6 +113,9 @@ void listing_add_json(const struct listing_line *line)
 
     if (line->walk) {
         add_call(line, out);
+    } else if (line->event->kind == EVENT_FUNCTION) {
+        add_head(line, listing_function_type(line->event));
+        listing_add_function_json(line);
     } else if (line->event->kind == EVENT_SIGNAL) {
         add_head(line, "signal");
         add_signal_name(out, EVENT_AS(event_signal, line->event)->number);

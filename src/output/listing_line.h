@@ -25,8 +25,9 @@ struct listing_line {
     uint64_t time_ns;           /* for a call, when it began */
     uint64_t previous_ns;       /* what a relative time counts from */
     struct decode_depth depth;
-    void *context; /* from listing_set_form */
-    bool dumps;    /* the data that the call moved */
+    void *context;    /* from listing_set_form */
+    uint32_t nesting; /* how many listed functions the task is in */
+    bool dumps;       /* the data that the call moved */
 };
 
 void listing_add_text(const struct listing_line *line);
@@ -36,6 +37,13 @@ void listing_add_json(const struct listing_line *line);
 void listing_add_result_json(struct buffer *out, struct walk *walk);
 void listing_add_exit_json(struct buffer *out, const struct event_exit *end);
 
+/* For EVENT_FUNCTION: what follows the prefix; its type and its own members in JSON. */
+void listing_add_function_text(const struct listing_line *line);
+const char *listing_function_type(const struct event *event);
+void listing_add_function_json(const struct listing_line *line);
+
+/* If durations are shown. */
+void listing_add_duration(const struct listing_line *line, uint64_t duration_ns);
 void listing_add_prefix(const struct listing_line *line);
 /* What follows the whole seconds of a time. */
 void listing_add_fraction(struct buffer *out, uint64_t nanoseconds, enum precision precision);

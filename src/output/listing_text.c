@@ -2,13 +2,14 @@
 #include "output/listing_line.h"
 
 #include "abi/names.h"
+#include "base/array.h"
 #include "base/clock.h"
 #include "decode/color.h"
 #include "event/event.h"
 
 #include <sys/wait.h>
 
-enum { RESULT_COLUMN = 40 };
+enum { RESULT_COLUMN = 40, DEEPEST_INDENT = 40 };
 
 static void add_error(struct emitter *emitter, int64_t result)
 {
@@ -30,6 +31,20 @@ static void add_error(struct emitter *emitter, int64_t result)
     color_set(emitter, COLOR_END);
 }
 
+void listing_add_duration(const struct listing_line *line, uint64_t duration_ns)
+{
+    struct buffer *out = line->emitter->out;
+
+    if (!line->options->durations)
+        return;
+    color_set(line->emitter, COLOR_QUIET);
+    buffer_add_text(out, " <");
+    buffer_add_unsigned(out, duration_ns / SECOND);
+    listing_add_fraction(out, duration_ns, line->options->durations);
+    buffer_add_char(out, '>');
+    color_set(line->emitter, COLOR_END);
+}
+
 static void add_result(const struct listing_line *line, const struct event_call *call)
 {
     struct buffer *out = line->emitter->out;
@@ -46,14 +61,7 @@ static void add_result(const struct listing_line *line, const struct event_call 
         color_add_text(line->emitter, COLOR_EVENT, " (INJECTED)");
     if (call->head.flags & CALL_DELAYED)
         color_add_text(line->emitter, COLOR_EVENT, " (DELAYED)");
-    if (!line->options->durations)
-        return;
-    color_set(line->emitter, COLOR_QUIET);
-    buffer_add_text(out, " <");
-    buffer_add_unsigned(out, call->duration_ns / SECOND);
-    listing_add_fraction(out, call->duration_ns, line->options->durations);
-    buffer_add_char(out, '>');
-    color_set(line->emitter, COLOR_END);
+    listing_add_duration(line, call->duration_ns);
 }
 
 static size_t visible_size(const struct emitter *emitter)
@@ -135,7 +143,10 @@ void listing_add_text(const struct listing_line *line)
     size_t start = visible_size(emitter);
 
     listing_add_prefix(line);
-    if (line->walk) {
+    buffer_add_repeated(emitter->out, ' ', 2 * (size_t)MIN(line->nesting, DEEPEST_INDENT));
+    if (line->event->kind == EVENT_FUNCTION) {
+        listing_add_function_text(line);
+    } else if (line->walk) {
         add_call(line, start);
         if (line->stack)
             listing_add_stack_text(line);

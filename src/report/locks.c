@@ -1,6 +1,7 @@
 /* --locks: who waited for which lock, for how long, and behind whom. */
 #include "base/array.h"
 #include "report/lock_detail.h"
+#include "report/lock_holds.h"
 #include "report/lock_ledger.h"
 #include "report/ranking.h"
 #include "report/report.h"
@@ -31,6 +32,7 @@ enum {
 struct locks {
     const struct report_options *options;
     struct lock_ledger ledger;
+    struct lock_holds holds;
     struct column columns[COLUMNS];
     struct column idle_columns[COLUMNS];
 };
@@ -56,8 +58,8 @@ static const struct column lock_columns[COLUMNS] = {
 
 static uint32_t locks_wants(const struct report_options *options)
 {
-    (void)options;
-    return WANT_CALLS | WANT_STACKS | WANT_LOCKS | WANT_PATHS;
+    return WANT_CALLS | WANT_STACKS | WANT_LOCKS | WANT_PATHS |
+           (options->lock_holds ? WANT_LOCK_HOLDS : 0);
 }
 
 static void *locks_create(const struct report_options *options, struct error *error)
@@ -67,6 +69,7 @@ static void *locks_create(const struct report_options *options, struct error *er
     (void)error;
     locks->options = options;
     lock_ledger_prepare(&locks->ledger, options);
+    lock_holds_prepare(&locks->holds, options);
     memcpy(locks->columns, lock_columns, sizeof lock_columns);
     memcpy(locks->idle_columns, lock_columns, sizeof lock_columns);
     locks->idle_columns[TALLY].heading = "idle waits";
@@ -81,12 +84,17 @@ static void locks_destroy(void *state)
     struct locks *locks = state;
 
     lock_ledger_free(&locks->ledger);
+    lock_holds_free(&locks->holds);
     free(locks);
 }
 
 static void locks_observe(void *state, const struct observation *observation)
 {
-    lock_ledger_observe(&((struct locks *)state)->ledger, observation);
+    struct locks *locks = state;
+
+    lock_ledger_observe(&locks->ledger, observation);
+    if (locks->options->lock_holds)
+        lock_holds_observe(&locks->holds, observation);
 }
 
 /* Workers that wait for a semaphore that nobody posts are as idle as those that have a condition.
@@ -200,10 +208,14 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
     report_add_rows_left_out(sheet, contended.left_out);
     if (!options->json)
         ranking_visit(all, weigh_contended, add_details, &contended);
+    if (options->lock_holds)
+        lock_holds_add_table(&locks->holds, sheet);
     idle.table = sheet_add_table(sheet, "idle", locks->idle_columns, COLUMNS);
     ranking_visit(all, weigh_idle, add_locks, &idle);
     report_add_rows_left_out(sheet, idle.left_out);
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
+    if (options->lock_holds)
+        lock_holds_add_notes(&locks->holds, sheet);
     if (!(model->start->wants & WANT_LOCKS))
         sheet_add_text(sheet, ITEM_NOTE,
                        "names, callers and waits for files are missing; record with --locks.");

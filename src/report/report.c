@@ -82,6 +82,7 @@ void report_add_gaps(struct sheet *sheet, const struct model *model)
         [GAP_FOREIGN_PROGRAM] = "a 32-bit Arm program's calls have no names, bytes or waits.",
         [GAP_EARLIER_EVENTS] = "this is only the last part of a run (--keep-last), not its totals.",
         [GAP_LATER_EVENTS] = "this was written on request, while the run was still going on.",
+        [GAP_NO_BREAKPOINTS] = "some code could not have breakpoints, and its calls are not seen.",
         [GAP_UNTRACED_CHILD] = "a child made with CLONE_UNTRACED is not counted.",
     };
 

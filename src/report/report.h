@@ -37,6 +37,7 @@ extern const struct report cache_report;
 extern const struct report failures_report;
 extern const struct report findings_report;
 extern const struct report folded_report;
+extern const struct report funcs_report;
 extern const struct report io_report;
 extern const struct report latency_report;
 extern const struct report locks_report;

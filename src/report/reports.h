@@ -19,6 +19,7 @@ enum report_kind {
     REPORT_FAILURES,
     REPORT_FINDINGS,
     REPORT_LOCKS,
+    REPORT_FUNCS,
     REPORT_STUCK,
     REPORT_FOLDED,
     REPORT_RUNS,
@@ -56,6 +57,8 @@ struct report_options {
     bool has_every_call; /* of a replay: none was left out, then or now */
     bool calls_chosen;   /* by -t or -e trace= */
     bool calls_sifted;   /* by their files, results or times */
+    bool lock_holds;
+    const struct function_set *functions; /* narrows those of a recording; or null */
     bool at_intervals;
     bool json;
     bool color;
@@ -66,10 +69,11 @@ struct report_options {
 struct observation {
     const struct event *event;
     const struct model *model;
-    const struct task *task;    /* null if its kind has none */
-    const struct call_row *row; /* of a known call; otherwise null */
-    bool selected;              /* false only for a call or a signal that the filters leave out */
-    const struct stack *stack;  /* of a call or a sample; or null */
+    const struct task *task;      /* null if its kind has none */
+    const struct call_row *row;   /* of a known call; otherwise null */
+    bool selected;                /* false only for a call or a signal that the filters leave out */
+    const struct stack *stack;    /* of a call or a sample; or null */
+    const struct frame *function; /* of EVENT_FUNCTION and EVENT_PROBE; otherwise null */
 };
 
 struct reports;

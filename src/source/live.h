@@ -5,6 +5,7 @@
 #include "base/diagnostic.h"
 #include "base/setup.h"
 #include "sink/detail.h"
+#include "sink/function_set.h"
 #include "sink/sieve.h"
 #include "source/injection.h"
 
@@ -34,6 +35,8 @@ struct live_options {
     size_t injection_count;
     const struct selection *halting_calls; /* --stop-on; each of these two may be null */
     const struct number_set *halting_signals;
+    struct function_set functions; /* to count */
+    struct function_set halting_functions;
     bool needs_refused_calls; /* those that an outer filter would hide from ours */
     bool releases_at_exec;
     bool releases_early; /* the consumer may come to have enough */

@@ -81,6 +81,9 @@ static size_t least_size(enum event_kind kind)
         [EVENT_PENDING] = sizeof(struct event_call),
         [EVENT_FRAME] = sizeof(struct event_frame),
         [EVENT_STACK] = sizeof(struct event_stack),
+        [EVENT_FUNCTION] = sizeof(struct event_function),
+        [EVENT_PROBE] = sizeof(struct event_probe),
+        [EVENT_HOLD] = sizeof(struct event_hold),
         [EVENT_COMMAND] = sizeof(struct event_command),
         [EVENT_CPU_TIME] = sizeof(struct event_cpu_time),
         [EVENT_SAMPLER] = sizeof(struct event_sampler),
@@ -163,6 +166,8 @@ static const char *find_fault(const struct event *event, bool first)
         return find_texts_fault(event);
     case EVENT_SAMPLE:
         return find_sample_fault(EVENT_AS(event_sample, event));
+    case EVENT_HOLD:
+        return EVENT_AS(event_hold, event)->kind < HOLD_KINDS ? NULL : "a lock has an unknown kind";
     case EVENT_STOP:
         return find_signal_fault(EVENT_AS(event_stop, event)->signal);
     default:

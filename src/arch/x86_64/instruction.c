@@ -36,6 +36,28 @@ static enum instruction_kind kind_of(const ZydisDecodedInstruction *decoded)
     }
 }
 
+static void find_distances(const ZydisDecodedInstruction *decoded, uint64_t next,
+                           struct instruction *instruction)
+{
+    enum { MOD_REGISTER = 3, RM_SIB = 4, RM_RELATIVE = 5, BASE_STACK = 4 };
+    const ZydisDecodedInstructionRaw *raw = &decoded->raw;
+
+    if (raw->imm[0].is_relative) {
+        instruction->target = next + raw->imm[0].value.u;
+        instruction->distance_offset = raw->imm[0].offset;
+    }
+    instruction->modrm_offset = raw->modrm.offset;
+    if (!raw->modrm.offset)
+        return;
+    instruction->uses_stack_base = raw->modrm.rm == RM_SIB && !raw->rex.B &&
+                                   (raw->modrm.mod == MOD_REGISTER || raw->sib.base == BASE_STACK);
+    if (raw->modrm.mod == 0 && raw->modrm.rm == RM_RELATIVE && raw->disp.size) {
+        instruction->operand = next + (uint64_t)raw->disp.value;
+        instruction->distance_offset = raw->disp.offset;
+        instruction->has_short_addresses = decoded->address_width != 64;
+    }
+}
+
 bool instruction_decode(const uint8_t *bytes, size_t size, uint64_t address,
                         struct instruction *instruction)
 {
@@ -47,8 +69,7 @@ bool instruction_decode(const uint8_t *bytes, size_t size, uint64_t address,
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &decoded)))
         return false;
     *instruction = (struct instruction){.kind = kind_of(&decoded), .size = decoded.length};
-    if (decoded.raw.imm[0].is_relative)
-        instruction->target = address + decoded.length + decoded.raw.imm[0].value.u;
+    find_distances(&decoded, address + decoded.length, instruction);
     return true;
 }
 

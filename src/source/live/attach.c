@@ -1,6 +1,7 @@
 #include "source/live/attach.h"
 
 #include "os/refusal.h"
+#include "source/breakpoints/breakpoints.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/joined.h"
@@ -35,7 +36,7 @@ static bool explain(pid_t named, pid_t tid, int cause, struct error *error)
  * ends when a pass finds no other. */
 static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct error *error)
 {
-    unsigned flags = trace->options->follow ? SEIZE_CHILDREN : 0;
+    unsigned flags = trace_seizes_children(trace) ? SEIZE_CHILDREN : 0;
     struct tracee *first = NULL;
     bool reached = false;
     bool refused = false;
@@ -80,6 +81,8 @@ static void seize_descendants(struct trace *trace, struct buffer *family)
             pid_t pid = ((const pid_t *)(void *)family->data)[i];
             struct error error;
 
+            if (trace->front && pid == getppid())
+                continue;
             if (!is_ours(pid) && !seize_process(trace, pid, pid, &error) && !has_ended(pid))
                 notice("%s", error.text);
         }
@@ -165,6 +168,8 @@ bool attach_all(struct trace *trace, struct error *error)
     }
     if (options->descendants)
         seize_descendants(trace, &family);
+    if (trace->breakpoints && !breakpoints_check_seized(trace, error))
+        return false;
     start_tracing(trace, buffer_text(&names));
     if (!options->quiet)
         announce(trace, &family, buffer_text(&names));

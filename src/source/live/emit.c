@@ -83,6 +83,12 @@ void emit_gap(struct trace *trace, enum gap gap)
     trace->gaps |= 1U << gap;
 }
 
+void emit_plain(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
+                const void *event, size_t size)
+{
+    queue_for(trace, tracee, kind, event, size);
+}
+
 void emit_definition(struct trace *trace, const struct event *event)
 {
     queue_for(trace, NULL, event->kind, event, event->size);

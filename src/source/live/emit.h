@@ -9,6 +9,10 @@
 void emit_start(struct trace *trace, const char *execname);
 void emit_bare(struct trace *trace, enum event_kind kind);
 void emit_gap(struct trace *trace, enum gap gap);
+/* An event of a fixed size, whose head is filled in here but for its flags. The tracee may be null.
+ */
+void emit_plain(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
+                const void *event, size_t size);
 /* Sends a whole event that has no task, such as a frame. */
 void emit_definition(struct trace *trace, const struct event *event);
 

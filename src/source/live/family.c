@@ -1,6 +1,7 @@
 #include "source/live/family.h"
 
 #include "os/files.h"
+#include "source/breakpoints/breakpoints.h"
 #include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/code.h"
@@ -67,6 +68,8 @@ struct tracee *family_birth(struct trace *trace, struct tracee *parent)
     admit(trace, child, status.pid, parent, untraced || hides_children(trace, parent));
     if (trace->fast)
         fast_birth(trace, parent, child);
+    if (trace->breakpoints)
+        breakpoints_birth(trace, parent, child);
     emit_task(trace, child, parent, status.parent);
     return parked;
 }
@@ -91,6 +94,8 @@ void family_adopt_orphan(struct trace *trace, struct tracee *tracee)
     admit(trace, tracee, status.pid, relative, hides_children(trace, relative));
     if (trace->fast)
         fast_birth(trace, NULL, tracee);
+    if (trace->breakpoints)
+        breakpoints_birth(trace, relative, tracee);
     emit_task(trace, tracee, relative, status.parent);
 }
 
@@ -100,6 +105,7 @@ void family_forget(struct trace *trace, struct tracee *tracee)
         code_forget(trace, tracee->process->pid);
     trace->visible_tracees -= tracee_is_visible(tracee);
     trace->parked_tracees -= !tracee->process;
+    breakpoints_forget(tracee);
     tracees_remove(&trace->tracees, tracee);
 }
 
@@ -149,6 +155,8 @@ void family_end(struct trace *trace, struct tracee *tracee, int status)
 
 void family_release(struct trace *trace, struct tracee *tracee, int signal)
 {
+    if (trace->breakpoints && trace->leaving)
+        breakpoints_lift(trace);
     call_abandon(trace, tracee, true);
     emit_cpu(trace, tracee);
     emit_exit(trace, tracee, 0, EXIT_RELEASED);

@@ -3,6 +3,7 @@
 #include "arch/registers.h"
 #include "event/event.h"
 #include "os/remote.h"
+#include "source/breakpoints/breakpoints.h"
 #include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/code.h"
@@ -58,10 +59,16 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
                                    : tamper_may_touch(options, row);
 }
 
+bool gate_wants_calls(const struct live_options *options)
+{
+    return options->wants & (WANT_CALLS | WANT_ALL_CALLS) || options->halting_calls ||
+           options->injection_count;
+}
+
 bool gate_must_stay_clean(const struct live_options *options)
 {
-    return options->halting_calls || options->halting_signals || options->releases_at_exec ||
-           (options->releases_early && !options->kill_on_exit);
+    return breakpoints_wanted(options) || options->halting_calls || options->halting_signals ||
+           options->releases_at_exec || (options->releases_early && !options->kill_on_exit);
 }
 
 /* Returns how many conditions there are under which we need to see the call ourselves. */
@@ -157,13 +164,16 @@ bool gate_sees_descriptors(const struct trace *trace)
 
 bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee)
 {
+    if (trace->breakpoints && breakpoints_watch_calls(trace, tracee))
+        return true;
     if (trace->leaving && !trace->filtered)
         return tracee->call.state == IN_INTERRUPTED_CALL || tracee->awaits_last_stop;
     if (tracee->call.state == IN_CALL || tracee->call.state == IN_INTERRUPTED_CALL ||
         tracee->keeps_eintr || tracee->strict || tracee->process->timed_sockets ||
         trace->stage == STAGE_STARTING)
         return true;
-    return trace_reports_on(trace, tracee) && (!trace->filtered || tracee->process->own_filter);
+    return !trace->breakpoints && trace_reports_on(trace, tracee) &&
+           (!trace->filtered || tracee->process->own_filter);
 }
 
 void gate_resume(struct trace *trace, struct tracee *tracee, int signal)

@@ -15,6 +15,8 @@ bool gate_choose_engine(struct trace *trace, struct filter **filter, struct erro
 /* Whether a feature has to act while the tracee is stopped at some use of this call. The row is
  * null for unknown calls. */
 bool gate_must_stop_at(const struct trace *trace, const struct call_row *row);
+/* Whether any output or action has to do with system calls. */
+bool gate_wants_calls(const struct live_options *options);
 /* Whether tracees may be released while the trace goes on, or be left for a debugger. Nothing that
  * needs a tracer, such as a filter, may then be put into them. */
 bool gate_must_stay_clean(const struct live_options *options);

@@ -40,6 +40,15 @@ bool halt_at_call(struct trace *trace, struct tracee *tracee)
     return true;
 }
 
+bool halt_at_function(struct trace *trace, struct tracee *tracee, const char *name)
+{
+    if (trace->leaving || !trace_reports_on(trace, tracee))
+        return false;
+    send_stop(tracee);
+    note_halt(trace, tracee, "before", name);
+    return true;
+}
+
 bool halt_at_signal(struct trace *trace, struct tracee *tracee, int signal)
 {
     const struct number_set *signals = trace->options->halting_signals;

@@ -9,6 +9,8 @@
  * tracee is now to be released; in place of the signal, it is to get SIGSTOP. */
 bool halt_at_call(struct trace *trace, struct tracee *tracee);
 bool halt_at_signal(struct trace *trace, struct tracee *tracee, int signal);
+/* Likewise, at the first instruction of a function. */
+bool halt_at_function(struct trace *trace, struct tracee *tracee, const char *name);
 
 /* Once the tracing thread is leaving: waits for all threads to be stopped and free, and says so. */
 void halt_announce(const struct trace *trace);

@@ -26,7 +26,7 @@ static int seize_command(struct trace *trace, struct error *error)
 {
     pid_t pid = trace->job->spawn->pid;
 
-    if (!ptrace_seize(pid, (trace->options->follow ? SEIZE_CHILDREN : 0) |
+    if (!ptrace_seize(pid, (trace_seizes_children(trace) ? SEIZE_CHILDREN : 0) |
                                (trace->filtered ? SEIZE_FILTERED : 0) |
                                (trace->options->kill_on_exit ? SEIZE_DOOMED : 0))) {
         struct refusal refusal = refusal_gather(pid, errno);

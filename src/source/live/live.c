@@ -1,13 +1,16 @@
 #include "source/live.h"
 
 #include "base/status.h"
+#include "os/front.h"
 #include "os/spawn.h"
+#include "source/breakpoints/breakpoints.h"
 #include "source/live/attach.h"
 #include "source/live/emit.h"
 #include "source/live/halt.h"
 #include "source/live/job.h"
 #include "source/live/loop.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -38,6 +41,8 @@ static void *conclude(void *argument)
         halt_announce(trace);
     if (!trace->job && trace->received.all & SIGNAL_BIT(SIGTSTP))
         notice("detached, since suspending the tracer would have frozen what it traces");
+    if (trace->front)
+        front_end(trace->front, status, false);
     if (!trace->job)
         signals_end_as(status);
     if (trace->halted)
@@ -73,11 +78,29 @@ static _Noreturn void end(struct ending *ending)
     exit(EXIT_SUCCESS);
 }
 
+/* Only a living tracer can take breakpoints out. So the process that the user knows, and may kill,
+ * is a front; and unless we need the terminal, killing its whole group spares us too. */
+static bool hide_behind_front(struct trace *trace, struct error *error)
+{
+    struct inherited_signals ignored;
+
+    signals_hold(&ignored);
+    trace->front = front_split();
+    if (!trace->front)
+        return error_set(error, "cannot start the tracer: %s", strerror(errno));
+    if (tcgetpgrp(STDIN_FILENO) != getpgrp() && tcgetpgrp(STDERR_FILENO) != getpgrp())
+        setpgid(0, 0);
+    return true;
+}
+
 static bool attach(struct trace *trace, struct error *error)
 {
     /* A suspended tracer would leave each tracee frozen at its next call. */
     uint64_t caught = SIGNALS_THAT_END | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGALRM);
 
+    if (trace->breakpoints && !hide_behind_front(trace, error))
+        return false;
+    caught |= trace->front ? SIGNAL_BIT(FRONT_GONE_SIGNAL) : 0;
     if (trace->options->saves_on_request)
         signals_catch(SIGNAL_BIT(SIGUSR1));
     /* Under nohup, a hang-up is to be ignored. A script's background jobs all ignore SIGINT. */
@@ -92,7 +115,7 @@ static bool attach(struct trace *trace, struct error *error)
 
 static int start(struct trace *trace, struct error *error)
 {
-    if (!procfs_check(error))
+    if (!procfs_check(error) || !breakpoints_prepare(trace, error))
         return STATUS_FAILED;
     trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;
     if (trace->options->command)
@@ -120,10 +143,15 @@ void live_run(const struct live_options *options, const struct live_consumer *co
             (struct live_outcome){.status = W_EXITCODE(failure, 0), .error = &ending.error};
         end(&ending);
     }
+    if (trace.breakpoints)
+        breakpoints_guard(&trace);
     loop_trace(&trace);
     ending.outcome.follows_key = trace.received.typed & (trace.job ? SIGNALS_THAT_END : UINT64_MAX);
     if (trace.job)
         job_outcome(&trace, &ending.outcome, &ending.error);
+    if (trace.breakpoints && breakpoints_refusal(&trace))
+        ending.outcome = (struct live_outcome){.status = W_EXITCODE(STATUS_FAILED, 0),
+                                               .error = breakpoints_refusal(&trace)};
     if (trace.failed)
         ending.outcome.status = W_EXITCODE(STATUS_FAILED, 0);
     end(&ending);

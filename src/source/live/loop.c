@@ -1,6 +1,7 @@
 #include "source/live/loop.h"
 
 #include "os/waiter.h"
+#include "source/breakpoints/breakpoints.h"
 #include "source/fast/fast.h"
 #include "source/live/attach.h"
 #include "source/live/emit.h"
@@ -133,6 +134,24 @@ static bool is_over(const struct trace *trace)
     return trace->visible_tracees == 0 && trace->parked_tracees == 0;
 }
 
+/* A hit that is left unserved would kill the program, so a thread that only lacks a CPU is given
+ * longer than others to show that it has none. */
+static void take_out_breakpoints(struct trace *trace, struct waiter *waiter)
+{
+    enum { LONGER = 20 };
+    uint64_t start = clock_now();
+
+    breakpoints_lift(trace);
+    for (uint64_t now = start; now < start + LONGER * SETTLING_TIME &&
+                               breakpoints_unsettled(trace, now >= start + SETTLING_TIME);
+         now = clock_now()) {
+        signals_take();
+        serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees),
+                                          now + SETTLING_TIME / LONGER));
+        serve_checks(trace);
+    }
+}
+
 /* The kernel wakes a tracee that is in a stop when we go, and if that is at the entry of a call,
  * the call is cut short. So each one that could come to an entry is stopped once more, and then
  * resumed for good. One that we have woken must get as far as its call's restart. */
@@ -146,6 +165,10 @@ static void settle(struct trace *trace, struct waiter *waiter)
         tracee->awaits_last_stop = tracee->stops_at_calls && tracee->call.state == OUTSIDE_CALL;
         if (tracee->awaits_last_stop)
             ptrace_interrupt(tracee->tid);
+    }
+    if (trace->breakpoints) {
+        take_out_breakpoints(trace, waiter);
+        deadline = clock_now() + SETTLING_TIME;
     }
     for (bool last = false; !last;) {
         last = clock_now() >= deadline || !attach_is_unsettled(trace);

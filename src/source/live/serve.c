@@ -1,6 +1,7 @@
 #include "source/live/serve.h"
 
 #include "event/event.h"
+#include "source/breakpoints/breakpoints.h"
 #include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/emit.h"
@@ -141,10 +142,16 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
                                    const struct stop *stop)
 {
     struct tracee *parked = NULL;
-    int signal = stop->kind == STOP_SIGNAL ? stop->status : 0;
+    struct stop rest;
 
     call_reader_note(&tracee->reader, stop->kind);
-    if (tracee->process->hidden && !trace->filtered) {
+    if (trace->breakpoints) {
+        rest = breakpoints_at_stop(trace, tracee, *stop);
+        stop = &rest;
+    }
+    int signal = stop->kind == STOP_SIGNAL ? stop->status : 0;
+
+    if (tracee->process->hidden && !trace->filtered && breakpoints_let_go(tracee)) {
         ptrace_detach(tracee->tid, signal);
         family_forget(trace, tracee);
         return NULL;

@@ -42,6 +42,11 @@ static long count_filters(pid_t tid)
            strtol(procfs_field(status.data, "Seccomp_filters"), NULL, 10);
 }
 
+bool steer_has_own_filter(pid_t tid)
+{
+    return count_filters(tid) > count_filters(gettid());
+}
+
 static void rewind_call(const struct tracee *tracee, const struct registers *at_entry)
 {
     struct registers registers = *at_entry;
@@ -54,8 +59,7 @@ bool steer_back_before_call(struct tracee *tracee)
 {
     struct registers at_entry;
 
-    if (count_filters(tracee->tid) > count_filters(gettid()) ||
-        !registers_get(tracee->tid, &at_entry))
+    if (steer_has_own_filter(tracee->tid) || !registers_get(tracee->tid, &at_entry))
         return false;
     /* Twice, because an inherited filter may overwrite the result, and with it the number. */
     rewind_call(tracee, &at_entry);

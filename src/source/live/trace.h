@@ -38,8 +38,10 @@ struct job;
 struct trace {
     const struct live_options *options;
     const struct live_consumer *consumer;
-    struct job *job;   /* null when attached */
-    struct fast *fast; /* null unless the fast engine is at work */
+    struct job *job;                 /* null when attached */
+    struct fast *fast;               /* null unless the fast engine is at work */
+    struct breakpoints *breakpoints; /* null unless some are wanted */
+    struct front *front; /* of a tracer that has attached, and has breakpoints; or null */
     enum trace_stage stage;
     bool filtered;     /* the tracees have our filter */
     bool outer_filter; /* sctrace itself runs under a filter */
@@ -47,7 +49,7 @@ struct trace {
     bool unflushed; /* events have been delivered since the last flush was scheduled */
     bool releasing; /* each tracee is let go at its next stop */
     pid_t halted;   /* the process that --stop-on has stopped, or 0 */
-    char halt_place[2 * CALL_NAME_SIZE];
+    char halt_place[4 * CALL_NAME_SIZE];
     bool failed; /* tracing broke down, and a notice has said why */
     struct tracees tracees;
     size_t visible_tracees;
@@ -74,6 +76,12 @@ struct trace {
 static inline bool trace_reports_on(const struct trace *trace, const struct tracee *tracee)
 {
     return trace->stage == STAGE_TRACING && !tracee->process->hidden;
+}
+
+/* A child that is not followed must first be rid of the breakpoints that it inherits. */
+static inline bool trace_seizes_children(const struct trace *trace)
+{
+    return trace->options->follow || trace->breakpoints;
 }
 
 static inline void trace_check_by(struct trace *trace, uint64_t time)

@@ -8,6 +8,7 @@
 #include "os/procfs.h"
 #include "os/ptrace.h"
 #include "os/sleeper.h"
+#include "os/trap_action.h"
 
 struct traced_process {
     uint64_t serial;
@@ -20,6 +21,8 @@ struct traced_process {
     uint64_t kernel_ticks;
     uint64_t cpu_ns;
     uint64_t last_sample;
+    struct trap_action trap_action; /* as the program has set it; known only with breakpoints */
+    bool owes_trap_action;          /* the kernel has another */
 };
 
 enum call_state {
@@ -85,6 +88,7 @@ struct tracee {
     struct traced_process *process; /* null while it is parked */
     struct descriptors *descriptors;
     struct fast_thread *fast; /* or null */
+    struct stepper *stepper;  /* with breakpoints, from its first stop */
     char name[EVENT_NAME_SIZE];
     struct call_reader reader;
     struct pending_call call;

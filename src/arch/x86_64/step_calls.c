@@ -1,0 +1,95 @@
+/* The part of arch/step.h that concerns system calls. */
+#include "arch/step.h"
+
+#include "arch/instruction.h"
+
+enum { UNKNOWN = -1, NO_REGISTER = -1, RAX = 0 };
+
+/* What an instruction puts in a register. */
+struct load {
+    int target;
+    int32_t value;
+};
+
+uint64_t step_find_system_call(const struct code *code)
+{
+    const uint8_t *found = memmem(code->bytes, code->size, "\x0f\x05", 2);
+
+    return found ? code->address + (uint64_t)(found - code->bytes) : 0;
+}
+
+/* Knows the forms in which compilers set up a call's number. */
+static struct load load_of(const uint8_t *bytes, size_t size)
+{
+    struct load load = {NO_REGISTER, UNKNOWN};
+    uint8_t rex = size > 1 && (bytes[0] & 0xf0) == 0x40 ? bytes[0] : 0;
+    const uint8_t *opcode = bytes + (rex != 0);
+    size_t rest = size - (rex != 0) - 1;
+    int high = rex & 1 ? 8 : 0;
+
+    if ((opcode[0] & ~7) == 0xb8 && rest == sizeof load.value) {
+        load.target = (opcode[0] & 7) + high;
+        memcpy(&load.value, opcode + 1, sizeof load.value);
+    } else if (opcode[0] == 0xc7 && rest == 1 + sizeof load.value && (opcode[1] & ~7) == 0xc0) {
+        load.target = (opcode[1] & 7) + high;
+        memcpy(&load.value, opcode + 2, sizeof load.value);
+    } else if (opcode[0] == 0x31 && opcode[1] == 0xc0 && !rex) {
+        load = (struct load){RAX, 0};
+    } else if (opcode[0] == 0x89 && opcode[1] >= 0xc0) {
+        load.target = (opcode[1] & 7) + high;
+    } else if (opcode[0] == 0x8b) {
+        load.target = (opcode[1] >> 3 & 7) + (rex & 4 ? 8 : 0);
+    }
+    return load;
+}
+
+static bool is_among(int32_t number, const int32_t *numbers, size_t count)
+{
+    while (count--)
+        if (numbers[count] == number)
+            return true;
+    return false;
+}
+
+void step_find_calls_numbered(const struct code *function, const int32_t *numbers, size_t count,
+                              struct buffer *sites)
+{
+    SCOPED_BUFFER doubtful = {0};
+    struct instruction instruction;
+    int32_t number = UNKNOWN;
+    bool loads_one = false;
+
+    for (size_t at = 0; instruction_decode(function->bytes + at, function->size - at,
+                                           function->address + at, &instruction);
+         at += instruction.size) {
+        struct load load = load_of(function->bytes + at, instruction.size);
+        uint64_t address = function->address + at;
+
+        if (instruction.kind == INSTRUCTION_SYSTEM_CALL && is_among(number, numbers, count))
+            buffer_add(sites, &address, sizeof address);
+        else if (instruction.kind == INSTRUCTION_SYSTEM_CALL && number == UNKNOWN)
+            buffer_add(&doubtful, &address, sizeof address);
+        loads_one |= is_among(load.value, numbers, count);
+        if (load.target == RAX)
+            number = load.value;
+        else if (instruction.kind != INSTRUCTION_OTHER && instruction.kind != INSTRUCTION_NOP)
+            number = UNKNOWN;
+    }
+    if (loads_one)
+        buffer_add(sites, doubtful.data, doubtful.size);
+}
+
+int32_t step_call_number(const struct registers *registers)
+{
+    return (int32_t)registers->raw.rax;
+}
+
+void step_prepare_call(struct registers *registers, uint64_t instruction, int32_t number,
+                       const uint64_t args[CALL_MAX_ARGS])
+{
+    /* So that the kernel restarts no call that the thread was in. */
+    registers_skip_call(registers, number);
+    for (unsigned i = 0; i < CALL_MAX_ARGS; i++)
+        registers_set_argument(registers, ABI_X86_64, i, args[i]);
+    step_jump(registers, instruction);
+}

@@ -1,0 +1,207 @@
+#include "source/breakpoints/family.h"
+
+#include "source/breakpoints/image.h"
+#include "source/breakpoints/sigtrap.h"
+#include "source/live/emit.h"
+#include "source/live/gate.h"
+
+#include <sched.h>
+#include <sys/syscall.h>
+
+bool breakpoints_wanted(const struct live_options *options)
+{
+    return options->functions.count || options->halting_functions.count ||
+           options->wants & WANT_LOCK_HOLDS;
+}
+
+bool breakpoints_prepare(struct trace *trace, struct error *error)
+{
+    const struct live_options *options = trace->options;
+
+    if (!breakpoints_wanted(options))
+        return true;
+    if (step_obstacle)
+        return error_set(error, "cannot put breakpoints in functions: %s", step_obstacle);
+    if (options->engine != ENGINE_AUTO && options->engine != ENGINE_PTRACE)
+        return error_set(error, "breakpoints in functions need --engine=ptrace");
+    struct breakpoints *breakpoints = memory_zeroed(1, sizeof *breakpoints);
+
+    breakpoints->glob_states =
+        memory_zeroed(options->functions.count + options->halting_functions.count, 1);
+    breakpoints->sees_all_calls = gate_wants_calls(options);
+    trace->breakpoints = breakpoints;
+    return true;
+}
+
+const struct error *breakpoints_refusal(const struct trace *trace)
+{
+    return trace->breakpoints->refusal.text[0] ? &trace->breakpoints->refusal : NULL;
+}
+
+static struct stepper *join(struct tracee *tracee, struct image *image)
+{
+    struct stepper *stepper = memory_zeroed(1, sizeof *stepper);
+
+    stepper->tracee = tracee;
+    stepper->image = image;
+    stepper->call.number = -1;
+    image->users++;
+    tracee->stepper = stepper;
+    return stepper;
+}
+
+void breakpoints_forget(struct tracee *tracee)
+{
+    struct stepper *stepper = tracee->stepper;
+
+    if (!stepper)
+        return;
+    tracee->stepper = NULL;
+    image_release(stepper->image);
+    buffer_free(&stepper->activations);
+    free(stepper);
+}
+
+static struct image *find_sibling_image(const struct trace *trace, const struct tracee *tracee)
+{
+    FOR_EACH_TRACEE (other, &trace->tracees) {
+        if (other->stepper && other->process == tracee->process)
+            return other->stepper->image;
+    }
+    return NULL;
+}
+
+struct stepper *stepper_at_stop(struct trace *trace, struct tracee *tracee, bool after_exec)
+{
+    if (after_exec)
+        breakpoints_forget(tracee);
+    if (!tracee->stepper) {
+        struct image *image = after_exec ? NULL : find_sibling_image(trace, tracee);
+
+        sigtrap_learn_mask(join(tracee, image ?: image_create(tracee->tid)));
+        tracee->stepper->image->is_retired |= trace->breakpoints->is_lifted;
+    }
+    return tracee->stepper;
+}
+
+static bool shares_memory(const struct tracee *parent, const struct tracee *child)
+{
+    struct event_call call = {.abi = ABI_NATIVE};
+    struct registers registers;
+
+    if (parent->process == child->process)
+        return true;
+    /* The parent of an orphan is gone, and this is only a relative. */
+    if (!registers_get(parent->tid, &registers) || !registers_read_call(&registers, &call))
+        return false;
+    const struct call_row *row = call_of_event(&call);
+    uint64_t flags = call.number == SYS_clone ? call.args[0] : 0;
+
+    if (call.number == SYS_clone3)
+        image_read(parent->stepper->image, call.args[0], &flags, sizeof flags);
+    return flags & CLONE_VM || (row && row->id == CALL_vfork);
+}
+
+void breakpoints_birth(struct trace *trace, struct tracee *parent, struct tracee *child)
+{
+    if (!parent || (!parent->stepper && trace->stage == STAGE_STARTING))
+        return;
+    const struct stepper *maker = stepper_at_stop(trace, parent, false);
+    struct image *image = maker->image;
+
+    if (!shares_memory(parent, child))
+        image = image_copy(image, child->tid, maker->changed_unseen);
+    struct stepper *stepper = join(child, image);
+
+    stepper->mask = maker->mask;
+    stepper->is_unchecked = trace->breakpoints->is_lifted;
+    if (parent->process == child->process)
+        return;
+    child->process->trap_action = parent->process->trap_action;
+    /* Another thread's hit may have reset the action just as the kernel copied it. */
+    child->process->owes_trap_action =
+        parent->process->owes_trap_action ||
+        (parent->process->tracees > 1 && parent->process->trap_action.handler != TRAP_DEFAULT);
+    stepper->handlers = maker->handlers;
+    buffer_add(&stepper->activations, maker->activations.data, maker->activations.size);
+    if (image->memory < 0)
+        emit_gap(trace, GAP_NO_BREAKPOINTS);
+}
+
+static bool is_last_unchecked(const struct trace *trace, const struct stepper *stepper)
+{
+    FOR_EACH_TRACEE (other, &trace->tracees) {
+        if (other->process == stepper->tracee->process && other->stepper &&
+            other->stepper != stepper && other->stepper->is_unchecked)
+            return false;
+    }
+    return true;
+}
+
+void stepper_end_stop(const struct trace *trace, struct stepper *stepper, bool may_run_errand)
+{
+    const struct traced_process *process = stepper->tracee->process;
+
+    if (process->owes_trap_action &&
+        (process->tracees == 1 || (stepper->is_unchecked && is_last_unchecked(trace, stepper)))) {
+        if (!may_run_errand) {
+            ptrace_interrupt(stepper->tracee->tid);
+            return;
+        }
+        sigtrap_settle(stepper);
+    }
+    stepper->is_unchecked = false;
+    stepper->changed_unseen = stepper->seen_changes != stepper->image->changes;
+    stepper->seen_changes = stepper->image->changes;
+}
+
+bool breakpoints_let_go(struct tracee *tracee)
+{
+    struct image *image = tracee->stepper ? tracee->stepper->image : NULL;
+
+    if (!image || image->is_retired)
+        return true;
+    /* One whose memory is closed to us keeps its breakpoints, and so needs us. */
+    if (image->users > 1 || (image->memory < 0 && image->breakpoints.size))
+        return false;
+    image_retire(image);
+    return true;
+}
+
+static char state_of(const struct tracee *tracee)
+{
+    struct procfs_status status;
+
+    return procfs_status(tracee->tid, &status) ? status.state : 'X';
+}
+
+void breakpoints_lift(struct trace *trace)
+{
+    if (trace->breakpoints->is_lifted)
+        return;
+    trace->breakpoints->is_lifted = true;
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee->stepper)
+            image_retire(tracee->stepper->image);
+    }
+    /* Nothing sleeps between a breakpoint and its stop, and waking a sleeper may disturb it. */
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (!tracee->stepper || (!tracee->process->owes_trap_action && state_of(tracee) == 'S'))
+            continue;
+        tracee->stepper->is_unchecked = true;
+        ptrace_interrupt(tracee->tid);
+    }
+}
+
+bool breakpoints_unsettled(const struct trace *trace, bool surely)
+{
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (!tracee->process || (tracee->stepper && tracee->stepper->is_unchecked)) {
+            char state = state_of(tracee);
+
+            if (state == 'R' || state == 't' || (!surely && state != 'Z' && state != 'X'))
+                return true;
+        }
+    }
+    return false;
+}

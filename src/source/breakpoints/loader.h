@@ -1,0 +1,15 @@
+/* Keeps an address space's breakpoints in step with the objects that it has loaded. */
+#ifndef SOURCE_BREAKPOINTS_LOADER_H
+#define SOURCE_BREAKPOINTS_LOADER_H
+
+#include "source/breakpoints/state.h"
+
+/* At the thread's exec, or at the first stop of a process that we have attached to. */
+void loader_begin(struct trace *trace, struct stepper *stepper, bool after_exec);
+/* The loader is about to change its list of objects, or has done so. */
+void loader_at_hook(struct trace *trace, struct stepper *stepper);
+/* An IFUNC has chosen the code at this address. */
+void loader_bind(struct trace *trace, struct image *image, struct func_probe *probe,
+                 uint64_t address);
+
+#endif

@@ -1,0 +1,233 @@
+#include "source/breakpoints/plan.h"
+
+#include "source/breakpoints/holds.h"
+#include "source/breakpoints/image.h"
+
+#include <link.h>
+#include <sys/syscall.h>
+
+enum glob_state { GLOB_HAS_OBJECT = 1 << 0, GLOB_HAS_FUNCTION = 1 << 1 };
+
+enum { LARGEST_FUNCTION = 256 << 10 };
+
+static bool match_set(const struct function_set *set, uint8_t *states, const char *path,
+                      const char *name, const char *raw_name)
+{
+    bool found = false;
+
+    for (size_t i = 0; i < set->count; i++) {
+        const struct function_glob *glob = &set->globs[i];
+
+        if ((function_glob_has_name(glob, name) || strcmp(glob->name, raw_name) == 0) &&
+            function_glob_has_object(glob, path)) {
+            states[i] |= GLOB_HAS_FUNCTION;
+            found = true;
+        }
+    }
+    return found;
+}
+
+static void note_object(const struct function_set *set, uint8_t *states, const char *path)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (function_glob_has_object(&set->globs[i], path))
+            states[i] |= GLOB_HAS_OBJECT;
+}
+
+/* Aliases come one after the other, and share the probe of the first that is chosen. */
+static struct func_probe *probe_for(struct plan *plan, const struct symbol *symbol)
+{
+    struct func_probe *probes = (void *)plan->probes.data;
+    size_t count = plan->probes.size / sizeof *probes;
+    struct func_probe probe = {.offset = symbol->address,
+                               .size = symbol->size,
+                               .object = plan->path,
+                               .is_indirect = symbol->is_indirect};
+
+    for (size_t i = count; i-- > 0 && probes[i].offset == symbol->address;)
+        if (probes[i].is_indirect == symbol->is_indirect)
+            return &probes[i];
+    buffer_add(&plan->probes, &probe, sizeof probe);
+    return (struct func_probe *)(void *)plan->probes.data + count;
+}
+
+static void consider(const struct trace *trace, struct plan *plan, const struct symbol *symbol,
+                     const char *name)
+{
+    const struct live_options *options = trace->options;
+    uint8_t *states = trace->breakpoints->glob_states;
+    bool counted = match_set(&options->functions, states, plan->path, name, symbol->name);
+    bool halts = match_set(&options->halting_functions, states + options->functions.count,
+                           plan->path, name, symbol->name);
+    const struct lock_function *lock =
+        options->wants & WANT_LOCK_HOLDS ? holds_find_function(name) : NULL;
+
+    if (!counted && !halts && !lock)
+        return;
+    struct func_probe *probe = probe_for(plan, symbol);
+
+    if (!probe->name || (counted && !probe->counted)) {
+        free(probe->name);
+        probe->name = memory_copy_text(name, strlen(name));
+    }
+    plan->chosen += (counted || halts) && !probe->counted && !probe->halts;
+    probe->counted |= counted;
+    probe->halts |= halts;
+    probe->lock = probe->lock ?: lock;
+}
+
+/* A caller may be bound to an IFUNC by another of its names than the one that was chosen. */
+static void add_indirect_names(struct plan *plan, struct symbol_list symbols)
+{
+    const struct func_probe *probes = (const void *)plan->probes.data;
+    size_t count = plan->probes.size / sizeof *probes;
+    size_t index = 0;
+
+    for (const struct symbol *each = symbols.items; count && each < symbols.items + symbols.count;
+         each++) {
+        while (index < count &&
+               (probes[index].offset < each->address || !probes[index].is_indirect))
+            index++;
+        if (index == count || !each->is_indirect || probes[index].offset != each->address)
+            continue;
+        struct plan_alias alias = {memory_copy_text(each->name, strlen(each->name)), index};
+
+        buffer_add(&plan->indirect_names, &alias, sizeof alias);
+    }
+}
+
+static void read_symbols(const struct trace *trace, struct plan *plan, struct symbol_list symbols)
+{
+    SCOPED_BUFFER name = {0};
+
+    for (size_t i = 0; i < symbols.count; i++) {
+        const struct symbol *symbol = &symbols.items[i];
+
+        if (strcmp(symbol->name, "_r_debug") == 0)
+            plan->loader_state = symbol->address + offsetof(struct r_debug, r_state);
+        /* The cold part of a function is jumped to, not called. */
+        if (!symbol->is_function || strstr(symbol->name, ".cold"))
+            continue;
+        if (strcmp(symbol->name, "_dl_debug_state") == 0)
+            plan->loader_hook = symbol->address;
+        name.size = 0;
+        symbol_add_demangled(symbol->name, &name);
+        consider(trace, plan, symbol, buffer_text(&name));
+    }
+    add_indirect_names(plan, symbols);
+}
+
+/* With prctl, a process can close its memory and that of its children to us. */
+static void find_signal_calls(struct breakpoints *breakpoints, struct plan *plan,
+                              const struct image *image, pid_t tid, const struct mapping *mapping)
+{
+    static const int32_t numbers[] = {SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_prctl};
+    SCOPED_BUFFER functions = {0};
+    SCOPED_BUFFER room = {0};
+    uint8_t *bytes = (uint8_t *)buffer_reserve(&room, 2 * LARGEST_FUNCTION);
+    struct code window = {bytes, 0, 0};
+
+    functions_in_range(&breakpoints->functions, tid, mapping,
+                       (struct code_range){mapping->start, mapping->end}, &functions);
+    FOR_EACH_IN (const struct code_range, range, &functions) {
+        if (range->end - range->start > LARGEST_FUNCTION)
+            continue;
+        if (range->end > window.address + window.size) {
+            window.address = range->start;
+            window.size = image_read_code(image, range->start, bytes, 2 * LARGEST_FUNCTION);
+        }
+        if (range->start < window.address || range->end > window.address + window.size)
+            continue;
+        struct code function = {bytes + (range->start - window.address), range->start,
+                                range->end - range->start};
+
+        if (step_find_system_call(&function))
+            step_find_calls_numbered(&function, numbers, ARRAY_LENGTH(numbers),
+                                     &plan->signal_calls);
+    }
+}
+
+const struct plan *plan_find(struct trace *trace, const struct image *image, pid_t tid,
+                             const struct mapping *mapping, uint64_t *bias)
+{
+    struct breakpoints *breakpoints = trace->breakpoints;
+    const struct live_options *options = trace->options;
+    struct object *object = strcmp(mapping->permissions, "r-xp") == 0
+                                ? objects_open(book_objects(code_book(trace)), tid, mapping)
+                                : NULL;
+    struct plan *plan;
+
+    if (!object || !object_find_bias(object, mapping, bias)) {
+        object_release(object);
+        return NULL;
+    }
+    uint64_t serial = object_serial(object);
+
+    HASH_FIND(hh, breakpoints->plans, &serial, sizeof serial, plan);
+    if (!plan) {
+        plan = memory_zeroed(1, sizeof *plan);
+        plan->serial = serial;
+        plan->path = memory_copy_text(mapping->path, strlen(mapping->path));
+        HASH_ADD(hh, breakpoints->plans, serial, sizeof serial, plan);
+        note_object(&options->functions, breakpoints->glob_states, plan->path);
+        note_object(&options->halting_functions,
+                    breakpoints->glob_states + options->functions.count, plan->path);
+        read_symbols(trace, plan, symbols_list(object_symbols(object)));
+        find_signal_calls(breakpoints, plan, image, tid, mapping);
+        FOR_EACH_IN (uint64_t, site, &plan->signal_calls)
+            *site -= *bias;
+    }
+    object_release(object);
+    return plan;
+}
+
+static bool judge_set(const struct function_set *set, const uint8_t *states, const char *program,
+                      struct error *error)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        const struct function_glob *glob = &set->globs[i];
+
+        if (states[i] & GLOB_HAS_FUNCTION)
+            continue;
+        if (!glob->object)
+            return error_set(error,
+                             "no function matches '%s' in %s or its libraries; for one that is "
+                             "loaded or run later, give 'OBJECT:%s' or '*:%s'",
+                             glob->text, program, glob->name, glob->name);
+        if (states[i] & GLOB_HAS_OBJECT && strcmp(glob->object, "*") != 0)
+            return error_set(error,
+                             "no function matches '%s': %s is loaded, and has no such symbol",
+                             glob->text, glob->object);
+    }
+    return true;
+}
+
+static void announce_waiting(const struct function_set *set, const uint8_t *states)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (!(states[i] & GLOB_HAS_FUNCTION))
+            notice("nothing matches '%s' yet; looking in what is loaded or run later",
+                   set->globs[i].text);
+}
+
+bool plan_judge_globs(const struct trace *trace, size_t chosen, const char *program,
+                      struct error *error)
+{
+    const struct live_options *options = trace->options;
+    const uint8_t *states = trace->breakpoints->glob_states;
+    const uint8_t *halting_states = states + options->functions.count;
+
+    if (chosen > FUNCTION_LIMIT)
+        return error_set(error,
+                         "%zu functions match in %s and its libraries, and the limit is %d; "
+                         "narrow the glob, as in 'libc:str*'",
+                         chosen, program, FUNCTION_LIMIT);
+    if (!judge_set(&options->functions, states, program, error) ||
+        !judge_set(&options->halting_functions, halting_states, program, error))
+        return false;
+    if (!options->quiet) {
+        announce_waiting(&options->functions, states);
+        announce_waiting(&options->halting_functions, halting_states);
+    }
+    return true;
+}

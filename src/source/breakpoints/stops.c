@@ -1,0 +1,230 @@
+/* Tells a hit from every other stop, and sees that no signal finds a thread in a slot. */
+#include "os/errand.h"
+#include "source/breakpoints/activation.h"
+#include "source/breakpoints/family.h"
+#include "source/breakpoints/image.h"
+#include "source/breakpoints/loader.h"
+#include "source/breakpoints/sigtrap.h"
+#include "source/breakpoints/slot.h"
+#include "source/live/emit.h"
+#include "source/live/halt.h"
+
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+static struct place place_of(const struct registers *registers)
+{
+    return (struct place){registers_instruction(registers), registers_stack(registers)};
+}
+
+static bool is_at(struct place place, const struct registers *registers)
+{
+    return place.instruction == registers_instruction(registers) &&
+           place.stack == registers_stack(registers);
+}
+
+static struct breakpoint *find_just_passed(const struct stepper *stepper,
+                                           const struct registers *registers)
+{
+    return image_find(stepper->image, registers_instruction(registers) - STEP_TRAP_SIZE);
+}
+
+/* A hit merges with a SIGTRAP that is already on its way, and the program must still get that. */
+static bool is_hit(struct stepper *stepper, const struct breakpoint *breakpoint,
+                   const struct registers *registers)
+{
+    siginfo_t info;
+
+    if (!ptrace_read_signal(stepper->tracee->tid, (uint8_t *)&info))
+        return false;
+    if (info.si_code == SI_KERNEL)
+        return true;
+    if (breakpoint->displaced.size == STEP_TRAP_SIZE &&
+        (breakpoint->is_lifted || is_at(stepper->stepped_to, registers) ||
+         is_at(stepper->signalled_at, registers)))
+        return false;
+    stepper->requeued = SIGTRAP;
+    return true;
+}
+
+/* The children of such a process would have breakpoints that we could not take out. */
+static void look_for_closing(struct trace *trace, struct image *image, int32_t number,
+                             uint64_t option, uint64_t value)
+{
+    if (number != SYS_prctl || (int)option != PR_SET_DUMPABLE || value || image->is_retired)
+        return;
+    emit_gap(trace, GAP_NO_BREAKPOINTS);
+    image_retire(image);
+}
+
+static void give_up(struct trace *trace, struct image *image, struct breakpoint *breakpoint)
+{
+    image_lift(image, breakpoint);
+    image->lacks_signal_calls |= breakpoint->is_signal_call;
+    if (breakpoint->function)
+        activation_tell(trace, breakpoint->function, PROBE_NO_ROOM);
+    if (breakpoint->resolver)
+        activation_tell(trace, breakpoint->resolver, PROBE_NO_ROOM);
+    if (breakpoint->is_loader_hook || breakpoint->is_return)
+        emit_gap(trace, GAP_NO_BREAKPOINTS);
+}
+
+static void pass(struct trace *trace, struct stepper *stepper, struct breakpoint *breakpoint,
+                 struct registers *registers)
+{
+    struct registers before = *registers;
+
+    if (!slot_step(stepper, breakpoint, registers))
+        give_up(trace, stepper->image, breakpoint);
+    stepper->stepped_to = place_of(registers);
+    struct breakpoint hit = *breakpoint;
+
+    activation_arrive(trace, stepper, hit, &before);
+    if (hit.is_loader_hook)
+        loader_at_hook(trace, stepper);
+    if (hit.is_signal_call) {
+        stepper->watches_call = sigtrap_concerns_call(&before);
+        look_for_closing(trace, stepper->image, step_call_number(&before),
+                         registers_argument(&before, ABI_NATIVE, 0),
+                         registers_argument(&before, ABI_NATIVE, 1));
+    }
+}
+
+static int serve_signal(struct trace *trace, struct stepper *stepper, int signal,
+                        struct registers *registers)
+{
+    pid_t tid = stepper->tracee->tid;
+    uint64_t from = registers_instruction(registers);
+    enum slot_exit way = slot_leave(stepper->image, registers);
+    siginfo_t info;
+
+    if (way == SLOT_BEFORE)
+        activation_undo(trace, stepper);
+    if (way != SLOT_NOT_IN_ONE)
+        registers_set(tid, registers);
+    if (way == SLOT_BEFORE && (signal == SIGILL || signal == SIGFPE) &&
+        ptrace_read_signal(tid, (uint8_t *)&info) && (uintptr_t)info.si_addr == from) {
+        uint64_t address = registers_instruction(registers);
+
+        memcpy(&info.si_addr, &address, sizeof address);
+        ptrace_write_signal(tid, &info);
+    }
+    if (find_just_passed(stepper, registers))
+        stepper->signalled_at = place_of(registers);
+    return sigtrap_at_signal(stepper, signal, registers_stack(registers));
+}
+
+/* Returns the signal that is left to deliver. */
+static int serve_hit(struct trace *trace, struct stepper *stepper, struct breakpoint *breakpoint,
+                     struct registers *registers)
+{
+    struct tracee *tracee = stepper->tracee;
+    const struct func_probe *function = breakpoint->function;
+
+    step_jump(registers, breakpoint->displaced.address);
+    sigtrap_after_hit(stepper);
+    /* The program's signal comes first, and the thread will then be back. */
+    bool yields = stepper->requeued && !sigtrap_is_blocked(stepper);
+
+    if (!yields && !breakpoint->is_lifted &&
+        !(function && function->halts && halt_at_function(trace, tracee, function->name)))
+        pass(trace, stepper, breakpoint, registers);
+    registers_set(tracee->tid, registers);
+    int signal = stepper->requeued;
+
+    stepper->requeued = 0;
+    /* The kernel queues a signal again if it is blocked. */
+    return yields ? serve_signal(trace, stepper, signal, registers) : signal;
+}
+
+static int at_signal(struct trace *trace, struct stepper *stepper, int signal)
+{
+    struct registers registers;
+
+    if (!registers_get(stepper->tracee->tid, &registers))
+        return 0;
+    struct breakpoint *breakpoint =
+        signal == SIGTRAP ? find_just_passed(stepper, &registers) : NULL;
+
+    return breakpoint && is_hit(stepper, breakpoint, &registers)
+               ? serve_hit(trace, stepper, breakpoint, &registers)
+               : serve_signal(trace, stepper, signal, &registers);
+}
+
+/* The kernel reports a trap or a job-control stop ahead of a hit that came first. Nobody else must
+ * see the thread like that, so the hit is taken at once, and the trap is asked for again. */
+static struct stop at_pause(struct trace *trace, struct stepper *stepper, struct stop stop)
+{
+    pid_t tid = stepper->tracee->tid;
+    struct registers registers;
+    uint64_t mask;
+
+    if (!registers_get(tid, &registers))
+        return stop;
+    if (!find_just_passed(stepper, &registers) || !ptrace_is_queued(tid, SIGTRAP) ||
+        !ptrace_read_mask(tid, &mask) || mask & SIGNAL_BIT(SIGTRAP)) {
+        sigtrap_at_pause(stepper, registers_stack(&registers));
+        return stop;
+    }
+    struct stop next = stop;
+
+    while (next.kind != STOP_SIGNAL) {
+        ptrace_resume(tid, false, 0);
+        if (!errand_await(tid, &next))
+            return (struct stop){tid, STOP_GROUP, 0, stop.time};
+    }
+    stop.kind = STOP_SIGNAL;
+    stop.status = at_signal(trace, stepper, next.status);
+    ptrace_interrupt(tid);
+    return stop;
+}
+
+static void at_call(struct trace *trace, struct stepper *stepper)
+{
+    struct event_call seen;
+    struct stop_call stop;
+
+    if (!call_reader_read(&stepper->tracee->reader, stepper->tracee->tid, false, &seen, &stop))
+        return;
+    stepper->futex_calls += !stop.is_exit && seen.number == SYS_futex;
+    sigtrap_at_call(stepper, &seen, stop.is_exit);
+    if (!stop.is_exit && seen.abi == ABI_NATIVE)
+        look_for_closing(trace, stepper->image, seen.number, seen.args[0], seen.args[1]);
+}
+
+struct stop breakpoints_at_stop(struct trace *trace, struct tracee *tracee, struct stop stop)
+{
+    if (trace->stage == STAGE_STARTING)
+        return stop;
+    if (trace->leaving || trace->releasing || trace->stage == STAGE_SILENT)
+        breakpoints_lift(trace);
+    struct stepper *stepper = stepper_at_stop(trace, tracee, stop.kind == STOP_EXEC);
+    bool may_run_errand = stop.kind == STOP_TRAP || stop.kind == STOP_GROUP;
+
+    stepper->ran_errand = false;
+    if (stop.kind == STOP_SIGNAL)
+        stop.status = at_signal(trace, stepper, stop.status);
+    else if (stop.kind == STOP_CALL)
+        at_call(trace, stepper);
+    else if (may_run_errand)
+        stop = at_pause(trace, stepper, stop);
+    may_run_errand = stop.kind == STOP_SIGNAL ? !stop.status : may_run_errand;
+    if (!stepper->image->is_scanned && tracee_is_visible(tracee) && !tracee->to_release &&
+        !trace->breakpoints->is_lifted && (may_run_errand || stop.kind == STOP_EXEC))
+        loader_begin(trace, stepper, stop.kind == STOP_EXEC);
+    stepper_end_stop(trace, stepper, may_run_errand);
+    if (stepper->ran_errand && stop.kind == STOP_GROUP)
+        stop = (struct stop){stop.tid, STOP_SIGNAL, 0, stop.time};
+    return stop;
+}
+
+bool breakpoints_watch_calls(const struct trace *trace, const struct tracee *tracee)
+{
+    const struct stepper *stepper = tracee->stepper;
+
+    if (!stepper || stepper->withheld.active)
+        return stepper;
+    return !stepper->image->is_retired &&
+           (stepper->watches_call || stepper->handlers || stepper->image->lacks_signal_calls ||
+            trace->breakpoints->sees_all_calls);
+}
