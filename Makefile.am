@@ -6,7 +6,7 @@ noinst_LIBRARIES = libsctrace.a
 libsctrace_a_SOURCES = include/sctrace/event.h include/sctrace/recording.h
 bin_PROGRAMS =
 dist_man_MANS = man/sctrace.1
-EXTRA_DIST = LICENSE README.md
+EXTRA_DIST = LICENSE README.md debian
 
 include src/base/local.am
 include src/event/local.am
@@ -22,5 +22,6 @@ include src/output/local.am
 include src/output/page/page.am
 include src/report/local.am
 include src/cli/local.am
+include completions/local.am
 include contrib/local.am
 include tests/local.am

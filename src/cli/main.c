@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "cli/call_list.h"
+#include "cli/completion.h"
 #include "cli/destination.h"
 #include "cli/help.h"
 #include "cli/parser.h"
@@ -34,10 +35,20 @@ static int list_calls(const struct selection *calls)
     return print(buffer_text(&text));
 }
 
+static int complete(char *const *words)
+{
+    SCOPED_BUFFER text = {0};
+
+    completion_answer(words, &text);
+    return print(buffer_text(&text));
+}
+
 static int run(char *const *words, struct options *options)
 {
     struct error error;
 
+    if (words[0] && strcmp(words[0], "--complete") == 0)
+        return complete(words + 1);
     if (!parse_command_line(words, options, &error)) {
         notice("%s", error.text);
         return STATUS_FAILED;

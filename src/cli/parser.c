@@ -20,13 +20,23 @@ struct parser {
 
 static bool parse_words(struct parser *parser);
 
-static const struct option *find_option(char letter, const char *name)
+const struct option *parser_option_at(size_t index)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(groups); i++)
         for (const struct option *option = groups[i]; option->letter || option->name; option++)
-            if (name ? option->name && strcmp(option->name, name) == 0 : option->letter == letter)
+            if (index-- == 0)
                 return option;
     return NULL;
+}
+
+const struct option *parser_find_option(char letter, const char *name)
+{
+    const struct option *option;
+
+    for (size_t i = 0; (option = parser_option_at(i)); i++)
+        if (name ? option->name && strcmp(option->name, name) == 0 : option->letter == letter)
+            break;
+    return option;
 }
 
 static bool refuse_long_option(const char *name, struct error *error)
@@ -35,9 +45,8 @@ static bool refuse_long_option(const char *name, struct error *error)
 
     if (foreign_refuse(name, error))
         return false;
-    for (size_t i = 0; i < ARRAY_LENGTH(groups); i++)
-        for (const struct option *option = groups[i]; option->letter || option->name; option++)
-            buffer_add(&names, &option->name, sizeof option->name);
+    for (size_t i = 0; parser_option_at(i); i++)
+        buffer_add(&names, &parser_option_at(i)->name, sizeof(const char *));
     const char *nearest =
         spelling_nearest(name, (const void *)names.data, names.size / sizeof(const char *));
 
@@ -103,7 +112,7 @@ static bool parse_long(struct parser *parser, const char *word)
     const char *value = strchr(word, '=');
 
     buffer_add(&name, word, strcspn(word, "="));
-    const struct option *option = find_option(0, buffer_text(&name));
+    const struct option *option = parser_find_option(0, buffer_text(&name));
 
     if (!option)
         return refuse_long_option(name.data, parser->error);
@@ -140,7 +149,7 @@ static bool parse_calls(struct parser *parser, const char *attached)
                          "-t takes the calls to trace, as in -t open,read%s%s%s; "
                          "for strace's -t, use --timestamps",
                          value ? ", and '" : "", value ? value : "", value ? "' is none" : "");
-    return apply(parser, find_option(0, "--calls"), "-t", *attached ? attached : NULL);
+    return apply(parser, parser_find_option(0, "--calls"), "-t", *attached ? attached : NULL);
 }
 
 static bool parse_expression(struct parser *parser, const char *attached)
@@ -156,7 +165,7 @@ static bool parse_expression(struct parser *parser, const char *attached)
     buffer_add_text(&typed, "-e");
     if (value != whole)
         buffer_add_format(&typed, " %.*s", (int)(value - whole - 1), whole);
-    return name && apply(parser, find_option(0, name), buffer_text(&typed), value);
+    return name && apply(parser, parser_find_option(0, name), buffer_text(&typed), value);
 }
 
 static bool has_target(const struct options *options)
@@ -206,14 +215,14 @@ static bool parse_verbose(struct parser *parser, bool is_last_letter)
             return refuse_ambiguity(parser);
     }
     parser->words += takes_word;
-    return apply(parser, find_option(0, "--verbose"), "-v", takes_word ? word : NULL);
+    return apply(parser, parser_find_option(0, "--verbose"), "-v", takes_word ? word : NULL);
 }
 
 static bool parse_letters(struct parser *parser, const char *letters)
 {
     for (bool good = true; *letters; letters++) {
         const char typed[] = {'-', *letters, '\0'};
-        const struct option *option = find_option(*letters, NULL);
+        const struct option *option = parser_find_option(*letters, NULL);
         const char *rest = letters + 1;
         size_t more = strspn(rest, "t");
 
@@ -222,8 +231,8 @@ static bool parse_letters(struct parser *parser, const char *letters)
         if (*letters == 'e')
             return parse_expression(parser, rest);
         if (*letters == 't') {
-            good =
-                apply(parser, find_option(0, "--timestamps"), "-tt", more > 1 ? "unix,us" : "us");
+            good = apply(parser, parser_find_option(0, "--timestamps"), "-tt",
+                         more > 1 ? "unix,us" : "us");
             letters += more;
         } else if (*letters == 'v') {
             good = parse_verbose(parser, !*rest);
