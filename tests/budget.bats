@@ -16,7 +16,7 @@ judges_counts() {
     assert_equal "$output" "\
 sctrace: budget exceeded: write is 300, over its limit of 200 by 100 (50.0%)
 sctrace: budget exceeded: fsync is 1, over its limit of 0 by 1
-sctrace: budget exceeded: written_bytes is 3000, over its limit of 2999 by 1 (0.0%)"
+sctrace: budget exceeded: written_bytes is 3000, over its limit of 2999 by 1"
 }
 
 @test "each budget that is exceeded is named, with the excess" { each_engine judges_counts; }

@@ -22,6 +22,7 @@ static const struct {
 /* Besides the frames of a stack. */
 static const struct place ids_in_events[] = {
     {EVENT_SAMPLE, offsetof(struct event_sample, stack), DEFINED_STACK},
+    {EVENT_WAIT, offsetof(struct event_wait, stack), DEFINED_STACK},
     {EVENT_READING, offsetof(struct event_reading, counter), DEFINED_COUNTER},
 };
 

@@ -124,7 +124,7 @@ static void budget_judge(void *state, struct buffer *complaints)
                           "budget exceeded: %s is %" PRIu64 ", over its limit of %" PRIu64
                           " by %" PRIu64,
                           budget->name, spent, budget->limit, spent - budget->limit);
-        if (budget->limit)
+        if (budget->limit && spent - budget->limit > budget->limit / 1000)
             buffer_add_format(complaints, " (%.1f%%)",
                               100 * (double)(spent - budget->limit) / (double)budget->limit);
         buffer_add_char(complaints, '\0');

@@ -29,11 +29,11 @@ static void *figures_of_name(struct path_table *table, const struct buffer *name
     return path_row_figures(path_table_get(table, 0, name->data, name->size));
 }
 
-static struct file_measures *find_file(struct measures *measures, const char *path, size_t size)
+static struct path_row *find_file(struct measures *measures, const char *path, size_t size)
 {
     measures->name.size = 0;
     file_names_normalise(path, size, &measures->name);
-    return figures_of_name(&measures->files, &measures->name);
+    return path_table_get(&measures->files, 0, measures->name.data, measures->name.size);
 }
 
 static bool makes_private(const struct event_call *call, const struct call_row *row)
@@ -70,11 +70,29 @@ static void excuse_preemption(struct measures *measures)
     measures->parts[SCORE_SYSCALLS].steady--;
 }
 
+static void add_transfer(struct measures *measures, const struct transfer *end,
+                         enum steadiness of_call, struct evidence *evidence)
+{
+    struct path_row **recent = &measures->recent[(unsigned)end->fd % MEASURES_RECENT_FILES];
+    struct file_facts facts;
+
+    report_find_file(evidence, end->fd, &facts);
+    if (!*recent || !path_row_is(*recent, 0, facts.path, facts.path_size))
+        *recent = find_file(measures, facts.path, facts.path_size);
+    struct file_measures *file = path_row_figures(*recent);
+    enum steadiness of_bytes = steadiness_of_bytes(end, &facts);
+
+    count_add(&file->calls, of_call, 1);
+    count_add(&file->bytes, of_bytes, end->bytes);
+    count_add(&measures->parts[score_key_of_transfer(end)], of_bytes, end->bytes);
+}
+
 static void add_call(struct measures *measures, const struct observation *observation)
 {
     const struct event_call *call = EVENT_AS(event_call, observation->event);
     const struct call_row *row = observation->row;
     struct evidence evidence = evidence_of_call(call);
+    struct buffer *subject = &measures->subject;
     struct traffic traffic;
 
     traffic_measure(call, row, &evidence, &traffic);
@@ -86,20 +104,14 @@ static void add_call(struct measures *measures, const struct observation *observ
         return;
     if (row->id == CALL_tgkill)
         excuse_preemption(measures);
-    if (call_subject(call, row, &evidence, &measures->subject) && measures->subject.size) {
+    for (unsigned i = 0; i < traffic.count; i++)
+        add_transfer(measures, &traffic.ends[i], steadiness, &evidence);
+    if (!traffic.count && call_subject(call, row, &evidence, subject) && subject->size) {
         struct file_measures *file =
-            find_file(measures, measures->subject.data, measures->subject.size);
+            path_row_figures(find_file(measures, subject->data, subject->size));
 
         count_add(&file->calls, steadiness, 1);
         file->made_private |= makes_private(call, row);
-    }
-    for (const struct transfer *end = traffic.ends; end < traffic.ends + traffic.count; end++) {
-        struct file_facts facts;
-
-        report_find_file(&evidence, end->fd, &facts);
-        steadiness = steadiness_of_bytes(end, &facts);
-        count_add(&measures->parts[score_key_of_transfer(end)], steadiness, end->bytes);
-        count_add(&find_file(measures, facts.path, facts.path_size)->bytes, steadiness, end->bytes);
     }
     add_wakeup(measures, observation, &evidence);
 }

@@ -6,6 +6,8 @@
 #include "report/scoring.h"
 #include "report/steadiness.h"
 
+enum { MEASURES_RECENT_FILES = 64 };
+
 struct file_measures {
     struct count calls;
     struct count bytes;
@@ -20,6 +22,7 @@ struct measures {
     struct path_table wakeups;          /* of struct count, as is the next */
     struct path_table symbols;          /* the weights of samples */
     uint64_t sampled;                   /* the sum of those */
+    struct path_row *recent[MEASURES_RECENT_FILES]; /* by descriptor */
     struct buffer subject;
     struct buffer name;
 };
