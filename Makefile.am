@@ -21,6 +21,7 @@ include src/source/local.am
 include src/output/local.am
 include src/output/page/page.am
 include src/report/local.am
+include src/ui/local.am
 include src/cli/local.am
 include completions/local.am
 include contrib/local.am

@@ -38,7 +38,10 @@ AS_IF([test "$host_cpu" = x86_64],
   [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction],
     [AC_DEFINE([HAVE_ZYDIS], [1], [For the fast engine.]) LIBS="-lZydis $LIBS"],
     [AC_MSG_WARN([Zydis 4 is missing (Debian: libzydis-dev): the fast engine is left out])])])
-AC_SUBST([LIBRARY_CFLAGS], ["$SECCOMP_CFLAGS $ELF_CFLAGS $DW_CFLAGS"])
+PKG_CHECK_MODULES([NCURSES], [ncursesw],
+  [AC_DEFINE([HAVE_NCURSESW], [1], [For the live view.]) LIBS="$NCURSES_LIBS $LIBS"],
+  [AC_MSG_WARN([ncursesw is missing (Debian: libncurses-dev): --top is left out])])
+AC_SUBST([LIBRARY_CFLAGS], ["$NCURSES_CFLAGS $SECCOMP_CFLAGS $ELF_CFLAGS $DW_CFLAGS"])
 LIBS="$SECCOMP_LIBS $ELF_LIBS $DW_LIBS $LIBS"
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is required (Debian: uthash-dev)])])
 AC_SEARCH_LIBS([pthread_create], [pthread])

@@ -7,6 +7,7 @@
 #include "cli/help.h"
 #include "cli/parser.h"
 #include "cli/run.h"
+#include "cli/views.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -59,6 +60,10 @@ static int run(char *const *words, struct options *options)
         return print(PACKAGE_STRING "\n");
     if (options->action == ACTION_LIST_CALLS)
         return list_calls(options->calls);
+    if (options->views.top && !views_start_top(options, &error)) {
+        notice("%s", error.text);
+        return STATUS_FAILED;
+    }
     if (options->reports.chosen[REPORT_STUCK])
         return run_snapshot(options);
     return options->replay_path ? run_replay(options) : run_live(options);

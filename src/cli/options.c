@@ -4,6 +4,9 @@
 #include "cli/option.h"
 #include "cli/views.h"
 #include "event/start.h"
+#include "ui/feed.h"
+
+#include <stdlib.h>
 
 enum { DEFAULT_STRING_LIMIT = 32 };
 
@@ -25,6 +28,8 @@ void options_free(struct options *options)
 
     for (size_t i = 0; i < options->injections.size / sizeof *injections; i++)
         selection_free(injections[i].calls);
+    if (options->views.feed)
+        feed_free(options->views.feed);
     buffer_free(&options->injections);
     buffer_free(&options->live.setup.variables);
     buffer_free(&options->live.setup.groups);
@@ -59,6 +64,16 @@ bool options_have_listing(const struct options *options)
 {
     return options->keep_listing ||
            (!options_have_reports(options) && !views_are_chosen(options) && !options->record_path);
+}
+
+bool options_want_color(const struct options *options, bool terminal)
+{
+    const char *refusal = getenv("NO_COLOR");
+    const char *kind = getenv("TERM");
+
+    if (options->color != COLOR_AUTO)
+        return options->color == COLOR_ALWAYS;
+    return terminal && !(refusal && *refusal) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
 static bool check_target(const struct options *options, struct error *error)
@@ -149,6 +164,7 @@ bool options_complete(struct options *options, struct error *error)
     options->live.injection_count = options->injections.size / sizeof(struct injection);
     options->live.releases_early = options->call_limit;
     options->reports.functions = options->replay_path ? &options->live.functions : NULL;
+    options->live.may_be_dismissed = options->views.top;
     options->reports.calls_chosen = options->calls_chosen;
     options->reports.calls_sifted = sieve_holds_back_calls(&options->sieve);
     views_choose_reports(options);

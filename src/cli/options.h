@@ -13,6 +13,8 @@ enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 struct view_options {
     const char *page_path;
     const char *perfetto_path;
+    bool top;
+    struct feed *feed;             /* to the live view, once it has been started */
     struct report_options reports; /* of the page and the live view; see cli/views.h */
 };
 
@@ -68,5 +70,6 @@ bool options_complete(struct options *options, struct error *error);
 bool options_filter_calls(const struct options *options);
 bool options_have_reports(const struct options *options);
 bool options_have_listing(const struct options *options);
+bool options_want_color(const struct options *options, bool terminal);
 
 #endif

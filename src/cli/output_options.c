@@ -34,6 +34,7 @@ const struct option output_options[] = {
     {'A', "--output-append-mode", OPTION_SWITCH, OPTION_FIELD(appends)},
     {0, "--output-separately", OPTION_SWITCH, OPTION_FIELD(listing.separately)},
     {0, "--record", OPTION_VALUE, OPTION_FIELD(record_path)},
+    {0, "--top", OPTION_SWITCH, OPTION_FIELD(views.top)},
     {0, "--html", OPTION_VALUE, OPTION_FIELD(views.page_path)},
     {0, "--perfetto", OPTION_VALUE, OPTION_FIELD(views.perfetto_path)},
     {0, "--json", OPTION_SWITCH, OPTION_FIELD(json)},

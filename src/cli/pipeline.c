@@ -87,16 +87,6 @@ static bool open_destinations(struct pipeline *pipeline, struct error *error)
     return true;
 }
 
-static bool wants_color(enum color_choice choice, bool terminal)
-{
-    const char *refusal = getenv("NO_COLOR");
-    const char *kind = getenv("TERM");
-
-    if (choice != COLOR_AUTO)
-        return choice == COLOR_ALWAYS;
-    return terminal && !(refusal && *refusal) && !(kind && strcmp(kind, "dumb") == 0);
-}
-
 struct pipeline *pipeline_open(struct options *options, struct error *error)
 {
     struct pipeline *pipeline = memory_zeroed(1, sizeof *pipeline);
@@ -109,7 +99,7 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
 
     options->reports.terminal = !pipeline->task_files && isatty(pipeline->output.writer.fd);
     options->reports.color = options->listing.color =
-        !options->json && wants_color(options->color, options->reports.terminal);
+        !options->json && options_want_color(options, options->reports.terminal);
     if (good && options_have_reports(options)) {
         pipeline->reports = reports_create(&options->reports, error);
         good = pipeline->reports != NULL;
@@ -239,6 +229,8 @@ static void list(struct pipeline *pipeline, const struct observation *observatio
 
 bool pipeline_has_enough(const struct pipeline *pipeline)
 {
+    if (pipeline->views && views_are_dismissed(pipeline->views))
+        return true;
     return pipeline->options->call_limit && pipeline->calls_passed >= pipeline->options->call_limit;
 }
 

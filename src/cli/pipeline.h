@@ -18,7 +18,8 @@ enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event 
 enum pipeline_state pipeline_flush(struct pipeline *pipeline);
 /* Keeps a report on a terminal from starting beside the echo of Ctrl-C. */
 void pipeline_end_echoed_line(struct pipeline *pipeline);
-/* Whether --syscall-limit has been reached. Later calls and signals are dropped. */
+/* Whether --syscall-limit has been reached, or --top has been quit. Later calls and signals are
+ * dropped. */
 bool pipeline_has_enough(const struct pipeline *pipeline);
 
 /* Writes the events that --keep-last holds. */

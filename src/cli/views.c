@@ -1,14 +1,17 @@
 #include "cli/views.h"
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "cli/destination.h"
 #include "cli/file_name.h"
 #include "output/page.h"
 #include "output/perfetto.h"
+#include "ui/camera.h"
+#include "ui/viewer.h"
 
 #include <stdlib.h>
 
-enum { VIEW_ROWS = 300 };
+enum { PAGE_ROWS = 300, TOP_ROWS = 1000 };
 
 struct views {
     const struct options *options;
@@ -17,11 +20,12 @@ struct views {
     struct reports *reports; /* each of these three may be null */
     struct page *page;
     struct perfetto *perfetto;
+    struct camera camera; /* in use if it has a feed */
 };
 
 bool views_are_chosen(const struct options *options)
 {
-    return options->views.page_path || options->views.perfetto_path;
+    return options->views.page_path || options->views.perfetto_path || options->views.top;
 }
 
 void views_choose_reports(struct options *options)
@@ -29,18 +33,37 @@ void views_choose_reports(struct options *options)
     static const enum report_kind of_page[] = {REPORT_SUMMARY, REPORT_IO,    REPORT_LATENCY,
                                                REPORT_WAKEUPS, REPORT_PROCS, REPORT_FAILURES,
                                                REPORT_FINDINGS};
+    static const enum report_kind of_top[] = {REPORT_SUMMARY, REPORT_IO, REPORT_THREADS,
+                                              REPORT_WAKEUPS, REPORT_LOCKS};
     struct report_options *own = &options->views.reports;
+    bool has_page = options->views.page_path;
 
-    if (!options->views.page_path)
-        return;
     *own = options->reports;
-    own->rows = own->rows ?: VIEW_ROWS;
+    own->rows = own->rows ?: has_page ? PAGE_ROWS : TOP_ROWS;
     own->at_intervals = own->json = own->color = own->terminal = false;
-    for (size_t i = 0; i < ARRAY_LENGTH(of_page); i++)
+    for (size_t i = 0; has_page && i < ARRAY_LENGTH(of_page); i++)
         own->chosen[of_page[i]] = true;
-    own->chosen[REPORT_BUDGET] = false;
+    for (size_t i = 0; options->views.top && i < ARRAY_LENGTH(of_top); i++)
+        own->chosen[of_top[i]] = true;
+    own->chosen[REPORT_SCORE] =
+        options->score_chosen || (has_page && !options_filter_calls(options));
     own->chosen[REPORT_RUNS] = own->recording_count > 1;
-    own->chosen[REPORT_SCORE] = options->score_chosen || !options_filter_calls(options);
+    own->chosen[REPORT_FOLDED] = own->chosen[REPORT_BUDGET] = false;
+}
+
+bool views_start_top(struct options *options, struct error *error)
+{
+    struct viewer_options viewer = {
+        .target = options->live.command ? TARGET_COMMAND
+                  : options->pids.size  ? TARGET_PROCESSES
+                                        : TARGET_RECORDING,
+        .color = options_want_color(options, true),
+        .lingers = !options->duration_ns,
+        .end_as = live_end_as,
+    };
+
+    options->views.feed = viewer_start(&viewer, error);
+    return options->views.feed;
 }
 
 /* Both files show what the program read and wrote, as a recording does. */
@@ -80,7 +103,8 @@ struct views *views_open(struct options *options, struct error *error)
     views_choose_reports(options);
     if (!open_file(&views->page_file, "--html", own->page_path, views, error) ||
         !open_file(&views->perfetto_file, "--perfetto", own->perfetto_path, views, error) ||
-        (own->page_path && !(views->reports = reports_create(&own->reports, error)))) {
+        ((own->page_path || own->top) &&
+         !(views->reports = reports_create(&own->reports, error)))) {
         views_close(views, NULL, false);
         return NULL;
     }
@@ -88,14 +112,31 @@ struct views *views_open(struct options *options, struct error *error)
         views->page = page_create(&options->listing);
     if (own->perfetto_path)
         views->perfetto = perfetto_create(&options->listing, &views->perfetto_file.writer);
+    views->camera = (struct camera){.feed = own->feed,
+                                    .reports = views->reports,
+                                    .row_limit = own->reports.rows,
+                                    .interval_ns = options->interval_ns ?: SECOND,
+                                    .replays = options->replay_path};
     return views;
 }
 
+/* Stacks and the names of locks cost a stop for each call, so they come only with the reports that
+ * the user chose, which ask for themselves. */
 uint32_t views_wants(const struct views *views)
 {
-    return (views->reports ? reports_wants(views->reports) : 0) | (views->page ? PAGE_WANTS : 0) |
-           (views->perfetto ? PERFETTO_WANTS : 0) |
-           (views->page && views->options->reports.stacks ? WANT_STACKS : 0);
+    const uint32_t dear = WANT_STACKS | WANT_LOCKS;
+    uint32_t wants = views->reports ? reports_wants(views->reports) & ~dear : 0;
+
+    if (views->page)
+        wants |= PAGE_WANTS;
+    if (views->page && (views->options->reports.stacks || wants & WANT_SAMPLES))
+        wants |= WANT_STACKS;
+    return wants | (views->perfetto ? PERFETTO_WANTS : 0);
+}
+
+bool views_are_dismissed(const struct views *views)
+{
+    return views->camera.feed && feed_is_abandoned(views->camera.feed);
 }
 
 bool views_observe(struct views *views, const struct observation *observation,
@@ -103,6 +144,8 @@ bool views_observe(struct views *views, const struct observation *observation,
 {
     const struct event *event = observation->event;
 
+    if (views->camera.feed)
+        camera_observe(&views->camera, observation, model);
     if (views->reports)
         reports_observe(views->reports, observation);
     if (views->page && observation->selected)
@@ -128,6 +171,8 @@ static void add_to_page(void *page, const struct sheet *sheet)
 
 bool views_close(struct views *views, const struct model *model, bool complete)
 {
+    if (views->camera.feed)
+        camera_finish(&views->camera, complete ? model : NULL);
     if (views->page && complete) {
         reports_visit(views->reports, model, true, add_to_page, views->page);
         destination_begin(&views->page_file);

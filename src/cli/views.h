@@ -14,11 +14,17 @@ bool views_are_chosen(const struct options *options);
 /* Fills in options->views.reports, from the other options. */
 void views_choose_reports(struct options *options);
 
+/* Forks, and returns in the child, which is to do all the rest. See ui/viewer.h. */
+bool views_start_top(struct options *options, struct error *error);
+
 /* Nothing is overwritten until the first event. The options must outlive the views. */
 struct views *views_open(struct options *options, struct error *error);
 
 /* enum want */
 uint32_t views_wants(const struct views *views);
+
+/* Whether the user has quit the live view. */
+bool views_are_dismissed(const struct views *views);
 
 /* Each returns false once some output has failed, which a notice has then said. */
 bool views_observe(struct views *views, const struct observation *observation,

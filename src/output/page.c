@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "event/start.h"
+#include "output/flames.h"
 #include "output/page_sheet.h"
 #include "output/page_text.h"
 #include "output/timeline.h"
@@ -15,6 +16,7 @@ extern const char page_template[];
 
 struct page {
     struct timeline *timeline;
+    struct flames flames;
     struct buffer sheets; /* the elements of a JSON array */
 };
 
@@ -29,6 +31,7 @@ struct page *page_create(const struct listing_options *options)
 void page_free(struct page *page)
 {
     timeline_free(page->timeline);
+    flames_free(&page->flames);
     buffer_free(&page->sheets);
     free(page);
 }
@@ -37,6 +40,7 @@ void page_add_event(struct page *page, const struct event *event, const struct m
                     const struct task *task)
 {
     timeline_add(page->timeline, event, model, task);
+    flames_add(&page->flames, event, model, task);
 }
 
 void page_add_sheet(struct page *page, const struct sheet *sheet)
@@ -62,8 +66,7 @@ static void add_data(const struct page *page, const struct model *model, bool fi
     buffer_add(out, page->sheets.data, page->sheets.size);
     json_close_array(out);
     timeline_add_json(page->timeline, model, out);
-    json_open_array(out, "flames");
-    json_close_array(out);
+    flames_add_json(&page->flames, model, out);
     json_close_object(out);
 }
 

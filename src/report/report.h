@@ -46,6 +46,7 @@ extern const struct report score_report;
 extern const struct report states_report;
 extern const struct report stuck_report;
 extern const struct report summary_report;
+extern const struct report threads_report;
 extern const struct report wakeups_report;
 
 const char *report_execname(const struct model *model);

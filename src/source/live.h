@@ -39,7 +39,8 @@ struct live_options {
     struct function_set halting_functions;
     bool needs_refused_calls; /* those that an outer filter would hide from ours */
     bool releases_at_exec;
-    bool releases_early; /* the consumer may come to have enough */
+    bool releases_early;   /* the consumer may come to have enough */
+    bool may_be_dismissed; /* likewise, but at no exact call; a silent tracer may then stay */
     bool kill_on_exit;
     bool saves_on_request; /* SIGUSR1 is for the consumer, and is not passed on */
 };
@@ -59,7 +60,8 @@ struct live_consumer {
      * status, as from wait, with which sctrace is to end. */
     int (*finish)(void *context, const struct live_outcome *outcome);
     void *context;
-    /* If options.releases_early: whether it wants no more. The tracees are then released. */
+    /* If options.releases_early or may_be_dismissed: whether it wants no more. The tracees are then
+     * released. */
     bool (*has_enough)(void *context);
     /* If options.saves_on_request: SIGUSR1 has come, and all events before it have been taken. */
     void (*save)(void *context);
@@ -67,6 +69,9 @@ struct live_consumer {
 
 /* Whether a command of this name could be launched. */
 bool live_can_run(const char *name);
+
+/* Ends this process in the way that a status from wait describes. */
+_Noreturn void live_end_as(int status);
 
 /* Does not return, because the way to leave a tracee undisturbed is for its tracer to exit. */
 _Noreturn void live_run(const struct live_options *options, const struct live_consumer *consumer);

@@ -78,8 +78,7 @@ interface TimelineData {
 
 // The first node is the root. A parent comes before its children, and its weight includes theirs.
 interface FlameData {
-    measure: "samples" | "calls" | "time";
-    names: string[];
-    nodes: [parent: number, name: number, weight: number][];
+    measure: "cpu" | "wall" | "events" | "calls" | "time";
+    nodes: [parent: number, name: string, weight: number][];
     pruned: boolean;
 }

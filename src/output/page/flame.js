@@ -7,7 +7,9 @@
 
 const FRAME_HEIGHT = 19;
 const NARROWEST_FRAME = 0.001;
-const MEASURES = { samples: "CPU samples", calls: "Calls", time: "Time in calls" };
+const MEASURES = {
+    cpu: "CPU time", wall: "Wall time", events: "Events", calls: "Calls", time: "Time in calls",
+};
 
 /** @param {FlameData} data */
 function growFlame(data) {
@@ -15,7 +17,7 @@ function growFlame(data) {
     const nodes = [];
     for (const [parentIndex, name, weight] of data.nodes) {
         const parent = nodes[parentIndex];
-        const node = { name: data.names[name], weight, parent, children: [] };
+        const node = { name, weight, parent, children: [] };
         if (parent) parent.children.push(node);
         nodes.push(node);
     }
@@ -23,7 +25,10 @@ function growFlame(data) {
     return nodes[0];
 }
 
-/** The same name always has the same warm hue. @param {string} name */
+/**
+ * The same name always has the same warm hue.
+ * @param {string} name
+ */
 function hueOf(name) {
     return 8 + [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 0) % 42;
 }
@@ -86,7 +91,8 @@ class Flame {
     /** @param {number} weight */
     describe(weight) {
         const measure = this.data.measure;
-        const amount = measure === "time" ? duration(weight) : counted(weight, measure.slice(0, -1));
+        const isCount = measure === "calls" || measure === "events";
+        const amount = isCount ? counted(weight, measure.slice(0, -1)) : duration(weight);
         return `${amount}, ${percent(weight / this.top.weight)}`;
     }
 

@@ -3,7 +3,10 @@
 /* global drawTable, drawFindings, Timeline, Flame */
 "use strict";
 
-/** Any other report goes by its type. @type {Record<string, string>} */
+/**
+ * Any other report goes by its type.
+ * @type {Record<string, string>}
+ */
 const SECTION_NAMES = { summary: "Calls", io: "Files", wakeups: "Wake-ups", procs: "Processes" };
 
 /** @param {Run} run @param {string} type @param {string} key */
@@ -31,7 +34,7 @@ function drawHeadline(run) {
         keys.reduce((total, key) => total + cellValue(findFact(run, type, key)), 0);
     const tiles = [
         ["Elapsed", duration(run.elapsed),
-            `${text("summary", "user_ns")} user, ${text("summary", "system_ns")} system`],
+            `${(sum("summary", "user_ns", "system_ns") / 1e9).toFixed(2)}s of CPU`],
         ["Calls", text("summary", "calls"), `${text("summary", "errors")} failed`],
         ["Processes", text("procs", "processes"),
             `${count(run.threads)} thread${run.threads === 1 ? "" : "s"}`],

@@ -34,10 +34,10 @@ function drawCell(column, cell) {
     const isName = /^(p|t|pp)id$/.test(column.key || "");
     const text = isName && typeof cell !== "string" ? cell[0] : cellText(cell);
     if (!isFigure(column)) return element("td", column.look, text);
-    if (column.look === "percent" && text)
+    if (column.look === "percent" && text && column.heading !== "fast")
         return element("td", "percent", bar(0, cellValue(cell) / 100), element("span", "", text));
     if (!cellValue(cell)) return element("td", "figure zero", "\u2013");
-    return element("td", column.look, text);
+    return element("td", column.look === "failures" ? "failures" : "figure", text);
 }
 
 class SortableTable {
@@ -61,7 +61,8 @@ class SortableTable {
         const head = element("tr", "", ...this.headings);
         if (this.hasSpans()) head.append(element("th", "span"));
         const table = element("table", "", element("thead", "", head), this.body);
-        this.root = element("div", "table", table, this.footer);
+        const isWide = this.shown.length > 3 || columns.some(column => column.look === "path");
+        this.root = element("div", isWide ? "table" : "table narrow", table, this.footer);
         this.draw();
     }
 
@@ -134,7 +135,10 @@ class SortableTable {
     }
 }
 
-/** The rows are from, below, calls and share. @param {Part} part */
+/**
+ * The rows are from, below, calls and share.
+ * @param {Part} part
+ */
 function drawHistogram(part) {
     const fullest = Math.max(...part.rows.map(row => cellValue(row[2])));
     const [name, ...figures] = (part.title || "").split(": ");
@@ -162,7 +166,10 @@ function drawTable(table, elapsed, sortables) {
     });
 }
 
-/** One card for each row. @param {Table} table */
+/**
+ * One card for each row.
+ * @param {Table} table
+ */
 function drawFindings(table) {
     const first = 4;
     const cards = table.rows.map(([, , ...cells]) => {

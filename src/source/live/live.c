@@ -131,6 +131,11 @@ bool live_can_run(const char *name)
     return spawn_find(name, &path, &ignored) == 0;
 }
 
+void live_end_as(int status)
+{
+    signals_end_as(status);
+}
+
 void live_run(const struct live_options *options, const struct live_consumer *consumer)
 {
     /* The main thread's stack outlives it. */

@@ -98,8 +98,8 @@ static void deliver(struct trace *trace, struct schedule *schedule)
     if (trace->unflushed && schedule->flush == NEVER)
         schedule->flush = trace->now + FLUSH_TIME;
     trace->unflushed = false;
-    if (trace->options->releases_early && trace->stage == STAGE_TRACING &&
-        trace->consumer->has_enough(trace->consumer->context))
+    if ((trace->options->releases_early || trace->options->may_be_dismissed) &&
+        trace->stage == STAGE_TRACING && trace->consumer->has_enough(trace->consumer->context))
         finish_early(trace);
 }
 

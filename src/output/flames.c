@@ -1,0 +1,162 @@
+#include "output/flames.h"
+
+#include "abi/call.h"
+#include "base/json.h"
+#include "event/event.h"
+#include "output/page_text.h"
+
+#include <stdlib.h>
+
+enum { GRAPH_BUDGET = 300 << 10, LONGEST_NAME = 200 };
+
+struct node {
+    struct node *parent;
+    uint64_t weight;
+    size_t place; /* among those that are written */
+    UT_hash_handle hh;
+    char key[]; /* the parent's address, then the name and its NUL */
+};
+
+struct tree {
+    struct node *nodes; /* each after its parent */
+    struct buffer key;
+};
+
+static void add_weight(struct flames *flames, enum flame flame, const struct task *task,
+                       const struct stack *stack, const char *leaf, uint64_t weight)
+{
+    if (stack)
+        stack_weights_add(&flames->weights[flame], task->process->name, stack, leaf, weight);
+    (stack ? flames->with_stacks : flames->without_stacks)[flame] += weight;
+}
+
+void flames_add(struct flames *flames, const struct event *event, const struct model *model,
+                const struct task *task)
+{
+    if (event->kind == EVENT_SAMPLER) {
+        flames->counts_events = !(event->flags & SAMPLER_TIMED);
+    } else if (event->kind == EVENT_SAMPLE) {
+        const struct event_sample *sample = EVENT_AS(event_sample, event);
+
+        add_weight(flames, FLAME_SAMPLES, task, stacks_find(&model->stacks, sample->stack), NULL,
+                   sample->weight);
+    } else if (event->kind == EVENT_CALL && model->start->wants & WANT_STACKS) {
+        const struct event_call *call = EVENT_AS(event_call, event);
+        const struct stack *stack = stacks_of_call(&model->stacks, call);
+        char room[CALL_NAME_SIZE];
+        const char *name = call_name(call, room);
+
+        add_weight(flames, FLAME_CALLS, task, stack, name, 1);
+        add_weight(flames, FLAME_TIME, task, stack, name, call->duration_ns);
+    }
+}
+
+static struct node *add_to_node(struct tree *tree, struct node *parent, const char *name,
+                                size_t size, uint64_t weight)
+{
+    struct buffer *key = &tree->key;
+    struct node *node;
+
+    key->size = 0;
+    buffer_add(key, &(uintptr_t){(uintptr_t)parent}, sizeof(uintptr_t));
+    buffer_add(key, name, size);
+    HASH_FIND(hh, tree->nodes, key->data, key->size, node);
+    if (!node) {
+        node = memory_zeroed(1, sizeof *node + key->size + 1);
+        node->parent = parent;
+        memcpy(node->key, key->data, key->size);
+        HASH_ADD(hh, tree->nodes, key, key->size, node);
+    }
+    node->weight += weight;
+    return node;
+}
+
+static void add_path(void *tree, const char *path, uint64_t weight)
+{
+    struct node *node = add_to_node(tree, NULL, "all", strlen("all"), weight);
+
+    for (size_t size; *path; path += size + (path[size] == ';')) {
+        size = strcspn(path, ";");
+        node = add_to_node(tree, node, path, size, weight);
+    }
+}
+
+/* A node weighs no more than its parent, so the parent of one that is written is too. */
+static bool add_nodes(struct tree *tree, uint64_t least_weight, struct buffer *out)
+{
+    size_t size_limit = out->size + GRAPH_BUDGET;
+    size_t count = 0;
+    SCOPED_BUFFER name = {0};
+
+    json_open_array(out, "nodes");
+    for (struct node *node = tree->nodes; node && out->size < size_limit; node = node->hh.next) {
+        if (node->parent && node->weight < least_weight)
+            continue;
+        node->place = count++;
+        name.size = 0;
+        buffer_add_text(&name, node->key + sizeof(uintptr_t));
+        page_text_clip(&name, LONGEST_NAME);
+        json_open_array(out, NULL);
+        json_signed(out, NULL, node->parent ? (int64_t)node->parent->place : -1);
+        json_text(out, NULL, buffer_text(&name));
+        json_unsigned(out, NULL, node->weight);
+        json_close_array(out);
+    }
+    json_close_array(out);
+    json_boolean(out, "pruned", count < HASH_COUNT(tree->nodes));
+    return out->size < size_limit;
+}
+
+static void add_graph(const struct flames *flames, enum flame flame, struct buffer *out)
+{
+    struct tree tree = {0};
+    size_t start = out->size;
+
+    stack_weights_visit(&flames->weights[flame], add_path, &tree);
+    if (flames->without_stacks[flame])
+        add_path(&tree, "[no stack]", flames->without_stacks[flame]);
+    for (uint64_t least = 1; !add_nodes(&tree, least, out) && least < UINT64_MAX / 2; least *= 2)
+        out->size = start;
+    struct node *node = tree.nodes;
+
+    HASH_CLEAR(hh, tree.nodes);
+    for (struct node *next; node; node = next) {
+        next = node->hh.next;
+        free(node);
+    }
+    buffer_free(&tree.key);
+}
+
+static const char *measure_of(const struct flames *flames, enum flame flame,
+                              const struct model *model)
+{
+    if (flame != FLAME_SAMPLES)
+        return flame == FLAME_CALLS ? "calls" : "time";
+    if (flames->counts_events)
+        return "events";
+    return model->start->wants & WANT_OFF_CPU ? "wall" : "cpu";
+}
+
+void flames_add_json(const struct flames *flames, const struct model *model, struct buffer *out)
+{
+    /* A report such as --locks has stacks taken of a few calls, which would not show the program.
+     */
+    bool shows_calls = flames->with_stacks[FLAME_CALLS] > flames->without_stacks[FLAME_CALLS];
+
+    json_open_array(out, "flames");
+    for (enum flame flame = 0; flame < FLAME_COUNT; flame++) {
+        if (!flames->with_stacks[flame] || (flame != FLAME_SAMPLES && !shows_calls))
+            continue;
+        json_open_object(out, NULL);
+        json_text(out, "measure", measure_of(flames, flame, model));
+        add_graph(flames, flame, out);
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
+void flames_free(struct flames *flames)
+{
+    for (enum flame flame = 0; flame < FLAME_COUNT; flame++)
+        stack_weights_free(&flames->weights[flame]);
+}

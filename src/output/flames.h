@@ -1,0 +1,24 @@
+/* The page's flame graphs: of samples, and of calls by number and by time. Zeroed, it is ready. */
+#ifndef OUTPUT_FLAMES_H
+#define OUTPUT_FLAMES_H
+
+#include "model/model.h"
+#include "sink/stack_weights.h"
+
+enum flame { FLAME_SAMPLES, FLAME_CALLS, FLAME_TIME, FLAME_COUNT };
+
+struct flames {
+    struct stack_weights weights[FLAME_COUNT];
+    uint64_t with_stacks[FLAME_COUNT];
+    uint64_t without_stacks[FLAME_COUNT];
+    bool counts_events; /* samples are not of time */
+};
+
+/* Takes any event that the filters pass, once the model has applied it. */
+void flames_add(struct flames *flames, const struct event *event, const struct model *model,
+                const struct task *task);
+/* Adds the member "flames", which page/data.d.ts describes. Its size is bounded. */
+void flames_add_json(const struct flames *flames, const struct model *model, struct buffer *out);
+void flames_free(struct flames *flames);
+
+#endif
