@@ -39,7 +39,13 @@ AS_IF([test "$host_cpu" = x86_64],
     [AC_DEFINE([HAVE_ZYDIS], [1], [For the fast engine.]) LIBS="-lZydis $LIBS"],
     [AC_MSG_WARN([Zydis 4 is missing (Debian: libzydis-dev): the fast engine is left out])])])
 PKG_CHECK_MODULES([NCURSES], [ncursesw],
-  [AC_DEFINE([HAVE_NCURSESW], [1], [For the live view.]) LIBS="$NCURSES_LIBS $LIBS"],
+  [AC_DEFINE([HAVE_NCURSESW], [1], [For the live view.])
+   # Loading it would slow the start of every run, so its archives are taken if there are any.
+   other_libs=$LIBS
+   LIBS="-Wl,--push-state,-Bstatic $NCURSES_LIBS -Wl,--pop-state $other_libs"
+   AC_MSG_CHECKING([whether ncursesw can be linked statically])
+   AC_LINK_IFELSE([AC_LANG_CALL([], [newterm])], [AC_MSG_RESULT([yes])],
+     [AC_MSG_RESULT([no]); LIBS="$NCURSES_LIBS $other_libs"])],
   [AC_MSG_WARN([ncursesw is missing (Debian: libncurses-dev): --top is left out])])
 AC_SUBST([LIBRARY_CFLAGS], ["$NCURSES_CFLAGS $SECCOMP_CFLAGS $ELF_CFLAGS $DW_CFLAGS"])
 LIBS="$SECCOMP_LIBS $ELF_LIBS $DW_LIBS $LIBS"

@@ -61,7 +61,7 @@ launch_hot() {
     sctrace --record run.sct "$PROGRAMS/contend" hot
     sctrace --locks --json -o trace --from run.sct
     assert_equal "$(ask '.rows[0] | [.kind, .waits, .caller]')" '["mutex",12,null]'
-    assert_match "$(ask '.notes[]')" 'record with --locks'
+    assert_match "$(ask '.notes[]')" 'trace with --locks'
 }
 
 check_files() {

@@ -218,7 +218,7 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
         lock_holds_add_notes(&locks->holds, sheet);
     if (!(model->start->wants & WANT_LOCKS))
         sheet_add_text(sheet, ITEM_NOTE,
-                       "names, callers and waits for files are missing; record with --locks.");
+                       "names, callers and waits for files are missing; trace with --locks.");
     if (locks->ledger.brief_waits > locks->ledger.waits / 2)
         sheet_add_text(sheet, ITEM_NOTE,
                        "most waits were so short that our stops are much of their time.");

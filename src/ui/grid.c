@@ -60,10 +60,8 @@ static unsigned dispensability(const struct tab *tab, const struct field *field)
         return 0;
     if (field->kind != FIELD_CELL)
         return field->kind == FIELD_SPARKLINE ? 2 : 1;
-    if (tab->leaf->identifies[field->column])
+    if (tab->leaf->identifies[field->column] || field->type == CELL_TEXT)
         return 0;
-    if (field->type == CELL_PARTS)
-        return 1;
     if (field->type == CELL_PERCENT)
         return 4 + tab->leaf->columns[field->column].expendable;
     return 3 + tab->leaf->columns[field->column].expendable;
@@ -108,6 +106,9 @@ static void put_field(const struct screen *screen, size_t row, size_t column,
 {
     size_t width = MIN(cell_text_width(text, strlen(text)), field->width);
 
+    /* A list that is still too long loses its counts. */
+    if (field->type == CELL_PARTS && strlen(text) > width)
+        width = MIN(width, strcspn(text, " "));
     if (!is_figure(field))
         screen_put(screen, row, column, width, look, text);
     else if (column + field->width <= screen->width)

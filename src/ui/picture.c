@@ -142,7 +142,10 @@ static void put_column(struct buffer *picture, const struct table *table, int so
     put_text(picture, column.heading);
     put_number(picture, column.type);
     put_number(picture, column.expendable);
-    put_number(picture, identifies(&column));
+    /* Over names, a heading only sorts the rows, and one may move. Over figures it says what they
+     * count. */
+    put_number(picture, source == FROM_HEADING ? cell_type_is_figure(table->columns[0].type)
+                                               : identifies(&column));
 }
 
 /* A title stands over the first of the sections that it is for. */

@@ -132,7 +132,7 @@ size_t screen_put(const struct screen *screen, size_t row, size_t column, size_t
     if (row >= screen->height || column >= end)
         return column;
     move((int)row, (int)column);
-    attrset(looks[look].attributes | (screen->color ? COLOR_PAIR(look) : 0));
+    attr_set(looks[look].attributes, (short)(screen->color ? look : 0), NULL);
     for (size_t size = strlen(text), length; size; text += length, size -= length) {
         uint32_t code_point;
 

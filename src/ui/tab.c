@@ -72,15 +72,27 @@ static struct entry *add_entry(struct tab *tab, size_t place)
     return entry;
 }
 
-/* A row that is new started from zero, unless it may only have risen into a list that is cut. */
-static void measure_entry(struct entry *entry, const struct tab *former,
+/* A row that is new started from zero, unless it may have risen into a list that is cut, or be one
+ * that has gone, under a new name. */
+static bool are_new_rows_fresh(const struct tab *tab, const struct tab *former)
+{
+    for (const struct entry *before = former->by_key; before; before = before->hh.next) {
+        const struct entry *now;
+
+        HASH_FIND_STR(tab->by_key, before->key, now);
+        if (!now)
+            return false;
+    }
+    return !former->leaf || !former->leaf->is_cut;
+}
+
+static void measure_entry(struct entry *entry, const struct tab *former, bool is_fresh_if_new,
                           const size_t measured[MEASURES], struct lapse lapse)
 {
     const struct entry *before;
 
     HASH_FIND_STR(former->by_key, entry->key, before);
-    bool has_past = !entry->is_ambiguous &&
-                    (before ? !before->is_ambiguous : !former->leaf || !former->leaf->is_cut);
+    bool has_past = !entry->is_ambiguous && (before ? !before->is_ambiguous : is_fresh_if_new);
 
     for (enum measure measure = 0; measure < MEASURES; measure++) {
         if (measured[measure] == NO_COLUMN)
@@ -96,7 +108,7 @@ static void measure_entry(struct entry *entry, const struct tab *former,
     }
 }
 
-static void free_rows(struct tab *tab)
+void tab_free(struct tab *tab)
 {
     HASH_CLEAR(hh, tab->by_key);
     for (size_t i = 0; tab->leaf && i < tab->leaf->table->row_count; i++)
@@ -121,9 +133,11 @@ void tab_update(struct tab *tab, struct leaf *leaf, struct lapse lapse)
     choose_fields(tab, measured);
     for (size_t i = 0; i < count; i++)
         tab->entries[i] = add_entry(tab, i);
+    bool fresh = are_new_rows_fresh(tab, &former);
+
     for (size_t i = 0; i < count; i++)
-        measure_entry(tab->entries[i], &former, measured, lapse);
-    free_rows(&former);
+        measure_entry(tab->entries[i], &former, fresh, measured, lapse);
+    tab_free(&former);
 }
 
 void tab_add_text(const struct field *field, const struct entry *entry, size_t width,
@@ -208,11 +222,23 @@ static int compare_entries(const void *left, const void *right, void *context)
                ?: DESCENDING(second->place, first->place);
 }
 
+static bool passes(const struct leaf *leaf, const struct entry *entry, const char *filter)
+{
+    SCOPED_BUFFER text = {0};
+
+    for (size_t j = 0; *filter && j < leaf->table->column_count; j++) {
+        if (leaf->identifies[j] || !cell_type_is_figure(leaf->columns[j].type))
+            cell_text_add(&text, leaf->columns[j].type, &entry->cells[j], SIZE_MAX);
+        buffer_add_char(&text, '\n');
+    }
+    return strcasestr(buffer_text(&text), filter);
+}
+
 void tab_arrange(struct tab *tab, const char *filter)
 {
     tab->shown_count = 0;
     for (size_t i = 0; i < tab->leaf->table->row_count; i++)
-        if (strcasestr(tab->entries[i]->key, filter))
+        if (passes(tab->leaf, tab->entries[i], filter))
             tab->shown[tab->shown_count++] = tab->entries[i];
     qsort_r(tab->shown, tab->shown_count, sizeof(struct entry *), compare_entries, tab);
 }

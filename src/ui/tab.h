@@ -45,6 +45,7 @@ struct tab {
 
 /* The tab owns the leaf. */
 void tab_update(struct tab *tab, struct leaf *leaf, struct lapse lapse);
+void tab_free(struct tab *tab);
 
 /* Keeps the rows that have the filter in their text, whatever the case, and sorts them. */
 void tab_arrange(struct tab *tab, const char *filter);
