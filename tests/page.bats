@@ -76,7 +76,7 @@ texts() {
 
 @test "a recording gives the page of the live run" {
     sctrace -k --record run.sct --html live.html "$PROGRAMS/markup"
-    run -0 sctrace --from run.sct --html replayed.html
+    run -0 sctrace -k --from run.sct --html replayed.html
     assert_equal "$output" ""
     cmp live.html replayed.html
 }

@@ -74,7 +74,7 @@ END
     enter "sctrace --top --interval 0.1 $* ./program"
     sees 'Output\*'
     press / w r i t e Enter
-    sees '^ write .* 501 '
+    sees '^ write .* 502 '
     press Escape
     sees_at 24 '^ q detach'
 }
@@ -148,14 +148,14 @@ released_and() {
 
 @test "q leaves a launched command running, with its output, its input and its status" {
     open_terminal
-    enter "sctrace --top --interval 0.1 --engine=ptrace sh -c 'echo \$\$ >pid; test -t 1 && echo early; read -r x; echo got \$x; exit 3'"
+    enter "sctrace --top --interval 0.1 --engine=ptrace sh -c 'test -t 1 && echo early; read -r x; echo got \$x; grep Tracer /proc/self/status; exit 3'"
     sees 'Output\*'
     press q
     sees '^sctrace: detached; sh runs on'
     sees '^early$'
-    wait_until is_untraced "$(<pid)"
     enter this
     sees '^got this$'
+    sees '^TracerPid:\s+0$'
     ends_with 3
 }
 

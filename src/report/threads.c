@@ -17,8 +17,8 @@ static const struct column columns[COLUMNS] = {
     [NAME] = {"thread", "thread", CELL_TEXT, 0},
     [CALLS] = {"calls", "calls", CELL_COUNT, 0},
     [ERRORS] = {"errors", "errors", CELL_FAILURES, 0},
-    [WORK] = {"work_ns", "work", CELL_DURATION, 0},
-    [WAITING] = {"waiting_ns", "waiting", CELL_DURATION, 0},
+    [WORK] = {"work_ns", "work", CELL_DURATION, 1},
+    [WAITING] = {"waiting_ns", "waiting", CELL_DURATION, 2},
     [NAMES] = {"names", "mostly", CELL_PARTS, 0},
 };
 

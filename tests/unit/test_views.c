@@ -64,7 +64,6 @@ static void rates_are_differences_and_at_last_means(void **state)
 {
     struct tab tab = {0};
 
-    (void)state;
     SHOW(&tab, 1, {"read", 100, false});
     SHOW(&tab, 2, {"read", 105, false}, {"write", 60000, false});
     assert_rates(&tab, "write=30.0k read=2.5 ");
@@ -79,7 +78,6 @@ static void a_row_with_an_unseen_past_has_no_rate(void **state)
 {
     struct tab tab = {0};
 
-    (void)state;
     SHOW(&tab, 1, {"old", 100, false});
     SHOW(&tab, 1, {"renamed", 110, false});
     assert_rates(&tab, "renamed=? ");
@@ -97,7 +95,6 @@ static void a_sparkline_is_scaled_to_its_highest(void **state)
     struct trend trend = {0};
     SCOPED_BUFFER text = {0};
 
-    (void)state;
     for (size_t i = 0; i < 4; i++)
         trend_advance(&trend, totals[i], (struct lapse){SECOND, false});
     trend_add_sparkline(&trend, 6, false, &text);
@@ -109,7 +106,6 @@ static void output_loses_its_control_sequences(void **state)
     SCOPED_BUFFER written = {0};
     SCOPED_BUFFER text = {0};
 
-    (void)state;
     buffer_add_text(&written, "\033[1;31mred\033(B\033[m\r\n10%\r20%\na\tb\033]0;title\a\a\n\033[");
     plain_text_add(&text, &written, "");
     assert_string_equal(buffer_text(&text), "red\n20%\na       b\\007\n\n");
@@ -121,7 +117,6 @@ static void any_bytes_are_safe_to_draw_and_to_clip(void **state)
                                          "\xe6\x97\xa5", "\xff", "\\"};
     uint64_t seed = 1;
 
-    (void)state;
     for (int round = 0; round < 2000; round++) {
         SCOPED_BUFFER written = {0};
         SCOPED_BUFFER text = {0};
