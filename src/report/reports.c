@@ -17,8 +17,7 @@ static const struct report *const registry[REPORT_COUNT] = {
     [REPORT_STUCK] = &stuck_report,       [REPORT_FOLDED] = &folded_report,
     [REPORT_LOCKS] = &locks_report,       [REPORT_RUNS] = &runs_report,
     [REPORT_COMPARE] = &compare_report,   [REPORT_BUDGET] = &budget_report,
-    [REPORT_FUNCS] = &funcs_report,
-    [REPORT_THREADS] = &threads_report,
+    [REPORT_FUNCS] = &funcs_report,       [REPORT_THREADS] = &threads_report,
 };
 
 struct reports {
