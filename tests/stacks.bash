@@ -5,7 +5,7 @@ CALLERS=$PROGRAMS/callers
 
 # take ARGS...: traces getppid with -k into the file `trace`, as JSON.
 take() {
-    sctrace -k -t getppid --json -o trace "$@"
+    sctrace -k -t getppid -e signal=none --json -o trace "$@"
 }
 
 # names_in REGEX: for each stack in `trace`, the symbols of the objects that match; ? for none.

@@ -60,6 +60,13 @@ follows_a_call() {
     assert_equal "$(jq '.stack // empty | map(select(.signal)) | length' trace)" 1
 }
 
+@test "a signal shows where it struck" {
+    sctrace -k -t getppid --json -o trace "$CALLERS" signals
+    assert_equal "$(names_in callers | head -n 1)" "faults signals far_from_main main _start"
+    sctrace -k -t getppid -o trace "$CALLERS" signals
+    assert_match "$(grep -A 1 '^--- SIGSEGV' trace)" '^ > .*\(faults\+0x0\)'
+}
+
 @test "a call from the vDSO, and the one that makes a thread" {
     sctrace -k -t clock_gettime --json -o trace "$CALLERS" asks_time
     assert_equal "$(names_in callers)" "asks_time far_from_main main _start"

@@ -184,6 +184,7 @@ struct event_signal {
     uint32_t reserved;
     uint8_t info[EVENT_SIGINFO_SIZE]; /* the kernel's siginfo, in its 64-bit layout */
     uint64_t instruction;             /* where the task was; 0 if that is not known */
+    /* A struct chunk_stack may follow. */
 };
 
 /* The task joined a job-control stop. */

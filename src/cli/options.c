@@ -121,8 +121,10 @@ static void choose_traced_calls(struct options *options)
 
 static void choose_stack_calls(struct options *options)
 {
-    if (options->reports.stacks &&
-        (options_have_listing(options) || options->views.page_path || options->record_path))
+    options->live.signal_stacks =
+        options->reports.stacks &&
+        (options_have_listing(options) || options->views.page_path || options->record_path);
+    if (options->live.signal_stacks)
         selection_copy(options->stack_calls, options->traced);
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
         if (options->reports.chosen[kind] &&

@@ -93,6 +93,15 @@ const struct stack *stacks_of_call(const struct stacks *stacks, const struct eve
     return stacks_find(stacks, ((const struct chunk_stack *)(const void *)chunk)->stack);
 }
 
+const struct stack *stacks_of_signal(const struct stacks *stacks, const struct event_signal *signal)
+{
+    const struct chunk_stack *chunk = (const void *)(signal + 1);
+
+    return signal->head.size >= sizeof *signal + sizeof *chunk && chunk->head.kind == CHUNK_STACK
+               ? stacks_find(stacks, chunk->stack)
+               : NULL;
+}
+
 const struct frame *stack_caller(const struct stack *stack)
 {
     if (!stack || !stack->depth)

@@ -41,6 +41,8 @@ bool stacks_add_stack(struct stacks *stacks, const struct event_stack *event);
 const struct frame *stacks_find_frame(const struct stacks *stacks, uint32_t id);
 const struct stack *stacks_find(const struct stacks *stacks, uint32_t id);
 const struct stack *stacks_of_call(const struct stacks *stacks, const struct event_call *call);
+const struct stack *stacks_of_signal(const struct stacks *stacks,
+                                     const struct event_signal *signal);
 
 /* The code responsible: the innermost frame that is no FRAME_WRAPPER, or else the innermost of
  * all. Null for a stack that is null or empty. */

@@ -223,6 +223,10 @@ void listing_show(struct listing *listing, const struct event *event, const stru
         show_call(listing, line);
         break;
     case EVENT_SIGNAL:
+        if (listing->options.stacks)
+            line.stack = stacks_of_signal(&model->stacks, EVENT_AS(event_signal, event));
+        add_line(listing, &line);
+        break;
     case EVENT_STOP:
         add_line(listing, &line);
         break;

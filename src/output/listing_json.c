@@ -89,8 +89,6 @@ static void add_call(const struct listing_line *line, struct buffer *out)
         json_boolean(out, "delayed", true);
     if (line->dumps)
         listing_add_dump_json(line);
-    if (line->stack)
-        listing_add_stack_json(line);
 }
 
 void listing_add_exit_json(struct buffer *out, const struct event_exit *end)
@@ -127,5 +125,7 @@ void listing_add_json(const struct listing_line *line)
         add_head(line, "exit");
         listing_add_exit_json(out, EVENT_AS(event_exit, line->event));
     }
+    if (line->stack)
+        listing_add_stack_json(line);
     json_close_object(out);
 }

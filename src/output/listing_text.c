@@ -148,8 +148,6 @@ void listing_add_text(const struct listing_line *line)
         listing_add_function_text(line);
     } else if (line->walk) {
         add_call(line, start);
-        if (line->stack)
-            listing_add_stack_text(line);
     } else if (line->event->kind == EVENT_SIGNAL) {
         add_signal(line, EVENT_AS(event_signal, line->event));
     } else {
@@ -160,4 +158,6 @@ void listing_add_text(const struct listing_line *line)
             add_exit(emitter->out, EVENT_AS(event_exit, line->event));
         color_set(emitter, COLOR_END);
     }
+    if (line->stack)
+        listing_add_stack_text(line);
 }

@@ -23,7 +23,8 @@ struct live_options {
     const struct selection *calls;
     const struct selection *verbose;
     const struct selection *stack_calls; /* those of the calls that WANT_STACKS is for */
-    size_t frame_limit;                  /* 0 for the default */
+    bool signal_stacks;
+    size_t frame_limit; /* 0 for the default */
     uint32_t string_limit;
     uint64_t interval_ns; /* between samples of CPU ticks, each with an EVENT_CLOCK; or 0 */
     uint64_t duration_ns; /* or 0 */

@@ -81,6 +81,19 @@ void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence
     buffer_add(&call->chunks, &chunk, sizeof chunk);
 }
 
+uint32_t code_stack_at_signal(struct trace *trace, const struct tracee *tracee)
+{
+    struct event_call call = {.abi = ABI_NATIVE};
+    struct registers registers;
+
+    if (!trace->options->signal_stacks || !trace_reports_on(trace, tracee) ||
+        !registers_get(tracee->tid, &registers))
+        return 0;
+    return unwind_thread(code_book(trace), code_map_of(trace, tracee), tracee->tid, &registers,
+                         registers_read_call(&registers, &call) ? ADDRESS_RETURN
+                                                                : ADDRESS_INSTRUCTION);
+}
+
 bool code_needs_exit(const struct trace *trace, const struct tracee *tracee)
 {
     return code_may_be_mapped_by(trace->options, tracee->call.row) &&

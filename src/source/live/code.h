@@ -23,6 +23,8 @@ bool code_may_need_stack(const struct live_options *options, const struct call_r
 
 /* At the entry of a selected call: adds CHUNK_STACK if it is wanted. */
 void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence *evidence);
+/* The stack of a tracee that a signal has stopped, if that is wanted; otherwise 0. */
+uint32_t code_stack_at_signal(struct trace *trace, const struct tracee *tracee);
 /* Whether the pending call may map code, so that its exit must be seen. */
 bool code_needs_exit(const struct trace *trace, const struct tracee *tracee);
 void code_leave_call(struct trace *trace, const struct tracee *tracee);

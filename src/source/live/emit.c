@@ -192,8 +192,16 @@ void emit_stop(struct trace *trace, const struct tracee *tracee, int signal)
 
 void emit_held_signal(struct trace *trace, struct tracee *tracee)
 {
-    if (tracee->held_signal.number)
-        queue_for(trace, tracee, EVENT_SIGNAL, &tracee->held_signal, sizeof tracee->held_signal);
+    if (!tracee->held_signal.number)
+        return;
+    struct {
+        struct event_signal signal;
+        struct chunk_stack chunk;
+    } event = {tracee->held_signal,
+               {{sizeof event.chunk, CHUNK_STACK, PHASE_ENTRY, 0}, tracee->held_signal_stack, 0}};
+
+    queue_for(trace, tracee, EVENT_SIGNAL, &event,
+              tracee->held_signal_stack ? sizeof event : sizeof event.signal);
     tracee->held_signal.number = 0;
 }
 

@@ -4,6 +4,7 @@
 #include "source/breakpoints/breakpoints.h"
 #include "source/fast/fast.h"
 #include "source/live/call.h"
+#include "source/live/code.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/gate.h"
@@ -101,6 +102,7 @@ static void serve_signal(struct trace *trace, struct tracee *tracee, int signal)
     tracee->held_signal =
         (struct event_signal){.number = signal, .instruction = ptrace_instruction(tracee->tid)};
     ptrace_read_signal(tracee->tid, tracee->held_signal.info);
+    tracee->held_signal_stack = code_stack_at_signal(trace, tracee);
     /* The trap comes once the kernel has ignored the signal or has set up its handler. */
     if (tracee->call.state == IN_INTERRUPTED_CALL)
         ptrace_interrupt(tracee->tid);

@@ -93,6 +93,7 @@ struct tracee {
     struct call_reader reader;
     struct pending_call call;
     struct event_signal held_signal; /* waits for the call that it interrupted; number 0 if none */
+    uint32_t held_signal_stack;      /* or 0 */
     struct stop parked_stop;
     struct sleeper sleeper;
     struct tracee_usage usage;
