@@ -95,3 +95,13 @@ writes() {
         assert_refused 125 "would overwrite" --from whole cut "$option" cut
     done
 }
+
+@test "function hits keep their names through --keep-last and merging" {
+    sctrace --funcs write -o trace true || skip "this build has no breakpoints"
+    sctrace --funcs read --record r.1 -o trace dd if=/dev/zero of=/dev/null count=30 status=none
+    sctrace --funcs write --record r.2 --keep-last 4k -k -o trace "$PROGRAMS/busy_threads" 1 100
+    kept=$(sctrace --from r.2 --funcs write --json | jq '.rows[0].calls')
+    ((kept > 0 && kept < 100))
+    assert_equal "$(sctrace --from r.1 r.2 r.1 --funcs '*' --json |
+        jq -c 'select(.type == "funcs").rows | map([.symbol, .calls])')" "[[\"read\",60],[\"write\",$kept]]"
+}

@@ -10,6 +10,7 @@
 #include "event/event.h"
 #include "output/recorder.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 struct pipeline {
@@ -112,6 +113,10 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
         pipeline_close(pipeline, false);
         return NULL;
     }
+    /* A limit on the size of files is to give an error. A command would inherit this, so the live
+     * source does it later. */
+    if (!options->live.command)
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     if (options_have_listing(options))
         pipeline->listing = listing_create(&options->listing, &pipeline->output.writer);
     if (pipeline->reports && options->interval_ns)

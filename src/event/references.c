@@ -23,6 +23,10 @@ static const struct {
 static const struct place ids_in_events[] = {
     {EVENT_SAMPLE, offsetof(struct event_sample, stack), DEFINED_STACK},
     {EVENT_WAIT, offsetof(struct event_wait, stack), DEFINED_STACK},
+    {EVENT_FUNCTION, offsetof(struct event_function, frame), DEFINED_FRAME},
+    {EVENT_PROBE, offsetof(struct event_probe, frame), DEFINED_FRAME},
+    {EVENT_HOLD, offsetof(struct event_hold, frame), DEFINED_FRAME},
+    {EVENT_HOLD, offsetof(struct event_hold, stack), DEFINED_STACK},
     {EVENT_READING, offsetof(struct event_reading, counter), DEFINED_COUNTER},
 };
 
@@ -40,7 +44,7 @@ static const struct {
     {EVENT_TASK, offsetof(struct event_task, creator)},
 };
 
-static const enum event_kind standing[] = {EVENT_GAP, EVENT_SAMPLER, EVENT_COUNTER};
+static const enum event_kind standing[] = {EVENT_GAP, EVENT_SAMPLER, EVENT_COUNTER, EVENT_PROBE};
 
 static const struct {
     enum event_kind event;

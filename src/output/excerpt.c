@@ -33,8 +33,13 @@ static void remove_oldest_block(struct excerpt *excerpt)
 
 void excerpt_free(struct excerpt *excerpt)
 {
-    if (!excerpt)
-        return;
+    struct standing *standing = excerpt->standing;
+
+    HASH_CLEAR(hh, excerpt->standing);
+    for (struct standing *next; standing; standing = next) {
+        next = standing->hh.next;
+        free(standing);
+    }
     while (excerpt->oldest)
         remove_oldest_block(excerpt);
     while (excerpt->survivors)
@@ -42,7 +47,6 @@ void excerpt_free(struct excerpt *excerpt)
     for (size_t kind = 0; kind < DEFINITION_KINDS; kind++)
         buffer_free(&excerpt->places[kind]);
     buffer_free(&excerpt->start);
-    buffer_free(&excerpt->standing);
     buffer_free(&excerpt->definitions);
     free(excerpt);
 }
@@ -134,6 +138,20 @@ static void keep(struct excerpt *excerpt, const struct event *event)
         drop_oldest(excerpt);
 }
 
+static void keep_standing(struct excerpt *excerpt, const struct event *event)
+{
+    struct standing *standing = memory_zeroed(1, sizeof *standing + event->size);
+    struct event *copy = memcpy(standing->event, event, event->size);
+    struct standing *twin;
+
+    copy->time_ns = 0;
+    HASH_FIND(hh, excerpt->standing, copy, event->size, twin);
+    if (twin)
+        free(standing);
+    else
+        HASH_ADD_KEYPTR(hh, excerpt->standing, copy, event->size, standing);
+}
+
 void excerpt_add(struct excerpt *excerpt, const struct event *event)
 {
     enum definition kind;
@@ -144,7 +162,7 @@ void excerpt_add(struct excerpt *excerpt, const struct event *event)
     } else if (event->kind == EVENT_END) {
         excerpt->ended = true;
     } else if (references_is_standing(event)) {
-        buffer_add(&excerpt->standing, event, event->size);
+        keep_standing(excerpt, event);
     } else if (references_defines(event, &kind)) {
         buffer_add(&excerpt->places[kind], &excerpt->definitions.size, sizeof(size_t));
         buffer_add(&excerpt->definitions, event, event->size);

@@ -23,13 +23,19 @@ struct survivor {
     UT_hash_handle hh;
 };
 
+/* An event that is kept to the end. Each process may send the same again, which adds nothing. */
+struct standing {
+    UT_hash_handle hh;
+    uint64_t event[]; /* the key: with no time */
+};
+
 struct excerpt {
     uint64_t limit;
     uint64_t size;
     struct block *oldest;
     struct block *newest;
     struct buffer start;
-    struct buffer standing;                 /* events */
+    struct standing *standing;
     struct buffer definitions;              /* events, which are never dropped */
     struct buffer places[DEFINITION_KINDS]; /* of size_t: where each id's is among them */
     struct survivor *survivors;

@@ -94,12 +94,9 @@ static void write_start(struct writing *writing)
 
 static void write_standing(struct writing *writing)
 {
-    const struct buffer *events = &writing->excerpt->standing;
+    for (const struct standing *each = writing->excerpt->standing; each; each = each->hh.next) {
+        struct event *event = copy_event(&writing->copy, each->event);
 
-    for (size_t at = 0; at < events->size; at += event_at(events->data, at)->size) {
-        struct event *event = copy_event(&writing->copy, event_at(events->data, at));
-
-        event->time_ns = 0;
         references_rewrite(event, define, writing);
         recorder_add(writing->recorder, event);
     }
@@ -122,8 +119,7 @@ static void write_survivor(struct writing *writing, const struct survivor *survi
     recorder_add(writing->recorder, command);
 }
 
-/* What accrues is sampled at each EVENT_CLOCK, so the first samples reach back before the origin.
- */
+/* What accrues is sampled at each EVENT_CLOCK, so the first samples reach back too far. */
 static void prorate(const struct writing *writing, struct event *event)
 {
     const struct survivor *survivor = excerpt_find_survivor(writing->excerpt, event->task);
