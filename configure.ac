@@ -65,5 +65,17 @@ AS_IF([test "$enable_werror" = yes],
 AC_SUBST([WARNING_CFLAGS])
 AC_SUBST([TEST_WARNING_CFLAGS])
 
+dnl Without PIE a sanitized program starts sooner, and older runtimes work with any mmap_rnd_bits.
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers],
+  [build with ASan and UBSan for testing; with clang, build the fuzzers too])])
+AS_IF([test "$enable_sanitizers" = yes],
+  [CFLAGS="$CFLAGS -fsanitize=address,undefined -fno-sanitize-recover=all"
+   CFLAGS="$CFLAGS -fno-omit-frame-pointer -fno-pie" LDFLAGS="$LDFLAGS -no-pie"
+   AC_CHECK_DECL([__clang__], [have_fuzzer=yes CFLAGS="$CFLAGS -fsanitize=fuzzer-no-link"])])
+AM_CONDITIONAL([SANITIZED], [test "$enable_sanitizers" = yes])
+AM_CONDITIONAL([HAVE_FUZZER], [test "$have_fuzzer" = yes])
+AC_ARG_VAR([TRACEE_CC], [C compiler for the programs that the tests trace (default: CC)])
+: "${TRACEE_CC:=$CC}"
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

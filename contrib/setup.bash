@@ -73,3 +73,10 @@ build_sctrace() {
     fi
     quietly make -s -j"$jobs" -C "$build" "$1"
 }
+
+# configure_sanitized DIR: the one build for the sanitizers' pass and for the fuzzers. The programs
+# to trace come from gcc, as in the plain pass.
+configure_sanitized() {
+    configure_in "$1" --enable-sanitizers --enable-werror CC=clang TRACEE_CC=gcc \
+        CFLAGS='-O1 -gline-tables-only'
+}

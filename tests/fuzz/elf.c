@@ -1,0 +1,92 @@
+/* A mapped file: its segments, symbols, lines and unwind table, and the rules in that applied to a
+ * stack. contrib/fuzz gives it the project's own small programs as seeds. */
+#include "fuzz.h"
+#include "os/code/object.h"
+#include "os/code/stack_memory.h"
+#include "os/functions.h"
+
+#include <sys/stat.h>
+
+enum { BASE = 0x400000, STACK = 0x7000, MOST_SYMBOLS = 48 };
+
+static void unwind_from(struct object *object, uint64_t address)
+{
+    static const uint64_t words[] = {STACK + 16, BASE, STACK, 0, UINT64_MAX, STACK + 8, BASE + 1};
+    static struct stack_memory memory;
+    const struct frame_rules *rules = object_find_rules(object, address);
+
+    stack_memory_of_copy(&memory, STACK, words, sizeof words);
+    for (int is_32_bit = 0; rules && is_32_bit <= 1; is_32_bit++) {
+        struct frame_registers registers = frame_of_pointers(address, STACK, is_32_bit);
+
+        rules_end_signal(rules);
+        if (rules_apply(rules, &memory, &registers) == STEP_TAKEN)
+            rules_apply(rules, &memory, &registers);
+    }
+}
+
+static void look_at(struct object *object, uint64_t address)
+{
+    const struct symbol *symbol = symbols_find(object_symbols(object), address);
+    struct source_line lines[MOST_SOURCE_LINES];
+
+    REQUIRE(!symbol || address - symbol->address < symbol->size);
+    object_contains(object, address);
+    object_has_libc_at(object, address);
+    object_find_lines(object, address, lines);
+    unwind_from(object, address);
+}
+
+static void read_object(const struct mapping *mapping)
+{
+    struct objects *objects = objects_create(true);
+    struct object *object = objects_open(objects, getpid(), mapping);
+    struct symbol_list list =
+        object ? symbols_list(object_symbols(object)) : (struct symbol_list){0};
+    SCOPED_BUFFER name = {0};
+
+    if (object)
+        object_find_bias(object, mapping, &(uint64_t){0});
+    for (size_t i = 0; i < MIN(list.count, MOST_SYMBOLS); i++) {
+        symbol_add_demangled(list.items[i].name, &name);
+        look_at(object, list.items[i].address);
+        look_at(object, list.items[i].address + list.items[i].size / 2);
+    }
+    object_release(object);
+    objects_free(objects);
+}
+
+/* Offsets within the file must stay right for most of it to be read at all. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    enum { PIECE = 32 };
+    uint64_t state = fuzz_spread(seed);
+
+    if (size < PIECE || random_below(&state, 64) == 0)
+        return LLVMFuzzerMutate(data, size, room);
+    for (int changes = 0; changes < 4; changes++) {
+        if (random_below(&state, 2))
+            fuzz_put_edge(data, size, &state);
+        else
+            LLVMFuzzerMutate(data + random_below(&state, size - PIECE + 1), PIECE, PIECE);
+    }
+    return size;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static struct function_cache cache;
+    /* A new file each time, since what was read of an old one is remembered. */
+    struct memory_file file = memory_file_create();
+    SCOPED_BUFFER functions = {0};
+    struct stat status;
+
+    memory_file_write(&file, data, size);
+    REQUIRE(fstat(file.fd, &status) == 0);
+    struct mapping mapping = {BASE, BASE + size, 0, status.st_dev, status.st_ino, "r-xp", file.path};
+
+    read_object(&mapping);
+    functions_in_range(&cache, getpid(), &mapping, (struct code_range){0, UINT64_MAX}, &functions);
+    close(file.fd);
+    return 0;
+}

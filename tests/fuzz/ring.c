@@ -1,0 +1,205 @@
+/* The rings of two threads that write what they like, through the fast engine's reader into the
+ * outputs. Whatever they write, the events must be sound and a recording of them must open. */
+#include "cli/parser.h"
+#include "cli/pipeline.h"
+#include "fuzz.h"
+#include "source/fast/drain.h"
+#include "source/live/call.h"
+#include "source/live/emit.h"
+#include "source/replay.h"
+#include "stream.h"
+
+enum { THREADS = 2, ORIGIN = 1000, LONGEST_INPUT = RING_MAX_RECORD };
+
+/* The records follow. */
+struct input {
+    uint8_t view;
+    uint8_t near_end;   /* how many words before the ring's end the records start, if any */
+    uint16_t split;     /* how many words the first thread gets; the second gets them all */
+    int32_t head_error; /* added to what the second says that it wrote */
+};
+
+static const char *const views[] = {
+    "-c",
+    "-v -yy -T --read=all --write=all",
+    "--json -y -C",
+    "-P /a -t %desc,%file",
+    "--io --latency --wakeups --score --formula=tuned",
+    "--failures --findings --procs",
+    "--locks",
+};
+
+static struct memory_file output;
+static struct memory_file recording;
+static struct stub_thread *slots;
+
+static void add_record(struct buffer *ring, struct ring_record *record, size_t size,
+                       const struct event_call *call, enum phase phase)
+{
+    size_t start = ring->size;
+
+    record->time = ORIGIN + call->head.time_ns - (phase == PHASE_ENTRY ? call->duration_ns : 0);
+    buffer_add(ring, record, size);
+    for (size_t at = sizeof *call; at < call->head.size;) {
+        const struct chunk *chunk = (const void *)((const char *)call + at);
+
+        if (chunk->phase == phase && chunk->kind <= CHUNK_FILE)
+            buffer_add(ring, chunk, align_up(chunk->size, EVENT_ALIGNMENT));
+        at += align_up(chunk->size, EVENT_ALIGNMENT);
+    }
+    memcpy(ring->data + start, &(uint32_t){(uint32_t)(ring->size - start)}, sizeof record->size);
+}
+
+static void add_call(struct buffer *ring, const struct event_call *call)
+{
+    struct ring_entry entry = {.head.number = call->number};
+    struct ring_exit exit = {.head.number = RING_EXIT, .result = call->result};
+
+    memcpy(entry.args, call->args, sizeof entry.args);
+    add_record(ring, &entry.head, sizeof entry, call, PHASE_ENTRY);
+    add_record(ring, &exit.head, sizeof exit, call, PHASE_EXIT);
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    struct stream stream = {0};
+
+    output = memory_file_create();
+    recording = memory_file_create();
+    slots = aligned_alloc(STUB_PAGE, THREADS * sizeof *slots);
+    memset(slots, 0, THREADS * sizeof *slots);
+    stream_add_calls(&stream, 1);
+    for (size_t view = 0; view < 2 * ARRAY_LENGTH(views); view++) {
+        SCOPED_BUFFER seed = {0};
+
+        buffer_add(&seed, &(struct input){.view = (uint8_t)view}, sizeof(struct input));
+        FOR_EACH_EVENT(event, &stream.events)
+            add_call(&seed, (const void *)event);
+        fuzz_add_seed(seed.data, seed.size);
+    }
+    buffer_free(&stream.events);
+    return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    uint64_t state = fuzz_spread(seed);
+    size_t words = size / EVENT_ALIGNMENT;
+
+    if (!words || random_below(&state, 4) == 0)
+        return LLVMFuzzerMutate(data, size, room);
+    /* Most changes keep the records where they are. */
+    if (random_below(&state, 2))
+        fuzz_put_edge(data, size, &state);
+    else
+        LLVMFuzzerMutate(data + random_below(&state, words) * EVENT_ALIGNMENT, EVENT_ALIGNMENT,
+                         EVENT_ALIGNMENT);
+    return size;
+}
+
+static bool take(void *pipeline, const struct event *event)
+{
+    struct event *copy = memcpy(memory_zeroed(1, event->size), event, event->size);
+
+    REQUIRE(copy->kind != EVENT_CALL || evidence_is_sound((const void *)copy));
+    REQUIRE(pipeline_take(pipeline, copy) == PIPELINE_OPEN);
+    free(copy);
+    return true;
+}
+
+static void add_thread(struct trace *trace, struct fast_thread *thread, struct stub_thread *slot)
+{
+    struct tracee *tracee = tracees_add(&trace->tracees, NO_SUCH_PID + (pid_t)trace->serials);
+
+    tracee->serial = ++trace->serials;
+    tracee->process = memory_zeroed(1, sizeof *tracee->process);
+    *tracee->process = (struct traced_process){tracee->serial, tracee->tid, .tracees = 1};
+    tracee->descriptors = descriptors_create();
+    descriptors_learn(tracee->descriptors, 3,
+                      &(struct file_facts){FILE_DIRECTORY, .path = "/a", .path_size = 2});
+    *thread = (struct fast_thread){.tracee = tracee, .slot = slot};
+    emit_task(trace, tracee, NULL, 1);
+    drain_open(trace, thread);
+}
+
+static void read_rings(struct trace *trace, const struct input *input, const uint8_t *records,
+                       size_t size)
+{
+    size_t start = (RING_SIZE - input->near_end * (size_t)EVENT_ALIGNMENT) % RING_SIZE;
+    size_t before_end = MIN(size, RING_SIZE - start);
+    struct fast_thread threads[THREADS];
+
+    emit_start(trace, "fuzz");
+    for (size_t i = 0; i < THREADS; i++) {
+        add_thread(trace, &threads[i], &slots[i]);
+        threads[i].tail = threads[i].head = start;
+        memcpy(slots[i].ring + start, records, size);
+        memcpy(slots[i].ring, records + before_end, size - before_end);
+    }
+    slots[0].head = start + MIN(input->split * (size_t)EVENT_ALIGNMENT, size);
+    slots[1].head = start + size + (uint64_t)input->head_error;
+    trace->now += SECOND;
+    fast_drain(trace, trace->now);
+    for (size_t i = 0; i < THREADS; i++) {
+        drain_thread(trace, &threads[i]);
+        REQUIRE(threads[i].tail == threads[i].head);
+        call_abandon(trace, threads[i].tracee, false);
+        emit_exit(trace, threads[i].tracee, 0, 0);
+        tracees_remove(&trace->tracees, threads[i].tracee);
+        memset(slots[i].ring + start, 0, size);
+        memset(slots[i].ring, 0, size);
+    }
+    emit_bare(trace, EVENT_END);
+    emit_deliver_now(trace);
+}
+
+static void check_recording(void)
+{
+    struct error error;
+    struct replay *replay = replay_open(recording.path, &error);
+    const struct event *event;
+    enum replay_status status;
+
+    REQUIRE(replay);
+    while ((status = replay_next(replay, &event, &error)) == REPLAY_EVENT)
+        continue;
+    REQUIRE(status == REPLAY_DONE);
+    replay_close(replay);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    SCOPED_BUFFER text = {0};
+    SCOPED_BUFFER words = {0};
+    struct options options;
+    struct error error;
+    struct input input;
+
+    fuzz_take(&data, &size, &input, sizeof input);
+    bool records = input.view % 2;
+
+    buffer_add_format(&text, "%s -o %s %s%s true", views[input.view / 2 % ARRAY_LENGTH(views)],
+                      output.path, records ? "-C --record=" : "--", records ? recording.path : "");
+    options_init(&options);
+    REQUIRE(parse_command_line(fuzz_split(&text, ' ', &words), &options, &error));
+    struct pipeline *pipeline = pipeline_open(&options, &error);
+    struct live_consumer consumer = {.take = take, .context = pipeline};
+    struct fast fast = {.next_drain = NEVER};
+    struct trace trace = {&options.live, &consumer, .fast = &fast, .origin = ORIGIN, .now = ORIGIN};
+
+    REQUIRE(pipeline);
+    /* These look into a real process. */
+    options.live.wants = pipeline_wants(pipeline) & ~(uint32_t)(WANT_STACKS | WANT_CAUSES | WANT_LOCKS);
+    read_rings(&trace, &input, data, MIN(size, LONGEST_INPUT));
+    REQUIRE(pipeline_close(pipeline, true));
+    memory_file_take(&output, &text);
+    REQUIRE(fuzz_is_harmless(&text));
+    if (records)
+        check_recording();
+    buffer_free(&trace.tracees.roster);
+    buffer_free(&trace.events);
+    buffer_free(&trace.path);
+    buffer_free(&fast.awake);
+    options_free(&options);
+    return 0;
+}
