@@ -73,7 +73,7 @@ struct reports *reports_create(const struct report_options *options, struct erro
     struct reports *reports = memory_zeroed(1, sizeof *reports);
 
     reports->options = *options;
-    for (size_t kind = 0; kind < REPORT_COUNT; kind++) {
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
         if (!options->chosen[kind])
             continue;
         void *state = registry[kind]->create(&reports->options, error);

@@ -28,12 +28,10 @@ static void unwind_from(struct object *object, uint64_t address)
 static void look_at(struct object *object, uint64_t address)
 {
     const struct symbol *symbol = symbols_find(object_symbols(object), address);
-    struct source_line lines[MOST_SOURCE_LINES];
 
     REQUIRE(!symbol || address - symbol->address < symbol->size);
     object_contains(object, address);
-    object_has_libc_at(object, address);
-    object_find_lines(object, address, lines);
+    object_find_line(object, address);
     unwind_from(object, address);
 }
 
@@ -83,7 +81,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     memory_file_write(&file, data, size);
     REQUIRE(fstat(file.fd, &status) == 0);
-    struct mapping mapping = {BASE, BASE + size, 0, status.st_dev, status.st_ino, "r-xp", file.path};
+    struct mapping mapping = {BASE,          BASE + size, 0,        status.st_dev,
+                              status.st_ino, "r-xp",      file.path};
 
     read_object(&mapping);
     functions_in_range(&cache, getpid(), &mapping, (struct code_range){0, UINT64_MAX}, &functions);

@@ -16,6 +16,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* libFuzzer and the functions that are wrapped fix many signatures. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 /* Above the greatest pid_max, so that no process has these ids. */
 enum { NO_SUCH_PID = 5000000 };
 

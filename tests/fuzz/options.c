@@ -1,4 +1,5 @@
-/* A command line, one word to a line: every option's value, sets of calls and -e. Nothing is run. */
+/* A command line, one word to a line: every option's value, sets of calls and -e. Nothing is run.
+ */
 #include "cli/parser.h"
 #include "fuzz.h"
 
@@ -46,7 +47,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
         fuzz_add_seed(seed.data, seed.size);
     }
     setenv("PATH", "/bin", 1);
-    return chdir("/");
+    return 0;
 }
 
 /* A recording keeps its selection as text. */

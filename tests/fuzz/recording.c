@@ -25,6 +25,9 @@ static const char *const views[] = {
     "--from IN --folded OUT --weight time",
     "--from IN --html OUT",
     "--from IN --perfetto OUT",
+    "--from SOUND --from IN -c --io --locks --procs",
+    "--compare SOUND IN",
+    "--compare IN SOUND --json",
 };
 
 static struct memory_file input, output, shown, sound;
@@ -33,19 +36,46 @@ enum replay_status __real_replay_next(struct replay *replay, const struct event 
                                       struct error *error);
 enum replay_status __wrap_replay_next(struct replay *replay, const struct event **event,
                                       struct error *error);
+void __real_replay_close(struct replay *replay);
+void __wrap_replay_close(struct replay *replay);
+
+/* The latest event of each open reader. */
+static struct copy {
+    const struct replay *replay;
+    struct event *event;
+} copies[2];
+
+static struct copy *drop_copy(const struct replay *replay)
+{
+    struct copy *copy = &copies[copies[1].replay == replay ||
+                                (copies[0].replay && copies[0].replay != replay)];
+
+    REQUIRE(!copy->replay || copy->replay == replay);
+    free(copy->event);
+    *copy = (struct copy){0};
+    return copy;
+}
 
 /* In the reader's window, reading beyond an event or keeping it would go unnoticed. */
 enum replay_status __wrap_replay_next(struct replay *replay, const struct event **event,
                                       struct error *error)
 {
-    static struct event *copy;
     enum replay_status status = __real_replay_next(replay, event, error);
 
     if (status == REPLAY_EVENT) {
-        free(copy);
-        *event = copy = memcpy(memory_zeroed(1, (*event)->size), *event, (*event)->size);
+        struct event *exact = memcpy(memory_zeroed(1, (*event)->size), *event, (*event)->size);
+
+        *drop_copy(replay) = (struct copy){replay, exact};
+        *event = exact;
     }
     return status;
+}
+
+void __wrap_replay_close(struct replay *replay)
+{
+    if (replay)
+        drop_copy(replay);
+    __real_replay_close(replay);
 }
 
 /* Finds where each frame starts, and then where the last whole event ends. Returns their count. */
@@ -95,7 +125,8 @@ static void make_recording(struct buffer *file)
     stream_add_end(&stream);
     buffer_add(file, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
     buffer_add(file, (uint32_t[]){RECORDING_VERSION, 0}, 2 * sizeof(uint32_t));
-    FOR_EACH_EVENT(event, &stream.events) {
+    FOR_EACH_EVENT(event, &stream.events)
+    {
         buffer_add_repeated(file, 0, sizeof(struct recording_frame));
         buffer_add(file, event, event->size);
     }
@@ -153,7 +184,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 /* Replaces `removed` bytes with those of another place, or with none. */
 static size_t replace_bytes(uint8_t *data, size_t size, size_t room, size_t at, size_t removed,
-                     const struct buffer *added)
+                            const struct buffer *added)
 {
     if (size - removed + added->size > room)
         return size;
@@ -170,7 +201,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     size_t starts[MOST_EVENTS + 1];
     size_t count = find_frames(data, size, starts);
     uint64_t way = random_below(&state, 16);
-    SCOPED_BUFFER copies = {0};
+    SCOPED_BUFFER added = {0};
 
     if (count == 0 || way == 0)
         return LLVMFuzzerMutate(data, size, room);
@@ -180,11 +211,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     if (way == 1) {
         data[offsetof(struct recording_header, checksum)] = (uint8_t)random_next(&state);
     } else if (way == 2) {
-        return replace_bytes(data, size, room, chosen[0], length, &copies);
+        return replace_bytes(data, size, room, chosen[0], length, &added);
     } else if (way <= 4) {
         for (uint64_t left = way == 3 ? 1 : random_below(&state, MOST_COPIES); left; left--)
-            buffer_add(&copies, data + chosen[0], length);
-        return replace_bytes(data, size, room, starts[1 + random_below(&state, count)], 0, &copies);
+            buffer_add(&added, data + chosen[0], length);
+        return replace_bytes(data, size, room, starts[1 + random_below(&state, count)], 0, &added);
     } else if (way <= 10) {
         fuzz_put_edge(data + chosen[0], length, &state);
     } else {

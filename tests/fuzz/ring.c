@@ -74,7 +74,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
         buffer_add(&seed, &(struct input){.view = (uint8_t)view}, sizeof(struct input));
         FOR_EACH_EVENT(event, &stream.events)
-            add_call(&seed, (const void *)event);
+        add_call(&seed, (const void *)event);
         fuzz_add_seed(seed.data, seed.size);
     }
     buffer_free(&stream.events);
@@ -189,7 +189,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     REQUIRE(pipeline);
     /* These look into a real process. */
-    options.live.wants = pipeline_wants(pipeline) & ~(uint32_t)(WANT_STACKS | WANT_CAUSES | WANT_LOCKS);
+    options.live.wants =
+        pipeline_wants(pipeline) & ~(uint32_t)(WANT_STACKS | WANT_CAUSES | WANT_LOCKS);
     read_rings(&trace, &input, data, MIN(size, LONGEST_INPUT));
     REQUIRE(pipeline_close(pipeline, true));
     memory_file_take(&output, &text);

@@ -20,9 +20,9 @@ struct stream {
     uint64_t time_ns;
 };
 
-#define FOR_EACH_EVENT(each, events)                                   \
-    for (const struct event *each = (const void *)(events)->data;      \
-         (const char *)(each) < (events)->data + (events)->size;       \
+#define FOR_EACH_EVENT(each, events)                              \
+    for (const struct event *each = (const void *)(events)->data; \
+         (const char *)(each) < (events)->data + (events)->size;  \
          (each) = (const void *)((const char *)(each) + (each)->size))
 
 /* Adds to the last event. */
@@ -71,7 +71,10 @@ static inline void stream_file(struct stream *stream, enum phase phase, int fd, 
                                const char *path)
 {
     struct chunk_file chunk = {{0, CHUNK_FILE, (uint8_t)phase, FILE_INTERNET | FILE_CONNECTED},
-                               fd, (uint16_t)kind, (uint16_t)strcspn(path, "T"), .inode = 7};
+                               fd,
+                               (uint16_t)kind,
+                               (uint16_t)strcspn(path, "T"),
+                               .inode = 7};
 
     stream_chunk(stream, &chunk.head, sizeof chunk, path, strlen(path));
 }
@@ -91,8 +94,9 @@ static inline void stream_call(struct stream *stream, enum event_kind kind, uint
     stream_chunk(stream, &stack.head, sizeof stack, NULL, 0);
 }
 
-#define STREAM_CALL(stream, task, result, name, ...) \
-    stream_call(stream, EVENT_CALL, task, CALL_##name, result, (uint64_t[CALL_MAX_ARGS]){__VA_ARGS__})
+#define STREAM_CALL(stream, task, result, name, ...)           \
+    stream_call(stream, EVENT_CALL, task, CALL_##name, result, \
+                (uint64_t[CALL_MAX_ARGS]){__VA_ARGS__})
 
 static inline void stream_add_file_calls(struct stream *stream, uint64_t task)
 {
