@@ -167,6 +167,12 @@ static void drop_oldest(struct function_cache *cache)
     free(table);
 }
 
+void function_cache_free(struct function_cache *cache)
+{
+    while (cache->tables)
+        drop_oldest(cache);
+}
+
 static const struct function_table *find_table(struct function_cache *cache, pid_t tid,
                                                const struct mapping *mapping)
 {

@@ -11,6 +11,8 @@ struct function_cache {
     struct function_table *tables;
 };
 
+void function_cache_free(struct function_cache *cache);
+
 /* Adds a struct code_range, in order, for each function of the mapping that overlaps the range.
  * Returns false if the file is not the one that is mapped, or is not ELF. */
 bool functions_in_range(struct function_cache *cache, pid_t tid, const struct mapping *mapping,

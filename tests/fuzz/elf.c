@@ -5,9 +5,17 @@
 #include "os/code/stack_memory.h"
 #include "os/functions.h"
 
+#include <sanitizer/lsan_interface.h>
 #include <sys/stat.h>
 
 enum { BASE = 0x400000, STACK = 0x7000, MOST_SYMBOLS = 48 };
+
+/* libelf 0.188 forgets the sections that it has read once libdw has it read the whole file, as for
+ * one whose unwind table is in no section. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libelf.so\n";
+}
 
 static void unwind_from(struct object *object, uint64_t address)
 {
@@ -28,10 +36,12 @@ static void unwind_from(struct object *object, uint64_t address)
 static void look_at(struct object *object, uint64_t address)
 {
     const struct symbol *symbol = symbols_find(object_symbols(object), address);
+    struct source_line lines[MOST_SOURCE_LINES];
 
     REQUIRE(!symbol || address - symbol->address < symbol->size);
     object_contains(object, address);
-    object_find_line(object, address);
+    object_has_libc_at(object, address);
+    object_find_lines(object, address, lines);
     unwind_from(object, address);
 }
 
@@ -73,8 +83,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct function_cache cache;
-    /* A new file each time, since what was read of an old one is remembered. */
+    struct function_cache cache = {0};
     struct memory_file file = memory_file_create();
     SCOPED_BUFFER functions = {0};
     struct stat status;
@@ -86,6 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     read_object(&mapping);
     functions_in_range(&cache, getpid(), &mapping, (struct code_range){0, UINT64_MAX}, &functions);
+    function_cache_free(&cache);
     close(file.fd);
     return 0;
 }

@@ -47,8 +47,8 @@ static struct copy {
 
 static struct copy *drop_copy(const struct replay *replay)
 {
-    struct copy *copy = &copies[copies[1].replay == replay ||
-                                (copies[0].replay && copies[0].replay != replay)];
+    struct copy *copy =
+        &copies[copies[1].replay == replay || (copies[0].replay && copies[0].replay != replay)];
 
     REQUIRE(!copy->replay || copy->replay == replay);
     free(copy->event);
