@@ -84,7 +84,7 @@ static void draw_rates(const struct board *board, const struct screen *screen)
 {
     static const char *const labels[] = {"calls/s", "errors/s", "CPU"};
     const struct trend *const trends[] = {&board->calls, &board->errors, &board->cpu};
-    const size_t width_of_text = 44;
+    const size_t width_of_text = 47;
     size_t width = MIN((screen->width - MIN(screen->width, width_of_text)) / 3, TREND_LENGTH);
     struct pen pen = {screen, RATES_ROW, 0};
 
@@ -97,7 +97,7 @@ static void draw_rates(const struct board *board, const struct screen *screen)
             buffer_add_format(&text, "%.0f%%", 100 * trends[i]->rate / (double)SECOND);
         else
             trend_add_rate(trends[i]->rate, &text);
-        put(&pen, LOOK_FAINT, " %s ", labels[i]);
+        put(&pen, LOOK_FAINT, "%s%s ", i ? "   " : " ", labels[i]);
         put(&pen, LOOK_STRONG, "%-6s", buffer_text(&text));
         text.size = 0;
         trend_add_sparkline(trends[i], width, screen->unicode, &text);

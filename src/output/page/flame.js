@@ -48,9 +48,10 @@ class Flame {
         this.note = element("p", "note");
         this.choices = flames.map((data, i) =>
             button(MEASURES[data.measure], () => this.choose(data, i)));
-        this.root = element("div", "flame", element("div", "toolbar",
-            element("div", "choices", ...this.choices), this.matched, this.search,
-            button("Reset", () => this.zoom(this.top))), this.frames, this.note);
+        const toolbar = element("div", "toolbar", element("div", "choices", ...this.choices),
+            this.matched, this.search, button("Reset", () => this.zoom(this.top)));
+        this.root = element("div", "flame", toolbar, element("div", "flames", this.frames),
+            this.note);
         this.choose(flames[0], 0);
     }
 

@@ -29,10 +29,21 @@ function bar(from, share) {
     return element("span", "bar", fill);
 }
 
+/**
+ * A line of a tree keeps its indentation when it wraps.
+ * @param {string} text
+ */
+function drawBranch(text) {
+    const cell = element("td", "path", text.trimStart());
+    cell.style.paddingLeft = `calc(10px + ${text.length - text.trimStart().length}ch)`;
+    return cell;
+}
+
 /** @param {Column} column @param {Cell} cell */
 function drawCell(column, cell) {
     const isName = /^(p|t|pp)id$/.test(column.key || "");
     const text = isName && typeof cell !== "string" ? cell[0] : cellText(cell);
+    if (column.look === "path" && text.startsWith(" ")) return drawBranch(text);
     if (!isFigure(column)) return element("td", column.look, text);
     if (column.look === "percent" && text && column.heading !== "fast")
         return element("td", "percent", bar(0, cellValue(cell) / 100), element("span", "", text));

@@ -35,7 +35,7 @@ class Timeline {
     notes() {
         const { grain, lostLanes, lostSignals } = this.data;
         const notes = ["Drag to zoom in, and double-click to zoom out. Ctrl and the wheel zoom; " +
-            "Shift and the wheel pan. Between its calls, a thread was running or ready to run."];
+            "Shift and the wheel pan. A gap in a lane is time outside the traced calls."];
         if (grain) {
             notes.push(`Calls within ${duration(grain)} are merged. A merged bar is as high as ` +
                 "the share of its time that was spent in calls.");
