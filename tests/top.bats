@@ -106,7 +106,7 @@ released_and() {
     press Escape
     sees '/dev/zero'
     press Tab
-    sees '^ +[0-9]+ +dd .* read 50'
+    sees '^ +[0-9]+ +dd .* read'
     press 5
     sees 'No thread waited for a lock'
     press 6
@@ -173,12 +173,17 @@ released_and() {
     finish "$target"
 }
 
-@test "a recording plays to its totals" {
+@test "a recording plays to its totals, and any other report is a tab" {
     open_terminal
     sctrace --record run.sct dd if=/dev/zero of=/dev/null bs=1 count=700 status=none
-    enter 'sctrace --top --from run.sct'
+    enter 'sctrace --top --from run.sct --latency --procs --failures --findings --score -o reports'
     sees_at 1 '^ dd .*ended; rates are means'
     sees '^ write .* 700 '
+    press 6
+    for text in '^ write: 700 calls' ' dd if=/dev/zero' '^ error ' 'tiny-writes' '^ SCORE: '; do
+        sees "$text"
+        press Right
+    done
     press q
     ends_with 0
 }

@@ -100,19 +100,27 @@ static void fit(struct tab *tab, size_t width)
             field->width = MIN(field->width + spare, LONGEST_SPARKLINE);
 }
 
-/* Half a figure would be a wrong one, so one that does not fit is left out. */
+/* Half a figure would be a wrong one, so one that does not fit is left out, and any other cut is
+ * marked. */
 static void put_field(const struct screen *screen, size_t row, size_t column,
                       const struct field *field, enum look look, const char *text)
 {
-    size_t width = MIN(cell_text_width(text, strlen(text)), field->width);
+    static const char dots[] = "...";
+    size_t width = cell_text_width(text, strlen(text));
 
-    /* A list that is still too long loses its counts. */
-    if (field->type == CELL_PARTS && strlen(text) > width)
-        width = MIN(width, strcspn(text, " "));
-    if (!is_figure(field))
+    if (is_figure(field)) {
+        if (column + field->width <= screen->width)
+            screen_put(screen, row, column + field->width - width, width, look, text);
+    } else if (width <= field->width) {
         screen_put(screen, row, column, width, look, text);
-    else if (column + field->width <= screen->width)
-        screen_put(screen, row, column + field->width - width, width, look, text);
+    } else {
+        size_t kept = field->width - strlen(dots);
+
+        if (field->type == CELL_PARTS)
+            kept = MIN(kept, strcspn(text, " "));
+        column = screen_put(screen, row, column, kept, look, text);
+        screen_put(screen, row, column, strlen(dots), look, dots);
+    }
 }
 
 static enum look look_of(const struct field *field, const char *text)
@@ -142,8 +150,9 @@ static void draw_column(const struct tab *tab, const struct screen *screen,
                                 &text);
         else
             tab_add_text(field, entry, field->width, &text);
-        put_field(screen, top + 1 + i, column, field, look_of(field, buffer_text(&text)),
-                  text.data);
+        const char *shown = buffer_text(&text);
+
+        put_field(screen, top + 1 + i, column, field, look_of(field, shown), shown);
     }
 }
 
