@@ -66,9 +66,9 @@ sctrace: budget exceeded: written_bytes is 3000, over its limit of 2999 by 1"
     run -0 sctrace --from run --budget write=300
     run -123 sctrace --from run run --budget write=599
     run -0 sctrace --from run --budget write=0 -P /elsewhere
-    head -c 50000 run >cut
-    run -123 sctrace --from cut --budget write=1
-    run -125 sctrace --from cut --budget write=300
+    head -c 50000 run >short
+    run -123 sctrace --from short --budget write=1
+    run -125 sctrace --from short --budget write=300
     assert_one_notice "$output" "--budget cannot judge"
     sctrace -t write --record narrow "${writer[@]}"
     run -123 sctrace --from narrow --budget write=299

@@ -107,8 +107,8 @@ row() {
     sctrace --record b "$PROGRAMS/waker" sleep 1 120
     run -0 sctrace --compare a b --fail-over 10%
     assert_match "$output" '^ +1 +120 .* ticker: clock_nanosleep, by timeout$'
-    printf %2000s | sctrace -t read --record a dd bs=4096 of=/dev/null status=none
-    printf %2000s | sctrace -t read --record b dd bs=1 of=/dev/null status=none
+    printf %2000s "" | sctrace -t read --record a dd bs=4096 of=/dev/null status=none
+    printf %2000s "" | sctrace -t read --record b dd bs=1 of=/dev/null status=none
     run -123 sctrace --compare a b --fail-over 10%
 }
 
@@ -122,10 +122,10 @@ row() {
 
 @test "a part of a run is not judged" {
     copy a 100
-    head -c 100000 a >cut
-    run -0 sctrace --compare a cut
-    run -125 --separate-stderr sctrace --compare a cut --fail-over 10%
-    assert_one_notice "$stderr" "'cut' holds only a part of its run, so --fail-over cannot"
+    head -c 100000 a >short
+    run -0 sctrace --compare a short
+    run -125 --separate-stderr sctrace --compare a short --fail-over 10%
+    assert_one_notice "$stderr" "'short' holds only a part of its run, so --fail-over cannot"
 }
 
 @test "what cannot be compared is refused" {

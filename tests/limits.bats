@@ -63,7 +63,7 @@ assert_count() {
 }
 
 @test "a long command line is marked" {
-    sctrace --procs --json -o trace true "$(printf %40000s)"
+    sctrace --procs --json -o trace true "$(printf %40000s "")"
     jq -e '.rows[0] | .argv_cut and (.argv | join(" ") | length) == 32768' trace
 }
 

@@ -17,7 +17,7 @@ writes() {
         --perfetto 'p.%q{RANK}' --folded 'f.%q{RANK}.100%%.5%' true
     finish "$job"
     for file in "o.$(uname -n).$job" "r.7.$job" h.7 p.7 f.7.100%.5%; do
-        [[ -s $file ]] || fail "no $file among:" *
+        [[ -s $file ]] || fail "no $file among:" ./*
     done
     RANK=%p sctrace -ff -o 'each.%q{RANK}' true
     [[ -s $(echo each.%p.[0-9]*) ]]
@@ -83,16 +83,16 @@ writes() {
 
 @test "one file that is cut, damaged or different is named" {
     writes whole 100
-    head -c 20000 whole >cut
-    run -0 --separate-stderr sctrace --from cut whole --score
-    assert_one_notice "$stderr" "'cut' was cut off"
-    printf damage | dd of=cut bs=1 seek=9000 conv=notrunc status=none
-    assert_refused 125 "'cut' is damaged" --from whole cut --score
+    head -c 20000 whole >short
+    run -0 --separate-stderr sctrace --from short whole --score
+    assert_one_notice "$stderr" "'short' was cut off"
+    printf damage | dd of=short bs=1 seek=9000 conv=notrunc status=none
+    assert_refused 125 "'short' is damaged" --from whole short --score
     writes narrow 1 -t write
     assert_refused 125 "'whole' and 'narrow' hold different calls" --from whole narrow -c
     assert_refused 125 "not both" --from whole ls
     for option in -o --html --perfetto; do
-        assert_refused 125 "would overwrite" --from whole cut "$option" cut
+        assert_refused 125 "would overwrite" --from whole short "$option" short
     done
 }
 

@@ -188,3 +188,10 @@ const struct path_row *change_name(struct path_row *row)
 
     return change->files == 1 ? change->busiest : row;
 }
+
+bool change_is_pattern(struct path_row *row)
+{
+    const struct change *change = path_row_figures(row);
+
+    return change->files > 1 && !path_row_is(change->busiest, 0, row->path, row->path_size);
+}

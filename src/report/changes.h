@@ -43,5 +43,7 @@ void changes_free(struct changes *changes);
 
 /* A pattern that stands for one file alone gives way to that file's name. */
 const struct path_row *change_name(struct path_row *row);
+/* Whether the row stands for several files, whose names are not its own. */
+bool change_is_pattern(struct path_row *row);
 
 #endif

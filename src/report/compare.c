@@ -1,8 +1,7 @@
 /* --compare: two recordings side by side, and the verdict of --fail-over. */
 #include "base/array.h"
-#include "base/units.h"
 #include "event/event.h"
-#include "report/changes.h"
+#include "report/change_table.h"
 #include "report/ranking.h"
 #include "report/report.h"
 
@@ -21,16 +20,15 @@ struct comparison {
 };
 
 static const struct {
-    const char *key;
     const char *title;
     const char *subject; /* what goes before a row's name in a sentence */
 } topics[TOPICS] = {
-    [TOPIC_SCORE] = {"score", "The score", ""},
-    [TOPIC_CALLS] = {"calls", "Calls by name", "calls of "},
-    [TOPIC_FILE_CALLS] = {"file_calls", "Calls by file", "calls on "},
-    [TOPIC_FILE_BYTES] = {"file_bytes", "Bytes by file", "bytes of "},
-    [TOPIC_WAKEUPS] = {"wakeups", "Wake-ups", NULL},
-    [TOPIC_PROFILE] = {"profile", "Shares of the profile", NULL},
+    [TOPIC_SCORE] = {"The score", ""},
+    [TOPIC_CALLS] = {"Calls by name", "calls of "},
+    [TOPIC_FILE_CALLS] = {"Calls by file", "calls on "},
+    [TOPIC_FILE_BYTES] = {"Bytes by file", "bytes of "},
+    [TOPIC_WAKEUPS] = {"Wake-ups", NULL},
+    [TOPIC_PROFILE] = {"Shares of the profile", NULL},
 };
 
 static void *compare_create(const struct report_options *options, struct error *error)
@@ -62,139 +60,6 @@ static void compare_observe(void *state, const struct observation *observation)
         measures_observe(&comparison->measures[serial_run(observation->event->task)], observation);
 }
 
-static const char *status_of(const struct change *change, enum topic topic)
-{
-    if (topic != TOPIC_SCORE && !change->counts[BEFORE].total)
-        return "new";
-    if (topic != TOPIC_SCORE && !change->counts[AFTER].total)
-        return "vanished";
-    return change->weight ? "changed" : "same";
-}
-
-static int64_t difference_of(const struct change *change)
-{
-    return (int64_t)(change->counts[AFTER].total - change->counts[BEFORE].total);
-}
-
-static double percent_of(const struct change *change)
-{
-    return 100 * (double)difference_of(change) / (double)change->counts[BEFORE].total;
-}
-
-enum { SECTION, NAME, FIGURES, CHANGE = FIGURES + SIDES, PERCENT, STATUS, OVER, BUSIEST, SHARES };
-
-static const struct column json_columns[] = {
-    [SECTION] = {"section", NULL, CELL_TEXT, 0},
-    [NAME] = {"name", NULL, CELL_PATH, 0},
-    [FIGURES + BEFORE] = {"before", NULL, CELL_COUNT, 0},
-    [FIGURES + AFTER] = {"after", NULL, CELL_COUNT, 0},
-    [CHANGE] = {"change", NULL, CELL_SIGNED, 0},
-    [PERCENT] = {"percent", NULL, CELL_PERCENT, 0},
-    [STATUS] = {"status", NULL, CELL_TEXT, 0},
-    [OVER] = {"over", NULL, CELL_FLAG, 0},
-    [BUSIEST] = {"busiest", NULL, CELL_PATH, 0},
-    [SHARES + BEFORE] = {"before_percent", NULL, CELL_PERCENT, 0},
-    [SHARES + AFTER] = {"after_percent", NULL, CELL_PERCENT, 0},
-};
-
-static bool is_pattern(struct path_row *row)
-{
-    const struct change *change = path_row_figures(row);
-
-    return change->files > 1 && !path_row_is(change->busiest, 0, row->path, row->path_size);
-}
-
-static void add_json_row(struct table *table, enum topic topic, struct path_row *row)
-{
-    const struct change *change = path_row_figures(row);
-    struct cell *cells = table_add_row(table, 0, ROW_DATA);
-
-    cell_set_text(&cells[SECTION], topics[topic].key);
-    cell_set_bytes(&cells[NAME], change_name(row)->path, change_name(row)->path_size);
-    for (unsigned side = 0; side < SIDES; side++) {
-        cell_set_number(&cells[FIGURES + side], change->counts[side].total);
-        if (topic == TOPIC_PROFILE)
-            cell_set_real(&cells[SHARES + side], change->shares[side]);
-    }
-    cell_set_number(&cells[CHANGE], (uint64_t)difference_of(change));
-    if (change->counts[BEFORE].total)
-        cell_set_real(&cells[PERCENT], percent_of(change));
-    cell_set_text(&cells[STATUS], status_of(change, topic));
-    cell_set_number(&cells[OVER], change->over);
-    if (is_pattern(row))
-        cell_set_bytes(&cells[BUSIEST], change->busiest->path, change->busiest->path_size);
-}
-
-enum { TEXT_CHANGE = SIDES, TEXT_RATIO, TEXT_MARK, TEXT_NAME, TEXT_COLUMNS };
-
-static const struct column text_columns[TEXT_COLUMNS] = {
-    [BEFORE] = {NULL, "before", CELL_FORMATTED, 0},
-    [AFTER] = {NULL, "after", CELL_FORMATTED, 0},
-    [TEXT_CHANGE] = {NULL, "change", CELL_FORMATTED, 0},
-    [TEXT_RATIO] = {NULL, "", CELL_FORMATTED, 0},
-    [TEXT_MARK] = {NULL, "", CELL_TEXT, 0},
-    [TEXT_NAME] = {NULL, "", CELL_PATH, 0},
-};
-
-static void set_amount(struct cell *cell, const char *sign, uint64_t amount, bool of_bytes)
-{
-    SCOPED_BUFFER text = {0};
-
-    buffer_add_text(&text, sign);
-    if (of_bytes)
-        units_add_bytes(&text, amount);
-    else
-        buffer_add_unsigned(&text, amount);
-    if (amount)
-        cell_set_bytes(cell, text.data, text.size);
-}
-
-static void set_counts(struct cell *cells, const struct change *change)
-{
-    uint64_t before = change->counts[BEFORE].total;
-    uint64_t after = change->counts[AFTER].total;
-    SCOPED_BUFFER ratio = {0};
-
-    set_amount(&cells[BEFORE], "", before, change->counts_bytes);
-    set_amount(&cells[AFTER], "", after, change->counts_bytes);
-    set_amount(&cells[TEXT_CHANGE], after > before ? "+" : "-",
-               MAX(before, after) - MIN(before, after), change->counts_bytes);
-    if (before && after / 2 >= before)
-        buffer_add_format(&ratio, "x%.*f", after / 100 < before, (double)after / (double)before);
-    else if (before && after != before)
-        buffer_add_format(&ratio, "%+.1f%%", percent_of(change));
-    cell_set_text(&cells[TEXT_RATIO], buffer_text(&ratio));
-}
-
-static void set_shares(struct cell *cells, const struct change *change)
-{
-    SCOPED_BUFFER text = {0};
-
-    for (unsigned side = 0; side < SIDES; side++, text.size = 0) {
-        units_add_percent(&text, change->shares[side]);
-        if (change->counts[side].total)
-            cell_set_bytes(&cells[side], text.data, text.size);
-    }
-    buffer_add_format(&text, "%+.1f", change->shares[AFTER] - change->shares[BEFORE]);
-    cell_set_bytes(&cells[TEXT_CHANGE], text.data, text.size);
-    cell_set_text(&cells[TEXT_RATIO], "points");
-}
-
-static void add_text_row(struct table *table, enum topic topic, struct path_row *row)
-{
-    const struct change *change = path_row_figures(row);
-    struct cell *cells = table_add_row(table, table->section_count - 1, ROW_DATA);
-
-    (topic == TOPIC_PROFILE ? set_shares : set_counts)(cells, change);
-    if (topic != TOPIC_SCORE && (!change->counts[BEFORE].total || !change->counts[AFTER].total)) {
-        cell_free(&cells[TEXT_RATIO]);
-        cell_set_text(&cells[TEXT_RATIO], status_of(change, topic));
-    }
-    if (change->over)
-        cell_set_text(&cells[TEXT_MARK], "over");
-    cell_set_bytes(&cells[TEXT_NAME], change_name(row)->path, change_name(row)->path_size);
-}
-
 /* Those that have changed come first. */
 static size_t count_changed(const struct path_table *rows, enum topic topic)
 {
@@ -223,7 +88,7 @@ static size_t add_topic(const struct comparison *comparison, enum topic topic, s
     table_add_section(table, topics[topic].title, NULL);
     for (size_t i = 0; i < rows->count; i++) {
         if (i < shown || ((const struct change *)path_row_figures(rows->rows[i]))->over)
-            (options->json ? add_json_row : add_text_row)(table, topic, rows->rows[i]);
+            change_table_add_row(table, topic, rows->rows[i]);
         else
             left_out += i < listed;
     }
@@ -237,7 +102,7 @@ static void describe(struct buffer *out, enum topic topic, struct path_row *row)
     buffer_add_format(out, "%s%s went from %" PRIu64 " to %" PRIu64, topics[topic].subject,
                       change_name(row)->path, change->counts[BEFORE].total,
                       change->counts[AFTER].total);
-    if (is_pattern(row))
+    if (change_is_pattern(row))
         buffer_add_format(out, " (most: %s)", change->busiest->path);
 }
 
@@ -259,10 +124,7 @@ static void add_headline(const struct changes *changes, struct sheet *sheet)
 
 static void add_tables(const struct comparison *comparison, struct sheet *sheet)
 {
-    struct table *table =
-        comparison->options->json
-            ? sheet_add_table(sheet, "rows", json_columns, ARRAY_LENGTH(json_columns))
-            : sheet_add_table(sheet, "rows", text_columns, TEXT_COLUMNS);
+    struct table *table = change_table_add(sheet, comparison->options->json);
     SCOPED_BUFFER same = {0};
     size_t left_out = 0;
 
