@@ -8,6 +8,7 @@ page_row() {
     local calls opening
     command time -f %M -o kibibytes "$build/sctrace" --html page.html "${@:2}"
     for _ in 1 2 3; do
+        # shellcheck disable=SC2016 # It is JavaScript.
         python3 "$top/tests/browser.py" page.html 'performance.now()' '$$(".tile b")[1].textContent'
     done >opened
     calls=$(jq -rs '.[1]' opened)

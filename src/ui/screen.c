@@ -61,8 +61,8 @@ static bool begin(struct screen *screen)
     set_escdelay(ESCAPE_DELAY_MS);
     curs_set(0);
     if (screen->color && start_color() == OK && use_default_colors() == OK)
-        for (short look = 1; look < LOOK_COUNT; look++)
-            init_pair(look, looks[look].color, DEFAULT_COLOR);
+        for (enum look look = 1; look < LOOK_COUNT; look++)
+            init_pair((short)look, looks[look].color, DEFAULT_COLOR);
     return true;
 }
 

@@ -34,7 +34,7 @@ void trend_add_sparkline(const struct trend *trend, size_t width, bool unicode, 
     static const char *const blocks[] = {" ",      "\u2581", "\u2582", "\u2583",
                                          "\u2584", "\u2585", "\u2586", "\u2587"};
     static const char *const plain[] = {" ", "_", ".", ":", "-", "=", "+", "#"};
-    const double levels = ARRAY_LENGTH(blocks) - 2;
+    const size_t levels = ARRAY_LENGTH(blocks) - 2;
     size_t shown = MIN(width, trend->length);
     double highest = 0;
 
@@ -43,7 +43,7 @@ void trend_add_sparkline(const struct trend *trend, size_t width, bool unicode, 
     buffer_add_repeated(out, ' ', width - shown);
     while (shown--) {
         double rate = trend->past[shown];
-        size_t level = rate > 0 ? 1 + (size_t)(levels * rate / highest + 0.5) : 0;
+        size_t level = rate > 0 ? 1 + (size_t)((double)levels * rate / highest + 0.5) : 0;
 
         buffer_add_text(out, (unicode ? blocks : plain)[level]);
     }
