@@ -93,6 +93,8 @@ enum event_kind {
     EVENT_LOSS = 30,     /* struct event_loss */
     EVENT_COUNTER = 31,  /* struct event_counter */
     EVENT_READING = 32,  /* struct event_reading */
+
+    EVENT_FAMILY_CPU = 33, /* struct event_cpu, of all processes together; it has no task */
 };
 
 struct event {
@@ -233,6 +235,7 @@ enum frame_flag {
     FRAME_SIGNAL = 1 << 1,  /* where a signal handler returns to */
     FRAME_KERNEL = 1 << 2,
     FRAME_INLINED = 1 << 3, /* into the next frame, whose offset it has; only with WANT_LINES */
+    FRAME_BOUNDED = 1 << 4, /* it has no symbol, but symbol_offset is from its function's start */
 };
 
 /* Defines a place in code or data, before the first event that names it. It has no task. */

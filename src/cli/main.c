@@ -4,6 +4,7 @@
 #include "cli/call_list.h"
 #include "cli/completion.h"
 #include "cli/destination.h"
+#include "cli/event_list.h"
 #include "cli/help.h"
 #include "cli/parser.h"
 #include "cli/run.h"
@@ -44,6 +45,14 @@ static int complete(char *const *words)
     return print(buffer_text(&text));
 }
 
+static int list_events(const struct options *options)
+{
+    SCOPED_BUFFER text = {0};
+
+    event_list_add(&text, options->event_glob, options->json);
+    return print(buffer_text(&text));
+}
+
 static int run(char *const *words, struct options *options)
 {
     struct error error;
@@ -60,6 +69,8 @@ static int run(char *const *words, struct options *options)
         return print(PACKAGE_STRING "\n");
     if (options->action == ACTION_LIST_CALLS)
         return list_calls(options->calls);
+    if (options->lists_events)
+        return list_events(options);
     if (options->views.top && !views_start_top(options, &error)) {
         notice("%s", error.text);
         return STATUS_FAILED;

@@ -39,6 +39,7 @@ void options_free(struct options *options)
     function_set_free(&options->live.halting_functions);
     selection_free(options->halting_calls);
     number_set_free(&options->halting_signals);
+    buffer_free(&options->live.meter.counters);
     buffer_free(&options->pids);
     comparing_options_free(options);
     selection_free(options->calls);
@@ -81,7 +82,7 @@ static bool check_target(const struct options *options, struct error *error)
     const struct live_options *live = &options->live;
     bool attaches = options->pids.size;
 
-    if (!live->command && !attaches && !options->replay_path)
+    if (!live->command && !attaches && !options->replay_path && !live->meter.all_cpus)
         return error_set(error,
                          "nothing to trace: give a command, -p PID or --from FILE (see --help)");
     if (live->command && (attaches || options->replay_path))
@@ -140,8 +141,8 @@ bool options_complete(struct options *options, struct error *error)
         return false;
     if (!options->calls_chosen)
         selection_apply(options->calls, "all", NAMING_EXACT, error);
-    if (!stack_options_complete(options, error) || !comparing_options_complete(options, error) ||
-        !conflicts_check(options, error))
+    if (!stack_options_complete(options, error) || !meter_options_complete(options, error) ||
+        !comparing_options_complete(options, error) || !conflicts_check(options, error))
         return false;
     /* The score is of the whole program, so it would be out of place under a filtered table. */
     options->reports.chosen[REPORT_SCORE] =

@@ -46,12 +46,14 @@ struct options {
     const char *report_option;  /* the last one given that only a report heeds */
     const char *live_option;    /* likewise, that needs a live trace */
     const char *command_option; /* or a command */
+    const char *event_glob;     /* of --list-events; or null */
     uint64_t interval_ns;
     uint64_t duration_ns;
     enum color_choice color;
     unsigned follow_letters;
     bool calls_chosen;
     bool exact_calls_chosen;
+    bool lists_events;
     bool appends;
     bool hides_sleeping;
     bool string_limit_chosen;

@@ -7,9 +7,10 @@
 
 #include <unistd.h>
 
-static const struct option *const groups[] = {
-    target_options, control_options, inject_options,    filter_options, detail_options,
-    line_options,   stack_options,   comparing_options, output_options, report_options};
+static const struct option *const groups[] = {target_options, control_options, inject_options,
+                                              filter_options, detail_options,  line_options,
+                                              stack_options,  meter_options,   comparing_options,
+                                              output_options, report_options};
 
 struct parser {
     char *const *words; /* the next one first */
@@ -271,5 +272,6 @@ static bool parse_words(struct parser *parser)
 bool parse_command_line(char *const *words, struct options *options, struct error *error)
 {
     return parse_words(&(struct parser){words, options, error, false}) &&
-           (options->action != ACTION_RUN || options_complete(options, error));
+           (options->action != ACTION_RUN || options->lists_events ||
+            options_complete(options, error));
 }

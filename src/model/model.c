@@ -54,6 +54,12 @@ static void remove_task(struct model *model, struct task *task)
     model->recent_has_ended = false;
 }
 
+static void add_ticks(struct model *model, const struct event_cpu *event)
+{
+    model->user_ticks += event->user_ticks;
+    model->kernel_ticks += event->kernel_ticks;
+}
+
 static void apply_to_task(struct model *model, const struct event *event, struct task *task)
 {
     switch (event->kind) {
@@ -65,8 +71,7 @@ static void apply_to_task(struct model *model, const struct event *event, struct
         rename_task(task, EVENT_AS(event_exec, event)->name);
         break;
     case EVENT_CPU:
-        model->user_ticks += EVENT_AS(event_cpu, event)->user_ticks;
-        model->kernel_ticks += EVENT_AS(event_cpu, event)->kernel_ticks;
+        add_ticks(model, EVENT_AS(event_cpu, event));
         break;
     case EVENT_EXIT:
         model->recent_has_ended = true;
@@ -105,6 +110,9 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
         if (find_task(model, event->task))
             return false;
         *task = model->recent = add_task(model, EVENT_AS(event_task, event));
+        return true;
+    case EVENT_FAMILY_CPU:
+        add_ticks(model, EVENT_AS(event_cpu, event));
         return true;
     case EVENT_READING:
         *task = model->recent = find_task(model, event->task);

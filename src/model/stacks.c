@@ -128,6 +128,15 @@ void frame_add_name(const struct frame *frame, struct buffer *out)
                           frame->offset);
 }
 
+void frame_add_function(const struct frame *frame, struct buffer *out)
+{
+    if (frame->flags & FRAME_BOUNDED)
+        buffer_add_format(out, "%s+%#" PRIx64, frame_object_name(frame),
+                          frame->offset - frame->symbol_offset);
+    else
+        buffer_add_text(out, *frame->symbol ? frame->symbol : "(no symbol)");
+}
+
 static void free_items(struct buffer *items)
 {
     for (size_t id = count_of(items); id > 0; id--)

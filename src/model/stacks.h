@@ -52,6 +52,8 @@ const struct frame *stack_caller(const struct stack *stack);
 const char *frame_object_name(const struct frame *frame);
 /* Appends its symbol, or "OBJECT+0xOFFSET" if it has none. Nothing is escaped. */
 void frame_add_name(const struct frame *frame, struct buffer *out);
+/* Appends a name that is the same for every frame in its function. */
+void frame_add_function(const struct frame *frame, struct buffer *out);
 
 void stacks_free(struct stacks *stacks);
 

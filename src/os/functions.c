@@ -134,6 +134,12 @@ static void sort_and_merge(struct buffer *offsets)
     offsets->size = kept * sizeof *ranges;
 }
 
+void functions_of_elf(Elf *elf, struct buffer *functions)
+{
+    add_sections(elf, functions);
+    sort_and_merge(functions);
+}
+
 static bool read_functions(const char *path, struct buffer *offsets)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -6,6 +6,11 @@
 #include "arch/padding.h"
 #include "os/maps.h"
 
+#include <libelf.h>
+
+/* Adds a struct code_range, in order, for each function, at the address that it was linked at. */
+void functions_of_elf(Elf *elf, struct buffer *functions);
+
 /* Remembers the files that it has read. A zeroed cache is empty and ready. */
 struct function_cache {
     struct function_table *tables;

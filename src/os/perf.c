@@ -9,6 +9,8 @@
 
 /* At this level of perf_event_paranoid, a user may still watch the user mode of their own tasks. */
 enum { PARANOID_USER_ONLY = 2 };
+/* For /proc and for symbols. */
+enum { SPARE_DESCRIPTORS = 16 };
 
 int perf_open(const struct perf_event_attr *attr, pid_t tid, int cpu)
 {
@@ -16,7 +18,13 @@ int perf_open(const struct perf_event_attr *attr, pid_t tid, int cpu)
 
     whole.size = sizeof whole;
     whole.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return (int)syscall(SYS_perf_event_open, &whole, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    int fd = (int)syscall(SYS_perf_event_open, &whole, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+    if (fd < 0 || fd + SPARE_DESCRIPTORS < getdtablesize())
+        return fd;
+    close(fd);
+    errno = EMFILE;
+    return -1;
 }
 
 bool perf_read(int fd, struct perf_reading *reading)

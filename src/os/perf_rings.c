@@ -109,6 +109,15 @@ struct perf_rings *perf_rings_create(size_t size, struct error *reason)
     return NULL;
 }
 
+bool perf_rings_are_possible(struct error *reason)
+{
+    struct perf_rings *trial = perf_rings_create(SMALLEST_RING, reason);
+    bool possible = trial;
+
+    perf_rings_free(trial);
+    return possible;
+}
+
 /* With the lock held. */
 static void empty_rings(struct perf_rings *rings)
 {
@@ -225,7 +234,8 @@ static const struct perf_event_header *record_at(const struct buffer *records, s
 
 #define FOR_EACH_RECORD(each, records)                                         \
     for (const struct perf_event_header *each = record_at(records, 0); (each); \
-         (each) = record_at(records, (size_t)((const char *)(each) - (records)->data) + (each)->size))
+         (each) =                                                              \
+             record_at(records, (size_t)((const char *)(each) - (records)->data) + (each)->size))
 
 static uint64_t time_of(const struct perf_event_header *header)
 {

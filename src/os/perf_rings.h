@@ -14,9 +14,10 @@ struct perf_record {
     uint64_t time; /* on the monotonic clock */
 };
 
+bool perf_rings_are_possible(struct error *reason);
 /* Each ring is as near to that size, a power of two, as the limit on locked memory allows. */
 struct perf_rings *perf_rings_create(size_t size, struct error *reason);
-/* Starts the thread, after which this process should not fork. */
+/* Starts the thread. */
 void perf_rings_start(struct perf_rings *rings);
 /* Closes its events too. */
 void perf_rings_free(struct perf_rings *rings);

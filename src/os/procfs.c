@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/kcmp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -17,11 +18,17 @@
 enum {
     STAT_STATE = 3,
     STAT_PARENT = 4,
+    STAT_FLAGS = 9,
+    STAT_MINOR_FAULTS = 10,
+    STAT_MAJOR_FAULTS = 12,
     STAT_USER = 14,
     STAT_KERNEL = 15,
+    STAT_CHILDREN_USER = 16,
+    STAT_CHILDREN_KERNEL = 17,
     STAT_START = 22,
-    STAT_CPU = 39
+    STAT_CPU = 39,
 };
+enum { FLAG_EXITING = 0x4 };
 enum { READ_SIZE = 4096 };
 
 bool procfs_check(struct error *error)
@@ -168,24 +175,30 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
 {
     /* The name before it may hold anything, spaces and brackets too. */
     const char *field = strrchr(text, ')');
+    uint64_t values[STAT_CPU + 1];
+    char state = '\0';
 
-    for (int number = STAT_STATE; field && (field = strchr(field, ' ')); number++) {
-        uint64_t value = strtoull(++field, NULL, 10);
-
-        if (number == STAT_PARENT) {
-            stat->parent = (pid_t)value;
-        } else if (number == STAT_USER) {
-            stat->user_ticks = value;
-        } else if (number == STAT_KERNEL) {
-            stat->kernel_ticks = value;
-        } else if (number == STAT_START) {
-            stat->start_ticks = value;
-        } else if (number == STAT_CPU) {
-            stat->cpu = (int)value;
-            return true;
-        }
+    for (int number = STAT_STATE; number <= STAT_CPU; number++) {
+        if (!field || !(field = strchr(field, ' ')))
+            return false;
+        values[number] = strtoull(++field, NULL, 10);
+        if (number == STAT_STATE)
+            state = *field;
     }
-    return false;
+    *stat = (struct procfs_stat){
+        .parent = (pid_t)values[STAT_PARENT],
+        .cpu = (int)values[STAT_CPU],
+        .user_ticks = values[STAT_USER],
+        .kernel_ticks = values[STAT_KERNEL],
+        .start_ticks = values[STAT_START],
+        .children_user_ticks = values[STAT_CHILDREN_USER],
+        .children_kernel_ticks = values[STAT_CHILDREN_KERNEL],
+        .minor_faults = values[STAT_MINOR_FAULTS],
+        .major_faults = values[STAT_MAJOR_FAULTS],
+        .state = state,
+        .is_exiting = values[STAT_FLAGS] & FLAG_EXITING,
+    };
+    return true;
 }
 
 bool procfs_process_stat(pid_t pid, struct procfs_stat *stat)
@@ -202,6 +215,17 @@ bool procfs_thread_stat(pid_t tid, struct procfs_stat *stat)
     SCOPED_BUFFER file = {0};
 
     return procfs_read(tid, "stat", &file) && procfs_parse_stat(file.data, stat);
+}
+
+bool procfs_ignores_signal(pid_t tid, int signal)
+{
+    SCOPED_BUFFER file = {0};
+    uint64_t bit = UINT64_C(1) << (signal - 1);
+
+    if (!procfs_read(tid, "status", &file) || number_field(file.data, "SigCgt", 16) & bit)
+        return false;
+    return number_field(file.data, "SigIgn", 16) & bit || signal == SIGCHLD || signal == SIGURG ||
+           signal == SIGWINCH;
 }
 
 void procfs_name(pid_t tid, char name[EVENT_NAME_SIZE])

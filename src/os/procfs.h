@@ -33,7 +33,13 @@ struct procfs_stat {
     int cpu; /* where it last ran */
     uint64_t user_ticks;
     uint64_t kernel_ticks;
-    uint64_t start_ticks; /* since the machine booted */
+    uint64_t start_ticks;         /* since the machine booted */
+    uint64_t children_user_ticks; /* of those that it has reaped */
+    uint64_t children_kernel_ticks;
+    uint64_t minor_faults;
+    uint64_t major_faults;
+    char state;
+    bool is_exiting; /* or has exited */
 };
 
 struct id_list {
@@ -69,6 +75,8 @@ bool procfs_is_awake(pid_t tid);
 bool procfs_process_stat(pid_t pid, struct procfs_stat *stat);
 bool procfs_thread_stat(pid_t tid, struct procfs_stat *stat);
 bool procfs_parse_stat(const char *text, struct procfs_stat *stat);
+/* Whether the signal would do nothing, by the program's choice or by default. */
+bool procfs_ignores_signal(pid_t tid, int signal);
 /* Empty on failure. */
 void procfs_name(pid_t tid, char name[EVENT_NAME_SIZE]);
 /* What follows "KEY:" at the start of a line of the text, or "". */

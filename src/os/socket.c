@@ -117,6 +117,17 @@ uint16_t socket_netlink_flags(const struct socket_place *place)
                       ends.protocol << FILE_NETLINK_PROTOCOL_SHIFT);
 }
 
+bool socket_is_stream(pid_t tid, int fd)
+{
+    char entry[PROCFS_PATH_SIZE];
+    char path[PROCFS_PATH_SIZE];
+    char name[32] = "";
+
+    snprintf(entry, sizeof entry, "fd/%d", fd);
+    getxattr(procfs_path(path, tid, entry), "system.sockprotoname", name, sizeof name - 1);
+    return strstr(name, "TCP") || strcmp(name, "UNIX-STREAM") == 0;
+}
+
 uint64_t socket_timeout(const struct socket_place *place, int option, int *family)
 {
     struct timeval timeout = {0};

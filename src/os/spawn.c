@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -140,6 +141,18 @@ void spawn_release(struct spawn *spawn)
 {
     (void)!write(spawn->gate, "", 1);
     close(spawn->gate);
+}
+
+bool spawn_release_to_exec(struct spawn *spawn)
+{
+    /* The child's end closes when it execs or exits, which is an error at ours. */
+    struct pollfd gate = {.fd = spawn->gate};
+
+    (void)!write(spawn->gate, "", 1);
+    while (poll(&gate, 1, -1) < 0 && errno == EINTR) {
+    }
+    close(spawn->gate);
+    return !spawn->exec_error && !spawn->user_error;
 }
 
 int spawn_explain(const struct spawn *spawn, const char *name, struct error *error)

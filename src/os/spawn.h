@@ -34,6 +34,8 @@ int spawn_find(const char *name, struct buffer *path, struct error *error);
 /* The child waits for spawn_release, and exits if we end first. Null, with errno, on failure. */
 struct spawn *spawn_start(const struct spawn_plan *plan);
 void spawn_release(struct spawn *spawn);
+/* For a child that is not traced: also waits for its exec, and returns whether that was made. */
+bool spawn_release_to_exec(struct spawn *spawn);
 
 /* Why the child ended without an exec: returns the exit status, or 0 if a signal ended it. */
 int spawn_explain(const struct spawn *spawn, const char *name, struct error *error);

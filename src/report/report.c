@@ -65,6 +65,15 @@ void report_add_tracing_cost(struct sheet *sheet, const struct model *model, uin
                        "each call's time includes a stop for tracing, which takes microseconds.");
 }
 
+void report_add_calls_stopped(struct sheet *sheet, const struct model *model)
+{
+    const char *calls = start_property(model->start, PROPERTY_CALLS);
+
+    if (model->start->wants & WANT_ALL_CALLS || (calls && strcmp(calls, "none") != 0))
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "calls were traced too, and the figures include that work.");
+}
+
 void report_add_rows_left_out(struct sheet *sheet, size_t count)
 {
     if (count)

@@ -34,6 +34,7 @@ extern const struct report budget_report;
 extern const struct report compare_report;
 extern const struct report runs_report;
 extern const struct report cache_report;
+extern const struct report counters_report;
 extern const struct report failures_report;
 extern const struct report findings_report;
 extern const struct report folded_report;
@@ -42,6 +43,7 @@ extern const struct report io_report;
 extern const struct report latency_report;
 extern const struct report locks_report;
 extern const struct report procs_report;
+extern const struct report profile_report;
 extern const struct report score_report;
 extern const struct report states_report;
 extern const struct report stuck_report;
@@ -66,6 +68,9 @@ void report_add_rows_left_out(struct sheet *sheet, size_t count);
 
 /* Adds a note for each thing that the source knows it missed. */
 void report_add_gaps(struct sheet *sheet, const struct model *model);
+
+/* For a report on the program's own work: a note, if its calls were traced meanwhile. */
+void report_add_calls_stopped(struct sheet *sheet, const struct model *model);
 
 /* Under the fast engine: how many of the calls that a report has timed did not stop the program. */
 void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,

@@ -14,6 +14,7 @@ static const struct report *const registry[REPORT_COUNT] = {
     [REPORT_STATES] = &states_report,     [REPORT_WAKEUPS] = &wakeups_report,
     [REPORT_PROCS] = &procs_report,       [REPORT_FAILURES] = &failures_report,
     [REPORT_FINDINGS] = &findings_report, [REPORT_SCORE] = &score_report,
+    [REPORT_PROFILE] = &profile_report,   [REPORT_COUNTERS] = &counters_report,
     [REPORT_STUCK] = &stuck_report,       [REPORT_FOLDED] = &folded_report,
     [REPORT_LOCKS] = &locks_report,       [REPORT_RUNS] = &runs_report,
     [REPORT_COMPARE] = &compare_report,   [REPORT_BUDGET] = &budget_report,

@@ -20,6 +20,8 @@ enum report_kind {
     REPORT_FINDINGS,
     REPORT_LOCKS,
     REPORT_FUNCS,
+    REPORT_PROFILE,
+    REPORT_COUNTERS,
     REPORT_THREADS,
     REPORT_STUCK,
     REPORT_FOLDED,
@@ -60,6 +62,10 @@ struct report_options {
     bool calls_sifted;   /* by their files, results or times */
     bool lock_holds;
     const struct function_set *functions; /* narrows those of a recording; or null */
+    const char *object_glob;              /* these two narrow a profile, and may be null */
+    const char *symbol_glob;
+    const struct buffer *counter_names; /* each ended by a NUL */
+    bool wall;                          /* the profile takes in time off the CPU */
     bool at_intervals;
     bool json;
     bool color;

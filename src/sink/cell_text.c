@@ -141,6 +141,7 @@ void cell_text_add(struct buffer *out, enum cell_type type, const struct cell *c
         add_words(out, cell->data, width);
         break;
     case CELL_FORMATTED:
+    case CELL_FIGURE_TEXT:
     case CELL_REMARK:
     case CELL_TEXT:
         escape_text(out, cell->data->data, cell->data->size);

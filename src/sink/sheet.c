@@ -45,6 +45,14 @@ void sheet_add_number(struct sheet *sheet, const char *key, const char *heading,
     cell_set_number(&add_item(sheet, ITEM_FACT, column)->value, number);
 }
 
+void sheet_add_real(struct sheet *sheet, const char *key, const char *heading, enum cell_type type,
+                    double real)
+{
+    struct column column = {.key = key, .heading = heading, .type = type};
+
+    cell_set_real(&add_item(sheet, ITEM_FACT, column)->value, real);
+}
+
 void sheet_add_name(struct sheet *sheet, const char *key, const char *heading, const char *name)
 {
     struct column column = {.key = key, .heading = heading, .type = CELL_TEXT};

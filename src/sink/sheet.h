@@ -37,6 +37,8 @@ void sheet_add_text(struct sheet *sheet, enum item_kind kind, const char *format
 /* As in a column, a null key or heading keeps a fact out of JSON or out of text. */
 void sheet_add_number(struct sheet *sheet, const char *key, const char *heading,
                       enum cell_type type, uint64_t number);
+void sheet_add_real(struct sheet *sheet, const char *key, const char *heading, enum cell_type type,
+                    double real);
 void sheet_add_name(struct sheet *sheet, const char *key, const char *heading, const char *name);
 
 /* The sheet owns the table. A report's main table has the key "rows". */

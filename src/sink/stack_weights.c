@@ -74,7 +74,10 @@ static char *make_path(const struct stack_weight *entry)
         add_name(&path, "[unknown]");
     for (size_t i = stack ? stack->depth : 0; i-- > 0;) {
         name.size = 0;
-        frame_add_name(stack->frames[i], &name);
+        if (stack->frames[i]->flags & FRAME_BOUNDED)
+            frame_add_function(stack->frames[i], &name);
+        else
+            frame_add_name(stack->frames[i], &name);
         add_name(&path, buffer_text(&name));
     }
     if (*leaf)

@@ -15,18 +15,19 @@ enum cell_type {
     CELL_COUNT,    /* this and the next four are numbers */
     CELL_FAILURES, /* a count that deserves attention */
     CELL_BYTES,
-    CELL_DURATION,  /* nanoseconds */
-    CELL_CPU_TIME,  /* nanoseconds, but known only to a clock tick */
-    CELL_PERCENT,   /* a real */
-    CELL_PARTS,     /* named counts, largest first */
-    CELL_NUMBERS,   /* an array of int64_t, for JSON only */
-    CELL_BUCKETS,   /* an array of struct cell_bucket, for JSON only */
-    CELL_RATE,      /* a real */
-    CELL_FLAG,      /* a number: true or false, and a star in text */
-    CELL_WORDS,     /* untrusted strings, each ended by a NUL; text may lose its end */
-    CELL_REMARK,    /* untrusted prose, which text puts on lines of its own below the row */
-    CELL_SIGNED,    /* a number that is an int64_t, for JSON only */
-    CELL_FORMATTED, /* text of our own that is aligned as a figure, for people only */
+    CELL_DURATION,    /* nanoseconds */
+    CELL_CPU_TIME,    /* nanoseconds, but known only to a clock tick */
+    CELL_PERCENT,     /* a real */
+    CELL_PARTS,       /* named counts, largest first */
+    CELL_NUMBERS,     /* an array of int64_t, for JSON only */
+    CELL_BUCKETS,     /* an array of struct cell_bucket, for JSON only */
+    CELL_RATE,        /* a real */
+    CELL_FLAG,        /* a number: true or false, and a star in text */
+    CELL_WORDS,       /* untrusted strings, each ended by a NUL; text may lose its end */
+    CELL_FIGURE_TEXT, /* text that is aligned as figures are, for a column of mixed units */
+    CELL_REMARK,      /* untrusted prose, which text puts on lines of its own below the row */
+    CELL_SIGNED,      /* a number that is an int64_t, for JSON only */
+    CELL_FORMATTED,   /* text of our own that is aligned as a figure, for people only */
 };
 
 /* Whether people read it as a number. */

@@ -8,6 +8,7 @@
 #include "sink/function_set.h"
 #include "sink/sieve.h"
 #include "source/injection.h"
+#include "source/meter.h"
 
 #include <sys/types.h>
 
@@ -32,6 +33,7 @@ struct live_options {
     const struct detail *detail;
     bool records; /* capture enough for other sieves and details too */
     struct command_setup setup;
+    struct meter_options meter;
     const struct injection *injections;
     size_t injection_count;
     const struct selection *halting_calls; /* --stop-on; each of these two may be null */

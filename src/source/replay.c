@@ -90,6 +90,7 @@ static size_t least_size(enum event_kind kind)
         [EVENT_SAMPLE] = sizeof(struct event_sample),
         [EVENT_LOSS] = sizeof(struct event_loss),
         [EVENT_COUNTER] = sizeof(struct event_counter),
+        [EVENT_FAMILY_CPU] = sizeof(struct event_cpu),
         [EVENT_READING] = sizeof(struct event_reading),
     };
 

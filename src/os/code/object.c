@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "os/code/contents.h"
 #include "os/code/mapped_file.h"
+#include "os/functions.h"
 
 #include <gelf.h>
 #include <unistd.h>
@@ -31,6 +32,7 @@ struct object {
     size_t users;
     struct contents contents;
     struct known_rules *rules;
+    struct buffer functions; /* read when first asked for */
     UT_hash_handle hh;
 };
 
@@ -60,6 +62,7 @@ static void free_object(struct object *object)
         free(known);
     }
     contents_free(&object->contents);
+    buffer_free(&object->functions);
     free(object);
 }
 
@@ -164,6 +167,29 @@ bool object_contains(const struct object *object, uint64_t address)
         if (address - segments[i].p_vaddr < segments[i].p_memsz)
             return true;
     return false;
+}
+
+static int compare_with_range(const void *address, const void *range)
+{
+    uint64_t sought = *(const uint64_t *)address;
+    const struct code_range *function = range;
+
+    return sought < function->start ? -1 : sought >= function->end;
+}
+
+uint64_t object_find_function(struct object *object, uint64_t address)
+{
+    struct buffer *functions = &object->functions;
+
+    if (!functions->data) {
+        buffer_reserve(functions, 1);
+        functions_of_elf(object->contents.elf, functions);
+    }
+    const struct code_range *found =
+        bsearch(&address, functions->data, functions->size / sizeof *found, sizeof *found,
+                compare_with_range);
+
+    return found ? found->start : 0;
 }
 
 const struct symbols *object_symbols(const struct object *object)

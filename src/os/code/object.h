@@ -38,6 +38,8 @@ bool object_has_libc_at(const struct object *object, uint64_t address);
 /* As source_lines_find. Only if the objects were made with lines. */
 size_t object_find_lines(struct object *object, uint64_t address,
                          struct source_line lines[MOST_SOURCE_LINES]);
+/* Where the function with that address begins, even if it has no symbol; 0 if that is not known. */
+uint64_t object_find_function(struct object *object, uint64_t address);
 /* Null if no unwind table covers the address. */
 const struct frame_rules *object_find_rules(struct object *object, uint64_t address);
 

@@ -5,6 +5,7 @@
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/joined.h"
+#include "source/meter/hooks.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -69,6 +70,16 @@ static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct er
     return !refused && (reached || explain(named, named, ESRCH, error));
 }
 
+static bool take_process(struct trace *trace, pid_t named, pid_t pid, struct error *error)
+{
+    struct error reason;
+
+    if (!trace->untraced && !seize_process(trace, named, pid, error))
+        return false;
+    return !trace->meter || meter_add_process(trace, pid, &reason) ||
+           error_set(error, "cannot attach to %d: %s", named, reason.text);
+}
+
 /* Until a process is seized, it may make children that we do not get. */
 static void seize_descendants(struct trace *trace, struct buffer *family)
 {
@@ -83,7 +94,7 @@ static void seize_descendants(struct trace *trace, struct buffer *family)
 
             if (trace->front && pid == getppid())
                 continue;
-            if (!is_ours(pid) && !seize_process(trace, pid, pid, &error) && !has_ended(pid))
+            if (!is_ours(pid) && !take_process(trace, pid, pid, &error) && !has_ended(pid))
                 notice("%s", error.text);
         }
     } while (family->size != seized);
@@ -113,7 +124,7 @@ static void announce(const struct trace *trace, const struct buffer *family, con
     size_t processes = family->size / sizeof(pid_t);
     SCOPED_BUFFER text = {0};
 
-    buffer_add_format(&text, "%d", trace->tracees.by_tid->process->pid);
+    buffer_add_format(&text, "%d", *(const pid_t *)(const void *)family->data);
     if (processes > 1)
         buffer_add_format(&text, " and %zu more", processes - 1);
     buffer_add_format(&text, " (%s", names);
@@ -137,8 +148,11 @@ static void start_tracing(struct trace *trace, const char *execname)
             process->kernel_ticks = stat.kernel_ticks;
         }
         emit_task(trace, tracee, NULL, stat.parent);
-        joined_prepare(tracee);
+        if (!trace->spares_calls)
+            joined_prepare(tracee);
     }
+    if (trace->spares_calls)
+        return;
     /* Last of all, since each thread now waits until we serve it. */
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         tracee->awaits_first_stop = true;
@@ -154,17 +168,25 @@ bool attach_all(struct trace *trace, struct error *error)
     SCOPED_BUFFER family = {0};
     SCOPED_BUFFER names = {0};
 
+    if (trace->meter && !meter_open(trace, error))
+        return false;
     for (size_t i = 0; i < options->pid_count; i++) {
         struct procfs_status status;
         pid_t named = options->pids[i];
 
         if (!procfs_status(named, &status))
             return explain(named, named, ESRCH, error);
-        if (!seize_process(trace, named, status.pid, error))
+        if (!take_process(trace, named, status.pid, error))
             return false;
         if (!procfs_family_has(&family, status.pid))
             buffer_add(&family, &status.pid, sizeof status.pid);
         add_program_name(&names, status.pid);
+    }
+    if (options->meter.all_cpus) {
+        start_tracing(trace, "all CPUs");
+        if (!options->quiet && !options->duration_ns)
+            notice("measuring all CPUs; Ctrl-C ends");
+        return true;
     }
     if (options->descendants)
         seize_descendants(trace, &family);

@@ -2,6 +2,7 @@
 
 #include "event/start.h"
 #include "source/live/usage.h"
+#include "source/meter/hooks.h"
 
 #include <unistd.h>
 
@@ -49,7 +50,8 @@ void emit_start(struct trace *trace, const char *execname)
     struct event_start start = {
         .head.flags = trace->job ? 0 : START_ATTACHED,
         .epoch_ns = clock_read(CLOCK_REALTIME) - (clock_now() - trace->origin),
-        .engine = trace->fast       ? ENGINE_FAST
+        .engine = trace->untraced   ? ENGINE_PERF
+                  : trace->fast     ? ENGINE_FAST
                   : trace->filtered ? ENGINE_SECCOMP
                                     : ENGINE_PTRACE,
         .wants = options->wants,
@@ -67,6 +69,8 @@ void emit_start(struct trace *trace, const char *execname)
     trace->stage = STAGE_TRACING;
     if (trace->filtered && trace->outer_filter)
         emit_gap(trace, GAP_OUTER_FILTER);
+    if (trace->meter)
+        meter_start(trace);
 }
 
 void emit_bare(struct trace *trace, enum event_kind kind)
@@ -87,6 +91,13 @@ void emit_plain(struct trace *trace, const struct tracee *tracee, enum event_kin
                 const void *event, size_t size)
 {
     queue_for(trace, tracee, kind, event, size);
+}
+
+void emit_measured(struct trace *trace, uint64_t serial, enum event_kind kind, const void *event,
+                   size_t size)
+{
+    if (trace->stage == STAGE_TRACING)
+        queue(trace, NULL, kind, event, size, NULL)->task = serial;
 }
 
 void emit_definition(struct trace *trace, const struct event *event)
@@ -147,6 +158,8 @@ void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *
     memcpy(event.name, tracee->name, sizeof event.name);
     queue_for(trace, tracee, EVENT_TASK, &event, sizeof event);
     usage_begin(trace, tracee);
+    if (trace->meter)
+        meter_begin_tracee(trace, tracee);
     if (!creator && tracee->process->serial == tracee->serial) {
         take_cpu_time(tracee->process);
         emit_command(trace, tracee);
@@ -157,6 +170,8 @@ void emit_exec(struct trace *trace, struct tracee *tracee)
 {
     struct event_exec event = {0};
 
+    if (trace->meter)
+        meter_note_exec(trace, tracee);
     procfs_name(tracee->tid, tracee->name);
     memcpy(event.name, tracee->name, sizeof event.name);
     queue_for(trace, tracee, EVENT_EXEC, &event, sizeof event);
@@ -180,6 +195,8 @@ void emit_exit(struct trace *trace, const struct tracee *tracee, int status, uin
 {
     struct event_exit event = {.head.flags = flags, .status = status};
 
+    if (trace->meter)
+        meter_end_tracee(trace, tracee, flags & EXIT_SUPERSEDED);
     queue_for(trace, tracee, EVENT_EXIT, &event, sizeof event);
 }
 

@@ -16,6 +16,10 @@ void emit_plain(struct trace *trace, const struct tracee *tracee, enum event_kin
 /* Sends a whole event that has no task, such as a frame. */
 void emit_definition(struct trace *trace, const struct event *event);
 
+/* Sends a whole event of the meter's, for the task with that serial, or for none. */
+void emit_measured(struct trace *trace, uint64_t serial, enum event_kind kind, const void *event,
+                   size_t size);
+
 void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *creator,
                pid_t parent_pid);
 void emit_exec(struct trace *trace, struct tracee *tracee);

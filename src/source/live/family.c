@@ -9,6 +9,7 @@
 #include "source/live/gate.h"
 #include "source/live/job.h"
 #include "source/live/usage.h"
+#include "source/meter/hooks.h"
 
 #include <unistd.h>
 
@@ -169,6 +170,8 @@ void family_release(struct trace *trace, struct tracee *tracee, int signal)
 void family_sample(struct trace *trace)
 {
     trace->samples++;
+    if (trace->meter)
+        meter_report(trace);
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (!tracee->process)
             continue;
@@ -194,4 +197,6 @@ void family_report_release(struct trace *trace)
         tracee->call.state = state;
         emit_exit(trace, tracee, 0, EXIT_RELEASED);
     }
+    if (trace->untraced)
+        meter_release(trace);
 }

@@ -11,6 +11,7 @@
 #include "source/live/probe.h"
 #include "source/live/tamper.h"
 #include "source/live/timeout.h"
+#include "source/meter/hooks.h"
 
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -69,6 +70,13 @@ bool gate_must_stay_clean(const struct live_options *options)
 {
     return breakpoints_wanted(options) || options->halting_calls || options->halting_signals ||
            options->releases_at_exec || (options->releases_early && !options->kill_on_exit);
+}
+
+bool gate_may_spare_calls(const struct live_options *options)
+{
+    return options->wants & (WANT_SAMPLES | WANT_COUNTERS) && selection_is_empty(options->calls) &&
+           !(options->wants & WANT_ALL_CALLS) && !gate_must_stay_clean(options) &&
+           (options->engine == ENGINE_AUTO || options->engine == ENGINE_PTRACE);
 }
 
 /* Returns how many conditions there are under which we need to see the call ourselves. */
@@ -130,6 +138,8 @@ static bool may_choose_filter(const struct trace *trace)
 {
     const struct live_options *options = trace->options;
 
+    if (trace->spares_calls || (trace->meter && meter_polls(trace)))
+        return false;
     return options->follow && !gate_must_stay_clean(options) &&
            !(trace->outer_filter && options->needs_refused_calls);
 }
@@ -172,7 +182,7 @@ bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee)
         tracee->keeps_eintr || tracee->strict || tracee->process->timed_sockets ||
         trace->stage == STAGE_STARTING)
         return true;
-    return !trace->breakpoints && trace_reports_on(trace, tracee) &&
+    return !trace->breakpoints && !trace->spares_calls && trace_reports_on(trace, tracee) &&
            (!trace->filtered || tracee->process->own_filter);
 }
 

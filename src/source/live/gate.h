@@ -34,4 +34,7 @@ void gate_leave(struct trace *trace, struct tracee *tracee);
 /* When the pending call has made a task. Returns whether that asked not to be traced. */
 bool gate_pass_to_child(struct tracee *parent, struct tracee *child);
 
+/* Whether the run wants something, but no call. */
+bool gate_may_spare_calls(const struct live_options *options);
+
 #endif

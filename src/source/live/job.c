@@ -6,6 +6,7 @@
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/gate.h"
+#include "source/meter/hooks.h"
 
 #include <errno.h>
 #include <sys/wait.h>
@@ -44,6 +45,18 @@ static int seize_command(struct trace *trace, struct error *error)
     return 0;
 }
 
+/* It is our child, so its stops and its end still reach us, as those of a released command do. */
+static void run_untraced(struct trace *trace)
+{
+    struct job *job = trace->job;
+
+    job->released = true;
+    trace->origin = trace->now = clock_now();
+    if (spawn_release_to_exec(job->spawn))
+        emit_start(trace, trace->options->meter.all_cpus ? "all CPUs"
+                                                         : basename(trace->options->command[0]));
+}
+
 static int start_command(struct trace *trace, struct spawn_plan *plan, struct error *error)
 {
     signals_hold(&plan->signals);
@@ -58,7 +71,15 @@ static int start_command(struct trace *trace, struct spawn_plan *plan, struct er
         return fail(error, "cannot start the command");
     signals_catch(FRONT_RELAYED_SIGNALS | SIGNAL_BIT(FRONT_GONE_SIGNAL));
     front_close_inherited(true);
-    return seize_command(trace, error);
+    if (trace->meter && !meter_add_command(trace, trace->job->spawn->pid, error)) {
+        kill(trace->job->spawn->pid, SIGKILL);
+        waitpid(trace->job->spawn->pid, NULL, 0);
+        return STATUS_FAILED;
+    }
+    if (!trace->untraced)
+        return seize_command(trace, error);
+    run_untraced(trace);
+    return 0;
 }
 
 int job_launch(struct trace *trace, struct error *error)
@@ -121,12 +142,26 @@ void job_note_end(struct trace *trace, pid_t tid, int status)
         job->stragglers_at = trace->now + STRAGGLER_TIME;
 }
 
+static bool has_stragglers(const struct trace *trace)
+{
+    return trace->untraced ? meter_has_family(trace) : trace->visible_tracees != 0;
+}
+
+static void terminate_descendant(void *job, pid_t pid, const char *name)
+{
+    (void)name;
+    if (pid != ((const struct job *)job)->spawn->pid)
+        kill(pid, SIGTERM);
+}
+
 void job_terminate(struct trace *trace)
 {
     struct job *job = trace->job;
 
-    job->terminated = !job->ended || trace->visible_tracees;
+    job->terminated = !job->ended || has_stragglers(trace);
     job->stragglers_at = trace->now + TERMINATION_TIME;
+    if (trace->untraced)
+        meter_visit_family(trace, terminate_descendant, job);
     if (job_runs_untraced(trace)) {
         kill(job->spawn->pid, SIGTERM);
         if (job->stopped)
@@ -141,17 +176,33 @@ void job_terminate(struct trace *trace)
     }
 }
 
-static void describe_stragglers(const struct trace *trace, struct buffer *out)
-{
-    enum { NAMED = 3 };
-    size_t count = 0;
+enum { STRAGGLERS_NAMED = 3 };
 
+struct stragglers {
+    struct buffer *names;
+    size_t count;
+};
+
+static void name_straggler(void *context, pid_t pid, const char *name)
+{
+    struct stragglers *found = context;
+
+    if (++found->count <= STRAGGLERS_NAMED)
+        buffer_add_format(found->names, "%s%d (%s)", found->count > 1 ? ", " : "", pid, name);
+}
+
+static void describe_stragglers(struct trace *trace, struct buffer *out)
+{
+    struct stragglers found = {out, 0};
+
+    if (trace->untraced)
+        meter_visit_family(trace, name_straggler, &found);
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee_is_visible(tracee) && tracee->tid == tracee->process->pid && ++count <= NAMED)
-            buffer_add_format(out, "%s%d (%s)", count > 1 ? ", " : "", tracee->tid, tracee->name);
+        if (tracee_is_visible(tracee) && tracee->tid == tracee->process->pid)
+            name_straggler(&found, tracee->tid, tracee->name);
     }
-    if (count > NAMED)
-        buffer_add_format(out, " and %zu more", count - NAMED);
+    if (found.count > STRAGGLERS_NAMED)
+        buffer_add_format(out, " and %zu more", found.count - STRAGGLERS_NAMED);
 }
 
 static void face_stragglers(struct trace *trace)
@@ -188,7 +239,7 @@ void job_check(struct trace *trace)
     job_check_signals(trace);
     if (trace->now >= job->stragglers_at) {
         job->stragglers_at = NEVER;
-        if (trace->visible_tracees)
+        if (has_stragglers(trace))
             face_stragglers(trace);
         else if (job->terminated)
             trace->leaving = true;

@@ -6,9 +6,11 @@
 #include "source/breakpoints/breakpoints.h"
 #include "source/live/attach.h"
 #include "source/live/emit.h"
+#include "source/live/gate.h"
 #include "source/live/halt.h"
 #include "source/live/job.h"
 #include "source/live/loop.h"
+#include "source/meter/hooks.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -60,6 +62,8 @@ static _Noreturn void end(struct ending *ending)
     struct trace *trace = ending->trace;
     pthread_t successor;
 
+    if (trace->meter)
+        meter_free(trace);
     ending->last_events = trace->events;
     trace->events = (struct buffer){0};
     trace->stage = STAGE_SILENT;
@@ -98,7 +102,8 @@ static bool attach(struct trace *trace, struct error *error)
     /* A suspended tracer would leave each tracee frozen at its next call. */
     uint64_t caught = SIGNALS_THAT_END | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGALRM);
 
-    if (trace->breakpoints && !hide_behind_front(trace, error))
+    if ((trace->breakpoints || (trace->meter && meter_polls(trace))) &&
+        !hide_behind_front(trace, error))
         return false;
     caught |= trace->front ? SIGNAL_BIT(FRONT_GONE_SIGNAL) : 0;
     if (trace->options->saves_on_request)
@@ -118,6 +123,9 @@ static int start(struct trace *trace, struct error *error)
     if (!procfs_check(error) || !breakpoints_prepare(trace, error))
         return STATUS_FAILED;
     trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;
+    trace->spares_calls = gate_may_spare_calls(trace->options);
+    if (!meter_create(trace, error))
+        return STATUS_FAILED;
     if (trace->options->command)
         return job_launch(trace, error);
     return attach(trace, error) ? 0 : STATUS_FAILED;

@@ -9,6 +9,7 @@
 #include "source/live/job.h"
 #include "source/live/serve.h"
 #include "source/live/tamper.h"
+#include "source/meter/hooks.h"
 
 #define FLUSH_TIME (100 * MILLISECOND)
 #define SETTLING_TIME (500 * MILLISECOND)
@@ -114,6 +115,8 @@ static void catch_up(struct trace *trace, struct stops stops, uint64_t boundary)
     trace->now = stops.count ? stops.items[stops.count - 1].time : clock_now();
     if (trace->fast)
         fast_drain(trace, MIN(trace->now, boundary - 1));
+    if (trace->meter)
+        meter_catch_up(trace, MIN(trace->now, boundary - 1));
 }
 
 static uint64_t next_deadline(const struct trace *trace, const struct schedule *schedule)
@@ -121,6 +124,8 @@ static uint64_t next_deadline(const struct trace *trace, const struct schedule *
     uint64_t deadline =
         MIN(MIN(schedule->flush, schedule->sample), MIN(schedule->end, next_look(trace)));
 
+    if (trace->meter)
+        deadline = MIN(deadline, meter_deadline(trace));
     return trace->job ? MIN(deadline, job_deadline(trace)) : deadline;
 }
 
@@ -130,6 +135,8 @@ static bool is_over(const struct trace *trace)
         return true;
     if (trace->job && job_runs_untraced(trace))
         return false;
+    if (trace->untraced)
+        return !meter_has_family(trace);
     /* A parked task may turn out to be one to report on. */
     return trace->visible_tracees == 0 && trace->parked_tracees == 0;
 }
@@ -178,6 +185,17 @@ static void settle(struct trace *trace, struct waiter *waiter)
     }
 }
 
+static void settle_samples(struct trace *trace, struct waiter *waiter)
+{
+    uint64_t deadline = clock_now() + SETTLING_TIME;
+
+    while (meter_is_unsettled(trace, clock_now() >= deadline)) {
+        signals_take();
+        serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees),
+                                          clock_now() + FLUSH_TIME));
+    }
+}
+
 void loop_trace(struct trace *trace)
 {
     const struct live_options *options = trace->options;
@@ -201,9 +219,13 @@ void loop_trace(struct trace *trace)
             take_signals(trace);
         if (trace->now >= trace->next_check)
             serve_checks(trace);
+        if (trace->meter)
+            meter_check(trace, schedule.sample - 1);
         if (trace->job)
             job_check(trace);
     }
+    if (trace->meter)
+        settle_samples(trace, &waiter);
     if (trace->tracees.by_tid && !trace->filtered)
         settle(trace, &waiter);
     waiter_free(&waiter);

@@ -15,6 +15,7 @@
 #include "source/live/tamper.h"
 #include "source/live/timeout.h"
 #include "source/live/usage.h"
+#include "source/meter/hooks.h"
 
 #define ORPHAN_TIME (200 * MILLISECOND)
 
@@ -147,6 +148,8 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
     struct stop rest;
 
     call_reader_note(&tracee->reader, stop->kind);
+    if (trace->meter && meter_takes_stop(trace, tracee, stop))
+        return NULL;
     if (trace->breakpoints) {
         rest = breakpoints_at_stop(trace, tracee, *stop);
         stop = &rest;
@@ -191,6 +194,8 @@ static void serve_end(struct trace *trace, struct tracee *tracee, const struct s
 {
     if (tracee)
         family_end(trace, tracee, stop->status);
+    if (trace->untraced)
+        meter_note_command_end(trace, stop->tid, stop->status);
     ptrace_reap(stop->tid);
     if (trace->job)
         job_note_end(trace, stop->tid, stop->status);

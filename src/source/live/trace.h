@@ -42,7 +42,10 @@ struct trace {
     struct fast *fast;               /* null unless the fast engine is at work */
     struct breakpoints *breakpoints; /* null unless some are wanted */
     struct front *front; /* of a tracer that has attached, and has breakpoints; or null */
+    struct meter *meter; /* null unless samples or counters are wanted */
     enum trace_stage stage;
+    bool spares_calls; /* no call is wanted, so the tracees stop at none */
+    bool untraced;     /* there are no tracees, since the meter needs none */
     bool filtered;     /* the tracees have our filter */
     bool outer_filter; /* sctrace itself runs under a filter */
     bool leaving;

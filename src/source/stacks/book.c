@@ -188,7 +188,12 @@ static void name_place(struct book *book, const struct region *region, const str
     }
     text.source = lines[count - 1].file;
     text.line = lines[count - 1].number;
-    text.symbol_offset = symbol ? place->address - symbol->address : 0;
+    uint64_t start = symbol    ? symbol->address
+                     : is_code ? object_find_function(region->object, within)
+                               : 0;
+
+    text.symbol_offset = symbol || start ? place->address - start : 0;
+    text.flags |= !symbol && start ? FRAME_BOUNDED : 0;
     entry->id =
         name_code(book, is_code ? region->object : NULL, text, symbol ? symbol->name : NULL);
 }

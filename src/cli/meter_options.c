@@ -1,0 +1,150 @@
+/* The options of --profile and --counters. */
+#include "cli/option.h"
+
+#include "base/array.h"
+#include "cli/views.h"
+
+#define USUAL_COUNTERS                                                                     \
+    "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches," \
+    "branch-misses"
+
+static bool choose_profile(struct options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {"cpu", "wall"};
+    unsigned index = 0;
+
+    if (value && !value_choice(value, names, ARRAY_LENGTH(names), &index, error))
+        return false;
+    options->reports.chosen[REPORT_PROFILE] = true;
+    options->reports.wall = index;
+    return true;
+}
+
+static bool set_sampler(struct options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {
+        [SAMPLER_AUTO] = "auto", [SAMPLER_PERF] = "perf", [SAMPLER_PTRACE] = "ptrace"};
+    unsigned index;
+
+    if (!value_choice(value, names, ARRAY_LENGTH(names), &index, error))
+        return false;
+    options->live.meter.sampler = index;
+    return true;
+}
+
+static bool set_frequency(struct options *options, const char *value, struct error *error)
+{
+    enum { HIGHEST = 1000000 };
+
+    return value_number(value, 1, HIGHEST, &options->live.meter.frequency, error);
+}
+
+static bool set_period(struct options *options, const char *value, struct error *error)
+{
+    return value_number(value, 1, UINT64_C(1) << 40, &options->live.meter.period, error);
+}
+
+/* Returns how many names there are now. One that is there already is not added again. */
+static size_t add_name(struct buffer *names, const char *name, size_t size)
+{
+    size_t count = 0;
+    bool known = false;
+
+    for (size_t at = 0; at < names->size; at += strlen(names->data + at) + 1, count++)
+        known |= strlen(names->data + at) == size && memcmp(names->data + at, name, size) == 0;
+    if (!known)
+        buffer_add_format(names, "%.*s%c", (int)size, name, '\0');
+    return count + !known;
+}
+
+static bool add_counters(struct options *options, const char *value, struct error *error)
+{
+    static const char separators[] = ", \t";
+    size_t count = 0;
+
+    if (strcmp(value, "default") == 0)
+        value = USUAL_COUNTERS;
+    for (size_t size; *(value += strspn(value, separators)); value += size) {
+        size = strcspn(value, separators);
+        count = add_name(&options->live.meter.counters, value, size);
+    }
+    options->reports.chosen[REPORT_COUNTERS] = true;
+    if (count > METER_MOST_COUNTERS)
+        return error_set(error, "%d events at most can be counted", METER_MOST_COUNTERS);
+    return count || error_set(error, "name some events, or give `default` (see --list-events)");
+}
+
+static bool list_events(struct options *options, const char *value, struct error *error)
+{
+    (void)error;
+    options->lists_events = true;
+    options->event_glob = value;
+    return true;
+}
+
+static const char *find_sampling_option(const struct options *options)
+{
+    const struct meter_options *meter = &options->live.meter;
+
+    if (meter->event || meter->frequency || meter->period)
+        return meter->event ? "--event" : meter->frequency ? "--frequency" : "--period";
+    if (options->reports.object_glob || options->reports.symbol_glob)
+        return options->reports.object_glob ? "--object" : "--symbol";
+    return meter->sampler ? "--sampler" : NULL;
+}
+
+static bool check_all_cpus(const struct options *options, struct error *error)
+{
+    const struct report_options *reports = &options->reports;
+    bool traces = options->keep_listing || options->score_chosen || views_are_chosen(options) ||
+                  options->live.engine != ENGINE_AUTO || !options->live.follow ||
+                  options->injections.size || options->live.halting_calls ||
+                  options->live.halting_signals || options->live.releases_at_exec ||
+                  options->live.kill_on_exit || options->call_limit ||
+                  (options->folded_path && reports->weight != WEIGHT_SAMPLES);
+
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
+        traces |= reports->chosen[kind] && kind != REPORT_PROFILE && kind != REPORT_COUNTERS &&
+                  kind != REPORT_FOLDED;
+    if (!reports->chosen[REPORT_PROFILE] && !reports->chosen[REPORT_COUNTERS])
+        return error_set(error, "--all-cpus needs --profile or --counters");
+    if (options->pids.size)
+        return error_set(error, "give either --all-cpus or -p, not both");
+    if (traces || reports->wall || options->live.meter.sampler == SAMPLER_PTRACE)
+        return error_set(error, "--all-cpus traces nothing, so it cannot go with %s",
+                         reports->wall ? "--profile=wall" : "reports or options that do");
+    return reports->chosen[REPORT_PROFILE] || reports->grouping == GROUP_NONE ||
+           error_set(error, "--all-cpus counts by CPU, so --counters cannot go with --by");
+}
+
+bool meter_options_complete(struct options *options, struct error *error)
+{
+    struct meter_options *meter = &options->live.meter;
+    const char *sampling_option = find_sampling_option(options);
+
+    if (sampling_option && !options->reports.chosen[REPORT_PROFILE])
+        return error_set(error, "%s needs --profile", sampling_option);
+    if (meter->frequency && meter->period)
+        return error_set(error, "give either --frequency or --period, not both");
+    if (meter->all_cpus && !check_all_cpus(options, error))
+        return false;
+    if (meter->all_cpus)
+        selection_clear(options->calls);
+    meter->by_task = options->reports.grouping != GROUP_NONE;
+    options->reports.counter_names = &meter->counters;
+    return true;
+}
+
+const struct option meter_options[] = {
+    {0, "--profile", OPTION_OPTIONAL_VALUE, .apply = choose_profile},
+    {0, "--sampler", OPTION_VALUE, .apply = set_sampler, .needs_live = true},
+    {0, "--event", OPTION_VALUE, OPTION_FIELD(live.meter.event), .needs_live = true},
+    {0, "--frequency", OPTION_VALUE, .apply = set_frequency, .needs_live = true},
+    {0, "--period", OPTION_VALUE, .apply = set_period, .needs_live = true},
+    {0, "--object", OPTION_VALUE, OPTION_FIELD(reports.object_glob)},
+    {0, "--symbol", OPTION_VALUE, OPTION_FIELD(reports.symbol_glob)},
+    {0, "--counters", OPTION_VALUE, .apply = add_counters},
+    {0, "--all-cpus", OPTION_SWITCH, OPTION_FIELD(live.meter.all_cpus), .needs_live = true},
+    {0, "--list-events", OPTION_OPTIONAL_WORD, .apply = list_events},
+    {0},
+};
