@@ -50,6 +50,7 @@ row() {
             case $contender in
             untraced) tracer=() ;;
             strace) tracer=(strace -f -qq "${strace_options[@]}" -o trace) ;;
+            ltrace) tracer=(ltrace -f -c "${ltrace_options[@]}" -o trace) ;;
             floor) tracer=("$build/tests/programs/bare_tracer") ;;
             *) tracer=("$build/sctrace" --engine="$contender" "${sctrace_options[@]}" -o trace) ;;
             esac

@@ -299,3 +299,18 @@ check_holds() {
     finish "$tracer"
     check_holds target.out
 }
+
+@test "programs that try hard to notice a tracer behave as they do untraced" {
+    for case in cancel_blocked_read clone_untraced_child exec_from_thread \
+        non_dumpable own_seccomp_allowlist signal_state_unchanged siglongjmp_from_read tiny_stack; do
+        sctrace --funcs '*:getppid,*:read,*:syscall,*:main' -o trace "$CASES/$case" 2>err ||
+            fail "$case gave $?: $(<err)"
+    done
+}
+
+@test "a program with a filter of its own is counted without being made to map memory" {
+    count 'shape_*' "$PROGRAMS/called" filtered 10
+    assert_equal "$(ask '(.rows | length) + (.left_out | length)')" 12
+    assert_equal "$(ask '[.rows[].calls] | unique')" '[10]'
+    assert_match "$(counts)" 'shape_push=10'
+}

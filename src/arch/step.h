@@ -66,11 +66,12 @@ bool step_ends_with_call(const uint8_t bytes[STEP_LONGEST_CALL]);
 /* The first instruction in the code that could make a system call, or 0. */
 uint64_t step_find_system_call(const struct code *code);
 /* Adds the address, as a uint64_t, of each system call in one function that may have one of the
- * numbers. One that takes its number from the function's caller is not found. */
+ * numbers, and of each call of a function, such as syscall(), that is given one first. */
 void step_find_calls_numbered(const struct code *function, const int32_t *numbers, size_t count,
                               struct buffer *sites);
-/* At such an instruction: the call that it is about to make. */
-int32_t step_call_number(const struct registers *registers);
+/* At such an instruction: the number and arguments of the system call that may come of it. */
+void step_foresee_call(const struct displaced *displaced, const struct registers *registers,
+                       struct event_call *call);
 /* The thread will make this call, with the instruction at that address. */
 void step_prepare_call(struct registers *registers, uint64_t instruction, int32_t number,
                        const uint64_t args[CALL_MAX_ARGS]);

@@ -56,7 +56,7 @@ UNREACHED(uint64_t step_stack_after_return(uint64_t stack_at_entry))
 UNREACHED(bool step_ends_with_call(const uint8_t bytes[STEP_LONGEST_CALL]))
 UNREACHED(uint64_t step_find_system_call(const struct code *code))
 UNREACHED(void step_find_calls_numbered(const struct code *function, const int32_t *numbers, size_t count, struct buffer *sites))
-UNREACHED(int32_t step_call_number(const struct registers *registers))
+UNREACHED(void step_foresee_call(const struct displaced *displaced, const struct registers *registers, struct event_call *call))
 UNREACHED(void step_prepare_call(struct registers *registers, uint64_t instruction, int32_t number, const uint64_t args[CALL_MAX_ARGS]))
 /* clang-format on */
 /* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */

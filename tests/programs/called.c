@@ -4,13 +4,16 @@
 #include "release.h"
 
 #include <dlfcn.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <sys/prctl.h>
-#include <sys/time.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 enum { THREADS = 4 };
@@ -209,6 +212,19 @@ static void call_indirect(void)
         CHECK(strrchr("text", 'x') && strpbrk("text", "xy"));
 }
 
+static void forbid_mapping(void)
+{
+    struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mmap, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+
+    CHECK_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    CHECK_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, code}), 0);
+}
+
 int main(int argc, char **argv)
 {
     CHECK_EQ(argc, 3);
@@ -217,6 +233,8 @@ int main(int argc, char **argv)
     rounds = strtol(argv[2], NULL, 10);
     if (strcmp(way, "undumpable") == 0)
         prctl(PR_SET_DUMPABLE, 0);
+    if (strcmp(way, "filtered") == 0)
+        forbid_mapping();
     if (strcmp(way, "threads") == 0)
         in_threads(call_all, -1);
     else if (strcmp(way, "one") == 0)

@@ -3,7 +3,7 @@
 
 #include "arch/instruction.h"
 
-enum { UNKNOWN = -1, NO_REGISTER = -1, RAX = 0 };
+enum { UNKNOWN = -1, NO_REGISTER = -1, RAX = 0, RDI = 7 };
 
 /* What an instruction puts in a register. */
 struct load {
@@ -51,25 +51,44 @@ static bool is_among(int32_t number, const int32_t *numbers, size_t count)
     return false;
 }
 
+/* Far quicker than decoding, and it rules out nearly every function. */
+static bool may_have_one(const struct code *function, const int32_t *numbers, size_t count)
+{
+    enum { LOAD_EDI = 0xbf };
+    const uint8_t *end = function->bytes + function->size;
+
+    for (const uint8_t *at = function->bytes; (at = memchr(at, LOAD_EDI, (size_t)(end - at))); at++)
+        if (end - at > 5 && is_among(load_of(at, 5).value, numbers, count))
+            return true;
+    return step_find_system_call(function);
+}
+
 void step_find_calls_numbered(const struct code *function, const int32_t *numbers, size_t count,
                               struct buffer *sites)
 {
     SCOPED_BUFFER doubtful = {0};
     struct instruction instruction;
     int32_t number = UNKNOWN;
+    int32_t first_argument = UNKNOWN;
     bool loads_one = false;
 
+    if (!may_have_one(function, numbers, count))
+        return;
     for (size_t at = 0; instruction_decode(function->bytes + at, function->size - at,
                                            function->address + at, &instruction);
          at += instruction.size) {
         struct load load = load_of(function->bytes + at, instruction.size);
         uint64_t address = function->address + at;
+        bool leaves = instruction.kind == INSTRUCTION_CALL || instruction.kind == INSTRUCTION_JUMP;
 
-        if (instruction.kind == INSTRUCTION_SYSTEM_CALL && is_among(number, numbers, count))
+        if (is_among(leaves ? first_argument : number, numbers, count) &&
+            (leaves || instruction.kind == INSTRUCTION_SYSTEM_CALL))
             buffer_add(sites, &address, sizeof address);
         else if (instruction.kind == INSTRUCTION_SYSTEM_CALL && number == UNKNOWN)
             buffer_add(&doubtful, &address, sizeof address);
         loads_one |= is_among(load.value, numbers, count);
+        if (load.target == RDI || leaves)
+            first_argument = load.value;
         if (load.target == RAX)
             number = load.value;
         else if (instruction.kind != INSTRUCTION_OTHER && instruction.kind != INSTRUCTION_NOP)
@@ -79,9 +98,18 @@ void step_find_calls_numbered(const struct code *function, const int32_t *number
         buffer_add(sites, doubtful.data, doubtful.size);
 }
 
-int32_t step_call_number(const struct registers *registers)
+void step_foresee_call(const struct displaced *displaced, const struct registers *registers,
+                       struct event_call *call)
 {
-    return (int32_t)registers->raw.rax;
+    bool is_direct = memcmp(displaced->bytes, "\x0f\x05", 2) == 0;
+
+    *call = (struct event_call){
+        .abi = ABI_X86_64,
+        .number = (int32_t)(is_direct ? registers->raw.rax : registers->raw.rdi),
+    };
+    for (unsigned i = 0; i + 1 < CALL_MAX_ARGS; i++)
+        call->args[i] = is_direct ? registers_argument(registers, ABI_X86_64, i)
+                                  : step_function_argument(registers, i + 1);
 }
 
 void step_prepare_call(struct registers *registers, uint64_t instruction, int32_t number,

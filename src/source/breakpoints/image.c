@@ -187,6 +187,10 @@ void image_drop_text(struct image *image, size_t index)
     size_t first = index_of(image, texts[index].start);
     size_t end = index_of(image, texts[index].end);
 
+    FOR_EACH_IN (struct slot_area, area, &image->areas) {
+        if (area->is_tail && area->end == texts[index].end)
+            *area = (struct slot_area){0};
+    }
     image->texts.size -= sizeof *texts;
     texts[index] = texts[image->texts.size / sizeof *texts];
     if (first == end)
@@ -203,11 +207,9 @@ void image_drop_text(struct image *image, size_t index)
 
 static void bring_up_to_date(struct image *image)
 {
-    image->areas.size = image->slots.size = 0;
     FOR_EACH_IN (struct breakpoint, breakpoint, &image->breakpoints) {
         const struct displaced *displaced = &breakpoint->displaced;
 
-        breakpoint->slot = 0;
         if (is_intact(image, displaced, breakpoint->is_lifted ? trap : displaced->bytes[0]))
             image_write(image, displaced->address, breakpoint->is_lifted ? displaced->bytes : &trap,
                         STEP_TRAP_SIZE);

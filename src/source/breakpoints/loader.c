@@ -87,7 +87,8 @@ static void plant_function(struct trace *trace, struct image *image, struct func
 void loader_bind(struct trace *trace, struct image *image, struct func_probe *probe,
                  uint64_t address)
 {
-    if (!image->is_retired)
+    /* glibc has an IFUNC that chooses data. */
+    if (!image->is_retired && image_find_text(image, address))
         plant_function(trace, image, probe, address);
 }
 
@@ -114,10 +115,10 @@ static void plant_text(struct trace *trace, struct image *image, const struct te
         if (plan->loader_state && !image->loader_state)
             image->loader_state = plan->loader_state + text->bias;
     }
-    FOR_EACH_IN (const uint64_t, site, &plan->signal_calls) {
+    FOR_EACH_IN (const uint64_t, site, &plan->watched_calls) {
         if (!trace->breakpoints->sees_all_calls &&
             (breakpoint = image_plant(image, *site + text->bias)))
-            breakpoint->is_signal_call = true;
+            breakpoint->is_watched_call = true;
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include <link.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 enum glob_state { GLOB_HAS_OBJECT = 1 << 0, GLOB_HAS_FUNCTION = 1 << 1 };
 
@@ -117,11 +118,11 @@ static void read_symbols(const struct trace *trace, struct plan *plan, struct sy
     add_indirect_names(plan, symbols);
 }
 
-/* With prctl, a process can close its memory and that of its children to us. */
-static void find_signal_calls(struct breakpoints *breakpoints, struct plan *plan,
+/* With prctl a process can close its children's memory to us, and with clone it can hide them. */
+static void find_watched_calls(struct breakpoints *breakpoints, struct plan *plan,
                               const struct image *image, pid_t tid, const struct mapping *mapping)
 {
-    static const int32_t numbers[] = {SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_prctl};
+    static const int32_t numbers[] = {SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_prctl, SYS_clone, SYS_clone3};
     SCOPED_BUFFER functions = {0};
     SCOPED_BUFFER room = {0};
     uint8_t *bytes = (uint8_t *)buffer_reserve(&room, 2 * LARGEST_FUNCTION);
@@ -141,10 +142,18 @@ static void find_signal_calls(struct breakpoints *breakpoints, struct plan *plan
         struct code function = {bytes + (range->start - window.address), range->start,
                                 range->end - range->start};
 
-        if (step_find_system_call(&function))
             step_find_calls_numbered(&function, numbers, ARRAY_LENGTH(numbers),
-                                     &plan->signal_calls);
+                                     &plan->watched_calls);
     }
+}
+
+static size_t measure_tail(const struct object *object, uint64_t end)
+{
+    size_t size = 0;
+
+    while (size < (size_t)getpagesize() && !object_contains(object, end - size - 1))
+        size++;
+    return size - size % STEP_SLOT_SIZE;
 }
 
 const struct plan *plan_find(struct trace *trace, const struct image *image, pid_t tid,
@@ -172,9 +181,11 @@ const struct plan *plan_find(struct trace *trace, const struct image *image, pid
         note_object(&options->functions, breakpoints->glob_states, plan->path);
         note_object(&options->halting_functions,
                     breakpoints->glob_states + options->functions.count, plan->path);
+        plan->tail_end = mapping->end - *bias;
+        plan->tail_size = measure_tail(object, mapping->end - *bias);
         read_symbols(trace, plan, symbols_list(object_symbols(object)));
-        find_signal_calls(breakpoints, plan, image, tid, mapping);
-        FOR_EACH_IN (uint64_t, site, &plan->signal_calls)
+        find_watched_calls(breakpoints, plan, image, tid, mapping);
+        FOR_EACH_IN (uint64_t, site, &plan->watched_calls)
             *site -= *bias;
     }
     object_release(object);

@@ -64,19 +64,15 @@ void sigtrap_learn_mask(struct stepper *stepper)
     ptrace_read_mask(stepper->tracee->tid, &stepper->mask);
 }
 
-bool sigtrap_concerns_call(const struct registers *registers)
-{
-    int32_t number = step_call_number(registers);
-
-    if (number == SYS_rt_sigaction)
-        return (int)registers_argument(registers, ABI_NATIVE, 0) == SIGTRAP;
-    return number == SYS_rt_sigprocmask && registers_argument(registers, ABI_NATIVE, 1);
-}
-
 static bool is_trap_action(const struct event_call *call)
 {
     return call->abi == ABI_NATIVE && call->number == SYS_rt_sigaction &&
            (int)call->args[0] == SIGTRAP && call->args[3] == sizeof(uint64_t);
+}
+
+bool sigtrap_concerns_call(const struct event_call *call)
+{
+    return is_trap_action(call) || (call->number == SYS_rt_sigprocmask && call->args[1]);
 }
 
 /* Setting SIG_IGN discards the pending hits of other threads, which would then run on from the

@@ -15,7 +15,7 @@ void sigtrap_learn_action(struct stepper *stepper, bool after_exec);
 void sigtrap_learn_mask(struct stepper *stepper);
 
 /* Whether the call that the thread is about to make must be followed to its exit. */
-bool sigtrap_concerns_call(const struct registers *registers);
+bool sigtrap_concerns_call(const struct event_call *call);
 void sigtrap_at_call(struct stepper *stepper, const struct event_call *seen, bool is_exit);
 
 /* Returns the signal to deliver, or 0 if it is to be dropped or has been queued again. */

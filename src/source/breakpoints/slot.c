@@ -3,6 +3,7 @@
 #include "os/errand.h"
 #include "os/remote.h"
 #include "source/breakpoints/image.h"
+#include "source/breakpoints/plan.h"
 #include "source/live/steer.h"
 
 #include <errno.h>
@@ -63,6 +64,12 @@ static bool is_near(uint64_t area, uint64_t address)
     return (area < address ? address - area : area - address) < STEP_REACH;
 }
 
+static struct slot_area *add_area(struct image *image, struct slot_area area)
+{
+    buffer_add(&image->areas, &area, sizeof area);
+    return (struct slot_area *)(void *)(image->areas.data + image->areas.size) - 1;
+}
+
 static struct slot_area *map_area(struct stepper *stepper, uint64_t address)
 {
     struct image *image = stepper->image;
@@ -86,19 +93,41 @@ static struct slot_area *map_area(struct stepper *stepper, uint64_t address)
             break;
         if ((uint64_t)slot_run_errand(stepper, SYS_mmap, args) != start)
             continue;
-        buffer_add(&image->areas, &(struct slot_area){start, 0}, sizeof(struct slot_area));
-        return (struct slot_area *)(void *)(image->areas.data + image->areas.size) - 1;
+        return add_area(image, (struct slot_area){start, start + AREA_SIZE, false});
     }
     return NULL;
 }
 
+/* A program may unmap what it did not map, or map over it. Ours cannot be written to. */
+static bool is_unused(const struct stepper *stepper, const struct slot_area *area)
+{
+    uint64_t word = 1;
+    bool denied;
+
+    remote_read(stepper->tracee->tid, area->next, &word, sizeof word, &denied);
+    return word == 0 && !remote_store(stepper->tracee->tid, area->next, &word, sizeof word);
+}
+
+/* Where no area can be mapped, what is left of an object's last page of code serves that object. */
 static struct slot_area *find_area(struct stepper *stepper, uint64_t address)
 {
+    const struct text *text = image_find_text(stepper->image, address);
+    bool has_tail = !text;
+
     FOR_EACH_IN (struct slot_area, area, &stepper->image->areas) {
-        if (area->used < AREA_SIZE && is_near(area->start, address))
+        bool is_own_tail = text && area->is_tail && area->end == text->end;
+
+        has_tail |= is_own_tail;
+        if (area->next < area->end &&
+            (area->is_tail ? is_own_tail : is_near(area->next, address) && is_unused(stepper, area)))
             return area;
     }
-    return map_area(stepper, address);
+    struct slot_area *area = map_area(stepper, address);
+
+    if (area || has_tail || !text->plan->tail_size || text->plan->tail_end + text->bias != text->end)
+        return area;
+    return add_area(stepper->image,
+                    (struct slot_area){text->end - text->plan->tail_size, text->end, true});
 }
 
 static bool fill_slot(struct stepper *stepper, struct breakpoint *breakpoint)
@@ -113,15 +142,33 @@ static bool fill_slot(struct stepper *stepper, struct breakpoint *breakpoint)
 
     if (!area || !step_displace(&code, displaced))
         return false;
-    struct slot_use use = {area->start + area->used, *displaced};
+    struct slot_use use = {area->next, *displaced};
 
     if (!step_encode_slot(displaced, use.slot, bytes) ||
         !image_write(image, use.slot, bytes, sizeof bytes))
         return false;
-    area->used += STEP_SLOT_SIZE;
+    area->next += STEP_SLOT_SIZE;
     buffer_add(&image->slots, &use, sizeof use);
     breakpoint->slot = use.slot;
     return true;
+}
+
+static bool is_encoding(const uint8_t *found, const struct displaced *displaced, uint64_t slot)
+{
+    uint8_t expected[STEP_SLOT_SIZE];
+
+    return step_encode_slot(displaced, slot, expected) &&
+           memcmp(found, expected, sizeof expected) == 0;
+}
+
+static void check_slot(const struct stepper *stepper, struct breakpoint *breakpoint)
+{
+    uint8_t found[STEP_SLOT_SIZE];
+    bool denied = false;
+    size_t size = remote_read(stepper->tracee->tid, breakpoint->slot, found, sizeof found, &denied);
+
+    if (!denied && (size != sizeof found || !is_encoding(found, &breakpoint->displaced, breakpoint->slot)))
+        breakpoint->slot = 0;
 }
 
 bool slot_step(struct stepper *stepper, struct breakpoint *breakpoint, struct registers *registers)
@@ -136,22 +183,30 @@ bool slot_step(struct stepper *stepper, struct breakpoint *breakpoint, struct re
         *registers = emulated;
         return true;
     }
+    if (breakpoint->slot)
+        check_slot(stepper, breakpoint);
     if (!breakpoint->slot && !fill_slot(stepper, breakpoint))
         return false;
     step_jump(registers, breakpoint->slot);
     return true;
 }
 
+static bool is_in_place(const struct image *image, const struct slot_use *use)
+{
+    uint8_t found[STEP_SLOT_SIZE];
+
+    return image_read(image, use->slot, found, sizeof found) &&
+           is_encoding(found, &use->displaced, use->slot);
+}
+
 enum slot_exit slot_leave(const struct image *image, struct registers *registers)
 {
     uint64_t instruction = registers_instruction(registers);
+    const struct slot_use *uses = (const void *)image->slots.data;
 
-    if (image_find_text(image, instruction))
-        return SLOT_NOT_IN_ONE;
-    FOR_EACH_IN (const struct slot_use, use, &image->slots) {
-        if (instruction - use->slot < STEP_SLOT_SIZE)
-            return step_leave_slot(&use->displaced, use->slot, registers) ? SLOT_BEFORE
-                                                                          : SLOT_AFTER;
-    }
+    for (size_t i = image->slots.size / sizeof *uses; i-- > 0;)
+        if (instruction - uses[i].slot < STEP_SLOT_SIZE && is_in_place(image, &uses[i]))
+            return step_leave_slot(&uses[i].displaced, uses[i].slot, registers) ? SLOT_BEFORE
+                                                                                : SLOT_AFTER;
     return SLOT_NOT_IN_ONE;
 }

@@ -36,7 +36,7 @@ struct breakpoint {
     bool stack_moves;            /* while the function runs */
     bool is_return;
     bool is_loader_hook;
-    bool is_signal_call;
+    bool is_watched_call;
     bool is_lifted; /* it is kept, since a thread may have hit it just before */
 };
 
@@ -51,8 +51,9 @@ struct text {
 };
 
 struct slot_area {
-    uint64_t start;
-    size_t used;
+    uint64_t next;
+    uint64_t end;
+    bool is_tail; /* of a text, and no mapping of ours */
 };
 
 /* An address space. */
@@ -69,7 +70,7 @@ struct image {
     size_t functions;
     bool is_scanned;
     bool is_retired;         /* its breakpoints are out, and it gets no more */
-    bool lacks_signal_calls; /* some have no breakpoint, so every call must stop */
+    bool lacks_watched_calls; /* some have no breakpoint, so every call must stop */
 };
 
 /* A function that has been entered, and whose return is awaited. */

@@ -9,6 +9,7 @@
 #include "source/live/emit.h"
 #include "source/live/halt.h"
 
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -47,20 +48,25 @@ static bool is_hit(struct stepper *stepper, const struct breakpoint *breakpoint,
     return true;
 }
 
-/* The children of such a process would have breakpoints that we could not take out. */
-static void look_for_closing(struct trace *trace, struct image *image, int32_t number,
-                             uint64_t option, uint64_t value)
+static bool closes_memory(const struct event_call *call)
 {
-    if (number != SYS_prctl || (int)option != PR_SET_DUMPABLE || value || image->is_retired)
-        return;
-    emit_gap(trace, GAP_NO_BREAKPOINTS);
-    image_retire(image);
+    return call->abi == ABI_NATIVE && call->number == SYS_prctl &&
+           (int)call->args[0] == PR_SET_DUMPABLE && !call->args[1];
+}
+
+static bool must_watch(const struct image *image, const struct event_call *call)
+{
+    uint64_t flags = call->number == SYS_clone ? call->args[0] : 0;
+
+    if (call->number == SYS_clone3)
+        image_read(image, call->args[0], &flags, sizeof flags);
+    return sigtrap_concerns_call(call) || closes_memory(call) || flags & CLONE_UNTRACED;
 }
 
 static void give_up(struct trace *trace, struct image *image, struct breakpoint *breakpoint)
 {
     image_lift(image, breakpoint);
-    image->lacks_signal_calls |= breakpoint->is_signal_call;
+    image->lacks_watched_calls |= breakpoint->is_watched_call;
     if (breakpoint->function)
         activation_tell(trace, breakpoint->function, PROBE_NO_ROOM);
     if (breakpoint->resolver)
@@ -82,11 +88,11 @@ static void pass(struct trace *trace, struct stepper *stepper, struct breakpoint
     activation_arrive(trace, stepper, hit, &before);
     if (hit.is_loader_hook)
         loader_at_hook(trace, stepper);
-    if (hit.is_signal_call) {
-        stepper->watches_call = sigtrap_concerns_call(&before);
-        look_for_closing(trace, stepper->image, step_call_number(&before),
-                         registers_argument(&before, ABI_NATIVE, 0),
-                         registers_argument(&before, ABI_NATIVE, 1));
+    if (hit.is_watched_call) {
+        struct event_call call;
+
+        step_foresee_call(&hit.displaced, &before, &call);
+        stepper->watches_call |= must_watch(stepper->image, &call);
     }
 }
 
@@ -163,6 +169,8 @@ static struct stop at_pause(struct trace *trace, struct stepper *stepper, struct
         return stop;
     if (!find_just_passed(stepper, &registers) || !ptrace_is_queued(tid, SIGTRAP) ||
         !ptrace_read_mask(tid, &mask) || mask & SIGNAL_BIT(SIGTRAP)) {
+        if (stepper->image->is_retired && slot_leave(stepper->image, &registers) != SLOT_NOT_IN_ONE)
+            registers_set(tid, &registers);
         sigtrap_at_pause(stepper, registers_stack(&registers));
         return stop;
     }
@@ -188,8 +196,11 @@ static void at_call(struct trace *trace, struct stepper *stepper)
         return;
     stepper->futex_calls += !stop.is_exit && seen.number == SYS_futex;
     sigtrap_at_call(stepper, &seen, stop.is_exit);
-    if (!stop.is_exit && seen.abi == ABI_NATIVE)
-        look_for_closing(trace, stepper->image, seen.number, seen.args[0], seen.args[1]);
+    /* Its children would have breakpoints that we could not take out. */
+    if (!stop.is_exit && closes_memory(&seen) && !stepper->image->is_retired) {
+        emit_gap(trace, GAP_NO_BREAKPOINTS);
+        image_retire(stepper->image);
+    }
 }
 
 struct stop breakpoints_at_stop(struct trace *trace, struct tracee *tracee, struct stop stop)
@@ -225,6 +236,6 @@ bool breakpoints_watch_calls(const struct trace *trace, const struct tracee *tra
     if (!stepper || stepper->withheld.active)
         return stepper;
     return !stepper->image->is_retired &&
-           (stepper->watches_call || stepper->handlers || stepper->image->lacks_signal_calls ||
+           (stepper->watches_call || stepper->handlers || stepper->image->lacks_watched_calls ||
             trace->breakpoints->sees_all_calls);
 }

@@ -208,7 +208,7 @@ static bool keep_child_traced(struct trace *trace, struct tracee *tracee)
     if (!read_clone_flags(tracee, &flags) || !(flags & CLONE_UNTRACED))
         return false;
     emit_gap(trace, GAP_UNTRACED_CHILD);
-    if (!trace->filtered)
+    if (!trace->filtered && !trace->breakpoints)
         return false;
     flags &= ~(uint64_t)CLONE_UNTRACED;
     if (call_is(call, CALL_clone))
