@@ -66,8 +66,11 @@ static void consider(const struct trace *trace, struct plan *plan, const struct 
     if (!counted && !halts && !lock)
         return;
     struct func_probe *probe = probe_for(plan, symbol);
+    /* strrchr is better known than its weak alias rindex, but __write is not than write. */
+    bool is_better = probe->is_weak && symbol->binding == STB_GLOBAL && name[0] != '_';
 
-    if (!probe->name || (counted && !probe->counted)) {
+    if (!probe->name || (counted && (!probe->counted || is_better))) {
+        probe->is_weak = symbol->binding == STB_WEAK;
         free(probe->name);
         probe->name = memory_copy_text(name, strlen(name));
     }

@@ -22,6 +22,7 @@ struct func_probe {
     uint16_t told;                    /* a bit for each enum probe_state that has been sent */
     bool counted;
     bool halts;
+    bool is_weak; /* its name is */
     bool is_indirect;
     /* IFUNCs that choose the same code get a probe with both names. */
     const struct func_probe *parts[2];
