@@ -5,7 +5,7 @@ load helpers
 setup() {
     harness_setup
     need jq
-    [[ $(uname -m) == x86_64 ]] || skip "breakpoints need x86-64"
+    need_x86
     ! sctrace --funcs main true 2>&1 | grep 'without Zydis' || skip "built without Zydis"
 }
 

@@ -28,10 +28,6 @@ static const struct place ids_in_events[] = {
     {EVENT_HOLD, offsetof(struct event_hold, frame), DEFINED_FRAME},
     {EVENT_HOLD, offsetof(struct event_hold, stack), DEFINED_STACK},
     {EVENT_READING, offsetof(struct event_reading, counter), DEFINED_COUNTER},
-    {EVENT_FUNCTION, offsetof(struct event_function, frame), DEFINED_FRAME},
-    {EVENT_PROBE, offsetof(struct event_probe, frame), DEFINED_FRAME},
-    {EVENT_HOLD, offsetof(struct event_hold, frame), DEFINED_FRAME},
-    {EVENT_HOLD, offsetof(struct event_hold, stack), DEFINED_STACK},
 };
 
 static const struct place ids_in_chunks[] = {

@@ -49,7 +49,7 @@ static bool see_through(pid_t tid, int signal, int64_t *result)
     return true;
 }
 
-int64_t errand_run(pid_t tid, int signal, const struct errand_call *call)
+static int64_t run(pid_t tid, int signal, const struct errand_call *call)
 {
     struct registers own;
     int64_t result = -EPERM;
@@ -69,5 +69,19 @@ int64_t errand_run(pid_t tid, int signal, const struct errand_call *call)
     /* This takes it through signal delivery, which restarts a call that it was in, and brings back
      * any trap or job-control stop that we have passed over. */
     ptrace_interrupt(tid);
+    return result;
+}
+
+/* We must not die of a signal while the tracee has our registers. */
+int64_t errand_run(pid_t tid, int signal, const struct errand_call *call)
+{
+    sigset_t all;
+    sigset_t former;
+
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &former);
+    int64_t result = run(tid, signal, call);
+
+    sigprocmask(SIG_SETMASK, &former, NULL);
     return result;
 }

@@ -17,11 +17,6 @@ static const char *find_separator(const char *text)
     return *colon == ':' && colon[1] != ':' ? colon : NULL;
 }
 
-bool function_glob_names_object(const char *text)
-{
-    return find_separator(text);
-}
-
 static bool add_glob(struct function_set *set, const char *text, size_t size, struct error *error)
 {
     set->globs = memory_extend(set->globs, set->count, sizeof *set->globs);
@@ -44,7 +39,7 @@ bool function_set_add(struct function_set *set, const char *list, struct error *
     int depth = 0;
 
     for (const char *at = list;; at++) {
-        if (!*at || (*at == ',' && depth <= 0)) {
+        if (!*at || (*at == ',' && !depth)) {
             item += strspn(item, " ");
             if (!add_glob(set, item, (size_t)(at - item), error))
                 return false;
@@ -52,7 +47,9 @@ bool function_set_add(struct function_set *set, const char *list, struct error *
         }
         if (!*at)
             return true;
-        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        /* A template's arguments have commas, but "operator<" opens nothing. */
+        depth += (*at == '(' || *at == '[' || (*at == '<' && strchr(at, '>'))) -
+                 (depth && (*at == ')' || *at == ']' || *at == '>'));
     }
 }
 

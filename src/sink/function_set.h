@@ -28,7 +28,6 @@ void function_set_free(struct function_set *set);
 /* The name may be several, joined by "=". */
 bool function_set_has(const struct function_set *set, const char *path, const char *name);
 
-bool function_glob_names_object(const char *text);
 /* An object goes by its path, its file's name, or that without ".so" and a version. */
 bool function_glob_has_object(const struct function_glob *glob, const char *path);
 /* Any name matches itself, as "operator[]" does. */

@@ -123,9 +123,10 @@ static void read_symbols(const struct trace *trace, struct plan *plan, struct sy
 
 /* With prctl a process can close its children's memory to us, and with clone it can hide them. */
 static void find_watched_calls(struct breakpoints *breakpoints, struct plan *plan,
-                              const struct image *image, pid_t tid, const struct mapping *mapping)
+                               const struct image *image, pid_t tid, const struct mapping *mapping)
 {
-    static const int32_t numbers[] = {SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_prctl, SYS_clone, SYS_clone3};
+    static const int32_t numbers[] = {SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_prctl, SYS_clone,
+                                      SYS_clone3};
     SCOPED_BUFFER functions = {0};
     SCOPED_BUFFER room = {0};
     uint8_t *bytes = (uint8_t *)buffer_reserve(&room, 2 * LARGEST_FUNCTION);
@@ -145,8 +146,7 @@ static void find_watched_calls(struct breakpoints *breakpoints, struct plan *pla
         struct code function = {bytes + (range->start - window.address), range->start,
                                 range->end - range->start};
 
-            step_find_calls_numbered(&function, numbers, ARRAY_LENGTH(numbers),
-                                     &plan->watched_calls);
+        step_find_calls_numbered(&function, numbers, ARRAY_LENGTH(numbers), &plan->watched_calls);
     }
 }
 

@@ -16,12 +16,12 @@ struct plan {
     char *path;
     struct buffer probes;
     struct buffer indirect_names; /* of struct plan_alias */
-    struct buffer watched_calls;   /* of uint64_t */
+    struct buffer watched_calls;  /* of uint64_t */
     uint64_t loader_hook;
     uint64_t loader_state;
     uint64_t tail_end;
     size_t tail_size; /* of whole slots, between the last of its code and the end of that page */
-    size_t chosen; /* how many of the probes the user's globs have asked for */
+    size_t chosen;    /* how many of the probes the user's globs have asked for */
     UT_hash_handle hh;
 };
 

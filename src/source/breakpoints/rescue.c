@@ -6,13 +6,14 @@
 #include <unistd.h>
 
 #define GLANCE MILLISECOND
-#define PATIENCE (2 * SECOND)
+#define PATIENCE (10 * SECOND)
 
 enum { RESCUE_STACK_SIZE = 64 << 10 };
 
 /* A signal handler has no other way to them. */
 static struct trace *guarded;
 static pid_t tracing_thread;
+static struct sigaction former_actions[NSIG];
 
 /* Returns whether the thread is out of danger. */
 static bool release(const struct tracee *tracee)
@@ -25,7 +26,8 @@ static bool release(const struct tracee *tracee)
     if (!registers_get(tid, &registers))
         return false;
     uint64_t address = registers_instruction(&registers) - STEP_TRAP_SIZE;
-    bool passed = stepper && image_find(stepper->image, address);
+    bool passed = stepper && image_find(stepper->image, address) &&
+                  !place_is_at(stepper->stepped_to, &registers);
 
     ptrace_read_signal(tid, (uint8_t *)&info);
     if (passed && info.si_signo == SIGTRAP && info.si_code == SI_KERNEL) {
@@ -92,22 +94,26 @@ static void rescue(void)
 static void die_of(int signal)
 {
     rescue();
+    sigaction(signal, &former_actions[signal], NULL);
     raise(signal);
 }
 
-static bool ends_by_default(int signal)
+static bool is_fatal(int signal)
 {
+    const uint64_t harmless = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) |
+                              SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGTSTP);
+    const uint64_t crashes = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) |
+                             SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGABRT);
     struct sigaction action;
 
-    return signal != SIGCHLD && signal != SIGCONT && signal != SIGURG && signal != SIGWINCH &&
-           signal != SIGTSTP && sigaction(signal, NULL, &action) == 0 &&
-           (action.sa_handler == SIG_DFL || signal == SIGSEGV || signal == SIGBUS);
+    return !(harmless & SIGNAL_BIT(signal)) && sigaction(signal, NULL, &action) == 0 &&
+           (action.sa_handler == SIG_DFL || crashes & SIGNAL_BIT(signal));
 }
 
 void breakpoints_guard(struct trace *trace)
 {
     static char stack[RESCUE_STACK_SIZE];
-    struct sigaction action = {.sa_handler = die_of, .sa_flags = SA_ONSTACK | (int)SA_RESETHAND};
+    struct sigaction action = {.sa_handler = die_of, .sa_flags = SA_ONSTACK};
     struct rlimit files;
     stack_t known;
 
@@ -117,8 +123,8 @@ void breakpoints_guard(struct trace *trace)
         sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     sigfillset(&action.sa_mask);
     for (int signal = 1; signal < NSIG; signal++)
-        if (ends_by_default(signal))
-            sigaction(signal, &action, NULL);
+        if (is_fatal(signal))
+            sigaction(signal, &action, &former_actions[signal]);
     memory_on_exhaustion(rescue);
     /* Each process takes a descriptor. The command has been forked, and keeps its own limit. */
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)

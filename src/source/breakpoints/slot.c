@@ -119,12 +119,14 @@ static struct slot_area *find_area(struct stepper *stepper, uint64_t address)
 
         has_tail |= is_own_tail;
         if (area->next < area->end &&
-            (area->is_tail ? is_own_tail : is_near(area->next, address) && is_unused(stepper, area)))
+            (area->is_tail ? is_own_tail
+                           : is_near(area->next, address) && is_unused(stepper, area)))
             return area;
     }
     struct slot_area *area = map_area(stepper, address);
 
-    if (area || has_tail || !text->plan->tail_size || text->plan->tail_end + text->bias != text->end)
+    if (area || has_tail || !text->plan->tail_size ||
+        text->plan->tail_end + text->bias != text->end)
         return area;
     return add_area(stepper->image,
                     (struct slot_area){text->end - text->plan->tail_size, text->end, true});
@@ -167,7 +169,8 @@ static void check_slot(const struct stepper *stepper, struct breakpoint *breakpo
     bool denied = false;
     size_t size = remote_read(stepper->tracee->tid, breakpoint->slot, found, sizeof found, &denied);
 
-    if (!denied && (size != sizeof found || !is_encoding(found, &breakpoint->displaced, breakpoint->slot)))
+    if (!denied &&
+        (size != sizeof found || !is_encoding(found, &breakpoint->displaced, breakpoint->slot)))
         breakpoint->slot = 0;
 }
 

@@ -70,7 +70,7 @@ struct image {
     uint64_t changes;      /* counts what we have done to its memory */
     size_t functions;
     bool is_scanned;
-    bool is_retired;         /* its breakpoints are out, and it gets no more */
+    bool is_retired;          /* its breakpoints are out, and it gets no more */
     bool lacks_watched_calls; /* some have no breakpoint, so every call must stop */
 };
 
@@ -92,6 +92,12 @@ struct place {
     uint64_t instruction;
     uint64_t stack;
 };
+
+static inline bool place_is_at(struct place place, const struct registers *registers)
+{
+    return place.instruction == registers_instruction(registers) &&
+           place.stack == registers_stack(registers);
+}
 
 struct stepper {
     struct tracee *tracee;

@@ -18,12 +18,6 @@ static struct place place_of(const struct registers *registers)
     return (struct place){registers_instruction(registers), registers_stack(registers)};
 }
 
-static bool is_at(struct place place, const struct registers *registers)
-{
-    return place.instruction == registers_instruction(registers) &&
-           place.stack == registers_stack(registers);
-}
-
 static struct breakpoint *find_just_passed(const struct stepper *stepper,
                                            const struct registers *registers)
 {
@@ -41,8 +35,8 @@ static bool is_hit(struct stepper *stepper, const struct breakpoint *breakpoint,
     if (info.si_code == SI_KERNEL)
         return true;
     if (breakpoint->displaced.size == STEP_TRAP_SIZE &&
-        (breakpoint->is_lifted || is_at(stepper->stepped_to, registers) ||
-         is_at(stepper->signalled_at, registers)))
+        (breakpoint->is_lifted || place_is_at(stepper->stepped_to, registers) ||
+         place_is_at(stepper->signalled_at, registers)))
         return false;
     stepper->requeued = SIGTRAP;
     return true;
@@ -221,8 +215,13 @@ struct stop breakpoints_at_stop(struct trace *trace, struct tracee *tracee, stru
         stop = at_pause(trace, stepper, stop);
     may_run_errand = stop.kind == STOP_SIGNAL ? !stop.status : may_run_errand;
     if (!stepper->image->is_scanned && tracee_is_visible(tracee) && !tracee->to_release &&
-        !trace->breakpoints->is_lifted && (may_run_errand || stop.kind == STOP_EXEC))
-        loader_begin(trace, stepper, stop.kind == STOP_EXEC);
+        !trace->breakpoints->is_lifted) {
+        /* Any stop takes the place of the trap that attaching asked for. */
+        if (may_run_errand || stop.kind == STOP_EXEC)
+            loader_begin(trace, stepper, stop.kind == STOP_EXEC);
+        else
+            ptrace_interrupt(tracee->tid);
+    }
     stepper_end_stop(trace, stepper, may_run_errand);
     if (stepper->ran_errand && stop.kind == STOP_GROUP)
         stop = (struct stop){stop.tid, STOP_SIGNAL, 0, stop.time};
