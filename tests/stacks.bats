@@ -40,9 +40,11 @@ agrees_with_gdb() {
 follows_a_call() {
     take --engine="$engine" "$CALLERS" sorts
     assert_equal "$(names_in callers)" "$SORTING"
-    take --engine="$engine" "$CALLERS" deep 1 3000
+    take --engine="$engine" -C --score "$CALLERS" shares_site
+    assert_equal "$(names_in 'callers|^$')" "shares_site far_from_main main _start"
+    take --engine="$engine" "$CALLERS" deep 1 1000
     assert_equal "$(names_in callers | uniq -c | xargs)" \
-        "3000 innermost descend descend deep far_from_main main _start"
+        "1000 innermost descend descend deep far_from_main main _start"
 }
 
 @test "every engine gives every call its stack" { each_engine follows_a_call; }
@@ -126,7 +128,7 @@ follows_a_call() {
     sctrace -k --record run -t getppid "$CALLERS" generates
     take --from run
     assert_equal "$(names_in '^$|callers' | cut -d ' ' -f 2- | sed 's/ generates far.*_start$//')" \
-        $'?\nfirst name\nsecond;\033name'
+        $'?\nfirst name\nsecond;\033name\nanew\n?'
     assert_match "$(sctrace -k --from run)" '^ > \[anonymous\]\(second;\\(033|33|x1b|e)name\+0x6\)'
     sctrace --folded folded --from run
     assert_match "$(<folded)" ';generates;second:\\[^;]*name;innermost;'

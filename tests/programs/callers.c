@@ -15,9 +15,11 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(clang-diagnostic-unknown-attributes): the tests are built with gcc. */
 #define APART __attribute__((noipa))
 /* Keeps the call before it from becoming a jump. */
 #define STAY() __asm__ volatile("")
@@ -117,6 +119,15 @@ APART static void deep(void)
     STAY();
 }
 
+/* The fast engine patches the site for the first call, and the second must stop there. */
+APART static void shares_site(void)
+{
+    for (int i = 0; i < 20000; i++)
+        syscall(SYS_getpid);
+    syscall(SYS_getppid);
+    STAY();
+}
+
 APART static void waits(void)
 {
     int release = release_open();
@@ -171,7 +182,8 @@ APART static void far_from_main(void (*function)(void))
 }
 
 #ifdef __x86_64__
-/* Generated code that keeps a frame pointer: first unnamed, then under two names in turn. */
+/* Generated code that keeps a frame pointer: unnamed, then under two names in turn, and then in a
+ * map that is written anew, and in one that seems to be an earlier process's. */
 APART static void generates(void)
 {
     static const unsigned char code[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
@@ -190,6 +202,13 @@ APART static void generates(void)
     dprintf(fd, "%lx 8 first name\n", (unsigned long)page);
     enter(innermost);
     dprintf(fd, "%lx 8 second;\033name\n", (unsigned long)page);
+    enter(innermost);
+    lseek(fd, 0, SEEK_SET);
+    dprintf(fd, "%lx 8 anew\n%100s\n", (unsigned long)page, "");
+    enter(innermost);
+    lseek(fd, 0, SEEK_SET);
+    dprintf(fd, "%lx 8 stale\n", (unsigned long)page);
+    futimens(fd, (struct timespec[2]){0});
     enter(innermost);
     unlink(path);
 }
@@ -240,9 +259,11 @@ int main(int count, char **arguments)
         const char *name;
         void (*run)(void);
     } ways[] = {
-        {"sorts", sorts},         {"signals", signals}, {"threads", threads},
-        {"asks_time", asks_time}, {"deep", deep},       {"waits", waits},
-        {"loads", loads},         {"smashes", smashes}, {"works", works},
+        {"sorts", sorts},         {"signals", signals},
+        {"threads", threads},     {"asks_time", asks_time},
+        {"deep", deep},           {"waits", waits},
+        {"loads", loads},         {"smashes", smashes},
+        {"works", works},         {"shares_site", shares_site},
 #ifdef __x86_64__
         {"generates", generates},
 #endif
@@ -257,3 +278,4 @@ int main(int count, char **arguments)
     }
     return 77;
 }
+/* NOLINTEND(clang-diagnostic-unknown-attributes) */

@@ -3,7 +3,7 @@
 #define NAME inner
 #endif
 
-__attribute__((noipa)) static void NAME(void (*function)(void))
+__attribute__((noinline, used)) static void NAME(void (*function)(void))
 {
     function();
     __asm__ volatile("");

@@ -5,6 +5,6 @@
 #include "os/code/symbols.h"
 
 /* The loader may have added the bias to the addresses in the image. */
-void exports_add(Elf *image, uint64_t bias, struct symbols *symbols);
+void exports_add(Elf *elf, uint64_t bias, struct symbols *symbols);
 
 #endif

@@ -1,5 +1,7 @@
 #include "os/code/jit_names.h"
 
+#include "base/array.h"
+#include "base/checksum.h"
 #include "base/clock.h"
 #include "base/hash.h"
 #include "os/code/mapped_file.h"
@@ -22,7 +24,9 @@ struct jit_names {
     uid_t owner;
     uint64_t born_ns; /* on the clock of files */
     ino_t inode;
-    off_t size; /* that has been read */
+    uint64_t written_ns;
+    off_t size;      /* that has been read */
+    uint32_t ending; /* a checksum of the last of that */
     struct buffer unfinished_line;
     struct buffer symbols; /* in the file's order; each owns its name */
     struct answer *answers;
@@ -111,11 +115,19 @@ static void read_lines(struct jit_names *names, int fd)
     }
 }
 
-static bool is_believed(const struct jit_names *names, const struct stat *file)
+static uint64_t written_time(const struct stat *file)
 {
-    return (file->st_uid == names->owner || file->st_uid == 0) &&
-           (uint64_t)file->st_mtim.tv_sec * SECOND + (uint64_t)file->st_mtim.tv_nsec >=
-               names->born_ns;
+    return (uint64_t)file->st_mtim.tv_sec * SECOND + (uint64_t)file->st_mtim.tv_nsec;
+}
+
+/* Java writes its map anew each time, over the old one. */
+static uint32_t sum_ending(const struct jit_names *names, int fd)
+{
+    char ending[1024];
+    off_t size = MIN(names->size, (off_t)sizeof ending);
+    ssize_t got = pread(fd, ending, (size_t)size, names->size - size);
+
+    return checksum(ending, (size_t)MAX(got, 0));
 }
 
 static void catch_up(struct jit_names *names, pid_t tid)
@@ -124,17 +136,20 @@ static void catch_up(struct jit_names *names, pid_t tid)
     struct stat file;
 
     if (stat(procfs_path(path, tid, names->entry), &file) != 0 ||
-        (file.st_ino == names->inode && file.st_size == names->size))
+        (file.st_ino == names->inode && file.st_size == names->size &&
+         written_time(&file) == names->written_ns))
         return;
     int fd = mapped_file_open_regular(path, &file);
 
     if (fd < 0)
         return;
-    if (file.st_ino != names->inode || file.st_size < names->size)
+    if (file.st_ino != names->inode || sum_ending(names, fd) != names->ending)
         forget(names);
     names->inode = file.st_ino;
-    if (is_believed(names, &file))
+    names->written_ns = written_time(&file);
+    if ((file.st_uid == names->owner || file.st_uid == 0) && names->written_ns >= names->born_ns)
         read_lines(names, fd);
+    names->ending = sum_ending(names, fd);
     close(fd);
 }
 
