@@ -102,8 +102,9 @@ split() {
 
 @test "truncated and corrupt libraries cost only their own frames" {
     need python3
-    build_library library.so inner
+    build_library library.so inner -ffile-prefix-map="$STAGE"=. -fdebug-prefix-map="$PWD"=.
     python3 "$SOURCE/tests/stacks/damage.py" library.so 200
-    take -k "$CALLERS" loads ./damaged*.so
+    # libelf leaks the sections of some damaged files.
+    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 take -k "$CALLERS" loads ./damaged*.so
     assert_equal "$(names_in callers | grep -c '^innermost')" 200
 }

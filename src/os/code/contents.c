@@ -1,5 +1,6 @@
 #include "os/code/contents.h"
 
+#include "base/array.h"
 #include "os/code/exports.h"
 #include "os/code/mapped_file.h"
 
@@ -55,12 +56,27 @@ static void read_symbols(struct contents *contents, const struct mapping *mappin
     contents->libc_start = full ? find_libc_start(symbols_list(symbols)) : 0;
 }
 
-static bool has_section(Elf *elf, const char *name)
+static Elf_Scn *find_section(Elf *elf, const char *name)
 {
     SCOPED_BUFFER compressed = {0};
 
     buffer_add_format(&compressed, ".z%s", name + 1);
-    return debug_file_section(elf, name) || debug_file_section(elf, buffer_text(&compressed));
+    return debug_file_section(elf, name) ?: debug_file_section(elf, buffer_text(&compressed));
+}
+
+/* libdw would read past the end of a string that has none. */
+static Dwarf *begin_dwarf(Elf *elf)
+{
+    static const char *const tables[] = {".debug_str", ".debug_line_str"};
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+
+    for (size_t i = 0; dwarf && i < ARRAY_LENGTH(tables); i++) {
+        Elf_Data *data = elf_getdata(find_section(elf, tables[i]), NULL);
+
+        if (data && data->d_buf && data->d_size)
+            ((char *)data->d_buf)[data->d_size - 1] = '\0';
+    }
+    return dwarf;
 }
 
 /* All of it is read and expanded at once, so it is left alone unless it has something for us. */
@@ -68,16 +84,16 @@ static void read_dwarf(struct contents *contents, pid_t tid, bool with_lines)
 {
     Elf *elf = contents->debug_file.elf ?: contents->elf;
 
-    if (!(with_lines && has_section(elf, ".debug_line")) &&
-        (contents->go_table || !has_section(elf, ".debug_frame")))
+    if (!(with_lines && find_section(elf, ".debug_line")) &&
+        (contents->go_table || !find_section(elf, ".debug_frame")))
         return;
-    contents->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    contents->dwarf = begin_dwarf(elf);
     if (!contents->dwarf || !with_lines)
         return;
     bool whole = debug_file_open_shared(contents->dwarf, tid, &contents->shared_file);
 
     if (contents->shared_file.elf) {
-        contents->shared_dwarf = dwarf_begin_elf(contents->shared_file.elf, DWARF_C_READ, NULL);
+        contents->shared_dwarf = begin_dwarf(contents->shared_file.elf);
         dwarf_setalt(contents->dwarf, contents->shared_dwarf);
         whole = contents->shared_dwarf != NULL;
     }
@@ -105,7 +121,7 @@ bool contents_read(struct contents *contents, int fd, pid_t tid, const struct ma
     for (int i = 0; gelf_getphdr(contents->elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD)
             buffer_add(&contents->segments, &segment, sizeof segment);
-    if (!has_section(contents->elf, ".debug_info"))
+    if (!find_section(contents->elf, ".debug_info"))
         contents->debug_file = debug_file_open(contents->elf, tid, mapping->path);
     contents->go_table = go_table_read(contents->elf);
     contents->unwind_table = dwarf_getcfi_elf(contents->elf);
