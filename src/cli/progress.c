@@ -25,6 +25,8 @@ static bool prints_meanwhile(const struct options *options)
     int fd = options->replay_path ? STDOUT_FILENO : STDERR_FILENO;
     bool streams = options_have_listing(options) || options->interval_ns;
 
+    if (options->views.top)
+        return true;
     /* A command or a pipe may lead to the terminal too, as a pager does. */
     if (options->output_path)
         return streams && (destination_is_command(options->output_path) ||
