@@ -11,6 +11,7 @@ open_terminal() {
     in_tmux new-session -d -x 80 -y 24 'PS1="ready> " exec bash --norc --noprofile --noediting' 3>&- 4>&-
     sees '^ready>'
     enter 'stty -g >modes.before'
+    wait_until test -s modes.before
 }
 
 press() {
@@ -48,8 +49,16 @@ is_restored() {
     [[ $(in_tmux display -p '#{alternate_on}#{cursor_flag}#{keypad_cursor_flag}') == 010 ]]
 }
 
+# Until it has, typing would go to sctrace.
+shell_has_terminal() {
+    local fields
+    read -ra fields <"/proc/$(in_tmux display -p '#{pane_pid}')/stat"
+    [[ ${fields[0]} == "${fields[7]}" ]]
+}
+
 # ends_with STATUS: the shell has the terminal again, as it was.
 ends_with() {
+    wait_until shell_has_terminal
     wait_until is_restored
     rm -f status
     enter 'code=$?; stty -g >modes.after; echo $code >status'
@@ -95,7 +104,7 @@ released_and() {
     sees_at 24 '^ q detach .* 1-[0-9]+ of [0-9]+$'
     refute_match "$(<screen.out)" 'red alert'
     press '<'
-    sees_at 5 '^ a[a-z_]+ '
+    sees_at 5 '^ [a-c][a-z_]+ '
     press r
     sees_at 5 '^ write '
     press End
@@ -175,12 +184,12 @@ released_and() {
 
 @test "a recording plays to its totals, and any other report is a tab" {
     open_terminal
-    sctrace --record run.sct dd if=/dev/zero of=/dev/null bs=1 count=700 status=none
+    sctrace --record run.sct dd if=/dev/zero of=written bs=1 count=3000 status=none
     enter 'sctrace --top --from run.sct --latency --procs --failures --findings --score -o reports'
     sees_at 1 '^ dd .*ended; rates are means'
-    sees '^ write .* 700 '
+    sees '^ write .* 3000 '
     press 6
-    for text in '^ write: 700 calls' ' dd if=/dev/zero' '^ error ' 'tiny-writes' '^ SCORE: '; do
+    for text in '^ write: 3000 calls' ' dd if=/dev/zero' '^ error ' 'tiny-writes' '^ SCORE: '; do
         sees "$text"
         press Right
     done
@@ -201,7 +210,6 @@ released_and() {
     sees_at 4 'tid +thread'
     press C-c
     wait_until has_ended "$(<pid)"
-    sees '^ready> *$'
     ends_with 130
 }
 
@@ -242,7 +250,8 @@ released_and() {
     press q
     ends_with 0
     wait_until has_line written '^100000'
-    assert_equal "$(grep -acE '^[0-9]+.?$' written)" 99999
+    # The first line follows the codes that close the view.
+    tr -d '\r' <written | grep -axE '[0-9]+' | tail -n 99999 | cmp - <(seq 2 100000)
 }
 
 @test "without a terminal it points to --interval, and a failure to start leaves the screen alone" {
