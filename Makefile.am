@@ -24,5 +24,6 @@ include src/report/local.am
 include src/ui/local.am
 include src/cli/local.am
 include completions/local.am
+include contrib/static.am
 include contrib/local.am
 include tests/local.am

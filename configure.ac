@@ -60,6 +60,11 @@ AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is required (Debian: uthas
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([timer_create], [rt])
 
+# What the libraries need in turn, which only `make sctrace-static` has to name.
+STATIC_LIBS=`$PKG_CONFIG --static --libs libdw libelf libseccomp`
+AS_IF([test "$ac_cv_header_perfmon_pfmlib_h" = yes], [STATIC_LIBS="-lpfm $STATIC_LIBS"])
+AC_SUBST([STATIC_LIBS])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
   [have_cmocka=no; AC_MSG_NOTICE([cmocka is missing: make check leaves out the unit tests])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

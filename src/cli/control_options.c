@@ -1,9 +1,9 @@
 /* The options that say how a command starts, and when tracing lets go of a process. */
 #include "cli/option.h"
 
-#include <grp.h>
+#include "cli/users.h"
+
 #include <limits.h>
-#include <pwd.h>
 #include <signal.h>
 #include <strings.h>
 #include <unistd.h>
@@ -30,23 +30,6 @@ static bool read_ids(struct command_setup *setup, const char *value, struct erro
     return true;
 }
 
-static bool look_up_user(struct command_setup *setup, const char *name, struct error *error)
-{
-    const struct passwd *entry = getpwnam(name);
-    int count = NGROUPS_MAX;
-
-    if (!entry)
-        return error_set(error, "there is no user '%s'", name);
-    setup->user = entry->pw_uid;
-    setup->group = entry->pw_gid;
-    gid_t *groups = (void *)buffer_reserve(&setup->groups, NGROUPS_MAX * sizeof *groups);
-
-    if (getgrouplist(name, setup->group, groups, &count) < 0)
-        return error_set(error, "'%s' is in too many groups", name);
-    setup->groups.size = (size_t)count * sizeof *groups;
-    return true;
-}
-
 static bool set_user(struct options *options, const char *value, struct error *error)
 {
     struct command_setup *setup = &options->live.setup;
@@ -54,7 +37,7 @@ static bool set_user(struct options *options, const char *value, struct error *e
     setup->changes_user = true;
     setup->groups.size = 0;
     return (strchr(value, ':') ? read_ids(setup, value, error)
-                               : look_up_user(setup, value, error)) &&
+                               : users_look_up(value, setup, error)) &&
            (geteuid() == 0 || error_set(error, "only root can run a command as another user"));
 }
 
