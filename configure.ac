@@ -41,9 +41,7 @@ AS_IF([test "$host_cpu" = x86_64],
 # libpfm4 is loaded only when it is needed, except by a static program, which cannot do that.
 AC_CHECK_HEADER([perfmon/pfmlib.h],
   [AC_DEFINE([HAVE_LIBPFM], [1], [For the names of the CPU's own events.])
-   AS_CASE([" $LDFLAGS "],
-     [*" -static"*], [AC_DEFINE([LIBPFM_IS_LINKED], [1], [Not loaded.]) LIBS="-lpfm $LIBS"],
-     [AC_SEARCH_LIBS([dlopen], [dl])])],
+   AC_SEARCH_LIBS([dlopen], [dl])],
   [AC_MSG_WARN([libpfm4 is missing (Debian: libpfm4-dev): only generic events will have names])])
 PKG_CHECK_MODULES([NCURSES], [ncursesw],
   [AC_DEFINE([HAVE_NCURSESW], [1], [For the live view.])
