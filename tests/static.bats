@@ -63,13 +63,13 @@ counts() {
     assert_equal "$(jq -c '.rows | map([.symbol, .calls])' root/trace)" '[["main",1]]'
 }
 
-@test "it reads counters, and knows the CPU's events without loading a library" {
+@test "it reads counters and takes samples, and knows the CPU's events without loading a library" {
     run -125 bare --counters no-such-event /traffic short
     refute_match "$output" 'not installed'
     sctrace --counters page-faults true 2>/dev/null || skip "perf_event_open is not allowed here"
-    run bare --counters page-faults --json -o trace /traffic short
+    run bare --profile --counters page-faults --json -o trace /traffic short
     [[ $output != *perf_event_paranoid* ]] || skip "perf_event_open is not allowed for a user here"
-    assert_equal "$status $(jq -r .type root/trace | sort | xargs)" "0 counters"
+    assert_equal "$status $(jq -r .type root/trace | sort | xargs)" "0 counters profile"
     jq -e -s 'map(select(.type == "counters"))[0].rows[0].value > 0' root/trace
 }
 
