@@ -6,13 +6,15 @@
 
 #include <stdbool.h>
 
-/* HOST_PATCHES_CODE: the fast engine and breakpoints exist.
+/* ABI_NARROW: that of its 32-bit programs, or ABI_COUNT if we do not decode them.
+ * HOST_PATCHES_CODE: the fast engine and breakpoints exist.
  * HOST_FORGETS_CALL: by a signal's stop, the kernel no longer says that the thread was in a call.
  * HOST_RESULT_IN_ARGUMENT: a call's result takes the place of its first argument.
  * STACK_RED_ZONE: what lies less far below the stack pointer may be in use. */
 #if defined(__x86_64__)
 #define HOST_NAME "x86-64"
 #define ABI_NATIVE ABI_X86_64
+#define ABI_NARROW ABI_I386
 #define HOST_PATCHES_CODE true
 #define HOST_FORGETS_CALL false
 #define HOST_RESULT_IN_ARGUMENT false
@@ -20,6 +22,7 @@ enum { STACK_RED_ZONE = 128 };
 #elif defined(__aarch64__)
 #define HOST_NAME "aarch64"
 #define ABI_NATIVE ABI_AARCH64
+#define ABI_NARROW ABI_COUNT
 #define HOST_PATCHES_CODE false
 #define HOST_FORGETS_CALL true
 #define HOST_RESULT_IN_ARGUMENT true
@@ -31,7 +34,7 @@ enum { FOREIGN_CALL_BIT = 0x20000000 };
 
 static inline bool host_runs(enum abi abi)
 {
-    return abi == ABI_NATIVE || (abi == ABI_I386 && ABI_NATIVE == ABI_X86_64);
+    return abi == ABI_NATIVE || abi == ABI_NARROW;
 }
 
 /* The processor's own count of time. */

@@ -4,15 +4,12 @@
 #include "arch/instruction.h"
 #include "arch/patch.h"
 #include "arch/step.h"
-#include "stub/image.h"
 
 #include <stdlib.h>
 
 const char *const step_obstacle = "breakpoints exist only for x86-64, and this is " HOST_NAME;
 const bool instruction_has_decoder = false;
 const uint8_t patch_call_instruction[SITE_SIZE];
-const uint8_t stub_image[sizeof(struct stub_labels)];
-const uint32_t stub_image_size;
 
 static void unreached(void)
 {
