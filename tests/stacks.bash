@@ -1,5 +1,5 @@
 # What the tests of stacks share.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # The tests read CALLERS.
 
 CALLERS=$PROGRAMS/callers
 

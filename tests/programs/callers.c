@@ -68,7 +68,7 @@ APART static void handler(int number)
 /* The fault is at its first instruction, so the byte before that is another function's. */
 APART static void faults(volatile int *nowhere)
 {
-    *nowhere = 0;
+    *nowhere = 0; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
 APART static void signals(void)
