@@ -158,7 +158,7 @@ follows_a_call() {
 @test "a smashed stack is short, and harms nobody" {
     take "$CALLERS" smashes
     assert_equal "$(names_in callers | head -n 1)" "innermost smashes BROKEN"
-    assert_equal "$(names_in callers | grep -c '^innermost smashes ')" 300
+    assert_equal "$(names_in callers | grep -c '^innermost smashes')" 300
 }
 
 @test "a replay needs no binaries, and says what it lacks" {
