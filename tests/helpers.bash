@@ -81,6 +81,10 @@ need_attach() {
     [[ ! -r $scope || $(<$scope) == 0 ]] || skip "Yama forbids attaching (ptrace_scope is not 0)"
 }
 
+is_sanitized() {
+    grep -q __asan_default_options "$STAGE/bin/sctrace"
+}
+
 # Conditions
 
 # wait_until COMMAND...: retries until the command succeeds.
