@@ -112,6 +112,15 @@ row() {
     run -123 sctrace --compare a b --fail-over 10%
 }
 
+@test "profiles are compared by share" {
+    sctrace --profile -o profile --record a bash -c 'for ((i = 0; i < 50000; i++)); do :; done'
+    sctrace --profile -o profile --record b jq -n 'reduce range(1000000) as $i (0; . + $i)'
+    sctrace --compare a b --json | jq '.rows | map(select(.section == "profile"))' >shares
+    jq -e '[(map(.before_percent) | add), (map(.after_percent) | add) | round] == [100, 100]' shares
+    jq -e 'map(.status) | index("new") and index("vanished")' shares
+    assert_match "$(sctrace --compare a b)" '^Shares of the profile$'
+}
+
 @test "names are escaped" {
     sctrace --record a true
     sctrace --record b sh -c 'printf %200s >"$0"' $'\e[31m\xff'

@@ -74,6 +74,14 @@ writes() {
     sort merged | diff expected -
 }
 
+@test "so does each signal" {
+    writes r.1 5 -k
+    sctrace -k --record r.2 sh -c 'trap : USR1; kill -USR1 $$'
+    sctrace --from r.2 -k -f -t none >alone
+    assert_match "$(grep -A 1 SIGUSR1 alone)" '^ > '
+    sctrace --from r.1 r.2 -k -f -t none | sed -n '/SIGUSR1/,$p' | diff alone -
+}
+
 @test "there may be more files than the soft limit of descriptors" {
     writes run 1
     for copy in {1..100}; do ln run "r.$copy"; done

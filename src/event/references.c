@@ -22,6 +22,8 @@ static const struct {
 /* Besides the frames of a stack. */
 static const struct place ids_in_events[] = {
     {EVENT_SAMPLE, offsetof(struct event_sample, stack), DEFINED_STACK},
+    {EVENT_SIGNAL, sizeof(struct event_signal) + offsetof(struct chunk_stack, stack),
+     DEFINED_STACK},
     {EVENT_WAIT, offsetof(struct event_wait, stack), DEFINED_STACK},
     {EVENT_FUNCTION, offsetof(struct event_function, frame), DEFINED_FRAME},
     {EVENT_PROBE, offsetof(struct event_probe, frame), DEFINED_FRAME},
@@ -52,6 +54,7 @@ static const struct {
     size_t count;
 } accruals[] = {
     {EVENT_CPU, offsetof(struct event_cpu, user_ticks), 2},
+    {EVENT_FAMILY_CPU, offsetof(struct event_cpu, user_ticks), 2},
     {EVENT_CPU_TIME, offsetof(struct event_cpu_time, used_ns), 1},
     {EVENT_SCHEDULE, offsetof(struct event_schedule, running_ns), 4},
     {EVENT_READING, offsetof(struct event_reading, count), 3},

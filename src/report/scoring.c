@@ -65,7 +65,7 @@ void scoring_observe(struct scoring *scoring, const struct observation *observat
         add_call(scoring, EVENT_AS(event_call, event), observation->row);
     } else if (event->kind == EVENT_SIGNAL) {
         polling_add_signal(&scoring->polling, EVENT_AS(event_signal, event));
-    } else if (event->kind == EVENT_CPU) {
+    } else if (event->kind == EVENT_CPU || event->kind == EVENT_FAMILY_CPU) {
         scoring->counts[SCORE_USER_TICKS] += EVENT_AS(event_cpu, event)->user_ticks;
         scoring->counts[SCORE_KERNEL_TICKS] += EVENT_AS(event_cpu, event)->kernel_ticks;
     }
