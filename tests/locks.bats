@@ -57,6 +57,14 @@ launch_hot() {
 ["table+0x98","semaphore",1,0,"kinds_scene"]'
 }
 
+@test "musl's idle workers are not taken for contention" {
+    need musl-gcc
+    musl-gcc -O2 -static -I"$STAGE/source/tests" -o contend "$STAGE/source/tests/programs/contend.c"
+    sctrace --locks --json -o trace ./contend hot
+    assert_equal "$(ask '.rows[0] | [.lock, .waits]')" '["hot_lock",12]'
+    assert_equal "$(ask '[.idle[] | select(.kind == "condition").waits] | add')" 6
+}
+
 @test "a recording made without --locks still tells the kinds, and says what it lacks" {
     sctrace --record run.sct "$PROGRAMS/contend" hot
     sctrace --locks --json -o trace --from run.sct

@@ -99,14 +99,29 @@ static enum lock_kind kind_by_layout(const struct event_call *call, struct evide
     return by_bitset && value == 0 ? LOCK_CONDITION : LOCK_OTHER_FUTEX;
 }
 
+/* No mutex of musl waits for a 2, but its joins do, and its conditions, on the waiter's stack. */
+static enum lock_kind correct_for_musl(const struct event_call *call, const struct stack *stack)
+{
+    enum { WAITER_DISTANCE = 512 };
+    const struct frame *top = stack && stack->depth ? stack->frames[0] : NULL;
+
+    if (call->abi != ABI_I386 && call->args[0] % 8 && call->args[0] - call->stack < WAITER_DISTANCE)
+        return LOCK_CONDITION;
+    if (top && (strstr(top->object, "-musl") || strcmp(top->symbol, "__syscall_cp_c") == 0))
+        return LOCK_OTHER_FUTEX;
+    return LOCK_MUTEX;
+}
+
 static void explain_wait(struct locking *locking, const struct event_call *call,
                          struct evidence *evidence, const struct stack *stack, bool by_bitset)
 {
     enum lock_kind laid_out = kind_by_layout(call, evidence, by_bitset, locking->shared);
     enum lock_kind named = kind_by_frames(stack);
-    /* A condition's waiter takes its mutex again. musl's own word is never aligned so. */
-    bool relocks = named == LOCK_CONDITION && laid_out == LOCK_MUTEX && !by_bitset &&
-                   (call->abi == ABI_I386 || locking->word % 8 == 0);
+
+    if (laid_out == LOCK_MUTEX && !by_bitset && (uint32_t)call->args[2] == CONTENDED)
+        laid_out = correct_for_musl(call, stack);
+    /* A condition's waiter takes its mutex again. */
+    bool relocks = named == LOCK_CONDITION && laid_out == LOCK_MUTEX && !by_bitset;
 
     locking->action = LOCK_AWAITED;
     locking->kind = named == LOCK_OTHER_FUTEX || relocks ? laid_out : named;

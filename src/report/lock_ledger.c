@@ -92,7 +92,7 @@ static struct lock *find_lock(struct lock_ledger *ledger, const struct observati
     } else if (locking->kind == LOCK_JOIN) {
         buffer_add_text(&key, "a thread");
         identity[0] = observation->task->process->serial;
-        identity[1] = caller ? caller->id : 0;
+        identity[1] = caller ? caller->offset - caller->symbol_offset : 0;
     } else {
         add_name(&key, locking, stacks_find_frame(&observation->model->stacks, chunk->frame));
     }
