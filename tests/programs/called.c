@@ -186,17 +186,17 @@ static void in_a_library(void)
     }
 }
 
-__attribute__((noipa)) static void nest_jumper(void)
+__attribute__((noinline, used)) static void nest_jumper(void)
 {
     siglongjmp(escape, 1);
 }
 
-__attribute__((noipa)) static long nest_inner(long value)
+__attribute__((noinline, used)) static long nest_inner(long value)
 {
     return getppid() ? value + 1 : value;
 }
 
-__attribute__((noipa)) static long nest_outer(long value)
+__attribute__((noinline, used)) static long nest_outer(long value)
 {
     if (!sigsetjmp(escape, 0))
         nest_jumper();

@@ -25,7 +25,7 @@ static long now(void)
 }
 
 /* Adds the least and the most that the hold can have lasted. */
-__attribute__((noipa)) static void rebuild(long *least, long *most)
+__attribute__((noinline, used)) static void rebuild(long *least, long *most)
 {
     *most -= now();
     pthread_mutex_lock(&slow_lock);

@@ -13,7 +13,7 @@ static atomic_long visits;
 static atomic_long traps;
 static atomic_bool done;
 
-__attribute__((noipa)) static void visit(void)
+__attribute__((noinline, used)) static void visit(void)
 {
     visits++;
 }

@@ -2,7 +2,7 @@
 
 #include "source/breakpoints/holds.h"
 #include "source/breakpoints/image.h"
-#include "source/breakpoints/loader.h"
+#include "source/breakpoints/planting.h"
 #include "source/live/emit.h"
 
 /* Goroutines leave a thread without returning, so only the latest of their entries are kept. */
@@ -69,7 +69,7 @@ static void leave(struct trace *trace, struct stepper *stepper, const struct reg
     stepper->activations.size -= sizeof left;
     if (left.resolves) {
         if (registers)
-            loader_bind(trace, stepper->image, left.probe, result);
+            planting_bind(trace, stepper->image, left.probe, result);
         return;
     }
     if (left.lock && registers)

@@ -168,7 +168,7 @@ bool breakpoints_let_go(struct tracee *tracee)
     return true;
 }
 
-static char state_of(const struct tracee *tracee)
+static int state_of(const struct tracee *tracee)
 {
     struct procfs_status status;
 
@@ -197,7 +197,7 @@ bool breakpoints_unsettled(const struct trace *trace, bool surely)
 {
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (!tracee->process || (tracee->stepper && tracee->stepper->is_unchecked)) {
-            char state = state_of(tracee);
+            int state = state_of(tracee);
 
             if (state == 'R' || state == 't' || (!surely && state != 'Z' && state != 'X'))
                 return true;

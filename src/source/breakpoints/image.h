@@ -32,4 +32,14 @@ void image_lift_copies(const struct image *image, int memory);
 /* Forgets the text and its breakpoints, once it has been unmapped. */
 void image_drop_text(struct image *image, size_t index);
 
+static inline size_t image_count_texts(const struct image *image)
+{
+    return image->texts.size / sizeof(struct text);
+}
+
+static inline const struct text *image_text_at(const struct image *image, size_t index)
+{
+    return (const struct text *)(void *)image->texts.data + index;
+}
+
 #endif

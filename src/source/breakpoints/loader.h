@@ -8,8 +8,5 @@
 void loader_begin(struct trace *trace, struct stepper *stepper, bool after_exec);
 /* The loader is about to change its list of objects, or has done so. */
 void loader_at_hook(struct trace *trace, struct stepper *stepper);
-/* An IFUNC has chosen the code at this address. */
-void loader_bind(struct trace *trace, struct image *image, struct func_probe *probe,
-                 uint64_t address);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum glob_state { GLOB_HAS_OBJECT = 1 << 0, GLOB_HAS_FUNCTION = 1 << 1 };
 
-enum { LARGEST_FUNCTION = 256 << 10 };
+enum { LARGEST_FUNCTION = 256 << 10, WINDOW_SIZE = 2 * LARGEST_FUNCTION };
 
 static bool match_set(const struct function_set *set, uint8_t *states, const char *path,
                       const char *name, const char *raw_name)
@@ -129,7 +129,7 @@ static void find_watched_calls(struct breakpoints *breakpoints, struct plan *pla
                                       SYS_clone3};
     SCOPED_BUFFER functions = {0};
     SCOPED_BUFFER room = {0};
-    uint8_t *bytes = (uint8_t *)buffer_reserve(&room, 2 * LARGEST_FUNCTION);
+    uint8_t *bytes = (uint8_t *)buffer_reserve(&room, WINDOW_SIZE);
     struct code window = {bytes, 0, 0};
 
     functions_in_range(&breakpoints->functions, tid, mapping,
@@ -139,7 +139,7 @@ static void find_watched_calls(struct breakpoints *breakpoints, struct plan *pla
             continue;
         if (range->end > window.address + window.size) {
             window.address = range->start;
-            window.size = image_read_code(image, range->start, bytes, 2 * LARGEST_FUNCTION);
+            window.size = image_read_code(image, range->start, bytes, WINDOW_SIZE);
         }
         if (range->start < window.address || range->end > window.address + window.size)
             continue;

@@ -51,7 +51,7 @@ static void clean_stranger(const struct trace *trace, pid_t tid)
     int memory = image_open_memory(tid);
 
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee->stepper && tracee->tid == tracee->process->pid)
+        if (tracee->stepper && tracee->process && tracee->tid == tracee->process->pid)
             image_lift_copies(tracee->stepper->image, memory);
     }
     close(memory);
