@@ -302,7 +302,8 @@ check_holds() {
 
 @test "programs that try hard to notice a tracer behave as they do untraced" {
     for case in cancel_blocked_read clone_untraced_child exec_from_thread \
-        non_dumpable own_seccomp_allowlist signal_state_unchanged siglongjmp_from_read tiny_stack; do
+        ignored_signal_epoll_wait non_dumpable own_seccomp_allowlist signal_state_unchanged \
+        siglongjmp_from_read tiny_stack; do
         sctrace --funcs '*:getppid,*:read,*:syscall,*:main' -o trace "$CASES/$case" 2>err ||
             fail "$case gave $?: $(<err)"
     done

@@ -13,6 +13,9 @@ bool breakpoints_prepare(struct trace *trace, struct error *error);
 
 /* In the tracing thread: from now on, its crash takes the breakpoints out. */
 void breakpoints_guard(struct trace *trace);
+/* Reads the objects of a process, which is slow and so is best done before seizing it. Returns how
+ * many of their functions are chosen. */
+size_t breakpoints_study(struct trace *trace, pid_t tid);
 /* With processes seized and not yet disturbed: whether the globs suit them. */
 bool breakpoints_check_seized(struct trace *trace, struct error *error);
 /* Why a launched command was ended before it began, or null. */

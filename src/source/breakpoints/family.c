@@ -175,6 +175,21 @@ static int state_of(const struct tracee *tracee)
     return procfs_status(tracee->tid, &status) ? status.state : 'X';
 }
 
+/* Nothing sleeps or makes a call between a breakpoint and its stop, and waking a thread that does
+ * may disturb it. But a call may be making a child that has the breakpoints. */
+static bool needs_checking(const struct tracee *tracee)
+{
+    const struct pending_call *call = &tracee->call;
+
+    if (call->state == IN_INTERRUPTED_CALL)
+        return !tracee->job_stopped;
+    if (tracee->process->owes_trap_action)
+        return true;
+    if (call->state == IN_CALL && !(call->row && call->row->classes & CLASS_PROCESS))
+        return false;
+    return state_of(tracee) != 'S';
+}
+
 void breakpoints_lift(struct trace *trace)
 {
     if (trace->breakpoints->is_lifted)
@@ -184,11 +199,14 @@ void breakpoints_lift(struct trace *trace)
         if (tracee->stepper)
             image_retire(tracee->stepper->image);
     }
-    /* Nothing sleeps between a breakpoint and its stop, and waking a sleeper may disturb it. */
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (!tracee->stepper || (!tracee->process->owes_trap_action && state_of(tracee) == 'S'))
+        if (!tracee->stepper || !needs_checking(tracee))
             continue;
         tracee->stepper->is_unchecked = true;
+        if (tracee->call.state == IN_INTERRUPTED_CALL)
+            continue; /* it is on its way to a stop */
+        /* If it is at the entry of a call, that must be put off, or we would cut it short. */
+        tracee->awaits_last_stop |= tracee->stops_at_calls && tracee->call.state == OUTSIDE_CALL;
         ptrace_interrupt(tracee->tid);
     }
 }

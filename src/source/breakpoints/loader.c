@@ -5,6 +5,7 @@
 #include "source/breakpoints/planting.h"
 #include "source/breakpoints/sigtrap.h"
 #include "source/live/emit.h"
+#include "source/live/steer.h"
 
 #include <link.h>
 
@@ -100,6 +101,34 @@ static void scan(struct trace *trace, struct stepper *stepper, enum occasion occ
         planting_read_bindings(trace, image, first_new, tid, &maps);
 }
 
+static bool is_on_its_way(const struct tracee *tracee)
+{
+    struct procfs_status status;
+
+    return tracee->awaits_first_stop && procfs_status(tracee->tid, &status) &&
+           status.state != 't' && status.state != 'Z';
+}
+
+/* A child that was made just before we attached is not traced, and may be running in this very
+ * memory. Its parent does not stop until that is over. */
+static bool may_share_with_stranger(const struct trace *trace, const struct tracee *tracee)
+{
+    FOR_EACH_TRACEE (other, &trace->tracees) {
+        bool late;
+
+        while ((late = is_on_its_way(other)) && steer_pause(trace->origin + STEER_PATIENCE))
+            continue;
+        const struct call_row *row =
+            late && other->process == tracee->process
+                ? call_by_number(ABI_NATIVE, sleeper_call_number(other->tid))
+                : NULL;
+
+        if (row && row->classes & CLASS_PROCESS)
+            return true;
+    }
+    return false;
+}
+
 static const char *find_obstacle(const struct image *image, pid_t tid)
 {
     struct registers registers;
@@ -116,6 +145,8 @@ void loader_begin(struct trace *trace, struct stepper *stepper, bool after_exec)
     struct image *image = stepper->image;
     const char *obstacle = find_obstacle(image, stepper->tracee->tid);
 
+    if (!after_exec && may_share_with_stranger(trace, stepper->tracee))
+        obstacle = "it is waiting for a child of vfork";
     image->is_scanned = true;
     image->is_retired = obstacle;
     if (!obstacle) {
@@ -140,6 +171,20 @@ void loader_at_hook(struct trace *trace, struct stepper *stepper)
         scan(trace, stepper, AT_HOOK);
 }
 
+size_t breakpoints_study(struct trace *trace, pid_t tid)
+{
+    struct image *image = image_create(tid);
+    SCOPED_MAPS maps = {0};
+
+    if (maps_read(tid, &maps))
+        add_texts(trace, image, tid, &maps);
+    size_t chosen = count_chosen(image);
+
+    image->users = 1;
+    image_release(image);
+    return chosen;
+}
+
 bool breakpoints_check_seized(struct trace *trace, struct error *error)
 {
     size_t most = 0;
@@ -147,16 +192,10 @@ bool breakpoints_check_seized(struct trace *trace, struct error *error)
 
     trace->breakpoints->is_judged = true;
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        SCOPED_MAPS maps = {0};
+        size_t chosen =
+            tracee->process->serial == tracee->serial ? breakpoints_study(trace, tracee->tid) : 0;
 
-        if (tracee->process->serial != tracee->serial || !maps_read(tracee->tid, &maps))
-            continue;
-        struct image *image = image_create(tracee->tid);
-
-        image->users = 1;
-        add_texts(trace, image, tracee->tid, &maps);
-        most = MAX(most, count_chosen(image));
-        image_release(image);
+        most = MAX(most, chosen);
     }
     procfs_name(trace->tracees.by_tid->tid, name);
     return plan_judge_globs(trace, most, name, error);

@@ -2,14 +2,12 @@
 
 #include "source/breakpoints/holds.h"
 #include "source/breakpoints/image.h"
+#include "source/breakpoints/watch.h"
 
 #include <link.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum glob_state { GLOB_HAS_OBJECT = 1 << 0, GLOB_HAS_FUNCTION = 1 << 1 };
-
-enum { LARGEST_FUNCTION = 256 << 10, WINDOW_SIZE = 2 * LARGEST_FUNCTION };
 
 static bool match_set(const struct function_set *set, uint8_t *states, const char *path,
                       const char *name, const char *raw_name)
@@ -121,35 +119,6 @@ static void read_symbols(const struct trace *trace, struct plan *plan, struct sy
     add_indirect_names(plan, symbols);
 }
 
-/* With prctl a process can close its children's memory to us, and with clone it can hide them. */
-static void find_watched_calls(struct breakpoints *breakpoints, struct plan *plan,
-                               const struct image *image, pid_t tid, const struct mapping *mapping)
-{
-    static const int32_t numbers[] = {SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_prctl, SYS_clone,
-                                      SYS_clone3};
-    SCOPED_BUFFER functions = {0};
-    SCOPED_BUFFER room = {0};
-    uint8_t *bytes = (uint8_t *)buffer_reserve(&room, WINDOW_SIZE);
-    struct code window = {bytes, 0, 0};
-
-    functions_in_range(&breakpoints->functions, tid, mapping,
-                       (struct code_range){mapping->start, mapping->end}, &functions);
-    FOR_EACH_IN (const struct code_range, range, &functions) {
-        if (range->end - range->start > LARGEST_FUNCTION)
-            continue;
-        if (range->end > window.address + window.size) {
-            window.address = range->start;
-            window.size = image_read_code(image, range->start, bytes, WINDOW_SIZE);
-        }
-        if (range->start < window.address || range->end > window.address + window.size)
-            continue;
-        struct code function = {bytes + (range->start - window.address), range->start,
-                                range->end - range->start};
-
-        step_find_calls_numbered(&function, numbers, ARRAY_LENGTH(numbers), &plan->watched_calls);
-    }
-}
-
 static size_t measure_tail(const struct object *object, uint64_t end)
 {
     size_t size = 0;
@@ -187,7 +156,7 @@ const struct plan *plan_find(struct trace *trace, const struct image *image, pid
         plan->tail_end = mapping->end - *bias;
         plan->tail_size = measure_tail(object, mapping->end - *bias);
         read_symbols(trace, plan, symbols_list(object_symbols(object)));
-        find_watched_calls(breakpoints, plan, image, tid, mapping);
+        watch_find_sites(&breakpoints->functions, image, tid, mapping, &plan->watched_calls);
         FOR_EACH_IN (uint64_t, site, &plan->watched_calls)
             *site -= *bias;
     }

@@ -6,11 +6,10 @@
 #include "source/breakpoints/loader.h"
 #include "source/breakpoints/sigtrap.h"
 #include "source/breakpoints/slot.h"
+#include "source/breakpoints/watch.h"
 #include "source/live/emit.h"
 #include "source/live/halt.h"
 
-#include <sched.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 static struct place place_of(const struct registers *registers)
@@ -42,21 +41,6 @@ static bool is_hit(struct stepper *stepper, const struct breakpoint *breakpoint,
     return true;
 }
 
-static bool closes_memory(const struct event_call *call)
-{
-    return call->abi == ABI_NATIVE && call->number == SYS_prctl &&
-           (int)call->args[0] == PR_SET_DUMPABLE && !call->args[1];
-}
-
-static bool must_watch(const struct image *image, const struct event_call *call)
-{
-    uint64_t flags = call->number == SYS_clone ? call->args[0] : 0;
-
-    if (call->number == SYS_clone3)
-        image_read(image, call->args[0], &flags, sizeof flags);
-    return sigtrap_concerns_call(call) || closes_memory(call) || flags & CLONE_UNTRACED;
-}
-
 static void give_up(struct trace *trace, struct image *image, struct breakpoint *breakpoint)
 {
     image_lift(image, breakpoint);
@@ -86,7 +70,9 @@ static void pass(struct trace *trace, struct stepper *stepper, struct breakpoint
         struct event_call call;
 
         step_foresee_call(&hit.displaced, &before, &call);
-        stepper->watches_call |= must_watch(stepper->image, &call);
+        /* A later tracer may reuse a slot in a text, so no thread must go to sleep in one. */
+        stepper->watches_call |=
+            watch_is_needed(stepper->image, &call) || image_find_text(stepper->image, hit.slot);
     }
 }
 
@@ -151,6 +137,15 @@ static int at_signal(struct trace *trace, struct stepper *stepper, int signal)
                : serve_signal(trace, stepper, signal, &registers);
 }
 
+static void leave_slot(const struct stepper *stepper)
+{
+    struct registers registers;
+
+    if (registers_get(stepper->tracee->tid, &registers) &&
+        slot_leave(stepper->image, &registers) != SLOT_NOT_IN_ONE)
+        registers_set(stepper->tracee->tid, &registers);
+}
+
 /* The kernel reports a trap or a job-control stop ahead of a hit that came first. Nobody else must
  * see the thread like that, so the hit is taken at once, and the trap is asked for again. */
 static struct stop at_pause(struct trace *trace, struct stepper *stepper, struct stop stop)
@@ -163,8 +158,8 @@ static struct stop at_pause(struct trace *trace, struct stepper *stepper, struct
         return stop;
     if (!find_just_passed(stepper, &registers) || !ptrace_is_queued(tid, SIGTRAP) ||
         !ptrace_read_mask(tid, &mask) || mask & SIGNAL_BIT(SIGTRAP)) {
-        if (stepper->image->is_retired && slot_leave(stepper->image, &registers) != SLOT_NOT_IN_ONE)
-            registers_set(tid, &registers);
+        if (stepper->image->is_retired)
+            leave_slot(stepper);
         sigtrap_at_pause(stepper, registers_stack(&registers));
         return stop;
     }
@@ -188,10 +183,12 @@ static void at_call(struct trace *trace, struct stepper *stepper)
 
     if (!call_reader_read(&stepper->tracee->reader, stepper->tracee->tid, false, &seen, &stop))
         return;
+    if (!stop.is_exit && stepper->watches_call)
+        leave_slot(stepper);
     stepper->futex_calls += !stop.is_exit && seen.number == SYS_futex;
     sigtrap_at_call(stepper, &seen, stop.is_exit);
     /* Its children would have breakpoints that we could not take out. */
-    if (!stop.is_exit && closes_memory(&seen) && !stepper->image->is_retired) {
+    if (!stop.is_exit && watch_closes_memory(&seen) && !stepper->image->is_retired) {
         emit_gap(trace, GAP_NO_BREAKPOINTS);
         image_retire(stepper->image);
     }
