@@ -76,6 +76,9 @@ static bool check_samples(const struct options *options, const struct event_star
         (WANT_SCHEDULE | WANT_DISK | WANT_FUNCTIONS | WANT_SAMPLES | WANT_OFF_CPU | WANT_COUNTERS) &
         ~start->wants;
 
+    if (options->reports.wall && missing & WANT_OFF_CPU)
+        return error_set(error, "wall time was not recorded in '%s'; record with --profile=wall",
+                         options->replay_path);
     if (options->reports.lock_holds && !(start->wants & WANT_LOCK_HOLDS))
         return error_set(error, "holds were not recorded in '%s'; record with --locks=hold",
                          options->replay_path);

@@ -12,12 +12,12 @@ enum { PARANOID_USER_ONLY = 2 };
 /* For /proc and for symbols. */
 enum { SPARE_DESCRIPTORS = 16 };
 
-int perf_open(const struct perf_event_attr *attr, pid_t tid, int cpu)
+static int open_with(const struct perf_event_attr *attr, pid_t tid, int cpu, uint64_t read_format)
 {
     struct perf_event_attr whole = *attr;
 
     whole.size = sizeof whole;
-    whole.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    whole.read_format = read_format;
     int fd = (int)syscall(SYS_perf_event_open, &whole, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
     if (fd < 0 || fd + SPARE_DESCRIPTORS < getdtablesize())
@@ -25,6 +25,29 @@ int perf_open(const struct perf_event_attr *attr, pid_t tid, int cpu)
     close(fd);
     errno = EMFILE;
     return -1;
+}
+
+int perf_open(const struct perf_event_attr *attr, pid_t tid, int cpu)
+{
+    return open_with(attr, tid, cpu,
+                     PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
+}
+
+int perf_open_writer(const struct perf_event_attr *attr, pid_t tid, int cpu)
+{
+    enum { FORMAT_LOST = 1 << 4 };
+    int fd = open_with(attr, tid, cpu, FORMAT_LOST);
+
+    return fd < 0 && errno == EINVAL ? open_with(attr, tid, cpu, 0) : fd;
+}
+
+uint64_t perf_read_lost(int fd)
+{
+    uint64_t count_and_lost[2];
+
+    return read(fd, count_and_lost, sizeof count_and_lost) == sizeof count_and_lost
+               ? count_and_lost[1]
+               : 0;
 }
 
 bool perf_read(int fd, struct perf_reading *reading)
@@ -40,7 +63,7 @@ int perf_try(const struct perf_event_attr *attr, bool on_cpu)
     if (on_cpu) {
         struct id_list cpus = perf_online_cpus();
 
-        cpu = cpus.ids[0];
+        cpu = cpus.count ? cpus.ids[0] : 0;
         free(cpus.ids);
     }
     idle.disabled = true;

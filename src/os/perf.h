@@ -18,6 +18,10 @@ struct perf_reading {
 int perf_open(const struct perf_event_attr *attr, pid_t tid, int cpu);
 bool perf_read(int fd, struct perf_reading *reading);
 
+/* For an event that writes to a ring. Since Linux 6.0 it tells how many records it has dropped. */
+int perf_open_writer(const struct perf_event_attr *attr, pid_t tid, int cpu);
+uint64_t perf_read_lost(int fd);
+
 /* Returns 0 if the event can be opened on this thread, or on a whole CPU; otherwise the errno. */
 int perf_try(const struct perf_event_attr *attr, bool on_cpu);
 

@@ -212,7 +212,7 @@ bool perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr
 
     set_format(&whole);
     for (size_t i = 0; i < rings->cpus.count; i++) {
-        int fd = perf_open(&whole, tid, rings->cpus.ids[i]);
+        int fd = perf_open_writer(&whole, tid, rings->cpus.ids[i]);
 
         if (fd >= 0)
             buffer_add(&rings->events, &fd, sizeof fd);
@@ -285,6 +285,16 @@ void perf_rings_take(struct perf_rings *rings, uint64_t until,
         qsort(records, count, sizeof *records, compare_records);
     for (size_t i = 0; i < count; i++)
         visit(context, records[i]);
+}
+
+uint64_t perf_rings_count_lost(const struct perf_rings *rings)
+{
+    const int *fds = (const void *)rings->events.data;
+    uint64_t lost = 0;
+
+    for (size_t i = 0; i < rings->events.size / sizeof *fds; i++)
+        lost += perf_read_lost(fds[i]);
+    return lost;
 }
 
 bool perf_rings_hold_birth(struct perf_rings *rings, pid_t tid)

@@ -32,6 +32,10 @@ bool perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr
 void perf_rings_take(struct perf_rings *rings, uint64_t until,
                      void (*visit)(void *context, struct perf_record record), void *context);
 
+/* All that have been dropped so far, if the kernel says. A ring tells of a loss only with its next
+ * record, and there may be none. */
+uint64_t perf_rings_count_lost(const struct perf_rings *rings);
+
 /* Whether a record that has not been taken tells of this task's birth. */
 bool perf_rings_hold_birth(struct perf_rings *rings, pid_t tid);
 

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "event/event.h"
 #include "output/page_text.h"
+#include "sink/stack_text.h"
 
 #include <stdlib.h>
 
@@ -37,9 +38,10 @@ void flames_add(struct flames *flames, const struct event *event, const struct m
         flames->counts_events = !(event->flags & SAMPLER_TIMED);
     } else if (event->kind == EVENT_SAMPLE) {
         const struct event_sample *sample = EVENT_AS(event_sample, event);
+        char room[CALL_NAME_SIZE];
 
-        add_weight(flames, FLAME_SAMPLES, task, stacks_find(&model->stacks, sample->stack), NULL,
-                   sample->weight);
+        add_weight(flames, FLAME_SAMPLES, task, stacks_find(&model->stacks, sample->stack),
+                   sample_leaf(sample, room), sample->weight);
     } else if (event->kind == EVENT_CALL && model->start->wants & WANT_STACKS) {
         const struct event_call *call = EVENT_AS(event_call, event);
         const struct stack *stack = stacks_of_call(&model->stacks, call);

@@ -1,35 +1,8 @@
 /* --counters: performance counters, in total and for each thread or CPU. */
-#include "base/array.h"
-#include "base/clock.h"
-#include "base/units.h"
 #include "event/event.h"
-#include "model/counts.h"
-#include "report/actor.h"
-#include "report/losses.h"
+#include "report/counter_rows.h"
 #include "report/ranking.h"
 #include "report/report.h"
-
-#include <inttypes.h>
-
-enum {
-    COLUMN_EVENT,
-    COLUMN_ACTOR,
-    COLUMN_CPU = COLUMN_ACTOR + 3,
-    COLUMN_CPU_TEXT,
-    COLUMN_RECENT,
-    COLUMN_RECENT_TEXT,
-    COLUMN_VALUE,
-    COLUMN_VALUE_TEXT,
-    COLUMN_UNIT,
-    COLUMN_RATE,
-    COLUMN_RATIO,
-    COLUMN_COVERAGE,
-    COLUMN_SOURCE,
-    COLUMN_USER_ONLY,
-    COLUMN_REASON,
-    COLUMN_REMARK,
-    COLUMN_COUNT
-};
 
 static const struct column usual_columns[COLUMN_COUNT] = {
     [COLUMN_EVENT] = {"event", "event", CELL_TEXT, 0},
@@ -47,38 +20,6 @@ static const struct column usual_columns[COLUMN_COUNT] = {
     [COLUMN_USER_ONLY] = {"user_only", NULL, CELL_FLAG, 0},
     [COLUMN_REASON] = {"reason", NULL, CELL_TEXT, 0},
     [COLUMN_REMARK] = {NULL, "", CELL_REMARK, 0},
-};
-
-struct tally {
-    struct count now;
-    struct count printed; /* as of the last interval */
-};
-
-/* Of one thread, process, command or CPU. Its tag is the actor's key, and its path the counter. */
-struct share {
-    struct actor actor;
-    int32_t cpu;
-    uint32_t counter;
-    struct tally tally;
-};
-
-struct counter {
-    const char *name;
-    char *reason; /* null until the stream defines it */
-    uint32_t id;
-    uint16_t flags;
-    struct tally total;
-};
-
-struct counters {
-    const struct report_options *options;
-    struct counter *items;
-    size_t count;
-    struct path_table shares;
-    struct losses losses;
-    struct column total_columns[COLUMN_COUNT];
-    struct column share_columns[COLUMN_COUNT];
-    bool by_cpu;
 };
 
 static uint32_t counters_wants(const struct report_options *options)
@@ -170,104 +111,6 @@ static void counters_observe(void *state, const struct observation *observation)
     losses_observe(&counters->losses, event);
 }
 
-static void set_figure(struct cell *cell, const struct counter *counter, uint64_t value)
-{
-    SCOPED_BUFFER text = {0};
-
-    if (counter->flags & COUNTER_TIMED)
-        units_add_duration(&text, value);
-    else
-        buffer_add_unsigned(&text, value);
-    cell_set_bytes(cell, text.data, text.size);
-}
-
-/* The other event's count for the same thread or CPU, or in total if there is no row. */
-static const struct count *find_sibling(const struct counters *counters, const char *name,
-                                        const struct path_row *row)
-{
-    for (uint32_t id = 0; id < counters->count; id++) {
-        if (!count_is_same_event(name, counters->items[id].name))
-            continue;
-        if (!row)
-            return &counters->items[id].total.now;
-        struct path_row *other =
-            path_table_find(&counters->shares, row->tag, (const char *)&id, sizeof id);
-
-        return other ? &((const struct share *)path_row_figures(other))->tally.now : NULL;
-    }
-    return NULL;
-}
-
-static void add_ratio(const struct counters *counters, const struct counter *counter,
-                      const struct path_row *row, uint64_t value, struct cell *cells,
-                      struct buffer *remark)
-{
-    struct count_ratio ratio;
-    const struct count *sibling =
-        count_find_ratio(counter->name, &ratio) ? find_sibling(counters, ratio.whole, row) : NULL;
-    uint64_t whole;
-
-    if (!sibling || !count_estimate(sibling, &whole) || !whole)
-        return;
-    double quotient = (double)value / (double)whole;
-
-    cell_set_real(&cells[COLUMN_RATIO], quotient);
-    if (ratio.is_percent)
-        buffer_add_format(remark, "%.2f%% of %s", 100 * quotient, ratio.whole);
-    else
-        buffer_add_format(remark, "%.2f instructions per cycle", quotient);
-}
-
-static void explain_absence(const struct counter *counter, const struct count *count,
-                            struct cell *cells)
-{
-    const char *reason = !counter->reason ? "it was not recorded under this name"
-                         : counter->flags & COUNTER_UNAVAILABLE ? counter->reason
-                         : count->was_read ? "it never had its turn on the hardware"
-                                           : "no thread could be read";
-
-    cell_set_null(&cells[COLUMN_VALUE]);
-    cell_set_text(&cells[COLUMN_VALUE_TEXT], "not counted");
-    cell_set_text(&cells[COLUMN_REASON], reason);
-    cell_set_text(&cells[COLUMN_REMARK], reason);
-}
-
-static void fill_row(const struct counters *counters, const struct counter *counter,
-                     struct tally *tally, const struct path_row *row, uint64_t elapsed,
-                     struct cell *cells)
-{
-    struct count recent = count_since(&tally->now, &tally->printed);
-    double coverage = count_coverage(&tally->now);
-    SCOPED_BUFFER remark = {0};
-    uint64_t value;
-
-    cell_set_text(&cells[COLUMN_EVENT], counter->name);
-    if (counters->options->at_intervals && count_estimate(&recent, &value)) {
-        cell_set_number(&cells[COLUMN_RECENT], value);
-        set_figure(&cells[COLUMN_RECENT_TEXT], counter, value);
-    }
-    if (!count_estimate(&tally->now, &value)) {
-        explain_absence(counter, &tally->now, cells);
-        return;
-    }
-    double rate = (double)value * (double)SECOND / (double)MAX(elapsed, 1);
-
-    cell_set_number(&cells[COLUMN_VALUE], value);
-    set_figure(&cells[COLUMN_VALUE_TEXT], counter, value);
-    set_figure(&cells[COLUMN_RATE], counter, (uint64_t)MIN(rate + 0.5, (double)INT64_MAX));
-    if (counter->flags & COUNTER_TIMED)
-        cell_set_text(&cells[COLUMN_UNIT], "ns");
-    cell_set_real(&cells[COLUMN_COVERAGE], 100 * coverage);
-    cell_set_text(&cells[COLUMN_SOURCE], counter->flags & COUNTER_FROM_PROC ? "proc" : "perf");
-    cell_set_number(&cells[COLUMN_USER_ONLY], (counter->flags & COUNTER_USER_ONLY) != 0);
-    add_ratio(counters, counter, row, value, cells, &remark);
-    if (coverage < 1)
-        buffer_add_format(&remark, "%sscaled up from %.1f%% of the time", remark.size ? "; " : "",
-                          100 * coverage);
-    if (remark.size)
-        cell_set_bytes(&cells[COLUMN_REMARK], remark.data, remark.size);
-}
-
 static uint64_t weigh_share(struct path_row *row)
 {
     const struct share *share = path_row_figures(row);
@@ -300,11 +143,15 @@ static void add_shares(struct counters *counters, const struct model *model, str
             struct cell *cells = table_add_row(table, 0, ROW_DATA);
 
             room--;
-            fill_row(counters, &counters->items[id], &share->tally, row, model->time_ns, cells);
+            counter_row_fill(counters, &counters->items[id], &share->tally, row, model->time_ns,
+                             cells);
             actor_set_cells(&share->actor, &cells[COLUMN_ACTOR]);
             if (share->cpu >= 0) {
+                SCOPED_BUFFER cpu = {0};
+
+                buffer_add_signed(&cpu, share->cpu);
                 cell_set_number(&cells[COLUMN_CPU], (uint32_t)share->cpu);
-                set_figure(&cells[COLUMN_CPU_TEXT], &(struct counter){0}, (uint32_t)share->cpu);
+                cell_set_text(&cells[COLUMN_CPU_TEXT], buffer_text(&cpu));
             }
         }
     }
@@ -347,8 +194,8 @@ static void counters_fill(void *state, const struct model *model, struct sheet *
                         counters->total_columns, COLUMN_COUNT);
 
     for (size_t i = 0; i < counters->count; i++)
-        fill_row(counters, &counters->items[i], &counters->items[i].total, NULL, model->time_ns,
-                 table_add_row(table, 0, ROW_DATA));
+        counter_row_fill(counters, &counters->items[i], &counters->items[i].total, NULL,
+                         model->time_ns, table_add_row(table, 0, ROW_DATA));
     if (has_shares)
         add_shares(counters, model, sheet);
     else if (counters->options->grouping != GROUP_NONE && model->start->engine == ENGINE_PERF)

@@ -1,7 +1,9 @@
 /* --folded: stacks with their weights, in the form that flame graphs are drawn from. */
+#include "base/clock.h"
 #include "event/event.h"
 #include "model/traffic.h"
 #include "report/report.h"
+#include "sink/stack_text.h"
 #include "sink/stack_weights.h"
 
 #include <stdio.h>
@@ -9,7 +11,9 @@
 struct folded {
     const struct report_options *options;
     struct stack_weights weights;
-    bool counts_samples; /* each stands for the same time */
+    uint64_t unit;    /* of samples' weights; or 0 */
+    uint64_t carried; /* what was left over, below one unit */
+    bool is_wall;
 };
 
 static const char *folded_calls(const struct report_options *options)
@@ -66,6 +70,24 @@ static uint64_t weigh_call(enum weight weight, const struct observation *observa
     return weight == WEIGHT_TIME ? call->duration_ns : weight == WEIGHT_CALLS;
 }
 
+/* CPU time is counted in periods, since a sample taken with ptrace may stand for several. */
+static uint64_t unit_of(const struct folded *folded, const struct event_sampler *sampler)
+{
+    if (folded->is_wall || !(sampler->head.flags & SAMPLER_TIMED))
+        return 0;
+    return sampler->frequency ? SECOND / sampler->frequency : sampler->period;
+}
+
+static uint64_t weigh_sample(struct folded *folded, const struct event_sample *sample)
+{
+    uint64_t weight = folded->carried + sample->weight;
+
+    if (!folded->unit)
+        return sample->weight;
+    folded->carried = weight % folded->unit;
+    return weight / folded->unit;
+}
+
 static void folded_observe(void *state, const struct observation *observation)
 {
     const struct event *event = observation->event;
@@ -74,13 +96,12 @@ static void folded_observe(void *state, const struct observation *observation)
     char room[CALL_NAME_SIZE];
 
     if (event->kind == EVENT_START)
-        folded->counts_samples = !(EVENT_AS(event_start, event)->wants & WANT_OFF_CPU);
+        folded->is_wall = EVENT_AS(event_start, event)->wants & WANT_OFF_CPU;
     else if (event->kind == EVENT_SAMPLER)
-        folded->counts_samples &= (event->flags & SAMPLER_TIMED) != 0;
+        folded->unit = unit_of(folded, EVENT_AS(event_sampler, event));
     else if (event->kind == EVENT_SAMPLE && weight == WEIGHT_SAMPLES)
-        add_weight(folded, observation, NULL,
-                   folded->counts_samples ? EVENT_AS(event_sample, event)->count
-                                          : EVENT_AS(event_sample, event)->weight);
+        add_weight(folded, observation, sample_leaf(EVENT_AS(event_sample, event), room),
+                   weigh_sample(folded, EVENT_AS(event_sample, event)));
     else if (event->kind == EVENT_CALL && observation->selected)
         add_weight(folded, observation, call_name(EVENT_AS(event_call, event), room),
                    weigh_call(weight, observation));

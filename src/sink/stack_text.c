@@ -49,3 +49,14 @@ const char *stack_ending(const struct stack *stack, size_t limit)
         return "too many stack frames";
     return stack->flags & STACK_BROKEN ? "the rest of the stack cannot be followed" : NULL;
 }
+
+const char *sample_leaf(const struct event_sample *sample, char room[CALL_NAME_SIZE])
+{
+    uint16_t flags = sample->head.flags;
+
+    if (flags & SAMPLE_IN_CALL)
+        return call_name(&(struct event_call){.number = sample->number, .abi = sample->abi}, room);
+    if (flags & SAMPLE_OFF_CPU)
+        return flags & SAMPLE_QUEUED ? "[waiting for a CPU]" : "[blocked or stopped]";
+    return flags & SAMPLE_KERNEL && !sample->stack ? "[kernel]" : NULL;
+}

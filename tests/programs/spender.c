@@ -14,7 +14,7 @@
 #include <poll.h>
 #include <stdbool.h>
 
-#define NAMED __attribute__((noipa))
+#define NAMED __attribute__((noinline, used))
 
 static long amount;
 static volatile unsigned long sink;

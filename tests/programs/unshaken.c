@@ -73,6 +73,7 @@ int main(int argc, char **argv)
     int ends[2];
     int sockets[2];
     int status;
+    sigset_t child;
 
     CHECK(argc >= 2);
     long rounds = strtol(argv[1], NULL, 10);
@@ -82,6 +83,9 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < SIZE; i++)
         pattern[i] = (unsigned char)(i * i / 251);
     CHECK(pipe(ends) == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    CHECK(sigprocmask(SIG_BLOCK, &child, NULL) == 0);
     if (fork() == 0) {
         close(ends[1]);
         close(sockets[1]);

@@ -82,8 +82,9 @@ static _Noreturn void end(struct ending *ending)
     exit(EXIT_SUCCESS);
 }
 
-/* Only a living tracer can take breakpoints out. So the process that the user knows, and may kill,
- * is a front; and unless we need the terminal, killing its whole group spares us too. */
+/* Only a living tracer can take breakpoints out, or finish a call that a sample cut short. So the
+ * process that the user knows, and may kill, is a front; and unless we need the terminal, killing
+ * its whole group spares us too. */
 static bool hide_behind_front(struct trace *trace, struct error *error)
 {
     struct inherited_signals ignored;

@@ -199,17 +199,32 @@ void members_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *na
     memcpy(event.name, member->name, sizeof event.name);
     if (by_exec && trace->meter->atlas)
         atlas_forget(trace->meter->atlas, pid);
-    member->household->awaits_exec &= !by_exec;
+    member->household->awaits_code |= by_exec;
     _Static_assert(sizeof event == sizeof(struct event_exec), "both hold only a name");
     if (member->serial)
         emit_measured(trace, member->serial, by_exec ? EVENT_EXEC : EVENT_NAME, &event,
                       sizeof event);
 }
 
+void members_note_code(struct meter *meter, struct member *member)
+{
+    member->household->awaits_code = false;
+    meter->awaits_command = false;
+}
+
+/* The kernel then takes our events away in the middle of the exec, as if the task had exited. */
+static bool has_gained_privilege(const struct member *member)
+{
+    struct procfs_stat stat;
+
+    return member->household->awaits_code ||
+           (member->household->members == 1 && procfs_thread_stat(member->tid, &stat) &&
+            !stat.is_exiting && procfs_is_closed_to_us(member->tid));
+}
+
 void members_note_exit(struct trace *trace, const struct perf_task_record *record)
 {
     struct member *member = members_find(trace->meter, record->tid);
-    struct procfs_stat stat;
 
     if (!member)
         return;
@@ -217,10 +232,7 @@ void members_note_exit(struct trace *trace, const struct perf_task_record *recor
         member->ended_at = trace->now;
         return;
     }
-    /* The kernel takes our events from a program that gains privilege, as if it had exited. */
-    if (member->household->members == 1 && !member->household->hidden &&
-        procfs_thread_stat(record->tid, &stat) && !stat.is_exiting &&
-        procfs_is_closed_to_us(record->tid))
+    if (!member->household->hidden && has_gained_privilege(member))
         trace->meter->losses[LOSS_THREADS]++;
     end(trace, member, 0, 0);
 }
@@ -231,7 +243,7 @@ void members_end(struct trace *trace, pid_t pid, int status, uint16_t flags)
     struct member *member;
     struct member *next;
 
-    if (household && household->awaits_exec)
+    if (household && household->awaits_code)
         trace->meter->losses[LOSS_THREADS]++;
     HASH_ITER (hh, trace->meter->members, member, next) {
         if (!pid || member->household->pid == pid)

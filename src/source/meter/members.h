@@ -14,7 +14,7 @@ struct household {
     char name[EVENT_NAME_SIZE];
     bool hidden;      /* a child that is not to be followed */
     bool has_code;    /* its code map has been read, or inherited */
-    bool awaits_exec; /* the command, before it is itself */
+    bool awaits_code; /* it is about to exec, or has yet to map the new program */
     uint64_t gone_at; /* when it was found to have ended; or 0 */
     UT_hash_handle hh;
 };
@@ -38,6 +38,7 @@ void members_announce(struct trace *trace);
 
 void members_note_birth(struct trace *trace, const struct perf_task_record *record);
 void members_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *name, bool by_exec);
+void members_note_code(struct meter *meter, struct member *member);
 void members_note_exit(struct trace *trace, const struct perf_task_record *record);
 
 /* Ends the process's members, or all of them for a pid of 0. The flags are enum exit_flag. */

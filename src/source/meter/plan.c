@@ -117,7 +117,8 @@ static bool use_perf(const struct trace *trace, struct perf_meaning *meaning)
     struct sampling *sampling = &trace->meter->sampling;
     struct perf_event_attr *attr = &meaning->attr;
 
-    choose_pace(&trace->options->meter, meaning, PERF_FREQUENCY, sampling);
+    choose_pace(&trace->options->meter, meaning,
+                (uint32_t)MIN(PERF_FREQUENCY, perf_highest_frequency()), sampling);
     attr->freq = !sampling->period;
     attr->sample_period = sampling->period ?: MIN(sampling->frequency, perf_highest_frequency());
     attr->sample_type = attr->freq ? PERF_SAMPLE_PERIOD : 0;
@@ -126,7 +127,6 @@ static bool use_perf(const struct trace *trace, struct perf_meaning *meaning)
         return false;
     if (!perf_rings_are_possible(&sampling->reason))
         return false;
-    attr->mmap = attr->mmap2 = true;
     sampling->attr = *attr;
     sampling->sampler = SAMPLER_PERF;
     sampling->reason.text[0] = '\0';

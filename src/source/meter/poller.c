@@ -2,6 +2,7 @@
 
 #include "source/live/call.h"
 #include "source/live/code.h"
+#include "source/live/emit.h"
 #include "source/live/joined.h"
 #include "source/meter/remainder.h"
 #include "source/meter/watched.h"
@@ -16,6 +17,7 @@ enum {
     /* A thread is taken to be at work in the kernel after this many ticks there and none outside.
      */
     KERNEL_STREAK = 4,
+    SAMPLES_PER_LOOK = 4,
 };
 
 /* /proc gives no frame pointer, but at one place in the code it lies at one distance from the stack
@@ -27,14 +29,16 @@ struct frame_distance {
     UT_hash_handle hh;
 };
 
-/* Nothing tells us of new code, so the map is read again: often while a program starts up. */
-static struct code_map *fresh_code_map(struct trace *trace, const struct tracee *tracee,
+/* Nothing tells us of new code or a new name, so both are read again: often while a thread starts.
+ */
+static struct code_map *fresh_code_map(struct trace *trace, struct tracee *tracee,
                                        struct watched *watched, uint64_t instruction)
 {
     struct code_map *map = code_map_of(trace, tracee);
 
     if (trace->now >= watched->next_code_check || !code_map_find_code(map, instruction)) {
         code_map_invalidate(map);
+        emit_name_if_changed(trace, tracee);
         watched->next_code_check =
             trace->now +
             MIN(MAX(trace->now, watched->code_since) - watched->code_since, LONGEST_CODE_AGE);
@@ -212,7 +216,9 @@ static void look_at(struct trace *trace, struct tracee *tracee, struct watched *
 void poller_look(struct trace *trace)
 {
     struct meter *meter = trace->meter;
-    uint64_t period = meter->sampling.period;
+    /* Sleeps are timed by the kernel's accounts, so looks that only place them can be few. */
+    uint64_t period =
+        meter->sampling.period * (meter->sampling.sampler == SAMPLER_PERF ? SAMPLES_PER_LOOK : 1);
     uint64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
@@ -229,7 +235,7 @@ void poller_look(struct trace *trace)
     meter->next_poll = trace->now + MAX(wait, TIME_SHARE * cost);
 }
 
-static void run_errand(struct trace *trace, const struct tracee *tracee, struct watched *watched)
+static void run_errand(struct trace *trace, struct tracee *tracee, struct watched *watched)
 {
     struct registers registers;
     struct event_call call = {0};

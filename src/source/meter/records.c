@@ -150,7 +150,7 @@ static void take_sample(struct trace *trace, const struct sample_record *sample)
 
 static void take_mapping(struct trace *trace, const struct mapping_record *record)
 {
-    const struct member *member = members_get(trace, record->pid, record->tid);
+    struct member *member = members_get(trace, record->pid, record->tid);
     struct mapping mapping = {
         .start = record->start,
         .end = record->start + record->size,
@@ -161,15 +161,27 @@ static void take_mapping(struct trace *trace, const struct mapping_record *recor
         .path = record->path,
     };
 
-    code_map_add_mapping(atlas_get(trace->meter->atlas, member->household->pid, member->tid),
-                         &mapping);
+    members_note_code(trace->meter, member);
+    if (trace->meter->atlas)
+        code_map_add_mapping(atlas_get(trace->meter->atlas, member->household->pid, member->tid),
+                             &mapping);
+}
+
+static void take_name(struct trace *trace, const struct name_record *record)
+{
+    bool by_exec = record->header.misc & PERF_RECORD_MISC_COMM_EXEC;
+    struct tracee *tracee = tracees_find(&trace->tracees, record->tid);
+
+    members_note_name(trace, record->pid, record->tid, record->name, by_exec);
+    /* No stop at prctl has told us. */
+    if (tracee && tracee->process && !by_exec)
+        emit_name_if_changed(trace, tracee);
 }
 
 static void take_record(void *context, struct perf_record record)
 {
     struct trace *trace = context;
     const void *bytes = record.header;
-    const struct name_record *name = bytes;
 
     trace->now = record.time;
     switch (record.header->type) {
@@ -180,8 +192,7 @@ static void take_record(void *context, struct perf_record record)
         take_mapping(trace, bytes);
         break;
     case PERF_RECORD_COMM:
-        members_note_name(trace, name->pid, name->tid, name->name,
-                          record.header->misc & PERF_RECORD_MISC_COMM_EXEC);
+        take_name(trace, bytes);
         break;
     case PERF_RECORD_FORK:
         members_note_birth(trace, bytes);

@@ -43,8 +43,10 @@ struct meter {
     struct frame_distance *distances;
     struct buffer frames; /* room for one stack */
     pid_t command;        /* until it is reaped; or 0 */
+    bool awaits_command;  /* no code of it has been mapped, so its counts mean nothing yet */
     struct ticks ticks;
-    uint64_t losses[LOSS_COUNT]; /* not yet sent */
+    uint64_t losses[LOSS_COUNT];
+    uint64_t losses_sent[LOSS_COUNT];
     uint64_t drained_until;
     uint64_t next_drain;
     uint64_t next_census;

@@ -1,0 +1,47 @@
+# What --profile and --counters cost, beside perf.
+# shellcheck shell=bash disable=SC2034,SC2154 # Settings are shared with contrib/bench.
+
+sections+=(profile)
+
+profilers=(untraced "perf record" "--profile --frequency 1000" "--profile --frequency 1000 -k"
+    "--profile --sampler=ptrace" "--profile --sampler=ptrace -k" --profile=wall "--counters default")
+
+time_profiled() {
+    local words
+    read -ra words <<<"$contender"
+    case $contender in
+    untraced) time_command "$@" ;;
+    perf*) HOME=$PWD time_command perf record -q -N -e task-clock -F 1000 -o perf.data "$@" ;;
+    *) time_command "$build/sctrace" "${words[@]}" -o trace "$@" ;;
+    esac
+}
+
+# The differences are small, and noise only adds time, so the best of the runs stands for each.
+profile_row() {
+    local contender round index
+    rm -f figures.*
+    for round in $(seq "$runs"); do
+        for index in "${!profilers[@]}"; do
+            contender=${profilers[index]}
+            time_profiled "${@:2}" >>"figures.$index"
+        done
+    done
+    for index in "${!profilers[@]}"; do
+        jq -s min "figures.$index"
+    done | awk -v label="$1" '
+        NR == 1 { base = $1; printf "| %s | %.0f ms |", label, 1000 * $1; next }
+        { printf " %+.1f%% |", 100 * ($1 / base - 1) }
+        END { print "" }'
+}
+
+section_profile() {
+    if ! "$build/sctrace" --profile --sampler=perf -o trace true; then
+        say "the profile section needs perf events"
+        return
+    fi
+    printf '\n### %s\n\n%s\n%s\n' "Profiling: added time, from start to report" \
+        "| Workload | Untraced | perf record, 1 kHz | perf events, 1 kHz | with -k | ptrace | with -k | wall | counters |" \
+        "|---|---:|---:|---:|---:|---:|---:|---:|---:|"
+    profile_row "python3 computing" /usr/bin/python3 -c "sum(i * i for i in range($(scaled 16000000)))"
+    profile_row "one-byte dd" "${dd[@]}" "count=$(scaled 2000000)"
+}

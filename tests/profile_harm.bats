@@ -1,0 +1,88 @@
+# A program that is profiled behaves, and ends, as it would otherwise.
+# shellcheck disable=SC2154 # run and start set variables.
+
+load helpers
+load profiling
+
+need_remainders() {
+    [[ $(uname -m) == x86_64 ]] || skip "transfers are finished only on x86-64"
+}
+
+@test "sampling with ptrace makes no call fail or return short, nor does an ignored signal" {
+    need_remainders
+    sctrace --profile --sampler=ptrace --frequency 10000 -o trace "$PROGRAMS/unshaken" 100 signals
+    sctrace --profile=wall --sampler=ptrace --frequency 10000 -o trace "$PROGRAMS/unshaken" 30
+}
+
+@test "a finished transfer is one call under -c" {
+    need jq
+    need_remainders
+    sctrace -c --profile --sampler=ptrace --frequency 10000 --json -o trace "$PROGRAMS/unshaken" 40
+    assert_calls trace write=40 writev=40 sendto=40 sendmsg=40 recvfrom=40 recvmsg=40
+}
+
+@test "attaching and leaving do not cut a blocked write short" {
+    need_attach
+    local options
+    mkfifo pipe
+    exec 5<>pipe
+    start target dd if=/dev/zero of=pipe bs=1M count=1
+    wait_until is_blocked "$target" dd
+    for options in --profile "--profile --sampler=ptrace" --profile=wall "--counters=cs --by=thread"; do
+        # shellcheck disable=SC2086 # They are several words.
+        sctrace $options --duration 50ms -o trace -p "$target"
+        assert_match "$(<"/proc/$target/io")" '^syscw: 0$'
+    done
+}
+
+@test "killing sctrace leaves a sampled program right" {
+    need_attach
+    need_remainders
+    start target "$PROGRAMS/unshaken" 1000000
+    for _ in 1 2 3; do
+        watch "$target" --profile --sampler=ptrace --frequency 10000
+        kill -KILL "$tracer"
+        finish "$tracer" 137
+        wait_until is_untraced "$target"
+        rm tracer.err
+    done
+    kill "$target"
+    finish "$target" 143
+}
+
+@test "an untraced command's status and failures come through" {
+    need_perf_events
+    run -7 sctrace --profile -o trace sh -c 'exit 7'
+    # shellcheck disable=SC2016 # The inner shell expands it.
+    run -143 sctrace --counters task-clock -o trace sh -c 'kill $$'
+    printf '#!/no/such/interpreter\n' >script
+    chmod +x script
+    assert_refused 127 interpreter --profile ./script
+    assert_refused 125 'no such process' --profile -p 4194304
+}
+
+@test "an untraced command gets the signals that are sent to sctrace" {
+    need_perf_events
+    start_held tracer sctrace --profile -o trace "$SPENDER" shares 1
+    kill -TERM "$tracer"
+    finish "$tracer" 143
+    has_line trace '^Profile of spender'
+}
+
+@test "--duration ends an untraced command and its children" {
+    need_perf_events
+    # shellcheck disable=SC2016 # The inner shell expands it.
+    sctrace --profile --duration 1 -o trace sh -c 'sleep 1000 & echo $! >child; wait'
+    [[ -s child ]] || skip "the machine was too busy to start the command in time"
+    wait_until has_ended "$(<child)"
+}
+
+@test "a child that outlives an untraced command is waited for, and sampled" {
+    need_perf_events
+    # shellcheck disable=SC2016 # The inner shell expands it.
+    start_held tracer sctrace --profile --json -o trace sh -c '"$0" shares 50 &' "$SPENDER"
+    wait_until has_line tracer.err 'sh has exited; waiting for [0-9]+ '
+    release
+    finish "$tracer"
+    assert_between "$(share '.symbol == "sixty"')" 1 100
+}
