@@ -15,6 +15,18 @@ static void set_figure(struct cell *cell, const struct counter *counter, uint64_
     cell_set_bytes(cell, text.data, text.size);
 }
 
+static void set_rate(struct cell *cell, const struct counter *counter, double rate)
+{
+    SCOPED_BUFFER text = {0};
+
+    if (rate >= 10 || counter->flags & COUNTER_TIMED) {
+        set_figure(cell, counter, (uint64_t)MIN(rate + 0.5, (double)INT64_MAX));
+        return;
+    }
+    buffer_add_format(&text, "%.2g", rate);
+    cell_set_bytes(cell, text.data, text.size);
+}
+
 /* The other event's count for the same thread or CPU, or in total if there is no row. */
 static const struct count *find_sibling(const struct counters *counters, const char *name,
                                         const struct path_row *row)
@@ -88,7 +100,7 @@ void counter_row_fill(const struct counters *counters, const struct counter *cou
 
     cell_set_number(&cells[COLUMN_VALUE], value);
     set_figure(&cells[COLUMN_VALUE_TEXT], counter, value);
-    set_figure(&cells[COLUMN_RATE], counter, (uint64_t)MIN(rate + 0.5, (double)INT64_MAX));
+    set_rate(&cells[COLUMN_RATE], counter, rate);
     if (counter->flags & COUNTER_TIMED)
         cell_set_text(&cells[COLUMN_UNIT], "ns");
     cell_set_real(&cells[COLUMN_COVERAGE], 100 * coverage);
