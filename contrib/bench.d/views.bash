@@ -27,12 +27,12 @@ section_views() {
     local peer='' engines=(fast) sctrace_options options
     printf '\n### %s\n\n%s\n%s\n' "The page (--html)" \
         "| Workload | Calls | Page, MB | Peak memory, MiB | Opens in, ms |" "|---|---:|---:|---:|---:|"
-    page_row "one-byte dd" "${dd[@]}" "count=$(scaled 500000)"
+    page_row "one-byte dd" "${dd[@]}" "count=$(scaled 50000)"
     page_row "one-byte dd" "${dd[@]}" "count=$(scaled 5000000)"
-    page_row "many paths" "$build/tests/programs/mover" many "$(scaled 50000)"
+    page_row "many paths" "$build/tests/programs/mover" many "$(scaled 20000)"
     table ratios "Views beside counting (-c), on one-byte dd"
     for options in -c "--top --duration 100" "--html page.html" "--perfetto /dev/null"; do
         read -ra sctrace_options <<<"$options"
-        row "${options%% *}" time_on_terminal "${dd[@]}" "count=$(scaled 300000)"
+        row "${options%% *}" time_on_terminal "${dd[@]}" "count=$(scaled 100000)"
     done
 }
