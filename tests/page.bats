@@ -95,3 +95,10 @@ texts() {
     assert_equal "$(data_of page.html | jq -c '[.filtered, any(.sheets[]; .type == "score"),
         ([.timeline.lanes[].stretches[][3]] | add)]')" '[true,false,2001]'
 }
+
+@test "a profile is a section and a flame graph of whole stacks" {
+    need jq
+    sctrace --profile -o profile --html page.html bash -c 'for ((i = 0; i < 200000; i++)); do :; done'
+    assert_equal "$(data_of page.html | jq -c '[any(.sheets[]; .type == "profile"), [.flames[].measure],
+        (.flames[0].nodes | .[0][1], (map(.[0]) | unique | length > 4))]')" '[true,["cpu"],"all",true]'
+}

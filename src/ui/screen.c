@@ -32,17 +32,19 @@ bool screen_check(int fd, struct buffer *farewell, struct error *error)
 {
     static const char *const undoings[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
     int status;
+    bool can_draw = setupterm(NULL, fd, &status) == OK && tigetstr("cup");
 
-    if (setupterm(NULL, fd, &status) != OK || !tigetstr("cup"))
-        return error_set(error, "--top cannot draw on a terminal of the type '%s'; use --interval",
-                         getenv("TERM") ?: "");
-    for (size_t i = 0; i < ARRAY_LENGTH(undoings); i++) {
+    for (size_t i = 0; can_draw && i < ARRAY_LENGTH(undoings); i++) {
         const char *code = tigetstr(undoings[i]) ?: "";
 
         /* A dollar sign begins a delay, which is not to be sent. */
         buffer_add(farewell, code, strcspn(code, "$"));
     }
-    return true;
+    if (cur_term)
+        del_curterm(cur_term);
+    return can_draw ||
+           error_set(error, "--top cannot draw on a terminal of the type '%s'; use --interval",
+                     getenv("TERM") ?: "");
 }
 
 static bool begin(struct screen *screen)
