@@ -186,7 +186,7 @@ attach_counting() {
     finish "$tracer" 137
     wait_until is_untraced "$target"
     ulimit -c 0
-    for signal in SEGV ABRT; do
+    for signal in ILL ABRT; do # A sanitizer would report SIGSEGV as a fault.
         attach_counting 'shape_*'
         kill -"$signal" "$(children_of "$tracer")"
         finish "$tracer" 125

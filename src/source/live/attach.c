@@ -170,8 +170,6 @@ bool attach_all(struct trace *trace, struct error *error)
 
     if (trace->meter && !meter_open(trace, error))
         return false;
-    for (size_t i = 0; trace->breakpoints && i < options->pid_count; i++)
-        breakpoints_study(trace, options->pids[i]);
     for (size_t i = 0; i < options->pid_count; i++) {
         struct procfs_status status;
         pid_t named = options->pids[i];

@@ -111,6 +111,8 @@ static bool attach(struct trace *trace, struct error *error)
         signals_catch(SIGNAL_BIT(SIGUSR1));
     /* Under nohup, a hang-up is to be ignored. A script's background jobs all ignore SIGINT. */
     signals_catch_to_leave(caught & ~(signals_is_ignored(SIGHUP) ? SIGNAL_BIT(SIGHUP) : 0));
+    for (size_t i = 0; trace->breakpoints && i < trace->options->pid_count; i++)
+        breakpoints_study(trace, trace->options->pids[i]);
     if (!attach_all(trace, error))
         return false;
     /* The loop cannot watch the clock while a write blocks. */
