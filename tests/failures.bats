@@ -94,9 +94,13 @@ counts() {
 @test "a process that is attached to is followed from its own directory" {
     need_attach
     mkdir inner
-    start prober sh -c 'cd inner; while :; do [ -e gone/flag ]; sleep 0.02; done'
-    # shellcheck disable=SC2154 # start sets it.
-    sctrace --failures --findings --json -o trace --duration 3 -p "$prober"
+    start_held prober sh -c 'cd inner; echo ready; read -r _ <../release
+        for _ in $0; do [ -e gone/flag ]; sleep 0.04; done' "$(seq 30)"
+    attach "$prober" --failures --findings --json -o trace
+    settle "$prober"
+    release
+    finish "$prober"
+    finish "$tracer"
     assert_cause inner/gone/flag ENOENT "directory $PWD/inner/gone is missing"
     assert_equal "$(report findings trace '.rows[] | "\(.rule) \(.path)"')" \
         "file-polling $PWD/inner/gone/flag"

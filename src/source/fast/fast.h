@@ -9,6 +9,8 @@
 
 /* Null, with the reason, if it cannot work here. */
 struct fast *fast_create(const struct trace *trace, struct error *error);
+/* Gives the engine up before any tracee has used it. It need not have been created. */
+void fast_abandon(struct trace *trace);
 /* Whether the selection has calls that programs make at high rates. */
 bool fast_suits(const struct live_options *options);
 /* Whether every call that changes descriptors must be seen, so that the files of others are known.

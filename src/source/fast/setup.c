@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -128,6 +129,14 @@ struct fast *fast_create(const struct trace *trace, struct error *error)
     if (fast->uses_tsc)
         tsc_start(&fast->tsc);
     return fast;
+}
+
+void fast_abandon(struct trace *trace)
+{
+    if (trace->fast)
+        segment_release(&trace->fast->stub);
+    free(trace->fast);
+    trace->fast = NULL;
 }
 
 struct filter_exemption fast_exemption(const struct trace *trace)

@@ -161,7 +161,7 @@ bool gate_choose_engine(struct trace *trace, struct filter **filter, struct erro
         *filter = build_filter(trace);
     trace->filtered = *filter != NULL;
     if (!trace->filtered)
-        trace->fast = NULL;
+        fast_abandon(trace);
     return trace->filtered || options->engine == ENGINE_AUTO || options->engine == ENGINE_PTRACE ||
            error_set(error, "cannot build a seccomp filter here; use --engine=ptrace");
 }

@@ -114,7 +114,7 @@ void job_note_started(struct trace *trace)
                    strerror(spawn->filter_error));
         trace->filtered = false;
         fast_forget(trace, tracees_find(&trace->tracees, spawn->pid));
-        trace->fast = NULL;
+        fast_abandon(trace);
         ptrace_set_options(spawn->pid,
                            SEIZE_CHILDREN | (trace->options->kill_on_exit ? SEIZE_DOOMED : 0));
     }
