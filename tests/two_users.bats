@@ -43,3 +43,24 @@ runs_as_that_user() {
     [[ $("${AS_USER[@]}" ./id -u) == "$OTHER_USER" ]] || skip "setuid has no effect here"
     each_engine runs_as_that_user
 }
+
+need_userfaultfd() {
+    "$PROGRAMS/self_paging" >/dev/null || (($? != 77)) || skip "userfaultfd is not allowed here"
+}
+
+pages_itself() {
+    run -0 sctrace --engine="$engine" -t write -o trace "$PROGRAMS/self_paging"
+    assert_match "$output" '^paged$'
+    assert_match "$(<trace)" 'write\(1, "ready\\n", 6\) += 6$'
+}
+@test "a buffer that the program itself pages in, as only root may, hangs neither it nor us" {
+    need_userfaultfd
+    each_engine pages_itself
+    start_held target "$PROGRAMS/self_paging"
+    attach "$target" -o trace
+    settle "$target"
+    release
+    finish "$target"
+    finish "$tracer"
+    has_line target.out '^paged$'
+}

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/sysmacros.h>
@@ -115,4 +116,18 @@ bool files_program_lost_privilege(pid_t tid)
                       getxattr(path, "security.capability", NULL, 0) > 0;
 
     return privileged && statvfs(path, &mount) == 0 && !(mount.f_flag & ST_NOSUID);
+}
+
+bool files_has_userfaultfd(pid_t tid)
+{
+    char path[PROCFS_PATH_SIZE];
+    struct id_list fds = procfs_numbered_entries(procfs_path(path, tid, "fd"));
+    SCOPED_BUFFER name = {0};
+    bool found = false;
+
+    for (size_t i = 0; i < fds.count && !found; i++)
+        found = procfs_read_link(tid, procfs_fd(fds.ids[i]).name, &name) &&
+                strcmp(name.data, "anon_inode:[userfaultfd]") == 0;
+    free(fds.ids);
+    return found;
 }

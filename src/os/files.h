@@ -16,4 +16,6 @@ void files_add_path(pid_t tid, int fd, struct file_facts *facts, struct buffer *
 /* Whether the program that the task has just started would have gained privilege untraced. */
 bool files_program_lost_privilege(pid_t tid);
 
+bool files_has_userfaultfd(pid_t tid);
+
 #endif

@@ -22,28 +22,49 @@ bool holders_identify(pid_t tid, int fd, struct file_id *file)
     return true;
 }
 
+/* Returns whether the thread shows any descriptor. */
+static bool add_descriptors(struct buffer *holders, pid_t pid, pid_t tid)
+{
+    char path[PROCFS_PATH_SIZE];
+    struct id_list fds = procfs_numbered_entries(procfs_path(path, tid, "fd"));
+
+    for (size_t i = 0; i < fds.count; i++) {
+        struct holder holder = {.pid = pid, .tid = tid, .fd = fds.ids[i]};
+
+        if (holders_identify(tid, holder.fd, &holder.file))
+            buffer_add(holders, &holder, sizeof holder);
+    }
+    free(fds.ids);
+    return fds.count != 0;
+}
+
+/* A first thread that has exited shows none, though the others still have them. */
+static void add_process(struct buffer *holders, pid_t pid)
+{
+    struct procfs_stat stat;
+
+    if (add_descriptors(holders, pid, pid) || !procfs_thread_stat(pid, &stat) || !stat.is_exiting)
+        return;
+    struct id_list threads = procfs_threads(pid);
+
+    for (size_t i = 0; i < threads.count && !add_descriptors(holders, pid, threads.ids[i]); i++)
+        continue;
+    free(threads.ids);
+}
+
 void holders_gather(struct buffer *holders)
 {
     struct id_list processes = procfs_numbered_entries("/proc");
-    char path[PROCFS_PATH_SIZE];
 
-    for (size_t i = 0; i < processes.count; i++) {
-        struct holder holder = {.pid = processes.ids[i]};
-        struct id_list fds = procfs_numbered_entries(procfs_path(path, holder.pid, "fd"));
-
-        for (size_t at = 0; at < fds.count && holder.pid != getpid(); at++) {
-            holder.fd = fds.ids[at];
-            if (holders_identify(holder.pid, holder.fd, &holder.file))
-                buffer_add(holders, &holder, sizeof holder);
-        }
-        free(fds.ids);
-    }
+    for (size_t i = 0; i < processes.count; i++)
+        if (processes.ids[i] != getpid())
+            add_process(holders, processes.ids[i]);
     free(processes.ids);
 }
 
 static bool read_info(const struct holder *holder, struct buffer *info)
 {
-    return procfs_read(holder->pid, procfs_fdinfo(holder->fd).name, info);
+    return procfs_read(holder->tid, procfs_fdinfo(holder->fd).name, info);
 }
 
 bool holder_can(const struct holder *holder, bool write)

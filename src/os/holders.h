@@ -15,6 +15,7 @@ struct file_id {
 struct holder {
     struct file_id file;
     pid_t pid;
+    pid_t tid; /* whose entry in /proc shows it */
     int fd;
 };
 

@@ -158,6 +158,8 @@ bool procfs_status(pid_t tid, struct procfs_status *status)
         .state = *procfs_field(text, "State"),
         .kernel_thread = number_field(text, "Kthread", 10),
         .seccomp_mode = (int)number_field(text, "Seccomp", 10),
+        .seccomp_filters = (int)number_field(text, "Seccomp_filters", 10),
+        .caught = number_field(text, "SigCgt", 16),
         .pending = number_field(text, "SigPnd", 16) | number_field(text, "ShdPnd", 16),
         .own_tid = innermost_id(procfs_field(text, "NSpid"), tid),
         .switches = number_field(text, "voluntary_ctxt_switches", 10) +
@@ -166,6 +168,7 @@ bool procfs_status(pid_t tid, struct procfs_status *status)
         .effective_capabilities = number_field(text, "CapEff", 16),
         .sleeps = number_field(text, "voluntary_ctxt_switches", 10),
     };
+    status->own_pid = innermost_id(procfs_field(text, "NStgid"), status->pid);
     read_ids(procfs_field(text, "Uid"), status->uids);
     read_ids(procfs_field(text, "Gid"), status->gids);
     return status->pid > 0;

@@ -16,12 +16,15 @@ struct procfs_status {
     pid_t parent;
     pid_t tracer;
     pid_t own_tid; /* in its own pid namespace */
+    pid_t own_pid;
     uid_t uids[3]; /* real, effective, saved */
     gid_t gids[3];
     char state;
     bool kernel_thread;
     int seccomp_mode;
-    uint64_t pending;  /* a bit for each signal, from 1 */
+    int seccomp_filters; /* 0 before Linux 5.9 */
+    uint64_t pending;    /* a bit for each signal, from 1 */
+    uint64_t caught;
     uint64_t switches; /* how often it has left a CPU */
     uint64_t capabilities;
     uint64_t effective_capabilities;

@@ -178,15 +178,28 @@ bool ptrace_is_birth(const siginfo_t *info)
     return info->si_code > 0 && kind_of_trap(info->si_code >> 8, info->si_signo) == STOP_BIRTH;
 }
 
-bool ptrace_is_queued(pid_t tid, int signal)
+static bool find_queued(pid_t tid, int signal, siginfo_t *info)
 {
     struct ptrace_peeksiginfo_args which = {.nr = 1};
-    siginfo_t info;
 
-    for (; syscall(SYS_ptrace, (long)PTRACE_PEEKSIGINFO, (long)tid, &which, &info) > 0; which.off++)
-        if (info.si_signo == signal)
+    for (; syscall(SYS_ptrace, (long)PTRACE_PEEKSIGINFO, (long)tid, &which, info) > 0; which.off++)
+        if (info->si_signo == signal)
             return true;
     return false;
+}
+
+bool ptrace_is_queued(pid_t tid, int signal)
+{
+    siginfo_t info;
+
+    return find_queued(tid, signal, &info);
+}
+
+bool ptrace_call_was_trapped(pid_t tid)
+{
+    siginfo_t info;
+
+    return find_queued(tid, SIGSYS, &info) && info.si_code > 0;
 }
 
 bool ptrace_read_mask(pid_t tid, uint64_t *mask)

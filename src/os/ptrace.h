@@ -69,6 +69,8 @@ void ptrace_write_signal(pid_t tid, const siginfo_t *info);
 bool ptrace_is_birth(const siginfo_t *info);
 /* Whether the signal has been sent to this very thread, and has not been taken yet. */
 bool ptrace_is_queued(pid_t tid, int signal);
+/* At the exit of a call: whether a seccomp filter has answered it with SIGSYS. */
+bool ptrace_call_was_trapped(pid_t tid);
 /* The signals that it blocks. */
 bool ptrace_read_mask(pid_t tid, uint64_t *mask);
 void ptrace_write_mask(pid_t tid, uint64_t mask);

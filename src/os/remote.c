@@ -45,6 +45,19 @@ static ssize_t read_file(pid_t tid, uint64_t address, void *out, size_t size)
     return MAX(got, 0);
 }
 
+size_t remote_read_present(pid_t tid, uint64_t address, void *out, size_t size, bool *denied)
+{
+    ssize_t got = read_file(tid, address, out, size);
+
+    if (got >= 0)
+        return (size_t)got;
+    size_t peeked = peek(tid, address, out, size);
+
+    if (peeked == 0 && procfs_is_closed_to_us(tid))
+        *denied = true;
+    return peeked;
+}
+
 size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *denied)
 {
     struct iovec local = {out, size};
@@ -57,14 +70,7 @@ size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *de
         return (size_t)got;
     if (errno != EPERM && errno != ENOSYS && errno != EACCES)
         return 0;
-    got = read_file(tid, address, out, size);
-    if (got >= 0)
-        return (size_t)got;
-    size_t peeked = peek(tid, address, out, size);
-
-    if (peeked == 0 && procfs_is_closed_to_us(tid))
-        *denied = true;
-    return peeked;
+    return remote_read_present(tid, address, out, size, denied);
 }
 
 bool remote_store(pid_t tid, uint64_t address, const void *bytes, size_t size)

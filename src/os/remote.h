@@ -9,6 +9,8 @@
 /* Returns how many bytes could be read, from the first. Sets `denied` if the kernel keeps all of
  * this tracee's memory from us. */
 size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *denied);
+/* Slower, but never waits for a page that the tracee is to supply through userfaultfd. */
+size_t remote_read_present(pid_t tid, uint64_t address, void *out, size_t size, bool *denied);
 
 /* Writes only what the tracee itself could, and does so faster than remote_write. */
 bool remote_store(pid_t tid, uint64_t address, const void *bytes, size_t size);

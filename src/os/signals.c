@@ -105,6 +105,22 @@ struct received_signals signals_take(void)
     return (struct received_signals){all, atomic_fetch_and(&typed, ~all) & all};
 }
 
+bool signals_may_be_fault(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+           signal == SIGTRAP || signal == SIGSYS;
+}
+
+bool signals_is_fault(const siginfo_t *info)
+{
+    enum { TRAP_OF_COUNTER = 6 }; /* TRAP_PERF, which older headers lack */
+
+    /* The kernel sends these two wherever the thread happens to be. */
+    return signals_may_be_fault(info->si_signo) && info->si_code > 0 &&
+           !(info->si_signo == SIGTRAP && info->si_code == TRAP_OF_COUNTER) &&
+           !(info->si_signo == SIGBUS && info->si_code == BUS_MCEERR_AO);
+}
+
 bool signals_is_ignored(int signal)
 {
     struct sigaction action;

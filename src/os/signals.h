@@ -35,6 +35,10 @@ void signals_alarm_in(uint64_t nanoseconds);
 bool signals_arrived(void);
 struct received_signals signals_take(void);
 
+/* Whether an instruction can raise this signal; and whether the thread's own did. */
+bool signals_may_be_fault(int signal);
+bool signals_is_fault(const siginfo_t *info);
+
 bool signals_is_ignored(int signal);
 bool signals_was_typed(const siginfo_t *info);
 

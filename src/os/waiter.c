@@ -20,7 +20,7 @@ enum {
     TIME_SHARE = 30,
 };
 
-enum outcome { NONE, STOPPED, ENDED };
+enum outcome { NONE, STOPPED, SIGNALLED, ENDED };
 
 static size_t collected(const struct waiter *waiter)
 {
@@ -34,18 +34,40 @@ static bool query(pid_t tid, int flags, siginfo_t *report)
     return report->si_pid != 0;
 }
 
+/* Taking such a stop erases its signal, which would be lost if we were killed before we pass it on.
+ * SIGTRAP may be a breakpoint's, and is better lost. */
+static bool holds_signal(const siginfo_t *report, const struct stop *stop)
+{
+    return report->si_code == CLD_TRAPPED && stop->kind == STOP_SIGNAL && stop->status != SIGTRAP;
+}
+
+static bool has_collected(const struct waiter *waiter, pid_t tid)
+{
+    const struct stop *stops = (const void *)waiter->stops.data;
+
+    for (size_t i = 0; i < collected(waiter); i++)
+        if (stops[i].tid == tid)
+            return true;
+    return false;
+}
+
 /* Only looks at first, since a process's ticks can be read only until it is reaped. */
 static enum outcome take(struct waiter *waiter, pid_t tid, pid_t sole_tracee)
 {
     siginfo_t report;
     struct stop stop;
+    bool signalled;
 
     for (;;) {
         if (!query(tid, WEXITED | WSTOPPED | WNOWAIT, &report))
             return NONE;
         stop = ptrace_classify(&report);
+        signalled = holds_signal(&report, &stop);
+        if (signalled && has_collected(waiter, stop.tid))
+            return SIGNALLED;
         /* Resuming clears a stop as well, which will do if we look no further. */
-        if (stop.kind == STOP_ENDED || (stop.tid == sole_tracee && stop.kind != STOP_EXEC))
+        if (signalled || stop.kind == STOP_ENDED ||
+            (stop.tid == sole_tracee && stop.kind != STOP_EXEC))
             break;
         if (query(stop.tid, WSTOPPED, &report)) {
             stop = ptrace_classify(&report);
@@ -54,6 +76,8 @@ static enum outcome take(struct waiter *waiter, pid_t tid, pid_t sole_tracee)
     }
     stop.time = clock_now();
     buffer_add(&waiter->stops, &stop, sizeof stop);
+    if (signalled)
+        return SIGNALLED;
     return stop.kind == STOP_ENDED ? ENDED : STOPPED;
 }
 
@@ -69,16 +93,16 @@ static void sweep(struct waiter *waiter, struct id_list tracees)
 {
     bool many = tracees.count > FEW_TRACEES;
 
-    waiter->drained = false;
     for (size_t found = 0;; found++) {
         uint64_t start = many ? clock_now() : 0;
         enum outcome outcome = take(waiter, 0, tracees.count == 1 ? tracees.ids[0] : 0);
 
-        if (outcome == NONE) {
-            waiter->drained = true;
-            if (many)
-                waiter->next_sweep = start + TIME_SHARE * MIN(clock_now() - start, MILLISECOND);
-        }
+        /* A stop that is left in place hides those behind it. */
+        if (outcome == SIGNALLED && tracees.count > 1)
+            take_each(waiter, tracees.ids, tracees.count);
+        waiter->drained = outcome == NONE;
+        if (many && (outcome == NONE || outcome == SIGNALLED))
+            waiter->next_sweep = start + TIME_SHARE * MIN(clock_now() - start, MILLISECOND);
         if (outcome != STOPPED)
             return;
         /* A lone tracee is the only one that can have stopped, unless it has just made another. */

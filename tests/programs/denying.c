@@ -1,13 +1,15 @@
 /* denying ITEM[,ITEM...] COMMAND...: runs it under a filter that refuses calls, as containers do.
  * An item is a name in the table below. It fails with EPERM, or as in NAME=ENOSYS or NAME=EACCES.
  * "syscall_info" is the ptrace request that fails with EIO before Linux 5.3. With "unknown", the
- * filter kills for a number that no call has, as a list of allowed calls does. */
+ * filter kills for a number that no call has, as a list of allowed calls does. With
+ * "signal_info" it kills a tracer as soon as that looks at a tracee's signal. */
 #include "cases/check.h"
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
 
-enum { FIRST_UNKNOWN = 1000, ANY = -1, GET_SYSCALL_INFO = 0x420e, LONGEST_FILTER = 256 };
+enum { FIRST_UNKNOWN = 1000, ANY = -1, LONGEST_FILTER = 256 };
+enum { GET_SIGINFO = 0x4202, GET_SYSCALL_INFO = 0x420e };
 
 static const struct rule {
     const char *name;
@@ -76,6 +78,11 @@ static void add_item(char *item)
 
     if (strcmp(name, "unknown") == 0) {
         add_test(offsetof(struct seccomp_data, nr), BPF_JGE, FIRST_UNKNOWN, 1);
+        add_verdict(SECCOMP_RET_KILL_PROCESS);
+    }
+    if (strcmp(name, "signal_info") == 0) {
+        add_test(offsetof(struct seccomp_data, nr), BPF_JEQ, SYS_ptrace, 3);
+        add_test(offsetof(struct seccomp_data, args), BPF_JEQ, GET_SIGINFO, 1);
         add_verdict(SECCOMP_RET_KILL_PROCESS);
     }
     for (size_t i = 0; i < COUNT(rules); i++)

@@ -1,6 +1,7 @@
 /* A stopped thread and the stub. A signal never sees our code: the tracer meets each one first, and
  * moves the thread to the matching state at the program's own site. That one rule serves handlers,
  * backtraces, cancellation, longjmp and Go's preemption. */
+#include "os/signals.h"
 #include "source/fast/drain.h"
 #include "source/fast/guard.h"
 #include "source/fast/site.h"
@@ -10,8 +11,6 @@
 #include "source/live/gate.h"
 
 #include <errno.h>
-
-enum { TRAP_OF_COUNTER = 6 }; /* TRAP_PERF, which older headers lack */
 
 static bool may_be_in_our_code(const struct fast_thread *thread)
 {
@@ -74,12 +73,9 @@ static bool is_fault(pid_t tid, int signal)
 {
     siginfo_t info;
 
-    if ((signal != SIGSEGV && signal != SIGBUS && signal != SIGILL && signal != SIGTRAP) ||
-        !ptrace_read_signal(tid, (uint8_t *)&info))
-        return false;
-    /* The kernel sends these two wherever the thread happens to be. */
-    return info.si_code > 0 && !(signal == SIGTRAP && info.si_code == TRAP_OF_COUNTER) &&
-           !(signal == SIGBUS && info.si_code == BUS_MCEERR_AO);
+    /* SIGSYS is a filter's answer to the program's own call. */
+    return signals_may_be_fault(signal) && signal != SIGSYS &&
+           ptrace_read_signal(tid, (uint8_t *)&info) && signals_is_fault(&info);
 }
 
 static enum fast_verdict evict(struct trace *trace, struct fast_thread *thread, int *signal)

@@ -1,5 +1,6 @@
 #include "source/live/attach.h"
 
+#include "os/files.h"
 #include "os/refusal.h"
 #include "source/breakpoints/breakpoints.h"
 #include "source/live/emit.h"
@@ -67,6 +68,8 @@ static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct er
         }
         free(threads.ids);
     }
+    if (first)
+        first->process->pages_itself = files_has_userfaultfd(first->tid);
     return !refused && (reached || explain(named, named, ESRCH, error));
 }
 

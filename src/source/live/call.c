@@ -330,6 +330,19 @@ void call_skip(const struct tracee *tracee, int64_t result)
     }
 }
 
+void call_replace(const struct tracee *tracee, const struct call_row *row)
+{
+    enum abi abi = tracee->call.event.abi;
+    struct registers registers;
+
+    for (int32_t number = 0; number < call_number_limit(abi); number++) {
+        if (call_by_number(abi, number) == row && registers_get(tracee->tid, &registers)) {
+            registers_set_number(&registers, number);
+            registers_set(tracee->tid, &registers);
+        }
+    }
+}
+
 void call_set_result(const struct tracee *tracee, int64_t result)
 {
     struct registers registers;

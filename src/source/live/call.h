@@ -38,6 +38,8 @@ void call_change_argument(struct tracee *tracee, unsigned index, uint64_t value)
 void call_restore_argument(pid_t tid, enum abi abi, struct changed_argument *changed);
 /* At entry: the program gets this result, and the kernel does nothing. */
 void call_skip(const struct tracee *tracee, int64_t result);
+/* At entry: the kernel makes this call instead, with the same arguments. */
+void call_replace(const struct tracee *tracee, const struct call_row *row);
 /* After exit: changes the result that the program, and the kernel's restart logic, will see. */
 void call_set_result(const struct tracee *tracee, int64_t result);
 

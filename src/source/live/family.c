@@ -29,6 +29,7 @@ static void admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct 
             .pid = pid,
             .hidden = hidden,
             .timed_sockets = relative && relative->process->timed_sockets,
+            .pages_itself = relative && relative->process->pages_itself,
             .own_filter = relative && relative->process->own_filter,
         };
     }

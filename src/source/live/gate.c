@@ -9,6 +9,7 @@
 #include "source/live/code.h"
 #include "source/live/emit.h"
 #include "source/live/probe.h"
+#include "source/live/strict.h"
 #include "source/live/tamper.h"
 #include "source/live/timeout.h"
 #include "source/meter/hooks.h"
@@ -19,6 +20,8 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+
+enum { NEW_USERFAULTFD = 0xaa00 }; /* USERFAULTFD_IOC_NEW, which older headers lack */
 
 /* The calls that gate_enter and call_finish look at. */
 static const struct {
@@ -32,6 +35,8 @@ static const struct {
     {CALL_prctl, {FILTER_EQUALS, 0, PR_SET_NAME}},
     {CALL_ptrace, {FILTER_ALWAYS, 0, 0}},
     {CALL_io_uring_setup, {FILTER_ALWAYS, 0, 0}},
+    {CALL_userfaultfd, {FILTER_ALWAYS, 0, 0}},
+    {CALL_ioctl, {FILTER_EQUALS, 1, NEW_USERFAULTFD}},
 #if HOST_FORGETS_CALL
     {CALL_rt_sigreturn, {FILTER_ALWAYS, 0, 0}},
 #endif
@@ -267,26 +272,6 @@ static void note_socket_option(struct trace *trace, const struct tracee *tracee)
     interrupt_other_threads(trace, tracee);
 }
 
-/* The kernel refuses strict mode to a task that has a filter, so we stand in for it. */
-static void enter_strict_mode(const struct trace *trace, struct tracee *tracee)
-{
-    if (trace->outer_filter || tracee->process->own_filter)
-        return;
-    call_skip(tracee, 0);
-    tracee->strict = true;
-}
-
-static void enforce_strict_mode(const struct tracee *tracee)
-{
-    const struct pending_call *call = &tracee->call;
-
-    if (call_is(call, CALL_read) || call_is(call, CALL_write) || call_is(call, CALL_exit) ||
-        call_is(call, CALL_rt_sigreturn) || call_is(call, CALL_sigreturn))
-        return;
-    call_skip(tracee, -ENOSYS);
-    syscall(SYS_tgkill, tracee->process->pid, tracee->tid, SIGKILL);
-}
-
 static void enter_seccomp(struct trace *trace, struct tracee *tracee)
 {
     const uint64_t *args = tracee->call.event.args;
@@ -299,7 +284,7 @@ static void enter_seccomp(struct trace *trace, struct tracee *tracee)
         note_own_filter(trace, tracee, flags & SECCOMP_FILTER_FLAG_TSYNC);
     else if (by_prctl ? mode == SECCOMP_MODE_STRICT
                       : mode == SECCOMP_SET_MODE_STRICT && !flags && !args[2])
-        enter_strict_mode(trace, tracee);
+        strict_enter(trace, tracee);
 }
 
 static bool is_prctl(const struct pending_call *call, int option)
@@ -312,12 +297,15 @@ static bool enter_filtered(struct trace *trace, struct tracee *tracee)
     const struct pending_call *call = &tracee->call;
 
     if (tracee->strict)
-        enforce_strict_mode(tracee);
+        strict_enforce(tracee);
     else if (call_is(call, CALL_clone) || call_is(call, CALL_clone3))
         return keep_child_traced(trace, tracee);
     else if (trace->filtered && trace->stage != STAGE_STARTING &&
              (call_is(call, CALL_seccomp) || is_prctl(call, PR_SET_SECCOMP)))
         enter_seccomp(trace, tracee);
+    else if (call_is(call, CALL_userfaultfd) ||
+             (call_is(call, CALL_ioctl) && (uint32_t)call->event.args[1] == NEW_USERFAULTFD))
+        tracee->process->pages_itself = true;
     else if (HOST_RESULT_IN_ARGUMENT && trace->filtered && call_is(call, CALL_setsockopt))
         note_socket_option(trace, tracee);
     return is_prctl(call, PR_SET_NAME) || call_is(call, CALL_ptrace) ||

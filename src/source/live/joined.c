@@ -3,6 +3,7 @@
 #include "event/event.h"
 #include "source/live/call.h"
 #include "source/live/probe.h"
+#include "source/live/steer.h"
 #include "source/live/timeout.h"
 
 #include <linux/futex.h>
@@ -17,7 +18,8 @@ void joined_prepare(struct tracee *tracee)
 
         if (row && row->id == CALL_restart_syscall)
             tracee->sleeper.kind = sleeper_kind(tracee->tid);
-        if (row && !tracee->sleeper.since && timeout_may_apply(row))
+        if (row && !tracee->sleeper.since &&
+            (timeout_may_apply(row) || (timeout_is_kept(row) && steer_has_own_filter(tracee->tid))))
             sleeper_date(tracee->tid, &tracee->sleeper);
     }
 }
@@ -98,6 +100,7 @@ bool joined_begin(struct trace *trace, struct tracee *tracee, const struct event
     if (row->id == CALL_restart_syscall)
         name_restarted(tracee, &call);
     call_begin(trace, tracee, &call);
+    tracee->call.was_restarted = row->id == CALL_restart_syscall;
     if (sleeper_slept_through(tracee->tid, &tracee->sleeper))
         tracee->call.wait_began = tracee->sleeper.since;
     return true;

@@ -21,11 +21,20 @@ static void note_denial(struct trace *trace, const struct tracee *tracee)
     emit_gap(trace, GAP_UNREADABLE_MEMORY);
 }
 
+/* The thread that would supply a missing page needs us to get there. */
+static size_t read_tracee(const struct tracee *tracee, uint64_t address, void *out, size_t size,
+                          bool *denied)
+{
+    if (tracee->process->pages_itself)
+        return remote_read_present(tracee->tid, address, out, size, denied);
+    return remote_read(tracee->tid, address, out, size, denied);
+}
+
 static size_t read_memory(void *context, uint64_t address, void *out, size_t size)
 {
     const struct tracee_probe *probe = context;
     bool denied = false;
-    size_t got = remote_read(probe->tracee->tid, address, out, size, &denied);
+    size_t got = read_tracee(probe->tracee, address, out, size, &denied);
 
     if (denied)
         note_denial(probe->trace, probe->tracee);
@@ -187,7 +196,7 @@ bool probe_copy(const struct tracee *tracee, uint64_t address, void *out, size_t
 {
     bool denied;
 
-    return remote_read(tracee->tid, address, out, size, &denied) == size;
+    return read_tracee(tracee, address, out, size, &denied) == size;
 }
 
 bool probe_identify(const struct tracee *tracee, int fd, struct file_facts *facts)

@@ -6,6 +6,7 @@
 #include "source/live/emit.h"
 #include "source/live/joined.h"
 #include "source/live/probe.h"
+#include "source/live/steer.h"
 #include "source/live/timeout.h"
 
 static bool is_restart_syscall(enum abi abi, int32_t number)
@@ -13,6 +14,15 @@ static bool is_restart_syscall(enum abi abi, int32_t number)
     const struct call_row *row = call_by_number(abi, number);
 
     return row && row->id == CALL_restart_syscall;
+}
+
+/* Untraced, a program that is never stopped never makes that call, so its filter may kill for it.
+ */
+static bool may_forbid_restart(const struct trace *trace, const struct tracee *tracee,
+                               int64_t result)
+{
+    return result == -ERESTART_RESTARTBLOCK &&
+           (trace->filtered ? tracee->process->own_filter : steer_has_own_filter(tracee->tid));
 }
 
 bool restart_hold(struct trace *trace, struct tracee *tracee)
@@ -25,7 +35,9 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
     /* What sigreturn leaves in the register is the interrupted code's. */
     if (!call->row || call->row->traits & NEVER_FAILS || call->event.head.flags & CALL_INJECTED)
         return false;
-    if (!call->deadline && (result == -EINTR || result == -ERESTARTNOHAND))
+    call->is_repeated = timeout_is_kept(call->row) && !call->was_restarted &&
+                        may_forbid_restart(trace, tracee, result);
+    if (!call->deadline && (result == -EINTR || result == -ERESTARTNOHAND || call->is_repeated))
         timeout_find_deadline(trace, tracee);
     if (call->deadline && trace->now >= call->deadline) {
         call->event.result = call->timeout_result;
@@ -71,7 +83,7 @@ void restart_adopt(struct trace *trace, struct tracee *tracee)
     if (tracee->awaits_first_stop) {
         if (!joined_begin(trace, tracee, &seen))
             return;
-    } else if (seen.result != -EINTR) {
+    } else if (seen.result != -EINTR && !may_forbid_restart(trace, tracee, seen.result)) {
         return;
     } else if (call->state != IN_UNWATCHED_CALL || call->event.number != seen.number ||
                memcmp(call->event.args, seen.args, sizeof seen.args) != 0) {
@@ -112,6 +124,7 @@ void restart_at_job_stop(struct trace *trace, struct tracee *tracee)
     struct pending_call *call = &tracee->call;
 
     tracee->keeps_eintr = true;
+    call->is_repeated = false;
     if (call->state == IN_INTERRUPTED_CALL && call->restarted_by_us) {
         call_set_result(tracee, -EINTR);
         call_finish(trace, tracee, call->left);
@@ -132,6 +145,8 @@ bool restart_resume(struct trace *trace, struct tracee *tracee, const struct eve
 
     if (same) {
         call_resume(tracee);
+        if (call->is_repeated)
+            call_replace(tracee, call->row);
         timeout_keep_deadline(trace, tracee);
     } else {
         call_finish(trace, tracee, call->left);

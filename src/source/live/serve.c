@@ -7,6 +7,7 @@
 #include "source/live/code.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
+#include "source/live/first_process.h"
 #include "source/live/gate.h"
 #include "source/live/halt.h"
 #include "source/live/job.h"
@@ -52,6 +53,15 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     call->state = !by_filter || needs_exit || call->reported ? IN_CALL : IN_UNWATCHED_CALL;
 }
 
+/* The kernel then puts back what the register held at the entry, which is no result. */
+static bool was_trapped(const struct tracee *tracee)
+{
+    const struct event_call *call = &tracee->call.event;
+
+    return call->result == (HOST_RESULT_IN_ARGUMENT ? (int64_t)call->args[0] : call->number) &&
+           ptrace_call_was_trapped(tracee->tid);
+}
+
 static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t result)
 {
     struct pending_call *call = &tracee->call;
@@ -62,6 +72,10 @@ static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t resul
     call_restore_argument(tracee->tid, call->event.abi, &call->changed);
     gate_leave(trace, tracee);
     tamper_leave(trace, tracee);
+    if (was_trapped(tracee)) {
+        call_abandon(trace, tracee, false);
+        return;
+    }
     if (restart_hold(trace, tracee))
         return;
     call_finish(trace, tracee, trace->now);
@@ -177,10 +191,14 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
         parked = family_birth(trace, tracee);
     tracee->awaits_first_stop = false;
     tracee->awaits_last_stop &= tracee->call.state == IN_CALL;
+    if (first_process_is_spared(tracee, signal))
+        signal = 0;
     if (signal && halt_at_signal(trace, tracee, signal))
         signal = SIGSTOP;
     tracee->stops_at_calls = false;
     usage_sample(trace, tracee, true);
+    if (signal && first_process_let_die(trace, tracee, signal))
+        return NULL;
     if (is_to_be_released(trace, tracee))
         family_release(trace, tracee, signal);
     else if (stop->kind == STOP_GROUP)
@@ -209,6 +227,8 @@ static void park(struct trace *trace, struct tracee *tracee, const struct stop *
         trace->parked_tracees++;
     }
     tracee->parked_stop = *stop;
+    if (stop->kind == STOP_SIGNAL)
+        ptrace_acknowledge(stop->tid);
     trace_check_by(trace, stop->time + ORPHAN_TIME);
 }
 

@@ -31,15 +31,12 @@ bool steer_to_stop(struct tracee *tracee, int signal, enum stop_kind kind)
     return false;
 }
 
-static long count_filters(pid_t tid)
+static int count_filters(pid_t tid)
 {
-    SCOPED_BUFFER status = {0};
+    struct procfs_status status;
 
-    if (!procfs_read(tid, "status", &status))
-        return 0;
     /* Older kernels give only the mode. */
-    return strtol(procfs_field(status.data, "Seccomp"), NULL, 10) +
-           strtol(procfs_field(status.data, "Seccomp_filters"), NULL, 10);
+    return procfs_status(tid, &status) ? status.seccomp_mode + status.seccomp_filters : 0;
 }
 
 bool steer_has_own_filter(pid_t tid)

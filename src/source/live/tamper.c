@@ -51,28 +51,15 @@ static const struct injection *find_due(struct trace *trace, struct tracee *trac
     return NULL;
 }
 
-/* A seccomp filter sees the call after us, and may kill a program for a number that is no call. */
-static void substitute_call(const struct tracee *tracee, const struct call_row *row)
-{
-    enum abi abi = tracee->call.event.abi;
-    struct registers registers;
-
-    for (int32_t number = 0; number < call_number_limit(abi); number++) {
-        if (call_by_number(abi, number) == row && registers_get(tracee->tid, &registers)) {
-            registers_set_number(&registers, number);
-            registers_set(tracee->tid, &registers);
-        }
-    }
-}
-
 static void act(struct tracee *tracee)
 {
     const struct injection *injection = tracee->call.injection;
 
     if (injection->replaces_result)
         call_skip(tracee, injection->result);
+    /* A seccomp filter sees the call after us, and may kill for a number that is no call. */
     if (injection->substitute)
-        substitute_call(tracee, injection->substitute);
+        call_replace(tracee, injection->substitute);
     if (injection->signal) {
         syscall(SYS_tgkill, tracee->process->pid, tracee->tid, injection->signal);
         tracee->was_sent_signal = true;

@@ -8,6 +8,7 @@
 #include "source/live/probe.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 
 enum timeout_form {
     NOT_FRAGILE,
@@ -71,6 +72,35 @@ static const struct fragile_wait waits[CALL_COUNT] = {
     [CALL_sendfile64] = SENDING,
 };
 
+static const struct fragile_wait kept_waits[CALL_COUNT] = {
+    [CALL_poll] = {MILLISECONDS, 2, 0},        [CALL_nanosleep] = {TIMESPEC, 0, 0},
+    [CALL_clock_nanosleep] = {TIMESPEC, 2, 0}, [CALL_clock_nanosleep_time64] = {TIMESPEC_64, 2, 0},
+    [CALL_futex] = {TIMESPEC, 3, -ETIMEDOUT},  [CALL_futex_time64] = {TIMESPEC_64, 3, -ETIMEDOUT},
+};
+
+/* Whether a repeated wait would begin again, and its timeout is in wall time. */
+static bool needs_deadline(const struct pending_call *call)
+{
+    const uint64_t *args = call->event.args;
+    unsigned timeout = kept_waits[call->row->id].argument;
+    clockid_t clock = call_is(call, CALL_nanosleep) ? CLOCK_MONOTONIC : (clockid_t)args[0];
+
+    if (call_is(call, CALL_poll))
+        return true;
+    if (call_is(call, CALL_futex) || call_is(call, CALL_futex_time64))
+        return ((int)args[1] & FUTEX_CMD_MASK) == FUTEX_WAIT;
+    /* The kernel may have written what is left of a sleep over the request. */
+    return args[timeout] != args[timeout + 1] && clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID;
+}
+
+static struct fragile_wait listed_wait(const struct pending_call *call)
+{
+    if (!call->row)
+        return (struct fragile_wait){0};
+    return call->is_repeated && needs_deadline(call) ? kept_waits[call->row->id]
+                                                     : waits[call->row->id];
+}
+
 static bool is_socket(const struct tracee *tracee, unsigned argument, struct socket_place *place)
 {
     struct file_facts facts;
@@ -86,7 +116,7 @@ static struct fragile_wait wait_of(const struct tracee *tracee, struct socket_pl
 {
     enum { SPLICE_OUTPUT = 2 };
     const struct call_row *row = tracee->call.row;
-    struct fragile_wait wait = row ? waits[row->id] : (struct fragile_wait){0};
+    struct fragile_wait wait = listed_wait(&tracee->call);
 
     *place = (struct socket_place){0};
     if ((wait.form != SOCKET_RECEIVING && wait.form != SOCKET_SENDING) ||
@@ -101,6 +131,11 @@ static struct fragile_wait wait_of(const struct tracee *tracee, struct socket_pl
 bool timeout_may_apply(const struct call_row *row)
 {
     return waits[row->id].form > UNTIMED;
+}
+
+bool timeout_is_kept(const struct call_row *row)
+{
+    return kept_waits[row->id].form != NOT_FRAGILE;
 }
 
 bool timeout_is_fragile(const struct tracee *tracee)
@@ -219,18 +254,18 @@ static bool is_in_c_library(const struct tracee *tracee)
 static bool shorten(const struct trace *trace, struct tracee *tracee)
 {
     const struct pending_call *call = &tracee->call;
-    const struct fragile_wait *wait = &waits[call->row->id];
+    struct fragile_wait wait = listed_wait(call);
     uint64_t left = MAX(call->deadline, trace->now) - trace->now;
     uint64_t timespec[] = {left / SECOND, left % SECOND};
     uint64_t address = (call->event.stack - STACK_RED_ZONE - sizeof timespec) & ~UINT64_C(15);
 
-    if (call->event.abi != ABI_NATIVE || wait->form < MILLISECONDS || wait->form > TIMESPEC_64 ||
+    if (call->event.abi != ABI_NATIVE || wait.form < MILLISECONDS || wait.form > TIMESPEC_64 ||
         !is_in_c_library(tracee))
         return false;
-    if (wait->form == MILLISECONDS)
-        call_change_argument(tracee, wait->argument, (left + MILLISECOND - 1) / MILLISECOND);
+    if (wait.form == MILLISECONDS)
+        call_change_argument(tracee, wait.argument, (left + MILLISECOND - 1) / MILLISECOND);
     else if (remote_write(tracee->tid, address, timespec, sizeof timespec))
-        call_change_argument(tracee, wait->argument, address);
+        call_change_argument(tracee, wait.argument, address);
     return call->changed.active;
 }
 
@@ -238,7 +273,9 @@ void timeout_keep_deadline(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
 
-    call->alarm_set = call->deadline && (trace->job || !shorten(trace, tracee));
+    /* If a handler ends a repeated sleep, the time that the kernel says is left must be right. */
+    call->alarm_set =
+        call->deadline && ((trace->job && !call->is_repeated) || !shorten(trace, tracee));
     if (call->alarm_set)
         trace_check_by(trace, call->deadline);
 }

@@ -7,6 +7,9 @@
 #include "source/live/trace.h"
 
 bool timeout_may_apply(const struct call_row *row);
+/* Whether the kernel does keep the time of this one, for restart_syscall. It is treated as the
+ * others only while it is repeated. */
+bool timeout_is_kept(const struct call_row *row);
 /* Whether the pending call is such a wait, given that it has just failed with EINTR. */
 bool timeout_is_fragile(const struct tracee *tracee);
 

@@ -13,9 +13,11 @@
 struct traced_process {
     uint64_t serial;
     pid_t pid;
+    pid_t own_pid; /* in its own pid namespace; 0 until it is needed */
     unsigned tracees;
     bool hidden;         /* served, since a filter needs that, but never reported */
     bool own_filter;     /* whose verdicts could hide calls from our filter */
+    bool pages_itself;   /* it may have a userfaultfd */
     bool timed_sockets;  /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
     uint64_t user_ticks; /* as far as they have been reported, or were used before attaching */
     uint64_t kernel_ticks;
@@ -59,6 +61,8 @@ struct pending_call {
     bool selected;
     bool passes;          /* it is selected, and the sieve passes its files */
     bool restarted_by_us; /* the kernel would have given EINTR */
+    bool is_repeated;     /* it is made anew in place of restart_syscall */
+    bool was_restarted;   /* it was in restart_syscall when we attached */
     bool alarm_set;       /* we must interrupt it at its deadline */
     bool untraced_clone;  /* we took CLONE_UNTRACED out of its flags */
     bool shown_blocked;

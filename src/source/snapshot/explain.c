@@ -33,7 +33,7 @@ bool scene_copy(const struct seen_thread *thread, uint64_t address, void *out, s
 {
     bool denied;
 
-    return remote_read(thread->tid, address, out, size, &denied) == size;
+    return remote_read_present(thread->tid, address, out, size, &denied) == size;
 }
 
 /* An id of 0 or less stands for any child. */

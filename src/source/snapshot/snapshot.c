@@ -90,7 +90,7 @@ static size_t read_memory(void *context, uint64_t address, void *out, size_t siz
     const struct file_probe *probe = context;
     bool denied;
 
-    return remote_read(probe->thread->tid, address, out, size, &denied);
+    return remote_read_present(probe->thread->tid, address, out, size, &denied);
 }
 
 static bool describe_file(void *context, int fd, struct file_facts *facts)
