@@ -196,7 +196,7 @@ shows_waits() {
     need jq
     local sampler
     for sampler in auto ptrace; do
-        sctrace -c --profile --sampler=$sampler --json -o trace "$SPENDER" naps 100
+        sctrace -c --profile --sampler=$sampler --json -o trace "$SPENDER" naps 250
         assert_equal "$(($(summary_of trace poll) + $(summary_of trace ppoll)))" 1
         assert_between "$(share '.symbol == "ten"')" 50 100
         assert_match "$(final profile '.notes[]')" 'calls were traced too'

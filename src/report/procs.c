@@ -261,7 +261,7 @@ static void procs_fill(void *state, const struct model *model, struct sheet *she
     sheet_add_number(sheet, "cpu_ns", "CPU", CELL_DURATION, cpu_ns);
     if (!(model->start->wants & WANT_PROCESSES))
         sheet_add_text(sheet, ITEM_NOTE, "command lines and CPU times were not recorded.");
-    if (model->start->engine == ENGINE_PTRACE)
+    if (model->start->engine == ENGINE_PTRACE && !report_calls_were_spared(model))
         sheet_add_text(sheet, ITEM_NOTE, "these times include two stops for every call.");
     if (lineage->uncounted)
         sheet_add_text(sheet, ITEM_NOTE, "%" PRIu64 " processes after the first %d are left out.",

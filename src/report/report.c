@@ -65,11 +65,18 @@ void report_add_tracing_cost(struct sheet *sheet, const struct model *model, uin
                        "each call's time includes a stop for tracing, which takes microseconds.");
 }
 
-void report_add_calls_stopped(struct sheet *sheet, const struct model *model)
+bool report_calls_were_spared(const struct model *model)
 {
     const char *calls = start_property(model->start, PROPERTY_CALLS);
+    uint32_t wants = model->start->wants;
 
-    if (model->start->wants & WANT_ALL_CALLS || (calls && strcmp(calls, "none") != 0))
+    return wants & (WANT_SAMPLES | WANT_COUNTERS) && !(wants & WANT_ALL_CALLS) &&
+           (!calls || strcmp(calls, "none") == 0);
+}
+
+void report_add_calls_stopped(struct sheet *sheet, const struct model *model)
+{
+    if (model->start->wants & (WANT_SAMPLES | WANT_COUNTERS) && !report_calls_were_spared(model))
         sheet_add_text(sheet, ITEM_NOTE,
                        "calls were traced too, and the figures include that work.");
 }

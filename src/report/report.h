@@ -69,6 +69,8 @@ void report_add_rows_left_out(struct sheet *sheet, size_t count);
 /* Adds a note for each thing that the source knows it missed. */
 void report_add_gaps(struct sheet *sheet, const struct model *model);
 
+/* Whether the run sampled or counted, and stopped at no call. */
+bool report_calls_were_spared(const struct model *model);
 /* For a report on the program's own work: a note, if its calls were traced meanwhile. */
 void report_add_calls_stopped(struct sheet *sheet, const struct model *model);
 
