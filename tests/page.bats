@@ -68,7 +68,7 @@ texts() {
     detach
     release
     finish "$target"
-    browse page.html "$(texts 'h2')" '@hover canvas 0.6 0.7' "$(texts '.tooltip code')"
+    browse page.html "$(texts 'h2')" '@hover canvas 0.97 0.7' "$(texts '.tooltip code')"
     assert_match "${lines[0]}" '"States".*"Locks"'
     refute_match "${lines[0]}" 'Flame'
     assert_match "${lines[1]}" 'poll'
