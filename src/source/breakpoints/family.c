@@ -4,6 +4,7 @@
 #include "source/breakpoints/sigtrap.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
+#include "source/live/steer.h"
 
 #include <sched.h>
 #include <sys/syscall.h>
@@ -128,11 +129,26 @@ void breakpoints_birth(struct trace *trace, struct tracee *parent, struct tracee
         emit_gap(trace, GAP_NO_BREAKPOINTS);
 }
 
-static bool is_last_unchecked(const struct trace *trace, const struct stepper *stepper)
+static int state_of(const struct tracee *tracee)
 {
+    struct procfs_status status;
+
+    return procfs_status(tracee->tid, &status) ? status.state : 'X';
+}
+
+/* Restoring SIG_IGN would discard another thread's pending hit. Those have all been interrupted. */
+static bool others_have_no_hit(const struct trace *trace, const struct stepper *stepper)
+{
+    uint64_t deadline = clock_now() + STEER_PATIENCE;
+
     FOR_EACH_TRACEE (other, &trace->tracees) {
-        if (other->process == stepper->tracee->process && other->stepper &&
-            other->stepper != stepper && other->stepper->is_unchecked)
+        if (other->process != stepper->tracee->process || !other->stepper ||
+            other->stepper == stepper || !other->stepper->is_unchecked)
+            continue;
+        while (state_of(other) == 'R')
+            if (!steer_pause(deadline))
+                return false;
+        if (ptrace_is_queued(other->tid, SIGTRAP))
             return false;
     }
     return true;
@@ -140,15 +156,18 @@ static bool is_last_unchecked(const struct trace *trace, const struct stepper *s
 
 void stepper_end_stop(const struct trace *trace, struct stepper *stepper, bool may_run_errand)
 {
-    const struct traced_process *process = stepper->tracee->process;
+    struct tracee *tracee = stepper->tracee;
 
-    if (process->owes_trap_action &&
-        (process->tracees == 1 || (stepper->is_unchecked && is_last_unchecked(trace, stepper)))) {
+    if (tracee->process->owes_trap_action &&
+        (tracee->process->tracees == 1 || stepper->is_unchecked)) {
         if (!may_run_errand) {
-            ptrace_interrupt(stepper->tracee->tid);
+            /* Its call is followed to the exit, and not put off, which would use up this trap. */
+            tracee->awaits_last_stop &= !stepper->is_unchecked;
+            ptrace_interrupt(tracee->tid);
             return;
         }
-        sigtrap_settle(stepper);
+        if (others_have_no_hit(trace, stepper))
+            sigtrap_settle(stepper);
     }
     stepper->is_unchecked = false;
     stepper->changed_unseen = stepper->seen_changes != stepper->image->changes;
@@ -166,13 +185,6 @@ bool breakpoints_let_go(struct tracee *tracee)
         return false;
     image_retire(image);
     return true;
-}
-
-static int state_of(const struct tracee *tracee)
-{
-    struct procfs_status status;
-
-    return procfs_status(tracee->tid, &status) ? status.state : 'X';
 }
 
 /* Nothing sleeps or makes a call between a breakpoint and its stop, and waking a thread that does

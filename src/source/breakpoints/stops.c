@@ -229,7 +229,8 @@ bool breakpoints_watch_calls(const struct trace *trace, const struct tracee *tra
 {
     const struct stepper *stepper = tracee->stepper;
 
-    if (!stepper || stepper->withheld.active)
+    if (!stepper || stepper->withheld.active ||
+        (stepper->is_unchecked && tracee->process->owes_trap_action))
         return stepper;
     return !stepper->image->is_retired &&
            (stepper->watches_call || stepper->handlers || stepper->image->lacks_watched_calls ||

@@ -127,6 +127,8 @@ static void announce(const struct trace *trace, const struct buffer *family, con
     size_t processes = family->size / sizeof(pid_t);
     SCOPED_BUFFER text = {0};
 
+    if (!processes)
+        return;
     buffer_add_format(&text, "%d", *(const pid_t *)(const void *)family->data);
     if (processes > 1)
         buffer_add_format(&text, " and %zu more", processes - 1);
