@@ -95,6 +95,8 @@ survives() {
     # shellcheck disable=SC2086 # The mode is several words.
     env --default-signal "$stage/sctrace" $2 -o trace -p "$target" 2>said &
     tracer=$!
+    # Until env has run, a job in the background ignores SIGINT.
+    await test "/proc/$tracer/exe" -ef "$stage/sctrace"
     sleep "$(printf '0.%04d' $((RANDOM % (RANDOM % 2 ? 100 : 800))))"
     kill "-$1" "$tracer"
     # SIGPIPE that no write has caused is no reason to leave.
