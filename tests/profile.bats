@@ -217,3 +217,14 @@ shows_waits() {
     assert_refused 125 'either --all-cpus or -p' --all-cpus --profile -p $$
     [[ ! -e ran ]]
 }
+
+@test "a time namespace loses no samples" {
+    need_perf_events
+    local offset
+    unshare --map-root-user --time true || skip "a user may not make a time namespace here"
+    for offset in 100000 -5; do
+        unshare --map-root-user --time --monotonic=$offset \
+            sctrace --profile --sampler=perf --json -o trace "$SPENDER" shares 300
+        assert_between "$(final profile .samples)" 150 3000
+    done
+}

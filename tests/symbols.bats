@@ -108,3 +108,34 @@ split() {
     ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 take -k "$CALLERS" loads ./damaged*.so
     assert_equal "$(names_in callers | grep -c '^innermost')" 200
 }
+
+@test "a compressed symbol table is read" {
+    need python3
+    build_library library.so inner
+    python3 "$SOURCE/tests/stacks/compress.py" library.so
+    take "$CALLERS" loads ./library.so
+    assert_equal "$(names_in /library)" "inner enter"
+}
+
+@test "a function that the linker discarded lends its lines to no other" {
+    local version
+    {
+        echo 'volatile int sum; void discarded(void) {'
+        seq -f 'sum += %g;' 1000
+        echo '}'
+    } >discarded.c
+    { echo 'int getppid(void); int main(void) {' && seq -f 'getppid(); /* %g */' 20 && echo '}'; } >kept.c
+    cat kept.c discarded.c >both.c
+    for version in 4 5; do
+        gcc -gdwarf-$version -ffunction-sections -Wl,--gc-sections -o apart discarded.c kept.c
+        take -k ./apart
+        assert_equal "$(lines_of_main | xargs)" "$(seq 2 21 | xargs)"
+        gcc -gdwarf-$version -ffunction-sections -Wl,--gc-sections -o together both.c
+        take -k ./together
+        assert_equal "$(lines_of_main | awk '$1 == "null" || $1 == NR + 1' | wc -l)" 20
+    done
+}
+
+lines_of_main() {
+    jq '.stack[]? | select(.symbol == "main").line' trace
+}

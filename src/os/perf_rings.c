@@ -1,6 +1,7 @@
 #include "os/perf_rings.h"
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -28,6 +29,7 @@ struct perf_rings {
     struct pollfd *owners; /* a dummy event of our own for each ring, and then the stop signal */
     struct perf_event_mmap_page **pages;
     size_t size;
+    uint64_t clock_offset;
     struct buffer events; /* descriptors */
     pthread_t reader;
     bool has_reader;
@@ -49,6 +51,21 @@ static void set_format(struct perf_event_attr *attr)
     attr->sample_id_all = true;
     attr->use_clockid = true;
     attr->clockid = CLOCK_MONOTONIC;
+}
+
+/* Records bear the machine's time, and our clock is that of our time namespace. */
+static uint64_t read_clock_offset(void)
+{
+    static const char key[] = "monotonic";
+    SCOPED_BUFFER text = {0};
+    char *next =
+        procfs_read_path("/proc/self/timens_offsets", &text) ? strstr(text.data, key) : NULL;
+
+    if (!next)
+        return 0;
+    uint64_t seconds = (uint64_t)strtoll(next + strlen(key), &next, 10);
+
+    return seconds * SECOND + strtoull(next, NULL, 10);
 }
 
 static void close_rings(struct perf_rings *rings)
@@ -95,6 +112,7 @@ struct perf_rings *perf_rings_create(size_t size, struct error *reason)
     struct perf_rings *rings = memory_zeroed(1, sizeof *rings);
 
     rings->cpus = perf_online_cpus();
+    rings->clock_offset = read_clock_offset();
     rings->owners = memory_zeroed(rings->cpus.count + 1, sizeof *rings->owners);
     rings->pages = (void *)memory_zeroed(rings->cpus.count, sizeof(void *));
     pthread_mutex_init(&rings->lock, NULL);
@@ -271,7 +289,7 @@ void perf_rings_take(struct perf_rings *rings, uint64_t until,
     buffer_add(&rings->batch, rings->later.data, rings->later.size);
     rings->later.size = rings->order.size = 0;
     FOR_EACH_RECORD (header, &rings->batch) {
-        struct perf_record record = {header, time_of(header)};
+        struct perf_record record = {header, time_of(header) + rings->clock_offset};
 
         if (record.time <= until)
             buffer_add(&rings->order, &record, sizeof record);

@@ -12,13 +12,33 @@ struct descent {
     size_t count;
 };
 
+static int stop_at_discarded(Dwarf_Die *function, void *address)
+{
+    Dwarf_Addr start;
+
+    return dwarf_lowpc(function, &start) == 0 && start == 0 &&
+                   dwarf_haspc(function, *(const uint64_t *)address) > 0
+               ? DWARF_CB_ABORT
+               : DWARF_CB_OK;
+}
+
+/* The linker leaves the lines of a function that it discards at address 0. If they reach as far as
+ * real code, libdw sorts the two together. */
+static bool is_overlaid(Dwarf_Die *unit, uint64_t address)
+{
+    enum { LARGEST_FUNCTION = 1 << 20 };
+
+    return address < LARGEST_FUNCTION && dwarf_getsrc_die(unit, 0) &&
+           dwarf_getfuncs(unit, stop_at_discarded, &address, 0) > 0;
+}
+
 /* Not every compiler writes an index of addresses. */
 static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
 {
-    if (dwarf_addrdie(dwarf, address, unit))
+    if (dwarf_addrdie(dwarf, address, unit) && !is_overlaid(unit, address))
         return true;
     for (Dwarf_CU *each = NULL; dwarf_get_units(dwarf, each, &each, NULL, NULL, unit, NULL) == 0;)
-        if (unit->addr && dwarf_haspc(unit, address) > 0)
+        if (unit->addr && dwarf_haspc(unit, address) > 0 && !is_overlaid(unit, address))
             return true;
     return false;
 }

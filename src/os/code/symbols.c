@@ -53,6 +53,17 @@ void symbols_add_table(struct symbols *symbols, Elf_Data *table, const Elf_Data 
     }
 }
 
+/* libelf gives a compressed section's bytes as they are. */
+static Elf_Data *expanded_data(Elf_Scn *section)
+{
+    GElf_Shdr header;
+
+    if (!gelf_getshdr(section, &header) ||
+        (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
+        return NULL;
+    return elf_getdata(section, NULL);
+}
+
 bool symbols_add_file(struct symbols *symbols, Elf *elf)
 {
     bool full = false;
@@ -62,8 +73,8 @@ bool symbols_add_file(struct symbols *symbols, Elf *elf)
         if (!gelf_getshdr(section, &header) ||
             (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
             continue;
-        symbols_add_table(symbols, elf_getdata(section, NULL),
-                          elf_getdata(elf_getscn(elf, header.sh_link), NULL));
+        symbols_add_table(symbols, expanded_data(section),
+                          expanded_data(elf_getscn(elf, header.sh_link)));
         full |= header.sh_type == SHT_SYMTAB;
     }
     return full;

@@ -129,7 +129,7 @@ static void take_sample(struct trace *trace, const struct sample_record *sample)
     const struct tracee *tracee = tracees_find(&trace->tracees, sample->tid);
     struct watched *watched = tracee ? watched_find(trace->meter, tracee) : NULL;
 
-    if (sample->time < trace->origin || (!trace->untraced && !watched))
+    if (trace->now < trace->origin || (!trace->untraced && !watched))
         return;
     const struct member *member = members_get(trace, sample->pid, sample->tid);
 
