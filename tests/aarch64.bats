@@ -51,6 +51,13 @@ lists_portably() {
     [[ ! -e ran ]]
 }
 
+@test "on aarch64, an injection into a call that it lacks is refused" {
+    [[ $HOSTTYPE == aarch64 ]] || skip "this is not aarch64"
+    assert_refused 125 "aarch64 has no call 'mkdir'" -e inject=mkdir:error=EIO mkdir made
+    run -1 sctrace -e 'inject=?mkdir,mkdirat:error=EIO' mkdir made
+    [[ ! -e made ]]
+}
+
 @test "on aarch64, a 32-bit program runs, and its calls are not mistaken for others" {
     [[ $HOSTTYPE == aarch64 ]] || skip "this is not aarch64"
     need python3

@@ -108,7 +108,7 @@ is_released_before_the_output_is_read() {
 
 @test "a signal releases the process though the reader of the listing has stalled" {
     attach_with_stalled_reader
-    wait_until grep -q '^1 0x2 ' "/proc/$tracer/syscall"
+    wait_until grep -q "^${NUMBER_OF[write]} 0x2 " "/proc/$tracer/syscall"
     kill -TERM "$tracer"
     is_released_before_the_output_is_read
 }
@@ -248,7 +248,7 @@ is_released_before_the_output_is_read() {
     run -0 sctrace -c --json -o trace --duration 0.2 -p "$target"
     is_untraced "$target"
     wait_until is_asleep "$target"
-    assert_calls trace pause=1000
+    assert_calls trace "$PAUSE=1000"
     release
     finish "$target"
 }

@@ -29,7 +29,7 @@ resumes_unharmed() {
     assert_one_notice "$(<tracer.err)" "process $(<haltee) .*before mkdir.*gdb -p $(<haltee)"
     is_halted "$(<haltee)"
     [[ ! -e made ]]
-    assert_match "$(tail -n 3 trace)" 'mkdir\("made", 0700\) += \? <detached>'
+    assert_match "$(tail -n 3 trace)" 'mkdir(\(|at\(AT_FDCWD, )"made", 0700\) += \? <detached>'
     resumes_unharmed tracer.out
 }
 

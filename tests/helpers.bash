@@ -16,9 +16,14 @@ ENGINES=(ptrace seccomp)
 [[ $HOSTTYPE != x86_64 ]] || ENGINES+=(fast)
 WAIT_LIMIT=$((15 * PATIENCE)) # seconds for one condition
 
-# The calls behind the C functions epoll_wait and poll.
-EPOLL_WAIT=epoll_wait POLL=poll
-[[ $HOSTTYPE == x86_64 ]] || EPOLL_WAIT=epoll_pwait POLL=ppoll
+# The calls behind some C functions, and the numbers of some calls.
+if [[ $HOSTTYPE == x86_64 ]]; then
+    EPOLL_WAIT=epoll_wait POLL=poll PAUSE=pause MKDIR=mkdir
+    declare -gA NUMBER_OF=([write]=1 [execve]=59 [mkdir]=83 [exit_group]=231 [epoll_wait]=232)
+else
+    EPOLL_WAIT=epoll_pwait POLL=ppoll PAUSE=ppoll MKDIR=mkdirat
+    declare -gA NUMBER_OF=([write]=64 [execve]=221 [mkdir]=34 [exit_group]=94 [epoll_wait]=22)
+fi
 
 load harness/lifecycle
 

@@ -26,21 +26,21 @@ injects_as_strace_does() {
 }
 
 prevents_the_call() {
-    run -1 sctrace --engine="$engine" -o trace -t mkdir -e inject=mkdir:error=ENOSPC mkdir folder
+    run -1 sctrace --engine="$engine" -o trace -t mkdir -e inject="$MKDIR":error=ENOSPC mkdir folder
     assert_match "$output" 'No space left'
-    run -0 sctrace --engine="$engine" -o trace -t mkdir -e inject=mkdir:retval=0 mkdir folder
+    run -0 sctrace --engine="$engine" -o trace -t mkdir -e inject="$MKDIR":retval=0 mkdir folder
     [[ ! -e folder ]]
 }
 @test "the program gets the result, and the kernel does nothing" { each_engine prevents_the_call; }
 
 @test "each process counts its own calls" {
-    run -0 sctrace -o trace -e inject=mkdir:retval=0:when=1 sh -c 'mkdir a b; mkdir c d'
+    run -0 sctrace -o trace -e inject="$MKDIR":retval=0:when=1 sh -c 'mkdir a b; mkdir c d'
     assert_equal "$(echo ?)" "b d"
 }
 
 @test "an injected EINTR is not taken for an interruption and restarted" {
-    run ! sctrace -o trace -e inject=epoll_wait:error=EINTR "$PROGRAMS/one_wait" epoll_wait 1
-    assert_match "$(<trace)" '^epoll_wait\(.* = -1 EINTR .*\(INJECTED\)$'
+    run ! sctrace -o trace -e inject="$EPOLL_WAIT":error=EINTR "$PROGRAMS/one_wait" epoll_wait 1
+    assert_match "$(<trace)" '^epoll_p?wait\(.* = -1 EINTR .*\(INJECTED\)$'
 }
 
 @test "an injected write moves no bytes in the score, and is marked in JSON" {
@@ -53,7 +53,7 @@ prevents_the_call() {
 
 delays_for_that_long() {
     sctrace --engine="$engine" --json -o trace -t mkdir,exit \
-        -e inject=mkdir:delay_enter=30000:delay_exit=0.04s mkdir folder
+        -e inject="$MKDIR":delay_enter=30000:delay_exit=0.04s mkdir folder
     [[ -d folder ]]
     jq -se '.[0].delayed and .[0].duration_ns >= 30e6
         and .[1].time_ns - .[0].time_ns - .[0].duration_ns >= 40e6' trace
@@ -65,10 +65,10 @@ delays_for_that_long() {
 
 delays_one_alone() {
     start_held tracer sctrace --engine="$engine" -o trace -t mkdir,rmdir \
-        -e inject=mkdir:delay_enter=1h sh -c 'mkdir late & echo $! >delayed; "$0"' \
+        -e inject="$MKDIR":delay_enter=1h sh -c 'mkdir late & echo $! >delayed; "$0"' \
         "$PROGRAMS/survivor"
     wait_until has_line "/proc/$(<delayed)/comm" mkdir
-    wait_until has_line "/proc/$(<delayed)/syscall" '^83 '
+    wait_until has_line "/proc/$(<delayed)/syscall" "^${NUMBER_OF[mkdir]} "
     release
     wait_until has_line tracer.out unharmed
     [[ ! -e late ]]
@@ -82,10 +82,10 @@ delays_one_alone() {
 
 @test "detaching during a delay lets the call go ahead untouched" {
     start_held target "$PROGRAMS/haltee"
-    attach "$target" -o trace -e inject=mkdir:error=EIO:delay_enter=1h
+    attach "$target" -o trace -e inject="$MKDIR":error=EIO:delay_enter=1h
     settle "$target"
     release
-    wait_until has_line "/proc/$target/syscall" '^83 '
+    wait_until has_line "/proc/$target/syscall" "^${NUMBER_OF[mkdir]} "
     detach
     finish "$target"
     [[ -d made ]]
@@ -95,10 +95,10 @@ delays_one_alone() {
     need_attach
     start_held target sh -c 'echo ready; read -r _ <release; rm release; exec "$@"' - \
         "$PROGRAMS/one_wait" epoll_wait 50
-    attach "$target" -o trace -e inject=epoll_wait:delay_enter=1h
+    attach "$target" -o trace -e inject="$EPOLL_WAIT":delay_enter=1h
     settle "$target"
     release
-    wait_until has_line "/proc/$target/syscall" '^232 '
+    wait_until has_line "/proc/$target/syscall" "^${NUMBER_OF[epoll_wait]} "
     detach
     finish "$target"
 }

@@ -160,7 +160,7 @@ has_interim_reports() {
 
 @test "memory that cannot be read gets one notice with the reason" {
     run -0 --separate-stderr sctrace -t access -o trace "$PROGRAMS/undumpable"
-    assert_equal "$(grep -cE '^access\((0x[0-9a-f]+|"/absent"), F_OK\) += -1 ENOENT' trace)" 3
+    assert_equal "$(grep -cE '^(access\(|faccessat\(AT_FDCWD, )(0x[0-9a-f]+|"/absent"), F_OK\) += -1 ENOENT' trace)" 3
     has_line trace '"/absent"' || assert_one_notice "$stderr" dumpable
 }
 

@@ -49,7 +49,7 @@ splits_the_clones() {
 }
 
 @test "numbers, exclusions and repeats" {
-    assert_equal "$(listed -t 59 -t 231 true)" "execve exit_group"
+    assert_equal "$(listed -t "${NUMBER_OF[execve]}" -t "${NUMBER_OF[exit_group]}" true)" "execve exit_group"
     assert_equal "$(listed -t '%process,!exec' true)" exit_group
     assert_equal "$(listed -t '!all' -t exit true)" exit_group
     names=$(listed -t '!%memory,close' true)

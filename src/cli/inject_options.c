@@ -1,6 +1,7 @@
 /* The options that tamper with calls: SET:KEY=VALUE:KEY=VALUE... */
 #include "cli/option.h"
 
+#include "arch/host.h"
 #include "base/array.h"
 #include "base/clock.h"
 #include "event/event.h"
@@ -132,6 +133,17 @@ static char *cut_settings(char *text)
     return NULL;
 }
 
+/* aarch64 lacks open, mkdir and many more, and an injection into them would silently never act. */
+static bool is_foreign(const struct selection *calls)
+{
+    if (host_runs(ABI_I386) || selection_is_empty(calls) || selection_may_match_unknown(calls))
+        return false;
+    for (int32_t number = 0; number < call_number_limit(ABI_NATIVE); number++)
+        if (selection_may_match(calls, ABI_NATIVE, number))
+            return false;
+    return true;
+}
+
 static struct injection *read_injection(struct options *options, const char *value,
                                         struct error *error)
 {
@@ -146,6 +158,12 @@ static struct injection *read_injection(struct options *options, const char *val
 
     if (!selection_apply(injection->calls, copy.data, NAMING_EXACT, error))
         return NULL;
+    if (!strchr(copy.data, '?') && is_foreign(injection->calls)) {
+        error_set(error,
+                  HOST_NAME " has no call '%s'; --list-calls shows those behind a C function",
+                  copy.data);
+        return NULL;
+    }
     for (char *setting; (setting = strsep(&rest, ":"));)
         if (*setting && !read_setting(injection, setting, error))
             return NULL;
