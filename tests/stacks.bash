@@ -16,11 +16,13 @@ names_in() {
 
 # build_callers NAME FLAG...
 build_callers() {
+    need gcc
     "${COMPILER-gcc}" -O2 -w -pthread -D_GNU_SOURCE -I"$SOURCE/tests" -o "$1" "${@:2}" \
         "$SOURCE/tests/programs/callers.c" -ldl 2>build.err
 }
 
 # build_library FILE NAME FLAG...
 build_library() {
+    need gcc
     gcc -O2 -g -shared -fPIC -o "$1" -DNAME="$2" "${@:3}" "$SOURCE/tests/stacks/library.c"
 }

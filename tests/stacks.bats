@@ -6,7 +6,7 @@ load stacks
 
 setup() {
     harness_setup
-    need jq gcc
+    need jq
 }
 
 SORTING="innermost variable_frame compare sorts far_from_main main _start"
