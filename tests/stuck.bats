@@ -1,5 +1,5 @@
 # --stuck explains each kind of hang, and leaves it as it was.
-# shellcheck disable=SC2154 # start sets target.
+# shellcheck disable=SC2154 # start sets target and looker.
 
 load helpers
 
@@ -59,6 +59,8 @@ explains() {
     assert_match "$(<text)" 'whose owner ended'
 }
 
+@test "a lock that is not glibc's is given no owner" { explains foreign_lock "hang futex  false"; }
+
 @test "a read-write lock and a join" {
     explains rwlock "hang join locker true" "locker rwlock hang true"
 }
@@ -107,6 +109,27 @@ explains() {
     run -0 sctrace --stuck -p "$target"
     assert_match "$output" 'is stopped by a signal'
     in_state "$target" T
+}
+
+has_no_tracer() {
+    ! grep -q '^TracerPid:.[1-9]' "/proc/$1"/task/*/status
+}
+
+is_writing() {
+    sctrace --stuck --json -o trace -p "$1" && grep -q '"kind":"pipe_write"' trace
+}
+
+@test "-k has let go of a thread that was slow to stop before it writes its report" {
+    local pipe
+    start target "$PROGRAMS/hang" starved
+    wait_until sh -c "grep -qx starved /proc/$target/task/*/comm"
+    mkfifo report
+    exec {pipe}<>report
+    run ! dd if=/dev/zero of=report bs=4096 oflag=nonblock
+    start looker sctrace --stuck -k -o report -p "$target"
+    wait_until is_writing "$looker"
+    wait_until has_no_tracer "$target"
+    exec {pipe}<&-
 }
 
 @test "what --stuck cannot do is refused" {

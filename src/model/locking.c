@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/file.h>
 
-enum { CONTENDED = 2, LARGEST_TID = 1 << 22, LOCK_PI_2 = 13, SET_LOCK_64 = 13 };
+enum { SET_LOCK_64 = 13 };
 
 bool lock_kind_is_contention(enum lock_kind kind)
 {
@@ -55,7 +55,7 @@ static uint64_t rwlock_start(const struct event_call *call)
 {
     uint32_t value = (uint32_t)call->args[2];
 
-    if (call->abi == ABI_I386 || (value != CONTENDED && value != CONTENDED + 1))
+    if (call->abi == ABI_I386 || (value != LOCK_CONTENDED && value != LOCK_CONTENDED + 1))
         return call->args[0];
     return (call->args[0] & ~(uint64_t)7) - 8;
 }
@@ -68,7 +68,8 @@ static bool looks_like_rwlock(const struct event_call *call, struct evidence *ev
 
     return start != call->args[0] &&
            evidence_copy(evidence, PHASE_ENTRY, start, words, sizeof words) && !words[PADDING] &&
-           !words[PADDING + 1] && (words[0] & WRITE_LOCKED || (uint32_t)call->args[2] != CONTENDED);
+           !words[PADDING + 1] &&
+           (words[0] & WRITE_LOCKED || (uint32_t)call->args[2] != LOCK_CONTENDED);
 }
 
 /* Its value is followed by the number of its waiters, and by whether it is shared. */
@@ -92,9 +93,10 @@ static enum lock_kind kind_by_layout(const struct event_call *call, struct evide
     if (by_bitset && looks_like_semaphore(call, evidence, shared))
         return LOCK_SEMAPHORE;
     /* A robust mutex holds its owner's id, as does the word that the kernel clears for a join. */
-    if (value == CONTENDED || (value & FUTEX_WAITERS && (value & FUTEX_TID_MASK) - 1 < LARGEST_TID))
+    if (value == LOCK_CONTENDED ||
+        (value & FUTEX_WAITERS && (value & FUTEX_TID_MASK) - 1 < LOCK_LARGEST_TID))
         return LOCK_MUTEX;
-    if (shared && value > CONTENDED && value < LARGEST_TID)
+    if (shared && value > LOCK_CONTENDED && value < LOCK_LARGEST_TID)
         return LOCK_JOIN;
     return by_bitset && value == 0 ? LOCK_CONDITION : LOCK_OTHER_FUTEX;
 }
@@ -118,7 +120,7 @@ static void explain_wait(struct locking *locking, const struct event_call *call,
     enum lock_kind laid_out = kind_by_layout(call, evidence, by_bitset, locking->shared);
     enum lock_kind named = kind_by_frames(stack);
 
-    if (laid_out == LOCK_MUTEX && !by_bitset && (uint32_t)call->args[2] == CONTENDED)
+    if (laid_out == LOCK_MUTEX && !by_bitset && (uint32_t)call->args[2] == LOCK_CONTENDED)
         laid_out = correct_for_musl(call, stack);
     /* A condition's waiter takes its mutex again. */
     bool relocks = named == LOCK_CONDITION && laid_out == LOCK_MUTEX && !by_bitset;
@@ -126,7 +128,7 @@ static void explain_wait(struct locking *locking, const struct event_call *call,
     locking->action = LOCK_AWAITED;
     locking->kind = named == LOCK_OTHER_FUTEX || relocks ? laid_out : named;
     locking->announces_release =
-        locking->kind == LOCK_MUTEX && (uint32_t)call->args[2] == CONTENDED;
+        locking->kind == LOCK_MUTEX && (uint32_t)call->args[2] == LOCK_CONTENDED;
     if (laid_out == LOCK_RWLOCK && locking->kind == LOCK_RWLOCK)
         locking->address = rwlock_start(call);
     /* musl's mutex has its word second. */
@@ -149,7 +151,7 @@ static struct locking futex_locking(const struct event_call *call, struct eviden
         explain_wait(&locking, call, evidence, stack, operation == FUTEX_WAIT_BITSET);
         break;
     case FUTEX_LOCK_PI:
-    case LOCK_PI_2:
+    case FUTEX_OPERATION_LOCK_PI2:
     case FUTEX_WAIT_REQUEUE_PI:
         locking.action = LOCK_AWAITED;
         locking.kind = operation == FUTEX_WAIT_REQUEUE_PI ? LOCK_CONDITION : LOCK_MUTEX;

@@ -7,6 +7,12 @@
 #include "event/evidence.h"
 #include "model/stacks.h"
 
+enum {
+    LOCK_CONTENDED = 2, /* what glibc's and Rust's mutexes hold while they have waiters */
+    LOCK_LARGEST_TID = 1 << 22,
+    FUTEX_OPERATION_LOCK_PI2 = 13, /* older headers lack it */
+};
+
 enum lock_action {
     LOCK_NO_ACTION,
     LOCK_AWAITED,

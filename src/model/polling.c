@@ -1,6 +1,7 @@
 #include "model/polling.h"
 
 #include "event/event.h"
+#include "model/locking.h"
 #include "model/message.h"
 
 #include <linux/futex.h>
@@ -13,7 +14,7 @@ struct signal_head {
     int32_t code;
 };
 
-enum { SIGNALFD_RECORD_SIZE = 128, FUTEX_OPERATION_MASK = 0x7f, FUTEX_OPERATION_LOCK_PI2 = 13 };
+enum { SIGNALFD_RECORD_SIZE = 128, FUTEX_OPERATION_MASK = 0x7f };
 
 static bool is_itimer_signal(int64_t number)
 {

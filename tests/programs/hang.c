@@ -1,6 +1,7 @@
 /* hang KIND: hangs in that way for good. Each thread and process takes a name that tests look for.
  */
 #include "cases/check.h"
+#include <linux/futex.h>
 #include <netinet/in.h>
 #include <sys/file.h>
 #include <sys/socket.h>
@@ -156,6 +157,39 @@ static void take_turns(void)
         CHECK_EQ(write(ends[own], data, 1), 1);
 }
 
+/* As Rust's mutex waits, with data after its word that would pass for glibc's owner and users. */
+static void foreign_lock(void)
+{
+    static _Alignas(8) int words[10] = {2, 0, 77, 1};
+
+    syscall(SYS_futex, words, FUTEX_WAIT_BITSET_PRIVATE, 2, NULL, NULL, FUTEX_BITSET_MATCH_ANY);
+}
+
+static void *spin(void *starved)
+{
+    if (starved) {
+        CHECK(nice(19) >= 0);
+        name("starved");
+    }
+    for (volatile int forever = 1; forever;)
+        continue;
+    return NULL;
+}
+
+/* One thread gets so little of the CPU that it is slow to stop. */
+static void starve(void)
+{
+    cpu_set_t one;
+    pthread_t thread;
+
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
+    for (int i = 0; i < 3; i++)
+        CHECK(pthread_create(&thread, NULL, spin, i ? NULL : &one) == 0);
+    pause();
+}
+
 int main(int argc, char **argv)
 {
     const char *kind = argc == 2 ? argv[1] : "";
@@ -185,6 +219,10 @@ int main(int argc, char **argv)
         record_lock();
     } else if (strcmp(kind, "peers") == 0) {
         silent_peers();
+    } else if (strcmp(kind, "foreign_lock") == 0) {
+        foreign_lock();
+    } else if (strcmp(kind, "starved") == 0) {
+        starve();
     } else if (strcmp(kind, "turns") == 0) {
         take_turns();
     } else {

@@ -1,11 +1,12 @@
 /* Tells a mutex, a read-write lock and a join from other futexes, by glibc's layout of each. */
 #include "source/snapshot/scene.h"
 
+#include "model/locking.h"
 #include "os/procfs.h"
 
 #include <linux/futex.h>
 
-enum { CONTENDED = 2, FUTEX_LOCK_PI_2 = 13, LARGEST_TID = 1 << 22, MUTEX_KIND_BITS = 0x3ff };
+enum { MUTEX_KIND_BITS = 0x3ff, MUTEX_TYPE_BITS = 3, MUTEX_RECURSIVE = 1 };
 
 struct mutex {
     uint32_t lock;
@@ -39,15 +40,30 @@ static bool wait_for(struct seen_thread *thread, enum wait_kind kind,
     return true;
 }
 
+/* Other locks wait for a 2 as well, and what follows their word is the program's own data. Rust's
+ * wait by a bitset, which glibc's does only if it has a deadline. */
+static bool read_mutex(const struct seen_thread *thread, struct mutex *mutex)
+{
+    const uint64_t *args = thread->call.args;
+    bool by_bitset = ((uint32_t)args[1] & (uint32_t)FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET;
+    bool narrow = thread->call.abi == ABI_I386;
+
+    if ((by_bitset && !args[3]) || !scene_copy(thread, args[0], mutex, sizeof *mutex))
+        return false;
+    uint32_t users = mutex->words[narrow];
+    uint32_t kind = mutex->words[!narrow];
+
+    return mutex->lock == LOCK_CONTENDED && mutex->owner > 0 && mutex->owner < LOCK_LARGEST_TID &&
+           users && !(kind & ~(uint32_t)MUTEX_KIND_BITS) &&
+           (!mutex->count || (kind & MUTEX_TYPE_BITS) == MUTEX_RECURSIVE);
+}
+
 static bool explain_mutex(const struct scene *scene, struct seen_thread *thread, bool shared)
 {
     struct mutex mutex;
     struct procfs_status status;
-    bool narrow = thread->call.abi == ABI_I386;
 
-    if (!scene_copy(thread, thread->call.args[0], &mutex, sizeof mutex) ||
-        mutex.lock != CONTENDED || mutex.owner <= 0 || mutex.owner >= LARGEST_TID ||
-        mutex.words[narrow] == 0 || mutex.words[!narrow] & ~(uint32_t)MUTEX_KIND_BITS)
+    if (!read_mutex(thread, &mutex))
         return false;
     if (wait_for(thread, WAIT_MUTEX, find_thread(scene, thread, (uint32_t)mutex.owner, shared)))
         return true;
@@ -85,7 +101,7 @@ void scene_explain_futex(const struct scene *scene, struct seen_thread *thread)
     uint32_t operation = (uint32_t)args[1] & (uint32_t)FUTEX_CMD_MASK;
     uint32_t value = (uint32_t)args[2];
     bool shared = !(args[1] & FUTEX_PRIVATE_FLAG);
-    bool inherits = operation == FUTEX_LOCK_PI || operation == FUTEX_LOCK_PI_2;
+    bool inherits = operation == FUTEX_LOCK_PI || operation == FUTEX_OPERATION_LOCK_PI2;
     uint32_t word = 0;
 
     thread->wait.kind = WAIT_FUTEX;
@@ -96,9 +112,10 @@ void scene_explain_futex(const struct scene *scene, struct seen_thread *thread)
     if ((inherits || (value & FUTEX_WAITERS && value == word && shared)) &&
         wait_for(thread, WAIT_MUTEX, find_thread(scene, thread, word & FUTEX_TID_MASK, shared)))
         return;
-    if (value == CONTENDED && explain_mutex(scene, thread, shared))
+    if (value == LOCK_CONTENDED && explain_mutex(scene, thread, shared))
         return;
-    if ((value == CONTENDED || value == CONTENDED + 1) && explain_rwlock(scene, thread, shared))
+    if ((value == LOCK_CONTENDED || value == LOCK_CONTENDED + 1) &&
+        explain_rwlock(scene, thread, shared))
         return;
     /* The kernel clears a thread's id there when the thread ends, and wakes with a shared futex. */
     if (shared && value == word && value != (uint32_t)thread->own_tid)

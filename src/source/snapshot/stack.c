@@ -7,6 +7,8 @@
 #include "os/sleeper.h"
 #include "source/stacks/unwind.h"
 
+#include <pthread.h>
+
 #define LONGEST_STOPPING (200 * MILLISECOND)
 
 /* Returns false if the thread has moved on. */
@@ -86,24 +88,33 @@ static bool await_stop(pid_t tid, struct stop *stop)
     return stop->kind != STOP_ENDED;
 }
 
-static void unwind_stopped(struct book *book, struct code_map *map, struct seen_thread *thread)
+struct stopping {
+    struct book *book;
+    struct code_map *map;
+    struct seen_thread *thread;
+};
+
+static void *stop_and_unwind(void *context)
 {
+    const struct stopping *stopping = context;
+    struct seen_thread *thread = stopping->thread;
     struct event_call call = {.abi = ABI_NATIVE};
     struct registers registers;
     struct stop stop;
 
     if (!ptrace_seize(thread->tid, 0))
-        return;
+        return NULL;
     ptrace_interrupt(thread->tid);
     thread->wait.head.flags |= WAIT_STOPPED_FOR_STACK;
     if (!await_stop(thread->tid, &stop))
-        return;
+        return NULL;
     if (registers_get(thread->tid, &registers)) {
         bool in_call = registers_read_call(&registers, &call);
 
         if (!thread->in_call || call.instruction == thread->call.instruction)
-            thread->wait.stack = unwind_thread(book, map, thread->tid, &registers,
-                                               in_call ? ADDRESS_RETURN : ADDRESS_INSTRUCTION);
+            thread->wait.stack =
+                unwind_thread(stopping->book, stopping->map, thread->tid, &registers,
+                              in_call ? ADDRESS_RETURN : ADDRESS_INSTRUCTION);
         /* A running thread may just have begun one of the waits that a stop makes fail. */
         if (in_call && call.result == -EINTR && stop.kind == STOP_TRAP &&
             !(call_of_event(&call) && call_of_event(&call)->id == CALL_close)) {
@@ -112,6 +123,17 @@ static void unwind_stopped(struct book *book, struct code_map *map, struct seen_
         }
     }
     ptrace_detach(thread->tid, stop.kind == STOP_SIGNAL ? stop.status : 0);
+    return NULL;
+}
+
+/* A thread that is slow to stop cannot be detached, but is let go when its tracer thread ends. */
+static void unwind_stopped(struct book *book, struct code_map *map, struct seen_thread *thread)
+{
+    struct stopping stopping = {book, map, thread};
+    pthread_t tracer;
+
+    if (pthread_create(&tracer, NULL, stop_and_unwind, &stopping) == 0)
+        pthread_join(tracer, NULL);
 }
 
 void stack_take(struct book *book, struct atlas *atlas, struct seen_thread *thread)
