@@ -57,6 +57,23 @@ launch_hot() {
 ["table+0x98","semaphore",1,0,"kinds_scene"]'
 }
 
+@test "a semaphore that only tells workers to end does not hide one that is a lock" {
+    sctrace --locks --record run.sct --json -o trace "$PROGRAMS/contend" signals
+    assert_equal "$(ask '[.rows[] | select(.kind == "semaphore").lock]')" '["shared_slot","unused_slots"]'
+    run -0 sctrace --locks --from run.sct
+    assert_match "$output" '^Note: semaphores that each waiter used once come last'
+    refute_match "$output" 'Go and Java'
+}
+
+@test "a Go program is told that its locks are not seen, and its runtime is named as a whole" {
+    need go
+    echo 'package main; import "time"; func main() { time.Sleep(50 * time.Millisecond) }' >nap.go
+    GOCACHE=$TMPDIR/go-cache go build -o nap nap.go
+    run -0 sctrace --locks -k --wakeups ./nap
+    assert_match "$output" '^ +Waits in \[nap\]'
+    assert_match "$output" '^Note: waits for the locks of Go and Java are among the idle ones'
+}
+
 @test "musl's idle workers are not taken for contention" {
     need musl-gcc
     musl-gcc -O2 -static -I"$STAGE/source/tests" -o contend "$STAGE/source/tests/programs/contend.c"

@@ -49,10 +49,8 @@ static void merge_sites(const struct callers *callers, struct path_table *merged
         const struct site *site = path_row_figures(row);
 
         key.size = 0;
-        if (site->frame && site->frame->flags & FRAME_WRAPPER)
-            buffer_add_format(&key, "[%s]", frame_object_name(site->frame));
-        else if (site->frame)
-            frame_add_label(site->frame, callers->options->stacks == STACKS_LINES, &key);
+        if (site->frame)
+            frame_add_caller(site->frame, callers->options->stacks == STACKS_LINES, &key);
         else
             buffer_add_text(&key, "unknown");
         buffer_add_format(&key, "%c%s%c", '\0', site->frame ? site->frame->object : "", '\0');

@@ -156,7 +156,7 @@ static void name_caller(struct cell *row, const struct symptom *symptom, enum st
 
     if (!stacks || !symptom->caller.frame)
         return;
-    frame_add_label(symptom->caller.frame, stacks == STACKS_LINES, &name);
+    frame_add_caller(symptom->caller.frame, stacks == STACKS_LINES, &name);
     buffer_add_format(&words, "%s by %s.",
                       symptom->caller.lead == symptom->count ? "Made" : "Made, among others,",
                       buffer_text(&name));

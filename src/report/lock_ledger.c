@@ -128,6 +128,19 @@ static bool has_waited(const struct event_call *call, const struct locking *lock
            (error == EAGAIN && lock_kind_is_contention(locking->kind));
 }
 
+static uint64_t bit_of(const struct task *task)
+{
+    return UINT64_C(1) << task->serial % 64;
+}
+
+static bool is_parked_by_runtime(const struct stack *stack)
+{
+    const struct frame *caller = stack_caller(stack);
+
+    return caller && (strncmp(caller->symbol, "runtime.futex", strlen("runtime.futex")) == 0 ||
+                      strcmp(frame_object_name(caller), "libjvm.so") == 0);
+}
+
 static void note_wait(struct lock_ledger *ledger, const struct observation *observation,
                       const struct locking *locking, struct lock_wait wait, struct open_wait *open)
 {
@@ -137,9 +150,16 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
     if (lock_kind_is_contention(locking->kind)) {
         ledger->waits++;
         ledger->brief_waits += call->duration_ns < BRIEF_WAIT;
+    } else {
+        ledger->has_own_parking |= is_parked_by_runtime(wait.stack);
     }
     wait.lock->timeouts += timed_out;
-    wait.lock->completions += event_call_succeeded(call) || event_call_errno(call) == EAGAIN;
+    wait.lock->queue = wait.queue;
+    if (event_call_succeeded(call) || event_call_errno(call) == EAGAIN) {
+        wait.lock->completions++;
+        wait.queue->is_reused |= (wait.queue->served & bit_of(observation->task)) != 0;
+        wait.queue->served |= bit_of(observation->task);
+    }
     if (open && open->wait.lock == wait.lock && open->wait.ended <= wait.began) {
         open->wait.ended = wait.ended;
     } else {
@@ -170,9 +190,11 @@ static void observe_call(struct lock_ledger *ledger, const struct observation *o
         struct lock_queue *queue = find_queue(ledger, &locking, observation->task);
 
         close_wait(ledger, open);
-        if (queue && !event_call_errno(call))
-            lock_queue_add_release(
-                queue, (struct lock_release){locking.word, event_call_start(call), stack});
+        if (!queue || event_call_errno(call))
+            return;
+        queue->is_reused |= (queue->served & bit_of(observation->task)) != 0;
+        lock_queue_add_release(queue,
+                               (struct lock_release){locking.word, event_call_start(call), stack});
     } else if (refused || has_waited(call, &locking, chunk)) {
         struct lock_wait wait = {
             .lock = find_lock(ledger, observation, &locking, chunk, stack_caller(stack)),

@@ -12,7 +12,8 @@ struct lock_ledger {
     struct path_table queues;
     struct open_wait *open_waits;
     bool sees_all_releases;
-    uint64_t waits; /* calls that waited for a lock, not for work */
+    bool has_own_parking; /* a thread slept in a runtime whose locks we cannot see */
+    uint64_t waits;       /* calls that waited for a lock, not for work */
     uint64_t brief_waits;
     uint64_t unlisted; /* waits for locks beyond the limit */
 };

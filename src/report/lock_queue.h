@@ -26,7 +26,8 @@ struct lock {
     int32_t pid;      /* of its first waiter */
     uint64_t timeouts;
     uint64_t refusals;
-    uint64_t completions; /* waits that ended neither by a timeout nor with the trace */
+    uint64_t completions;           /* waits that ended neither by a timeout nor with the trace */
+    const struct lock_queue *queue; /* null until a wait is booked */
     struct spread waits;
     struct buffer shares[LOCK_ROLES];
 };
@@ -36,6 +37,8 @@ struct lock {
 struct lock_queue {
     struct buffer releases; /* the oldest first */
     struct buffer pending;  /* waits: the call that ended one may be reported after it */
+    uint64_t served;        /* a bit for each thread whose wait has ended; threads may share one */
+    bool is_reused;         /* such a thread came back, to wait or to release */
 };
 
 struct lock_release {

@@ -44,6 +44,8 @@ struct filling {
     struct table *callers; /* of JSON */
     size_t left_out;
     size_t details_left;
+    bool has_locks;
+    bool has_signals;
 };
 
 static const struct column lock_columns[COLUMNS] = {
@@ -105,12 +107,19 @@ static bool is_contended(const struct lock *lock)
            (lock->kind != LOCK_SEMAPHORE || lock->completions);
 }
 
+/* Python and Java wait for a thread's end, or for work, on a semaphore that is posted once. */
+static bool may_be_signal(const struct lock *lock)
+{
+    return lock->kind == LOCK_SEMAPHORE && lock->queue && !lock->queue->is_reused;
+}
+
 /* Each of these two gives 0 for a lock of the other list. */
 static uint64_t weigh_contended(struct path_row *row)
 {
     const struct lock *lock = path_row_figures(row);
+    uint64_t floor = may_be_signal(lock) ? 1 : UINT64_C(1) << 62;
 
-    return is_contended(lock) ? 1 + lock->waits.times.sum + lock->refusals : 0;
+    return is_contended(lock) ? floor + lock->waits.times.sum + lock->refusals : 0;
 }
 
 static uint64_t weigh_idle(struct path_row *row)
@@ -129,7 +138,7 @@ static size_t count_listed(struct ranking ranking)
     return count;
 }
 
-static void add_lock(const struct filling *filling, struct path_row *row)
+static void add_lock(struct filling *filling, struct path_row *row)
 {
     struct lock *lock = path_row_figures(row);
     const struct histogram *times = &lock->waits.times;
@@ -151,6 +160,8 @@ static void add_lock(const struct filling *filling, struct path_row *row)
     cell_set_number(&cells[TIMEOUTS], lock->timeouts);
     spread_set_buckets(&lock->waits, &cells[BUCKETS]);
     owners_name_row(&filling->locks->ledger.owners, owners_of_row(row), &cells[OWNER]);
+    filling->has_signals |= may_be_signal(lock);
+    filling->has_locks |= !may_be_signal(lock);
     if (lock->refusals)
         filling->locks->columns[REFUSALS].heading = "refused";
     if (filling->callers)
@@ -219,6 +230,12 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
     if (!(model->start->wants & WANT_LOCKS))
         sheet_add_text(sheet, ITEM_NOTE,
                        "names, callers and waits for files are missing; trace with --locks.");
+    if (contended.has_locks && contended.has_signals)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "semaphores that each waiter used once come last: they may be idle waits.");
+    if (locks->ledger.has_own_parking)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "waits for the locks of Go and Java are among the idle ones.");
     if (locks->ledger.brief_waits > locks->ledger.waits / 2)
         sheet_add_text(sheet, ITEM_NOTE,
                        "most waits were so short that our stops are much of their time.");

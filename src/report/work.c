@@ -139,7 +139,7 @@ static const struct deed *next_deed(const struct work *work, const struct deed *
 static void set_label(struct cell *cell, const struct frame *frame, bool with_line)
 {
     cell_set_text(cell, "");
-    frame_add_label(frame, with_line, cell->data);
+    frame_add_caller(frame, with_line, cell->data);
 }
 
 void work_set_cells(const struct work *work, enum stack_level stacks,
@@ -155,7 +155,7 @@ void work_set_cells(const struct work *work, enum stack_level stacks,
     cell_set_text(&cells[WORDS], "Waits in ");
     struct buffer *words = cells[WORDS].data;
 
-    frame_add_label(work->waiter.frame, with_line, words);
+    frame_add_caller(work->waiter.frame, with_line, words);
     if (!deed)
         buffer_add_text(words, ", and makes no call between wake-ups");
     uint64_t least = deed ? deed->wakeups / RARE_SHARE : 0;
@@ -163,7 +163,7 @@ void work_set_cells(const struct work *work, enum stack_level stacks,
     for (int i = 0; deed && deed->wakeups > least && i < SHOWN_DEEDS;
          i++, deed = next_deed(work, deed)) {
         buffer_add_format(words, "%s %s in ", i ? "," : "; then", deed->row->name);
-        frame_add_label(deed->caller, with_line, words);
+        frame_add_caller(deed->caller, with_line, words);
         buffer_add_format(words, " (%" PRIu64 ")", deed->wakeups);
     }
     buffer_add_char(words, '.');

@@ -38,6 +38,14 @@ void frame_add_label(const struct frame *frame, bool with_line, struct buffer *o
         buffer_add_format(out, " (%s:%" PRIu32 ")", slash ? slash + 1 : frame->source, frame->line);
 }
 
+void frame_add_caller(const struct frame *frame, bool with_line, struct buffer *out)
+{
+    if (frame->flags & FRAME_WRAPPER)
+        buffer_add_format(out, "[%s]", frame_object_name(frame));
+    else
+        frame_add_label(frame, with_line, out);
+}
+
 size_t stack_shown_depth(const struct stack *stack, size_t limit)
 {
     return limit && limit < stack->depth ? limit : stack->depth;

@@ -9,6 +9,8 @@
 void frame_add_text(const struct frame *frame, bool with_line, struct buffer *out);
 /* Appends its name for a table, unescaped: "SYMBOL", then " (FILE:LINE)" without directories. */
 void frame_add_label(const struct frame *frame, bool with_line, struct buffer *out);
+/* The same for what stack_caller gave, but "[OBJECT]" if the runtime called for itself. */
+void frame_add_caller(const struct frame *frame, bool with_line, struct buffer *out);
 
 size_t stack_shown_depth(const struct stack *stack, size_t limit);
 /* What to say after the last frame that is shown; null if that is the outermost. */

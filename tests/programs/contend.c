@@ -26,6 +26,7 @@ pthread_mutex_t quiet_lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t pool_ready = PTHREAD_COND_INITIALIZER;
 sem_t unused_slots;
+sem_t shared_slot;
 struct {
     long count[2];
     pthread_rwlock_t guard;
@@ -191,6 +192,28 @@ NAMED void kinds_scene(void)
     give_up(&quiet_lock);
 }
 
+NAMED void borrow_slot(void *semaphore)
+{
+    CHECK(sem_wait(semaphore) == 0 && sem_post(semaphore) == 0);
+}
+
+/* The workers, which are only told when to end, wait for longer than those that share a slot. */
+static void signals_scene(void)
+{
+    struct waiter workers[2];
+    struct waiter borrowers[2];
+
+    sem_init(&unused_slots, 0, 0);
+    sem_init(&shared_slot, 0, 0);
+    queue_up(workers, 2, await_slot, &unused_slots);
+    queue_up(borrowers, 2, borrow_slot, &shared_slot);
+    sem_post(&shared_slot);
+    join_all(borrowers, 2);
+    sem_post(&unused_slots);
+    sem_post(&unused_slots);
+    join_all(workers, 2);
+}
+
 NAMED void take_file(int fd, int whole, short type, int waits)
 {
     struct flock range = {.l_type = type};
@@ -232,6 +255,8 @@ int main(int argc, char **argv)
         hot_scene();
     } else if (strcmp(argv[1], "kinds") == 0) {
         kinds_scene();
+    } else if (strcmp(argv[1], "signals") == 0) {
+        signals_scene();
     } else {
         file_scene("whole", 1);
         file_scene("range", 0);
