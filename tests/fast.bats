@@ -239,3 +239,16 @@ lacks_segment() {
     [[ $(summary_of trace poll max_ns) -ge 300000000 ]]
     [[ $(summary_of trace poll total_ns) -le $(jq '.elapsed_ns // empty' trace) ]]
 }
+
+@test "without the TSC, times are right in another time namespace too" {
+    need python3
+    setting=/sys/devices/system/clocksource/clocksource0/current_clocksource
+    echo hpet >clocksource
+    unshare -rm --time mount --bind clocksource "$setting" || skip "such namespaces are not available"
+    unshare -rm sh -c 'mount --bind clocksource "$0" && exec "$@"' "$setting" \
+        sctrace --engine=fast -c --json -o trace unshare --time --monotonic=1000 --fork \
+        /usr/bin/python3 -Sc 'import select
+for _ in range(200): select.poll().poll(1)'
+    assert_calls trace poll=200
+    (($(summary_of trace poll min_ns) >= 1000000))
+}

@@ -300,6 +300,17 @@ bool procfs_limits_address_space(pid_t tid)
     return !line || isdigit((unsigned char)line[strlen(key) + strspn(line + strlen(key), " ")]);
 }
 
+bool procfs_shares_namespace(pid_t tid, const char *entry)
+{
+    SCOPED_BUFFER ours = {0};
+    SCOPED_BUFFER theirs = {0};
+
+    /* A kernel without such namespaces has neither link. */
+    procfs_read_link(getpid(), entry, &ours);
+    procfs_read_link(tid, entry, &theirs);
+    return strcmp(ours.data, theirs.data) == 0;
+}
+
 bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise)
 {
     long order = syscall(SYS_kcmp, (long)first, (long)second, (long)KCMP_FILES, 0L, 0L);

@@ -95,6 +95,9 @@ bool procfs_family_has(const struct buffer *family, pid_t pid);
 /* Whether it has, or may have, an RLIMIT_AS. */
 bool procfs_limits_address_space(pid_t tid);
 
+/* Whether it is in our namespace of that kind, such as "ns/ipc". */
+bool procfs_shares_namespace(pid_t tid, const char *entry);
+
 /* Whether two tasks share one table of descriptors; `otherwise` if the kernel will not say. */
 bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise);
 

@@ -30,23 +30,12 @@ void segment_release(struct segment *segment)
     segment->memory = NULL;
 }
 
-static bool shares_namespace(pid_t tid, const char *entry)
-{
-    SCOPED_BUFFER ours = {0};
-    SCOPED_BUFFER theirs = {0};
-
-    /* A kernel without such namespaces has neither link. */
-    procfs_read_link(getpid(), entry, &ours);
-    procfs_read_link(tid, entry, &theirs);
-    return strcmp(ours.data, theirs.data) == 0;
-}
-
 bool segment_offer(const struct segment *segment, pid_t tid)
 {
     struct procfs_status status;
     struct shmid_ds state;
 
-    if (!shares_namespace(tid, "ns/ipc") || !procfs_status(tid, &status) ||
+    if (!procfs_shares_namespace(tid, "ns/ipc") || !procfs_status(tid, &status) ||
         shmctl(segment->id, IPC_STAT, &state) != 0)
         return false;
     if (state.shm_perm.uid == status.uids[1] || state.shm_perm.mode & S_IROTH)

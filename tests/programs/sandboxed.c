@@ -62,15 +62,19 @@ static void wait_by(const char *call)
         CHECK_ERRNO(syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, &span), ETIMEDOUT);
 }
 
+static _Noreturn void pester(pid_t pid)
+{
+    for (;; usleep(WAIT_MS * 100))
+        kill(pid, SIGWINCH);
+}
+
 /* The signals never cease, so a wait that began again at each would never end. */
 static void wait_among_signals(const char *call)
 {
     pid_t self = getpid(), sender = fork_child();
 
-    while (sender == 0) {
-        kill(self, SIGWINCH);
-        usleep(WAIT_MS * 100);
-    }
+    if (sender == 0)
+        pester(self);
     forbid_restart();
     long began = now_ms();
 

@@ -181,6 +181,9 @@ static bool setting_is_unusual(const struct trace *trace, const struct tracee *t
         return (int)args[0] == ARCH_SHADOW_STACK_ENABLE;
     case CALL_shmat:
         return args[2] & SHM_REMAP;
+    case CALL_setns:
+        /* Its clock, or its paths, may no longer be ours. */
+        return !trace->fast->uses_tsc || trace->options->wants & WANT_PATHS;
     case CALL_mlockall:
         return false;
     case CALL_io_uring_setup:

@@ -74,6 +74,12 @@ static bool advance_site(struct fast *fast, struct fast_thread *thread, struct s
     return map_page(thread, site);
 }
 
+/* Without the TSC, the stub reads the clock of its own time namespace. */
+static bool keeps_our_time(const struct fast *fast, const struct fast_thread *thread)
+{
+    return fast->uses_tsc || procfs_shares_namespace(thread->tracee->tid, "ns/time");
+}
+
 static bool advance_thread(struct fast *fast, struct fast_thread *thread)
 {
     struct slab *slab = space_find_slab(fast, thread->space);
@@ -88,7 +94,7 @@ static bool advance_thread(struct fast *fast, struct fast_thread *thread)
                     (uint64_t[CALL_MAX_ARGS]){slab->address, slab->segment.size, MADV_DONTFORK});
     if (!registers_get(thread->tracee->tid, &registers))
         return false;
-    thread->banned = patch_thread_slot(&registers) != 0;
+    thread->banned = patch_thread_slot(&registers) != 0 || !keeps_our_time(fast, thread);
     if (!thread->banned) {
         space_give_slot(thread, slab);
         patch_set_thread_slot(&registers, thread->slot_address);
