@@ -123,6 +123,15 @@ follows_a_call() {
     done
 }
 
+@test "a stack goes on through V8's builtins, whose frames hold addresses of code" {
+    [[ $(uname -m) == x86_64 ]] || skip "the builtin is written for x86-64"
+    need gcc
+    gcc -O0 -o builtin "$SOURCE/tests/stacks/builtin.c"
+    run -0 sctrace -k -t getppid ./builtin
+    assert_equal "$(sed -nE 's/^ > .*builtin\((\w+)\+.*/\1/p' <<<"$output" | xargs)" \
+        "Builtins_CEntry main _start"
+}
+
 @test "generated code has the last name that the perf map gives it, escaped" {
     "$CALLERS" generates || skip "the program cannot generate code here"
     sctrace -k --record run -t getppid "$CALLERS" generates

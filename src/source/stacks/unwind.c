@@ -1,5 +1,7 @@
 #include "source/stacks/unwind.h"
 
+#include <string.h>
+
 static uint64_t stack_pointer(const struct frame_registers *registers)
 {
     return registers->values[registers->stack_pointer];
@@ -43,6 +45,18 @@ static bool passes_no_frame(const struct unwinding *unwinding, uint64_t frame)
     return true;
 }
 
+/* V8 generates its builtins when it is built, so they lie in a file, between C++ and JavaScript. */
+static bool is_in_generated_code(const struct unwinding *unwinding, const struct region *region)
+{
+    static const char builtin[] = "Builtins_";
+    uint64_t within = unwinding->registers.instruction - (unwinding->kind == ADDRESS_RETURN);
+    const struct symbol *symbol =
+        region->object ? symbols_find(object_symbols(region->object), within - region->bias) : NULL;
+
+    return !region->mapping.inode ||
+           (symbol && strncmp(symbol->name, builtin, strlen(builtin)) == 0);
+}
+
 /* For code that has no table. Generated code is taken to keep a frame pointer. */
 static enum step follow_frame_pointer(struct unwinding *unwinding, bool is_generated)
 {
@@ -76,8 +90,9 @@ static enum step step_out(struct unwinding *unwinding, bool innermost)
 
     if (!region)
         return STEP_FAILED;
-    enum step step = rules ? rules_apply(rules, unwinding->memory, registers)
-                           : follow_frame_pointer(unwinding, !region->mapping.inode);
+    enum step step = rules
+                         ? rules_apply(rules, unwinding->memory, registers)
+                         : follow_frame_pointer(unwinding, is_in_generated_code(unwinding, region));
 
     unwinding->kind = ends_signal ? ADDRESS_INSTRUCTION : ADDRESS_RETURN;
     if (step != STEP_TAKEN)
