@@ -234,7 +234,7 @@ check_states() {
 }
 
 check_replay() {
-    local reports=(--io --cache --latency --states --by process --interval 20ms)
+    local reports=(--io --cache --latency --states --by process --interval 100ms)
     sctrace --engine="$engine" "${reports[@]}" --record run -o live "$PROGRAMS/mover" descriptors
     sctrace --from run "${reports[@]}" >replayed
     diff live replayed

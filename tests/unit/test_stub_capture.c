@@ -6,6 +6,8 @@
 #include "stub/capture.c" /* NOLINT(bugprone-suspicious-include): it is not in the library. */
 
 enum { ROUNDS = 200, ROUNDS_FOR_A_COMMAND = 20 };
+/* A huge count, and an address that is not mapped: ASan has its shadow memory at INT32_MAX. */
+enum { BELOW_SHADOW = 0x7ffeffff };
 
 struct sweep {
     uint64_t seed;
@@ -19,7 +21,7 @@ struct sweep {
 
 static uint64_t some_word(struct sweep *sweep)
 {
-    static const uint64_t edges[] = {0, LIMIT, LIMIT - 1, LIMIT - 20, INT32_MAX, UINT64_MAX};
+    static const uint64_t edges[] = {0, LIMIT, LIMIT - 1, LIMIT - 20, BELOW_SHADOW, UINT64_MAX};
     uint64_t choice = random_next(&sweep->seed);
 
     switch (random_below(&sweep->seed, 8)) {
