@@ -30,6 +30,7 @@ struct frame_registers frame_of_sample(const uint64_t *values, bool is_32_bit);
 struct signal_context {
     uint16_t instruction;
     uint16_t values[FRAME_REGISTER_COUNT];
+    bool holds_throughout; /* the function, and not only at its start */
 };
 
 /* For a function of the vDSO that a handler returns to, and that has no unwind table. */

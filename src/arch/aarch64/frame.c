@@ -73,5 +73,6 @@ bool frame_find_signal_context(const char *function, struct signal_context *cont
     for (size_t i = 0; i <= PERF_REG_ARM64_SP; i++)
         context->values[i] = (uint16_t)(start + i * sizeof(uint64_t));
     context->instruction = (uint16_t)(start + PERF_REG_ARM64_PC * sizeof(uint64_t));
+    context->holds_throughout = true;
     return strcmp(function, "__kernel_rt_sigreturn") == 0;
 }

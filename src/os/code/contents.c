@@ -153,8 +153,10 @@ static struct frame_rules *read_signal_rules(const struct contents *contents, ui
     const struct symbol *symbol = symbols_find(&contents->symbols, address + 1);
     struct signal_context context = {0};
 
-    return symbol && symbol->address == address + 1 &&
-                   frame_find_signal_context(symbol->name, &context)
+    if (!symbol)
+        symbol = symbols_find(&contents->symbols, address);
+    return symbol && frame_find_signal_context(symbol->name, &context) &&
+                   (symbol->address == address + 1 || context.holds_throughout)
                ? rules_of_signal(&context)
                : NULL;
 }

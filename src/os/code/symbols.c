@@ -36,6 +36,10 @@ void symbols_add_table(struct symbols *symbols, Elf_Data *table, const Elf_Data 
     for (int i = 0; gelf_getsym(table, i, &entry); i++) {
         unsigned type = GELF_ST_TYPE(entry.st_info);
 
+        /* aarch64's vDSO gives no type to the code that a handler returns to. */
+        if (type == STT_NOTYPE && entry.st_name < names->d_size &&
+            strcmp(text + entry.st_name, "__kernel_rt_sigreturn") == 0)
+            type = STT_FUNC;
         if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT) ||
             entry.st_shndx == SHN_UNDEF || entry.st_shndx == SHN_ABS ||
             entry.st_name >= names->d_size || !text[entry.st_name])
