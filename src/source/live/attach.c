@@ -3,9 +3,11 @@
 #include "os/files.h"
 #include "os/refusal.h"
 #include "source/breakpoints/breakpoints.h"
+#include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/joined.h"
+#include "source/live/timeout.h"
 #include "source/meter/hooks.h"
 
 #include <errno.h>
@@ -208,6 +210,22 @@ bool attach_is_unsettled(const struct trace *trace)
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (tracee->awaits_first_stop || tracee->awaits_last_stop ||
             (tracee->call.state == IN_INTERRUPTED_CALL && !tracee->job_stopped))
+            return true;
+        /* Its parent's SIGCHLD would wake a thread just as we go. */
+        if (trace_is_holding(trace) && tracee->call.state == IN_CALL &&
+            call_is(&tracee->call, CALL_exit_group))
+            return true;
+    }
+    return false;
+}
+
+bool attach_has_stirring_wait(const struct trace *trace)
+{
+    struct procfs_status status;
+
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee->call.state == IN_CALL && timeout_is_fragile(tracee) &&
+            procfs_status(tracee->tid, &status) && (status.state == 'R' || status.state == 't'))
             return true;
     }
     return false;

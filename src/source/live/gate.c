@@ -181,6 +181,8 @@ bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee)
 {
     if (trace->breakpoints && breakpoints_watch_calls(trace, tracee))
         return true;
+    if (trace_is_holding(trace))
+        return true;
     if (trace->leaving && !trace->filtered)
         return tracee->call.state == IN_INTERRUPTED_CALL || tracee->awaits_last_stop;
     if (tracee->call.state == IN_CALL || tracee->call.state == IN_INTERRUPTED_CALL ||

@@ -28,6 +28,7 @@ struct ending {
     struct live_outcome outcome;
     struct error error;
     bool tracer_stays;
+    pthread_t tracing_thread;
 };
 
 static void *conclude(void *argument)
@@ -55,6 +56,15 @@ static void *conclude(void *argument)
     return NULL;
 }
 
+static void *succeed(void *argument)
+{
+    const struct ending *ending = argument;
+
+    if (!ending->tracer_stays)
+        pthread_join(ending->tracing_thread, NULL);
+    return conclude(argument);
+}
+
 /* PTRACE_DETACH needs a stopped tracee, and stopping one cuts its call short. When the tracing
  * thread exits, the kernel lets go of all its tracees at once, and wakes none. */
 static _Noreturn void end(struct ending *ending)
@@ -69,13 +79,16 @@ static _Noreturn void end(struct ending *ending)
     trace->stage = STAGE_SILENT;
     ending->tracer_stays =
         trace->filtered && trace->tracees.by_tid && !trace->options->kill_on_exit;
+    ending->tracing_thread = pthread_self();
     bool has_successor =
-        trace->tracees.by_tid && pthread_create(&successor, NULL, conclude, ending) == 0;
+        trace->tracees.by_tid && pthread_create(&successor, NULL, succeed, ending) == 0;
 
     if (!has_successor)
         conclude(ending);
-    if (!ending->tracer_stays)
+    if (!ending->tracer_stays) {
+        loop_serve_stragglers(trace);
         syscall(SYS_exit, 0);
+    }
     loop_serve_survivors(trace);
     if (has_successor)
         pthread_join(successor, NULL);

@@ -159,30 +159,41 @@ static void take_out_breakpoints(struct trace *trace, struct waiter *waiter)
     }
 }
 
-/* The kernel wakes a tracee that is in a stop when we go, and if that is at the entry of a call,
- * the call is cut short. So each one that could come to an entry is stopped once more, and then
- * resumed for good. One that we have woken must get as far as its call's restart. */
-static void settle(struct trace *trace, struct waiter *waiter)
+static void serve_until_settled(struct trace *trace, struct waiter *waiter)
 {
     uint64_t deadline = clock_now() + SETTLING_TIME;
 
+    for (uint64_t patience = 0; clock_now() < deadline;) {
+        signals_take();
+        serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees), patience));
+        if (attach_is_unsettled(trace))
+            patience = deadline;
+        else if (trace_is_holding(trace) && attach_has_stirring_wait(trace))
+            patience = clock_now() + MILLISECOND;
+        else
+            break;
+    }
+    if (clock_now() >= deadline)
+        serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees), 0));
+}
+
+/* The kernel wakes a tracee that is in a stop when we go, and if that is at the entry of a call,
+ * the call is cut short. So each one that could come to an entry is stopped once more, and held
+ * there. Were it to run on unwatched, a signal that it ignores could still make its call fail. One
+ * that we have woken must get as far as its call's restart. */
+static void settle(struct trace *trace, struct waiter *waiter)
+{
     tamper_end_delays(trace);
+    trace->leaving = true;
     serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees), 0));
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         tracee->awaits_last_stop = tracee->stops_at_calls && tracee->call.state == OUTSIDE_CALL;
         if (tracee->awaits_last_stop)
             ptrace_interrupt(tracee->tid);
     }
-    if (trace->breakpoints) {
+    if (trace->breakpoints)
         take_out_breakpoints(trace, waiter);
-        deadline = clock_now() + SETTLING_TIME;
-    }
-    for (bool last = false; !last;) {
-        last = clock_now() >= deadline || !attach_is_unsettled(trace);
-        signals_take();
-        serve_batch(trace,
-                    waiter_collect(waiter, tracees_roster(&trace->tracees), last ? 0 : deadline));
-    }
+    serve_until_settled(trace, waiter);
 }
 
 static void settle_samples(struct trace *trace, struct waiter *waiter)
@@ -232,6 +243,15 @@ void loop_trace(struct trace *trace)
     catch_up(trace, (struct stops){0}, NEVER);
     family_report_release(trace);
     emit_bare(trace, EVENT_END);
+}
+
+void loop_serve_stragglers(struct trace *trace)
+{
+    struct waiter waiter = {0};
+
+    if (trace_is_holding(trace))
+        serve_until_settled(trace, &waiter);
+    waiter_free(&waiter);
 }
 
 void loop_serve_survivors(struct trace *trace)

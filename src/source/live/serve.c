@@ -37,7 +37,8 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     if (trace->stage == STAGE_STARTING && call_is(call, CALL_execve))
         trace->origin = call->entered;
     /* Detaching or interrupting wakes it as a signal does, which would cut this call short. */
-    if ((trace->releasing || tracee->awaits_last_stop) && steer_back_before_call(tracee))
+    if ((trace->releasing || trace_is_holding(trace) || tracee->awaits_last_stop) &&
+        steer_back_before_call(tracee))
         return;
     if (halt_at_call(trace, tracee) || tamper_enter(trace, tracee)) {
         call->state = IN_CALL;
@@ -154,6 +155,19 @@ static bool is_to_be_released(const struct trace *trace, const struct tracee *tr
            (trace->releasing && tracee->call.state == OUTSIDE_CALL && !tracee->delayed_until);
 }
 
+/* Returns whether it stays in this stop. At any other, it is made to stop again. */
+static bool hold(struct tracee *tracee, const struct stop *stop)
+{
+    if (tracee->call.state != OUTSIDE_CALL)
+        return false;
+    tracee->awaits_last_stop = stop->kind != STOP_CALL && stop->kind != STOP_TRAP;
+    if (tracee->awaits_last_stop)
+        ptrace_interrupt(tracee->tid);
+    else
+        ptrace_acknowledge(tracee->tid);
+    return !tracee->awaits_last_stop;
+}
+
 /* Returns a new task that had been parked. */
 static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
                                    const struct stop *stop)
@@ -203,7 +217,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
         family_release(trace, tracee, signal);
     else if (stop->kind == STOP_GROUP)
         ptrace_listen(tracee->tid);
-    else if (!tracee->delayed_until)
+    else if (!tracee->delayed_until && !(trace_is_holding(trace) && hold(tracee, stop)))
         gate_resume(trace, tracee, signal);
     return parked;
 }

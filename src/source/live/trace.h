@@ -87,6 +87,12 @@ static inline bool trace_seizes_children(const struct trace *trace)
     return trace->options->follow || trace->breakpoints;
 }
 
+/* Whether a tracee that stops between calls stays there, until we have gone. */
+static inline bool trace_is_holding(const struct trace *trace)
+{
+    return trace->leaving && !trace->filtered && !trace->spares_calls && !trace->breakpoints;
+}
+
 static inline void trace_check_by(struct trace *trace, uint64_t time)
 {
     trace->next_check = MIN(trace->next_check, time);
