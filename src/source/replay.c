@@ -149,7 +149,7 @@ static const char *find_fault(const struct event *event, bool first)
         if (EVENT_AS(event_start, event)->epoch_ns > INT64_MAX ||
             EVENT_AS(event_start, event)->ticks_per_second == 0)
             return "the trace has an impossible clock";
-        return NULL;
+        return event->task ? "the trace's start belongs to a task" : NULL;
     case EVENT_CALL:
     case EVENT_BLOCKED:
     case EVENT_PENDING:

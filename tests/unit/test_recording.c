@@ -201,6 +201,20 @@ static void a_right_checksum_does_not_make_an_event_sound(void **state)
     assert_unsound(&stage.call.head, "does not fit");
 }
 
+/* A comparison takes the high bits of a serial for the side, and never rewrites the start. */
+static void the_start_has_no_task(void **state)
+{
+    struct event_start owned = start;
+    SCOPED_BUFFER file = {0};
+    size_t ends[1];
+
+    owned.head.task = UINT64_C(1) << 60;
+    record(&file, (const struct event *[]){&owned.head}, 1, ends);
+    struct outcome outcome = replay_bytes(&file, file.size);
+
+    assert_non_null(strstr(outcome.error.text, "start belongs to a task"));
+}
+
 static void texts_must_fit_in_their_events(void **state)
 {
     struct event_command command = {{sizeof command, EVENT_COMMAND, 0, 1, 0}, .size = 1};
@@ -249,6 +263,7 @@ int main(void)
         cmocka_unit_test(a_cut_file_opens_up_to_its_last_whole_event),
         cmocka_unit_test(any_flipped_bit_is_damage_and_never_a_cut),
         cmocka_unit_test(a_right_checksum_does_not_make_an_event_sound),
+        cmocka_unit_test(the_start_has_no_task),
         cmocka_unit_test(texts_must_fit_in_their_events),
         cmocka_unit_test(each_wrong_file_has_its_own_error),
     };
