@@ -18,16 +18,6 @@ refuses() {
     (($(wc -l <<<"$output") <= 100))
 }
 
-@test "every long option of --help is in the manual" {
-    need mandoc
-    manual=$(mandoc -T ascii -O width=1000 "$SOURCE/man/sctrace.1" | sed 's/.\x08//g')
-    options=$(sctrace --help | grep -oE -- '--[a-z][a-z-]+' | sort -u)
-    [[ $options ]]
-    for option in $options; do
-        [[ $manual == *"$option"* ]] || fail "the manual lacks $option"
-    done
-}
-
 @test "--version gives the name and the version" {
     run -0 sctrace --version
     assert_match "${lines[0]}" '^sctrace [0-9]+\.[0-9]+'

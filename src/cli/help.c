@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 const char help_text[] =
-    "sctrace traces, counts and times system calls, without root. Examples:\n"
+    "sctrace traces system calls and profiles processes, without root. Examples:\n"
     "\n"
     "  sctrace -c -p PID                  summary and score; Ctrl-C detaches\n"
     "  sctrace -t fstat ls -l             only the fstat family\n"
@@ -83,7 +83,7 @@ const char help_text[] =
     "  --fail-over 10%    with it, exit 123 if a count grew that much, and by 100\n"
     "  --budget KEY=MAX   exit 123 if over it: score=5e6  syscalls=2000  fsync=0\n"
     "\n"
-    "To look at, with any reports that are given\n"
+    "Views, which take in any reports that are given\n"
     "  --top              a live view, with rates; ? shows its keys\n"
     "  --html FILE        one page: timeline, tables, and with -k a flame graph\n"
     "  --perfetto FILE    Trace Event JSON, for Perfetto's viewer\n"
@@ -98,5 +98,5 @@ const char help_text[] =
     "                     and --from with several files merges them\n"
     "  --keep-last SIZE   record only the last 10M, say; SIGUSR1 writes them now\n"
     "\n"
-    "  -h, --help         this text; `man sctrace` has the rest, and strace's\n"
+    "  -h, --help         this text; `man sctrace` has every option\n"
     "  -V, --version      the version\n";

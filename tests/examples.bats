@@ -1,0 +1,102 @@
+# The manual is true: its examples run as shown, its links lead somewhere, and it has every option.
+# docs/testing.md says how to write an example.
+
+load helpers
+load profiling
+
+time_limit 300
+
+setup() {
+    harness_setup
+    need python3
+}
+
+# examples KIND [TOP]: the kinds are in examples/run.py.
+examples() {
+    python3 -B "$SOURCE/tests/examples/run.py" "${2-$SOURCE}" "$1"
+}
+
+@test "examples that launch a command or read a recording" {
+    need make sqlite3
+    need_x86 # aarch64 has other names for the calls that the pages show.
+    examples plain
+}
+
+@test "examples that attach" {
+    need_attach
+    examples attach
+}
+
+@test "examples with breakpoints" {
+    need_x86
+    examples breakpoints
+}
+
+@test "examples of the live view" {
+    need_attach
+    examples terminal
+}
+
+@test "examples that sample on a software event" {
+    need_perf_events
+    examples perf
+}
+
+@test "examples that sample on a hardware event" {
+    sctrace --profile --event L1-dcache-load-misses true 2>perf.err || skip "$(<perf.err)"
+    examples hardware
+}
+
+@test "examples for root lack nothing but privilege" {
+    need_perf_events
+    if sctrace --all-cpus --counters cpu-clock true 2>perf.err; then
+        skip "this user may measure the whole machine, which they would do"
+    fi
+    examples root
+}
+
+@test "no command line of the manual is overlooked" {
+    examples "" >found
+    cd "$SOURCE"
+    places=$(grep -nE '^(\.Dl| {4}[ $#]*) ?(sudo )?sctrace [^[]' README.md docs/*.md man/sctrace.1 | cut -d: -f1,2)
+    places+=" $(sctrace --help | grep -n '^  sctrace ' | sed 's/:.*//; s/^/--help:/')"
+    for place in $places; do
+        has_line "$OLDPWD/found" "^$place " || fail "$place is not run"
+    done
+}
+
+@test "an example with a wrong status or heading fails" {
+    mkdir -p top/man
+    touch top/man/sctrace.1
+    cat >top/README.md <<'END'
+    sctrace false
+    sctrace false  # exits with 1
+
+    $ sctrace --score true
+    Monitored execname: true
+    Number of cats: 3
+END
+    run -1 examples plain top
+    assert_match "$output" 'the status is 1, not 0'
+    assert_match "$output" 'passed README.md:2'
+    assert_match "$output" 'no line has the words: Number of cats'
+}
+
+@test "every option is in the man page" {
+    need mandoc
+    mandoc -T ascii -O width=1000 "$SOURCE/man/sctrace.1" | sed 's/.\x08//g' >manual
+    options=$(sctrace --complete -- | grep -oE '^--[a-z0-9-]+')
+    assert_match "$options" '^--record$'
+    for letter in {a..z} {A..Z}; do
+        [[ $(sctrace "-$letter" 2>&1) == *"unknown option"* ]] || options+=" -$letter"
+    done
+    for option in $options $(sctrace --help | grep -oE -- '--[a-z][a-z-]+'); do
+        has_line manual "(^|[ ,])$option([^a-z-]|$)" || lacking+=" $option"
+    done
+    assert_equal "${lacking-}" ""
+}
+
+@test "every link leads somewhere, and the README lists every page" {
+    run -0 python3 -B "$SOURCE/tests/examples/links.py" "$SOURCE"
+    assert_equal "$output" ""
+}
