@@ -112,12 +112,17 @@ survives_closed_pipe() {
     await is_free "$target" && read -r made <rounds && await has_made_more_rounds_than $((made + 2))
 }
 
+# may_interrupt SIGNAL MODE: the limits that docs/engines.md states.
+may_interrupt() {
+    [[ $1 == KILL || $2 == --funcs* || $2 == --locks=hold || $2 == --profile* ]]
+}
+
 section_killed() {
-    local signal mode run target failures=0 kills=0
+    local signal mode run target status seen failures=0 kills=0 interrupted=0
     compile steady || return
     for signal in INT TERM HUP PIPE KILL; do
         for mode in "${attach_modes[@]}"; do
-            ./steady &
+            ./steady >interruptions &
             target=$!
             await has_made_more_rounds_than 0 || return
             for ((run = 0; run < runs / 2; run++, kills++)); do
@@ -126,11 +131,14 @@ section_killed() {
             done
             rm -f rounds
             ((run == runs / 2)) || kill -KILL "$target"
-            wait "$target" && continue
-            echo "after SIG$signal $((run + 1)) with $mode, the target ended with $?: $(<said)"
+            wait "$target"
+            status=$? seen=$(wc -l <interruptions)
+            interrupted=$((interrupted + seen))
+            ((status == 0)) && { ((seen == 0)) || may_interrupt "$signal" "$mode"; } && continue
+            echo "after SIG$signal with $mode, the target had $seen EINTR and status $status: $(<said)"
             failures=$((failures + 1))
         done
     done
-    echo "$kills signals, $failures failures"
+    echo "$kills signals, $failures failures; epoll_wait got EINTR $interrupted times"
     ((failures == 0))
 }

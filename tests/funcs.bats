@@ -315,3 +315,29 @@ check_holds() {
     assert_equal "$(ask '[.rows[].calls] | unique')" '[10]'
     assert_match "$(counts)" 'shape_push=10'
 }
+
+code_of() {
+    grep -E '^\S+ ..x' "/proc/$1/maps"
+}
+
+has_more_code() {
+    ! code_of "$target" | cmp -s - before
+}
+
+@test "leaving takes away the areas that were mapped for stepping" {
+    start_held target python3 -c 'import os, select
+print("ready", flush=True)
+select.select([os.open("release", os.O_RDWR)], [], [])
+print(os.getcwd(), os.uname(), os.getppid(), flush=True)
+select.epoll().poll()'
+    code_of "$target" >before
+    attach "$target" --funcs 'libc:*' -o trace
+    settle "$target"
+    release
+    wait_until has_line target.out release=
+    wait_until is_asleep "$target"
+    has_more_code
+    detach
+    code_of "$target" | diff before -
+    wait_until in_state "$target" S
+}

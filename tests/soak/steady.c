@@ -38,14 +38,24 @@ static void take_request(unsigned round)
     pthread_mutex_unlock(&ledger_lock);
 }
 
+/* A server would go on after EINTR. It is noted, for the script to judge. */
+static int wait_for_events(void)
+{
+    struct epoll_event event;
+    int count;
+
+    while ((count = epoll_wait(poller, &event, 1, WAIT_MS)) < 0 && errno == EINTR)
+        dprintf(1, "EINTR\n");
+    return count;
+}
+
 /* No wait may fail or end early. */
 static void wait_idly(unsigned round)
 {
-    struct epoll_event event;
     uint64_t began = now();
 
     if (round % 3 == 0)
-        CHECK_EQ(epoll_wait(poller, &event, 1, WAIT_MS), 0);
+        CHECK_EQ(wait_for_events(), 0);
     else if (round % 3 == 1)
         CHECK_EQ(poll(NULL, 0, WAIT_MS), 0);
     else

@@ -2,6 +2,7 @@
 
 #include "source/breakpoints/image.h"
 #include "source/breakpoints/sigtrap.h"
+#include "source/breakpoints/sweep.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
 #include "source/live/steer.h"
@@ -169,6 +170,13 @@ void stepper_end_stop(const struct trace *trace, struct stepper *stepper, bool m
         if (others_have_no_hit(trace, stepper))
             sigtrap_settle(stepper);
     }
+    if (stepper->is_unchecked && stepper->image->owes_unmapping) {
+        if (!may_run_errand) {
+            ptrace_interrupt(tracee->tid);
+            return;
+        }
+        sweep_at_stop(trace, stepper);
+    }
     stepper->is_unchecked = false;
     stepper->changed_unseen = stepper->seen_changes != stepper->image->changes;
     stepper->seen_changes = stepper->image->changes;
@@ -202,24 +210,36 @@ static bool needs_checking(const struct tracee *tracee)
     return state_of(tracee) != 'S';
 }
 
+static void ask_to_stop(struct tracee *tracee)
+{
+    tracee->stepper->is_unchecked = true;
+    if (tracee->call.state == IN_INTERRUPTED_CALL)
+        return; /* it is on its way to a stop */
+    /* If it is at the entry of a call, that must be put off, or we would cut it short. */
+    tracee->awaits_last_stop |= tracee->stops_at_calls && tracee->call.state == OUTSIDE_CALL;
+    ptrace_interrupt(tracee->tid);
+}
+
 void breakpoints_lift(struct trace *trace)
 {
     if (trace->breakpoints->is_lifted)
         return;
     trace->breakpoints->is_lifted = true;
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee->stepper)
-            image_retire(tracee->stepper->image);
+        if (!tracee->stepper)
+            continue;
+        image_retire(tracee->stepper->image);
+        tracee->stepper->image->owes_unmapping = tracee->stepper->image->areas.size;
     }
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (!tracee->stepper || !needs_checking(tracee))
-            continue;
-        tracee->stepper->is_unchecked = true;
-        if (tracee->call.state == IN_INTERRUPTED_CALL)
-            continue; /* it is on its way to a stop */
-        /* If it is at the entry of a call, that must be put off, or we would cut it short. */
-        tracee->awaits_last_stop |= tracee->stops_at_calls && tracee->call.state == OUTSIDE_CALL;
-        ptrace_interrupt(tracee->tid);
+        if (tracee->stepper && needs_checking(tracee))
+            ask_to_stop(tracee);
+        if (tracee->stepper)
+            sweep_plan(tracee->stepper);
+    }
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee->stepper && sweep_needs_waking(trace, tracee->stepper))
+            ask_to_stop(tracee);
     }
 }
 

@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-enum { AREA_SIZE = 64 << 10, SEARCH_SIZE = 16 << 10, PLACING_ATTEMPTS = 4 };
+enum { SEARCH_SIZE = 16 << 10, PLACING_ATTEMPTS = 4 };
 
 struct slot_use {
     uint64_t slot;
@@ -200,6 +200,15 @@ static bool is_in_place(const struct image *image, const struct slot_use *use)
 
     return image_read(image, use->slot, found, sizeof found) &&
            is_encoding(found, &use->displaced, use->slot);
+}
+
+bool slot_is_at(const struct image *image, uint64_t address)
+{
+    FOR_EACH_IN (const struct slot_use, use, &image->slots) {
+        if (use->slot == address && is_in_place(image, use))
+            return true;
+    }
+    return false;
 }
 
 enum slot_exit slot_leave(const struct image *image, struct registers *registers)

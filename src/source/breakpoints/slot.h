@@ -5,6 +5,8 @@
 
 #include "source/breakpoints/state.h"
 
+enum { AREA_SIZE = 64 << 10 };
+
 /* Has the stopped thread make a call, as errand_run does. */
 int64_t slot_run_errand(struct stepper *stepper, int32_t number,
                         const uint64_t args[CALL_MAX_ARGS]);
@@ -12,6 +14,9 @@ int64_t slot_run_errand(struct stepper *stepper, int32_t number,
 /* Changes the registers so that the thread runs the displaced instruction, or has run it. Returns
  * false if there is no way. */
 bool slot_step(struct stepper *stepper, struct breakpoint *breakpoint, struct registers *registers);
+
+/* Whether one begins there, as we wrote it. */
+bool slot_is_at(const struct image *image, uint64_t address);
 
 enum slot_exit { SLOT_NOT_IN_ONE, SLOT_BEFORE, SLOT_AFTER };
 

@@ -71,6 +71,7 @@ struct image {
     size_t functions;
     bool is_scanned;
     bool is_retired;          /* its breakpoints are out, and it gets no more */
+    bool owes_unmapping;      /* of its areas, as we leave */
     bool lacks_watched_calls; /* some have no breakpoint, so every call must stop */
 };
 
