@@ -22,6 +22,9 @@ static const char *const views[] = {
     "--from IN --procs --failures --findings -k",
     "--from IN --procs --failures --findings --locks --json --interval 20ms",
     "--from IN --locks -k",
+    "--from IN --profile -k --counters cycles,instructions",
+    "--from IN --profile --counters cycles --json --by thread --interval 20ms",
+    "--from IN --funcs * -C --locks=hold",
     "--from IN --folded OUT --weight time",
     "--from IN --html OUT",
     "--from IN --perfetto OUT",
@@ -122,6 +125,7 @@ static void make_recording(struct buffer *file)
     stream_add_process(&stream);
     stream_add_waits(&stream);
     stream_add_samples(&stream);
+    stream_add_functions(&stream);
     stream_add_end(&stream);
     buffer_add(file, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
     buffer_add(file, (uint32_t[]){RECORDING_VERSION, 0}, 2 * sizeof(uint32_t));

@@ -207,6 +207,18 @@ static inline void stream_add_samples(struct stream *stream)
     }
 }
 
+static inline void stream_add_functions(struct stream *stream)
+{
+    STREAM_ADD(stream, EVENT_PROBE, 0, event_probe, .frame = 1);
+    STREAM_ADD(stream, EVENT_FUNCTION, 1, event_function, .head.flags = FUNCTION_NESTS, .frame = 1);
+    STREAM_ADD(stream, EVENT_HOLD, 1, event_hold, .address = STREAM_DATA, .frame = 2, .stack = 1);
+    STREAM_ADD(stream, EVENT_HOLD, 1, event_hold, .head.flags = HOLD_RELEASED,
+               .address = STREAM_DATA);
+    STREAM_ADD(stream, EVENT_FUNCTION, 1, event_function, .head.flags = FUNCTION_RETURNED,
+               .frame = 1, .duration_ns = MILLISECOND);
+    STREAM_ADD(stream, EVENT_FAMILY_CPU, 0, event_cpu, .user_ticks = 1);
+}
+
 static inline void stream_add_end(struct stream *stream)
 {
     STREAM_ADD(stream, EVENT_EXIT, 2, event_exit, .head.flags = EXIT_RELEASED);
