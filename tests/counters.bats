@@ -92,6 +92,7 @@ counts_each_thread() {
     assert_match "$events" 'task-clock.*page-faults.*context-switches'
     sctrace --counters "$events" --json -o trace true
     assert_equal "$(final counters '[.rows[].value | type] | unique[]')" number
+    assert_equal "$(sctrace --list-events --json 'task-c*' | jq -r '.rows[].event')" task-clock
     run -0 sctrace --list-events 'm*-faults'
     assert_match "$output" '^minor-faults +software'
     refute_match "$output" '^task-clock|.{81}'

@@ -96,6 +96,23 @@ END
     assert_equal "${lacking-}" ""
 }
 
+@test "the page on JSON has every type that the reports give" {
+    need jq
+    sctrace --record run.sct --cache --states --locks true
+    {
+        sctrace --json -C --io --cache --latency --states --wakeups --procs --failures --findings \
+            --locks --budget syscalls=1e6 --from run.sct run.sct
+        sctrace --json --compare run.sct run.sct
+        sctrace --json --list-events
+    } >replayed
+    sctrace --json --profile --counters task-clock -o measured true
+    types=$(jq -r .type replayed measured | sort -u)
+    assert_match "$types" '^recordings$'
+    for type in $types; do
+        has_line "$SOURCE/docs/json.md" "^\| [^|]*\`$type\`" || fail "docs/json.md lacks $type"
+    done
+}
+
 @test "every link leads somewhere, and the README lists every page" {
     run -0 python3 -B "$SOURCE/tests/examples/links.py" "$SOURCE"
     assert_equal "$output" ""

@@ -48,8 +48,12 @@ static int complete(char *const *words)
 static int list_events(const struct options *options)
 {
     SCOPED_BUFFER text = {0};
+    const char *glob = options->event_glob;
 
-    event_list_add(&text, options->event_glob, options->json);
+    /* After a further option, such as --json, the glob was read as a command. */
+    if (!glob && options->live.command)
+        glob = options->live.command[0];
+    event_list_add(&text, glob, options->json);
     return print(buffer_text(&text));
 }
 
