@@ -57,6 +57,19 @@ row() {
     run -0 sctrace --compare 2000 2200 --fail-over 10% -P /nothing
 }
 
+@test "bytes fail from a growth of 100,000, so a file that is read once more passes" {
+    for size in 1000 100999 101000; do
+        sctrace --record "$size" dd if=/dev/zero of=out "bs=$size" count=1 status=none
+    done
+    run -0 sctrace --compare 1000 100999 --fail-over 10%
+    run -123 sctrace --compare 1000 101000 --fail-over 10%
+    assert_match "$output" "over 10%: bytes of $PWD/out went from 1000 to 101000"
+    seq 1000 >numbers
+    sctrace --record once sha1sum numbers
+    sctrace --record twice sha1sum numbers numbers
+    run -0 sctrace --compare once twice --fail-over 10%
+}
+
 @test "new and vanished rows are marked, and the largest change is first" {
     sctrace --record a sh -c 'echo 1 >old.txt; echo 123 >kept'
     sctrace --record b sh -c 'echo 123456 >new.txt; echo 1234567 >kept; sleep 0.001'
@@ -123,7 +136,7 @@ row() {
 
 @test "names are escaped" {
     sctrace --record a true
-    sctrace --record b sh -c 'printf %200s >"$0"' $'\e[31m\xff'
+    sctrace --record b sh -c 'printf %200000s >"$0"' $'\e[31m\xff'
     run -123 sctrace --compare a b --fail-over 10%
     refute_match "$output" $'\e'
     sctrace --compare a b --json | jq -e .rows >/dev/null

@@ -87,27 +87,29 @@ static void add_files(struct changes *changes, struct measures measures[SIDES])
 }
 
 /* The benefit of every doubt goes to the later run. */
-static bool has_grown(const struct count counts[SIDES], double percent)
+static bool has_grown(const struct change *change, double percent)
 {
-    uint64_t before = counts[BEFORE].untimed;
-    uint64_t growth = MAX(counts[AFTER].steady, before) - before;
+    uint64_t before = change->counts[BEFORE].untimed;
+    uint64_t growth = MAX(change->counts[AFTER].steady, before) - before;
 
-    return growth >= LEAST_GROWTH && 100 * (double)growth >= percent * (double)before;
+    return growth >= (change->counts_bytes ? LEAST_GROWTH_IN_BYTES : LEAST_GROWTH) &&
+           100 * (double)growth >= percent * (double)before;
 }
 
 /* Work that has only moved to a file of another name has not grown. */
 static bool new_outweigh_vanished(const struct path_table *topic, double percent)
 {
-    struct count sums[SIDES] = {0};
+    struct change sum = {0};
 
     for (size_t i = 0; i < topic->count; i++) {
         const struct change *change = path_row_figures(topic->rows[i]);
 
+        sum.counts_bytes = change->counts_bytes;
         for (unsigned side = 0; side < SIDES; side++)
             if (!change->counts[!side].total)
-                count_merge(&sums[side], &change->counts[side]);
+                count_merge(&sum.counts[side], &change->counts[side]);
     }
-    return has_grown(sums, percent);
+    return has_grown(&sum, percent);
 }
 
 static void judge(struct path_table *topic, bool of_files, double percent)
@@ -117,8 +119,7 @@ static void judge(struct path_table *topic, bool of_files, double percent)
     for (size_t i = 0; i < topic->count; i++) {
         struct change *change = path_row_figures(topic->rows[i]);
 
-        change->over =
-            (judges_new || change->counts[BEFORE].total) && has_grown(change->counts, percent);
+        change->over = (judges_new || change->counts[BEFORE].total) && has_grown(change, percent);
     }
 }
 

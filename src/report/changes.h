@@ -4,8 +4,9 @@
 
 #include "report/measures.h"
 
-/* Less growth than this never fails a run, whatever its share. */
-enum { LEAST_GROWTH = 100 };
+/* Less growth than this never fails a run, whatever its share. The few calls that pass would fail
+ * by what they carry, if bytes had the same floor. */
+enum { LEAST_GROWTH = 100, LEAST_GROWTH_IN_BYTES = 1000 * LEAST_GROWTH };
 
 enum { BEFORE, AFTER, SIDES };
 
