@@ -8,6 +8,7 @@ in_tmux() {
 # Bash has job control, and without its line editor leaves the terminal's modes as it finds them.
 open_terminal() {
     need tmux
+    ! grep -qF 'which lacked ncursesw' "$(command -v sctrace)" || skip "this build has no --top"
     in_tmux new-session -d -x 80 -y 24 'PS1="ready> " exec bash --norc --noprofile --noediting' 3>&- 4>&-
     sees '^ready>'
     enter 'stty -g >modes.before'
@@ -252,6 +253,30 @@ released_and() {
     wait_until has_line written '^100000'
     # The first line follows the codes that close the view.
     tr -d '\r' <written | grep -axE '[0-9]+' | tail -n 99999 | cmp - <(seq 2 100000)
+}
+
+@test "output that finds no room closes the view, and is neither held up nor lost" {
+    open_terminal
+    hold
+    enter "prlimit --fsize=10000 sctrace --top sh -c 'read -r _ <release; seq 30000; exit 3'"
+    sees_at 24 '^ q detach'
+    in_tmux pipe-pane 'cat >written'
+    wait_until released_and has_line written '^30000'
+    ends_with 3
+    wait_until has_line written 'sctrace: the view has closed: .* no room'
+    # The notices may come in the middle of a line.
+    tr -d '\r' <written | sed -z 's/sctrace: [^\n]*\n//g' | grep -axE '[0-9]+' | tail -n 29999 |
+        cmp - <(seq 2 30000)
+}
+
+@test "a descriptor that leads to another terminal is left alone" {
+    open_terminal
+    other=$(in_tmux new-window -d -P -F '#{pane_tty}' 'exec cat')
+    enter "sctrace --top sh -c 'tty >name' <$other"
+    sees_at 1 'exited with 0'
+    assert_equal "$(<name)" "$other"
+    press q
+    ends_with 0
 }
 
 @test "without a terminal it points to --interval, and a failure to start leaves the screen alone" {

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -54,6 +55,8 @@ static bool take_piece(struct keeper *keeper)
 
         filed = MAX(filed, 0);
         buffer_add(&keeper->unfiled, piece + filed, (size_t)(size - filed));
+        if (filed < size)
+            eventfd_write(keeper->spool.alarm, 1);
     } else {
         pass_on(keeper, piece, (size_t)size);
     }
@@ -116,7 +119,8 @@ static _Noreturn void keep(struct spool spool, const struct buffer *farewell)
     sigprocmask(SIG_SETMASK, &all, NULL);
     (void)!chdir("/");
     for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
-        if (fd != spool.terminal && fd != spool.master && fd != spool.file && fd != spool.keeper)
+        if (fd != spool.terminal && fd != spool.master && fd != spool.file && fd != spool.keeper &&
+            fd != spool.alarm)
             close(fd);
     while (keeper.spool.master >= 0 || keeper.spool.keeper >= 0) {
         struct pollfd awaited[] = {{keeper.unfiled.size ? -1 : keeper.spool.master, POLLIN, 0},
@@ -167,7 +171,8 @@ bool spool_open(struct spool *spool, int terminal, const struct buffer *farewell
     int ends[2];
 
     *spool = (struct spool){.terminal = terminal, .file = open_nameless_file()};
-    if (spool->file < 0 || !open_pseudo_terminal(spool) ||
+    if (spool->file < 0 || (spool->alarm = eventfd(0, EFD_CLOEXEC)) < 0 ||
+        !open_pseudo_terminal(spool) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
     pid_t keeper = fork();
@@ -179,12 +184,22 @@ bool spool_open(struct spool *spool, int terminal, const struct buffer *farewell
     return keeper > 0;
 }
 
+/* fstat would take /dev/tty for a terminal of its own. */
+static bool is_same_terminal(int one, int other)
+{
+    unsigned devices[2];
+
+    return isatty(one) && ioctl(one, TIOCGDEV, &devices[0]) == 0 &&
+           ioctl(other, TIOCGDEV, &devices[1]) == 0 && devices[0] == devices[1];
+}
+
 void spool_become_writer(const struct spool *spool)
 {
-    const int own[] = {spool->terminal, spool->master, spool->slave, spool->file, spool->keeper};
+    const int own[] = {spool->terminal, spool->master, spool->slave,
+                       spool->file,     spool->keeper, spool->alarm};
 
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        if (isatty(fd))
+        if (is_same_terminal(fd, spool->terminal))
             dup2(spool->slave, fd);
     for (size_t i = 0; i < ARRAY_LENGTH(own); i++)
         close(own[i]);

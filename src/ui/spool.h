@@ -16,13 +16,14 @@ struct spool {
     int slave;
     int file;
     int keeper; /* a socket */
+    int alarm;  /* readable once the file has no more room; writers then wait for a release */
 };
 
 /* It begins by holding. `farewell` is what takes the view off the terminal. Sets errno on failure.
  */
 bool spool_open(struct spool *spool, int terminal, const struct buffer *farewell);
 
-/* After a fork, in the writer: replaces each standard descriptor that is a terminal. */
+/* After a fork, in the writer: replaces each standard descriptor that is this terminal. */
 void spool_become_writer(const struct spool *spool);
 void spool_become_viewer(const struct spool *spool);
 

@@ -48,6 +48,14 @@ static void quit(struct viewer *viewer)
         notice("detached; %s runs on, and Ctrl-C interrupts it", viewer->board.headline.program);
 }
 
+/* Otherwise the command would hang in its next write. */
+static void give_way(struct viewer *viewer)
+{
+    hide(viewer);
+    notice("the view has closed: $TMPDIR has no room for the output that it holds back");
+    quit(viewer);
+}
+
 static void describe_ending(struct viewer *viewer)
 {
     char *ending = viewer->board.ending;
@@ -209,7 +217,8 @@ static void await_something(struct viewer *viewer)
     struct timespec span = clock_timespec(deadline - MIN(deadline, now));
     struct pollfd awaited[] = {{viewer->signals, POLLIN, 0},
                                {feed_descriptor(viewer->feed), POLLIN, 0},
-                               {reads ? viewer->spool.terminal : -1, POLLIN, 0}};
+                               {reads ? viewer->spool.terminal : -1, POLLIN, 0},
+                               {viewer->has_quit ? -1 : viewer->spool.alarm, POLLIN, 0}};
     struct signalfd_siginfo info;
 
     viewer->is_stale =
@@ -220,6 +229,8 @@ static void await_something(struct viewer *viewer)
         feed_acknowledge(viewer->feed);
     if (awaited[2].revents)
         take_input(viewer, awaited[2].revents);
+    if (awaited[3].revents && !viewer->has_quit)
+        give_way(viewer);
 }
 
 static bool is_over(const struct viewer *viewer)
