@@ -93,6 +93,31 @@ OUTPUTS=("-o" "--json -o" "-c -o" "--html" "--perfetto" "--folded")
     assert_one_notice "$output" "cannot write standard output: No space left"
 }
 
+# on_small_disk COMMAND...: ./small has room for 16 KiB, and what is left there is copied to ./left.
+on_small_disk() {
+    # shellcheck disable=SC2016 # The inner shell expands these.
+    unshare -rm sh -c 'mount -t tmpfs -o size=16k none small || exit
+        "$@"; status=$?; cp -R small left; exit $status' sh "$@"
+}
+
+# shellcheck disable=SC2086
+@test "a file system that fills up costs the command nothing, and holds the start of the output" {
+    (($(getconf PAGESIZE) <= 16384)) || skip "a page is larger than the file system"
+    mkdir small
+    on_small_disk true || skip "a user may not mount a file system here"
+    for options in -o --html --perfetto --record "--keep-last 1M --record"; do
+        rm -rf left
+        run -125 --separate-stderr on_small_disk sctrace $options small/out \
+            sh -c '"$@" && echo unharmed' sh "${copier[@]}"
+        assert_equal "$output" unharmed
+        assert_one_notice "$stderr" "cannot write 'small/out': No space left"
+        assert_equal "$(find left -type f -printf '%f %s')" "out 16384"
+        [[ $options == *--record ]] || continue
+        run -0 --separate-stderr sctrace --from left/out
+        assert_match "$output" '^execve\('
+    done
+}
+
 # with_room KIB ARGS...: sctrace, with a limit on the size of a file.
 with_room() {
     prlimit "--fsize=$(($1 * 1024))" sctrace "${@:2}"

@@ -86,15 +86,6 @@ bool destination_is_same_file(const struct destination *destination, const char 
            stat(path, &other) == 0 && own.st_dev == other.st_dev && own.st_ino == other.st_ino;
 }
 
-const char *destination_find_same(const struct destination *destination, const char *const *paths,
-                                  size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (destination_is_same_file(destination, paths[i]))
-            return paths[i];
-    return NULL;
-}
-
 void destination_begin(struct destination *destination)
 {
     int fd = destination->writer.fd;

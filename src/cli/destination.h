@@ -36,9 +36,6 @@ bool destination_is_command(const char *name);
 bool destination_open_command(struct destination *destination, const char *name,
                               struct error *error);
 bool destination_is_same_file(const struct destination *destination, const char *path);
-/* The first of the paths, any of which may be null, that is the same file; or null. */
-const char *destination_find_same(const struct destination *destination, const char *const *paths,
-                                  size_t count);
 
 void destination_begin(struct destination *destination);
 

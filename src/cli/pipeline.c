@@ -3,9 +3,8 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/status.h"
-#include "cli/destination.h"
 #include "cli/last_events.h"
-#include "cli/task_files.h"
+#include "cli/output_files.h"
 #include "cli/views.h"
 #include "event/event.h"
 #include "output/recorder.h"
@@ -16,14 +15,11 @@
 struct pipeline {
     const struct options *options;
     struct model model;
-    struct destination output;
-    struct destination recording;
-    struct destination folded;
+    struct output_files files;
     struct listing *listing; /* each of these three may be null */
     struct reports *reports;
     struct recorder *recorder;
     struct last_events *last_events; /* in place of the recorder; or null */
-    struct task_files *task_files;   /* where the listing goes with -ff; or null */
     struct views *views;             /* or null */
     uint64_t calls_passed;
     uint64_t next_report;
@@ -33,61 +29,6 @@ struct pipeline {
     bool view_failed;
 };
 
-static bool open_output(struct pipeline *pipeline, struct error *error)
-{
-    const struct options *options = pipeline->options;
-    const char *path = options->output_path;
-
-    if (destination_is_command(path))
-        return destination_open_command(&pipeline->output, path, error);
-    if (options->listing.separately) {
-        pipeline->task_files = task_files_create(path, options->appends, error);
-        if (!pipeline->task_files || !options_have_reports(options))
-            return pipeline->task_files;
-    }
-    return destination_open(&pipeline->output, path, options->appends ? DESTINATION_APPENDS : 0,
-                            error);
-}
-
-static const char *find_input(const struct options *options, const struct destination *output)
-{
-    return destination_find_same(output, options->reports.recordings,
-                                 options->reports.recording_count);
-}
-
-static bool open_folded(struct pipeline *pipeline, struct error *error)
-{
-    const struct options *options = pipeline->options;
-    const char *others[] = {pipeline->output.is_file ? pipeline->output.name : NULL,
-                            pipeline->recording.name};
-
-    if (!options->folded_path)
-        return true;
-    if (!destination_open(&pipeline->folded, options->folded_path, 0, error))
-        return false;
-    const char *victim = destination_find_same(&pipeline->folded, others, ARRAY_LENGTH(others))
-                             ?: find_input(options, &pipeline->folded);
-
-    return !victim || error_set(error, "--folded would overwrite '%s'", victim);
-}
-
-static bool open_destinations(struct pipeline *pipeline, struct error *error)
-{
-    const struct options *options = pipeline->options;
-
-    pipeline->output = destination_standard(options->replay_path ? STDOUT_FILENO : STDERR_FILENO);
-    if (options->output_path && !open_output(pipeline, error))
-        return false;
-    if (options->record_path &&
-        !destination_open(&pipeline->recording, options->record_path, DESTINATION_PRIVATE, error))
-        return false;
-    if (options->output_path &&
-        (destination_is_same_file(&pipeline->output, pipeline->recording.name) ||
-         find_input(options, &pipeline->output)))
-        return error_set(error, "-o would overwrite the recording '%s'", options->output_path);
-    return true;
-}
-
 struct pipeline *pipeline_open(struct options *options, struct error *error)
 {
     struct pipeline *pipeline = memory_zeroed(1, sizeof *pipeline);
@@ -96,9 +37,10 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
     pipeline->next_report = NEVER;
     pipeline->selects_all = selection_is_all(options->calls);
     pipeline->sifts_calls = sieve_holds_back_calls(&options->sieve);
-    bool good = open_destinations(pipeline, error) && open_folded(pipeline, error);
+    bool good = output_files_open(&pipeline->files, options, error);
 
-    options->reports.terminal = !pipeline->task_files && isatty(pipeline->output.writer.fd);
+    options->reports.terminal =
+        !pipeline->files.task_files && isatty(pipeline->files.output.writer.fd);
     options->reports.color = options->listing.color =
         !options->json && options_want_color(options, options->reports.terminal);
     if (good && options_have_reports(options)) {
@@ -106,7 +48,7 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
         good = pipeline->reports != NULL;
     }
     if (good && views_are_chosen(options)) {
-        pipeline->views = views_open(options, error);
+        pipeline->views = views_open(options, &pipeline->files, error);
         good = pipeline->views != NULL;
     }
     if (!good) {
@@ -118,7 +60,7 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
     if (!options->live.command)
         sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     if (options_have_listing(options))
-        pipeline->listing = listing_create(&options->listing, &pipeline->output.writer);
+        pipeline->listing = listing_create(&options->listing, &pipeline->files.output.writer);
     if (pipeline->reports && options->interval_ns)
         pipeline->next_report = options->interval_ns;
     return pipeline;
@@ -154,14 +96,14 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
 
 static void begin_output(struct pipeline *pipeline)
 {
-    destination_begin(&pipeline->output);
-    if (pipeline->recording.is_file) {
-        destination_begin(&pipeline->recording);
+    destination_begin(&pipeline->files.output);
+    if (pipeline->files.recording.is_file) {
+        destination_begin(&pipeline->files.recording);
         if (pipeline->options->keep_last)
             pipeline->last_events =
-                last_events_create(&pipeline->recording, pipeline->options->keep_last);
+                last_events_create(&pipeline->files.recording, pipeline->options->keep_last);
         else
-            pipeline->recorder = recorder_create(&pipeline->recording.writer);
+            pipeline->recorder = recorder_create(&pipeline->files.recording.writer);
     }
 }
 
@@ -173,8 +115,8 @@ static void print_interval(struct pipeline *pipeline, uint64_t now)
 
     pipeline->model.time_ns = now - now % interval;
     pipeline->next_report = pipeline->model.time_ns + interval;
-    reports_print(pipeline->reports, &pipeline->model, false, &pipeline->output.writer);
-    writer_flush(&pipeline->output.writer);
+    reports_print(pipeline->reports, &pipeline->model, false, &pipeline->files.output.writer);
+    writer_flush(&pipeline->files.output.writer);
     /* No tracee is served meanwhile, so a long report at every interval would starve them all. */
     uint64_t rest = PRINTING_SHARE * (clock_read(CLOCK_THREAD_CPUTIME_ID) - began);
 
@@ -217,11 +159,11 @@ static void examine_function(const struct pipeline *pipeline, struct observation
 
 static void list(struct pipeline *pipeline, const struct observation *observation, bool shown)
 {
-    if (pipeline->task_files && observation->task && shown) {
-        struct writer *file = task_files_writer(pipeline->task_files, observation->task->tid);
+    if (pipeline->files.task_files && observation->task && shown) {
+        struct writer *file = task_files_writer(pipeline->files.task_files, observation->task->tid);
 
         if (!file || file->error) {
-            pipeline->task_file_failed = !task_files_flush(pipeline->task_files);
+            pipeline->task_file_failed = !task_files_flush(pipeline->files.task_files);
             return;
         }
         listing_redirect(pipeline->listing, file);
@@ -241,11 +183,11 @@ bool pipeline_has_enough(const struct pipeline *pipeline)
 
 static enum pipeline_state check_output(struct pipeline *pipeline)
 {
-    if (!pipeline->output.writer.error && !pipeline->recording.writer.error &&
+    if (!pipeline->files.output.writer.error && !pipeline->files.recording.writer.error &&
         !pipeline->view_failed && !pipeline->task_file_failed)
         return PIPELINE_OPEN;
-    destination_check(&pipeline->output);
-    destination_check(&pipeline->recording);
+    destination_check(&pipeline->files.output);
+    destination_check(&pipeline->files.recording);
     return PIPELINE_OUTPUT_FAILED;
 }
 
@@ -291,20 +233,20 @@ enum pipeline_state pipeline_flush(struct pipeline *pipeline)
 {
     if (pipeline->recorder) {
         recorder_flush(pipeline->recorder);
-        writer_flush(&pipeline->recording.writer);
+        writer_flush(&pipeline->files.recording.writer);
     }
-    if (pipeline->task_files)
-        pipeline->task_file_failed = !task_files_flush(pipeline->task_files);
+    if (pipeline->files.task_files)
+        pipeline->task_file_failed = !task_files_flush(pipeline->files.task_files);
     if (pipeline->views)
         pipeline->view_failed = !views_flush(pipeline->views);
-    writer_flush(&pipeline->output.writer);
+    writer_flush(&pipeline->files.output.writer);
     return check_output(pipeline);
 }
 
 void pipeline_end_echoed_line(struct pipeline *pipeline)
 {
     if (pipeline->reports && pipeline->options->reports.terminal && !pipeline->options->json)
-        buffer_add_char(&pipeline->output.writer.pending, '\n');
+        buffer_add_char(&pipeline->files.output.writer.pending, '\n');
 }
 
 void pipeline_save(struct pipeline *pipeline)
@@ -333,12 +275,12 @@ int pipeline_conclude(struct pipeline *pipeline, bool complete)
 
     complete = complete && pipeline->model.start && pipeline_flush(pipeline) == PIPELINE_OPEN;
     if (complete && pipeline->reports) {
-        reports_print(pipeline->reports, &pipeline->model, true, &pipeline->output.writer);
+        reports_print(pipeline->reports, &pipeline->model, true, &pipeline->files.output.writer);
         reports_judge(pipeline->reports, &complaints);
     }
     if (complete && pipeline->options->folded_path) {
-        destination_begin(&pipeline->folded);
-        reports_write(pipeline->reports, REPORT_FOLDED, &pipeline->folded.writer.pending);
+        destination_begin(&pipeline->files.folded);
+        reports_write(pipeline->reports, REPORT_FOLDED, &pipeline->files.folded.writer.pending);
     }
     if (pipeline->listing)
         listing_free(pipeline->listing);
@@ -350,13 +292,11 @@ int pipeline_conclude(struct pipeline *pipeline, bool complete)
     }
     if (pipeline->last_events)
         last_events_close(pipeline->last_events);
-    bool written = destination_close(&pipeline->output);
-
-    written = destination_close(&pipeline->recording) && written;
+    writer_flush(&pipeline->files.output.writer);
     if (pipeline->views)
-        written = views_close(pipeline->views, &pipeline->model, complete) && written;
-    written = destination_close(&pipeline->folded) && written;
-    written = (!pipeline->task_files || task_files_close(pipeline->task_files)) && written;
+        views_close(pipeline->views, &pipeline->model, complete);
+    bool written = output_files_close(&pipeline->files);
+
     if (complete && options_filter_calls(pipeline->options) && !pipeline->calls_passed &&
         !selection_is_empty(pipeline->options->calls) &&
         !selection_find_missing(pipeline->options->calls, pipeline->options->traced))

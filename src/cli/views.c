@@ -2,8 +2,6 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "cli/destination.h"
-#include "cli/file_name.h"
 #include "output/page.h"
 #include "output/perfetto.h"
 #include "ui/camera.h"
@@ -15,8 +13,7 @@ enum { PAGE_ROWS = 300, TOP_ROWS = 1000 };
 
 struct views {
     const struct options *options;
-    struct destination page_file;
-    struct destination perfetto_file;
+    struct output_files *files;
     struct reports *reports; /* each of these three may be null */
     struct page *page;
     struct perfetto *perfetto;
@@ -66,52 +63,23 @@ bool views_start_top(struct options *options, struct error *error)
     return options->views.feed;
 }
 
-/* Both files show what the program read and wrote, as a recording does. */
-static bool open_file(struct destination *file, const char *option, const char *path,
-                      const struct views *views, struct error *error)
-{
-    const struct options *options = views->options;
-    const char *const outputs[] = {options->output_path, options->record_path,
-                                   options->folded_path};
-
-    if (!path)
-        return true;
-    if (!destination_open(file, path, DESTINATION_PRIVATE, error))
-        return false;
-    bool clashes = destination_find_same(file, options->reports.recordings,
-                                         options->reports.recording_count) ||
-                   (file != &views->page_file && views->page_file.is_file &&
-                    destination_is_same_file(file, views->page_file.name));
-
-    for (size_t i = 0; i < ARRAY_LENGTH(outputs); i++) {
-        SCOPED_BUFFER name = {0};
-
-        clashes |= outputs[i] && file_name_expand(outputs[i], &name, error) &&
-                   destination_is_same_file(file, buffer_text(&name));
-    }
-    return !clashes || error_set(error, "%s would overwrite '%s', which another option names",
-                                 option, file->name);
-}
-
-struct views *views_open(struct options *options, struct error *error)
+struct views *views_open(struct options *options, struct output_files *files, struct error *error)
 {
     const struct view_options *own = &options->views;
     struct views *views = memory_zeroed(1, sizeof *views);
 
     views->options = options;
+    views->files = files;
     /* A recording may have narrowed the calls since the options were read. */
     views_choose_reports(options);
-    if (!open_file(&views->page_file, "--html", own->page_path, views, error) ||
-        !open_file(&views->perfetto_file, "--perfetto", own->perfetto_path, views, error) ||
-        ((own->page_path || own->top) &&
-         !(views->reports = reports_create(&own->reports, error)))) {
-        views_close(views, NULL, false);
+    if ((own->page_path || own->top) && !(views->reports = reports_create(&own->reports, error))) {
+        free(views);
         return NULL;
     }
     if (own->page_path)
         views->page = page_create(&options->listing);
     if (own->perfetto_path)
-        views->perfetto = perfetto_create(&options->listing, &views->perfetto_file.writer);
+        views->perfetto = perfetto_create(&options->listing, &views->files->perfetto.writer);
     views->camera = (struct camera){.feed = own->feed,
                                     .reports = views->reports,
                                     .row_limit = own->reports.rows,
@@ -153,15 +121,15 @@ bool views_observe(struct views *views, const struct observation *observation,
     if (!views->perfetto || !observation->selected)
         return true;
     if (event->kind == EVENT_START)
-        destination_begin(&views->perfetto_file);
+        destination_begin(&views->files->perfetto);
     perfetto_add(views->perfetto, event, model, observation->task);
-    return destination_check(&views->perfetto_file);
+    return destination_check(&views->files->perfetto);
 }
 
 bool views_flush(struct views *views)
 {
-    writer_flush(&views->perfetto_file.writer);
-    return destination_check(&views->perfetto_file);
+    writer_flush(&views->files->perfetto.writer);
+    return destination_check(&views->files->perfetto);
 }
 
 static void add_to_page(void *page, const struct sheet *sheet)
@@ -169,24 +137,20 @@ static void add_to_page(void *page, const struct sheet *sheet)
     page_add_sheet(page, sheet);
 }
 
-bool views_close(struct views *views, const struct model *model, bool complete)
+void views_close(struct views *views, const struct model *model, bool complete)
 {
     if (views->camera.feed)
         camera_finish(&views->camera, complete ? model : NULL);
     if (views->page && complete) {
         reports_visit(views->reports, model, true, add_to_page, views->page);
-        destination_begin(&views->page_file);
+        destination_begin(&views->files->page);
         page_write(views->page, model, options_filter_calls(views->options),
-                   &views->page_file.writer.pending);
+                   &views->files->page.writer.pending);
     }
     if (views->page)
         page_free(views->page);
     if (views->perfetto)
         perfetto_close(views->perfetto, model);
     reports_free(views->reports);
-    bool written = destination_close(&views->page_file);
-
-    written = destination_close(&views->perfetto_file) && written;
     free(views);
-    return written;
 }

@@ -5,7 +5,7 @@
 #ifndef CLI_VIEWS_H
 #define CLI_VIEWS_H
 
-#include "cli/options.h"
+#include "cli/output_files.h"
 
 struct views;
 
@@ -17,8 +17,8 @@ void views_choose_reports(struct options *options);
 /* Forks, and returns in the child, which is to do all the rest. See ui/viewer.h. */
 bool views_start_top(struct options *options, struct error *error);
 
-/* Nothing is overwritten until the first event. The options must outlive the views. */
-struct views *views_open(struct options *options, struct error *error);
+/* Nothing is overwritten until the first event. The options and files must outlive the views. */
+struct views *views_open(struct options *options, struct output_files *files, struct error *error);
 
 /* enum want */
 uint32_t views_wants(const struct views *views);
@@ -31,6 +31,6 @@ bool views_observe(struct views *views, const struct observation *observation,
                    const struct model *model);
 bool views_flush(struct views *views);
 /* Writes the page if the events were `complete`, and frees the views. */
-bool views_close(struct views *views, const struct model *model, bool complete);
+void views_close(struct views *views, const struct model *model, bool complete);
 
 #endif
