@@ -113,3 +113,20 @@ writes() {
     assert_equal "$(sctrace --from r.1 r.2 r.1 --funcs '*' --json |
         jq -c 'select(.type == "funcs").rows | map([.symbol, .calls])')" "[[\"read\",60],[\"write\",$kept]]"
 }
+
+# notices_uneven OPTION ONE OTHER
+notices_uneven() {
+    sctrace "$1" "$2" --record r.1 -o trace true
+    sctrace "$1" "$2,$3" --record r.2 -o trace true
+    run -0 --separate-stderr sctrace --from r.1 r.2 "$1" "$3"
+    assert_one_notice "$stderr" "the recordings differ in their $1"
+    run -0 --separate-stderr sctrace --from r.2 r.2 "$1" "$3"
+    assert_equal "$stderr" ""
+}
+
+@test "a count that only some of the recordings have does not pass for a total" {
+    sctrace --counters page-faults -o trace true || skip "nothing can be counted here"
+    notices_uneven --counters task-clock page-faults
+    sctrace --funcs write -o trace true || skip "this build has no breakpoints"
+    notices_uneven --funcs read exit
+}

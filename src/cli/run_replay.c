@@ -89,6 +89,16 @@ static bool check_samples(const struct options *options, const struct event_star
     return true;
 }
 
+/* A merged stream has only the properties that its recordings share. */
+static void note_if_uneven(const struct options *options, const struct event_start *start,
+                           enum report_kind kind, const char *key)
+{
+    if (options->reports.recording_count > 1 && options->reports.chosen[kind] &&
+        !start_property(start, key))
+        notice("the recordings differ in their --%s, so a row may cover only some of them",
+               reports_name(kind));
+}
+
 static bool check_stacks(const struct options *options, const struct event_start *start,
                          struct error *error)
 {
@@ -196,6 +206,8 @@ static struct pipeline *prepare(struct merge *merge, const struct event **first,
         !fit_calls(options, EVENT_AS(event_start, *first), error))
         return NULL;
     fit_depth(options, EVENT_AS(event_start, *first));
+    note_if_uneven(options, EVENT_AS(event_start, *first), REPORT_FUNCS, PROPERTY_FUNCTIONS);
+    note_if_uneven(options, EVENT_AS(event_start, *first), REPORT_COUNTERS, PROPERTY_COUNTERS);
     options->reports.has_every_call = !options_filter_calls(options);
     if (merge_partial_path(merge) &&
         (options_have_listing(options) || options->folded_path || options->views.perfetto_path))

@@ -9,7 +9,9 @@
 #define PROPERTY_CALLS "calls"       /* the selection, from selection_describe */
 #define PROPERTY_VERBOSE "verbose"   /* likewise, the calls captured with whole structures */
 #define PROPERTY_EXEC "exec" /* "arguments" or "environment": how far exec's lists are whole */
-#define PROPERTY_EXCERPT "excerpt" /* "last" or "first": the stream is that part of a run */
+#define PROPERTY_FUNCTIONS "functions" /* what --funcs asked for, if anything */
+#define PROPERTY_COUNTERS "counters"   /* likewise */
+#define PROPERTY_EXCERPT "excerpt"     /* "last" or "first": the stream is that part of a run */
 
 void start_add_property(struct buffer *properties, const char *key, const char *value);
 

@@ -43,6 +43,22 @@ static void add_selection(struct buffer *properties, const char *key,
     start_add_property(properties, key, buffer_text(&text));
 }
 
+static void add_watched(struct buffer *properties, const struct live_options *options)
+{
+    const struct buffer *names = &options->meter.counters;
+    SCOPED_BUFFER functions = {0};
+    SCOPED_BUFFER counters = {0};
+
+    for (size_t i = 0; i < options->functions.count; i++)
+        buffer_add_format(&functions, "%s%s", i ? "," : "", options->functions.globs[i].text);
+    for (size_t at = 0; at < names->size; at += strlen(names->data + at) + 1)
+        buffer_add_format(&counters, "%s%s", at ? "," : "", names->data + at);
+    if (functions.size)
+        start_add_property(properties, PROPERTY_FUNCTIONS, buffer_text(&functions));
+    if (counters.size)
+        start_add_property(properties, PROPERTY_COUNTERS, buffer_text(&counters));
+}
+
 void emit_start(struct trace *trace, const char *execname)
 {
     const struct live_options *options = trace->options;
@@ -62,6 +78,7 @@ void emit_start(struct trace *trace, const char *execname)
     start_add_property(&properties, PROPERTY_EXECNAME, execname);
     add_selection(&properties, PROPERTY_CALLS, options->calls);
     add_selection(&properties, PROPERTY_VERBOSE, options->verbose);
+    add_watched(&properties, options);
     if (options->detail->exec_arguments || options->detail->exec_environment)
         start_add_property(&properties, PROPERTY_EXEC,
                            options->detail->exec_environment ? "environment" : "arguments");
