@@ -3,8 +3,8 @@
 A step is a JavaScript expression, whose value is printed as a line of JSON, or one of these:
     @click SELECTOR        @hover SELECTOR X Y    @drag SELECTOR X1 X2 Y
     @type SELECTOR TEXT    @scheme dark|light     @size WIDTH HEIGHT      @screenshot FILE
-Selectors have no spaces, and positions are shares of the element. It fails if the page writes to
-the console, throws, opens a dialog or asks for anything but itself.
+Selectors have no spaces, and positions are expressions for shares of the element. It fails if the
+page writes to the console, throws, opens a dialog or asks for anything but itself.
 """
 
 import base64
@@ -91,8 +91,9 @@ class Browser:
     def mouse(self, kind, selector, x, y, **more):
         box = self.evaluate(f"""(found => (found.scrollIntoView({{block: "nearest"}}),
             found.getBoundingClientRect().toJSON()))($({json.dumps(selector)}))""")
-        self.call("Input.dispatchMouseEvent", type=kind, x=box["x"] + float(x) * box["width"],
-                  y=box["y"] + float(y) * box["height"], **more)
+        x, y = self.evaluate(f"[{x}, {y}]")
+        self.call("Input.dispatchMouseEvent", type=kind, x=box["x"] + x * box["width"],
+                  y=box["y"] + y * box["height"], **more)
 
     def hover(self, selector, x, y):
         self.mouse("mouseMoved", selector, x, y)

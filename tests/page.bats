@@ -62,13 +62,18 @@ texts() {
 }
 
 @test "an attached process that makes no call has a page, with the other reports that were chosen" {
+    need jq
     start_held target "$PROGRAMS/one_wait" poll
     attach "$target" --html page.html --states --locks
     settle "$target"
     detach
     release
     finish "$target"
-    browse page.html "$(texts 'h2')" '@hover canvas 0.97 0.7' "$(texts '.tooltip code')"
+    # Load decides what share of the trace the call is, so its middle is worked out.
+    local middle width='$("canvas").clientWidth'
+    middle=$(data_of page.html | jq '(.timeline.lanes[0].stretches[-1] | .[0] + .[1] / 2) / .elapsed')
+    browse page.html "$(texts 'h2')" "@hover canvas (190+$middle*($width-198))/$width 0.7" \
+        "$(texts '.tooltip code')"
     assert_match "${lines[0]}" '"States".*"Locks"'
     refute_match "${lines[0]}" 'Flame'
     assert_match "${lines[1]}" 'poll'
@@ -96,9 +101,27 @@ texts() {
         ([.timeline.lanes[].stretches[][3]] | add)]')" '[true,false,2001]'
 }
 
+@test "the page of a run's last part says so above its figures" {
+    sctrace --record run.sct --keep-last 10k "$PROGRAMS/markup"
+    sctrace --from run.sct --html page.html
+    browse page.html "$(texts 'main>header>p')"
+    assert_match "$output" 'Only a part of the run'
+}
+
 @test "a profile is a section and a flame graph of whole stacks" {
     need jq
     sctrace --profile -o profile --html page.html bash -c 'for ((i = 0; i < 200000; i++)); do :; done'
     assert_equal "$(data_of page.html | jq -c '[any(.sheets[]; .type == "profile"), [.flames[].measure],
         (.flames[0].nodes | .[0][1], (map(.[0]) | unique | length > 4))]')" '[true,["cpu"],"all",true]'
+}
+
+@test "a function's callers stay under it when a profile is sorted" {
+    sctrace -k --profile -o profile --html page.html "$PROGRAMS/spender" shares 200
+    local table='#profile>.table:has(.detail)'
+    local names="\$\$('$table tbody tr').map(row => row.cells[2].textContent)"
+    browse page.html "$names" "@click $table>table>thead>tr>th:nth-child(2)>button" "$names"
+    [[ ${lines[0]} != "${lines[1]}" ]]
+    for order in "${lines[@]}"; do
+        assert_match "$order" '"sixty","[0-9.]+% from work"'
+    done
 }

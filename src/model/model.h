@@ -50,4 +50,10 @@ const char *model_name_of_task(const struct model *model, int32_t tid);
 
 void model_free(struct model *model);
 
+/* Whether the events are only what --keep-last kept of a run. */
+static inline bool model_is_partial(const struct model *model)
+{
+    return model->gaps & (1U << GAP_EARLIER_EVENTS | 1U << GAP_LATER_EVENTS);
+}
+
 #endif

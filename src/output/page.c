@@ -59,6 +59,7 @@ static void add_data(const struct page *page, const struct model *model, bool fi
     json_text(out, "engine", engine_name(start->engine));
     json_boolean(out, "attached", start->head.flags & START_ATTACHED);
     json_boolean(out, "filtered", filtered);
+    json_boolean(out, "partial", model_is_partial(model));
     json_unsigned(out, "epochMs", start->epoch_ns / MILLISECOND);
     json_unsigned(out, "elapsed", model->time_ns);
     json_unsigned(out, "threads", model->tasks_seen);

@@ -68,7 +68,7 @@ static void add_row(struct buffer *out, const struct table *table, const struct 
 {
     json_open_array(out, NULL);
     json_unsigned(out, NULL, row->section);
-    json_unsigned(out, NULL, row->kind == ROW_TOTAL);
+    json_unsigned(out, NULL, row->kind);
     for (size_t i = 0; i < table->column_count; i++)
         if (table->columns[i].heading)
             add_cell(out, NULL, table->columns[i].type, &row->cells[i]);

@@ -88,7 +88,7 @@ static void add_figures(const struct score *score, const struct model *model, st
         add_figure(score, SCORE_NETWORK_BYTES, sheet);
     }
     sheet_add_name(sheet, "engine", NULL, engine_name(model->start->engine));
-    if (model->gaps & (1U << GAP_EARLIER_EVENTS | 1U << GAP_LATER_EVENTS))
+    if (model_is_partial(model))
         sheet_add_number(sheet, "partial", NULL, CELL_FLAG, true);
 }
 

@@ -243,7 +243,7 @@ static void add_callers(const struct spot_tables *tables, struct entries callers
         fill_row(tables, SPOTS_CALLERS, &callers.items[i], table_add_row(edges, 0, ROW_DATA));
         if (i - first >= CALLERS_SHOWN)
             continue;
-        struct cell *cells = table_add_row(graph, graph->section_count - 1, ROW_TOTAL);
+        struct cell *cells = table_add_row(graph, graph->section_count - 1, ROW_DETAIL);
         SCOPED_BUFFER label = {0};
 
         buffer_add_text(&label, "  ");

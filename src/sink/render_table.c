@@ -197,7 +197,7 @@ static void put_row(struct layout *layout, const struct row *row)
         const char *code =
             format_cell(layout, type, &row->cells[j], is_flexible(layout, j) ? width : SIZE_MAX);
 
-        put_text(layout, row->kind == ROW_TOTAL ? STYLE_FAINT : code, width,
+        put_text(layout, row->kind != ROW_DATA ? STYLE_FAINT : code, width,
                  cell_type_is_figure(type));
     }
     end_line(layout);

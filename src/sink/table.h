@@ -79,7 +79,8 @@ struct section {
     const char *heading; /* replaces that of the first column, or null */
 };
 
-enum row_kind { ROW_DATA, ROW_TOTAL };
+/* A detail belongs to the row of data above it, and is for people only, as a total is. */
+enum row_kind { ROW_DATA, ROW_TOTAL, ROW_DETAIL };
 
 struct row {
     size_t section;

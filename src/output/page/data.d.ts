@@ -5,6 +5,7 @@ interface Run {
     engine: string;
     attached: boolean;
     filtered: boolean;
+    partial: boolean;
     epochMs: number;
     elapsed: number;
     threads: number;
@@ -43,7 +44,8 @@ interface Table {
     kind: "table";
     key?: string;
     columns: Column[];
-    rows: [section: number, isTotal: number, ...cells: Cell[]][];
+    // A row is of data (0), a total (1), or a detail of the row of data above it (2).
+    rows: [section: number, kind: number, ...cells: Cell[]][];
     sections: { title?: string; heading?: string }[];
 }
 

@@ -134,13 +134,15 @@ function drawPage(run) {
         return link;
     });
     const when = new Date(run.epochMs).toLocaleString();
+    const opening = run.partial ? "Only a part of the run (--keep-last), from" :
+        run.attached ? "Attached" : "Launched";
     document.title = `${run.program} \u2013 sctrace`;
     document.body.append(
         element("nav", "", element("b", "", "sctrace"), element("div", "", ...links),
             drawThemeSwitch()),
         element("main", "",
             element("header", "", element("h1", "", run.program), element("p", "facts",
-                `${run.attached ? "Attached" : "Launched"} ${when}, with the ${run.engine} ` +
+                `${opening} ${when}, with the ${run.engine} ` +
                 `engine. Times are wall time.${run.filtered ? " Calls are filtered." : ""}`)),
             drawHeadline(run), ...sections));
 }

@@ -3,16 +3,26 @@
 /* exported drawTable, drawFindings */
 "use strict";
 
-/** @typedef {{title?: string, heading?: string, rows: Cell[][], totals: Cell[][]}} Part */
+/**
+ * @typedef {{title?: string, heading?: string, rows: Cell[][], totals: Cell[][],
+ *     details: Map<Cell[], Cell[][]>}} Part
+ */
 
 const FIRST_ROWS = 12;
+const ROW_TOTAL = 1;
+const ROW_DETAIL = 2;
 
 /** @param {Table} table @returns {Part[]} */
 function partsOf(table) {
     /** @type {Part[]} */
-    const parts = table.sections.map(section => ({ ...section, rows: [], totals: [] }));
-    for (const [section, isTotal, ...cells] of table.rows)
-        parts[section][isTotal ? "totals" : "rows"].push(cells);
+    const parts = table.sections.map(
+        section => ({ ...section, rows: [], totals: [], details: new Map() }));
+    for (const [section, kind, ...cells] of table.rows) {
+        const { rows, totals, details } = parts[section];
+        const above = rows[rows.length - 1];
+        if (kind === ROW_DETAIL) details.set(above, [...details.get(above) || [], cells]);
+        else (kind === ROW_TOTAL ? totals : rows).push(cells);
+    }
     return parts.filter(part => part.rows.length + part.totals.length);
 }
 
@@ -135,7 +145,11 @@ class SortableTable {
             rows.sort((a, b) => this.direction * this.compare(a[this.sorted], b[this.sorted]));
         const shown = this.expanded ? rows : rows.slice(0, FIRST_ROWS);
         this.body.replaceChildren();
-        shown.forEach(cells => this.drawRow(cells, ""));
+        for (const cells of shown) {
+            this.drawRow(cells, "");
+            for (const detail of this.part.details.get(cells) || [])
+                this.drawRow(detail, "detail");
+        }
         if (!this.filter) this.part.totals.forEach(cells => this.drawRow(cells, "total"));
         this.footer.replaceChildren();
         if (shown.length === rows.length) return;
