@@ -3,6 +3,10 @@
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=$(nproc)
 
+# The status of a script that could not download what it needs. contrib/check counts that as skipped.
+# shellcheck disable=SC2034 # The scripts use it.
+NO_DOWNLOAD=77
+
 say() {
     echo "contrib/${0##*/}: $*" >&2
 }
@@ -43,8 +47,9 @@ install_packages() {
 quietly() {
     local said
     said=$("$@" </dev/null 2>&1) || {
+        local status=$?
         echo "$said" >&2
-        return 1
+        return "$status"
     }
 }
 

@@ -35,7 +35,10 @@ arm64_unpack() {
         mkdir -p "$folder/usr/$directory" && ln -s "usr/$directory" "$folder/$directory"
     done
     arm64_apt -o Dir::Cache::archives="$archives" install --download-only \
-        --no-install-recommends "$@" </dev/null >&2 || return
+        --no-install-recommends "$@" </dev/null >&2 || {
+        say "this machine's apt sources did not give the arm64 packages"
+        return "$NO_DOWNLOAD"
+    }
     for archive in "$archives"/*.deb; do
         dpkg-deb --fsys-tarfile "$archive" | tar -C "$folder" -x --keep-directory-symlink \
             --exclude=./usr/share/{doc,info,locale,man} || return
