@@ -2,6 +2,8 @@
 #ifndef EVENT_EVENT_H
 #define EVENT_EVENT_H
 
+#include "base/array.h"
+#include "base/buffer.h"
 #include "sctrace/event.h"
 
 #include <errno.h>
@@ -32,6 +34,16 @@ static inline bool event_holds_call(const struct event *event)
 {
     return event->kind == EVENT_CALL || event->kind == EVENT_BLOCKED ||
            event->kind == EVENT_PENDING;
+}
+
+/* Pads the event that fills the buffer from `start` on, and sets its size. */
+static inline struct event *event_seal(struct buffer *bytes, size_t start)
+{
+    buffer_add_repeated(bytes, '\0', align_up(bytes->size, EVENT_ALIGNMENT) - bytes->size);
+    struct event *event = (void *)(bytes->data + start);
+
+    event->size = (uint32_t)(bytes->size - start);
+    return event;
 }
 
 static inline bool result_is_error(int64_t result)

@@ -80,10 +80,8 @@ static void write_start(struct writing *writing)
     copy_event(room, excerpt->start.data);
     if (excerpt->dropped || !excerpt->ended)
         start_add_property(room, PROPERTY_EXCERPT, excerpt->dropped ? "last" : "first");
-    buffer_add_repeated(room, '\0', align_up(room->size, EVENT_ALIGNMENT) - room->size);
-    struct event_start *start = (void *)room->data;
+    struct event_start *start = (void *)event_seal(room, 0);
 
-    start->head.size = (uint32_t)room->size;
     start->epoch_ns += writing->origin_ns;
     recorder_add(writing->recorder, &start->head);
     if (excerpt->dropped)

@@ -1,6 +1,7 @@
 #include "source/merge_start.h"
 
 #include "base/array.h"
+#include "event/event.h"
 #include "event/start.h"
 
 enum { NAMED_PROGRAMS = 3 };
@@ -77,7 +78,6 @@ bool merge_start(const struct event_start *const *starts, const char *const *pat
     buffer_add(event, &merged, sizeof merged);
     add_programs(starts, count, event);
     add_shared_properties(starts, count, event);
-    buffer_add_repeated(event, '\0', align_up(event->size, EVENT_ALIGNMENT) - event->size);
-    ((struct event *)(void *)event->data)->size = (uint32_t)event->size;
+    event_seal(event, 0);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "decode/decode.h"
+#include "event/event.h"
 #include "event/start.h"
 #include "os/endpoints.h"
 #include "os/files.h"
@@ -133,9 +134,8 @@ static void add_event(struct buffer *events, struct event head, const void *fixe
     buffer_add(events, fixed, size);
     if (rest)
         buffer_add(events, rest->data, rest->size);
-    buffer_add_repeated(events, '\0', align_up(events->size, EVENT_ALIGNMENT) - events->size);
-    head.size = (uint32_t)(events->size - start);
     memcpy(events->data + start, &head, sizeof head);
+    event_seal(events, start);
 }
 
 static void add_start(struct buffer *events, const struct snapshot_options *options)

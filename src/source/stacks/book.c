@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "event/event.h"
 #include "source/stacks/runtime.h"
 
 enum { DEFAULT_FRAME_LIMIT = 256, LONGEST_TEXT = 4096 };
@@ -96,14 +97,11 @@ static uint32_t define(struct book *book, struct entry **table)
     _Static_assert(offsetof(struct event_frame, id) == offsetof(struct event_stack, id),
                    "both events have their id in one place");
     struct buffer *bytes = &book->event;
-
-    buffer_add_repeated(bytes, 0, align_up(bytes->size, EVENT_ALIGNMENT) - bytes->size);
+    struct event_stack *event = (void *)event_seal(bytes, 0);
     struct entry *entry = find_entry(table, bytes->data, bytes->size);
-    struct event_stack *event = (void *)bytes->data;
 
     if (!entry->id) {
         event->id = entry->id = HASH_COUNT(*table);
-        event->head.size = (uint32_t)bytes->size;
         book->send(book->context, &event->head);
     }
     return entry->id;
