@@ -14,6 +14,15 @@ need_remainders() {
     sctrace --profile=wall --sampler=ptrace --frequency 10000 -o trace "$PROGRAMS/unshaken" 30
 }
 
+@test "nor are splice and batches of messages cut short" {
+    need_remainders
+    local call
+    for call in splice sendmmsg sendmmsg-stream recvmmsg; do
+        "$PROGRAMS/batches" $call
+        sctrace --profile --sampler=ptrace -o trace "$PROGRAMS/batches" $call
+    done
+}
+
 @test "a finished transfer is one call under -c" {
     need jq
     need_remainders

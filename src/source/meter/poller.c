@@ -5,6 +5,7 @@
 #include "source/live/emit.h"
 #include "source/live/joined.h"
 #include "source/meter/remainder.h"
+#include "source/meter/transfer.h"
 #include "source/meter/watched.h"
 
 #include <unistd.h>
@@ -108,7 +109,7 @@ static bool find_sleeping_stack(struct trace *trace, struct tracee *tracee, stru
         registers->values[registers->frame_pointer] = call->stack + found->distance;
         registers->known |= 1U << registers->frame_pointer;
         *stack = unwind(trace, tracee->tid, &unwinding);
-    } else if (row && row->traits & (WAITS | READS_BYTES) && !remainder_may_arise(row, call) &&
+    } else if (row && row->traits & (WAITS | READS_BYTES) && !transfer_may_be_cut(row, call) &&
                !tracee->job_stopped && !watched->remainder) {
         /* This is what attaching does, and the call goes on in the same way. */
         if (tracee->call.state == OUTSIDE_CALL && trace->spares_calls) {

@@ -9,9 +9,6 @@
 
 #include "source/meter/watched.h"
 
-/* Whether waking a thread that sleeps in this call could make it return short. */
-bool remainder_may_arise(const struct call_row *row, const struct event_call *call);
-
 /* At every stop. Returns true if it has resumed the tracee. */
 bool remainder_takes_stop(struct trace *trace, struct tracee *tracee, struct watched *watched,
                           const struct stop *stop);
