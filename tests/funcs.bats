@@ -103,6 +103,20 @@ attach_counting() {
     assert_equal "$(ask '[.rows[].calls]')" "$alone"
 }
 
+@test "IFUNCs that choose the same code have one name, whichever the program bound first" {
+    need python3
+    start target /usr/bin/python3 -c '
+import time
+print("ready", flush=True)
+while True: bytearray(b"ab" * 999).insert(0, 1); time.sleep(0.01)'
+    wait_until has_line target.out ready
+    attach_counting libc:memcpy,libc:memmove
+    detach
+    assert_match "$(counts)" '^memcpy=(memmove=[0-9]+$|[0-9])'
+    kill "$target"
+    finish "$target" 143
+}
+
 @test "-C nests entries and returns among the calls, and survives longjmp" {
     sctrace -C -t getppid --funcs 'nest_*' -o trace "$PROGRAMS/called" nested 5
     assert_equal "$(sed -En '/^\+\+\+/q; s/\(0x5, .*/(5)/; s/(-> .*jumper).*/\1/; s/(getppid..).*/\1/; p' trace)" \
@@ -307,6 +321,17 @@ check_holds() {
         sctrace --funcs '*:getppid,*:read,*:syscall,*:main' -o trace "$CASES/$case" 2>err ||
             fail "$case gave $?: $(<err)"
     done
+}
+
+@test "a thread survives the unmapping of the area that it is sent to" {
+    for _ in 1 2 3; do
+        count getppid,read "$CASES/added_mappings_replaced" removed
+    done
+}
+
+@test "counters say that they include the work of breakpoints" {
+    count malloc --counters task-clock true
+    assert_match "$(jq -r 'select(.type == "counters").notes[]' trace)" 'stopped at breakpoints'
 }
 
 @test "a program with a filter of its own is counted without being made to map memory" {

@@ -79,6 +79,10 @@ void report_add_calls_stopped(struct sheet *sheet, const struct model *model)
     if (model->start->wants & (WANT_SAMPLES | WANT_COUNTERS) && !report_calls_were_spared(model))
         sheet_add_text(sheet, ITEM_NOTE,
                        "calls were traced too, and the figures include that work.");
+    if (model->start->wants & (WANT_SAMPLES | WANT_COUNTERS) &&
+        model->start->wants & (WANT_FUNCTIONS | WANT_LOCK_HOLDS))
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "it stopped at breakpoints, and the figures include that.");
 }
 
 void report_add_rows_left_out(struct sheet *sheet, size_t count)

@@ -1,5 +1,5 @@
 /* A program may unmap, protect or map over memory that it did not map, even while other threads are
- * in calls, and may then run code of its own there. */
+ * in calls, and may then run code of its own there. With an argument, it only takes it away. */
 #include "added.h"
 #include "busy.h"
 #include <sys/shm.h>
@@ -22,10 +22,11 @@ static void remove_mapping(struct added mapping, enum way way)
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    (void)argv;
     guard();
-    for (enum way way = 0; way < WAYS; way++) {
+    for (enum way way = 0; way < (argc > 1 ? REPLACE : WAYS); way++) {
         pid_t child = fork_child();
         struct bystanders others;
         struct added found[MOST_ADDED];

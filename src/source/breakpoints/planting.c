@@ -19,6 +19,26 @@ static bool is_part_of(const struct func_probe *part, const struct func_probe *p
     return false;
 }
 
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Sorted, so that processes share a row in whatever order they bound the names. */
+static void add_joint_name(const struct func_probe *first, const struct func_probe *second,
+                           struct buffer *out)
+{
+    SCOPED_BUFFER names = {0};
+
+    buffer_add(&names, &second->name, sizeof second->name);
+    for (; first; first = first->parts[0])
+        buffer_add(&names, &(first->parts[1] ?: first)->name, sizeof first->name);
+    qsort(names.data, names.size / sizeof(char *), sizeof(char *), compare_names);
+    FOR_EACH_IN (char *, name, &names) {
+        buffer_add_format(out, "%s%s", out->size ? "=" : "", *name);
+    }
+}
+
 /* No call of the one can be told from a call of the other, so the row says that it has both. */
 static struct func_probe *join(struct func_probe *first, struct func_probe *second)
 {
@@ -35,7 +55,7 @@ static struct func_probe *join(struct func_probe *first, struct func_probe *seco
             return known;
     struct func_probe *joint = memory_zeroed(1, sizeof *joint);
 
-    buffer_add_format(&name, "%s=%s", first->name, second->name);
+    add_joint_name(first, second, &name);
     *joint = (struct func_probe){
         .offset = first->offset,
         .name = memory_copy_text(name.data, name.size),

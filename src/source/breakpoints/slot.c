@@ -70,6 +70,16 @@ static struct slot_area *add_area(struct image *image, struct slot_area area)
     return (struct slot_area *)(void *)(image->areas.data + image->areas.size) - 1;
 }
 
+/* A thread may still be on its way into one that the program has unmapped. */
+static bool overlaps_former_area(const struct image *image, uint64_t start)
+{
+    FOR_EACH_IN (const struct slot_area, area, &image->areas) {
+        if (!area->is_tail && start < area->end && area->end - AREA_SIZE < start + AREA_SIZE)
+            return true;
+    }
+    return false;
+}
+
 static struct slot_area *map_area(struct stepper *stepper, uint64_t address)
 {
     struct image *image = stepper->image;
@@ -79,9 +89,13 @@ static struct slot_area *map_area(struct stepper *stepper, uint64_t address)
     /* Such a filter might kill it for the call. */
     if (steer_has_own_filter(tid))
         return NULL;
+    uint64_t start = address;
+
     /* Another thread may take the place first. */
     for (int attempt = 0; attempt < PLACING_ATTEMPTS && maps_read(tid, &maps); attempt++) {
-        uint64_t start = maps_free_page_below(&maps, address, AREA_SIZE);
+        start = maps_free_page_below(&maps, start, AREA_SIZE);
+        while (start > AREA_SIZE && overlaps_former_area(image, start))
+            start -= AREA_SIZE;
         uint64_t args[] = {start,
                            AREA_SIZE,
                            PROT_READ | PROT_EXEC,
@@ -211,6 +225,11 @@ bool slot_is_at(const struct image *image, uint64_t address)
     return false;
 }
 
+static enum slot_exit leave(const struct slot_use *use, struct registers *registers)
+{
+    return step_leave_slot(&use->displaced, use->slot, registers) ? SLOT_BEFORE : SLOT_AFTER;
+}
+
 enum slot_exit slot_leave(const struct image *image, struct registers *registers)
 {
     uint64_t instruction = registers_instruction(registers);
@@ -218,7 +237,23 @@ enum slot_exit slot_leave(const struct image *image, struct registers *registers
 
     for (size_t i = image->slots.size / sizeof *uses; i-- > 0;)
         if (instruction - uses[i].slot < STEP_SLOT_SIZE && is_in_place(image, &uses[i]))
-            return step_leave_slot(&uses[i].displaced, uses[i].slot, registers) ? SLOT_BEFORE
-                                                                                : SLOT_AFTER;
+            return leave(&uses[i], registers);
+    return SLOT_NOT_IN_ONE;
+}
+
+enum slot_exit slot_leave_lost(const struct stepper *stepper, struct registers *registers)
+{
+    uint64_t instruction = registers_instruction(registers);
+    uint64_t slot = stepper->stepped_to.instruction;
+    siginfo_t info;
+
+    if (instruction - slot >= STEP_SLOT_SIZE ||
+        !ptrace_read_signal(stepper->tracee->tid, (uint8_t *)&info) || !signals_is_fault(&info) ||
+        (uintptr_t)info.si_addr != instruction)
+        return SLOT_NOT_IN_ONE;
+    FOR_EACH_IN (const struct slot_use, use, &stepper->image->slots) {
+        if (use->slot == slot)
+            return leave(use, registers);
+    }
     return SLOT_NOT_IN_ONE;
 }

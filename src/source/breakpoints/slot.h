@@ -22,5 +22,7 @@ enum slot_exit { SLOT_NOT_IN_ONE, SLOT_BEFORE, SLOT_AFTER };
 
 /* Moves the registers of a thread that is in a slot to before or after the breakpoint. */
 enum slot_exit slot_leave(const struct image *image, struct registers *registers);
+/* At a SIGSEGV. The same, if it came only because the program has taken away the thread's slot. */
+enum slot_exit slot_leave_lost(const struct stepper *stepper, struct registers *registers);
 
 #endif

@@ -81,7 +81,8 @@ static int serve_signal(struct trace *trace, struct stepper *stepper, int signal
 {
     pid_t tid = stepper->tracee->tid;
     uint64_t from = registers_instruction(registers);
-    enum slot_exit way = slot_leave(stepper->image, registers);
+    enum slot_exit lost = signal == SIGSEGV ? slot_leave_lost(stepper, registers) : SLOT_NOT_IN_ONE;
+    enum slot_exit way = lost == SLOT_NOT_IN_ONE ? slot_leave(stepper->image, registers) : lost;
     siginfo_t info;
 
     if (way == SLOT_BEFORE)
@@ -97,7 +98,8 @@ static int serve_signal(struct trace *trace, struct stepper *stepper, int signal
     }
     if (find_just_passed(stepper, registers))
         stepper->signalled_at = place_of(registers);
-    return sigtrap_at_signal(stepper, signal, registers_stack(registers));
+    return lost == SLOT_NOT_IN_ONE ? sigtrap_at_signal(stepper, signal, registers_stack(registers))
+                                   : 0;
 }
 
 /* Returns the signal that is left to deliver. */
