@@ -101,6 +101,9 @@ shows_graph_and_lines() {
     sctrace --profile --json -o trace ./bare shares 300
     assert_match "$(final profile '.rows[0].symbol')" '^bare\+0x[0-9a-f]+$'
     assert_between "$(final profile '.rows[0].percent')" 45 75
+    mv bare bare.whose-name-is-too-long-for-two-columns
+    sctrace --profile -o trace ./bare.* shares 50
+    assert_match "$(<trace)" ' bare.whos\.\.\.\+0x[0-9a-f]+ '
 }
 
 @test "-p with perf events does not attach, and sees new threads" {
@@ -128,6 +131,7 @@ shows_graph_and_lines() {
 @test "each of many running threads is sampled, or counted as left out" {
     need_perf_events
     need prlimit
+    (($(</proc/sys/kernel/perf_event_max_sample_rate) >= 4000)) || skip "the kernel has lowered the sampling rate"
     start_held target "$SPENDER" crowd 60
     watch "$target" --profile --frequency 4000 --by thread --json
     start few prlimit --nofile=$((40 + 3 * $(getconf _NPROCESSORS_ONLN))) sctrace --profile -p "$target"
@@ -203,6 +207,14 @@ shows_waits() {
     done
 }
 
+@test "time in the fast engine's code is explained" {
+    need_perf_events
+    sctrace --engine=fast -c true 2>fast.err || skip "$(<fast.err)"
+    sctrace --engine=fast -c --profile --json -o trace dd if=/dev/zero of=/dev/null bs=1 count=1M
+    assert_between "$(share '.object | startswith("SYSV")' objects)" 0.1 100
+    assert_match "$(final profile '.notes[]')" "SYSV0+ is sctrace's code"
+}
+
 @test "options that do not go together are refused before the program runs" {
     assert_refused 125 '--frequency needs --profile' --frequency 99 touch ran
     assert_refused 125 'either --frequency or --period' --profile --frequency 9 --period 9 touch ran
@@ -212,6 +224,7 @@ shows_waits() {
     assert_refused 125 'wall samples time' --profile=wall --event page-faults touch ran
     assert_refused 125 'too many' --profile --frequency 1000000 touch ran
     assert_refused 125 'needs --engine=ptrace' --profile=wall --engine=seccomp touch ran
+    assert_refused 125 'cannot go with breakpoints|Zydis|x86-64' --profile=wall --funcs main touch ran
     assert_refused 125 'needs --profile or --counters' --all-cpus touch ran
     assert_refused 125 'traces nothing' --all-cpus --profile -c touch ran
     assert_refused 125 'either --all-cpus or -p' --all-cpus --profile -p $$

@@ -30,10 +30,13 @@ assert_between() {
         fail "$1 is not between $2 and $3" "$(head -c 3000 trace)"
 }
 
+# Of user mode: where a user may sample the kernel, what it takes is up to the machine.
 assert_known_shares() {
-    assert_between "$(share '.symbol == "sixty"')" 57 63
-    assert_between "$(share '.symbol == "thirty"')" 27 33
-    assert_between "$(share '.symbol == "ten"')" 7 13
+    local user
+    user=$(share '.object | test("^\\[") and . != "[vdso]" | not')
+    assert_between "(100 * $(share '.symbol == "sixty"') / $user)" 57 63
+    assert_between "(100 * $(share '.symbol == "thirty"') / $user)" 27 33
+    assert_between "(100 * $(share '.symbol == "ten"') / $user)" 7 13
 }
 
 # watch PID OPTIONS...: starts sctrace as `tracer`, and returns once it measures the process.

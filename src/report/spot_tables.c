@@ -130,6 +130,23 @@ static void set_joined(struct cell *cell, const char *first, const char *second)
     cell_set_bytes(cell, text.data, text.size);
 }
 
+/* All that tells apart an object's unnamed functions is at the end, which a narrow column loses. */
+static void set_function_text(struct cell *cell, const char *before,
+                              const struct function *function)
+{
+    enum { LONGEST_WHOLE = 16, KEPT = 9 };
+    size_t length = strlen(function->object);
+    SCOPED_BUFFER text = {0};
+
+    if (length > LONGEST_WHOLE && strncmp(function->symbol, function->object, length) == 0 &&
+        function->symbol[length] == '+')
+        buffer_add_format(&text, "%s%.*s...%s", before, KEPT, function->symbol,
+                          function->symbol + length);
+    else
+        buffer_add_format(&text, "%s%s", before, function->symbol);
+    cell_set_bytes(cell, text.data, text.size);
+}
+
 static void set_state(const struct spot_key *key, struct cell *cells)
 {
     static const char *const keys[] = {"running", "queued", "asleep"};
@@ -166,7 +183,7 @@ static void fill_row(const struct spot_tables *tables, enum spot_table kind,
 
     if (kind != SPOTS_OBJECTS) {
         cell_set_text(&cells[COLUMN_SYMBOL], function->symbol);
-        cell_set_text(&cells[COLUMN_SYMBOL_TEXT], function->symbol);
+        set_function_text(&cells[COLUMN_SYMBOL_TEXT], "", function);
     }
     cell_set_text(&cells[COLUMN_OBJECT], function->object);
     cell_set_text(&cells[COLUMN_OBJECT_TEXT], function->object);
@@ -249,7 +266,7 @@ static void add_callers(const struct spot_tables *tables, struct entries callers
         buffer_add_text(&label, "  ");
         units_add_percent(&label, percent_of(tables, edge->weight));
         buffer_add_text(&label, " from ");
-        set_joined(&cells[COLUMN_SYMBOL_TEXT], buffer_text(&label), edge->key.caller->symbol);
+        set_function_text(&cells[COLUMN_SYMBOL_TEXT], buffer_text(&label), edge->key.caller);
         cell_set_null(&cells[COLUMN_PERCENT]);
         cell_set_null(&cells[COLUMN_SELF]);
     }
