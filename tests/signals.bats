@@ -36,7 +36,7 @@ passes_signals_on() {
 
 # The last signal goes the long way, through sctrace, so no copy can still be behind it.
 delivers_once() {
-    start_job sctrace --engine="$engine" -c -o trace "$PROGRAMS/catcher"
+    start_job sctrace --engine="$engine" "${report--c}" -o trace "$PROGRAMS/catcher"
     press '\003'
     wait_until has_line shell.out INT
     press '\034'
@@ -51,6 +51,10 @@ delivers_once() {
 }
 @test "a signal from the terminal or to the whole group reaches the command once" {
     each_engine delivers_once
+}
+
+@test "so it does under --profile, if the command is traced" {
+    engine=ptrace report=--profile delivers_once
 }
 
 prints_on_interrupt() {

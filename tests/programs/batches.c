@@ -44,8 +44,10 @@ static void serve(int fd, pid_t parent, bool sends)
     exit(0);
 }
 
-static void describe_messages(unsigned char *bytes)
+static void describe_messages(bool receives)
 {
+    unsigned char *bytes = receives ? received : pattern;
+
     for (size_t i = 0; i < PARTS; i++) {
         halves[i][0] = (struct iovec){bytes + i * PART, PART - 100};
         halves[i][1] = (struct iovec){bytes + (i + 1) * PART - 100, 100};
@@ -65,7 +67,7 @@ static void splice_all(int fd)
 
 static void move_batch(int fd, bool receives)
 {
-    describe_messages(receives ? received : pattern);
+    describe_messages(receives);
     CHECK_EQ(receives ? recvmmsg(fd, messages, PARTS, 0, NULL) : sendmmsg(fd, messages, PARTS, 0),
              PARTS);
     for (size_t i = 0; i < PARTS; i++)
