@@ -110,3 +110,12 @@ END
     done
     [[ ! -e ran ]]
 }
+
+@test "a command that ran on untraced does not pass" {
+    run -125 --separate-stderr sctrace --budget write=0 --syscall-limit 3 echo late
+    assert_equal "$output" late
+    assert_one_notice "$stderr" "only a part of the run was traced"
+    run -123 sctrace --budget execve=0 --syscall-limit 1 echo late
+    run -1 sctrace --budget write=0 --syscall-limit 3 false
+    run -0 sctrace --budget write=1 --syscall-limit 10000 echo early
+}

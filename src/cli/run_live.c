@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 struct run {
+    const struct options *options;
     struct pipeline *pipeline;
     struct progress progress;
 };
@@ -46,8 +47,13 @@ static int finish(void *context, const struct live_outcome *outcome)
         notice("%s", outcome->error->text);
     if (outcome->follows_key)
         pipeline_end_echoed_line(run->pipeline);
+    bool ran_on = run->options->live.command && pipeline_has_enough(run->pipeline);
     int status = pipeline_conclude(run->pipeline, !outcome->error);
 
+    if (ran_on && run->options->reports.budget_count && !status && !outcome->status) {
+        notice("only a part of the run was traced, so --budget cannot judge it");
+        status = STATUS_FAILED;
+    }
     /* The command's own failure says more than a budget's. */
     return status == STATUS_FAILED || !outcome->status ? W_EXITCODE(status, 0) : outcome->status;
 }
@@ -55,7 +61,7 @@ static int finish(void *context, const struct live_outcome *outcome)
 int run_live(struct options *options)
 {
     struct error error;
-    struct run run = {.pipeline = pipeline_open(options, &error)};
+    struct run run = {.options = options, .pipeline = pipeline_open(options, &error)};
 
     if (!run.pipeline) {
         notice("%s", error.text);
