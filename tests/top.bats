@@ -258,12 +258,13 @@ released_and() {
 @test "output that finds no room closes the view, and is neither held up nor lost" {
     open_terminal
     hold
-    enter "prlimit --fsize=10000 sctrace --top sh -c 'read -r _ <release; seq 30000; exit 3'"
+    enter "prlimit --fsize=10000 sctrace --top sh -c 'read -r _ <release; seq 30000; : >said; exit 3'"
     sees_at 24 '^ q detach'
     in_tmux pipe-pane 'cat >written'
-    wait_until released_and has_line written '^30000'
+    wait_until released_and test -e said
     ends_with 3
-    wait_until has_line written 'sctrace: the view has closed: .* no room'
+    wait_until has_line written 'modes.after'
+    has_line written 'sctrace: the view has closed: .* no room'
     # The notices may come in the middle of a line.
     tr -d '\r' <written | sed -z 's/sctrace: [^\n]*\n//g' | grep -axE '[0-9]+' | tail -n 29999 |
         cmp - <(seq 2 30000)
