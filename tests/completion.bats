@@ -49,7 +49,7 @@ in_shell() {
 }
 
 @test "zsh does" {
-    printf '%s\n' "fpath=('$SCRIPTS' \$fpath)" 'autoload compinit; compinit -uD' 'PS1="ready> "' >.zshrc
+    printf '%s\n' "fpath=('$SCRIPTS' \$fpath)" 'autoload compinit; compinit -u -D' 'PS1="ready> "' >.zshrc
     in_shell zsh "ZDOTDIR=. zsh -d"
 }
 
