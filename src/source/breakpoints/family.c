@@ -232,10 +232,8 @@ void breakpoints_lift(struct trace *trace)
         tracee->stepper->image->owes_unmapping = tracee->stepper->image->areas.size;
     }
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee->stepper && needs_checking(tracee))
+        if (tracee->stepper && (needs_checking(tracee) || !sweep_locate(tracee->stepper)))
             ask_to_stop(tracee);
-        if (tracee->stepper)
-            sweep_plan(tracee->stepper);
     }
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (tracee->stepper && sweep_needs_waking(trace, tracee->stepper))

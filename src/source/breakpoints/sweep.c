@@ -24,14 +24,18 @@ static bool has_unchecked_other(const struct trace *trace, const struct stepper 
     return false;
 }
 
-void sweep_plan(struct stepper *stepper)
+bool sweep_locate(struct stepper *stepper)
 {
+    const struct pending_call *pending = &stepper->tracee->call;
     struct image *image = stepper->image;
-    struct event_call call;
+    struct event_call call = pending->event;
 
-    if (image->owes_unmapping && !stepper->is_unchecked &&
-        (!sleeper_read_call(stepper->tracee->tid, &call) || is_in_area(image, call.instruction)))
-        image->owes_unmapping = false;
+    if (!image->owes_unmapping)
+        return true;
+    if (pending->state != IN_CALL && !sleeper_read_call(stepper->tracee->tid, &call))
+        return false;
+    image->owes_unmapping = !is_in_area(image, call.instruction);
+    return true;
 }
 
 /* Only a plain wait is sure to go on as if nothing had happened. */
@@ -56,7 +60,8 @@ static bool is_still_ours(const struct stepper *stepper, const struct maps *maps
     const struct mapping *mapping = maps_find(maps, start);
 
     return !area->is_tail && mapping && mapping->end >= area->end && !mapping->inode &&
-           strcmp(mapping->permissions, "r-xp") == 0 && slot_is_at(stepper->image, start);
+           strcmp(mapping->permissions, "r-xp") == 0 &&
+           (area->next == start || slot_is_at(stepper->image, start));
 }
 
 void sweep_at_stop(const struct trace *trace, struct stepper *stepper)

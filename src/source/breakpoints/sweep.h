@@ -4,9 +4,9 @@
 
 #include "source/breakpoints/state.h"
 
-/* For each thread, after the running ones have been marked as unchecked. Gives up on its image if
- * it will not stop and may be in a slot. */
-void sweep_plan(struct stepper *stepper);
+/* For each thread that is not going to stop. Gives up on its image if it sleeps in a slot. Returns
+ * false if it has to stop after all, since it has woken and could be anywhere. */
+bool sweep_locate(struct stepper *stepper);
 /* Then: whether this thread must be woken, since no other of its image is going to stop. */
 bool sweep_needs_waking(const struct trace *trace, const struct stepper *stepper);
 

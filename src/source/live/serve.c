@@ -38,8 +38,12 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
         trace->origin = call->entered;
     /* Detaching or interrupting wakes it as a signal does, which would cut this call short. */
     if ((trace->releasing || trace_is_holding(trace) || tracee->awaits_last_stop) &&
-        steer_back_before_call(tracee))
+        steer_back_before_call(tracee)) {
+        /* That has used up any trap that was asked for, to run an errand at. */
+        if (trace->breakpoints)
+            ptrace_interrupt(tracee->tid);
         return;
+    }
     if (halt_at_call(trace, tracee) || tamper_enter(trace, tracee)) {
         call->state = IN_CALL;
         return;
