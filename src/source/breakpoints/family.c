@@ -225,6 +225,11 @@ void breakpoints_lift(struct trace *trace)
     if (trace->breakpoints->is_lifted)
         return;
     trace->breakpoints->is_lifted = true;
+    /* These must not run without the breakpoints that hide SIGTRAP's real action from them. */
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee->stepper && tracee->process->owes_trap_action && needs_checking(tracee))
+            ask_to_stop(tracee);
+    }
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (!tracee->stepper)
             continue;
@@ -232,7 +237,8 @@ void breakpoints_lift(struct trace *trace)
         tracee->stepper->image->owes_unmapping = tracee->stepper->image->areas.size;
     }
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee->stepper && (needs_checking(tracee) || !sweep_locate(tracee->stepper)))
+        if (tracee->stepper && !tracee->stepper->is_unchecked &&
+            (needs_checking(tracee) || !sweep_locate(tracee->stepper)))
             ask_to_stop(tracee);
     }
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
