@@ -43,14 +43,19 @@ AC_CHECK_HEADER([perfmon/pfmlib.h],
   [AC_DEFINE([HAVE_LIBPFM], [1], [For the names of the CPU's own events.])
    AC_SEARCH_LIBS([dlopen], [dl])],
   [AC_MSG_WARN([libpfm4 is missing (Debian: libpfm4-dev): only generic events will have names])])
+AC_ARG_ENABLE([shared-ncurses],
+  [AS_HELP_STRING([--enable-shared-ncurses], [do not link ncursesw statically])])
 PKG_CHECK_MODULES([NCURSES], [ncursesw],
   [AC_DEFINE([HAVE_NCURSESW], [1], [For the live view.])
    # Loading it would slow the start of every run, so its archives are taken if there are any.
    other_libs=$LIBS
    LIBS="-Wl,--push-state,-Bstatic $NCURSES_LIBS -Wl,--pop-state $other_libs"
-   AC_MSG_CHECKING([whether ncursesw can be linked statically])
-   AC_LINK_IFELSE([AC_LANG_CALL([], [newterm])], [AC_MSG_RESULT([yes])],
-     [AC_MSG_RESULT([no]); LIBS="$NCURSES_LIBS $other_libs"])],
+   AC_MSG_CHECKING([whether to link ncursesw statically])
+   static_ncurses=no
+   AS_IF([test "$enable_shared_ncurses" != yes],
+     [AC_LINK_IFELSE([AC_LANG_CALL([], [newterm])], [static_ncurses=yes])])
+   AC_MSG_RESULT([$static_ncurses])
+   AS_IF([test "$static_ncurses" = no], [LIBS="$NCURSES_LIBS $other_libs"])],
   [AC_MSG_WARN([ncursesw is missing (Debian: libncurses-dev): --top is left out])])
 AC_SUBST([LIBRARY_CFLAGS], ["$NCURSES_CFLAGS $SECCOMP_CFLAGS $ELF_CFLAGS $DW_CFLAGS"])
 LIBS="$SECCOMP_LIBS $ELF_LIBS $DW_LIBS $LIBS"

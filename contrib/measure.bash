@@ -20,7 +20,7 @@ enter_scratch_folder() {
 }
 
 describe_machine() {
-    echo "$(sed -n 's/^model name\s*: //p' /proc/cpuinfo | sed -n 1p), $(nproc) CPUs, Linux $(uname -r)," \
+    echo "$(sed -n 's/^model name\s*: //p' /proc/cpuinfo | sed -n 1p), $(nproc) CPUs, Linux $(uname -r | cut -d- -f1)," \
         "strace $(strace -V | sed -n '1s/.* //p'). Medians of $runs runs, at scale $scale."
     echo "A tracer's column is its time over the untraced time; a gain is strace's time over its own."
 }

@@ -203,6 +203,7 @@ are_differences() {
 
 @test "every long option is in the manual" {
     need mandoc strings
+    ! is_sanitized || skip "the sanitizers bring strings of their own"
     manual=$(mandoc -T ascii -O width=1000 "$SOURCE/man/sctrace.1" | sed 's/.\x08//g')
     options=$(strings "$(command -v sctrace)" | grep -E -- '^--[a-z][a-z0-9-]+$')
     (($(wc -l <<<"$options") > 60))

@@ -7,8 +7,8 @@
 
 struct task_files;
 
-/* Makes no file yet, but sees that it could. The path must outlive the result. */
-struct task_files *task_files_create(const char *path, bool appends, struct error *error);
+/* Makes no file yet, but sees that it could. The pattern must outlive the result. */
+struct task_files *task_files_create(const char *pattern, bool appends, struct error *error);
 
 /* Valid until the next call. Null if the file cannot be opened, and then a notice has said why. */
 struct writer *task_files_writer(struct task_files *files, int32_t tid);
