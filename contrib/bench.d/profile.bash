@@ -10,9 +10,12 @@ time_profiled() {
     local words
     read -ra words <<<"$contender"
     case $contender in
-    untraced) time_command "$@" ;;
-    perf*) HOME=$PWD time_command perf record -q -N -e task-clock -F 1000 -o perf.data "$@" ;;
-    *) time_command "$build/sctrace" "${words[@]}" -o trace "$@" ;;
+    untraced) time_command "${as_user[@]}" "$@" ;;
+    perf*)
+        HOME=$PWD/open time_command "${as_user[@]}" perf record -q -N -e task-clock -F 1000 \
+            -o open/perf.data "$@"
+        ;;
+    *) time_command "${as_user[@]}" open/sctrace "${words[@]}" -o open/trace "$@" ;;
     esac
 }
 
@@ -34,14 +37,21 @@ profile_row() {
         END { print "" }'
 }
 
+# As an ordinary user. Root also samples the kernel, and reads its symbols once.
 section_profile() {
-    if ! "$build/sctrace" --profile --sampler=perf -o trace true; then
+    local as_user=()
+    mkdir -p open && cp "$build/sctrace" open/
+    if ((EUID == 0)); then
+        as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+        chmod a+x . && chown -R 65534 open
+    fi
+    if ! "${as_user[@]}" open/sctrace --profile --sampler=perf -o open/trace true; then
         say "the profile section needs perf events"
         return
     fi
-    printf '\n### %s\n\n%s\n%s\n' "Profiling: added time, from start to report" \
+    printf '\n### %s\n\n%s\n%s\n' "Profiling without root: added time, from start to report (best of the runs)" \
         "| Workload | Untraced | perf record, 1 kHz | perf events, 1 kHz | with -k | ptrace | with -k | wall | counters |" \
         "|---|---:|---:|---:|---:|---:|---:|---:|---:|"
-    profile_row "python3 computing" /usr/bin/python3 -c "sum(i * i for i in range($(scaled 16000000)))"
+    profile_row "python3 computing" /usr/bin/python3 -c "sum(i * i for i in range($(scaled 40000000)))"
     profile_row "one-byte dd" "${dd[@]}" "count=$(scaled 2000000)"
 }
