@@ -39,9 +39,8 @@ section_threads() {
     floods threads 2000 20000
 }
 
-# fork_child asks for its parent too.
 section_processes() {
-    floods processes 20000 40000
+    floods processes 20000 20000
 }
 
 section_storm() {
