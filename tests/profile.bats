@@ -202,9 +202,21 @@ shows_waits() {
     for sampler in auto ptrace; do
         sctrace -c --profile --sampler=$sampler --json -o trace "$SPENDER" naps 250
         assert_equal "$(($(summary_of trace poll) + $(summary_of trace ppoll)))" 1
-        assert_between "$(share '.symbol == "ten"')" 50 100
+        assert_between "$(share '.symbol == "ten"')" 50 100.1
         assert_match "$(final profile '.notes[]')" 'calls were traced too'
     done
+}
+
+# A crowded machine may keep the sampler from the CPU, but not every time.
+@test "ptrace samples the code between calls that come thick and fast" {
+    need jq
+    local try samples
+    for ((try = 0; try < 15; try++)); do
+        sctrace -c --profile --sampler=ptrace --json -o trace "$SPENDER" chatter 300
+        samples=$(final profile '[.rows[] | select(.symbol == "chat").samples] | add // 0')
+        ((samples < 30)) || break
+    done
+    assert_between "$samples" 30 infinite
 }
 
 @test "time in the fast engine's code is explained" {

@@ -182,13 +182,20 @@ static void remember(struct waiter *waiter, pid_t tid)
     waiter->recent[waiter->recent_next++ % WAITER_RECENT] = tid;
 }
 
+/* A poll cannot be punctual: only a timer takes the CPU back from a tracee that we yielded to. */
+static bool may_poll(const struct waiter *waiter, uint64_t now, uint64_t deadline)
+{
+    return waiter->sparse < SPARSE_LIMIT && now >= waiter->crowded_until && now < deadline &&
+           !waiter->punctual;
+}
+
 struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint64_t deadline)
 {
     uint64_t start = clock_now();
     uint64_t now = start;
 
     waiter->stops.size = 0;
-    if (waiter->sparse < SPARSE_LIMIT && now >= waiter->crowded_until && now < deadline)
+    if (may_poll(waiter, now, deadline))
         now = poll_briefly(waiter, tracees, now);
     if (!collected(waiter))
         sleep_until(waiter, tracees, now, deadline);

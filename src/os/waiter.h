@@ -21,6 +21,7 @@ struct waiter {
     unsigned sparse;        /* how many waits in a row were too long to poll through */
     uint64_t crowded_until; /* other programs want this CPU, so do not poll */
     uint64_t next_sweep;
+    bool punctual; /* the caller's wish: never to be late for a deadline */
 };
 
 struct stops {

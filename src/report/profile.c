@@ -140,19 +140,28 @@ static void add_facts(const struct profile *profile, const struct model *model, 
         add_share(sheet, "matching_percent", "matching", spots->chosen_weight, spots->weight);
 }
 
-/* A thread's first sample comes after a whole period, and its last part of one has none. */
+static uint64_t sampled_ticks(const struct profile *profile, const struct model *model)
+{
+    return model->user_ticks + (leaves_kernel_out(profile) ? 0 : model->kernel_ticks);
+}
+
+/* A thread's first sample comes after a whole period, and its last part of one has none. Nor does
+ * ptrace get one from a thread that it finds in a call. */
 static void note_coverage(const struct profile *profile, const struct model *model,
                           struct sheet *sheet)
 {
-    uint64_t ticks = model->user_ticks + (leaves_kernel_out(profile) ? 0 : model->kernel_ticks);
+    uint64_t ticks = sampled_ticks(profile, model);
+    bool was_stopping =
+        profile->sampler->sampler == SAMPLER_PTRACE && !report_calls_were_spared(model);
     double used = (double)ticks * (double)SECOND / model->start->ticks_per_second;
     double covered = (double)profile->spots.weight / MAX(used, 1);
 
     if (has_flag(profile, SAMPLER_TIMED) && !profile->options->wall && ticks >= TICKS_TO_COMPARE &&
         covered < 0.7)
-        sheet_add_text(sheet, ITEM_NOTE,
-                       "samples cover %.0f%% of the time used; brief threads need a higher rate.",
-                       100 * covered);
+        sheet_add_text(sheet, ITEM_NOTE, "samples cover %.0f%% of the time used; %s.",
+                       100 * covered,
+                       was_stopping ? "a run that traces no calls gets more"
+                                    : "brief threads need a higher rate");
 }
 
 /* The fast engine's stub is in a System V segment, whose name would explain nothing. */
@@ -217,7 +226,8 @@ static void profile_fill(void *state, const struct model *model, struct sheet *s
     }
     if (!spots->weight)
         sheet_add_text(sheet, ITEM_LINE, "No sample was taken%s.",
-                       profile->tables.timed && !profile->options->wall
+                       profile->tables.timed && !profile->options->wall &&
+                               sampled_ticks(profile, model) < FEWEST_TICKS
                            ? ": it hardly ran. --profile=wall shows where it waits"
                            : "");
     else if (!spots->chosen_weight && !spots->tables[SPOTS_GRAPH].count)

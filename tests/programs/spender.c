@@ -6,6 +6,7 @@
  *   threads MS   two new threads, named sixty and thirty, spend it in those functions
  *   exec MS      a second thread execs `spender shares MS`
  *   naps MS      spends it in ten, then sleeps as long in nap, and as long again in await
+ *   chatter MS   spends it in chat, which makes a call every tenth of a millisecond
  *   faults N     two new threads, named one and three, touch N and 3 N fresh pages in touch
  *   switches N   a new thread, named napper, sleeps N times
  *   crowd N      N threads wait until release, and then each spends 3 ms in ten */
@@ -17,22 +18,28 @@
 #define NAMED __attribute__((noinline, used))
 
 static long amount;
+static int steps_between_calls = 200000;
 static volatile unsigned long sink;
 static pthread_barrier_t start;
 
+static long clock_us(clockid_t clock)
+{
+    struct timespec time;
+
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
+
 static long used_us(void)
 {
-    struct timespec used;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * 1000000 + used.tv_nsec / 1000;
+    return clock_us(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* By the clock, since the same loop may run at different speeds on a shared machine. */
 static inline __attribute__((always_inline)) void spend(long microseconds)
 {
     for (long end = used_us() + microseconds; used_us() < end;)
-        for (int i = 0; i < 200000; i++)
+        for (int i = 0, steps = steps_between_calls; i < steps; i++)
             sink += i; /* the hot line */
 }
 
@@ -61,6 +68,15 @@ static NAMED void work(void)
     sixty(600 * amount);
     middle(300 * amount);
     ten(100 * amount);
+}
+
+static NAMED void chat(long microseconds)
+{
+    /* Only the thread's own clock takes a call to read. */
+    for (long end = used_us() + microseconds; used_us() < end;)
+        for (long next = clock_us(CLOCK_MONOTONIC) + 100; clock_us(CLOCK_MONOTONIC) < next;)
+            for (int i = 0; i < 5000; i++)
+                sink += i;
 }
 
 static NAMED void nap(void)
@@ -137,6 +153,8 @@ int main(int argc, char **argv)
         pthread_exit(NULL);
     if (strcmp(mode, "shares") == 0)
         work();
+    if (strcmp(mode, "chatter") == 0)
+        chat(1000 * amount);
     if (strcmp(mode, "threads") == 0)
         play_together("sixty", "thirty");
     if (strcmp(mode, "faults") == 0)
@@ -146,6 +164,7 @@ int main(int argc, char **argv)
     if (strcmp(mode, "exec") == 0)
         play_together("exec", "idle");
     if (strcmp(mode, "naps") == 0) {
+        steps_between_calls *= 25;
         ten(1000 * amount);
         nap();
         await();

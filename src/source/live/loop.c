@@ -211,7 +211,8 @@ void loop_trace(struct trace *trace)
 {
     const struct live_options *options = trace->options;
     struct schedule schedule = {NEVER, NEVER, NEVER};
-    struct waiter waiter = {0};
+    /* A look that is late comes just as a tracee has stopped, and finds it in no code. */
+    struct waiter waiter = {.punctual = trace->meter && meter_polls(trace)};
 
     for (bool scheduled = false; !is_over(trace);) {
         if (!scheduled && trace->stage == STAGE_TRACING) {
