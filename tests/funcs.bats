@@ -193,6 +193,16 @@ while True: bytearray(b"ab" * 999).insert(0, 1); time.sleep(0.01)'
     finish "$target"
 }
 
+@test "a child that is being made just as sctrace leaves is rid of its breakpoints too" {
+    start_held target "$PROGRAMS/slow_forker"
+    for _ in {1..6}; do
+        attach_counting twice
+        detach
+    done
+    release
+    finish "$target"
+}
+
 @test "breakpoints come out when sctrace is killed, and when its tracer crashes" {
     start_held target "$PROGRAMS/called" busy 0
     attach_counting 'shape_*'

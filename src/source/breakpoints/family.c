@@ -159,6 +159,8 @@ void stepper_end_stop(const struct trace *trace, struct stepper *stepper, bool m
 {
     struct tracee *tracee = stepper->tracee;
 
+    stepper->changed_unseen = stepper->seen_changes != stepper->image->changes;
+    stepper->seen_changes = stepper->image->changes;
     if (tracee->process->owes_trap_action &&
         (tracee->process->tracees == 1 || stepper->is_unchecked)) {
         if (!may_run_errand) {
@@ -178,8 +180,6 @@ void stepper_end_stop(const struct trace *trace, struct stepper *stepper, bool m
         sweep_at_stop(trace, stepper);
     }
     stepper->is_unchecked = false;
-    stepper->changed_unseen = stepper->seen_changes != stepper->image->changes;
-    stepper->seen_changes = stepper->image->changes;
 }
 
 bool breakpoints_let_go(struct tracee *tracee)
