@@ -113,7 +113,7 @@ survives_closed_pipe() {
 
 # may_interrupt SIGNAL MODE: the limits that docs/engines.md states.
 may_interrupt() {
-    [[ $1 == KILL || $2 == --funcs* || $2 == --locks=hold || $2 == --profile* ]]
+    [[ $1 == KILL || $2 == --profile* ]]
 }
 
 section_killed() {

@@ -9,6 +9,7 @@
 #include "source/live/gate.h"
 #include "source/live/halt.h"
 #include "source/live/job.h"
+#include "source/live/leave.h"
 #include "source/live/loop.h"
 #include "source/meter/hooks.h"
 
@@ -86,7 +87,7 @@ static _Noreturn void end(struct ending *ending)
     if (!has_successor)
         conclude(ending);
     if (!ending->tracer_stays) {
-        loop_serve_stragglers(trace);
+        leave_serve_stragglers(trace);
         syscall(SYS_exit, 0);
     }
     loop_serve_survivors(trace);
@@ -181,7 +182,5 @@ void live_run(const struct live_options *options, const struct live_consumer *co
     if (trace.breakpoints && breakpoints_refusal(&trace))
         ending.outcome = (struct live_outcome){.status = W_EXITCODE(STATUS_FAILED, 0),
                                                .error = breakpoints_refusal(&trace)};
-    if (trace.failed)
-        ending.outcome.status = W_EXITCODE(STATUS_FAILED, 0);
     end(&ending);
 }

@@ -1,30 +1,21 @@
 #include "source/live/loop.h"
 
 #include "os/waiter.h"
-#include "source/breakpoints/breakpoints.h"
 #include "source/fast/fast.h"
-#include "source/live/attach.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/job.h"
+#include "source/live/leave.h"
 #include "source/live/serve.h"
-#include "source/live/tamper.h"
 #include "source/meter/hooks.h"
 
 #define FLUSH_TIME (100 * MILLISECOND)
-#define SETTLING_TIME (500 * MILLISECOND)
 
 struct schedule {
     uint64_t flush;
     uint64_t sample;
     uint64_t end;
 };
-
-static void serve_batch(struct trace *trace, struct stops stops)
-{
-    for (size_t i = 0; i < stops.count; i++)
-        serve_stop(trace, &stops.items[i]);
-}
 
 /* The samples are dated just before the boundary, so that the interval's report includes them. */
 static void sample(struct trace *trace, struct schedule *schedule)
@@ -141,72 +132,6 @@ static bool is_over(const struct trace *trace)
     return trace->visible_tracees == 0 && trace->parked_tracees == 0;
 }
 
-/* A hit that is left unserved would kill the program, so a thread that only lacks a CPU is given
- * longer than others to show that it has none. */
-static void take_out_breakpoints(struct trace *trace, struct waiter *waiter)
-{
-    enum { LONGER = 20 };
-    uint64_t start = clock_now();
-
-    breakpoints_lift(trace);
-    for (uint64_t now = start; now < start + LONGER * SETTLING_TIME &&
-                               breakpoints_unsettled(trace, now >= start + SETTLING_TIME);
-         now = clock_now()) {
-        signals_take();
-        serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees),
-                                          now + SETTLING_TIME / LONGER));
-        serve_checks(trace);
-    }
-}
-
-static void serve_until_settled(struct trace *trace, struct waiter *waiter)
-{
-    uint64_t deadline = clock_now() + SETTLING_TIME;
-
-    for (uint64_t patience = 0; clock_now() < deadline;) {
-        signals_take();
-        serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees), patience));
-        if (attach_is_unsettled(trace))
-            patience = deadline;
-        else if (trace_is_holding(trace) && attach_has_stirring_wait(trace))
-            patience = clock_now() + MILLISECOND;
-        else
-            break;
-    }
-    if (clock_now() >= deadline)
-        serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees), 0));
-}
-
-/* The kernel wakes a tracee that is in a stop when we go, and if that is at the entry of a call,
- * the call is cut short. So each one that could come to an entry is stopped once more, and held
- * there. Were it to run on unwatched, a signal that it ignores could still make its call fail. One
- * that we have woken must get as far as its call's restart. */
-static void settle(struct trace *trace, struct waiter *waiter)
-{
-    tamper_end_delays(trace);
-    trace->leaving = true;
-    serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees), 0));
-    FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        tracee->awaits_last_stop = tracee->stops_at_calls && tracee->call.state == OUTSIDE_CALL;
-        if (tracee->awaits_last_stop)
-            ptrace_interrupt(tracee->tid);
-    }
-    if (trace->breakpoints)
-        take_out_breakpoints(trace, waiter);
-    serve_until_settled(trace, waiter);
-}
-
-static void settle_samples(struct trace *trace, struct waiter *waiter)
-{
-    uint64_t deadline = clock_now() + SETTLING_TIME;
-
-    while (meter_is_unsettled(trace, clock_now() >= deadline)) {
-        signals_take();
-        serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees),
-                                          clock_now() + FLUSH_TIME));
-    }
-}
-
 void loop_trace(struct trace *trace)
 {
     const struct live_options *options = trace->options;
@@ -236,23 +161,11 @@ void loop_trace(struct trace *trace)
         if (trace->job)
             job_check(trace);
     }
-    if (trace->meter)
-        settle_samples(trace, &waiter);
-    if (trace->tracees.by_tid && !trace->filtered)
-        settle(trace, &waiter);
+    leave_settle(trace, &waiter);
     waiter_free(&waiter);
     catch_up(trace, (struct stops){0}, NEVER);
     family_report_release(trace);
     emit_bare(trace, EVENT_END);
-}
-
-void loop_serve_stragglers(struct trace *trace)
-{
-    struct waiter waiter = {0};
-
-    if (trace_is_holding(trace))
-        serve_until_settled(trace, &waiter);
-    waiter_free(&waiter);
 }
 
 void loop_serve_survivors(struct trace *trace)

@@ -9,8 +9,5 @@ void loop_trace(struct trace *trace);
 
 /* Until the tracees are gone. Reports nothing, and heeds no signal. */
 void loop_serve_survivors(struct trace *trace);
-/* The last thing before the tracing thread exits. While a process is traced, even the signals that
- * it ignores wake it, and a call that one has cut short would fail if we left its stop unserved. */
-void loop_serve_stragglers(struct trace *trace);
 
 #endif

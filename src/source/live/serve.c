@@ -250,7 +250,7 @@ static void park(struct trace *trace, struct tracee *tracee, const struct stop *
     trace_check_by(trace, stop->time + ORPHAN_TIME);
 }
 
-void serve_stop(struct trace *trace, const struct stop *stop)
+static void serve_stop(struct trace *trace, const struct stop *stop)
 {
     bool starting = trace->stage == STAGE_STARTING;
 
@@ -273,6 +273,12 @@ void serve_stop(struct trace *trace, const struct stop *stop)
         if (child)
             serve_tracee(trace, child, &child->parked_stop);
     }
+}
+
+void serve_batch(struct trace *trace, struct stops stops)
+{
+    for (size_t i = 0; i < stops.count; i++)
+        serve_stop(trace, &stops.items[i]);
 }
 
 void serve_checks(struct trace *trace)

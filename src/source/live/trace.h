@@ -49,11 +49,11 @@ struct trace {
     bool filtered;     /* the tracees have our filter */
     bool outer_filter; /* sctrace itself runs under a filter */
     bool leaving;
-    bool unflushed; /* events have been delivered since the last flush was scheduled */
-    bool releasing; /* each tracee is let go at its next stop */
-    pid_t halted;   /* the process that --stop-on has stopped, or 0 */
+    bool breakpoints_are_out; /* and no thread has a hit that is still to be served */
+    bool unflushed;           /* events have been delivered since the last flush was scheduled */
+    bool releasing;           /* each tracee is let go at its next stop */
+    pid_t halted;             /* the process that --stop-on has stopped, or 0 */
     char halt_place[4 * CALL_NAME_SIZE];
-    bool failed; /* tracing broke down, and a notice has said why */
     struct tracees tracees;
     size_t visible_tracees;
     size_t parked_tracees;
@@ -90,7 +90,8 @@ static inline bool trace_seizes_children(const struct trace *trace)
 /* Whether a tracee that stops between calls stays there, until we have gone. */
 static inline bool trace_is_holding(const struct trace *trace)
 {
-    return trace->leaving && !trace->filtered && !trace->spares_calls && !trace->breakpoints;
+    return trace->leaving && !trace->filtered && !trace->spares_calls &&
+           (!trace->breakpoints || trace->breakpoints_are_out);
 }
 
 static inline void trace_check_by(struct trace *trace, uint64_t time)

@@ -1,0 +1,14 @@
+/* Brings the tracees to where the kernel can let go of them without harm, which it does when the
+ * tracing thread exits. */
+#ifndef SOURCE_LIVE_LEAVE_H
+#define SOURCE_LIVE_LEAVE_H
+
+#include "os/waiter.h"
+#include "source/live/trace.h"
+
+void leave_settle(struct trace *trace, struct waiter *waiter);
+/* The last thing before the tracing thread exits. While a process is traced, even the signals that
+ * it ignores wake it, and a call that one has cut short would fail if we left its stop unserved. */
+void leave_serve_stragglers(struct trace *trace);
+
+#endif
