@@ -7,4 +7,16 @@
 #define uthash_fatal(message) memory_exhausted()
 #include <uthash.h>
 
+/* Empties a table whose handle is called hh, and passes each of its items to `release`. */
+#define HASH_RELEASE(table, release)                                        \
+    do {                                                                    \
+        __typeof__(table) released = (table);                               \
+                                                                            \
+        HASH_CLEAR(hh, table);                                              \
+        for (__typeof__(table) following; released; released = following) { \
+            following = released->hh.next;                                  \
+            release(released);                                              \
+        }                                                                   \
+    } while (0)
+
 #endif

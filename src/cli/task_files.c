@@ -117,15 +117,7 @@ bool task_files_flush(struct task_files *files)
 
 bool task_files_close(struct task_files *files)
 {
-    struct known_id *next = files->known;
-
-    HASH_CLEAR(hh, files->known);
-    while (next) {
-        struct known_id *id = next;
-
-        next = id->hh.next;
-        free(id);
-    }
+    HASH_RELEASE(files->known, free);
     for (size_t i = 0; i < OPEN_FILES; i++) {
         close_slot(files, &files->slots[i]);
         buffer_free(&files->slots[i].path);

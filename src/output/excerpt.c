@@ -33,13 +33,7 @@ static void remove_oldest_block(struct excerpt *excerpt)
 
 void excerpt_free(struct excerpt *excerpt)
 {
-    struct standing *standing = excerpt->standing;
-
-    HASH_CLEAR(hh, excerpt->standing);
-    for (struct standing *next; standing; standing = next) {
-        next = standing->hh.next;
-        free(standing);
-    }
+    HASH_RELEASE(excerpt->standing, free);
     while (excerpt->oldest)
         remove_oldest_block(excerpt);
     while (excerpt->survivors)

@@ -119,13 +119,7 @@ static void add_graph(const struct flames *flames, enum flame flame, struct buff
         add_path(&tree, "[no stack]", flames->without_stacks[flame]);
     for (uint64_t least = 1; !add_nodes(&tree, least, out) && least < UINT64_MAX / 2; least *= 2)
         out->size = start;
-    struct node *node = tree.nodes;
-
-    HASH_CLEAR(hh, tree.nodes);
-    for (struct node *next; node; node = next) {
-        next = node->hh.next;
-        free(node);
-    }
+    HASH_RELEASE(tree.nodes, free);
     buffer_free(&tree.key);
 }
 

@@ -51,15 +51,7 @@ void listing_free(struct listing *listing)
 {
     if (!listing)
         return;
-    struct memo *next = listing->memos;
-
-    HASH_CLEAR(hh, listing->memos);
-    while (next) {
-        struct memo *memo = next;
-
-        next = memo->hh.next;
-        free(memo);
-    }
+    HASH_RELEASE(listing->memos, free);
     listing_free_frame_texts(&listing->frame_texts);
     free(listing);
 }

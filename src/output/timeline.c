@@ -78,19 +78,16 @@ struct timeline *timeline_create(const struct listing_options *options)
     return timeline;
 }
 
+static void free_lane(struct lane *lane)
+{
+    buffer_free(&lane->stretches);
+    buffer_free(&lane->marks);
+    free(lane);
+}
+
 void timeline_free(struct timeline *timeline)
 {
-    struct lane *next = timeline->lanes;
-
-    HASH_CLEAR(hh, timeline->lanes);
-    while (next) {
-        struct lane *lane = next;
-
-        next = lane->hh.next;
-        buffer_free(&lane->stretches);
-        buffer_free(&lane->marks);
-        free(lane);
-    }
+    HASH_RELEASE(timeline->lanes, free_lane);
     listing_free(timeline->listing);
     buffer_free(&timeline->lines.pending);
     free(timeline);

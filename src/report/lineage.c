@@ -5,14 +5,8 @@
 
 void lineage_free(struct lineage *lineage)
 {
-    struct relative *relative = lineage->all;
-
     HASH_CLEAR(by_pid, lineage->alive);
-    HASH_CLEAR(hh, lineage->all);
-    for (struct relative *next; relative; relative = next) {
-        next = relative->hh.next;
-        free(relative);
-    }
+    HASH_RELEASE(lineage->all, free);
     buffer_free(&lineage->words);
 }
 

@@ -24,13 +24,7 @@ struct span_item {
 
 void span_free(struct span *span)
 {
-    struct span_item *item = span->items;
-
-    HASH_CLEAR(hh, span->items);
-    for (struct span_item *next; item; item = next) {
-        next = item->hh.next;
-        free(item);
-    }
+    HASH_RELEASE(span->items, free);
 }
 
 void span_add(struct span *span, struct account account, enum sleepiness sleepiness,

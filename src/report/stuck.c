@@ -30,18 +30,18 @@ static void *stuck_create(const struct report_options *options, struct error *er
     return stuck;
 }
 
+static void free_thread(struct waiting_thread *thread)
+{
+    buffer_free(&thread->call);
+    buffer_free(&thread->parties);
+    free(thread);
+}
+
 static void stuck_destroy(void *state)
 {
     struct stuck *stuck = state;
-    struct waiting_thread *thread = stuck->threads;
 
-    HASH_CLEAR(hh, stuck->threads);
-    for (struct waiting_thread *next; thread; thread = next) {
-        next = thread->hh.next;
-        buffer_free(&thread->call);
-        buffer_free(&thread->parties);
-        free(thread);
-    }
+    HASH_RELEASE(stuck->threads, free_thread);
     free(stuck);
 }
 

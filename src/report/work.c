@@ -31,13 +31,7 @@ void work_free(struct work *work)
 
 void workers_free(struct workers *workers)
 {
-    struct worker *worker = workers->by_task;
-
-    HASH_CLEAR(hh, workers->by_task);
-    for (struct worker *next; worker; worker = next) {
-        next = worker->hh.next;
-        free(worker);
-    }
+    HASH_RELEASE(workers->by_task, free);
 }
 
 static struct worker *find_worker(const struct workers *workers, const struct task *task)

@@ -40,13 +40,7 @@ void stack_weights_add(struct stack_weights *weights, const char *root, const st
 
 void stack_weights_free(struct stack_weights *weights)
 {
-    struct stack_weight *entry = weights->by_key;
-
-    HASH_CLEAR(hh, weights->by_key);
-    for (struct stack_weight *next; entry; entry = next) {
-        next = entry->hh.next;
-        free(entry);
-    }
+    HASH_RELEASE(weights->by_key, free);
     buffer_free(&weights->key);
 }
 

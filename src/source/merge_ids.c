@@ -58,13 +58,7 @@ enum id_outcome merge_ids_rewrite(struct merged_ids *merged, struct id_map *map,
 
 void merge_ids_free(struct merged_ids *merged)
 {
-    struct known_definition *known = merged->known;
-
-    HASH_CLEAR(hh, merged->known);
-    for (struct known_definition *next; known; known = next) {
-        next = known->hh.next;
-        free(known);
-    }
+    HASH_RELEASE(merged->known, free);
 }
 
 void id_map_free(struct id_map *map)
