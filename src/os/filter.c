@@ -24,7 +24,6 @@ struct filter {
 
 struct filter *filter_create(bool stop_by_default)
 {
-    enum { BINARY_TREE = 2 };
     scmp_filter_ctx context = seccomp_init(stop_by_default ? ACTION_STOP : SCMP_ACT_ALLOW);
 
     if (!context)
@@ -33,8 +32,6 @@ struct filter *filter_create(bool stop_by_default)
         seccomp_release(context);
         return NULL;
     }
-    seccomp_attr_set(context, SCMP_FLTATR_CTL_OPTIMIZE, BINARY_TREE);
-
     struct filter *filter = memory_zeroed(1, sizeof *filter);
 
     filter->context = context;
@@ -50,18 +47,31 @@ void filter_free(struct filter *filter)
     free(filter);
 }
 
+/* Until 2.5.4, libseccomp makes of a binary tree with no rules a filter that ignores the default
+ * action. So we ask for a tree only with a rule. */
+static bool add_rule(struct filter *filter, uint32_t action, int32_t number,
+                     const struct scmp_arg_cmp *test)
+{
+#if SCMP_VER_MAJOR > 2 || SCMP_VER_MINOR >= 5
+    enum { BINARY_TREE = 2 };
+
+    seccomp_attr_set(filter->context, SCMP_FLTATR_CTL_OPTIMIZE, BINARY_TREE);
+#endif
+    return seccomp_rule_add_array(filter->context, action, number, test != NULL, test) == 0;
+}
+
 static bool stop_if_masked(struct filter *filter, int32_t number, unsigned argument, uint32_t mask,
                            uint32_t value)
 {
-    return seccomp_rule_add(filter->context, ACTION_STOP, number, 1,
-                            SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, mask, value)) == 0;
+    return add_rule(filter, ACTION_STOP, number,
+                    &SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, mask, value));
 }
 
 bool filter_stop_at(struct filter *filter, int32_t number, struct filter_condition condition)
 {
     switch (condition.test) {
     case FILTER_ALWAYS:
-        return seccomp_rule_add(filter->context, ACTION_STOP, number, 0) == 0;
+        return add_rule(filter, ACTION_STOP, number, NULL);
     case FILTER_EQUALS:
         return stop_if_masked(filter, number, condition.argument, UINT32_MAX, condition.value);
     case FILTER_HAS_BITS:
@@ -73,15 +83,15 @@ bool filter_stop_at(struct filter *filter, int32_t number, struct filter_conditi
                 return false;
         return true;
     case FILTER_NOT_NULL:
-        return seccomp_rule_add(filter->context, ACTION_STOP, number, 1,
-                                SCMP_CMP(condition.argument, SCMP_CMP_NE, 0, 0)) == 0;
+        return add_rule(filter, ACTION_STOP, number,
+                        &SCMP_CMP(condition.argument, SCMP_CMP_NE, 0, 0));
     }
     return false;
 }
 
 bool filter_let_through(struct filter *filter, int32_t number)
 {
-    return seccomp_rule_add(filter->context, SCMP_ACT_ALLOW, number, 0) == 0;
+    return add_rule(filter, SCMP_ACT_ALLOW, number, NULL);
 }
 
 /* libseccomp cannot test the instruction pointer, so this goes in front of its program. */
