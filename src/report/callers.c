@@ -33,6 +33,7 @@ void callers_add(struct callers *callers, const struct stack *stack, const char 
 {
     const struct frame *frame = stack_caller(stack);
 
+    callers->stackless += frame ? 0 : share.calls;
     callers->sites.figures_size = sizeof(struct site);
     add_share(path_table_get(&callers->sites, frame ? frame->id : 0, subject, subject_size), frame,
               share);
@@ -118,6 +119,12 @@ void callers_add_table(const struct callers *callers, struct sheet *sheet,
     for (size_t i = 0; i < shown; i++)
         add_row(table, merged.rows[i]);
     report_add_rows_left_out(sheet, merged.count - shown);
+    /* The execve that starts a command never has one. */
+    if (callers->stackless >
+        (layout == CALLERS_BY_CALL ? MAX(callers->options->recording_count, 1) : 0))
+        sheet_add_text(sheet, ITEM_NOTE, "calls by 'unknown' have no stack%s.",
+                       callers->options->recording_count ? "; record with -k to give each one"
+                                                         : "");
     if (callers->sites.other || merged.other)
         sheet_add_text(sheet, ITEM_NOTE, "to save memory, later callers are left out.");
     path_table_free(&merged);

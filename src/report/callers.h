@@ -9,6 +9,7 @@
 struct callers {
     const struct report_options *options;
     struct path_table sites; /* by frame and subject */
+    uint64_t stackless;      /* how many calls had no stack */
 };
 
 void callers_free(struct callers *callers);

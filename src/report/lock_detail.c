@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/units.h"
+#include "sink/cell_text.h"
 
 #include <inttypes.h>
 
@@ -54,6 +55,7 @@ void lock_detail_set_chief(struct cell *cell, struct lock *lock, enum lock_role 
 static void set_stack(struct cell *cell, const struct lock_share *share, bool json)
 {
     SCOPED_BUFFER text = {0};
+    SCOPED_BUFFER name = {0};
     bool begun = json;
 
     for (size_t i = 0; i < share->stack->depth; i++) {
@@ -61,8 +63,12 @@ static void set_stack(struct cell *cell, const struct lock_share *share, bool js
 
         if (begun && (json || !(frame->flags & FRAME_WRAPPER))) {
             buffer_add_text(&text, json ? "" : text.size ? " < " : "from ");
-            frame_add_name(frame, &text);
-            buffer_add(&text, "", json);
+            name.size = 0;
+            frame_add_name(frame, &name);
+            if (json)
+                buffer_add(&text, buffer_text(&name), name.size + 1);
+            else
+                cell_text_add_brief(&text, name.data, name.size);
         }
         begun |= frame == stack_caller(share->stack);
     }
@@ -88,7 +94,9 @@ static void add_title(struct sheet *sheet, struct path_row *row, const char *own
     const struct histogram *times = &lock->waits.times;
     SCOPED_BUFFER title = {0};
 
-    buffer_add_format(&title, "%s%s%s", row->path, owner ? " in " : "", owner ? owner : "");
+    cell_text_add_brief(&title, row->path, strlen(row->path));
+    if (owner)
+        buffer_add_format(&title, " in %s", owner);
     if (times->count > 1) {
         buffer_add_text(&title, ": p50 ");
         units_add_duration(&title, histogram_percentile(times, 50));
@@ -111,6 +119,7 @@ void lock_detail_add_text(struct sheet *sheet, struct path_row *row, const char 
         size_t count;
         const struct lock_share *shares = lock_rank_shares(lock, role, &count);
 
+        table->has_symbols = true;
         for (size_t i = 0; i < MIN(count, CALLERS_FOR_PEOPLE); i++) {
             struct cell *cells = add_share(table, lock, &shares[i]);
 

@@ -296,6 +296,7 @@ void lock_holds_add_table(struct lock_holds *holds, struct sheet *sheet)
     struct filling filling = {holds,
                               sheet_add_table(sheet, "holds", columns, ARRAY_LENGTH(columns)), 0};
 
+    filling.table->has_symbols = true;
     ranking_visit(&holds->locks, weigh, add_rows, &filling);
     if (!holds->locks.count)
         sheet_add_text(sheet, ITEM_LINE, "No lock of the C library was acquired.");

@@ -212,6 +212,7 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
     lock_ledger_settle(&locks->ledger);
     report_add_title(sheet, model, "Locks", true);
     contended.table = sheet_add_table(sheet, "rows", locks->columns, COLUMNS);
+    contended.table->has_symbols = true;
     contended.callers = options->json ? lock_detail_add_table(sheet) : NULL;
     ranking_visit(all, weigh_contended, add_locks, &contended);
     if (contended.table->row_count == 0)
@@ -222,6 +223,7 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
     if (options->lock_holds)
         lock_holds_add_table(&locks->holds, sheet);
     idle.table = sheet_add_table(sheet, "idle", locks->idle_columns, COLUMNS);
+    idle.table->has_symbols = true;
     ranking_visit(all, weigh_idle, add_locks, &idle);
     report_add_rows_left_out(sheet, idle.left_out);
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);

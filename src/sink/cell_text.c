@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "base/units.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 /* The main blocks of combining and of double-width characters. A miss only bends a column. */
@@ -79,6 +80,57 @@ static void add_path(struct buffer *out, const struct buffer *path, size_t width
     }
     buffer_add(out, text.data, head);
     buffer_add_text(out, dots);
+    buffer_add(out, text.data + tail, text.size - tail);
+}
+
+static bool opens_arguments(const char *name, size_t at)
+{
+    static const char word[] = "operator";
+
+    return name[at] == '<' && at && (isalnum((unsigned char)name[at - 1]) || name[at - 1] == '_') &&
+           (at < strlen(word) || memcmp(name + at - strlen(word), word, strlen(word)) != 0);
+}
+
+static void add_without_arguments(struct buffer *out, const char *name, size_t size)
+{
+    size_t depth = 0;
+
+    for (size_t at = 0; at < size; at++) {
+        if (depth)
+            depth = depth + (name[at] == '<') - (name[at] == '>' && name[at - 1] != '-');
+        else if ((depth = opens_arguments(name, at)))
+            buffer_add_text(out, "<...>");
+        else
+            buffer_add_char(out, name[at]);
+    }
+}
+
+static size_t start_of_character(const struct buffer *text, size_t at)
+{
+    while (at < text->size && (text->data[at] & 0xc0) == 0x80)
+        at++;
+    return at;
+}
+
+void cell_text_add_brief(struct buffer *out, const char *name, size_t size)
+{
+    enum { HEAD = 12, DOTS = 3 };
+    SCOPED_BUFFER text = {0};
+
+    if (size <= BRIEF_SYMBOL_SIZE || name[0] == '/') {
+        buffer_add(out, name, size);
+        return;
+    }
+    add_without_arguments(&text, name, size);
+    size_t head = text.size;
+    size_t tail = text.size;
+
+    if (text.size > BRIEF_SYMBOL_SIZE) {
+        head = MIN(start_of_character(&text, HEAD), HEAD + DOTS);
+        tail = start_of_character(&text, text.size - (BRIEF_SYMBOL_SIZE - head - DOTS));
+    }
+    buffer_add(out, text.data, head);
+    buffer_add_repeated(out, '.', head < tail ? DOTS : 0);
     buffer_add(out, text.data + tail, text.size - tail);
 }
 

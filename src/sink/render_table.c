@@ -28,6 +28,12 @@ static bool is_flexible(const struct layout *layout, size_t column)
            (type == CELL_PATH && layout->style->terminal);
 }
 
+static bool is_symbol(const struct layout *layout, enum cell_type type, const struct cell *cell)
+{
+    return layout->table->has_symbols && type == CELL_PATH && cell->state == CELL_HOLDS_DATA &&
+           cell->data->size && cell->data->data[0] != '/';
+}
+
 /* Leaves the cell in layout->text, and returns its style. Zeros recede, so that figures stand out.
  */
 static const char *format_cell(struct layout *layout, enum cell_type type, const struct cell *cell,
@@ -38,6 +44,13 @@ static const char *format_cell(struct layout *layout, enum cell_type type, const
         (cell->state == CELL_UNSET || (type != CELL_PERCENT && !cell->number))) {
         buffer_add_char(&layout->text, '-');
         return STYLE_FAINT;
+    }
+    if (is_symbol(layout, type, cell)) {
+        SCOPED_BUFFER brief = {0};
+
+        cell_text_add_brief(&brief, cell->data->data, cell->data->size);
+        cell_text_add(&layout->text, type, &(struct cell){CELL_HOLDS_DATA, .data = &brief}, width);
+        return NULL;
     }
     cell_text_add(&layout->text, type, cell, width);
     return type == CELL_FAILURES ? STYLE_FAILURE : NULL;
@@ -194,8 +207,8 @@ static void put_row(struct layout *layout, const struct row *row)
 
         if (!width)
             continue;
-        const char *code =
-            format_cell(layout, type, &row->cells[j], is_flexible(layout, j) ? width : SIZE_MAX);
+        bool yields = is_flexible(layout, j) || is_symbol(layout, type, &row->cells[j]);
+        const char *code = format_cell(layout, type, &row->cells[j], yields ? width : SIZE_MAX);
 
         put_text(layout, row->kind != ROW_DATA ? STYLE_FAINT : code, width,
                  cell_type_is_figure(type));

@@ -92,7 +92,8 @@ struct table {
     const char *key;
     const struct column *columns;
     size_t column_count;
-    bool sideways; /* in text, each of a few rows becomes a column; all columns have headings */
+    bool sideways;    /* in text, each of a few rows becomes a column; all columns have headings */
+    bool has_symbols; /* in text, a CELL_PATH that begins with no slash is shortened in files too */
     struct row **rows;
     size_t row_count;
     struct section *sections;
