@@ -3,7 +3,6 @@
 #include "fuzz.h"
 #include "os/code/object.h"
 #include "os/code/stack_memory.h"
-#include "os/functions.h"
 
 #include <sanitizer/lsan_interface.h>
 #include <sys/stat.h>
@@ -45,16 +44,16 @@ static void look_at(struct object *object, uint64_t address)
     unwind_from(object, address);
 }
 
-static void read_object(const struct mapping *mapping)
+static void read_object(const struct mapping *mapping, enum reading_depth depth)
 {
-    struct objects *objects = objects_create(true);
+    struct objects *objects = objects_create(depth);
     struct object *object = objects_open(objects, getpid(), mapping);
     struct symbol_list list =
         object ? symbols_list(object_symbols(object)) : (struct symbol_list){0};
     SCOPED_BUFFER name = {0};
+    SCOPED_BUFFER functions = {0};
 
-    if (object)
-        object_find_bias(object, mapping, &(uint64_t){0});
+    object_add_functions(object, mapping, (struct code_range){0, UINT64_MAX}, &functions);
     for (size_t i = 0; i < MIN(list.count, MOST_SYMBOLS); i++) {
         symbol_add_demangled(list.items[i].name, &name);
         look_at(object, list.items[i].address);
@@ -83,9 +82,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct function_cache cache = {0};
     struct memory_file file = memory_file_create();
-    SCOPED_BUFFER functions = {0};
     struct stat status;
 
     memory_file_write(&file, data, size);
@@ -93,9 +90,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct mapping mapping = {BASE,          BASE + size, 0,        status.st_dev,
                               status.st_ino, "r-xp",      file.path};
 
-    read_object(&mapping);
-    functions_in_range(&cache, getpid(), &mapping, (struct code_range){0, UINT64_MAX}, &functions);
-    function_cache_free(&cache);
+    read_object(&mapping, READ_LINES);
+    read_object(&mapping, READ_FUNCTIONS);
     close(file.fd);
     return 0;
 }

@@ -2,7 +2,8 @@
  * An item is a name in the table below. It fails with EPERM, or as in NAME=ENOSYS or NAME=EACCES.
  * "syscall_info" is the ptrace request that fails with EIO before Linux 5.3. With "unknown", the
  * filter kills for a number that no call has, as a list of allowed calls does. With
- * "signal_info" it kills a tracer as soon as that looks at a tracee's signal. */
+ * "signal_info" it kills a tracer as soon as that looks at a tracee's signal, and with
+ * "restart" it kills for restart_syscall. */
 #include "cases/check.h"
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -78,6 +79,10 @@ static void add_item(char *item)
 
     if (strcmp(name, "unknown") == 0) {
         add_test(offsetof(struct seccomp_data, nr), BPF_JGE, FIRST_UNKNOWN, 1);
+        add_verdict(SECCOMP_RET_KILL_PROCESS);
+    }
+    if (strcmp(name, "restart") == 0) {
+        add_test(offsetof(struct seccomp_data, nr), BPF_JEQ, SYS_restart_syscall, 1);
         add_verdict(SECCOMP_RET_KILL_PROCESS);
     }
     if (strcmp(name, "signal_info") == 0) {

@@ -3,7 +3,7 @@
  *
  *   nanosleep, sleep, clock_nanosleep, poll, futex
  *                 waits while it is sent signals that it ignores, under a filter that kills for
- *                 restart_syscall
+ *                 restart_syscall; with INHERITS in the environment it installs none
  *   held          the same filter; waits with a timeout until it is released
  *   strict_thread one thread breaks strict mode, and the others live on
  *   strict_beside one thread has a filter, and another enters strict mode
@@ -34,7 +34,8 @@ static void install_filter(unsigned number, int first_argument, unsigned verdict
 
 static void forbid_restart(void)
 {
-    install_filter(SYS_restart_syscall, ANY, SECCOMP_RET_KILL_PROCESS);
+    if (!getenv("INHERITS"))
+        install_filter(SYS_restart_syscall, ANY, SECCOMP_RET_KILL_PROCESS);
 }
 
 static long now_ms(void)

@@ -2,25 +2,62 @@
 
 #include "base/array.h"
 #include "os/code/exports.h"
+#include "os/code/functions.h"
 #include "os/code/mapped_file.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+enum fit { FIT_NONE, FIT_OVERLAPS, FIT_WITHIN, FIT_EXACT, FIT_AS_LINKED };
+
+/* Segments may share a page of the file, so a mapping can touch one that it was not made for. */
+static enum fit measure_fit(const GElf_Phdr *segment, const struct mapping *mapping)
+{
+    uint64_t within_page = (uint64_t)getpagesize() - 1;
+    uint64_t start = segment->p_offset & ~within_page;
+    uint64_t end = (segment->p_offset + segment->p_filesz + within_page) & ~within_page;
+    uint64_t mapped_end = mapping->offset + (mapping->end - mapping->start);
+
+    if (!(segment->p_flags & PF_X) || !segment->p_filesz || mapping->offset >= end ||
+        mapped_end <= start)
+        return FIT_NONE;
+    if (mapping->offset < start || mapped_end > end)
+        return FIT_OVERLAPS;
+    return mapping->offset == start && mapped_end == end ? FIT_EXACT : FIT_WITHIN;
+}
 
 bool contents_find_bias(const struct contents *contents, const struct mapping *mapping,
                         uint64_t *bias)
 {
     const GElf_Phdr *segments = (const void *)contents->segments.data;
+    enum fit best = FIT_NONE;
+    bool is_sure = false;
 
     for (size_t i = 0; i < contents->segments.size / sizeof *segments; i++) {
-        const GElf_Phdr *segment = &segments[i];
+        enum fit fit = measure_fit(&segments[i], mapping);
+        uint64_t own =
+            mapping->start - mapping->offset + segments[i].p_offset - segments[i].p_vaddr;
 
-        if (segment->p_flags & PF_X && mapping->offset < segment->p_offset + segment->p_filesz &&
-            segment->p_offset < mapping->offset + (mapping->end - mapping->start)) {
-            *bias = mapping->start - mapping->offset + segment->p_offset - segment->p_vaddr;
-            return true;
+        if (fit != FIT_NONE && contents->is_fixed && own == 0)
+            fit = FIT_AS_LINKED;
+        if (fit > best) {
+            best = fit;
+            *bias = own;
+            is_sure = true;
+        } else if (fit == best && is_sure) {
+            is_sure = own == *bias;
         }
     }
-    return false;
+    return is_sure;
+}
+
+const struct buffer *contents_functions(struct contents *contents)
+{
+    if (!contents->functions.data) {
+        buffer_reserve(&contents->functions, 1);
+        functions_of_elf(contents->elf, &contents->functions);
+    }
+    return &contents->functions;
 }
 
 /* A linker puts a program's code before that of its libraries, and the first thing that it takes
@@ -39,16 +76,29 @@ static uint64_t find_libc_start(struct symbol_list symbols)
     return 0;
 }
 
+static void add_embedded_symbols(struct contents *contents)
+{
+    struct debug_file embedded = debug_file_open_embedded(contents->elf);
+
+    if (embedded.elf)
+        symbols_add_file(&contents->symbols, embedded.elf);
+    debug_file_close(&embedded);
+    elf_end(embedded.elf);
+}
+
 static void read_symbols(struct contents *contents, const struct mapping *mapping)
 {
     struct symbols *symbols = &contents->symbols;
     bool full = symbols_add_file(symbols, contents->elf);
-    uint64_t bias;
+    uint64_t bias = 0;
 
-    if (!full && contents->debug_file.elf)
-        full = symbols_add_file(symbols, contents->debug_file.elf);
-    if (!symbols->items.size && contents->image.size &&
-        contents_find_bias(contents, mapping, &bias))
+    /* Stripping may leave a part of the full table. */
+    if (contents->debug_file.elf)
+        full |= symbols_add_file(symbols, contents->debug_file.elf);
+    if (!full)
+        add_embedded_symbols(contents);
+    if (!symbols->items.size &&
+        (!contents->image.size || contents_find_bias(contents, mapping, &bias)))
         exports_add(contents->elf, bias, symbols);
     if (!full && contents->go_table)
         go_table_add_symbols(contents->go_table, symbols);
@@ -80,7 +130,7 @@ static Dwarf *begin_dwarf(Elf *elf)
 }
 
 /* All of it is read and expanded at once, so it is left alone unless it has something for us. */
-static void read_dwarf(struct contents *contents, pid_t tid, bool with_lines)
+static void read_dwarf(struct contents *contents, int fd, pid_t tid, bool with_lines)
 {
     Elf *elf = contents->debug_file.elf ?: contents->elf;
 
@@ -90,7 +140,9 @@ static void read_dwarf(struct contents *contents, pid_t tid, bool with_lines)
     contents->dwarf = begin_dwarf(elf);
     if (!contents->dwarf || !with_lines)
         return;
-    bool whole = debug_file_open_shared(contents->dwarf, tid, &contents->shared_file);
+    bool whole = debug_file_open_shared(contents->dwarf,
+                                        contents->debug_file.elf ? contents->debug_file.fd : fd,
+                                        tid, &contents->shared_file);
 
     if (contents->shared_file.elf) {
         contents->shared_dwarf = begin_dwarf(contents->shared_file.elf);
@@ -105,7 +157,7 @@ static void read_dwarf(struct contents *contents, pid_t tid, bool with_lines)
 }
 
 bool contents_read(struct contents *contents, int fd, pid_t tid, const struct mapping *mapping,
-                   bool with_lines)
+                   enum reading_depth depth)
 {
     GElf_Ehdr header;
     GElf_Phdr segment;
@@ -117,16 +169,23 @@ bool contents_read(struct contents *contents, int fd, pid_t tid, const struct ma
         contents->elf = elf_memory(contents->image.data, contents->image.size);
     if (!contents->elf || !gelf_getehdr(contents->elf, &header))
         return false;
+    contents->is_fixed = header.e_type == ET_EXEC;
     contents->entry = mapping->inode ? header.e_entry : 0;
     for (int i = 0; gelf_getphdr(contents->elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD)
             buffer_add(&contents->segments, &segment, sizeof segment);
+    if (depth == READ_FUNCTIONS) {
+        contents_functions(contents);
+        elf_end(contents->elf);
+        contents->elf = NULL;
+        return true;
+    }
     if (!find_section(contents->elf, ".debug_info"))
         contents->debug_file = debug_file_open(contents->elf, tid, mapping->path);
     contents->go_table = go_table_read(contents->elf);
     contents->unwind_table = dwarf_getcfi_elf(contents->elf);
     read_symbols(contents, mapping);
-    read_dwarf(contents, tid, with_lines);
+    read_dwarf(contents, fd, tid, depth == READ_LINES);
     debug_file_close(&contents->debug_file);
     debug_file_close(&contents->shared_file);
     elf_cntl(contents->elf, ELF_C_FDDONE);
@@ -144,6 +203,7 @@ void contents_free(struct contents *contents)
     free(contents->go_table);
     symbols_free(&contents->symbols);
     buffer_free(&contents->segments);
+    buffer_free(&contents->functions);
     buffer_free(&contents->image);
 }
 

@@ -6,11 +6,19 @@
 #include "os/code/go_table.h"
 #include "os/maps.h"
 
+enum reading_depth {
+    READ_FUNCTIONS, /* only segments, and where functions begin and end */
+    READ_NAMES,     /* symbols and unwind tables too */
+    READ_LINES,
+};
+
 struct contents {
     struct buffer image; /* if it was read from memory */
     Elf *elf;
     struct buffer segments; /* of GElf_Phdr */
+    bool is_fixed;          /* it is loaded at the addresses that it was linked at */
     uint64_t entry;
+    struct buffer functions; /* read when first asked for */
     struct symbols symbols;
     uint64_t libc_start; /* in a static program, where the C library's code begins; otherwise 0 */
     Dwarf_CFI *unwind_table;
@@ -24,11 +32,14 @@ struct contents {
 /* From the descriptor, which may be closed afterwards, or from memory if that is -1. The contents
  * are zeroed at first, and are to be freed even if this fails. */
 bool contents_read(struct contents *contents, int fd, pid_t tid, const struct mapping *mapping,
-                   bool with_lines);
+                   enum reading_depth depth);
 void contents_free(struct contents *contents);
 
+/* Fails if no segment of code fits the mapping, or two do that lie apart. */
 bool contents_find_bias(const struct contents *contents, const struct mapping *mapping,
                         uint64_t *bias);
+/* As functions_of_elf gives them. */
+const struct buffer *contents_functions(struct contents *contents);
 /* As rules_read, from whichever table has the address. */
 struct frame_rules *contents_read_rules(struct contents *contents, uint64_t address);
 

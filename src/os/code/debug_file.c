@@ -5,6 +5,8 @@
 #include "os/procfs.h"
 
 #include <elfutils/libdwelf.h>
+#include <limits.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -112,16 +114,43 @@ struct debug_file debug_file_open(Elf *object, pid_t tid, const char *path)
     return search.found;
 }
 
-bool debug_file_open_shared(Dwarf *dwarf, pid_t tid, struct debug_file *shared)
+/* A relative link starts from the real folder of the file that has it. */
+static void try_shared_link(struct search *search, int fd, const char *link)
+{
+    SCOPED_BUFFER entry = {0};
+    char holder[PATH_MAX] = "";
+
+    buffer_add_format(&entry, "/proc/self/fd/%d", fd);
+    if (!try_path(search, link) && readlink(buffer_text(&entry), holder, sizeof holder - 1) > 0)
+        try_link(search, holder, link);
+}
+
+bool debug_file_open_shared(Dwarf *dwarf, int fd, pid_t tid, struct debug_file *shared)
 {
     struct search search = {.tid = tid};
     const char *path;
 
     search.id_size = dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &search.id);
     if (search.id_size > 0 && !try_build_id(&search))
-        try_path(&search, path);
+        try_shared_link(&search, fd, path);
     *shared = search.found;
     return search.id_size == 0 || shared->elf;
+}
+
+/* libdw expands xz, but only from a file. */
+struct debug_file debug_file_open_embedded(Elf *object)
+{
+    Elf_Data *data = elf_getdata(debug_file_section(object, ".gnu_debugdata"), NULL);
+    struct debug_file file = {.fd =
+                                  data && data->d_buf ? memfd_create("symbols", MFD_CLOEXEC) : -1};
+
+    if (file.fd < 0)
+        return file;
+    if (write(file.fd, data->d_buf, data->d_size) == (ssize_t)data->d_size)
+        file.elf = dwelf_elf_begin(file.fd);
+    if (!file.elf)
+        close(file.fd);
+    return file;
 }
 
 void debug_file_close(const struct debug_file *file)

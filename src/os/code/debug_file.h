@@ -14,8 +14,12 @@ struct debug_file {
 
 /* Each looks under the thread's root and then under ours. The path is the object's. */
 struct debug_file debug_file_open(Elf *object, pid_t tid, const char *path);
-/* The part that several debug files share. Returns false if there should be one, and is none. */
-bool debug_file_open_shared(Dwarf *dwarf, pid_t tid, struct debug_file *shared);
+/* The part that several debug files share, given the descriptor that the DWARF was read from.
+ * Returns false if there should be one, and is none. */
+bool debug_file_open_shared(Dwarf *dwarf, int fd, pid_t tid, struct debug_file *shared);
+
+/* The small one that Fedora and its kin compress into a stripped object. It has only symbols. */
+struct debug_file debug_file_open_embedded(Elf *object);
 
 /* Nothing more can be read afterwards, but what has been read stays. */
 void debug_file_close(const struct debug_file *file);

@@ -1,8 +1,7 @@
 #include "os/code/exports.h"
 
 #include "base/array.h"
-
-#include <gelf.h>
+#include "os/code/segments.h"
 
 struct image {
     Elf *elf;
@@ -20,22 +19,12 @@ static uint64_t value_of(const struct image *image, int64_t tag)
     return 0;
 }
 
-/* From the tag's address, as much of that size as its segment has. */
 static Elf_Data *data_of(const struct image *image, int64_t tag, uint64_t size, Elf_Type type)
 {
     uint64_t address = value_of(image, tag);
-    GElf_Phdr segment;
 
-    if (address >= image->bias)
-        address -= image->bias;
-    for (int i = 0; address && gelf_getphdr(image->elf, i, &segment); i++) {
-        uint64_t within = address - segment.p_vaddr;
-
-        if (segment.p_type == PT_LOAD && within < segment.p_filesz)
-            return elf_getdata_rawchunk(image->elf, (int64_t)(segment.p_offset + within),
-                                        MIN(size, segment.p_filesz - within), type);
-    }
-    return NULL;
+    return segments_data_at(image->elf, address - (address >= image->bias ? image->bias : 0), size,
+                            type);
 }
 
 /* Only a hash table tells how many there are. In GNU's, the last chain ends at the last one. */
@@ -70,10 +59,9 @@ void exports_add(Elf *elf, uint64_t bias, struct symbols *symbols)
     struct image image = {elf, bias, NULL};
     GElf_Phdr segment;
 
-    for (int i = 0; !image.dynamic && gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_DYNAMIC)
-            image.dynamic =
-                elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_DYN);
+    if (segments_find(elf, PT_DYNAMIC, &segment))
+        image.dynamic =
+            elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_DYN);
     uint64_t size = count_symbols(&image) * gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT);
 
     symbols_add_table(symbols, data_of(&image, DT_SYMTAB, size, ELF_T_SYM),

@@ -1,10 +1,10 @@
-/* The dynamic symbols of an object that was copied from memory, where it has no sections. */
+/* The dynamic symbols of an object that has no sections, such as one copied from memory. */
 #ifndef OS_CODE_EXPORTS_H
 #define OS_CODE_EXPORTS_H
 
 #include "os/code/symbols.h"
 
-/* The loader may have added the bias to the addresses in the image. */
+/* The loader may have added the bias to the addresses in such a copy; for a file it is 0. */
 void exports_add(Elf *elf, uint64_t bias, struct symbols *symbols);
 
 #endif

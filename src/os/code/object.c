@@ -1,9 +1,7 @@
 #include "os/code/object.h"
 
 #include "base/hash.h"
-#include "os/code/contents.h"
 #include "os/code/mapped_file.h"
-#include "os/functions.h"
 
 #include <gelf.h>
 #include <unistd.h>
@@ -32,22 +30,21 @@ struct object {
     size_t users;
     struct contents contents;
     struct known_rules *rules;
-    struct buffer functions; /* read when first asked for */
     UT_hash_handle hh;
 };
 
 struct objects {
     struct object *by_identity; /* the one that was last opened comes last */
     uint64_t serials;
-    bool with_lines;
+    enum reading_depth depth;
 };
 
-struct objects *objects_create(bool with_lines)
+struct objects *objects_create(enum reading_depth depth)
 {
     struct objects *objects = memory_zeroed(1, sizeof *objects);
 
     elf_version(EV_CURRENT);
-    objects->with_lines = with_lines;
+    objects->depth = depth;
     return objects;
 }
 
@@ -62,7 +59,6 @@ static void free_object(struct object *object)
         free(known);
     }
     contents_free(&object->contents);
-    buffer_free(&object->functions);
     free(object);
 }
 
@@ -94,7 +90,7 @@ static struct object *load(const struct objects *objects, int fd, pid_t tid,
 {
     struct object *object = memory_zeroed(1, sizeof *object);
 
-    if (contents_read(&object->contents, fd, tid, mapping, objects->with_lines))
+    if (contents_read(&object->contents, fd, tid, mapping, objects->depth))
         return object;
     free_object(object);
     return NULL;
@@ -179,17 +175,41 @@ static int compare_with_range(const void *address, const void *range)
 
 uint64_t object_find_function(struct object *object, uint64_t address)
 {
-    struct buffer *functions = &object->functions;
-
-    if (!functions->data) {
-        buffer_reserve(functions, 1);
-        functions_of_elf(object->contents.elf, functions);
-    }
+    const struct buffer *functions = contents_functions(&object->contents);
     const struct code_range *found =
         bsearch(&address, functions->data, functions->size / sizeof *found, sizeof *found,
                 compare_with_range);
 
     return found ? found->start : 0;
+}
+
+bool object_add_functions(struct object *object, const struct mapping *mapping,
+                          struct code_range range, struct buffer *functions)
+{
+    uint64_t bias;
+
+    if (!object || !object_find_bias(object, mapping, &bias))
+        return false;
+    const struct buffer *all = contents_functions(&object->contents);
+    const struct code_range *linked = (const void *)all->data;
+
+    for (size_t i = 0; i < all->size / sizeof *linked; i++) {
+        struct code_range function = {linked[i].start + bias, linked[i].end + bias};
+
+        if (function.start < function.end && function.start < range.end &&
+            function.end > range.start)
+            buffer_add(functions, &function, sizeof function);
+    }
+    return true;
+}
+
+bool object_follows_no_code(struct object *object, uint64_t address)
+{
+    const struct frame_rules *rules =
+        object_find_rules(object, address - 1) ? NULL : object_find_rules(object, address);
+
+    return rules && !rules_end_signal(rules) && object_find_function(object, address) == address &&
+           !object_find_function(object, address - 1);
 }
 
 const struct symbols *object_symbols(const struct object *object)

@@ -4,15 +4,13 @@
 #ifndef OS_CODE_OBJECT_H
 #define OS_CODE_OBJECT_H
 
-#include "os/code/rules.h"
-#include "os/code/source_lines.h"
-#include "os/code/symbols.h"
-#include "os/maps.h"
+#include "arch/padding.h"
+#include "os/code/contents.h"
 
 struct objects;
 struct object;
 
-struct objects *objects_create(bool with_lines);
+struct objects *objects_create(enum reading_depth depth);
 /* After everything that uses them. */
 void objects_free(struct objects *objects);
 
@@ -35,11 +33,18 @@ const struct symbols *object_symbols(const struct object *object);
 bool object_is_go(const struct object *object);
 /* Whether it is a static program, and the address is among the code that libc gave it. */
 bool object_has_libc_at(const struct object *object, uint64_t address);
-/* As source_lines_find. Only if the objects were made with lines. */
+/* As source_lines_find. Only if the objects were made with READ_LINES. */
 size_t object_find_lines(struct object *object, uint64_t address,
                          struct source_line lines[MOST_SOURCE_LINES]);
 /* Where the function with that address begins, even if it has no symbol; 0 if that is not known. */
 uint64_t object_find_function(struct object *object, uint64_t address);
+/* Adds a struct code_range of the process's addresses, in order, for each function that overlaps
+ * the range. Returns false if the object is null, or the mapping is not its code. */
+bool object_add_functions(struct object *object, const struct mapping *mapping,
+                          struct code_range range, struct buffer *functions);
+/* Whether a function with rules begins there, after a gap. No call returns to such a place:
+ * makecontext gives one to a coroutine, as the end of its stack. */
+bool object_follows_no_code(struct object *object, uint64_t address);
 /* Null if no unwind table covers the address. */
 const struct frame_rules *object_find_rules(struct object *object, uint64_t address);
 

@@ -61,7 +61,7 @@ static struct frame_rules *compile(Dwarf_Frame *frame)
         return NULL;
     buffer_add_repeated(&out, 0, sizeof head);
     add_expression(&out, ops, count, FRAME_ADDRESS);
-    for (int number = 0; number <= return_register; number++) {
+    for (int number = 0; number < FRAME_REGISTER_COUNT; number++) {
         bool found = dwarf_frame_register(frame, number, room, &ops, &count) == 0;
 
         /* Others that are undefined keep their values: libdw takes x86-64's rbx for one. */

@@ -29,5 +29,7 @@ bool rules_end_signal(const struct frame_rules *rules);
 /* Turns the registers into the caller's. */
 enum step rules_apply(const struct frame_rules *rules, struct stack_memory *memory,
                       struct frame_registers *registers);
+/* The same just after a call, before any instruction of the callee. */
+enum step rules_undo_call(struct stack_memory *memory, struct frame_registers *registers);
 
 #endif

@@ -95,6 +95,15 @@ static enum step leave_sized(uint32_t size, struct stack_memory *memory,
                : STEP_FAILED;
 }
 
+enum step rules_undo_call(struct stack_memory *memory, struct frame_registers *registers)
+{
+    uint32_t known = registers->known;
+    enum step step = leave_sized(0, memory, registers);
+
+    registers->known = known;
+    return step;
+}
+
 static enum step leave_signal(const struct signal_context *context, struct stack_memory *memory,
                               struct frame_registers *registers)
 {

@@ -10,6 +10,7 @@ struct descent {
     uint64_t address;
     Dwarf_Die calls[MOST_SOURCE_LINES - 1];
     size_t count;
+    bool looks_everywhere;
 };
 
 static int stop_at_discarded(Dwarf_Die *function, void *address)
@@ -59,10 +60,12 @@ static bool descend(struct descent *descent, Dwarf_Die *scope, unsigned depth)
         if (is_code && dwarf_haspc(&child, descent->address) > 0) {
             if (tag == DW_TAG_inlined_subroutine && descent->count < MOST_SOURCE_LINES - 1)
                 descent->calls[descent->count++] = child;
+            descent->looks_everywhere = false;
             descend(descent, &child, depth + 1);
             return true;
         }
-        if ((tag == DW_TAG_namespace || tag == DW_TAG_structure_type) &&
+        if ((tag == DW_TAG_namespace || tag == DW_TAG_structure_type ||
+             descent->looks_everywhere) &&
             descend(descent, &child, depth + 1))
             return true;
     } while (dwarf_siblingof(&child, &child) == 0);
@@ -108,7 +111,11 @@ size_t source_lines_find(Dwarf *dwarf, uint64_t address,
 
     if (line && dwarf_lineno(line, &number) == 0 && number > 0)
         lines[0] = (struct source_line){NULL, dwarf_linesrc(line, NULL, NULL), (uint32_t)number};
-    descend(&descent, &unit, 0);
+    /* gcc puts a lambda or a nested function within another, whose addresses do not take it in. */
+    if (!descend(&descent, &unit, 0)) {
+        descent.looks_everywhere = true;
+        descend(&descent, &unit, 0);
+    }
     for (size_t i = 0; i < descent.count; i++) {
         Dwarf_Die *call = &descent.calls[descent.count - 1 - i];
 

@@ -156,7 +156,7 @@ const struct plan *plan_find(struct trace *trace, const struct image *image, pid
         plan->tail_end = mapping->end - *bias;
         plan->tail_size = measure_tail(object, mapping->end - *bias);
         read_symbols(trace, plan, symbols_list(object_symbols(object)));
-        watch_find_sites(&breakpoints->functions, image, tid, mapping, &plan->watched_calls);
+        watch_find_sites(object, image, mapping, &plan->watched_calls);
         FOR_EACH_IN (uint64_t, site, &plan->watched_calls)
             *site -= *bias;
     }

@@ -3,7 +3,6 @@
 #define SOURCE_BREAKPOINTS_STATE_H
 
 #include "arch/step.h"
-#include "os/functions.h"
 #include "source/breakpoints/breakpoints.h"
 #include "source/live/code.h"
 
@@ -129,7 +128,6 @@ struct stepper {
 
 struct breakpoints {
     struct plan *plans;
-    struct function_cache functions;
     uint8_t *glob_states; /* enum glob_state, for those to count and then those to stop on */
     struct error refusal;
     bool is_judged; /* the globs have been checked against the program */

@@ -35,7 +35,7 @@ static size_t find_numbers(int32_t numbers[ARRAY_LENGTH(watched)])
     return count;
 }
 
-void watch_find_sites(struct function_cache *cache, const struct image *image, pid_t tid,
+void watch_find_sites(struct object *object, const struct image *image,
                       const struct mapping *mapping, struct buffer *sites)
 {
     int32_t numbers[ARRAY_LENGTH(watched)];
@@ -45,8 +45,8 @@ void watch_find_sites(struct function_cache *cache, const struct image *image, p
     uint8_t *bytes = (uint8_t *)buffer_reserve(&room, WINDOW_SIZE);
     struct code window = {bytes, 0, 0};
 
-    functions_in_range(cache, tid, mapping, (struct code_range){mapping->start, mapping->end},
-                       &functions);
+    object_add_functions(object, mapping, (struct code_range){mapping->start, mapping->end},
+                         &functions);
     FOR_EACH_IN (const struct code_range, range, &functions) {
         if (range->end - range->start > LARGEST_FUNCTION)
             continue;

@@ -6,7 +6,7 @@
 #include "source/breakpoints/state.h"
 
 /* Adds the address, as a uint64_t, of each place in the mapping that may make one. */
-void watch_find_sites(struct function_cache *cache, const struct image *image, pid_t tid,
+void watch_find_sites(struct object *object, const struct image *image,
                       const struct mapping *mapping, struct buffer *sites);
 
 /* Whether this use of the call must be followed to its exit. */

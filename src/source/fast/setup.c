@@ -3,6 +3,7 @@
 #include "source/live/code.h"
 
 #include "arch/instruction.h"
+#include "os/trial.h"
 #include "stub/image.h"
 
 #include <errno.h>
@@ -13,7 +14,6 @@
 #include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Below where the kernel puts mappings of its own accord, yet within what the sanitizers take for
@@ -58,33 +58,20 @@ bool fast_tracks_files(const struct live_options *options)
     return false;
 }
 
-/* The calls that we will have tracees make. A child tries them, since the policy may kill. */
-static bool outer_filter_allows_us(void)
+/* The calls that we will have tracees make. */
+static bool make_our_calls(void)
 {
-    struct sigaction inherited;
-    int status = 0;
+    struct segment segment;
+    struct statx file;
+    char path[1];
 
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
-    pid_t child = fork();
-
-    if (child == 0) {
-        struct segment segment;
-        struct statx file;
-        char path[1];
-        bool good = segment_create(&segment, STUB_PAGE, 0700) &&
-                    (intptr_t)shmat(segment.id, NULL, SHM_RDONLY | SHM_EXEC) != -1 &&
-                    madvise(segment.memory, STUB_PAGE, MADV_DONTFORK) == 0 &&
-                    syscall(SYS_rt_sigprocmask, -1, segment.memory, NULL, sizeof(uint64_t)) < 0 &&
-                    errno == EINVAL && readlink("/proc/self", path, sizeof path) > 0 &&
-                    statx(AT_FDCWD, "/", 0, STATX_TYPE, &file) == 0 &&
-                    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, segment.memory) == 0;
-
-        _exit(!good);
-    }
-    bool allowed = child > 0 && waitpid(child, &status, 0) == child && status == 0;
-
-    sigaction(SIGCHLD, &inherited, NULL);
-    return allowed;
+    return segment_create(&segment, STUB_PAGE, 0700) &&
+           (intptr_t)shmat(segment.id, NULL, SHM_RDONLY | SHM_EXEC) != -1 &&
+           madvise(segment.memory, STUB_PAGE, MADV_DONTFORK) == 0 &&
+           syscall(SYS_rt_sigprocmask, -1, segment.memory, NULL, sizeof(uint64_t)) < 0 &&
+           errno == EINVAL && readlink("/proc/self", path, sizeof path) > 0 &&
+           statx(AT_FDCWD, "/", 0, STATX_TYPE, &file) == 0 &&
+           syscall(SYS_clock_gettime, CLOCK_MONOTONIC, segment.memory) == 0;
 }
 
 struct fast *fast_create(const struct trace *trace, struct error *error)
@@ -105,7 +92,7 @@ struct fast *fast_create(const struct trace *trace, struct error *error)
         error_set(error, "it needs Linux 5.9 and a processor with FSGSBASE");
         return NULL;
     }
-    if (trace->outer_filter && !outer_filter_allows_us()) {
+    if (trace->outer_filter && !trial_succeeds(make_our_calls)) {
         error_set(error, "an inherited seccomp filter forbids calls that it needs");
         return NULL;
     }

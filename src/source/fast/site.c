@@ -159,7 +159,19 @@ static bool cover_functions(struct code_range *range, const struct buffer *funct
 static bool is_file_text(const struct mapping *mapping)
 {
     return mapping && strcmp(mapping->permissions, "r-xp") == 0 && mapping->inode &&
-           mapping->path[0] == '/';
+           mapping->path[0] == '/' && !strstr(mapping->path, " (deleted)");
+}
+
+static bool find_functions(struct fast *fast, pid_t tid, const struct mapping *mapping,
+                           struct code_range range, struct buffer *functions)
+{
+    if (!fast->objects)
+        fast->objects = objects_create(READ_FUNCTIONS);
+    struct object *object = objects_open(fast->objects, tid, mapping);
+    bool found = object_add_functions(object, mapping, range, functions);
+
+    object_release(object);
+    return found;
 }
 
 void site_choose_pad(struct fast *fast, struct space *space, struct site *site, pid_t tid)
@@ -177,7 +189,7 @@ void site_choose_pad(struct fast *fast, struct space *space, struct site *site, 
     struct code_range range = {MAX(site->address - FARTHEST_PAD, mapping->start),
                                MIN(site->address + FARTHEST_PAD + MARGIN, mapping->end)};
 
-    if (!functions_in_range(&fast->functions, tid, mapping, range, &functions) ||
+    if (!find_functions(fast, tid, mapping, range, &functions) ||
         !cover_functions(&range, &functions, mapping) ||
         !read_code(space, range, tid, &room, &code))
         return;

@@ -3,7 +3,7 @@
 #define SOURCE_FAST_STATE_H
 
 #include "arch/patch.h"
-#include "os/functions.h"
+#include "os/code/object.h"
 #include "os/segment.h"
 #include "os/tsc.h"
 #include "source/fast/fast.h"
@@ -22,8 +22,8 @@ struct fast {
     uint16_t plan_count;
     bool uses_tsc;
     struct tsc tsc;
-    struct function_cache functions;
-    struct buffer awake; /* the threads whose rings may have records: struct fast_thread * */
+    struct objects *objects; /* null until a site is first warm */
+    struct buffer awake;     /* the threads whose rings may have records: struct fast_thread * */
     uint64_t drain_period;
     uint64_t next_drain;
 };

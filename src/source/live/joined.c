@@ -8,7 +8,7 @@
 
 #include <linux/futex.h>
 
-void joined_prepare(struct tracee *tracee)
+void joined_prepare(const struct trace *trace, struct tracee *tracee)
 {
     int32_t number = sleeper_call_number(tracee->tid);
 
@@ -19,7 +19,9 @@ void joined_prepare(struct tracee *tracee)
         if (row && row->id == CALL_restart_syscall)
             tracee->sleeper.kind = sleeper_kind(tracee->tid);
         if (row && !tracee->sleeper.since &&
-            (timeout_may_apply(row) || (timeout_is_kept(row) && steer_has_own_filter(tracee->tid))))
+            (timeout_may_apply(row) ||
+             (timeout_is_kept(row) &&
+              (trace->forbids_restart || steer_has_own_filter(tracee->tid)))))
             sleeper_date(tracee->tid, &tracee->sleeper);
     }
 }

@@ -5,7 +5,7 @@
 #include "source/live/trace.h"
 
 /* Just before the task is interrupted for the first time. */
-void joined_prepare(struct tracee *tracee);
+void joined_prepare(const struct trace *trace, struct tracee *tracee);
 
 /* At its first stop, given the call in its registers. If that was cut short and can go on, makes it
  * the pending call and returns true. */

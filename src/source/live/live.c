@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "os/front.h"
 #include "os/spawn.h"
+#include "os/trial.h"
 #include "source/breakpoints/breakpoints.h"
 #include "source/live/attach.h"
 #include "source/live/emit.h"
@@ -140,6 +141,7 @@ static int start(struct trace *trace, struct error *error)
     if (!procfs_check(error) || !breakpoints_prepare(trace, error))
         return STATUS_FAILED;
     trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;
+    trace->forbids_restart = trace->outer_filter && !trial_allows_restart();
     trace->spares_calls = gate_may_spare_calls(trace->options);
     if (!meter_create(trace, error))
         return STATUS_FAILED;

@@ -22,7 +22,8 @@ static bool may_forbid_restart(const struct trace *trace, const struct tracee *t
                                int64_t result)
 {
     return result == -ERESTART_RESTARTBLOCK &&
-           (trace->filtered ? tracee->process->own_filter : steer_has_own_filter(tracee->tid));
+           (trace->forbids_restart ||
+            (trace->filtered ? tracee->process->own_filter : steer_has_own_filter(tracee->tid)));
 }
 
 bool restart_hold(struct trace *trace, struct tracee *tracee)

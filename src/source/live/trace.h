@@ -44,10 +44,11 @@ struct trace {
     struct front *front; /* of a tracer that has attached, and has breakpoints; or null */
     struct meter *meter; /* null unless samples or counters are wanted */
     enum trace_stage stage;
-    bool spares_calls; /* no call is wanted, so the tracees stop at none */
-    bool untraced;     /* there are no tracees, since the meter needs none */
-    bool filtered;     /* the tracees have our filter */
-    bool outer_filter; /* sctrace itself runs under a filter */
+    bool spares_calls;    /* no call is wanted, so the tracees stop at none */
+    bool untraced;        /* there are no tracees, since the meter needs none */
+    bool filtered;        /* the tracees have our filter */
+    bool outer_filter;    /* sctrace itself runs under a filter */
+    bool forbids_restart; /* that filter does not allow restart_syscall */
     bool leaving;
     bool breakpoints_are_out; /* and no thread has a hit that is still to be served */
     bool unflushed;           /* events have been delivered since the last flush was scheduled */

@@ -38,7 +38,7 @@ struct book *book_create(book_sender *send, void *context, bool with_lines, size
 
     book->send = send;
     book->context = context;
-    book->objects = objects_create(with_lines);
+    book->objects = objects_create(with_lines ? READ_LINES : READ_NAMES);
     book->frame_limit = frame_limit ?: DEFAULT_FRAME_LIMIT;
     book->with_lines = with_lines;
     return book;
@@ -170,6 +170,8 @@ static void name_place(struct book *book, const struct region *region, const str
         text.flags = FRAME_SIGNAL | FRAME_WRAPPER;
         within = place->address;
     }
+    if (place->kind == ADDRESS_RETURN && object_follows_no_code(region->object, place->address))
+        within = place->address;
     const struct symbol *symbol = symbols_find(object_symbols(region->object), within);
     size_t count =
         is_code && book->with_lines ? object_find_lines(region->object, within, lines) : 1;

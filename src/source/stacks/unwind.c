@@ -79,6 +79,24 @@ static enum step follow_frame_pointer(struct unwinding *unwinding, bool is_gener
     return STEP_TAKEN;
 }
 
+/* A call through a null pointer has done nothing but leave its return address. */
+static bool is_after_null_call(const struct unwinding *unwinding)
+{
+    return unwinding->kind == ADDRESS_INSTRUCTION && unwinding->registers.instruction == 0;
+}
+
+static enum step step_without_rules(struct unwinding *unwinding, const struct region *region)
+{
+    if (is_after_null_call(unwinding))
+        return rules_undo_call(unwinding->memory, &unwinding->registers);
+    if (!region)
+        return STEP_FAILED;
+    if (region->object && unwinding->kind == ADDRESS_RETURN &&
+        object_follows_no_code(region->object, unwinding->registers.instruction - region->bias))
+        return STEP_OUTERMOST;
+    return follow_frame_pointer(unwinding, is_in_generated_code(unwinding, region));
+}
+
 static enum step step_out(struct unwinding *unwinding, bool innermost)
 {
     struct frame_registers *registers = &unwinding->registers;
@@ -88,11 +106,8 @@ static enum step step_out(struct unwinding *unwinding, bool innermost)
     bool may_be_leaf = innermost || unwinding->kind == ADDRESS_INSTRUCTION;
     uint64_t below = stack_pointer(registers);
 
-    if (!region)
-        return STEP_FAILED;
-    enum step step = rules
-                         ? rules_apply(rules, unwinding->memory, registers)
-                         : follow_frame_pointer(unwinding, is_in_generated_code(unwinding, region));
+    enum step step = rules ? rules_apply(rules, unwinding->memory, registers)
+                           : step_without_rules(unwinding, region);
 
     unwinding->kind = ends_signal ? ADDRESS_INSTRUCTION : ADDRESS_RETURN;
     if (step != STEP_TAKEN)
@@ -100,7 +115,10 @@ static enum step step_out(struct unwinding *unwinding, bool innermost)
     /* A handler may have a stack of its own, and a leaf may use none. */
     if (!ends_signal && stack_pointer(registers) < below + !may_be_leaf)
         return STEP_FAILED;
-    return region_of(unwinding) ? STEP_TAKEN : STEP_FAILED;
+    /* Code that starts a stack of its own may mark its end so. */
+    if (rules && !ends_signal && registers->instruction == 0)
+        return STEP_OUTERMOST;
+    return region_of(unwinding) || is_after_null_call(unwinding) ? STEP_TAKEN : STEP_FAILED;
 }
 
 uint16_t unwind_frames(struct book *book, struct unwinding *unwinding, struct buffer *frames)
