@@ -3,11 +3,14 @@
 #include "os/inode.h"
 #include "os/procfs.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -76,13 +79,37 @@ bool files_is_read_only(pid_t tid, int fd)
            !(link.st_mode & S_IWUSR);
 }
 
-static bool is_unlinked(pid_t tid, const char *entry)
+/* Only the kernel's cache is asked, which holds the names of all open files. Before Linux 5.12 that
+ * cannot be done, and the answer is yes. */
+static bool may_be_named(const char *root, const char *name, const struct statx *file)
+{
+    enum { ONLY_CACHED = 0x20 };
+    struct open_how how = {.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
+                           .resolve = RESOLVE_IN_ROOT | ONLY_CACHED};
+    int directory = open(root, O_PATH | O_CLOEXEC);
+    int fd = (int)syscall(SYS_openat2, (long)directory, name, &how, sizeof how);
+    struct statx found;
+    bool named = fd < 0 ? errno == ENOSYS || errno == EINVAL || errno == EPERM
+                        : inode_describe(fd, "", AT_EMPTY_PATH, STATX_INO, &found) &&
+                              found.stx_ino == file->stx_ino;
+
+    if (fd >= 0)
+        close(fd);
+    if (directory >= 0)
+        close(directory);
+    return named;
+}
+
+/* For a name that ends with the mark. The file may live on under another, or be called just so. */
+static bool is_unlinked(pid_t tid, const char *entry, const char *name)
 {
     char path[PROCFS_PATH_SIZE];
     struct statx file;
 
-    return inode_describe(AT_FDCWD, procfs_path(path, tid, entry), 0, STATX_NLINK, &file) &&
-           file.stx_nlink == 0;
+    return inode_describe(AT_FDCWD, procfs_path(path, tid, entry), 0, STATX_NLINK | STATX_INO,
+                          &file) &&
+           (file.stx_nlink == 0 || !(may_be_named("/", name, &file) ||
+                                     may_be_named(procfs_path(path, tid, "root"), name, &file)));
 }
 
 void files_add_path(pid_t tid, int fd, struct file_facts *facts, struct buffer *room)
@@ -95,7 +122,7 @@ void files_add_path(pid_t tid, int fd, struct file_facts *facts, struct buffer *
     facts->path = room->data;
     facts->path_size = room->size;
     if (room->size > strlen(mark) && strcmp(room->data + room->size - strlen(mark), mark) == 0 &&
-        is_unlinked(tid, entry.name)) {
+        is_unlinked(tid, entry.name, room->data)) {
         facts->path_size -= strlen(mark);
         facts->flags |= FILE_DELETED;
     }

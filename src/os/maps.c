@@ -15,6 +15,24 @@ static char *next_word(char **line)
     return word ? word : "";
 }
 
+/* Nothing else is escaped, so a name that really holds these four characters looks the same. */
+static char *restore_newlines(char *path)
+{
+    static const char escape[] = "\\012";
+    char *out = strstr(path, escape);
+
+    if (!out)
+        return path;
+    for (const char *in = out; *in;) {
+        bool is_escape = strncmp(in, escape, strlen(escape)) == 0;
+
+        *out++ = (char)(is_escape ? '\n' : *in);
+        in += is_escape ? strlen(escape) : 1;
+    }
+    *out = '\0';
+    return path;
+}
+
 static struct mapping parse_line(char *line)
 {
     struct mapping mapping = {0};
@@ -29,7 +47,7 @@ static struct mapping parse_line(char *line)
 
     mapping.device = makedev(high, (unsigned)strtoul(device + (*device == ':'), NULL, 16));
     mapping.inode = strtoull(next_word(&line), NULL, 10);
-    mapping.path = line ? line + strspn(line, " ") : "";
+    mapping.path = line ? restore_newlines(line + strspn(line, " ")) : "";
     return mapping;
 }
 

@@ -1,11 +1,21 @@
 #include "os/net_table.h"
 
 #include "base/array.h"
+#include "os/procfs.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { WORD_DIGITS = 8 };
+
+/* Before Linux 4.10 only the first is, and the others would end the text. */
+void net_table_read_unix(pid_t tid, struct buffer *table)
+{
+    procfs_read(tid, "net/unix", table);
+    for (size_t i = 0; i < table->size; i++)
+        if (!table->data[i])
+            table->data[i] = '@';
+}
 
 bool net_table_split(char **line, char **columns, size_t count)
 {

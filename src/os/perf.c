@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -11,6 +12,7 @@
 enum { PARANOID_USER_ONLY = 2 };
 /* For /proc and for symbols. */
 enum { SPARE_DESCRIPTORS = 16 };
+enum { MOST_CPUS = 8192, CPU_SETS = MOST_CPUS / CPU_SETSIZE };
 
 static int open_with(const struct perf_event_attr *attr, pid_t tid, int cpu, uint64_t read_format)
 {
@@ -132,6 +134,11 @@ void perf_explain(const struct perf_event_attr *attr, int cause, struct error *r
         error_set(reason, "%s", strerror(cause));
 }
 
+const char *perf_describe_failure(int cause)
+{
+    return cause == ENOENT ? "some of this machine's CPUs do not have the event" : strerror(cause);
+}
+
 bool perf_allows_all_cpus(struct error *error)
 {
     struct perf_event_attr dummy = perf_dummy();
@@ -156,9 +163,22 @@ uint64_t perf_highest_frequency(void)
     return (uint64_t)read_setting("/proc/sys/kernel/perf_event_max_sample_rate", USUAL);
 }
 
+static void add_ranges(char *next, cpu_set_t cpus[CPU_SETS])
+{
+    for (; isdigit((unsigned char)*next); next += *next == ',') {
+        size_t cpu = strtoul(next, &next, 10);
+        size_t last = *next == '-' ? strtoul(next + 1, &next, 10) : cpu;
+
+        for (; cpu <= last && cpu < MOST_CPUS; cpu++)
+            CPU_SET_S(cpu, CPU_ALLOC_SIZE(MOST_CPUS), cpus);
+    }
+}
+
+/* A container may have no list, or one that counts its CPUs from 0 whatever their real numbers. */
 struct id_list perf_online_cpus(void)
 {
     SCOPED_BUFFER ranges = {0};
+    cpu_set_t online[CPU_SETS] = {0};
     struct buffer cpus = {0};
 
     if (!procfs_read_path("/sys/devices/system/cpu/online", &ranges) ||
@@ -166,15 +186,25 @@ struct id_list perf_online_cpus(void)
         ranges.size = 0;
         buffer_add_format(&ranges, "0-%ld", sysconf(_SC_NPROCESSORS_ONLN) - 1);
     }
-    for (char *next = buffer_text(&ranges); isdigit((unsigned char)*next); next += *next == ',') {
-        int cpu = (int)strtol(next, &next, 10);
-        int last = *next == '-' ? (int)strtol(next + 1, &next, 10) : cpu;
-
-        do
+    sched_getaffinity(0, sizeof online, online);
+    add_ranges(buffer_text(&ranges), online);
+    for (int cpu = 0; cpu < MOST_CPUS; cpu++)
+        if (CPU_ISSET_S((size_t)cpu, sizeof online, online))
             buffer_add(&cpus, &cpu, sizeof cpu);
-        while (++cpu <= last);
-    }
     return (struct id_list){(void *)cpus.data, cpus.size / sizeof(int)};
+}
+
+enum perf_mode perf_mode_of(const struct perf_event_header *sample)
+{
+    switch (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) {
+    case PERF_RECORD_MISC_USER:
+        return PERF_IN_USER;
+    case PERF_RECORD_MISC_GUEST_KERNEL:
+    case PERF_RECORD_MISC_GUEST_USER:
+        return PERF_IN_GUEST;
+    default:
+        return PERF_IN_KERNEL;
+    }
 }
 
 void perf_make_room(void)

@@ -30,6 +30,8 @@ struct perf_event_attr perf_dummy(void);
 
 /* Gives the reason for that errno, as a phrase. */
 void perf_explain(const struct perf_event_attr *attr, int cause, struct error *reason);
+/* Likewise, for an event that perf_try has accepted. */
+const char *perf_describe_failure(int cause);
 /* Whether events may be opened on whole CPUs. If not, the error says what that takes. */
 bool perf_allows_all_cpus(struct error *error);
 
@@ -38,6 +40,10 @@ uint64_t perf_highest_frequency(void);
 
 /* The caller frees the ids. */
 struct id_list perf_online_cpus(void);
+
+/* A guest's addresses mean nothing on this side of the virtual machine. */
+enum perf_mode { PERF_IN_USER, PERF_IN_KERNEL, PERF_IN_GUEST };
+enum perf_mode perf_mode_of(const struct perf_event_header *sample);
 
 /* Each thread takes a descriptor for each event, so this raises our own limit as far as it goes. */
 void perf_make_room(void);

@@ -68,6 +68,8 @@ bool perf_library_encode(const char *name, struct perf_event_attr *attr, struct 
     attr->config = encoded->config;
     attr->config1 = encoded->config1;
     attr->config2 = encoded->config2;
+    attr->exclude_user = encoded->exclude_user;
+    attr->exclude_kernel = encoded->exclude_kernel;
     return true;
 }
 

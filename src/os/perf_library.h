@@ -5,7 +5,8 @@
 
 #include "os/perf.h"
 
-/* Sets the type and the configs. The fault is set only if the library is of no use here. */
+/* Sets the type, the configs and the modes. The fault is set only if the library is of no use here.
+ */
 bool perf_library_encode(const char *name, struct perf_event_attr *attr, struct error *fault);
 
 /* Appends the events of this CPU, as EVENT or EVENT:MASK, each ended by a NUL. */

@@ -204,8 +204,13 @@ enum perf_lookup perf_names_find(const char *name, struct perf_meaning *meaning,
         refuse_name(name, library_fault.text, error);
         return PERF_UNKNOWN;
     }
-    meaning->attr.exclude_kernel = meaning->attr.exclude_hv = user_only;
-    meaning->attr.exclude_user = kernel_only;
+    /* The library takes modes in other forms too, such as :u=1. Given both, it counts in both. */
+    if (meaning->attr.exclude_kernel ? kernel_only : meaning->attr.exclude_user && user_only)
+        meaning->attr.exclude_kernel = meaning->attr.exclude_user = user_only = kernel_only = false;
+    meaning->attr.exclude_kernel |= user_only;
+    meaning->attr.exclude_user |= kernel_only;
+    meaning->attr.exclude_hv = meaning->attr.exclude_kernel;
+    meaning->mode_chosen |= meaning->attr.exclude_kernel || meaning->attr.exclude_user;
     return lookup;
 }
 

@@ -28,7 +28,7 @@ enum {
     STAT_START = 22,
     STAT_CPU = 39,
 };
-enum { FLAG_EXITING = 0x4 };
+enum { FLAG_EXITING = 0x4, FLAG_KERNEL_THREAD = 0x200000 };
 enum { READ_SIZE = 4096 };
 
 bool procfs_check(struct error *error)
@@ -40,11 +40,20 @@ bool procfs_check(struct error *error)
            error_set(error, "/proc is not mounted, or belongs to another pid namespace");
 }
 
+bool procfs_hides(pid_t tid)
+{
+    char path[PROCFS_PATH_SIZE];
+
+    /* In this order, a task that ends in between is not taken for hidden. */
+    return tid > 0 && access(procfs_path(path, tid, ""), F_OK) != 0 &&
+           (kill(tid, 0) == 0 || errno == EPERM);
+}
+
 bool procfs_is_closed_to_us(pid_t tid)
 {
     SCOPED_BUFFER target = {0};
 
-    return !procfs_read_link(tid, "cwd", &target) && errno == EACCES;
+    return !procfs_read_link(tid, "cwd", &target) && (errno == EACCES || procfs_hides(tid));
 }
 
 const char *procfs_path(char path[PROCFS_PATH_SIZE], pid_t tid, const char *entry)
@@ -143,6 +152,18 @@ static pid_t innermost_id(const char *ids, pid_t otherwise)
     return otherwise;
 }
 
+/* Only new kernels say so here. On others, a task without memory is worth a look at its flags. */
+static bool is_kernel_thread(pid_t tid, const char *status)
+{
+    const char *field = procfs_field(status, "Kthread");
+    struct procfs_stat stat;
+
+    if (*field)
+        return *field == '1';
+    return !*procfs_field(status, "VmSize") && procfs_thread_stat(tid, &stat) &&
+           stat.is_kernel_thread;
+}
+
 bool procfs_status(pid_t tid, struct procfs_status *status)
 {
     SCOPED_BUFFER file = {0};
@@ -156,7 +177,7 @@ bool procfs_status(pid_t tid, struct procfs_status *status)
         .parent = (pid_t)number_field(text, "PPid", 10),
         .tracer = (pid_t)number_field(text, "TracerPid", 10),
         .state = *procfs_field(text, "State"),
-        .kernel_thread = number_field(text, "Kthread", 10),
+        .kernel_thread = is_kernel_thread(tid, text),
         .seccomp_mode = (int)number_field(text, "Seccomp", 10),
         .seccomp_filters = (int)number_field(text, "Seccomp_filters", 10),
         .caught = number_field(text, "SigCgt", 16),
@@ -200,6 +221,7 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
         .major_faults = values[STAT_MAJOR_FAULTS],
         .state = state,
         .is_exiting = values[STAT_FLAGS] & FLAG_EXITING,
+        .is_kernel_thread = values[STAT_FLAGS] & FLAG_KERNEL_THREAD,
     };
     return true;
 }
@@ -228,7 +250,7 @@ bool procfs_ignores_signal(pid_t tid, int signal)
     if (!procfs_read(tid, "status", &file) || number_field(file.data, "SigCgt", 16) & bit)
         return false;
     return number_field(file.data, "SigIgn", 16) & bit || signal == SIGCHLD || signal == SIGURG ||
-           signal == SIGWINCH;
+           signal == SIGWINCH || signal == SIGCONT;
 }
 
 void procfs_name(pid_t tid, char name[EVENT_NAME_SIZE])

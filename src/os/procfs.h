@@ -43,6 +43,7 @@ struct procfs_stat {
     uint64_t major_faults;
     char state;
     bool is_exiting; /* or has exited */
+    bool is_kernel_thread;
 };
 
 struct id_list {
@@ -52,6 +53,8 @@ struct id_list {
 
 /* Whether /proc is mounted, and belongs to our pid namespace. */
 bool procfs_check(struct error *error);
+/* Whether the task exists, and hidepid keeps all of its entries from us. */
+bool procfs_hides(pid_t tid);
 /* True of a process that is not dumpable, or is another user's. */
 bool procfs_is_closed_to_us(pid_t tid);
 

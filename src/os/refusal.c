@@ -11,12 +11,16 @@ enum { YAMA_DESCENDANTS = 1, YAMA_ADMINISTRATORS = 2, YAMA_NOBODY = 3 };
 struct refusal refusal_gather(pid_t tid, int error)
 {
     SCOPED_BUFFER scope = {0};
+    struct procfs_status tracer;
     struct refusal refusal = {.error = error, .closed_to_us = procfs_is_closed_to_us(tid)};
 
-    /* With hidepid, /proc leaves out processes that do exist. */
-    refusal.exists = procfs_status(tid, &refusal.target) || (kill(tid, 0) != 0 && errno == EPERM);
+    refusal.exists = procfs_status(tid, &refusal.target) || procfs_hides(tid);
+    refusal.may_signal = refusal.exists && kill(tid, 0) == 0;
     procfs_status(getpid(), &refusal.self);
     refusal.own_child = refusal.target.parent == getpid();
+    /* TracerPid is that of the thread that attached. */
+    if (refusal.target.tracer && procfs_status(refusal.target.tracer, &tracer))
+        refusal.target.tracer = tracer.pid;
     if (refusal.target.tracer)
         procfs_name(refusal.target.tracer, refusal.tracer_name);
     if (procfs_read_path("/proc/sys/kernel/yama/ptrace_scope", &scope))
@@ -30,6 +34,9 @@ static bool explain_state(const struct refusal *refusal, struct error *reason)
 
     if (!refusal->exists)
         error_set(reason, "no such process");
+    else if (!target->pid && refusal->may_signal)
+        error_set(reason, "/proc hides it (hidepid), so it is not dumpable or has privilege; "
+                          "launch it under sctrace, or attach as root");
     else if (!target->pid)
         error_set(reason, "it belongs to another user; run sctrace as that user");
     else if (target->pid == refusal->self.pid)

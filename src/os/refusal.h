@@ -9,6 +9,7 @@
 struct refusal {
     int error; /* of the request */
     bool exists;
+    bool may_signal;
     bool own_child;
     bool closed_to_us;
     int yama_scope; /* 0 without Yama */

@@ -7,12 +7,13 @@
 #include "sctrace/event.h"
 
 #include <netinet/in.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+
+enum { PROTOCOL_SIZE = 32 };
 
 /* The lines of the two old controllers that label sockets. */
 static void read_network_groups(pid_t tid, struct buffer *out)
@@ -99,16 +100,23 @@ uint16_t socket_flags(const struct socket_ends *ends)
            (is_loopback(&ends->local) || is_loopback(&ends->peer) ? FILE_LOOPBACK : 0);
 }
 
-uint16_t socket_netlink_flags(const struct socket_place *place)
+static const char *read_protocol(pid_t tid, int fd, char name[PROTOCOL_SIZE])
 {
     char path[PROCFS_PATH_SIZE];
-    char name[sizeof "NETLINK"] = "";
+
+    memset(name, 0, PROTOCOL_SIZE);
+    getxattr(procfs_path(path, tid, procfs_fd(fd).name), "system.sockprotoname", name,
+             PROTOCOL_SIZE - 1);
+    return name;
+}
+
+uint16_t socket_netlink_flags(const struct socket_place *place)
+{
+    char name[PROTOCOL_SIZE];
     struct socket_ends ends;
 
     /* One call settles it for the many sockets that are something else. */
-    getxattr(procfs_path(path, place->tid, procfs_fd(place->fd).name), "system.sockprotoname", name,
-             sizeof name);
-    if (memcmp(name, "NETLINK", sizeof name) != 0)
+    if (strcmp(read_protocol(place->tid, place->fd, name), "NETLINK") != 0)
         return FILE_FAMILY_ASKED;
     /* /proc lists it only once it has a port, so it is worth asking again. */
     if (!socket_read_ends(place, &ends))
@@ -117,15 +125,20 @@ uint16_t socket_netlink_flags(const struct socket_place *place)
                       ends.protocol << FILE_NETLINK_PROTOCOL_SHIFT);
 }
 
-bool socket_is_stream(pid_t tid, int fd)
+bool socket_is_tcp(pid_t tid, int fd)
 {
-    char entry[PROCFS_PATH_SIZE];
-    char path[PROCFS_PATH_SIZE];
-    char name[32] = "";
+    char name[PROTOCOL_SIZE];
 
-    snprintf(entry, sizeof entry, "fd/%d", fd);
-    getxattr(procfs_path(path, tid, entry), "system.sockprotoname", name, sizeof name - 1);
-    return strstr(name, "TCP") || strcmp(name, "UNIX-STREAM") == 0;
+    return strstr(read_protocol(tid, fd, name), "TCP");
+}
+
+/* Before Linux 5.15, Unix sockets of every type have the one name. */
+bool socket_is_stream(pid_t tid, int fd, uint64_t inode)
+{
+    char name[PROTOCOL_SIZE];
+
+    return strstr(read_protocol(tid, fd, name), "TCP") || strcmp(name, "UNIX-STREAM") == 0 ||
+           (strcmp(name, "UNIX") == 0 && socket_table_is_unix_stream(tid, inode));
 }
 
 uint64_t socket_timeout(const struct socket_place *place, int option, int *family)

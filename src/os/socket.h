@@ -32,8 +32,9 @@ uint16_t socket_flags(const struct socket_ends *ends);
 /* FILE_FAMILY_ASKED, and for a netlink socket FILE_NETLINK and its protocol. */
 uint16_t socket_netlink_flags(const struct socket_place *place);
 
-/* True only where that is certain: for TCP, and for Unix streams since Linux 5.15. */
-bool socket_is_stream(pid_t tid, int fd);
+bool socket_is_tcp(pid_t tid, int fd);
+/* True only where that is certain: for TCP and Unix streams. */
+bool socket_is_stream(pid_t tid, int fd, uint64_t inode);
 
 /* SO_RCVTIMEO or SO_SNDTIMEO in nanoseconds, with the socket's family; 0 if unset or unknown. */
 uint64_t socket_timeout(const struct socket_place *place, int option, int *family);

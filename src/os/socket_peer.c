@@ -5,6 +5,7 @@
 #include "os/net_table.h"
 #include "os/procfs.h"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/netlink.h>
 #include <linux/rtnetlink.h>
@@ -97,7 +98,7 @@ static uint64_t find_unix_listener(pid_t tid, const struct listener_search *sear
     SCOPED_BUFFER table = {0};
     char *columns[COLUMNS];
 
-    procfs_read(tid, "net/unix", &table);
+    net_table_read_unix(tid, &table);
     for (char *rest = table.data, *line; (line = strsep(&rest, "\n"));) {
         if (!net_table_split(&line, columns, COLUMNS) ||
             !(strtoul(columns[FLAGS], NULL, 16) & UNIX_LISTENING))
@@ -130,34 +131,41 @@ uint64_t socket_unix_listener(pid_t tid, const char *name, size_t size)
     return find_unix_listener(tid, &(struct listener_search){.abstract_name = buffer_text(&text)});
 }
 
-/* One end of a connection: the port, and the address's last word, which IPv4 and its mapping into
- * IPv6 share. */
+/* An IPv4 address may be shown in its IPv6 form at one end only. */
+static void unmap(struct net_end *end)
+{
+    if (!end->words[0] && !end->words[1] && end->words[2] == htonl(UINT16_MAX))
+        end->words[2] = 0;
+}
+
 static void read_tcp_rows(pid_t tid, const char *entry, struct buffer *rows)
 {
     SCOPED_BUFFER table = {0};
     struct net_row row;
 
     procfs_read(tid, entry, &table);
-    for (char *rest = table.data; net_table_next(&rest, &row);)
+    for (char *rest = table.data; net_table_next(&rest, &row);) {
+        unmap(&row.local);
+        unmap(&row.remote);
         buffer_add(rows, &row, sizeof row);
+    }
 }
 
-/* The last word is the same for an IPv4 address and for its IPv6 form. */
-static uint32_t address_of(struct net_end end)
+static bool is_same_address(struct net_end first, struct net_end second)
 {
-    return end.words[3];
+    return memcmp(first.words, second.words, sizeof first.words) == 0;
 }
 
 static bool is_same_end(struct net_end first, struct net_end second)
 {
-    return address_of(first) == address_of(second) && first.port == second.port;
+    return is_same_address(first, second) && first.port == second.port;
 }
 
 static uint64_t find_tcp_peer(const struct net_row *rows, size_t count, const struct net_row *own,
                               bool *unaccepted)
 {
     /* With a full queue there is no row for the other end, and only the address shows it local. */
-    bool local = address_of(own->local) == address_of(own->remote);
+    bool local = is_same_address(own->local, own->remote);
     uint64_t listener = 0;
 
     for (const struct net_row *row = rows; row < rows + count; row++) {
@@ -166,7 +174,8 @@ static uint64_t find_tcp_peer(const struct net_row *rows, size_t count, const st
                 return row->inode;
             local = true;
         } else if (row->state == TCP_LISTENING && row->local.port == own->remote.port &&
-                   (!address_of(row->local) || address_of(row->local) == address_of(own->remote))) {
+                   (is_same_address(row->local, (struct net_end){0}) ||
+                    is_same_address(row->local, own->remote))) {
             listener = row->inode;
         }
     }

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <sys/un.h>
 
+enum { UNIX_TYPE = 4, UNIX_INODE = 6 };
+
 static void set_address(const struct net_end *end, int family, struct sockaddr_storage *out)
 {
     struct sockaddr_in *four = (void *)out;
@@ -61,16 +63,26 @@ static bool find_netlink_socket(const struct socket_place *place, struct socket_
     return false;
 }
 
+bool socket_table_is_unix_stream(pid_t tid, uint64_t inode)
+{
+    SCOPED_BUFFER table = {0};
+
+    net_table_read_unix(tid, &table);
+    for (char *rest = table.data, *line; (line = strsep(&rest, "\n"));)
+        if (strtoull(skip_columns(line, UNIX_INODE), NULL, 10) == inode)
+            return strtol(skip_columns(line, UNIX_TYPE), NULL, 16) == SOCK_STREAM;
+    return false;
+}
+
 /* A line ends with the inode and, if there is one, the name, whose leading NUL is shown as @. */
 static bool find_unix_socket(const struct socket_place *place, struct socket_ends *ends)
 {
-    enum { INODE = 6 };
     struct sockaddr_un *address = (void *)&ends->local;
     SCOPED_BUFFER table = {0};
 
-    procfs_read(place->tid, "net/unix", &table);
+    net_table_read_unix(place->tid, &table);
     for (char *rest = table.data, *line; (line = strsep(&rest, "\n"));) {
-        if (strtoull(skip_columns(line, INODE), &line, 10) != place->inode)
+        if (strtoull(skip_columns(line, UNIX_INODE), &line, 10) != place->inode)
             continue;
         line += *line == ' ';
         size_t size = strnlen(line, sizeof address->sun_path);

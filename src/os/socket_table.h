@@ -6,5 +6,6 @@
 #include "os/socket.h"
 
 bool socket_table_read_ends(const struct socket_place *place, struct socket_ends *ends);
+bool socket_table_is_unix_stream(pid_t tid, uint64_t inode);
 
 #endif

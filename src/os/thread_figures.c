@@ -1,6 +1,7 @@
 #include "os/thread_figures.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 bool thread_figures_times(pid_t tid, struct thread_times *times)
 {
@@ -12,7 +13,8 @@ bool thread_figures_times(pid_t tid, struct thread_times *times)
     times->running_ns = strtoull(file.data, &next, 10);
     times->queued_ns = strtoull(next, &next, 10);
     times->turns = strtoull(next, NULL, 10);
-    return true;
+    /* A kernel that keeps no such accounts shows zeros, which cannot be true of this thread. */
+    return times->turns || tid != gettid();
 }
 
 static bool read_migrations(pid_t tid, uint64_t *value)

@@ -80,7 +80,7 @@ static void read_maps(const char *text)
     for (size_t i = 0; i < maps.items.size / sizeof *items; i++) {
         const struct mapping *found = maps_find(&maps, items[i].start);
 
-        REQUIRE(strlen(items[i].permissions) <= 4 && !strchr(items[i].path, '\n'));
+        REQUIRE(strlen(items[i].permissions) <= 4 && !strstr(items[i].path, "\\012"));
         REQUIRE(!found || (found->start <= items[i].start && items[i].start < found->end));
         maps_free_page_below(&maps, items[i].end, 4096);
     }

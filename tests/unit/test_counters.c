@@ -57,6 +57,14 @@ static void a_cpus_own_names_come_from_libpfm(void **state)
     assert_int_equal(attr.type, PERF_TYPE_RAW);
     assert_int_equal(attr.config & 0xff, 0xc5);
     assert_true(attr.exclude_kernel);
+    attr = encode("BR_MISP_RETIRED:k=1:ALL_BRANCHES");
+    assert_true(attr.exclude_user && !attr.exclude_kernel);
+    attr = encode("BR_MISP_RETIRED:ALL_BRANCHES:u:c=1");
+    assert_true(attr.exclude_kernel && !attr.exclude_user);
+    attr = encode("BR_MISP_RETIRED:ALL_BRANCHES:u:k");
+    assert_false(attr.exclude_kernel || attr.exclude_user);
+    attr = encode("BR_MISP_RETIRED:ALL_BRANCHES");
+    assert_false(attr.exclude_kernel || attr.exclude_user);
 #else
     skip();
 #endif
@@ -144,6 +152,19 @@ static void kernel_symbols_keep_their_modules(void **state)
     kallsyms_free(&table);
 }
 
+static enum perf_mode mode_of(uint16_t misc)
+{
+    return perf_mode_of(&(struct perf_event_header){PERF_RECORD_SAMPLE, misc, 0});
+}
+
+static void a_guests_address_is_not_the_kernels(void **state)
+{
+    assert_int_equal(mode_of(PERF_RECORD_MISC_GUEST_KERNEL), PERF_IN_GUEST);
+    assert_int_equal(mode_of(PERF_RECORD_MISC_GUEST_USER), PERF_IN_GUEST);
+    assert_int_equal(mode_of(PERF_RECORD_MISC_KERNEL), PERF_IN_KERNEL);
+    assert_int_equal(mode_of(PERF_RECORD_MISC_USER | PERF_RECORD_MISC_EXACT_IP), PERF_IN_USER);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +173,7 @@ int main(void)
         cmocka_unit_test(scaling_restores_a_steady_count),
         cmocka_unit_test(the_report_scales_and_gives_ratios),
         cmocka_unit_test(kernel_symbols_keep_their_modules),
+        cmocka_unit_test(a_guests_address_is_not_the_kernels),
     };
 
     /* So that the names of one CPU are known on any. */

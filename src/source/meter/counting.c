@@ -4,7 +4,6 @@
 #include "source/live/emit.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 struct counter_set *counting_open(const struct meter *meter, pid_t tid, int cpu,
                                   enum counting_scope scope)
@@ -18,13 +17,12 @@ struct counter_set *counting_open(const struct meter *meter, pid_t tid, int cpu,
     for (size_t i = 0; i < meter->counter_count; i++) {
         struct perf_event_attr attr = meter->counters[i].meaning.attr;
 
-        set->gauges[i].fd = -1;
         if (cause || meter->counters[i].flags & (COUNTER_FROM_PROC | COUNTER_UNAVAILABLE))
             continue;
         attr.inherit = scope != COUNT_ALONE;
         attr.disabled = attr.enable_on_exec = scope == COUNT_FAMILY_FROM_EXEC;
-        set->gauges[i].fd = perf_open(&attr, tid, cpu);
-        cause = set->gauges[i].fd < 0 ? errno : 0;
+        if (!perf_counter_open(&set->gauges[i].events, &meter->core_kinds, &attr, tid, cpu))
+            cause = errno;
     }
     if (!cause)
         return set;
@@ -36,24 +34,23 @@ struct counter_set *counting_open(const struct meter *meter, pid_t tid, int cpu,
 void counting_close(const struct meter *meter, struct counter_set *set)
 {
     for (size_t i = 0; set && i < meter->counter_count; i++)
-        if (set->gauges[i].fd >= 0)
-            close(set->gauges[i].fd);
+        perf_counter_close(&set->gauges[i].events);
     free(set);
 }
 
-static bool read_gauge(const struct counter *counter, int fd, pid_t tid,
+static bool read_gauge(const struct counter *counter, const struct perf_counter *events, pid_t tid,
                        struct perf_reading *reading)
 {
     *reading = (struct perf_reading){0};
     if (counter->flags & COUNTER_FROM_PROC)
         return thread_figures_read(tid, counter->meaning.figure, &reading->count);
-    return fd >= 0 && perf_read(fd, reading);
+    return perf_counter_read(events, reading);
 }
 
 void counting_reset(const struct meter *meter, struct counter_set *set, pid_t tid)
 {
     for (size_t i = 0; i < meter->counter_count; i++)
-        read_gauge(&meter->counters[i], set->gauges[i].fd, tid, &set->gauges[i].last);
+        read_gauge(&meter->counters[i], &set->gauges[i].events, tid, &set->gauges[i].last);
 }
 
 static uint64_t advance(uint64_t *last, uint64_t now)
@@ -73,7 +70,7 @@ void counting_send(struct trace *trace, struct counter_set *set, uint64_t serial
         struct perf_reading *last = &set->gauges[i].last;
         struct perf_reading now;
 
-        if (!read_gauge(&meter->counters[i], set->gauges[i].fd, tid, &now))
+        if (!read_gauge(&meter->counters[i], &set->gauges[i].events, tid, &now))
             continue;
         if (meter->counters[i].meaning.figure == FIGURE_SWITCHES)
             now.count -= MIN(now.count, stops);

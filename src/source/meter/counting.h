@@ -15,7 +15,7 @@ struct counter_set {
     int cpu;
     bool owes_zeros; /* its first readings are sent even if nothing has happened */
     struct {
-        int fd;
+        struct perf_counter events;
         struct perf_reading last;
     } gauges[];
 };

@@ -73,10 +73,12 @@ static struct member *add(struct meter *meter, pid_t pid, pid_t tid, const char 
     if (!household) {
         household = memory_zeroed(1, sizeof *household);
         household->pid = pid;
+        household->lost = meter->losses[LOSS_RECORDS];
         HASH_ADD(hh, meter->households, pid, sizeof pid, household);
     }
     household->members++;
     member->tid = tid;
+    member->lost = household->lost;
     member->household = household;
     set_name(member, name);
     HASH_ADD(hh, meter->members, tid, sizeof tid, member);
@@ -161,6 +163,7 @@ void members_note_birth(struct trace *trace, const struct perf_task_record *reco
     if (member->household->members == 1) {
         member->household->parent = record->parent_pid;
         member->household->has_code = true;
+        member->household->lost = creator->household->lost;
         member->household->hidden = !trace->options->follow;
         if (meter->atlas)
             atlas_fork(meter->atlas, record->parent_pid, record->pid);
@@ -210,6 +213,25 @@ void members_note_code(struct meter *meter, struct member *member)
 {
     member->household->awaits_code = false;
     meter->awaits_command = false;
+}
+
+void members_make_up_for_losses(struct trace *trace, struct member *member)
+{
+    struct meter *meter = trace->meter;
+    struct household *household = member->household;
+    uint64_t lost = meter->losses[LOSS_RECORDS];
+    char name[EVENT_NAME_SIZE];
+
+    if (household->lost != lost) {
+        code_map_invalidate(atlas_get(meter->atlas, household->pid, member->tid));
+        members_note_code(meter, member);
+    }
+    if (member->lost != lost) {
+        procfs_name(member->tid, name);
+        if (name[0] && strcmp(name, member->name) != 0)
+            members_note_name(trace, household->pid, member->tid, name, false);
+    }
+    household->lost = member->lost = lost;
 }
 
 /* The kernel then takes our events away in the middle of the exec, as if the task had exited. */

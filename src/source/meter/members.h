@@ -16,6 +16,7 @@ struct household {
     bool has_code;    /* its code map has been read, or inherited */
     bool awaits_code; /* it is about to exec, or has yet to map the new program */
     uint64_t gone_at; /* when it was found to have ended; or 0 */
+    uint64_t lost;    /* how many records had been dropped when its code map was last complete */
     UT_hash_handle hh;
 };
 
@@ -25,6 +26,7 @@ struct member {
     struct household *household;
     char name[EVENT_NAME_SIZE];
     uint64_t ended_at; /* or 0. A CPU's events sample a task even after they tell of its exit. */
+    uint64_t lost;     /* likewise, for its name */
     UT_hash_handle hh;
 };
 
@@ -39,6 +41,8 @@ void members_announce(struct trace *trace);
 void members_note_birth(struct trace *trace, const struct perf_task_record *record);
 void members_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *name, bool by_exec);
 void members_note_code(struct meter *meter, struct member *member);
+/* At a sample. Records that a full ring dropped may have told of its code or name. */
+void members_make_up_for_losses(struct trace *trace, struct member *member);
 void members_note_exit(struct trace *trace, const struct perf_task_record *record);
 
 /* Ends the process's members, or all of them for a pid of 0. The flags are enum exit_flag. */

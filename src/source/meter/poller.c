@@ -297,7 +297,8 @@ bool meter_is_unsettled(struct trace *trace, bool overdue)
 
         if (watched && watched->remainder && overdue)
             remainder_hurry(tracee, watched->remainder);
-        unsettled |= watched && (watched->remainder || (watched->errand && !overdue));
+        unsettled |= watched && (watched->remainder ||
+                                 ((watched->errand || watched->stray_signal) && !overdue));
     }
     return unsettled;
 }

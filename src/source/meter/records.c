@@ -48,7 +48,7 @@ struct sample_record {
 
 static bool is_in_kernel(const struct sample_record *sample)
 {
-    return (sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+    return perf_mode_of(&sample->header) == PERF_IN_KERNEL;
 }
 
 static void add_frame(struct meter *meter, uint32_t frame)
@@ -73,6 +73,19 @@ static void add_kernel_frame(struct trace *trace, uint64_t address, bool is_retu
     add_frame(meter, book_frame_named(code_book(trace), &text));
 }
 
+/* Returns false for a sample of the program's own code. */
+static bool add_foreign_frame(struct trace *trace, const struct sample_record *sample)
+{
+    static const struct frame_text guest = {.object = "[guest]", .flags = FRAME_KERNEL};
+    enum perf_mode mode = perf_mode_of(&sample->header);
+
+    if (mode == PERF_IN_GUEST)
+        add_frame(trace->meter, book_frame_named(code_book(trace), &guest));
+    else if (mode == PERF_IN_KERNEL)
+        add_kernel_frame(trace, sample->instruction, false);
+    return mode != PERF_IN_USER;
+}
+
 /* Returns enum stack_flag. */
 static uint16_t add_whole_stack(struct trace *trace, const struct sample_record *sample,
                                 const uint64_t *word, struct code_map *map)
@@ -81,10 +94,10 @@ static uint16_t add_whole_stack(struct trace *trace, const struct sample_record 
     struct stack_memory memory;
 
     for (uint64_t depth = *word++; depth; depth--, word++)
-        if (*word < PERF_CONTEXT_MAX)
+        if (*word < PERF_CONTEXT_MAX && is_in_kernel(sample))
             add_kernel_frame(trace, *word, meter->frames.size != 0);
-    if (is_in_kernel(sample) && !meter->frames.size)
-        add_kernel_frame(trace, sample->instruction, false);
+    if (!meter->frames.size)
+        add_foreign_frame(trace, sample);
     uint64_t mode = *word++;
 
     if (mode == PERF_SAMPLE_REGS_ABI_NONE)
@@ -115,9 +128,7 @@ static uint32_t stack_of(struct trace *trace, const struct sample_record *sample
     meter->frames.size = 0;
     if (meter_wants(trace, WANT_STACKS))
         flags = add_whole_stack(trace, sample, sample->rest + meter->sampling.attr.freq, map);
-    else if (is_in_kernel(sample))
-        add_kernel_frame(trace, sample->instruction, false);
-    else
+    else if (!add_foreign_frame(trace, sample))
         add_frame(meter,
                   book_frame_at(code_book(trace), map, sample->instruction, ADDRESS_INSTRUCTION));
     return book_stack(code_book(trace), (const void *)meter->frames.data,
@@ -131,10 +142,11 @@ static void take_sample(struct trace *trace, const struct sample_record *sample)
 
     if (trace->now < trace->origin || (!trace->untraced && !watched))
         return;
-    const struct member *member = members_get(trace, sample->pid, sample->tid);
+    struct member *member = members_get(trace, sample->pid, sample->tid);
 
     if (!watched && !member->serial)
         return;
+    members_make_up_for_losses(trace, member);
     struct event_sample event = {
         .head.flags = is_in_kernel(sample) ? SAMPLE_KERNEL : 0,
         .weight = trace->meter->sampling.period ?: sample->rest[0],

@@ -1,8 +1,14 @@
 #include "source/meter/remainder.h"
 
 #include "arch/registers.h"
+#include "event/event.h"
+#include "os/files.h"
 #include "source/live/call.h"
+#include "source/live/gate.h"
+#include "source/live/steer.h"
 #include "source/meter/transfer.h"
+
+#include <errno.h>
 
 struct remainder {
     struct transfer transfer;
@@ -27,6 +33,10 @@ static bool send_for_piece(const struct tracee *tracee, struct remainder *remain
     struct piece *piece = &remainder->piece;
 
     if (remainder->hurried || !transfer_next_piece(tracee, &remainder->transfer, piece))
+        return false;
+    /* A filter that allows writev may well kill for write. */
+    if (call_by_id(piece->id) != call_of_event(&remainder->transfer.call) &&
+        steer_has_own_filter(tracee->tid))
         return false;
     registers_set_number(&registers, number_of(abi, piece->id));
     registers_rewind_call(&registers);
@@ -54,7 +64,8 @@ static void end(const struct tracee *tracee, struct watched *watched)
 {
     struct remainder *remainder = watched->remainder;
 
-    registers_set_result(&remainder->registers, (int64_t)remainder->transfer.done);
+    registers_set_result(&remainder->registers,
+                         remainder->transfer.error ?: (int64_t)remainder->transfer.done);
     registers_set(tracee->tid, &remainder->registers);
     free(remainder);
     watched->remainder = NULL;
@@ -65,6 +76,35 @@ static bool is_idle_signal(const struct tracee *tracee, const struct stop *stop)
 {
     return stop->kind == STOP_SIGNAL && stop->status != SIGPIPE && stop->status != SIGXFSZ &&
            procfs_ignores_signal(tracee->tid, stop->status);
+}
+
+/* Only a pipe raises a signal for a write that has moved something, as the program's own has. */
+static int find_stray_signal(const struct tracee *tracee, const struct piece *piece, int64_t result)
+{
+    int signal = result == -EPIPE ? SIGPIPE : result == -EFBIG ? SIGXFSZ : 0;
+    struct file_facts file = {0};
+    struct procfs_status status;
+    uint64_t blocked;
+
+    if (!signal || !procfs_status(tracee->tid, &status) ||
+        !ptrace_read_mask(tracee->tid, &blocked) ||
+        !(status.pending & ~blocked & SIGNAL_BIT(signal)))
+        return 0;
+    if (piece->id == CALL_write)
+        files_identify(tracee->tid, (int)piece->args[0], &file);
+    return file.kind == FILE_PIPE ? 0 : signal;
+}
+
+static bool drops_stray_signal(struct trace *trace, struct tracee *tracee, struct watched *watched,
+                               const struct stop *stop)
+{
+    bool is_stray = stop->kind == STOP_SIGNAL && stop->status == watched->stray_signal;
+
+    if (stop->kind != STOP_TRAP)
+        watched->stray_signal = 0;
+    if (is_stray)
+        gate_resume(trace, tracee, 0);
+    return is_stray;
 }
 
 /* Returns whether there is more to do. */
@@ -81,6 +121,7 @@ static bool carry_on(struct trace *trace, struct tracee *tracee, struct watched 
         if (transfer_advance(tracee, &remainder->transfer, &remainder->piece, seen.result) &&
             send_for_piece(tracee, remainder))
             return true;
+        watched->stray_signal = find_stray_signal(tracee, &remainder->piece, seen.result);
         end(tracee, watched);
         return false;
     }
@@ -112,11 +153,13 @@ static bool may_be_cut_short(const struct trace *trace, const struct tracee *tra
 bool remainder_takes_stop(struct trace *trace, struct tracee *tracee, struct watched *watched,
                           const struct stop *stop)
 {
+    if (drops_stray_signal(trace, tracee, watched, stop))
+        return true;
     if (watched->remainder) {
         if (!carry_on(trace, tracee, watched, stop))
             return false;
     } else {
-        if (!may_be_cut_short(trace, tracee, watched, stop) ||
+        if (!may_be_cut_short(trace, tracee, watched, stop) || watched->stray_signal ||
             !(watched->remainder = begin(tracee)))
             return false;
         tracee->awaits_first_stop = false;

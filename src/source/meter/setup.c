@@ -26,6 +26,8 @@ static bool plan_counters(const struct trace *trace, struct error *error)
         if (!plan_counter(names->data + at, options->all_cpus, counter, error))
             return false;
         common &= counter->flags;
+        if (!meter->core_kinds.count && perf_depends_on_core(&counter->meaning.attr))
+            meter->core_kinds = perf_find_core_kinds(PERF_UNITS);
     }
     if (common && meter->counter_count && !trace->options->quiet)
         notice("%s cannot be counted: %s", meter->counters->name, meter->counters->reason.text);
@@ -97,7 +99,7 @@ static bool open_on_cpus(struct trace *trace, struct error *error)
             keep_set(meter, set);
     }
     if (!good)
-        error_set(error, "cannot open perf events on every CPU: %s", strerror(errno));
+        error_set(error, "cannot open perf events on every CPU: %s", perf_describe_failure(errno));
     free(cpus.ids);
     return good;
 }
@@ -114,7 +116,7 @@ static bool check_polling(const struct trace *trace, struct error *error)
         return error_set(error, "%s cannot go with breakpoints, as of --funcs or --locks=hold",
                          what);
     return thread_figures_times(gettid(), &(struct thread_times){0}) ||
-           error_set(error, "%s needs /proc/PID/schedstat, which this kernel lacks", what);
+           error_set(error, "%s needs /proc/PID/schedstat, which this kernel does not keep", what);
 }
 
 bool meter_create(struct trace *trace, struct error *error)
@@ -158,7 +160,8 @@ bool meter_add_command(struct trace *trace, pid_t pid, struct error *error)
     if (meter_covers_all_cpus(trace))
         return true;
     if (!open_on(trace, pid, true))
-        return error_set(error, "cannot open perf events on the command: %s", strerror(errno));
+        return error_set(error, "cannot open perf events on the command: %s",
+                         perf_describe_failure(errno));
     trace->meter->command = pid;
     trace->meter->awaits_command = trace->meter->rings;
     if (trace->meter->rings)
@@ -176,7 +179,7 @@ static void explain_refusal(pid_t pid, int cause, struct error *reason)
     if (cause == EACCES || cause == ESRCH)
         refusal_explain(&refusal, reason);
     else
-        error_set(reason, "%s", strerror(cause));
+        error_set(reason, "%s", perf_describe_failure(cause));
 }
 
 /* Threads may be born while we work. Those that inherit our events are told of in the rings, so

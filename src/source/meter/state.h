@@ -3,6 +3,7 @@
 #define SOURCE_METER_STATE_H
 
 #include "os/kallsyms.h"
+#include "os/perf_counter.h"
 #include "os/perf_names.h"
 #include "os/perf_rings.h"
 #include "source/meter/hooks.h"
@@ -33,6 +34,7 @@ struct meter {
     struct sampling sampling;
     struct counter *counters;
     size_t counter_count;
+    struct perf_core_kinds core_kinds;
     struct counter_set *shared_sets; /* those that are inherited, or count on a CPU */
     struct perf_rings *rings;        /* or null */
     struct member *members;          /* these two are as the rings' records tell */

@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/major.h>
+#include <sys/random.h>
 
 /* No call moves more than this. */
 #define LARGEST_TRANSFER UINT64_C(0x7ffff000)
@@ -18,7 +19,10 @@ enum layout { IN_BUFFER, IN_VECTOR, IN_MESSAGE, IN_BATCH, IN_FILE };
 enum { NO_FLAGS = -1, RECEIVING_TIMEOUT_ARGUMENT = 4, SPLICE_FLAGS_ARGUMENT = 5 };
 /* The words of a msghdr, and of the mmsghdr that adds a length to it. */
 enum { MESSAGE_VECTOR = 2, MESSAGE_CONTROL = 4, MESSAGE_LENGTH = 7, BATCH_ITEM_WORDS = 8 };
-enum { KERNEL_LOG_MINOR = 11 }; /* among the devices of memory, it alone gives records */
+enum { VECTOR_OFFSET_ARGUMENT = 3, VECTOR_FLAGS_ARGUMENT = 5 };
+enum { ZERO_MINOR = 5, FULL_MINOR = 7, RANDOM_MINOR = 8, URANDOM_MINOR = 9 };
+/* Before Linux 5.6, the source that waits for entropy gave no more than this at once. */
+enum { LARGEST_ENTROPY = 512 };
 
 static const struct transfer_kind {
     enum call_id id;
@@ -29,12 +33,15 @@ static const struct transfer_kind {
 } kinds[] = {
     {CALL_write, CALL_write, IN_BUFFER, 2, NO_FLAGS},
     {CALL_writev, CALL_write, IN_VECTOR, 2, NO_FLAGS},
+    {CALL_pwritev2, CALL_write, IN_VECTOR, 2, NO_FLAGS},
     {CALL_sendto, CALL_sendto, IN_BUFFER, 2, 3},
     {CALL_sendmsg, CALL_sendto, IN_MESSAGE, 2, 2},
     {CALL_sendmmsg, CALL_sendmmsg, IN_BATCH, 2, 3},
     {CALL_read, CALL_read, IN_BUFFER, 2, NO_FLAGS},
     {CALL_pread64, CALL_pread64, IN_BUFFER, 2, NO_FLAGS},
     {CALL_readv, CALL_read, IN_VECTOR, 2, NO_FLAGS},
+    {CALL_preadv, CALL_read, IN_VECTOR, 2, NO_FLAGS},
+    {CALL_preadv2, CALL_read, IN_VECTOR, 2, NO_FLAGS},
     {CALL_recvfrom, CALL_recvfrom, IN_BUFFER, 2, 3},
     {CALL_recvmsg, CALL_recvfrom, IN_MESSAGE, 2, 2},
     {CALL_recvmmsg, CALL_recvmmsg, IN_BATCH, 2, 3},
@@ -149,6 +156,25 @@ static bool batch_would_wait(const struct tracee *tracee, const struct transfer 
             (uint32_t)read_word(tracee, abi, timeout, 1));
 }
 
+/* These never run dry, and the offset means nothing to them. */
+static bool is_endless(const struct file_facts *file, uint64_t done)
+{
+    uint32_t minor = file->device_minor;
+
+    return file->kind == FILE_CHARACTER_DEVICE && file->device_major == MEM_MAJOR &&
+           (minor == ZERO_MINOR || minor == FULL_MINOR || minor == URANDOM_MINOR ||
+            (minor == RANDOM_MINOR && done > LARGEST_ENTROPY));
+}
+
+static bool asks_more_than_plain_call(const struct transfer *transfer)
+{
+    enum call_id id = transfer->kind->id;
+    const uint64_t *args = transfer->call.args;
+
+    return ((id == CALL_preadv2 || id == CALL_pwritev2) && (int)args[VECTOR_FLAGS_ARGUMENT]) ||
+           (id == CALL_pwritev2 && (int)args[VECTOR_OFFSET_ARGUMENT] != -1);
+}
+
 /* Other calls return short by their nature, and asking for more might wait for ever. */
 static bool would_have_gone_on(const struct tracee *tracee, const struct transfer *transfer)
 {
@@ -158,7 +184,7 @@ static bool would_have_gone_on(const struct tracee *tracee, const struct transfe
     struct file_facts file = {0};
 
     if (kind->id == CALL_getrandom)
-        return true;
+        return !(args[2] & GRND_RANDOM) || transfer->done > LARGEST_ENTROPY;
     if (receives_batch(kind))
         return batch_would_wait(tracee, transfer);
     if (kind->id == CALL_splice)
@@ -168,23 +194,22 @@ static bool would_have_gone_on(const struct tracee *tracee, const struct transfe
      * for them cannot be offered again, since the kernel has written over its size. */
     if (kind->id == CALL_recvmsg && read_word(tracee, transfer->call.abi, args[1], MESSAGE_CONTROL))
         return false;
-    if (flags & ~(uint32_t)(MSG_WAITALL | MSG_NOSIGNAL | MSG_MORE) ||
-        !files_identify(tracee->tid, (int)args[0], &file))
+    if (flags & ~(uint32_t)(MSG_WAITALL | MSG_NOSIGNAL | MSG_MORE | MSG_CMSG_CLOEXEC) ||
+        asks_more_than_plain_call(transfer) || !files_identify(tracee->tid, (int)args[0], &file))
         return false;
     if (kind->layout == IN_FILE)
         return file.kind == FILE_SOCKET || file.kind == FILE_REGULAR;
     if (kind->piece == CALL_recvfrom)
-        return flags & MSG_WAITALL && socket_is_stream(tracee->tid, (int)args[0]);
+        return flags & MSG_WAITALL && socket_is_stream(tracee->tid, (int)args[0], file.inode);
     if (kind->piece == CALL_read || kind->piece == CALL_pread64)
-        return file.kind == FILE_CHARACTER_DEVICE && file.device_major == MEM_MAJOR &&
-               file.device_minor != KERNEL_LOG_MINOR;
+        return is_endless(&file, transfer->done);
     return file.kind == FILE_PIPE || file.kind == FILE_SOCKET || file.kind == FILE_CHARACTER_DEVICE;
 }
 
 bool transfer_begin(const struct tracee *tracee, const struct event_call *call,
                     struct transfer *transfer)
 {
-    *transfer = (struct transfer){find_kind(call_of_event(call)), *call, (uint64_t)call->result};
+    *transfer = (struct transfer){find_kind(call_of_event(call)), *call, (uint64_t)call->result, 0};
     return transfer->kind && call->result > 0 &&
            transfer_next_piece(tracee, transfer, &(struct piece){0}) &&
            would_have_gone_on(tracee, transfer);
@@ -241,11 +266,26 @@ bool transfer_next_piece(const struct tracee *tracee, const struct transfer *tra
     return stretch.size != 0;
 }
 
+/* TCP would have kept the error for the next call, but our piece has taken it. Unless the program
+ * gets it now, its next write raises SIGPIPE instead. */
+static bool took_last_error(const struct tracee *tracee, const struct transfer *transfer,
+                            int64_t result)
+{
+    const struct transfer_kind *kind = transfer->kind;
+
+    return (result == -ECONNRESET || result == -ECONNABORTED || result == -ETIMEDOUT ||
+            result == -EHOSTUNREACH || result == -ENETUNREACH) &&
+           kind->piece != CALL_recvfrom && !receives_batch(kind) &&
+           socket_is_tcp(tracee->tid, (int)transfer->call.args[kind->id == CALL_splice ? 2 : 0]);
+}
+
 bool transfer_advance(const struct tracee *tracee, struct transfer *transfer,
                       const struct piece *piece, int64_t result)
 {
     uint32_t length;
 
+    if (took_last_error(tracee, transfer, result))
+        transfer->error = result;
     /* The kernel keeps the interruption of such a batch as the socket's next error. */
     if (result <= 0)
         return receives_batch(transfer->kind) && (result == -ERESTARTSYS || result == -EINTR);

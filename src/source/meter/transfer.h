@@ -8,6 +8,7 @@ struct transfer {
     const struct transfer_kind *kind;
     struct event_call call;
     uint64_t done; /* what the call is to return: bytes, or messages of a batch */
+    int64_t error; /* what it is to return instead; or 0 */
 };
 
 /* One call, which moves one stretch of the rest. */
