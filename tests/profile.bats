@@ -207,9 +207,32 @@ shows_waits() {
     done
 }
 
+need_slices() {
+    printf '%s\n' 6.12 "$(uname -r)" | sort -CV || skip "before Linux 6.12 a task cannot choose its slice"
+}
+
+slice_of() {
+    sed -n 's/^se\.slice *: *//p' "/proc/$1/sched"
+}
+
+has_short_slice() {
+    [[ $(slice_of "$1") == 100000 ]]
+}
+
+@test "the ptrace sampler takes a short slice, so as to be on time on the program's own CPU" {
+    need_slices
+    [[ $(slice_of $$) ]] || skip "this kernel does not show slices"
+    start_held tracer sctrace --profile --sampler=ptrace -o trace "$PROGRAMS/survivor"
+    wait_until has_short_slice "$(status_field "$(<survivor)" TracerPid)"
+    assert_equal "$(slice_of "$(<survivor)")" "$(slice_of $$)"
+    release
+    finish "$tracer"
+}
+
 # A crowded machine may keep the sampler from the CPU, but not every time.
 @test "ptrace samples the code between calls that come thick and fast" {
     need jq
+    need_slices
     local try samples
     for ((try = 0; try < 15; try++)); do
         sctrace -c --profile --sampler=ptrace --json -o trace "$SPENDER" chatter 300
@@ -250,6 +273,7 @@ shows_waits() {
     for offset in 100000 -5; do
         unshare --map-root-user --time --monotonic=$offset \
             sctrace --profile --sampler=perf --json -o trace "$SPENDER" shares 300
-        assert_between "$(final profile .samples)" 150 3000
+        # As time, since the kernel may have lowered the sampling rate.
+        assert_between "$(final profile .time_ns)" 150e6 3000e6
     done
 }
