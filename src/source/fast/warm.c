@@ -11,6 +11,7 @@
 
 /* Each is about what the step that it guards costs, in stops. */
 enum { WARM_SPACE = 64, WARM_SITE = 8, WARM_THREAD = 4 };
+enum { SMALL_SLABS = 3 };
 
 static bool send(struct fast_thread *thread, enum errand_kind kind, uint64_t address,
                  int32_t number, const uint64_t args[CALL_MAX_ARGS])
@@ -103,6 +104,15 @@ static bool advance_thread(struct fast *fast, struct fast_thread *thread)
     return false;
 }
 
+/* A child inherits its patches, and most children soon exec. A slot is kept until its thread ends,
+ * so once they grow scarce, the fewer are left, the busier a thread must show itself to be. */
+static unsigned stops_for_a_slot(const struct space *space)
+{
+    unsigned scarcity = space->slab_count > SMALL_SLABS ? space->slab_count : space->slab_count > 0;
+
+    return WARM_THREAD * (1 + scarcity);
+}
+
 bool warm_at_entry(struct trace *trace, struct fast_thread *thread, const struct event_call *seen)
 {
     struct space *space = thread->space;
@@ -117,16 +127,15 @@ bool warm_at_entry(struct trace *trace, struct fast_thread *thread, const struct
         return false;
     space->stops++;
     site->stops++;
+    thread->stops += site->state == SITE_PATCHED && !thread->slot;
     if (space->holds || space->on_errand)
         return false;
     if (site->state != SITE_PATCHED && site->stops >= WARM_SITE &&
         (space->has_stub || space->stops >= WARM_SPACE) && advance_site(trace->fast, thread, site))
         return true;
-    /* A child inherits its patches, and most children soon exec. A slot is kept until its thread
-     * ends, so the fewer are left, the busier a thread must show itself to be. */
     return site->state == SITE_PATCHED && !thread->slot &&
-           ++thread->stops >= WARM_THREAD * (1 + space->slab_count) &&
-           space->stops >= WARM_SPACE / 2 && advance_thread(trace->fast, thread);
+           thread->stops >= stops_for_a_slot(space) && space->stops >= WARM_SPACE / 2 &&
+           advance_thread(trace->fast, thread);
 }
 
 void warm_finish_errand(struct fast_thread *thread, int64_t result)
