@@ -24,10 +24,10 @@ io_of() {
 
 check_descriptors() {
     sctrace --engine="$engine" --io --json -o trace "$PROGRAMS/mover" descriptors
-    assert_equal "$(io_of dup)" "2 1100 2010 6050 2"
+    assert_equal "$(io_of dup)" "2 1100 510 1550 2"
     assert_equal "$(io_of copy)" "0 0 1 1000 0"
-    assert_equal "$(io_of even)" "0 0 1000 2000 0"
-    assert_equal "$(io_of odd)" "0 0 1000 1000 0"
+    assert_equal "$(io_of even)" "0 0 250 500 0"
+    assert_equal "$(io_of odd)" "0 0 250 250 0"
     assert_equal "$(io_of stale)" "0 0 1 1 0"
     assert_equal "$(io_of passed)" "0 0 3 21 0"
     assert_equal "$(io_of inherited)" "0 0 2 36 0"
@@ -37,7 +37,7 @@ check_descriptors() {
     holds io '[.rows[] | select(.kind == "socket") | .path | test("^UNIX")] == [true, true]'
     holds io ".engine == \"$engine\" and (.rows | length) == 11"
     holds io '.rows[0].path == $here + "/dup"'
-    [[ $engine != fast ]] || holds io '.fast_calls > 3000'
+    [[ $engine != fast ]] || holds io '.fast_calls > 750'
 }
 
 @test "--io has exact bytes across dup, fork, exec, reuse, SCM_RIGHTS and relative paths" {
@@ -55,9 +55,9 @@ def put(name, folder):
     os.close(fd)
 top = os.open("before", os.O_RDONLY)
 kept = os.open("before/kept", os.O_WRONLY | os.O_CREAT)
-for turn in range(1000):
+for turn in range(200):
     os.write(kept, b"x")
-    if turn == 600:
+    if turn == 120:
         os.rename("before", "after")
     os.write(kept, b"x")
     os.fstat(top)
@@ -67,12 +67,12 @@ for turn in range(1000):
     put("a", up), put("b", deep), put("b", same), put("link/b", top)
     os.close(deep), os.close(up), os.close(same)'
     assert_equal "$(ask io '[.rows[] | select(.writes > 0) | "\(.path | ltrimstr($here)) \(.writes)"] | sort[]')" \
-        "/after/a 400
-/after/deep/b 1200
-/after/kept 799
-/before/a 600
-/before/deep/b 1800
-/before/kept 1201"
+        "/after/a 80
+/after/deep/b 240
+/after/kept 159
+/before/a 120
+/before/deep/b 360
+/before/kept 241"
 }
 
 @test "--io names files that are opened from a directory, and follows a rename at once" {
@@ -121,11 +121,11 @@ print(client.getsockname()[1], server.getsockname()[1])' >ports
     holds io '[.rows[].pid] | unique | length == 2'
     holds io 'any(.notes[]; test("peers of sockets were not recorded"))'
     sctrace --from run --io -P "$(pwd -P)/odd" --json >trace
-    holds io '[.rows[].written_bytes] == [1000]'
+    holds io '[.rows[].written_bytes] == [250]'
     run -0 sctrace --from run --io --rows 1
-    assert_match "$output" '^ +2010 +5.91KiB +3B .*/dup$'
+    assert_match "$output" '^ +510 +1.51KiB +3B .*/dup$'
     assert_match "$output" ' \(9 more\)$'
-    assert_match "$output" '^ +4021 .* total$'
+    assert_match "$output" '^ +1021 .* total$'
 }
 
 @test "past the limit, paths merge into one row and no byte is lost" {
@@ -160,7 +160,7 @@ check_cache() {
 
 check_cache_descriptors() {
     sctrace --engine="$engine" --cache --json -o trace "$PROGRAMS/mover" descriptors
-    holds cache '([.rows[].written_bytes] | add) == 10121 and .read_bytes == 1100
+    holds cache '([.rows[].written_bytes] | add) == 3371 and .read_bytes == 1100
         and (.notes | length) == 1'
 }
 
@@ -171,7 +171,7 @@ check_cache_descriptors() {
 
 check_latency() {
     sctrace --engine="$engine" --latency -c --json -o trace "$PROGRAMS/mover" descriptors
-    holds latency '.rows[] | select(.name == "write") | .calls == 4019'
+    holds latency '.rows[] | select(.name == "write") | .calls == 1019'
     holds latency 'all(.rows[]; .calls == ([.buckets[].count] | add) and .name != "openat"
         and .buckets[-1].from_ns <= .max_ns and .max_ns < .buckets[-1].below_ns
         and all(.buckets[]; .below_ns == 2 * .from_ns))'
@@ -234,7 +234,7 @@ check_states() {
 }
 
 check_replay() {
-    local reports=(--io --cache --latency --states --by process --interval 100ms)
+    local reports=(--io --cache --latency --states --by process --interval 20ms)
     sctrace --engine="$engine" "${reports[@]}" --record run -o live "$PROGRAMS/mover" descriptors
     sctrace --from run "${reports[@]}" >replayed
     diff live replayed

@@ -1,17 +1,24 @@
 /* inheritance FILE: writes down everything that this process was started with. */
 #include "cases/check.h"
+#include <dirent.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
 
 static void describe_descriptors(FILE *out)
 {
-    for (int fd = 0; fd < 4096; fd++) {
-        char path[32], target[256] = "";
+    DIR *all = opendir("/proc/self/fd");
 
-        snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-        if (readlink(path, target, sizeof target - 1) > 0)
-            fprintf(out, "descriptor %d: %s %#x\n", fd, target, fcntl(fd, F_GETFL));
+    CHECK(all);
+    for (struct dirent *entry; (entry = readdir(all));) {
+        int fd = entry->d_name[0] == '.' ? dirfd(all) : to_int(entry->d_name);
+        char target[256] = "";
+
+        if (fd == dirfd(all))
+            continue;
+        CHECK(readlinkat(dirfd(all), entry->d_name, target, sizeof target - 1) > 0);
+        fprintf(out, "descriptor %d: %s %#x\n", fd, target, fcntl(fd, F_GETFL));
     }
+    closedir(all);
 }
 
 static void copy_lines(FILE *out, const char *path, const char *prefix)

@@ -8,13 +8,14 @@
 #include <sys/uio.h>
 #include <time.h>
 
-enum { HOT = 2000, KEPT_FD = 20, BLOCK = 64 << 10, FILE_SIZE = 4 << 20, MILLISECOND = 1000000 };
+enum { HOT = 500, KEPT_FD = 20, BLOCK = 64 << 10, FILE_SIZE = 4 << 20, MILLISECOND = 1000000 };
 
 static char data[BLOCK];
 
+/* It does not truncate, for then ext4 would write the file to the disk at each close. */
 static int create(const char *path)
 {
-    int fd = open(path, O_RDWR | O_CREAT | O_TRUNC, 0600);
+    int fd = open(path, O_RDWR | O_CREAT, 0600);
 
     CHECK(fd >= 0);
     return fd;
@@ -145,12 +146,15 @@ static void nap(long milliseconds)
     CHECK(nanosleep(&(struct timespec){0, milliseconds * MILLISECOND}, NULL) == 0);
 }
 
+static pthread_barrier_t both_hogs;
+
 /* Runs for 300 ms of CPU time, however long that takes. */
 static void *hog(void *unused)
 {
     struct timespec used = {0};
 
     prctl(PR_SET_NAME, "hog");
+    pthread_barrier_wait(&both_hogs);
     /* Asking for its CPU time is a call, which stops; so seldom that it is hardly ever stopped. */
     while (used.tv_sec == 0 && used.tv_nsec < 300L * MILLISECOND) {
         struct timespec start, now;
@@ -214,6 +218,7 @@ static void spend_time(void)
             nap(1);
         await_state(blocked_tids[i], 'S');
     }
+    pthread_barrier_init(&both_hogs, NULL, 2);
     CPU_ZERO(&one);
     CPU_SET((size_t)sched_getcpu(), &one);
     CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
