@@ -245,7 +245,10 @@ is_released_before_the_output_is_read() {
 
 @test "a thousand threads are all attached to and all released" {
     start_held target "$PROGRAMS/crowd" 1000 1 100
-    run -0 sctrace -c --json -o trace --duration 0.2 -p "$target"
+    wait_until is_asleep "$target"
+    attach "$target" -c --json -o trace
+    settle "$target"
+    detach
     is_untraced "$target"
     wait_until is_asleep "$target"
     assert_calls trace "$PAUSE=1000"
@@ -267,8 +270,10 @@ is_released_before_the_output_is_read() {
     start_redis
     start load redis-benchmark -s redis.sock -c 4 -n 100000000 -q incr counter
     wait_until has_served_more_than 0
-    for round in {1..100}; do
-        sctrace -c -o trace --duration 5ms -p "$redis"
+    for round in {1..20}; do
+        for options in -c -c -c -c -c -f -f -f -f; do
+            sctrace "$options" -o trace --duration 5ms -p "$redis"
+        done
         attach "$redis" -o trace
         detach
         in_state "$load" RS || fail "the clients gave up in round $round"

@@ -2,8 +2,6 @@
 
 load helpers
 
-time_limit 240
-
 # Counting and listing read the tracee differently; the two sets leave the programs' hot calls
 # unselected and selected; and children that are left out must still work.
 MODES=("-c" "-v all" "-t accept" "-t read,write,getppid" "--no-follow -c")

@@ -3,8 +3,6 @@
 load helpers
 load oracle
 
-time_limit 180
-
 setup() {
     harness_setup
     need jq

@@ -1,6 +1,5 @@
 # The same programs under strace and sctrace: at least 99% of the lines must be identical.
 load helpers
-time_limit 300
 
 HERE=$SOURCE/tests/differential
 # A difference in decoding shows in every pair of runs. One that comes from scheduling does not.

@@ -4,8 +4,6 @@
 load helpers
 load profiling
 
-time_limit 300
-
 setup() {
     harness_setup
     need python3

@@ -2,7 +2,11 @@
 
 load helpers
 
-time_limit 2
+setup() {
+    # shellcheck disable=SC2034 # The harness reads it.
+    [[ $BATS_TEST_DESCRIPTION != *hang* ]] || TIME_LIMIT=$PATIENCE
+    harness_setup
+}
 
 @test "tests do not run as root" {
     ((EUID != 0))

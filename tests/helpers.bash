@@ -14,7 +14,10 @@ CASES=$STAGE/built/cases
 SOURCE=$STAGE/source # holds contrib, tests, docs, man and README.md
 ENGINES=(ptrace seccomp)
 [[ $HOSTTYPE != x86_64 ]] || ENGINES+=(fast)
-WAIT_LIMIT=$((15 * PATIENCE)) # seconds for one condition
+# Seconds for one condition, and for one test. They only end a hang: a crowded machine takes ten
+# times as long as an idle one.
+WAIT_LIMIT=$((60 * PATIENCE))
+TIME_LIMIT=$((300 * PATIENCE))
 
 # The calls behind some C functions, and the numbers of some calls.
 if [[ $HOSTTYPE == x86_64 ]]; then
@@ -26,12 +29,6 @@ else
 fi
 
 load harness/lifecycle
-
-# Sets the seconds that each test of the file may take.
-time_limit() {
-    TIME_LIMIT=$(($1 * PATIENCE))
-}
-time_limit 60
 
 # Assertions
 
@@ -122,10 +119,11 @@ has_ended() {
 
 # is_traced PID: every live thread has a tracer.
 is_traced() {
-    local task
-    for task in /proc/"$1"/task/*; do
-        in_state "${task##*/}" Z || has_line "$task/status" '^TracerPid:\s[1-9]' || return
-    done
+    local untraced
+    while read -r untraced; do
+        has_line "$untraced" '^State:\sZ' || return
+    done < <(grep -sL '^TracerPid:\s[1-9]' /proc/"$1"/task/*/status)
+    [[ -e /proc/$1 ]]
 }
 
 is_untraced() {
@@ -142,6 +140,8 @@ is_blocked() {
 # start NAME COMMAND...: runs it in the background with its output in NAME.out and NAME.err, and
 # puts its id in the variable NAME. Unlike a plain background job it does not ignore SIGINT.
 start() {
+    # The job opens them late, and until then an earlier job's lines would pass for its own.
+    : >"$1.out" 2>"$1.err"
     env --default-signal "${@:2}" >"$1.out" 2>"$1.err" 3>&- 4>&- &
     printf -v "$1" %s $!
 }
@@ -167,7 +167,6 @@ release() {
 # start_held NAME COMMAND...: starts it, and returns once a program in it has said "ready".
 start_held() {
     hold
-    rm -f "$1.out"
     start "$@"
     wait_until has_line "$1.out" '^ready$'
 }

@@ -7,9 +7,11 @@ setup() {
     need jq
 }
 
-# Writes the numbers up to $1, says "ready" and waits for a line on the FIFO ./go; twice.
+# Writes the numbers up to $1, says "ready" and waits for a line on the FIFO ./go; twice. It keeps the
+# FIFO open: opened again, that could meet the last writer still there, and then give end of file.
 # shellcheck disable=SC2016 # The traced shell expands these.
-COUNTER='count() { while [ $((n += 1)) -le $1 ]; do echo $n; done >/dev/null; echo "ready $1"; read -r _ <go; }
+COUNTER='exec 5<>go
+    count() { while [ $((n += 1)) -le $1 ]; do echo $n; done >/dev/null; echo "ready $1"; read -r _ <&5; }
     count $1; count $(($1 * 2))'
 
 last_number() {

@@ -1,8 +1,6 @@
 # --html, in headless Chromium. browser.py fails if the page writes to the console or fetches anything.
 load helpers
 
-time_limit 180
-
 # browse PAGE STEP...: the value of each expression is then in `lines`.
 browse() {
     need chromium python3

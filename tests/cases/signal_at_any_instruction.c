@@ -124,7 +124,7 @@ int main(int argc, char **argv)
     uint64_t total;
 
     guard();
-    alarm(20 + signals / 100);
+    alarm(alarm(0) + signals / 100);
     counter = eventfd(0, 0);
     caller = outermost_caller();
     sigemptyset(&faults);

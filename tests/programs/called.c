@@ -205,9 +205,11 @@ __attribute__((noinline, used)) static long nest_outer(long value)
 
 static void call_indirect(void)
 {
+    int release = release_open();
+
     CHECK(strrchr("bound before", 'b'));
     say("ready");
-    release_await(release_open());
+    release_await(release);
     for (long i = 0; i < rounds; i++)
         CHECK(strrchr("text", 'x') && strpbrk("text", "xy"));
 }

@@ -73,9 +73,10 @@ int main(void)
 {
     long least = 0;
     long most = 0;
+    int release = release_open();
 
     say("ready");
-    release_await(release_open());
+    release_await(release);
     sem_init(&tokens, 0, 1);
     for (int i = 0; i < 3; i++)
         rebuild(&least, &most);

@@ -92,20 +92,21 @@ static void *send_traps(void *target)
     return NULL;
 }
 
-static void *idle(void *unused)
+static void *idle(void *release)
 {
-    release_await(release_open());
-    return unused;
+    release_await(*(int *)release);
+    return NULL;
 }
 
 /* It is attached to and detached from between its three steps. */
 static void be_attached(void (*handler)(int))
 {
+    int release = release_open();
     pthread_t other;
 
     signal(SIGTRAP, handler);
     set_blocked(handler != SIG_IGN);
-    CHECK_EQ(pthread_create(&other, NULL, idle, NULL), 0);
+    CHECK_EQ(pthread_create(&other, NULL, idle, &release), 0);
     say("ready");
     while (access("detached", F_OK) != 0) {
         expect(handler, handler != SIG_IGN);
