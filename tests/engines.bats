@@ -27,7 +27,8 @@ counts_agree() {
 
 @test "the engines agree on python3" {
     need python3
-    PYTHONHASHSEED=0 counts_agree -t '%file,%desc' python3 -BI -c 'import json'
+    # Its allocator maps more or less memory as the addresses fall.
+    PYTHONHASHSEED=0 counts_agree -t '%file,%desc,!mmap' python3 -BI -c 'import json'
 }
 
 @test "the engines agree on the cases that make the same calls every time" {
