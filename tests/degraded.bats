@@ -68,6 +68,22 @@ same_under() {
     [[ ! -e ran ]]
 }
 
+@test "under hidepid, the threads and children of a hidden process are told apart" {
+    need jq python3
+    hidden=(unshare --user --map-root-user --pid --fork --mount sh -c
+        'mount -t proc -o hidepid=2 proc /proc && exec setpriv --bounding-set=-all "$@"' sh)
+    "${hidden[@]}" true || skip "user namespaces, or a /proc in one, are not allowed here"
+    "${hidden[@]}" sctrace --json -t getpgid -o trace python3 -IS -c '
+import ctypes, os, threading
+ctypes.CDLL(None).prctl(4, 0, 0, 0, 0)  # PR_SET_DUMPABLE
+os.getpgid(0)
+thread = threading.Thread(target=os.getpgid, args=[0])
+thread.start()
+thread.join()
+os.wait() if os.fork() else os.getpgid(0)'
+    assert_equal "$(jq -sc 'map(select(.name == "getpgid")) | [map(.pid), map(.tid) | unique | length]' trace)" "[2,3]"
+}
+
 attached_figures() {
     # shellcheck disable=SC2016 # The traced shell expands it.
     start_held target sh -c 'exec 5<>release; echo ready; read -r _ <&5; exec "$0" tcp' "$PROGRAMS/traffic"

@@ -34,6 +34,7 @@ counts_agree() {
 @test "the engines agree on the cases that make the same calls every time" {
     for name in bad_pointers_efault generated_code_rewritten int80_uses_32bit_abi \
         jump_after_syscall registers_survive tiny_stack unknown_syscall_number; do
+        [[ -e $CASES/$name || $HOSTTYPE == x86_64 ]] || continue
         echo "$name:"
         counts_agree "$CASES/$name"
     done
@@ -65,6 +66,7 @@ counts_agree() {
 }
 
 @test "int 0x80 in 64-bit code is read with the 32-bit numbers" {
+    need_x86
     run -0 sctrace -c --json -o trace "$CASES/int80_uses_32bit_abi"
     [[ $output != skipped* ]] || skip "this kernel has no 32-bit entry"
     assert_calls trace getpid=352 write=350 writev=350 stat=0

@@ -170,7 +170,7 @@ import ctypes
 call = ctypes.CDLL(None).syscall
 call(154, 7, None, None)
 call(472, -1, 0)'
-    assert_match "$(<trace)" '^modify_ldt\(7, NULL, 0\) += -1 ENOSYS'
+    [[ $HOSTTYPE != x86_64 ]] || assert_match "$(<trace)" '^modify_ldt\(7, NULL, 0\) += -1 ENOSYS'
     assert_match "$(<trace)" '^fchroot\(-1, 0\) += -1 E[A-Z]+'
 }
 @test "modify_ldt's 32-bit error is an error, and the newest call has a name" {

@@ -154,3 +154,22 @@ bool sleeper_kept_call(pid_t tid, const struct sleeper *sleeper)
 {
     return sleeper->sleeps_at_call && count_sleeps(tid) == sleeper->sleeps_at_call + 1;
 }
+
+int sleeper_sole_epoll(pid_t tid)
+{
+    char path[PROCFS_PATH_SIZE];
+    struct id_list fds = procfs_numbered_entries(procfs_path(path, tid, "fd"));
+    SCOPED_BUFFER link = {0};
+    size_t instances = 0;
+    int found = -1;
+
+    for (size_t i = 0; i < fds.count && instances < 2; i++) {
+        if (procfs_read_link(tid, procfs_fd(fds.ids[i]).name, &link) &&
+            strcmp(link.data, "anon_inode:[eventpoll]") == 0) {
+            found = fds.ids[i];
+            instances++;
+        }
+    }
+    free(fds.ids);
+    return instances == 1 ? found : -1;
+}

@@ -31,5 +31,7 @@ bool sleeper_slept_through(pid_t tid, const struct sleeper *sleeper);
 void sleeper_note_call(pid_t tid, struct sleeper *sleeper, struct event_call *call);
 /* At the stop that follows: whether it was in a call then, and has not slept in another since. */
 bool sleeper_kept_call(pid_t tid, const struct sleeper *sleeper);
+/* The descriptor of its epoll instance, or -1 unless it has exactly one. */
+int sleeper_sole_epoll(pid_t tid);
 
 #endif

@@ -20,7 +20,7 @@ static void start_threads(int count)
     pthread_t thread;
 
     pthread_attr_init(&small);
-    CHECK(pthread_attr_setstacksize(&small, 16 * PAGE) == 0);
+    CHECK(pthread_attr_setstacksize(&small, 32 * PAGE) == 0);
     pthread_barrier_init(&started, NULL, count + 1);
     for (int i = 0; i < count; i++)
         CHECK_EQ(pthread_create(&thread, &small, idle, NULL), 0);

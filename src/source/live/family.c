@@ -11,6 +11,7 @@
 #include "source/live/usage.h"
 #include "source/meter/hooks.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct tracee *relative,
@@ -53,6 +54,20 @@ static bool hides_children(const struct trace *trace, const struct tracee *paren
     return !trace->options->follow || (parent && parent->process->hidden);
 }
 
+/* If hidepid hides it, only a null signal tells whether it is a thread. */
+static bool identify_child(const struct tracee *parent, pid_t tid, struct procfs_status *status)
+{
+    pid_t maker = parent->process->pid;
+
+    if (procfs_status(tid, status))
+        return status->tracer == getpid();
+    bool is_thread = syscall(SYS_tgkill, maker, tid, 0) == 0;
+
+    *status =
+        (struct procfs_status){.pid = is_thread ? maker : tid, .parent = is_thread ? 0 : maker};
+    return procfs_hides(tid);
+}
+
 struct tracee *family_birth(struct trace *trace, struct tracee *parent)
 {
     pid_t tid = ptrace_related_task(parent->tid);
@@ -61,7 +76,7 @@ struct tracee *family_birth(struct trace *trace, struct tracee *parent)
     struct procfs_status status;
 
     /* The child may have been taken for an orphan, or have been killed and reaped by now. */
-    if ((child && child->process) || !procfs_status(tid, &status) || status.tracer != getpid())
+    if ((child && child->process) || !identify_child(parent, tid, &status))
         return NULL;
     if (!child)
         child = tracees_add(&trace->tracees, tid);

@@ -68,6 +68,19 @@ static bool recall_first_argument(const struct tracee *tracee, struct event_call
            memcmp(seen->args, earlier->args, sizeof seen->args) == 0;
 }
 
+/* Most programs have one epoll instance, and then a wait can be on no other. */
+static bool deduce_first_argument(const struct tracee *tracee, struct event_call *seen)
+{
+    const struct call_row *row = call_of_event(seen);
+
+    if (!row || (row->id != CALL_epoll_pwait && row->id != CALL_epoll_pwait2))
+        return false;
+    int fd = sleeper_sole_epoll(tracee->tid);
+
+    seen->args[0] = (uint64_t)fd;
+    return fd >= 0;
+}
+
 void restart_adopt(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
@@ -76,7 +89,8 @@ void restart_adopt(struct trace *trace, struct tracee *tracee)
     if (call->state == IN_CALL || call->state == IN_INTERRUPTED_CALL || tracee->keeps_eintr ||
         !call_reader_recall(tracee->tid, &seen))
         return;
-    if (HOST_RESULT_IN_ARGUMENT && seen.result == -EINTR && !recall_first_argument(tracee, &seen)) {
+    if (HOST_RESULT_IN_ARGUMENT && seen.result == -EINTR && !recall_first_argument(tracee, &seen) &&
+        !deduce_first_argument(tracee, &seen)) {
         if (tracee->awaits_first_stop)
             joined_warn_of_interruption(trace, tracee, &seen);
         return;

@@ -109,8 +109,10 @@ static void serve_call(struct trace *trace, struct tracee *tracee, bool by_filte
     /* A filter's stop follows the ordinary one, if that was asked for. */
     if (!by_filter || tracee->call.state != IN_CALL)
         serve_entry(trace, tracee, &seen, by_filter);
-    /* Untraced, nobody would answer another filter's request for a tracer. */
-    if (by_filter && stop.filter_data != FILTER_MARK)
+    /* Untraced, nobody would answer another filter's request for a tracer. And after a filter's
+     * stop the kernel skips a negative number, leaving whatever the result's register holds. */
+    if (by_filter &&
+        (stop.filter_data != FILTER_MARK || (HOST_RESULT_IN_ARGUMENT && seen.number < 0)))
         call_skip(tracee, -ENOSYS);
 }
 
