@@ -6,7 +6,7 @@ load stacks
 
 setup() {
     harness_setup
-    need jq gcc objcopy strip
+    need jq
 }
 
 # poke FILE OFFSET BYTES
@@ -20,6 +20,7 @@ number_at() {
 }
 
 build_ends() {
+    need gcc
     gcc -O0 -o ends "$SOURCE/tests/stacks/ends.c"
 }
 
@@ -55,6 +56,7 @@ build_templates() {
 @test "two segments of code that share a page of the file each have their own names" {
     local near=$((0x1000)) far=$((0x80000))
     need_x86
+    need gcc
     cat >far.c <<'END'
 __attribute__((noipa)) static void near(void (*function)(void)) { function(); __asm__(""); }
 __attribute__((section(".far"))) void enter(void (*function)(void)) { near(function); __asm__(""); }
@@ -136,6 +138,7 @@ END
 
 @test "breakpoints leave SIGTRAP blocked though the C library has been deleted" {
     need_x86
+    need gcc
     cat >masks.c <<'END'
 #include "programs/release.h"
 __attribute__((noipa)) void counted(void) {}
@@ -165,11 +168,27 @@ END
 }
 
 sleeps_under_filter() {
-    INHERITS=1 "$PROGRAMS/denying" restart sctrace --engine="$engine" -t write -o trace "$PROGRAMS/sandboxed" sleep
+    for call in sleep until; do
+        INHERITS=1 "$PROGRAMS/denying" restart sctrace --engine="$engine" -t write -o trace \
+            "$PROGRAMS/sandboxed" "$call" || return
+    done
 }
 
 @test "an ignored signal brings no restart_syscall upon an inherited filter that kills for it" {
     each_engine sleeps_under_filter
+}
+
+@test "nor does attaching to a sleep bring restart_syscall, however often" {
+    start_held target "$PROGRAMS/sandboxed" asleep
+    for _ in 1 2 3; do
+        wait_until is_asleep "$target"
+        attach "$target" -o trace
+        settle "$target"
+        detach
+    done
+    wait_until is_asleep "$target"
+    kill "$target"
+    finish "$target" 143
 }
 
 @test "--locks keeps long names of C++ within 80 columns, and whole in JSON" {

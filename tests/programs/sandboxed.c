@@ -1,10 +1,11 @@
 /* sandboxed MODE: programs that confine themselves, and end with 0 if the kernel treats them as
  * its manuals say.
  *
- *   nanosleep, sleep, clock_nanosleep, poll, futex
+ *   nanosleep, sleep, clock_nanosleep, until, poll, futex
  *                 waits while it is sent signals that it ignores, under a filter that kills for
  *                 restart_syscall; with INHERITS in the environment it installs none
  *   held          the same filter; waits with a timeout until it is released
+ *   asleep        the same filter; sleeps for an hour
  *   strict_thread one thread breaks strict mode, and the others live on
  *   strict_beside one thread has a filter, and another enters strict mode
  *   trapped       a handler answers writes to descriptor 99, which the filter traps */
@@ -46,6 +47,13 @@ static long now_ms(void)
     return now.tv_sec * 1000 + now.tv_nsec / MILLISECOND;
 }
 
+static void sleep_until(long ms)
+{
+    struct timespec end = {ms / 1000, ms % 1000 * MILLISECOND};
+
+    CHECK_EQ(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL), 0);
+}
+
 static void wait_by(const char *call)
 {
     struct timespec span = {0, (long)WAIT_MS * MILLISECOND};
@@ -57,6 +65,8 @@ static void wait_by(const char *call)
         CHECK_EQ(nanosleep(&span, &span), 0);
     else if (strcmp(call, "clock_nanosleep") == 0)
         CHECK_EQ(clock_nanosleep(CLOCK_MONOTONIC, 0, &span, &(struct timespec){0}), 0);
+    else if (strcmp(call, "until") == 0)
+        sleep_until(now_ms() + WAIT_MS);
     else if (strcmp(call, "poll") == 0)
         CHECK_EQ(poll(NULL, 0, WAIT_MS), 0);
     else
@@ -93,6 +103,14 @@ static void wait_for_release(void)
     forbid_restart();
     say("ready");
     CHECK_EQ(poll(&readable, 1, HOUR_MS), 1);
+}
+
+static void sleep_long(void)
+{
+    alarm(0);
+    forbid_restart();
+    say("ready");
+    CHECK_EQ(usleep(HOUR_MS * 1000U), 0);
 }
 
 static void *break_strict_mode(void *reached)
@@ -151,6 +169,8 @@ int main(int argc, char **argv)
     guard();
     if (strcmp(argv[1], "held") == 0)
         wait_for_release();
+    else if (strcmp(argv[1], "asleep") == 0)
+        sleep_long();
     else if (strcmp(argv[1], "strict_thread") == 0)
         outlive_strict_thread();
     else if (strcmp(argv[1], "strict_beside") == 0)

@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 
 enum {
@@ -200,6 +201,9 @@ void registers_skip_call(struct registers *registers, int64_t result)
 void registers_set_number(struct registers *registers, int32_t number)
 {
     registers->number = number;
+    /* The kernel has put that there, and the next tracer would find nothing else to go by. */
+    if (registers->raw.regs[NUMBER_REGISTER] == SYS_restart_syscall)
+        registers->raw.regs[NUMBER_REGISTER] = (uint32_t)number;
 }
 
 void registers_rewind_call(struct registers *registers)

@@ -19,9 +19,15 @@ static bool is_restart_syscall(enum abi abi, int32_t number)
 /* Untraced, a program that is never stopped never makes that call, so its filter may kill for it.
  */
 static bool may_forbid_restart(const struct trace *trace, const struct tracee *tracee,
-                               int64_t result)
+                               const struct event_call *call)
 {
-    return result == -ERESTART_RESTARTBLOCK &&
+    const struct call_row *row = call_of_event(call);
+    /* A host that has forgotten the call does not say how it will restart it. */
+    bool may_need_it =
+        call->result == -ERESTART_RESTARTBLOCK ||
+        (HOST_FORGETS_CALL && call->result == -ERESTARTSYS && row && timeout_is_kept(row));
+
+    return may_need_it &&
            (trace->forbids_restart ||
             (trace->filtered ? tracee->process->own_filter : steer_has_own_filter(tracee->tid)));
 }
@@ -37,7 +43,7 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
     if (!call->row || call->row->traits & NEVER_FAILS || call->event.head.flags & CALL_INJECTED)
         return false;
     call->is_repeated = timeout_is_kept(call->row) && !call->was_restarted &&
-                        may_forbid_restart(trace, tracee, result);
+                        may_forbid_restart(trace, tracee, &call->event);
     if (!call->deadline && (result == -EINTR || result == -ERESTARTNOHAND || call->is_repeated))
         timeout_find_deadline(trace, tracee);
     if (call->deadline && trace->now >= call->deadline) {
@@ -98,7 +104,7 @@ void restart_adopt(struct trace *trace, struct tracee *tracee)
     if (tracee->awaits_first_stop) {
         if (!joined_begin(trace, tracee, &seen))
             return;
-    } else if (seen.result != -EINTR && !may_forbid_restart(trace, tracee, seen.result)) {
+    } else if (seen.result != -EINTR && !may_forbid_restart(trace, tracee, &seen)) {
         return;
     } else if (call->state != IN_UNWATCHED_CALL || call->event.number != seen.number ||
                memcmp(call->event.args, seen.args, sizeof seen.args) != 0) {

@@ -89,6 +89,8 @@ static bool needs_deadline(const struct pending_call *call)
         return true;
     if (call_is(call, CALL_futex) || call_is(call, CALL_futex_time64))
         return ((int)args[1] & FUTEX_CMD_MASK) == FUTEX_WAIT;
+    if (!call_is(call, CALL_nanosleep) && args[1] & TIMER_ABSTIME)
+        return false;
     /* The kernel may have written what is left of a sleep over the request. */
     return args[timeout] != args[timeout + 1] && clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID;
 }
