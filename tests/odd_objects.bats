@@ -191,6 +191,12 @@ sleeps_under_filter() {
     finish "$target" 143
 }
 
+@test "an inherited filter that kills for seccomp leaves the ptrace engine" {
+    "$PROGRAMS/denying" filtering sctrace -c -t getppid --json -o trace "$CALLERS" threads 2>notices
+    assert_match "$(<notices)" '^sctrace: seccomp is not available here'
+    assert_equal "$(jq -r '"\(.engine) \(.rows[].calls)"' trace)" "ptrace 1"
+}
+
 @test "--locks keeps long names of C++ within 80 columns, and whole in JSON" {
     local holds='=hold'
     [[ $HOSTTYPE == x86_64 ]] || holds=

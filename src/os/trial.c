@@ -1,6 +1,7 @@
 #include "os/trial.h"
 
 #include <errno.h>
+#include <linux/seccomp.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -44,4 +45,15 @@ static bool restart_nothing(void)
 bool trial_allows_restart(void)
 {
     return trial_succeeds(restart_nothing);
+}
+
+static bool install_nothing(void)
+{
+    syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, NULL);
+    return true;
+}
+
+bool trial_survives_seccomp(void)
+{
+    return trial_succeeds(install_nothing);
 }

@@ -9,5 +9,7 @@
 bool trial_succeeds(bool (*function)(void));
 
 bool trial_allows_restart(void);
+/* An error from the call is no harm. libseccomp makes it to learn what the kernel can do. */
+bool trial_survives_seccomp(void);
 
 #endif

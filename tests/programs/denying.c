@@ -3,7 +3,7 @@
  * "syscall_info" is the ptrace request that fails with EIO before Linux 5.3. With "unknown", the
  * filter kills for a number that no call has, as a list of allowed calls does. With
  * "signal_info" it kills a tracer as soon as that looks at a tracee's signal, and with
- * "restart" it kills for restart_syscall. */
+ * "restart" or "filtering" it kills for restart_syscall or seccomp. */
 #include "cases/check.h"
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -81,8 +81,9 @@ static void add_item(char *item)
         add_test(offsetof(struct seccomp_data, nr), BPF_JGE, FIRST_UNKNOWN, 1);
         add_verdict(SECCOMP_RET_KILL_PROCESS);
     }
-    if (strcmp(name, "restart") == 0) {
-        add_test(offsetof(struct seccomp_data, nr), BPF_JEQ, SYS_restart_syscall, 1);
+    if (strcmp(name, "restart") == 0 || strcmp(name, "filtering") == 0) {
+        add_test(offsetof(struct seccomp_data, nr), BPF_JEQ,
+                 name[0] == 'r' ? SYS_restart_syscall : SYS_seccomp, 1);
         add_verdict(SECCOMP_RET_KILL_PROCESS);
     }
     if (strcmp(name, "signal_info") == 0) {

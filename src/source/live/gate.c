@@ -3,6 +3,7 @@
 #include "arch/registers.h"
 #include "event/event.h"
 #include "os/remote.h"
+#include "os/trial.h"
 #include "source/breakpoints/breakpoints.h"
 #include "source/fast/fast.h"
 #include "source/live/call.h"
@@ -119,13 +120,23 @@ static bool add_rules(struct filter *filter, const struct trace *trace, int32_t 
     return true;
 }
 
+static bool may_use_seccomp(const struct trace *trace)
+{
+    if (!trace->outer_filter || trial_survives_seccomp())
+        return true;
+    if (trace->options->engine == ENGINE_AUTO && !trace->options->quiet)
+        notice("seccomp is not available here (an inherited filter kills for it), so every call "
+               "stops, which is slower");
+    return false;
+}
+
 static struct filter *build_filter(const struct trace *trace)
 {
     const struct selection *calls = trace->options->calls;
     bool all = needs_all_calls(trace->options);
     bool stop_by_default =
         all || selection_may_match_unknown(calls) || gate_must_stop_at(trace, NULL);
-    struct filter *filter = filter_create(stop_by_default);
+    struct filter *filter = may_use_seccomp(trace) ? filter_create(stop_by_default) : NULL;
     bool good = filter != NULL;
 
     for (int32_t number = 0; good && !all && number < call_number_limit(ABI_NATIVE); number++)
