@@ -25,7 +25,7 @@ static bool may_forbid_restart(const struct trace *trace, const struct tracee *t
     /* A host that has forgotten the call does not say how it will restart it. */
     bool may_need_it =
         call->result == -ERESTART_RESTARTBLOCK ||
-        (HOST_FORGETS_CALL && call->result == -ERESTARTSYS && row && timeout_is_kept(row));
+        (row && timeout_is_kept(row) && HOST_FORGETS_CALL && call->result == -ERESTARTSYS);
 
     return may_need_it &&
            (trace->forbids_restart ||
