@@ -37,7 +37,16 @@ watchdog() {
     done
 }
 
+# bats notes its place before every command, which takes a third of a short test's CPU time. Once,
+# at the failure, is enough.
+note_place_only_on_failure() {
+    declare -F bats_debug_trap bats_error_trap >/dev/null || return 0
+    trap - DEBUG
+    trap 'bats_error_trap; bats_debug_trap "${BASH_SOURCE[0]}"' ERR
+}
+
 harness_setup() {
+    note_place_only_on_failure
     SPARED_PROCESSES=$(children_of "$SUPERVISOR")
     mkfifo "$BATS_TEST_TMPDIR/never"
     watchdog >/dev/null 2>&1 3>&- &
