@@ -66,7 +66,7 @@ polls_in_every_family() {
 }
 
 @test "the ticks of threads and children are counted once" {
-    sctrace --score --json -o trace "$PROGRAMS/burner" >told
+    sctrace --score --json -o trace "$PROGRAMS/burner" 150 >told
     ticks=$(score_of trace '.user_ticks + .kernel_ticks')
     # Each of three processes rounds two figures down, and any one counted twice would add 15.
     ((ticks >= $(<told) - 6 && ticks <= $(<told) + 6)) || fail "$ticks ticks, not $(<told)"

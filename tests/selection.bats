@@ -26,7 +26,7 @@ splits_the_stat_calls() {
 
 splits_the_clones() {
     for pair in fork=2 pthread_create=1; do
-        sctrace --engine="$engine" -c --json -o trace -t "${pair%=*}" "$PROGRAMS/burner" >/dev/null
+        sctrace --engine="$engine" -c --json -o trace -t "${pair%=*}" "$PROGRAMS/burner" 0 >/dev/null
         assert_equal "${pair%=*}=$(jq .calls trace)" "$pair"
     done
 }

@@ -68,7 +68,7 @@ agrees_with_strace() {
 }
 
 @test "--by tells threads, processes and commands apart" {
-    sctrace -c --by thread --json -o trace "$PROGRAMS/burner" >/dev/null
+    sctrace -c --by thread --json -o trace "$PROGRAMS/burner" 0 >/dev/null
     assert_equal "$(summary trace '[([.rows[].tid], [.rows[].pid]) | unique | length] | join(" ")')" "4 3"
     sctrace -c --by process --json -o trace sh -c '/bin/true; /bin/true; exit'
     assert_equal "$(summary trace '[.rows[] | select(.name == "exit_group").command] | sort | join(" ")')" \

@@ -1,8 +1,10 @@
-/* Burns CPU time in two threads, in a child and in a grandchild. Then prints the ticks that they
- * have all used, as the kernel tells it. */
+/* burner MS: burns that much CPU time in each of two threads, a child and a grandchild. Then prints
+ * the ticks that they have all used, as the kernel tells it. */
 #include "cases/check.h"
 #include <sys/times.h>
 #include <time.h>
+
+static long milliseconds;
 
 static void *burn(void *unused)
 {
@@ -12,12 +14,14 @@ static void *burn(void *unused)
         for (volatile int i = 0; i < 1000000; i++) {
         }
         CHECK(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0);
-    } while (used.tv_sec == 0 && used.tv_nsec < 150000000);
+    } while (used.tv_sec * 1000 + used.tv_nsec / 1000000 < milliseconds);
     return unused;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    CHECK_EQ(argc, 2);
+    milliseconds = to_int(argv[1]);
     pid_t child = fork_child();
     pthread_t thread;
     struct tms used;
