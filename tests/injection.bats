@@ -104,8 +104,8 @@ delays_one_alone() {
 }
 
 @test "a call that is not traced gets no injection, and a notice says so" {
-    run -0 --separate-stderr sctrace -o trace -t open -e fault=mkdir mkdir folder
-    assert_one_notice "$stderr" 'mkdir is not among'
+    run -0 --separate-stderr sctrace -o trace -t open -e "fault=$MKDIR" mkdir folder
+    assert_one_notice "$stderr" "$MKDIR is not among"
 }
 
 @test "a bad injection is refused" {
