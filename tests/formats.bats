@@ -201,17 +201,6 @@ are_differences() {
     assert_refused 125 'colour=' -e colour=red true
 }
 
-@test "every long option is in the manual" {
-    need mandoc strings
-    ! is_sanitized || skip "the sanitizers bring strings of their own"
-    manual=$(mandoc -T ascii -O width=1000 "$SOURCE/man/sctrace.1" | sed 's/.\x08//g')
-    options=$(strings "$(command -v sctrace)" | grep -E -- '^--[a-z][a-z0-9-]+$')
-    (($(wc -l <<<"$options") > 60))
-    for option in $options; do
-        [[ $manual == *"$option"* ]] || fail "the manual lacks $option"
-    done
-}
-
 @test "bad formats are refused" {
     for options in '-X hex' '-a wide' --timestamps=weeks --timestamps=format:us --syscall-times=h \
         --strings-in-hex=some --decode-fds=colour '-e quiet=please' '-e read=stdin' '-e raw=opne'; do

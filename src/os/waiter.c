@@ -4,8 +4,11 @@
 #include "base/clock.h"
 #include "os/signals.h"
 
+#include <linux/sched.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define POLL_TIME (200 * MICROSECOND)
 #define CROWDED_YIELD (1500 * MICROSECOND)
@@ -213,6 +216,31 @@ struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint6
             waiter->drained = false;
     }
     return stops;
+}
+
+/* A task that wakes takes the CPU from a tracee at once only if its slice is the shorter. Linux
+ * before 6.12 ignores the wish. */
+static void ask_for_short_slice(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline_ns, period_ns;
+    } own = {0};
+
+    if (syscall(SYS_sched_getattr, 0, &own, sizeof own, 0) != 0 || own.policy != SCHED_NORMAL)
+        return;
+    own.flags = SCHED_FLAG_RESET_ON_FORK;
+    own.slice_ns = 100 * MICROSECOND;
+    syscall(SYS_sched_setattr, 0, &own, 0);
+}
+
+void waiter_be_punctual(struct waiter *waiter)
+{
+    waiter->punctual = true;
+    ask_for_short_slice();
 }
 
 void waiter_free(struct waiter *waiter)

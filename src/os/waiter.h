@@ -21,7 +21,7 @@ struct waiter {
     unsigned sparse;        /* how many waits in a row were too long to poll through */
     uint64_t crowded_until; /* other programs want this CPU, so do not poll */
     uint64_t next_sweep;
-    bool punctual; /* the caller's wish: never to be late for a deadline */
+    bool punctual;
 };
 
 struct stops {
@@ -32,6 +32,9 @@ struct stops {
 /* Returns no stops if the deadline passes or a caught signal arrives first. A STOP_ENDED is the
  * last of its batch, and must be reaped before the next call. */
 struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint64_t deadline);
+
+/* From now on, meeting deadlines comes before serving stops cheaply. */
+void waiter_be_punctual(struct waiter *waiter);
 
 void waiter_free(struct waiter *waiter);
 

@@ -61,13 +61,7 @@ static const struct symbol *symbol_at(const struct jit_names *names, size_t inde
 
 static void forget(struct jit_names *names)
 {
-    struct answer *answer = names->answers;
-
-    HASH_CLEAR(hh, names->answers);
-    for (struct answer *next; answer; answer = next) {
-        next = answer->hh.next;
-        free(answer);
-    }
+    HASH_RELEASE(names->answers, free);
     for (size_t i = 0; i < count_of(names); i++)
         free((char *)symbol_at(names, i)->name);
     buffer_free(&names->symbols);

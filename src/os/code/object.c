@@ -48,16 +48,15 @@ struct objects *objects_create(enum reading_depth depth)
     return objects;
 }
 
+static void free_known_rules(struct known_rules *known)
+{
+    free(known->rules);
+    free(known);
+}
+
 static void free_object(struct object *object)
 {
-    struct known_rules *known = object->rules;
-
-    HASH_CLEAR(hh, object->rules);
-    for (struct known_rules *next; known; known = next) {
-        next = known->hh.next;
-        free(known->rules);
-        free(known);
-    }
+    HASH_RELEASE(object->rules, free_known_rules);
     contents_free(&object->contents);
     free(object);
 }

@@ -9,10 +9,6 @@
 #include "source/live/serve.h"
 #include "source/meter/hooks.h"
 
-#include <linux/sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #define FLUSH_TIME (100 * MILLISECOND)
 
 struct schedule {
@@ -136,34 +132,15 @@ static bool is_over(const struct trace *trace)
     return trace->visible_tracees == 0 && trace->parked_tracees == 0;
 }
 
-/* A task that wakes takes the CPU from a tracee at once only if its slice is the shorter. Linux
- * before 6.12 ignores the wish. */
-static void ask_for_short_slice(void)
-{
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t slice_ns, deadline_ns, period_ns;
-    } own = {0};
-
-    if (syscall(SYS_sched_getattr, 0, &own, sizeof own, 0) != 0 || own.policy != SCHED_NORMAL)
-        return;
-    own.flags = SCHED_FLAG_RESET_ON_FORK;
-    own.slice_ns = 100 * MICROSECOND;
-    syscall(SYS_sched_setattr, 0, &own, 0);
-}
-
 void loop_trace(struct trace *trace)
 {
     const struct live_options *options = trace->options;
     struct schedule schedule = {NEVER, NEVER, NEVER};
-    /* A look that is late comes just as a tracee has stopped, and finds it in no code. */
-    struct waiter waiter = {.punctual = trace->meter && meter_polls(trace)};
+    struct waiter waiter = {0};
 
-    if (waiter.punctual)
-        ask_for_short_slice();
+    /* A look that is late comes just as a tracee has stopped, and finds it in no code. */
+    if (trace->meter && meter_polls(trace))
+        waiter_be_punctual(&waiter);
     for (bool scheduled = false; !is_over(trace);) {
         if (!scheduled && trace->stage == STAGE_TRACING) {
             scheduled = true;

@@ -305,11 +305,5 @@ bool meter_is_unsettled(struct trace *trace, bool overdue)
 
 void poller_free(struct meter *meter)
 {
-    struct frame_distance *each = meter->distances;
-
-    HASH_CLEAR(hh, meter->distances);
-    for (struct frame_distance *next; each; each = next) {
-        next = each->hh.next;
-        free(each);
-    }
+    HASH_RELEASE(meter->distances, free);
 }

@@ -44,25 +44,19 @@ struct book *book_create(book_sender *send, void *context, bool with_lines, size
     return book;
 }
 
-static void free_entries(struct entry *table)
+static void free_entry(struct entry *entry)
 {
-    struct entry *entry = table;
-
-    HASH_CLEAR(hh, table);
-    for (struct entry *next; entry; entry = next) {
-        next = entry->hh.next;
-        buffer_free(&entry->inlined);
-        free(entry);
-    }
+    buffer_free(&entry->inlined);
+    free(entry);
 }
 
 void book_free(struct book *book)
 {
     if (!book)
         return;
-    free_entries(book->places);
-    free_entries(book->frames);
-    free_entries(book->stacks);
+    HASH_RELEASE(book->places, free_entry);
+    HASH_RELEASE(book->frames, free_entry);
+    HASH_RELEASE(book->stacks, free_entry);
     objects_free(book->objects);
     buffer_free(&book->event);
     free(book);
