@@ -65,6 +65,15 @@ in_shell() {
     assert_match "$(sctrace --complete "--attach=1,$sleeper")" "^--attach=1,$sleeper"$'\t'"sleep$"
 }
 
+@test "-v is followed by calls or a command, and -e by what its qualifier takes" {
+    assert_equal "$(sctrace --complete -v open,getdents6)" $'words\nopen,getdents64'
+    assert_equal "$(sctrace --complete -v sha512su)" "command 1"
+    assert_equal "$(sctrace --complete -v ls)" "command 1"
+    assert_equal "$(sctrace --complete -e trace=getdents6)" $'words\ntrace=getdents64'
+    assert_equal "$(sctrace --complete -e signal=SIGWI)" $'words\nsignal=SIGWINCH'
+    assert_equal "$(sctrace --complete -e status=f)" $'words\nstatus=failed'
+}
+
 @test "every value that is offered is one that its option takes" {
     local option value offered=0
     while read -r option _; do

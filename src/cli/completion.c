@@ -3,6 +3,7 @@
 #include "abi/names.h"
 #include "base/array.h"
 #include "base/escape.h"
+#include "cli/foreign.h"
 #include "cli/help.h"
 #include "cli/option.h"
 #include "cli/parser.h"
@@ -100,10 +101,24 @@ static const struct {
     {"--by ", NULL, "thread process command"},
     {"--color ", NULL, "auto always never"},
     {"--formula ", NULL, "default tuned"},
+    {"--profile ", NULL, "cpu wall"},
+    {"--sampler ", NULL, "auto perf ptrace"},
+    {"--locks ", NULL, "hold"},
+    {"--status ", NULL, "successful failed unfinished detached"},
+    {"--const-print-style ", NULL, "raw abbrev verbose"},
     {"--weight ", NULL, "calls time bytes samples"},
     {"--summary-sort-by ", NULL, "time calls errors name mean p50 p99 max"},
     {"--output --record --from --compare --html --perfetto --folded --trace-path ", NULL, NULL},
 };
+
+/* The value of -e may begin by naming another option, as in signal=INT. */
+static const char *qualified(const char *option, const char *value)
+{
+    struct error ignored;
+    const char *named = strcmp(option, "--trace") ? NULL : foreign_expression(&value, &ignored);
+
+    return named ? named : option;
+}
 
 /* `start` is where the value begins in the word. */
 static void answer_value(const char *option, const char *word, size_t start, struct buffer *out)
@@ -111,6 +126,7 @@ static void answer_value(const char *option, const char *word, size_t start, str
     struct offer offer = {word, start, out};
     size_t found = 0;
 
+    option = qualified(option, word + start);
     for (const char *place; found < ARRAY_LENGTH(values); found++)
         if ((place = strstr(values[found].options, option)) && place[strlen(option)] == ' ')
             break;
@@ -126,6 +142,20 @@ static void answer_value(const char *option, const char *word, size_t start, str
         values[found].offer(&offer);
     else if (found < ARRAY_LENGTH(values))
         offer_items(&offer, values[found].choices);
+}
+
+/* After -v comes a set or the command. False if the word is a program, or begins no set. */
+static bool answer_verbose_set(const char *word, struct buffer *out)
+{
+    size_t before = out->size;
+
+    if (*word && live_can_run(word))
+        return false;
+    answer_value("--verbose", word, 0, out);
+    if (out->size > before + strlen("words\n"))
+        return true;
+    out->size = before;
+    return false;
 }
 
 /* What --help says of it, or null. */
@@ -211,6 +241,8 @@ void completion_answer(char *const *words, struct buffer *out)
     }
     const char *word = words[index] ? words[index] : "";
 
+    if (!taker && index && strcmp(words[index - 1], "-v") == 0 && answer_verbose_set(word, out))
+        return;
     if (taker)
         answer_value(taker, word, 0, out);
     else if (word[0] != '-' && replays)
