@@ -140,6 +140,16 @@ passes_from_registers() {
     [[ ! -e ran ]]
 }
 
+@test "where a policy takes the fast engine away, one notice says so" {
+    need_x86
+    for denied in shmat statx "$ALL"; do
+        run -0 --separate-stderr "$PROGRAMS/denying" "$denied" sctrace --score -o trace true
+        assert_one_notice "$stderr" 'fast engine is not available.*slower'
+    done
+    run -0 --separate-stderr "$PROGRAMS/denying" "$ALL" sctrace -c -t write -o trace echo
+    assert_one_notice "$stderr" 'not available.*slower'
+}
+
 @test "without pidfd calls, a timed read goes on, and one notice says that its time begins again" {
     need_attach
     start_held target "$PROGRAMS/one_wait" read

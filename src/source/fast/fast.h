@@ -7,6 +7,8 @@
 #include "os/filter.h"
 #include "source/live/trace.h"
 
+/* Whether this build, processor and kernel have the engine. */
+bool fast_exists(struct error *error);
 /* Null, with the reason, if it cannot work here. */
 struct fast *fast_create(const struct trace *trace, struct error *error);
 /* Gives the engine up before any tracee has used it. It need not have been created. */

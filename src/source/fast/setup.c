@@ -74,24 +74,24 @@ static bool make_our_calls(void)
            syscall(SYS_clock_gettime, CLOCK_MONOTONIC, segment.memory) == 0;
 }
 
+bool fast_exists(struct error *error)
+{
+    if (!HOST_PATCHES_CODE)
+        return error_set(error, "it exists only for x86-64, and this is " HOST_NAME);
+    if (!instruction_has_decoder)
+        return error_set(error, "this sctrace was built without Zydis");
+    return patch_is_supported() ||
+           error_set(error, "it needs Linux 5.9 and a processor with FSGSBASE");
+}
+
 struct fast *fast_create(const struct trace *trace, struct error *error)
 {
     struct segment stub;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     const uint8_t *random = (const uint8_t *)getauxval(AT_RANDOM);
 
-    if (!HOST_PATCHES_CODE) {
-        error_set(error, "it exists only for x86-64, and this is " HOST_NAME);
+    if (!fast_exists(error))
         return NULL;
-    }
-    if (!instruction_has_decoder) {
-        error_set(error, "this sctrace was built without Zydis");
-        return NULL;
-    }
-    if (!patch_is_supported()) {
-        error_set(error, "it needs Linux 5.9 and a processor with FSGSBASE");
-        return NULL;
-    }
     if (trace->outer_filter && !trial_succeeds(make_our_calls)) {
         error_set(error, "an inherited seccomp filter forbids calls that it needs");
         return NULL;

@@ -167,8 +167,10 @@ bool gate_choose_engine(struct trace *trace, struct filter **filter, struct erro
     struct error reason;
 
     *filter = NULL;
-    if (options->engine == ENGINE_FAST || (free_choice && fast_suits(options)))
+    if (options->engine == ENGINE_FAST || (free_choice && fast_suits(options))) {
         trace->fast = fast_create(trace, &reason);
+        trace->fast_denied = !trace->fast && fast_exists(&reason);
+    }
     if (options->engine == ENGINE_FAST && !trace->fast)
         return error_set(error, "the fast engine cannot work here: %s; use --engine=ptrace",
                          reason.text);

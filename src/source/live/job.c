@@ -117,6 +117,9 @@ void job_note_started(struct trace *trace)
         fast_abandon(trace);
         ptrace_set_options(spawn->pid,
                            SEIZE_CHILDREN | (trace->options->kill_on_exit ? SEIZE_DOOMED : 0));
+    } else if (trace->fast_denied && !trace->options->quiet) {
+        notice("the fast engine is not available here, so calls stop, which is slower; "
+               "--engine=fast says why");
     }
     emit_start(trace, basename(trace->options->command[0]));
     trace->now = trace->origin;

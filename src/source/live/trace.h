@@ -48,6 +48,7 @@ struct trace {
     bool untraced;        /* there are no tracees, since the meter needs none */
     bool filtered;        /* the tracees have our filter */
     bool outer_filter;    /* sctrace itself runs under a filter */
+    bool fast_denied;     /* the fast engine would have been chosen, but for a policy or a limit */
     bool forbids_restart; /* that filter does not allow restart_syscall */
     bool leaving;
     bool breakpoints_are_out; /* and no thread has a hit that is still to be served */
