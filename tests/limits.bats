@@ -67,6 +67,15 @@ assert_count() {
     jq -e '.rows[0] | .argv_cut and (.argv | join(" ") | length) == 32768' trace
 }
 
+@test "a function's name is whole up to its limit, and marked after it" {
+    need gcc
+    name=$(printf %4096s "" | tr ' ' f)
+    echo "int $name(void) { return getppid(); } int g$name(void) { return $name(); }
+        int main(void) { return !g$name(); }" | gcc -include unistd.h -O0 -x c -o long -
+    sctrace -k -t getppid --json -o trace ./long
+    assert_equal "$(jq -r '.stack[1,2].symbol // empty' trace | xargs)" "$name g${name:4}..."
+}
+
 @test "a recording's event that is too large is refused before it is read" {
     sctrace --record run true
     # A frame and a head for 64 MiB and 8 bytes, and then data without end.

@@ -106,6 +106,14 @@ static uint16_t size_of_text(const char *text)
     return text ? (uint16_t)strnlen(text, LONGEST_TEXT) : 0;
 }
 
+static void add_text(struct buffer *event, const char *text, size_t size)
+{
+    const char *mark = size && text[size] ? "..." : "";
+
+    buffer_add(event, text, size - strlen(mark));
+    buffer_add_text(event, mark);
+}
+
 uint32_t book_frame_named(struct book *book, const struct frame_text *text)
 {
     struct event_frame event = {
@@ -120,9 +128,9 @@ uint32_t book_frame_named(struct book *book, const struct frame_text *text)
 
     book->event.size = 0;
     buffer_add(&book->event, &event, sizeof event);
-    buffer_add(&book->event, text->object, event.object_size);
-    buffer_add(&book->event, text->symbol, event.symbol_size);
-    buffer_add(&book->event, text->source, event.source_size);
+    add_text(&book->event, text->object, event.object_size);
+    add_text(&book->event, text->symbol, event.symbol_size);
+    add_text(&book->event, text->source, event.source_size);
     return define(book, &book->frames);
 }
 
