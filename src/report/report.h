@@ -1,5 +1,5 @@
-/* What a report is. It keeps its own state, fills a sheet and never prints. To add one, write a
- * file that defines its struct report, and give it a kind in reports.h and a line in reports.c. */
+/* What a report is. It keeps its own state, fills a sheet and never prints.
+ * docs/architecture.md says how to add one. */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
