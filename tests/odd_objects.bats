@@ -91,6 +91,12 @@ END
     assert_equal "$(names_in '/(good|cut)\.so' | xargs)" "inner enter ? enter"
 }
 
+@test "an unwind rule that would take gigabytes ends the stack instead" {
+    build_library library.so inner -DVAST_REGISTER -fomit-frame-pointer
+    take "$CALLERS" loads ./library.so
+    assert_equal "$(names_in /library)" "inner BROKEN"
+}
+
 @test "a debug file has the names that stripping took from a table that it left" {
     build_library library.so inner
     objcopy --only-keep-debug library.so library.debug

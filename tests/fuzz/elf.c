@@ -4,6 +4,7 @@
 #include "os/code/object.h"
 #include "os/code/stack_memory.h"
 
+#include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 #include <sys/stat.h>
 
@@ -14,6 +15,12 @@ enum { BASE = 0x400000, STACK = 0x7000, MOST_SYMBOLS = 48 };
 const char *__lsan_default_suppressions(void)
 {
     return "leak:libelf.so\n";
+}
+
+/* os/allowance.c makes malloc fail on purpose. */
+const char *__asan_default_options(void)
+{
+    return "allocator_may_return_null=1";
 }
 
 static void unwind_from(struct object *object, uint64_t address)

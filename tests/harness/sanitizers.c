@@ -16,11 +16,12 @@
 static void *main_stack_end;
 static void *deepest_frame;
 
-/* A command inherits the limit on cores, so that must stay as it is. */
+/* A command inherits the limit on cores, so that must stay as it is. os/allowance.c makes malloc
+ * fail on purpose. */
 const char *__asan_default_options(void)
 {
     return "leak_check_at_exit=0:disable_coredump=0:detect_stack_use_after_return=0:"
-           "detect_odr_violation=0";
+           "detect_odr_violation=0:allocator_may_return_null=1";
 }
 
 /* LeakSanitizer attaches to the process, and ends it if it cannot. A request that is bound to fail

@@ -5,6 +5,9 @@
 
 __attribute__((noinline, used)) static void NAME(void (*function)(void))
 {
+#ifdef VAST_REGISTER
+    __asm__ volatile(".cfi_undefined 60000000");
+#endif
     function();
     __asm__ volatile("");
 }

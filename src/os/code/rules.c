@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "os/allowance.h"
 #include "os/code/rules_form.h"
 
 #include <dwarf.h>
@@ -75,11 +76,22 @@ static struct frame_rules *compile(Dwarf_Frame *frame)
     return memcpy(out.data, &head, sizeof head);
 }
 
+/* libdw makes room for every register up to the highest that a rule names. */
+static bool find_frame(Dwarf_CFI *table, uint64_t address, Dwarf_Frame **frame)
+{
+    enum { MOST_MEMORY = 64 << 20 };
+    struct allowance allowance = allowance_begin(MOST_MEMORY);
+    bool found = dwarf_cfi_addrframe(table, address, frame) == 0;
+
+    allowance_end(&allowance);
+    return found;
+}
+
 struct frame_rules *rules_read(Dwarf_CFI *table, uint64_t address)
 {
     Dwarf_Frame *frame;
 
-    if (!table || dwarf_cfi_addrframe(table, address, &frame) != 0)
+    if (!table || !find_frame(table, address, &frame))
         return NULL;
     struct frame_rules *rules = compile(frame);
 
