@@ -54,6 +54,17 @@ same_under() {
     same_under "$PROGRAMS/denying" "$ALL_MISSING"
 }
 
+@test "under a filter that kills for them, they are the same, and the rest works" {
+    fatal=(bpf perf_event_open process_vm_readv memfd_create pidfd statx kcmp shmat openat2 sched_attr)
+    killing=("$PROGRAMS/denying" "$(IFS=, && echo "${fatal[*]/%/=KILL}")")
+    same_under "${killing[@]}"
+    "${killing[@]}" sctrace -k --profile --counters task-clock --io --failures -o trace "$PROGRAMS/traffic" tcp
+    assert_match "$(<trace)" 'ptrace sampling'
+    start_held target "$PROGRAMS/one_wait" poll
+    wait_until is_asleep "$target"
+    assert_match "$("${killing[@]}" sctrace --stuck -p "$target" 2>&1)" 'poll\('
+}
+
 @test "under an inherited filter, they are the same" {
     same_under "$PROGRAMS/denying" unknown
 }

@@ -2,6 +2,7 @@
 
 #include "os/inode.h"
 #include "os/procfs.h"
+#include "os/trial.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -87,7 +88,7 @@ static bool may_be_named(const char *root, const char *name, const struct statx 
     struct open_how how = {.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
                            .resolve = RESOLVE_IN_ROOT | ONLY_CACHED};
     int directory = open(root, O_PATH | O_CLOEXEC);
-    int fd = (int)syscall(SYS_openat2, (long)directory, name, &how, sizeof how);
+    int fd = (int)OPTIONAL_CALL(SYS_openat2, (long)directory, name, &how, sizeof how);
     struct statx found;
     bool named = fd < 0 ? errno == ENOSYS || errno == EINVAL || errno == EPERM
                         : inode_describe(fd, "", AT_EMPTY_PATH, STATX_INO, &found) &&

@@ -1,5 +1,7 @@
 #include "os/inode.h"
 
+#include "os/trial.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
@@ -9,11 +11,9 @@ bool inode_describe(int directory, const char *path, int flags, unsigned mask, s
 {
     struct stat old;
 
-    if (statx(directory, path, flags | AT_STATX_DONT_SYNC, mask, file) == 0)
+    if (OPTIONAL_CALL(SYS_statx, directory, path, flags | AT_STATX_DONT_SYNC, mask, file) == 0)
         return true;
-    /* The C library's stand-in for a missing statx refuses our flag. */
-    if ((errno != EPERM && errno != ENOSYS && errno != EINVAL) ||
-        fstatat(directory, path, &old, flags) != 0)
+    if ((errno != EPERM && errno != ENOSYS) || fstatat(directory, path, &old, flags) != 0)
         return false;
     *file = (struct statx){
         .stx_mask = STATX_TYPE | STATX_MODE | STATX_NLINK | STATX_UID | STATX_GID | STATX_INO,

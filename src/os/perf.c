@@ -1,5 +1,7 @@
 #include "os/perf.h"
 
+#include "os/trial.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <sched.h>
@@ -20,7 +22,7 @@ static int open_with(const struct perf_event_attr *attr, pid_t tid, int cpu, uin
 
     whole.size = sizeof whole;
     whole.read_format = read_format;
-    int fd = (int)syscall(SYS_perf_event_open, &whole, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    int fd = (int)OPTIONAL_CALL(SYS_perf_event_open, &whole, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
     if (fd < 0 || fd + SPARE_DESCRIPTORS < getdtablesize())
         return fd;

@@ -1,6 +1,7 @@
 #include "os/procfs.h"
 
 #include "base/array.h"
+#include "os/trial.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -335,7 +336,7 @@ bool procfs_shares_namespace(pid_t tid, const char *entry)
 
 bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise)
 {
-    long order = syscall(SYS_kcmp, (long)first, (long)second, (long)KCMP_FILES, 0L, 0L);
+    long order = OPTIONAL_CALL(SYS_kcmp, (long)first, (long)second, (long)KCMP_FILES, 0L, 0L);
 
     return order < 0 ? otherwise : order == 0;
 }

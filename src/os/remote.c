@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "os/procfs.h"
+#include "os/trial.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,7 +65,7 @@ size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *de
     struct {
         uint64_t address, size;
     } remote = {address, size};
-    long got = syscall(SYS_process_vm_readv, (long)tid, &local, 1L, &remote, 1L, 0L);
+    long got = OPTIONAL_CALL(SYS_process_vm_readv, (long)tid, &local, 1L, &remote, 1L, 0L);
 
     if (got >= 0)
         return (size_t)got;
@@ -80,7 +81,8 @@ bool remote_store(pid_t tid, uint64_t address, const void *bytes, size_t size)
         uint64_t address, size;
     } remote = {address, size};
 
-    return syscall(SYS_process_vm_writev, (long)tid, &local, 1L, &remote, 1L, 0L) == (long)size;
+    return OPTIONAL_CALL(SYS_process_vm_writev, (long)tid, &local, 1L, &remote, 1L, 0L) ==
+           (long)size;
 }
 
 bool remote_is_one_store(uint64_t address, size_t size)

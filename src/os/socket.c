@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "os/procfs.h"
 #include "os/socket_table.h"
+#include "os/trial.h"
 #include "sctrace/event.h"
 
 #include <netinet/in.h>
@@ -39,12 +40,13 @@ static bool can_borrow_unseen(pid_t tid)
 
 static int borrow(const struct socket_place *place)
 {
-    int process = can_borrow_unseen(place->tid) ? (int)syscall(SYS_pidfd_open, place->pid, 0) : -1;
+    int process =
+        can_borrow_unseen(place->tid) ? (int)OPTIONAL_CALL(SYS_pidfd_open, place->pid, 0) : -1;
     struct stat file;
 
     if (process < 0)
         return -1;
-    int fd = (int)syscall(SYS_pidfd_getfd, process, place->fd, 0);
+    int fd = (int)OPTIONAL_CALL(SYS_pidfd_getfd, process, place->fd, 0);
 
     close(process);
     if (fd >= 0 && (fstat(fd, &file) != 0 || file.st_ino != place->inode)) {

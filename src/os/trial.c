@@ -1,12 +1,12 @@
 #include "os/trial.h"
 
-#include <errno.h>
+#include "base/array.h"
+
 #include <linux/seccomp.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 bool trial_succeeds(bool (*function)(void))
 {
@@ -56,4 +56,50 @@ static bool install_nothing(void)
 bool trial_survives_seccomp(void)
 {
     return trial_succeeds(install_nothing);
+}
+
+static const long optional_calls[] = {
+    SYS_kcmp,
+    SYS_memfd_create,
+    SYS_openat2,
+    SYS_perf_event_open,
+    SYS_pidfd_getfd,
+    SYS_pidfd_open,
+    SYS_process_vm_readv,
+    SYS_process_vm_writev,
+    SYS_sched_getattr,
+    SYS_sched_setattr,
+    SYS_statx,
+};
+
+/* Each has a bit for each of those. */
+static unsigned on_trial, fatal;
+
+/* The kernel refuses these arguments, so nothing is done. */
+static bool make_calls_on_trial(void)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(optional_calls); i++)
+        if (on_trial & 1U << i)
+            syscall(optional_calls[i], -1L, -1L, -1L, -1L, -1L, -1L);
+    return true;
+}
+
+void trial_find_fatal_calls(void)
+{
+    on_trial = ~0U;
+    if (prctl(PR_GET_SECCOMP) <= 0 || trial_succeeds(make_calls_on_trial))
+        return;
+    for (size_t i = 0; i < ARRAY_LENGTH(optional_calls); i++) {
+        on_trial = 1U << i;
+        if (!trial_succeeds(make_calls_on_trial))
+            fatal |= on_trial;
+    }
+}
+
+bool trial_was_fatal(long number)
+{
+    for (size_t i = 0; fatal && i < ARRAY_LENGTH(optional_calls); i++)
+        if (optional_calls[i] == number)
+            return fatal & 1U << i;
+    return false;
 }

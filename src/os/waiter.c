@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "os/signals.h"
+#include "os/trial.h"
 
 #include <linux/sched.h>
 #include <sched.h>
@@ -230,11 +231,11 @@ static void ask_for_short_slice(void)
         uint64_t slice_ns, deadline_ns, period_ns;
     } own = {0};
 
-    if (syscall(SYS_sched_getattr, 0, &own, sizeof own, 0) != 0 || own.policy != SCHED_NORMAL)
+    if (OPTIONAL_CALL(SYS_sched_getattr, 0, &own, sizeof own, 0) != 0 || own.policy != SCHED_NORMAL)
         return;
     own.flags = SCHED_FLAG_RESET_ON_FORK;
     own.slice_ns = 100 * MICROSECOND;
-    syscall(SYS_sched_setattr, 0, &own, 0);
+    OPTIONAL_CALL(SYS_sched_setattr, 0, &own, 0);
 }
 
 void waiter_be_punctual(struct waiter *waiter)

@@ -1,5 +1,6 @@
 /* denying ITEM[,ITEM...] COMMAND...: runs it under a filter that refuses calls, as containers do.
- * An item is a name in the table below. It fails with EPERM, or as in NAME=ENOSYS or NAME=EACCES.
+ * An item is a name in the table below. It fails with EPERM, or as in NAME=ENOSYS or NAME=EACCES;
+ * NAME=KILL kills.
  * "syscall_info" is the ptrace request that fails with EIO before Linux 5.3. With "unknown", the
  * filter kills for a number that no call has, as a list of allowed calls does. With
  * "signal_info" it kills a tracer as soon as that looks at a tracee's signal, and with
@@ -9,7 +10,7 @@
 #include <linux/seccomp.h>
 #include <stddef.h>
 
-enum { FIRST_UNKNOWN = 1000, ANY = -1, LONGEST_FILTER = 256 };
+enum { FIRST_UNKNOWN = 1000, ANY = -1, KILL = -1, LONGEST_FILTER = 256 };
 enum { GET_SIGINFO = 0x4202, GET_SYSCALL_INFO = 0x420e };
 
 static const struct rule {
@@ -21,6 +22,7 @@ static const struct rule {
     {"bpf", SYS_bpf, ANY, EPERM},
     {"kcmp", SYS_kcmp, ANY, EPERM},
     {"memfd_create", SYS_memfd_create, ANY, EPERM},
+    {"openat2", SYS_openat2, ANY, EPERM},
     {"perf_event_open", SYS_perf_event_open, ANY, EPERM},
     {"pidfd", SYS_pidfd_getfd, ANY, EPERM},
     {"pidfd", SYS_pidfd_open, ANY, EPERM},
@@ -28,6 +30,8 @@ static const struct rule {
     {"process_vm_readv", SYS_process_vm_readv, ANY, EPERM},
     {"process_vm_readv", SYS_process_vm_writev, ANY, EPERM},
     {"ptrace", SYS_ptrace, ANY, EPERM},
+    {"sched_attr", SYS_sched_getattr, ANY, EPERM},
+    {"sched_attr", SYS_sched_setattr, ANY, EPERM},
     {"seccomp", SYS_prctl, PR_SET_SECCOMP, EPERM},
     {"seccomp", SYS_seccomp, ANY, EPERM},
     {"shmat", SYS_shmat, ANY, EPERM},
@@ -63,11 +67,13 @@ static void add_rule(const struct rule *rule, int error)
     add_test(offsetof(struct seccomp_data, nr), BPF_JEQ, rule->number, conditional ? 3 : 1);
     if (conditional)
         add_test(offsetof(struct seccomp_data, args), BPF_JEQ, rule->first_argument, 1);
-    add_verdict(SECCOMP_RET_ERRNO | error);
+    add_verdict(error == KILL ? SECCOMP_RET_KILL_PROCESS : SECCOMP_RET_ERRNO | error);
 }
 
 static int error_named(const char *name)
 {
+    if (strcmp(name, "KILL") == 0)
+        return KILL;
     CHECK(strcmp(name, "ENOSYS") == 0 || strcmp(name, "EACCES") == 0);
     return strcmp(name, "ENOSYS") == 0 ? ENOSYS : EACCES;
 }

@@ -1,8 +1,10 @@
 #include "os/code/debug_file.h"
 
 #include "base/array.h"
+#include "os/allowance.h"
 #include "os/code/mapped_file.h"
 #include "os/procfs.h"
+#include "os/trial.h"
 
 #include <elfutils/libdwelf.h>
 #include <limits.h>
@@ -137,17 +139,28 @@ bool debug_file_open_shared(Dwarf *dwarf, int fd, pid_t tid, struct debug_file *
     return search.id_size == 0 || shared->elf;
 }
 
+static Elf *expand(int fd)
+{
+    enum { MOST_MEMORY = 256 << 20 };
+    struct allowance allowance = allowance_begin(MOST_MEMORY);
+    Elf *elf = dwelf_elf_begin(fd);
+
+    allowance_end(&allowance);
+    return elf;
+}
+
 /* libdw expands xz, but only from a file. */
 struct debug_file debug_file_open_embedded(Elf *object)
 {
     Elf_Data *data = elf_getdata(debug_file_section(object, ".gnu_debugdata"), NULL);
-    struct debug_file file = {.fd =
-                                  data && data->d_buf ? memfd_create("symbols", MFD_CLOEXEC) : -1};
+    struct debug_file file = {
+        .fd = data && data->d_buf ? (int)OPTIONAL_CALL(SYS_memfd_create, "symbols", MFD_CLOEXEC)
+                                  : -1};
 
     if (file.fd < 0)
         return file;
     if (write(file.fd, data->d_buf, data->d_size) == (ssize_t)data->d_size)
-        file.elf = dwelf_elf_begin(file.fd);
+        file.elf = expand(file.fd);
     if (!file.elf)
         close(file.fd);
     return file;

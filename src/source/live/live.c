@@ -138,6 +138,7 @@ static bool attach(struct trace *trace, struct error *error)
 
 static int start(struct trace *trace, struct error *error)
 {
+    trial_find_fatal_calls();
     if (!procfs_check(error) || !breakpoints_prepare(trace, error))
         return STATUS_FAILED;
     trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;

@@ -10,6 +10,7 @@
 #include "os/refusal.h"
 #include "os/remote.h"
 #include "os/sleeper.h"
+#include "os/trial.h"
 #include "source/snapshot/stack.h"
 
 #include <errno.h>
@@ -211,6 +212,7 @@ bool snapshot_take(const struct snapshot_options *options, struct buffer *events
     struct scene scene = {0};
     bool good = procfs_check(error);
 
+    trial_find_fatal_calls();
     for (size_t i = 0; good && i < options->pid_count; i++)
         good = add_named(&scene, options->pids[i], error);
     if (good) {
