@@ -251,7 +251,8 @@ is_released_before_the_output_is_read() {
     detach
     is_untraced "$target"
     wait_until is_asleep "$target"
-    assert_calls trace "$PAUSE=1000"
+    # Where pause is ppoll, the wait for release is one more.
+    assert_calls trace "$PAUSE=$([[ $PAUSE == "$POLL" ]] && echo 1001 || echo 1000)"
     release
     finish "$target"
 }
