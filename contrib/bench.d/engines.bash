@@ -58,6 +58,7 @@ section_launched() {
 }
 
 section_attached() {
+    local engines=(ptrace)
     table ratios "Counting after attaching (-c -p)"
     row "one-byte dd" time_attached "${small_dd[@]}"
     row find time_attached "${find[@]}"
