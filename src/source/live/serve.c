@@ -109,10 +109,12 @@ static void serve_call(struct trace *trace, struct tracee *tracee, bool by_filte
     /* A filter's stop follows the ordinary one, if that was asked for. */
     if (!by_filter || tracee->call.state != IN_CALL)
         serve_entry(trace, tracee, &seen, by_filter);
-    /* Untraced, nobody would answer another filter's request for a tracer. And after a filter's
-     * stop the kernel skips a negative number, leaving whatever the result's register holds. */
-    if (by_filter &&
-        (stop.filter_data != FILTER_MARK || (HOST_RESULT_IN_ARGUMENT && seen.number < 0)))
+    /* The kernel will skip a negative number, and leave whatever the result's register holds. The
+     * number is the program's, and not the one that we have put there to skip a call. */
+    bool lacks_result = HOST_RESULT_IN_ARGUMENT && tracee->call.event.number < 0;
+
+    /* Untraced, nobody would answer another filter's request for a tracer. */
+    if (by_filter && (stop.filter_data != FILTER_MARK || lacks_result))
         call_skip(tracee, -ENOSYS);
 }
 
