@@ -26,7 +26,6 @@ section_io() {
     engines=(fast)
     table figures "Peak resident memory under --io, in MiB"
     row "$(scaled 200000) paths" peak_memory "$build/tests/programs/mover" many "$(scaled 200000)"
-    row "$(scaled 1000000) paths" peak_memory "$build/tests/programs/mover" many "$(scaled 1000000)"
 }
 
 section_procs() {
