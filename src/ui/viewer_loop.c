@@ -223,8 +223,11 @@ static void await_something(struct viewer *viewer)
 
     viewer->is_stale =
         ppoll(awaited, ARRAY_LENGTH(awaited), deadline == NEVER ? NULL : &span, NULL);
-    while (read(viewer->signals, &info, sizeof info) == sizeof info)
+    /* One may have come since the wait timed out. */
+    while (read(viewer->signals, &info, sizeof info) == sizeof info) {
         take_signal(viewer, &info);
+        viewer->is_stale = true;
+    }
     if (awaited[1].revents)
         feed_acknowledge(viewer->feed);
     if (awaited[2].revents)
