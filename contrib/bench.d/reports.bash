@@ -13,7 +13,7 @@ against_counting() {
 }
 
 section_io() {
-    local peer='' engines=(fast) sctrace_options=(--io)
+    local peer='' engines=(fast) sctrace_options=(--io) paths
     table ratios "Bytes by file (--io) beside counting (-c)"
     against_counting "one-byte dd" time_launched "${dd[@]}" "count=$(scaled 1000000)"
     against_counting find time_launched find tree tree tree tree tree -size +1
@@ -25,7 +25,9 @@ section_io() {
     against_counting "redis-server: time for a GET" time_redis attached
     engines=(fast)
     table figures "Peak resident memory under --io, in MiB"
-    row "$(scaled 200000) paths" peak_memory "$build/tests/programs/mover" many "$(scaled 200000)"
+    for paths in "$(scaled 200000)" "$(scaled 1000000)"; do
+        row "$paths paths" peak_memory "$build/tests/programs/mover" many "$paths"
+    done
 }
 
 section_procs() {
