@@ -120,11 +120,15 @@ void reports_observe(struct reports *reports, const struct observation *observat
 {
     for (size_t i = 0; i < reports->count; i++) {
         const struct selection *calls = reports->chosen[i].calls;
-        struct observation own = *observation;
+        const struct observation *seen = observation;
+        struct observation unselected;
 
-        if (calls && own.selected && own.event->kind == EVENT_CALL)
-            own.selected = is_among(calls, observation);
-        reports->chosen[i].report->observe(reports->chosen[i].state, &own);
+        if (calls && seen->selected && seen->event->kind == EVENT_CALL && !is_among(calls, seen)) {
+            unselected = *observation;
+            unselected.selected = false;
+            seen = &unselected;
+        }
+        reports->chosen[i].report->observe(reports->chosen[i].state, seen);
     }
 }
 

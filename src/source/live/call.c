@@ -83,15 +83,16 @@ bool call_greatest_depth(const struct live_options *options, const struct call_r
 
 static inline void reset(struct pending_call *call)
 {
-    struct buffer chunks = call->chunks;
+    static const struct pending_call blank;
+    size_t kept = offsetof(struct pending_call, row);
 
-    if (chunks.capacity > KEPT_CAPACITY)
-        buffer_free(&chunks);
-    chunks.size = 0;
+    if (call->chunks.capacity > KEPT_CAPACITY)
+        buffer_free(&call->chunks);
+    call->chunks.size = 0;
     call->state = OUTSIDE_CALL;
     call->event.head.flags |= CALL_UNFINISHED;
-    call->chunks = chunks;
-    memset(&call->row, 0, sizeof *call - offsetof(struct pending_call, row));
+    /* For a memset of this size gcc picks an instruction that is slow to start. */
+    memcpy((char *)call + kept, (const char *)&blank + kept, sizeof blank - kept);
 }
 
 static void examine_entry(struct trace *trace, struct tracee *tracee)
