@@ -10,9 +10,14 @@
 #define KEPT(index) (FRAME_KEPT + 8 * (index))
 #define ARG(index) (FRAME_ARGS + 8 * (index))
 
+/* Into rcx. The stack has two words on it, and is quicker to ask than GS. */
+.macro find_frame
+    lea 16 - STUB_STACK_TOP(%rsp), %rcx
+.endm
+
 /* C keeps the other registers. Leaves the frame's address in rcx. */
 .macro restore_arguments
-    rdgsbase %rcx
+    find_frame
     mov ARG(0)(%rcx), %rdi
     mov ARG(1)(%rcx), %rsi
     mov ARG(2)(%rcx), %rdx
@@ -81,7 +86,7 @@ saved:
     jz decline
 gate:
     syscall
-    rdgsbase %rcx
+    find_frame
     mov %rax, FRAME_RESULT(%rcx)
     movq $1, FRAME_RETURNED(%rcx)
 noted:
