@@ -176,6 +176,22 @@ built_program_agrees() {
     assert_match "$(grep -v ^write trace)" 'were not fast'
 }
 
+@test "a call that finds its ring full is made anew, once, and is fast" {
+    need taskset
+    cpus=$(status_field $$ Cpus_allowed_list)
+    # On one CPU the ring fills again and again before the tracer has its turn.
+    taskset -cp "${cpus%%[,-]*}" "$BASHPID"
+    sctrace --engine=fast -c --json -o trace "$PROGRAMS/busy_threads" 1 1500000
+    assert_calls trace write=1500000
+    assert_equal "$(score_of trace written_bytes)" 1500000
+    [[ $(summary_of trace write fast_calls) -gt 1499900 ]]
+}
+
+@test "a program that makes its ring look full goes on, and its calls are counted" {
+    sctrace --engine=fast -c --json -o trace "$PROGRAMS/clogger"
+    assert_calls trace write=600
+}
+
 @test "a program that writes over its ring goes on, and a notice says that calls are lost" {
     for options in -c "-v -y"; do
         # shellcheck disable=SC2086 # Each is several words.

@@ -65,6 +65,7 @@ struct stub_thread {
     struct stub_frame frame;
     uint64_t returned_at; /* 0 until it has been read */
     uint64_t plan;
+    uint32_t lacked_room;       /* why the call stops; the tracer clears it */
     _Alignas(64) uint64_t head; /* counts all bytes written; grows only by whole records */
     /* The tracer writes these three. */
     _Alignas(64) uint64_t tail;

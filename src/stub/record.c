@@ -7,6 +7,9 @@
 #include <time.h>
 
 enum { LAST_ERROR = 4095 };
+/* A call begins only with room for both records of a usual one. Running out later costs more stops.
+ */
+enum { USUAL_ROOM = 4096 };
 
 /* Placed by the linker script. */
 extern const struct stub_plans stub_plans __attribute__((visibility("hidden")));
@@ -21,9 +24,14 @@ static inline uint64_t read_clock(void)
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
+static inline uint64_t room_left(const struct stub_thread *thread)
+{
+    return RING_SIZE - (thread->head - __atomic_load_n(&thread->tail, __ATOMIC_ACQUIRE));
+}
+
 static inline void *begin(struct stub_thread *thread, struct draft *draft, size_t fixed_size)
 {
-    uint64_t room = RING_SIZE - (thread->head - __atomic_load_n(&thread->tail, __ATOMIC_ACQUIRE));
+    uint64_t room = room_left(thread);
     uint8_t *start = thread->ring + thread->head % RING_SIZE;
 
     if (room < fixed_size || room > RING_SIZE || __atomic_load_n(&thread->closed, __ATOMIC_RELAXED))
@@ -83,6 +91,11 @@ bool stub_enter(struct stub_thread *thread)
     const struct stub_frame *frame = &thread->frame;
     const struct plan *plan = plan_find(&stub_plans, frame->number, frame->args);
     struct draft draft;
+
+    if (room_left(thread) < USUAL_ROOM) {
+        thread->lacked_room = 1;
+        return false;
+    }
     struct ring_entry *record = begin(thread, &draft, sizeof *record);
 
     if (!record || !plan || plan->stops || !files_are_known(thread, plan->descriptors))

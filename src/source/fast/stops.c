@@ -116,17 +116,40 @@ enum fast_verdict fast_at_pause(struct trace *trace, struct tracee *tracee, int 
     return evict(trace, thread, signal);
 }
 
-/* A new task, a restart or a signal frame must find the program's address, not a trampoline's. */
-static void move_call_to_site(const struct fast_thread *thread, struct event_call *seen)
+/* A new task, a restart or a signal frame must find the program's address, not a trampoline's.
+ * Returns whether the call came from one. */
+static bool move_call_to_site(const struct fast_thread *thread, struct event_call *seen)
 {
     const struct site *site = find_site(thread, seen->instruction - SITE_SIZE);
     struct registers registers;
 
     if (!site || !registers_get(thread->tracee->tid, &registers))
-        return;
+        return false;
     patch_move_after_call(&registers, site->address);
     registers_set(thread->tracee->tid, &registers);
     seen->instruction = site->address + SITE_SIZE;
+    return true;
+}
+
+/* The ring is empty again, so the call can be made anew and be recorded. That spares it a second
+ * stop, whose wait behind the other rings would count as the call's time. */
+static bool repeat_with_room(const struct fast_thread *thread)
+{
+    const struct tracee *tracee = thread->tracee;
+    struct registers registers;
+
+    if (!thread->slot || !thread->slot->lacked_room)
+        return false;
+    thread->slot->lacked_room = 0;
+    /* The program has written over one of these, and would go round for ever. */
+    if (thread->slot->tail != thread->slot->head)
+        return false;
+    /* Only at a filter's stop can a call be skipped without a filter seeing that. */
+    if (tracee->stops_at_calls || !registers_get(tracee->tid, &registers))
+        return false;
+    patch_repeat_call(&registers);
+    registers_set(tracee->tid, &registers);
+    return true;
 }
 
 enum fast_verdict fast_at_call(struct trace *trace, struct tracee *tracee, struct event_call *seen,
@@ -155,8 +178,10 @@ enum fast_verdict fast_at_call(struct trace *trace, struct tracee *tracee, struc
     }
     if (tracee->call.state == IN_RECORDED_CALL)
         call_abandon(trace, tracee, false);
-    move_call_to_site(thread, seen);
-    if (!gate_stops_at_calls(trace, tracee) && warm_at_entry(trace, thread, seen))
+    bool was_declined = move_call_to_site(thread, seen);
+
+    if (!gate_stops_at_calls(trace, tracee) &&
+        ((was_declined && repeat_with_room(thread)) || warm_at_entry(trace, thread, seen)))
         return FAST_CONSUMED;
     return FAST_GO_ON;
 }
