@@ -9,7 +9,7 @@ section_fast() {
         trees+=(tree)
     done
     table ratios "The fast engine on runs of about a second (-c)"
-    row "one-byte dd, 2 million calls" time_launched "${large_dd[@]}"
+    row "one-byte dd, $(scaled 2000000) calls" time_launched "${large_dd[@]}"
     row "the same, a tenth as long" time_launched "${dd[@]}" "count=$(scaled 100000)"
     row find time_launched find "${trees[@]}" "${trees[@]}" -size +1
     row tar time_launched tar --hard-dereference -cf /dev/zero "${trees[@]:0:15}"
