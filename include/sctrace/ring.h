@@ -65,7 +65,7 @@ struct stub_thread {
     struct stub_frame frame;
     uint64_t returned_at; /* 0 until it has been read */
     uint64_t plan;
-    uint32_t lacked_room;       /* why the call stops; the tracer clears it */
+    uint32_t lacked_room;       /* a hint: set at a full ring, and cleared by the tracer */
     _Alignas(64) uint64_t head; /* counts all bytes written; grows only by whole records */
     /* The tracer writes these three. */
     _Alignas(64) uint64_t tail;

@@ -7,8 +7,7 @@
 #include <time.h>
 
 enum { LAST_ERROR = 4095 };
-/* A call begins only with room for both records of a usual one. Running out later costs more stops.
- */
+/* A call begins only with room for both records of a usual one, since a handover costs more. */
 enum { USUAL_ROOM = 4096 };
 
 /* Placed by the linker script. */
