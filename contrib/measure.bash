@@ -140,9 +140,11 @@ time_attached() {
     time_command sh -c 'echo >requests; read -r status <replies; exit "$status"'
 }
 
-# For a command whose last line is its own measure, in nanoseconds.
+# For a command whose last line is its own measure, in nanoseconds. In a pipeline, the start
+# of jq would take a CPU from it for 30 ms.
 time_self_reported() {
-    "${tracer[@]}" "$@" | tail -n 1 | jq '. / 1e9'
+    "${tracer[@]}" "$@" >reported
+    tail -n 1 reported | jq '. / 1e9'
 }
 
 time_redis() {
@@ -152,8 +154,8 @@ time_redis() {
     requests=$(scaled "$([[ $contender == untraced || $contender == fast ]] && echo 100000 || echo 8000)")
     start_target "$1" redis-server --port 0 --unixsocket redis.sock --save '' --appendonly no
     await redis-cli -s redis.sock ping
-    redis-benchmark -s redis.sock -t get -n "$requests" --csv |
-        awk -F '"' '$2 == "GET" { print $4 }' | jq '1 / .'
+    redis-benchmark -s redis.sock -t get -n "$requests" --csv >reported
+    awk -F '"' '$2 == "GET" { print $4 }' reported | jq '1 / .'
 }
 
 peak_memory() {

@@ -65,9 +65,14 @@ section_attached() {
     row "gcc of one line" time_attached "${gcc[@]}"
 }
 
-section_one_cpu() (
+# For the rest of the subshell.
+keep_to_one_cpu() {
     taskset -cp "$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)" \
         "$BASHPID" >/dev/null
+}
+
+section_one_cpu() (
+    keep_to_one_cpu
     table ratios "Counting with tracer and command on one CPU"
     row "one-byte dd" time_launched "${small_dd[@]}"
     row find time_launched "${find[@]}"
@@ -99,14 +104,16 @@ section_redis() {
     row attached time_redis attached
 }
 
-section_crowds() {
+# A stop costs twice as much across CPUs, and where the two land would differ from row to row.
+section_crowds() (
     local calls
-    calls=$(scaled 3000)
-    table ratios "Counting in a crowded process: time for a call"
+    keep_to_one_cpu
+    calls=$(scaled 10000)
+    table ratios "Counting in a crowded process on one CPU: time for a call"
     row "1 thread, 1 descriptor" time_self_reported "$build/tests/programs/crowd" 0 1 "$calls"
     row "1,000 threads" time_self_reported "$build/tests/programs/crowd" 999 1 "$calls"
     row "10,000 descriptors" time_self_reported "$build/tests/programs/crowd" 0 10000 "$calls"
-}
+)
 
 section_memory() {
     local calls
