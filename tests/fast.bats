@@ -178,9 +178,8 @@ built_program_agrees() {
 
 @test "a call that finds its ring full is made anew, once, and is fast" {
     need taskset
-    cpus=$(status_field $$ Cpus_allowed_list)
     # On one CPU the ring fills again and again before the tracer has its turn.
-    taskset -cp "${cpus%%[,-]*}" "$BASHPID"
+    taskset -cp "$(first_allowed_cpu)" "$BASHPID"
     sctrace --engine=fast -c --json -o trace "$PROGRAMS/busy_threads" 1 1500000
     assert_calls trace write=1500000
     assert_equal "$(score_of trace written_bytes)" 1500000

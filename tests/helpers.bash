@@ -108,6 +108,10 @@ status_field() {
     sed -n "s/^$2:\s*//p" "/proc/$1/status"
 }
 
+first_allowed_cpu() {
+    status_field $$ Cpus_allowed_list | sed 's/[,-].*//'
+}
+
 # in_state ID LETTERS: the task's state is one of these (R, S, D, T, t, Z).
 in_state() {
     has_line "/proc/$1/status" "^State:\s[$2]"

@@ -33,13 +33,11 @@ has_row() {
 @test "code and names are found again when a full ring has dropped their records" {
     need taskset
     need_perf_events
-    local cpus
-    cpus=$(status_field $$ Cpus_allowed_list)
     cp "$BASH" second
     mkfifo go
     # The faults fill the ring of its one CPU, so that nothing tells of the exec.
     # shellcheck disable=SC2016 # The inner shell expands it.
-    start target taskset -c "${cpus%%[,-]*}" sh -c 'read -r _ <go; "$0" faults 3000
+    start target taskset -c "$(first_allowed_cpu)" sh -c 'read -r _ <go; "$0" faults 3000
         exec ./second -c "echo ready; while sleep 0.01; do :; done"' "$SPENDER"
     wait_until is_blocked "$target" sh
     watch "$target" --profile --event page-faults --by process --interval 0.1 --json
