@@ -26,6 +26,12 @@ cut_short() {
     cut_short reset shut
 }
 
+@test "finishing a copy that met the limit on file size raises no SIGXFSZ" {
+    need_x86
+    "$PROGRAMS/copy_to_limit"
+    sctrace --profile --sampler=ptrace -o trace "$PROGRAMS/copy_to_limit"
+}
+
 has_row() {
     jq -se "any(.[] | select(.type == \"profile\").rows[]; $1)" trace &>/dev/null
 }
