@@ -4,13 +4,11 @@
 load helpers
 load profiling
 
-# cut_short MODE...: each ends as it does untraced.
+# cut_short MODE...
 cut_short() {
     local mode
-    need_x86
     for mode; do
-        "$PROGRAMS/cut_short" "$mode"
-        sctrace --profile --sampler=ptrace -o trace "$PROGRAMS/cut_short" "$mode"
+        passes_when_sampled "$PROGRAMS/cut_short" "$mode"
     done
 }
 
@@ -27,9 +25,7 @@ cut_short() {
 }
 
 @test "finishing a copy that met the limit on file size raises no SIGXFSZ" {
-    need_x86
-    "$PROGRAMS/copy_to_limit"
-    sctrace --profile --sampler=ptrace -o trace "$PROGRAMS/copy_to_limit"
+    passes_when_sampled "$PROGRAMS/copy_to_limit"
 }
 
 has_row() {

@@ -4,10 +4,6 @@
 load helpers
 load profiling
 
-need_remainders() {
-    [[ $(uname -m) == x86_64 ]] || skip "transfers are finished only on x86-64"
-}
-
 @test "sampling with ptrace makes no call fail or return short, nor does an ignored signal" {
     need_remainders
     sctrace --profile --sampler=ptrace --frequency 10000 -o trace "$PROGRAMS/unshaken" 100 signals
@@ -15,11 +11,9 @@ need_remainders() {
 }
 
 @test "nor are splice and batches of messages cut short" {
-    need_remainders
     local call
     for call in splice sendmmsg sendmmsg-stream recvmmsg; do
-        "$PROGRAMS/batches" $call
-        sctrace --profile --sampler=ptrace -o trace "$PROGRAMS/batches" $call
+        passes_when_sampled "$PROGRAMS/batches" $call
     done
 }
 

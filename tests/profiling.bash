@@ -9,6 +9,17 @@ need_perf_events() {
     sctrace --profile --sampler=perf true 2>perf.err || skip "$(<perf.err)"
 }
 
+need_remainders() {
+    [[ $(uname -m) == x86_64 ]] || skip "transfers are finished only on x86-64"
+}
+
+# passes_when_sampled COMMAND...: as it does untraced.
+passes_when_sampled() {
+    need_remainders
+    "$@"
+    sctrace --profile --sampler=ptrace -o trace "$@"
+}
+
 # final TYPE FILTER: applies a jq filter to that report.
 final() {
     jq -r "select(.type == \"$1\" and .final) | $2" trace

@@ -1,7 +1,6 @@
 /* Spends its time in copies that the limit on file size cuts short. They raise no signal, but one
  * that went on from there would raise SIGXFSZ. */
 #include "cases/check.h"
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 enum { LIMIT = 1 << 20, SIZE = 2 * LIMIT, COPIES = 10000 };
