@@ -38,10 +38,8 @@ bool segment_offer(const struct segment *segment, pid_t tid)
     if (!procfs_shares_namespace(tid, "ns/ipc") || !procfs_status(tid, &status) ||
         shmctl(segment->id, IPC_STAT, &state) != 0)
         return false;
-    if (state.shm_perm.uid == status.uids[1] || state.shm_perm.mode & S_IROTH)
-        return true;
-    state.shm_perm.uid = status.uids[1];
-    return shmctl(segment->id, IPC_SET, &state) == 0;
+    /* Whoever owns a segment can attach it, and so could steer any process that runs from it. */
+    return state.shm_perm.uid == status.uids[1] || state.shm_perm.mode & S_IROTH;
 }
 
 void segment_discard(void *start, size_t size)

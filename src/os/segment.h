@@ -16,7 +16,7 @@ struct segment {
 bool segment_create(struct segment *segment, size_t size, mode_t mode);
 void segment_release(struct segment *segment);
 
-/* Lets the task's user map it, and returns whether its id means this segment to that task. */
+/* Whether the task may map it, and its id means this segment to that task. */
 bool segment_offer(const struct segment *segment, pid_t tid);
 
 /* Gives the whole pages in the range back to the system. They read as zeros afterwards. */
