@@ -3,22 +3,19 @@
 #define OS_SANDBOX_H
 
 #include "base/diagnostic.h"
-#include "sctrace/event.h"
+#include "os/trial.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
-/* Its arguments are like those of the real call, and are such that it does nothing if it is made.
- */
-struct sample_call {
-    int32_t number;
-    uint64_t args[CALL_MAX_ARGS];
-};
-
 /* For a thread that is in a ptrace-stop. True if it has no filter; or has just those that we have,
  * and a child of ours could make each call; or has filters that we may read, and they allow each.
  * Otherwise the error completes "process 12 (name) ...". What has been tried is remembered. */
 bool sandbox_allows(pid_t tid, const struct sample_call *calls, size_t count, struct error *error);
+
+/* Says that every tracee descends from us, which /proc no longer shows of an orphan; and whether
+ * they have the filter of os/filter.h, which refuses nothing while we live. */
+void sandbox_note_launch(bool filtered);
 
 #endif

@@ -4,26 +4,116 @@
 
 #include <linux/seccomp.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
+
+enum outcome { ALLOWED, REFUSED, FATAL, UNTRIED };
+
+/* The child has no exit signal, so it neither raises SIGCHLD nor is reaped when that is ignored.
+ * It runs no handler of ours: a blocked SIGSYS kills. RLIMIT_CORE would not stop a piped dump. */
+static enum outcome run_in_child(bool (*function)(const void *), const void *argument)
+{
+    sigset_t all;
+    sigset_t mask;
+    int status;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    pid_t child = (pid_t)syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+
+    if (child == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        syscall(SYS_exit_group, !function(argument));
+    }
+    bool ended = child > 0 && waitpid(child, &status, __WALL) == child;
+
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    if (!ended)
+        return UNTRIED;
+    if (WIFSIGNALED(status))
+        return FATAL;
+    return status == 0 ? ALLOWED : REFUSED;
+}
+
+static bool call_function(const void *function)
+{
+    return (*(bool (*const *)(void))function)();
+}
 
 bool trial_succeeds(bool (*function)(void))
 {
-    struct sigaction inherited;
-    int status = 0;
+    return run_in_child(call_function, (const void *)&function) == ALLOWED;
+}
 
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
-    pid_t child = fork();
+struct batch {
+    const struct sample_call *calls;
+    size_t count;
+};
 
-    if (child == 0) {
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        _exit(!function());
+static bool make_calls(const void *argument)
+{
+    const struct batch *batch = argument;
+    bool refused = false;
+
+    for (size_t i = 0; i < batch->count; i++) {
+        const uint64_t *args = batch->calls[i].args;
+        long result =
+            syscall(batch->calls[i].number, args[0], args[1], args[2], args[3], args[4], args[5]);
+
+        refused |= result == -1 && (errno == EPERM || errno == EACCES || errno == ENOSYS);
     }
-    bool succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    return !refused;
+}
 
-    sigaction(SIGCHLD, &inherited, NULL);
-    return succeeded;
+static enum outcome try_calls(const struct sample_call *calls, size_t count)
+{
+    return run_in_child(make_calls, &(struct batch){calls, count});
+}
+
+enum { MOST_REMEMBERED = 64 };
+
+/* The latest results. Our filters never change. */
+static struct {
+    struct sample_call calls[MOST_REMEMBERED];
+    enum outcome outcomes[MOST_REMEMBERED];
+    size_t count;
+} tried;
+
+static enum outcome recall(const struct sample_call *call)
+{
+    for (size_t i = 0; i < MIN(tried.count, MOST_REMEMBERED); i++)
+        if (tried.calls[i].number == call->number &&
+            memcmp(tried.calls[i].args, call->args, sizeof call->args) == 0)
+            return tried.outcomes[i];
+    return UNTRIED;
+}
+
+static enum outcome remember(const struct sample_call *call, enum outcome outcome)
+{
+    if (outcome != UNTRIED) {
+        tried.calls[tried.count % MOST_REMEMBERED] = *call;
+        tried.outcomes[tried.count++ % MOST_REMEMBERED] = outcome;
+    }
+    return outcome;
+}
+
+const struct sample_call *trial_first_refused(const struct sample_call *calls, size_t count)
+{
+    bool rest_allowed = false;
+
+    for (size_t i = 0; i < count; i++) {
+        enum outcome outcome = recall(&calls[i]);
+
+        if (outcome == UNTRIED) {
+            /* As a rule, one child settles them all. */
+            rest_allowed = rest_allowed || try_calls(&calls[i], count - i) == ALLOWED;
+            outcome = remember(&calls[i], rest_allowed ? ALLOWED : try_calls(&calls[i], 1));
+        }
+        if (outcome != ALLOWED)
+            return &calls[i];
+    }
+    return NULL;
 }
 
 static void do_nothing(int signal)
@@ -34,12 +124,13 @@ static void do_nothing(int signal)
 /* The kernel would take up some old wait of an ancestor's. It forgets that as a handler returns. */
 static bool restart_nothing(void)
 {
-    sigset_t none;
+    sigset_t own;
 
-    sigemptyset(&none);
+    sigemptyset(&own);
+    sigaddset(&own, SIGURG);
     sigaction(SIGURG, &(struct sigaction){.sa_handler = do_nothing}, NULL);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    return raise(SIGURG) == 0 && syscall(SYS_restart_syscall) < 0 && errno == EINTR;
+    sigprocmask(SIG_UNBLOCK, &own, NULL);
+    return kill(getpid(), SIGURG) == 0 && syscall(SYS_restart_syscall) < 0 && errno == EINTR;
 }
 
 bool trial_allows_restart(void)
@@ -58,7 +149,7 @@ bool trial_survives_seccomp(void)
     return trial_succeeds(install_nothing);
 }
 
-static const long optional_calls[] = {
+static const int32_t optional_calls[] = {
     SYS_kcmp,
     SYS_memfd_create,
     SYS_openat2,
@@ -72,28 +163,28 @@ static const long optional_calls[] = {
     SYS_statx,
 };
 
-/* Each has a bit for each of those. */
-static unsigned on_trial, fatal;
+/* It has a bit for each of those. */
+static unsigned fatal;
 
-/* The kernel refuses these arguments, so nothing is done. */
-static bool make_calls_on_trial(void)
+static bool may_kill(const struct sample_call *calls, size_t count)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(optional_calls); i++)
-        if (on_trial & 1U << i)
-            syscall(optional_calls[i], -1L, -1L, -1L, -1L, -1L, -1L);
-    return true;
+    return try_calls(calls, count) >= FATAL;
 }
 
 void trial_find_fatal_calls(void)
 {
-    on_trial = ~0U;
-    if (prctl(PR_GET_SECCOMP) <= 0 || trial_succeeds(make_calls_on_trial))
+    struct sample_call calls[ARRAY_LENGTH(optional_calls)];
+
+    if (prctl(PR_GET_SECCOMP) <= 0)
         return;
-    for (size_t i = 0; i < ARRAY_LENGTH(optional_calls); i++) {
-        on_trial = 1U << i;
-        if (!trial_succeeds(make_calls_on_trial))
-            fatal |= on_trial;
-    }
+    /* The kernel refuses these arguments, so nothing is done. */
+    memset(calls, -1, sizeof calls);
+    for (size_t i = 0; i < ARRAY_LENGTH(calls); i++)
+        calls[i].number = optional_calls[i];
+    if (!may_kill(calls, ARRAY_LENGTH(calls)))
+        return;
+    for (size_t i = 0; i < ARRAY_LENGTH(calls); i++)
+        fatal |= (unsigned)may_kill(&calls[i], 1) << i;
 }
 
 bool trial_was_fatal(long number)

@@ -2,14 +2,26 @@
 #ifndef OS_TRIAL_H
 #define OS_TRIAL_H
 
+#include "sctrace/event.h"
+
 #include <errno.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Whether the function returns true in a child. Only before there are tracees, since it may discard
- * a SIGCHLD. */
+/* Its arguments are like those of the real call, and are such that it does nothing if it is made.
+ * It may fail, but not as filters make calls fail: with EPERM, EACCES or ENOSYS. */
+struct sample_call {
+    int32_t number;
+    uint64_t args[CALL_MAX_ARGS];
+};
+
+/* Whether the function returns true in a child. Only for the thread that waits for tracees. The
+ * function makes system calls and no more, since another thread may have held a lock. */
 bool trial_succeeds(bool (*function)(void));
+
+/* The first call that is fatal, or is made to fail; or null. Each is tried only once. */
+const struct sample_call *trial_first_refused(const struct sample_call *calls, size_t count);
 
 bool trial_allows_restart(void);
 /* An error from the call is no harm. libseccomp makes it to learn what the kernel can do. */

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "os/refusal.h"
+#include "os/sandbox.h"
 #include "source/fast/fast.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
@@ -121,6 +122,7 @@ void job_note_started(struct trace *trace)
         notice("the fast engine is not available here, so calls stop, which is slower; "
                "--engine=fast says why");
     }
+    sandbox_note_launch(trace->filtered);
     emit_start(trace, basename(trace->options->command[0]));
     trace->now = trace->origin;
     emit_task(trace, tracees_find(&trace->tracees, spawn->pid), NULL, getpid());
