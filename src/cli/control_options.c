@@ -102,7 +102,6 @@ const struct option control_options[] = {
     {0, "--kill-on-exit", OPTION_SWITCH, OPTION_FIELD(live.kill_on_exit), .needs_command = true},
     {'b', "--detach-on", OPTION_VALUE, .apply = set_release_at, .needs_live = true},
     {0, "--stop-on", OPTION_VALUE, .apply = add_halting, .needs_live = true},
-    /* The automatic choice of engine already takes a filter wherever one can work. */
-    {0, "--seccomp-bpf", OPTION_SWITCH, .apply = option_changes_nothing},
+    {0, "--seccomp-bpf", OPTION_SWITCH, OPTION_FIELD(prefers_filter)},
     {0},
 };

@@ -159,9 +159,6 @@ bool options_complete(struct options *options, struct error *error)
     options->listing.paths = options->listing.file_details;
     options->listing.detail = options->live.detail = &options->detail;
     options->live.sieve = &options->sieve;
-    options->live.needs_refused_calls = options_have_listing(options) || options->record_path ||
-                                        options->reports.chosen[REPORT_FAILURES] ||
-                                        views_are_chosen(options);
     options->live.records = options->record_path;
     options->live.injections = (const void *)options->injections.data;
     options->live.injection_count = options->injections.size / sizeof(struct injection);
@@ -178,6 +175,8 @@ bool options_complete(struct options *options, struct error *error)
     options->live.pid_count = options->pids.size / sizeof(pid_t);
     options->live.string_limit = options->listing.string_limit;
     options->live.duration_ns = options->duration_ns;
+    if (options->prefers_filter && live_can_filter(&options->live))
+        options->live.engine = ENGINE_SECCOMP;
     options->live.quiet |= options->json && !options->output_path;
     return true;
 }

@@ -53,6 +53,7 @@ struct options {
     unsigned follow_letters;
     bool calls_chosen;
     bool exact_calls_chosen;
+    bool prefers_filter;
     bool lists_events;
     bool appends;
     bool hides_sleeping;

@@ -8,7 +8,6 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <seccomp.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -94,30 +93,11 @@ bool filter_let_through(struct filter *filter, int32_t number)
     return add_rule(filter, SCMP_ACT_ALLOW, number, NULL);
 }
 
-/* libseccomp cannot test the instruction pointer, so this goes in front of its program. */
-static void add_exemption(struct buffer *program, struct filter_exemption exemption)
-{
-    enum { LOW = offsetof(struct seccomp_data, instruction_pointer), HIGH = LOW + 4 };
-    const struct sock_filter test[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, HIGH),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)(exemption.address >> 32), 0, 5),
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, LOW),
-        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, exemption.size, 3, 0),
-        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, exemption.free_from, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SCMP_ACT_ALLOW),
-        BPF_STMT(BPF_RET | BPF_K, ACTION_STOP),
-    };
-
-    buffer_add(program, test, sizeof test);
-}
-
-bool filter_compile(struct filter *filter, struct filter_exemption exemption)
+bool filter_compile(struct filter *filter)
 {
     enum { LONGEST = BPF_MAXINSNS * sizeof(struct sock_filter) };
     int ends[2];
 
-    if (exemption.size)
-        add_exemption(&filter->program, exemption);
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return false;
     ssize_t room = fcntl(ends[0], F_GETPIPE_SZ);

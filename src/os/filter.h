@@ -23,14 +23,6 @@ struct filter_condition {
     uint32_t value;
 };
 
-/* Code in which the filter's rules do not apply: calls made before the offset `free_from` always
- * stop, and the later ones never. The address is a multiple of 4 GiB. */
-struct filter_exemption {
-    uint64_t address;
-    uint32_t free_from;
-    uint32_t size;
-};
-
 struct filter;
 
 /* Null if libseccomp fails. */
@@ -41,8 +33,8 @@ void filter_free(struct filter *filter);
 bool filter_stop_at(struct filter *filter, int32_t number, struct filter_condition condition);
 bool filter_let_through(struct filter *filter, int32_t number);
 
-/* After the last rule. An exemption of size 0 is none. */
-bool filter_compile(struct filter *filter, struct filter_exemption exemption);
+/* After the last rule. */
+bool filter_compile(struct filter *filter);
 
 /* For good, in the calling process and all that it starts. Returns an errno or 0. */
 int filter_install(const struct filter *filter);

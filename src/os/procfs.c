@@ -341,6 +341,13 @@ bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise)
     return order < 0 ? otherwise : order == 0;
 }
 
+bool procfs_share_memory(pid_t first, pid_t second, bool otherwise)
+{
+    long order = OPTIONAL_CALL(SYS_kcmp, (long)first, (long)second, (long)KCMP_VM, 0L, 0L);
+
+    return order < 0 ? otherwise : order == 0;
+}
+
 bool procfs_is_awake(pid_t tid)
 {
     char path[PROCFS_PATH_SIZE];

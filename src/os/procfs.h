@@ -103,5 +103,7 @@ bool procfs_shares_namespace(pid_t tid, const char *entry);
 
 /* Whether two tasks share one table of descriptors; `otherwise` if the kernel will not say. */
 bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise);
+/* Likewise for their address space. */
+bool procfs_share_memory(pid_t first, pid_t second, bool otherwise);
 
 #endif

@@ -101,7 +101,7 @@ static _Noreturn void become_command(const struct spawn_plan *plan, struct spawn
         _exit(STATUS_FAILED);
     if (plan->filter)
         spawn->filter_error = filter_install(plan->filter);
-    if (spawn->filter_error && plan->needs_filter)
+    if (spawn->filter_error)
         _exit(STATUS_FAILED);
     /* After the filter, which root can install without no_new_privs. */
     if (plan->setup->changes_user && !become_user(plan->setup)) {

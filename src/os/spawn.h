@@ -16,7 +16,6 @@ struct spawn_plan {
     const struct command_setup *setup;
     struct inherited_signals signals;
     struct filter *filter; /* or null */
-    bool needs_filter;     /* otherwise the command starts without, if it cannot be installed */
 };
 
 /* Shared with the child until it execs. */

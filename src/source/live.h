@@ -40,7 +40,6 @@ struct live_options {
     const struct number_set *halting_signals;
     struct function_set functions; /* to count */
     struct function_set halting_functions;
-    bool needs_refused_calls; /* those that an outer filter would hide from ours */
     bool releases_at_exec;
     bool releases_early;   /* the consumer may come to have enough */
     bool may_be_dismissed; /* likewise, but at no exact call; a silent tracer may then stay */
@@ -69,6 +68,9 @@ struct live_consumer {
     /* If options.saves_on_request: SIGUSR1 has come, and all events before it have been taken. */
     void (*save)(void *context);
 };
+
+/* Whether the engine is left to us, and nothing that is asked for rules a seccomp filter out. */
+bool live_can_filter(const struct live_options *options);
 
 /* Whether a command of this name could be launched. */
 bool live_can_run(const char *name);

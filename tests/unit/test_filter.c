@@ -21,7 +21,7 @@ static void a_tree_is_asked_for_only_with_rules(void **state)
         struct filter *filter = filter_create(true);
 
         assert_true(!rules || filter_let_through(filter, SYS_getpid));
-        assert_true(filter_compile(filter, (struct filter_exemption){0}));
+        assert_true(filter_compile(filter));
         assert_int_equal(has_other_attribute, rules && (SCMP_VER_MAJOR > 2 || SCMP_VER_MINOR >= 5));
         filter_free(filter);
     }

@@ -9,7 +9,7 @@
 
 bool breakpoints_wanted(const struct live_options *options);
 /* Sets trace->breakpoints, if they are wanted. Fails if this build has none. */
-bool breakpoints_prepare(struct trace *trace, struct error *error);
+bool breakpoints_create(struct trace *trace, struct error *error);
 
 /* In the tracing thread: from now on, its crash takes the breakpoints out. */
 void breakpoints_guard(struct trace *trace);

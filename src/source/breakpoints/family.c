@@ -7,8 +7,7 @@
 #include "source/live/gate.h"
 #include "source/live/steer.h"
 
-#include <sched.h>
-#include <sys/syscall.h>
+static const struct feature feature;
 
 bool breakpoints_wanted(const struct live_options *options)
 {
@@ -16,7 +15,7 @@ bool breakpoints_wanted(const struct live_options *options)
            options->wants & WANT_LOCK_HOLDS;
 }
 
-bool breakpoints_prepare(struct trace *trace, struct error *error)
+bool breakpoints_create(struct trace *trace, struct error *error)
 {
     const struct live_options *options = trace->options;
 
@@ -32,6 +31,8 @@ bool breakpoints_prepare(struct trace *trace, struct error *error)
         memory_zeroed(options->functions.count + options->halting_functions.count, 1);
     breakpoints->sees_all_calls = gate_wants_calls(options);
     trace->breakpoints = breakpoints;
+    trace->seizes_children = true;
+    trace_add_feature(trace, &feature, trace);
     return true;
 }
 
@@ -47,7 +48,7 @@ static struct stepper *join(struct tracee *tracee, struct image *image)
     stepper->tracee = tracee;
     stepper->image = image;
     stepper->call.number = -1;
-    image->users++;
+    tracee->space->image = image;
     tracee->stepper = stepper;
     return stepper;
 }
@@ -59,60 +60,28 @@ void breakpoints_forget(struct tracee *tracee)
     if (!stepper)
         return;
     tracee->stepper = NULL;
-    image_release(stepper->image);
     buffer_free(&stepper->activations);
     free(stepper);
 }
 
-static struct image *find_sibling_image(const struct trace *trace, const struct tracee *tracee)
+struct stepper *stepper_at_stop(struct trace *trace, struct tracee *tracee)
 {
-    FOR_EACH_TRACEE (other, &trace->tracees) {
-        if (other->stepper && other->process == tracee->process)
-            return other->stepper->image;
-    }
-    return NULL;
-}
-
-struct stepper *stepper_at_stop(struct trace *trace, struct tracee *tracee, bool after_exec)
-{
-    if (after_exec)
-        breakpoints_forget(tracee);
     if (!tracee->stepper) {
-        struct image *image = after_exec ? NULL : find_sibling_image(trace, tracee);
-
-        sigtrap_learn_mask(join(tracee, image ?: image_create(tracee->tid)));
+        sigtrap_learn_mask(join(tracee, tracee->space->image ?: image_create(tracee->tid)));
         tracee->stepper->image->is_retired |= trace->breakpoints->is_lifted;
     }
     return tracee->stepper;
-}
-
-static bool shares_memory(const struct tracee *parent, const struct tracee *child)
-{
-    struct event_call call = {.abi = ABI_NATIVE};
-    struct registers registers;
-
-    if (parent->process == child->process)
-        return true;
-    /* The parent of an orphan is gone, and this is only a relative. */
-    if (!registers_get(parent->tid, &registers) || !registers_read_call(&registers, &call))
-        return false;
-    const struct call_row *row = call_of_event(&call);
-    uint64_t flags = call.number == SYS_clone ? call.args[0] : 0;
-
-    if (call.number == SYS_clone3)
-        image_read(parent->stepper->image, call.args[0], &flags, sizeof flags);
-    return flags & CLONE_VM || (row && row->id == CALL_vfork);
 }
 
 void breakpoints_birth(struct trace *trace, struct tracee *parent, struct tracee *child)
 {
     if (!parent || (!parent->stepper && trace->stage == STAGE_STARTING))
         return;
-    const struct stepper *maker = stepper_at_stop(trace, parent, false);
+    const struct stepper *maker = stepper_at_stop(trace, parent);
     struct image *image = maker->image;
 
-    if (!shares_memory(parent, child))
-        image = image_copy(image, child->tid, maker->changed_unseen);
+    if (child->space != parent->space)
+        image = child->space->image ?: image_copy(image, child->tid, maker->changed_unseen);
     struct stepper *stepper = join(child, image);
 
     stepper->mask = maker->mask;
@@ -189,7 +158,7 @@ bool breakpoints_let_go(struct tracee *tracee)
     if (!image || image->is_retired)
         return true;
     /* One whose memory is closed to us keeps its breakpoints, and so needs us. */
-    if (image->users > 1 || (image->memory < 0 && image->breakpoints.size))
+    if (tracee->space->users > 1 || (image->memory < 0 && image->breakpoints.size))
         return false;
     image_retire(image);
     return true;
@@ -259,3 +228,62 @@ bool breakpoints_unsettled(const struct trace *trace, bool surely)
     }
     return false;
 }
+
+static enum verdict at_stop(void *trace, struct tracee *tracee, struct stop *stop)
+{
+    *stop = breakpoints_at_stop(trace, tracee, *stop);
+    return VERDICT_PASS;
+}
+
+/* Calls stop only where we or the outputs need them, which breakpoints_watch_calls knows. */
+static bool before_resume(void *trace, struct tracee *tracee, bool would_stop, bool must_stop)
+{
+    return must_stop || (would_stop && tracee->call.state == IN_CALL) ||
+           breakpoints_watch_calls(trace, tracee);
+}
+
+static void at_birth(void *trace, struct tracee *parent, struct tracee *child)
+{
+    breakpoints_birth(trace, parent, child);
+}
+
+static void forget_task(void *trace, struct tracee *tracee)
+{
+    (void)trace;
+    breakpoints_forget(tracee);
+}
+
+static void forget_space(void *trace, struct address_space *space)
+{
+    (void)trace;
+    if (space->image)
+        image_free(space->image);
+}
+
+static bool let_go(void *trace, struct tracee *tracee, int signal)
+{
+    (void)trace;
+    (void)signal;
+    return breakpoints_let_go(tracee);
+}
+
+static void withdraw(void *trace)
+{
+    breakpoints_lift(trace);
+}
+
+static bool is_withdrawn(void *trace, bool overdue)
+{
+    return !breakpoints_unsettled(trace, overdue);
+}
+
+static const struct feature feature = {
+    .at_stop = at_stop,
+    .before_resume = before_resume,
+    .at_birth = at_birth,
+    .forget_task = forget_task,
+    .forget_space = forget_space,
+    .let_go = let_go,
+    .withdraw = withdraw,
+    .is_withdrawn = is_withdrawn,
+};

@@ -5,7 +5,7 @@
 #include "source/breakpoints/state.h"
 
 /* The tracee's, which is new after an exec and on attaching. */
-struct stepper *stepper_at_stop(struct trace *trace, struct tracee *tracee, bool after_exec);
+struct stepper *stepper_at_stop(struct trace *trace, struct tracee *tracee);
 /* Once the stop has shown that the thread has no hit pending. */
 void stepper_end_stop(const struct trace *trace, struct stepper *stepper, bool may_run_errand);
 

@@ -21,10 +21,8 @@ struct image *image_create(pid_t tid)
     return image;
 }
 
-void image_release(struct image *image)
+void image_free(struct image *image)
 {
-    if (--image->users)
-        return;
     if (image->memory >= 0)
         close(image->memory);
     buffer_free(&image->breakpoints);
@@ -230,7 +228,6 @@ struct image *image_copy(const struct image *parent, pid_t tid, bool changed)
     int memory = image->memory;
 
     *image = *parent;
-    image->users = 0;
     image->memory = memory;
     image->breakpoints = copy_of(&parent->breakpoints);
     image->texts = copy_of(&parent->texts);

@@ -9,8 +9,7 @@ int image_open_memory(pid_t tid);
 struct image *image_create(pid_t tid);
 /* For a forked child. If the parent's changed meanwhile, the child may have either state. */
 struct image *image_copy(const struct image *parent, pid_t tid, bool changed);
-/* With its last user, it is freed. */
-void image_release(struct image *image);
+void image_free(struct image *image);
 
 /* These two work while all threads run, and the second on read-only memory too. */
 bool image_read(const struct image *image, uint64_t address, void *out, size_t size);

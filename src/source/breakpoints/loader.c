@@ -180,8 +180,7 @@ size_t breakpoints_study(struct trace *trace, pid_t tid)
         add_texts(trace, image, tid, &maps);
     size_t chosen = count_chosen(image);
 
-    image->users = 1;
-    image_release(image);
+    image_free(image);
     return chosen;
 }
 

@@ -56,9 +56,8 @@ struct slot_area {
     bool is_tail; /* of a text, and no mapping of ours */
 };
 
-/* An address space. */
+/* What we have put into an address space. */
 struct image {
-    unsigned users;
     int memory;                /* its /proc/PID/mem, or -1 */
     struct buffer breakpoints; /* by address */
     struct buffer texts;

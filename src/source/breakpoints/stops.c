@@ -200,9 +200,7 @@ struct stop breakpoints_at_stop(struct trace *trace, struct tracee *tracee, stru
 {
     if (trace->stage == STAGE_STARTING)
         return stop;
-    if (trace->leaving || trace->releasing || trace->stage == STAGE_SILENT)
-        breakpoints_lift(trace);
-    struct stepper *stepper = stepper_at_stop(trace, tracee, stop.kind == STOP_EXEC);
+    struct stepper *stepper = stepper_at_stop(trace, tracee);
     bool may_run_errand = stop.kind == STOP_TRAP || stop.kind == STOP_GROUP;
 
     stepper->ran_errand = false;

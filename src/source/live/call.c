@@ -123,9 +123,12 @@ static void examine_entry(struct trace *trace, struct tracee *tracee)
         descriptors_begin_close(tracee->descriptors, (int)call->event.args[0]);
     else if (call_is(call, CALL_close_range))
         descriptors_begin_close_range(tracee->descriptors, &call->event);
-    /* The time since the stop is ours, not the call's. */
-    call->wait_began = call->entered = call->recorded ? trace->now : clock_now();
-    if (call->selected && options->wants & WANT_BLOCKED_CALLS)
+}
+
+static inline void start_clock(struct trace *trace, struct pending_call *call, uint64_t time)
+{
+    call->wait_began = call->entered = time;
+    if (call->selected && trace->options->wants & WANT_BLOCKED_CALLS)
         trace_check_by(trace, call->entered + BLOCKED_TIME);
 }
 
@@ -134,6 +137,8 @@ void call_begin(struct trace *trace, struct tracee *tracee, const struct event_c
     tracee->call.event = *entry;
     reset(&tracee->call);
     examine_entry(trace, tracee);
+    /* The time since the stop is ours, not the call's. */
+    start_clock(trace, &tracee->call, clock_now());
 }
 
 static inline bool add_recorded_chunks(struct pending_call *call, const void *chunks, size_t size)
@@ -148,7 +153,7 @@ static inline bool add_recorded_chunks(struct pending_call *call, const void *ch
 }
 
 bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct ring_entry *entry,
-                         size_t size)
+                         size_t size, uint64_t time)
 {
     struct pending_call *call = &tracee->call;
     struct event_call *event = &call->event;
@@ -168,6 +173,7 @@ bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struc
     call->recorded = true;
     call->state = IN_RECORDED_CALL;
     examine_entry(trace, tracee);
+    start_clock(trace, call, time);
     return true;
 }
 
@@ -247,13 +253,25 @@ void call_resume(struct tracee *tracee)
 }
 
 bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t result,
-                          const void *chunks, size_t size)
+                          const void *chunks, size_t size, uint64_t time)
 {
     if (!add_recorded_chunks(&tracee->call, chunks, size))
         return false;
     tracee->call.event.result = result;
-    call_finish(trace, tracee, trace->now);
+    tracee->call.recorded = true;
+    call_finish(trace, tracee, time);
     return true;
+}
+
+void call_take_over(struct tracee *tracee)
+{
+    struct pending_call *call = &tracee->call;
+
+    if (call->state != IN_RECORDED_CALL)
+        return;
+    call->state = IN_CALL;
+    call->taken_over = call->recorded;
+    call->recorded = false;
 }
 
 void call_abandon(struct trace *trace, struct tracee *tracee, bool released)

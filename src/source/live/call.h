@@ -9,12 +9,14 @@
 void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry);
 /* Captures the exit of a call whose result is set, and reports it. The tracee must be stopped. */
 void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end);
-/* The same two for a call that the stub recorded, at the trace's present time. The size is of its
+/* The same two for a call that the stub recorded, at the times given. The size is of its
  * chunks, which are untrusted, and these return false if they are unsound. */
 bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct ring_entry *entry,
-                         size_t size);
+                         size_t size, uint64_t time);
 bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t result,
-                          const void *chunks, size_t size);
+                          const void *chunks, size_t size, uint64_t time);
+/* The tracee is stopped in or just after its recorded call, which is from now on like any other. */
+void call_take_over(struct tracee *tracee);
 /* The most that any use of a selected call has captured. Returns false if a depth cannot say. */
 bool call_greatest_depth(const struct live_options *options, const struct call_row *row,
                          struct decode_depth *depth);

@@ -66,10 +66,10 @@ void emit_start(struct trace *trace, const char *execname)
     struct event_start start = {
         .head.flags = trace->job ? 0 : START_ATTACHED,
         .epoch_ns = clock_read(CLOCK_REALTIME) - (clock_now() - trace->origin),
-        .engine = trace->untraced   ? ENGINE_PERF
-                  : trace->fast     ? ENGINE_FAST
-                  : trace->filtered ? ENGINE_SECCOMP
-                                    : ENGINE_PTRACE,
+        .engine = trace->untraced        ? ENGINE_PERF
+                  : trace->records_calls ? ENGINE_FAST
+                  : trace->filtered      ? ENGINE_SECCOMP
+                                         : ENGINE_PTRACE,
         .wants = options->wants,
         .string_limit = options->string_limit,
         .ticks_per_second = (uint32_t)sysconf(_SC_CLK_TCK),

@@ -1,16 +1,18 @@
 #include "source/live/family.h"
 
+#include "arch/registers.h"
+#include "event/event.h"
 #include "os/files.h"
-#include "source/breakpoints/breakpoints.h"
-#include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/code.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
 #include "source/live/job.h"
+#include "source/live/probe.h"
 #include "source/live/usage.h"
 #include "source/meter/hooks.h"
 
+#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -44,9 +46,86 @@ static void admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct 
         tracee->descriptors = descriptors_fork(relative->descriptors);
 }
 
+static struct tracee *find_in_process(const struct trace *trace, pid_t pid)
+{
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee->process && tracee->process->pid == pid)
+            return tracee;
+    }
+    return NULL;
+}
+
+static void enter_space(struct trace *trace, struct tracee *tracee, struct address_space *space,
+                        struct tracee *parent)
+{
+    tracee_join_space(tracee, space);
+    FEATURES_CALL(trace, at_birth, parent, tracee);
+}
+
+static void leave_space(struct trace *trace, struct tracee *tracee)
+{
+    struct address_space *space = tracee->space;
+
+    if (!space)
+        return;
+    FEATURES_CALL(trace, forget_task, tracee);
+    tracee_leave_space(tracee);
+    if (space->users)
+        return;
+    FEATURES_CALL(trace, forget_space, space);
+    free(space);
+}
+
+/* For a process whose birth we did not see. If its parent is traced, only that is compared, which
+ * keeps attaching to a large family linear. */
+static struct address_space *find_shared_space(const struct trace *trace, pid_t tid)
+{
+    struct procfs_status status = {0};
+
+    procfs_status(tid, &status);
+    const struct tracee *parent = find_in_process(trace, status.parent);
+
+    FOR_EACH_TRACEE (other, &trace->tracees) {
+        if (other->space && (parent ? other == parent : other == other->space->first) &&
+            procfs_share_memory(other->tid, tid, false))
+            return other->space;
+    }
+    return NULL;
+}
+
+static struct address_space *find_space(const struct trace *trace, const struct tracee *tracee,
+                                        const struct tracee *relative)
+{
+    return relative && relative->process == tracee->process ? relative->space
+                                                            : find_shared_space(trace, tracee->tid);
+}
+
 void family_admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct tracee *relative)
 {
     admit(trace, tracee, pid, relative, false);
+    enter_space(trace, tracee, find_space(trace, tracee, relative), NULL);
+}
+
+/* At STOP_BIRTH. This serves where kcmp does not: most containers' filters refuse it. */
+static bool asked_to_share_memory(const struct tracee *parent)
+{
+    struct event_call call = {.abi = ABI_NATIVE};
+    struct registers registers;
+
+    if (!registers_get(parent->tid, &registers) || !registers_read_call(&registers, &call))
+        return false;
+    const struct call_row *row = call_of_event(&call);
+    uint64_t flags = row && row->id == CALL_clone ? call.args[0] : 0;
+
+    if (row && row->id == CALL_clone3)
+        probe_copy(parent, call.args[0], &flags, sizeof flags);
+    return flags & CLONE_VM || (row && row->id == CALL_vfork);
+}
+
+static bool shares_memory(const struct tracee *parent, const struct tracee *child)
+{
+    return parent->process == child->process ||
+           procfs_share_memory(parent->tid, child->tid, asked_to_share_memory(parent));
 }
 
 static bool hides_children(const struct trace *trace, const struct tracee *parent)
@@ -83,21 +162,9 @@ struct tracee *family_birth(struct trace *trace, struct tracee *parent)
     bool untraced = gate_pass_to_child(parent, child);
 
     admit(trace, child, status.pid, parent, untraced || hides_children(trace, parent));
-    if (trace->fast)
-        fast_birth(trace, parent, child);
-    if (trace->breakpoints)
-        breakpoints_birth(trace, parent, child);
+    enter_space(trace, child, shares_memory(parent, child) ? parent->space : NULL, parent);
     emit_task(trace, child, parent, status.parent);
     return parked;
-}
-
-static struct tracee *find_in_process(const struct trace *trace, pid_t pid)
-{
-    FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee->process && tracee->process->pid == pid)
-            return tracee;
-    }
-    return NULL;
 }
 
 void family_adopt_orphan(struct trace *trace, struct tracee *tracee)
@@ -109,10 +176,7 @@ void family_adopt_orphan(struct trace *trace, struct tracee *tracee)
         find_in_process(trace, status.pid == tracee->tid ? status.parent : status.pid);
 
     admit(trace, tracee, status.pid, relative, hides_children(trace, relative));
-    if (trace->fast)
-        fast_birth(trace, NULL, tracee);
-    if (trace->breakpoints)
-        breakpoints_birth(trace, relative, tracee);
+    enter_space(trace, tracee, find_space(trace, tracee, relative), relative);
     emit_task(trace, tracee, relative, status.parent);
 }
 
@@ -122,7 +186,7 @@ void family_forget(struct trace *trace, struct tracee *tracee)
         code_forget(trace, tracee->process->pid);
     trace->visible_tracees -= tracee_is_visible(tracee);
     trace->parked_tracees -= !tracee->process;
-    breakpoints_forget(tracee);
+    leave_space(trace, tracee);
     tracees_remove(&trace->tracees, tracee);
 }
 
@@ -135,18 +199,20 @@ struct tracee *family_exec(struct trace *trace, pid_t pid)
         return leader;
     if (tracee != leader) {
         if (leader) {
-            fast_forget(trace, leader);
+            leave_space(trace, leader);
             call_abandon(trace, leader, false);
             emit_exit(trace, leader, tracee->tid, EXIT_SUPERSEDED);
             family_forget(trace, leader);
         }
         tracees_renumber(&trace->tracees, tracee, pid);
     }
-    fast_forget(trace, tracee);
+    leave_space(trace, tracee);
+    call_take_over(tracee);
     code_forget(trace, pid);
     /* Which descriptors were close-on-exec is not known. */
     descriptors_release(tracee->descriptors);
     tracee->descriptors = descriptors_create();
+    enter_space(trace, tracee, NULL, NULL);
     emit_exec(trace, tracee);
     if (!(trace->notices & NOTICE_LOST_PRIVILEGE) && files_program_lost_privilege(pid) &&
         trace_first_notice(trace, NOTICE_LOST_PRIVILEGE))
@@ -158,7 +224,7 @@ struct tracee *family_exec(struct trace *trace, pid_t pid)
 
 void family_end(struct trace *trace, struct tracee *tracee, int status)
 {
-    fast_forget(trace, tracee);
+    leave_space(trace, tracee);
     if (tracee->process) {
         call_abandon(trace, tracee, false);
         usage_sample(trace, tracee, false);
@@ -172,8 +238,7 @@ void family_end(struct trace *trace, struct tracee *tracee, int status)
 
 void family_release(struct trace *trace, struct tracee *tracee, int signal)
 {
-    if (trace->breakpoints && trace->leaving)
-        breakpoints_lift(trace);
+    leave_space(trace, tracee);
     call_abandon(trace, tracee, true);
     emit_cpu(trace, tracee);
     emit_exit(trace, tracee, 0, EXIT_RELEASED);

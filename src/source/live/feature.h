@@ -24,19 +24,23 @@ struct feature {
     /* The tracee's table of descriptors now holds all that is wanted of this one. */
     void (*file_known)(void *state, struct tracee *tracee, int fd, const struct file_facts *facts);
     /* Last of all at a stop. Returns whether the next entry or exit is to stop, given whether it
-     * would. `must_stop` says that the core itself needs that. */
+     * would. `must_stop` says that the core itself needs that. To spare the exit of the pending
+     * call is to promise its result, by call_finish_recorded or VERDICT_RETURNED: the call becomes
+     * IN_RECORDED_CALL. */
     bool (*before_resume)(void *state, struct tracee *tracee, bool would_stop, bool must_stop);
 
     /* A task is admitted, and has its address space. The parent is stopped at the birth, or is only
      * a relative, or is null. */
     void (*at_birth)(void *state, struct tracee *parent, struct tracee *child);
     /* The task has ended, has exec'd or is being released, and is about to leave its address space.
-     * Its pending call has not been reported yet. */
+     * Its pending call has not been reported yet. Tasks that stay until the tracing thread exits
+     * are never forgotten; a last catch_up comes before their calls are reported. */
     void (*forget_task)(void *state, struct tracee *tracee);
     /* Its last task has left it. */
     void (*forget_space)(void *state, struct address_space *space);
     /* For a stopped task that is not followed, or is to be released while others stay: takes out
-     * what the feature has put in, and returns whether the task may be detached at this stop. */
+     * what the feature has put in, and returns whether the task may be detached at this stop. If
+     * not, it is asked again at the next. It may make remote calls, which take the signal over. */
     bool (*let_go)(void *state, struct tracee *tracee, int signal);
 
     /* Before each batch of stops: makes the events that came before them, and does what is due. */

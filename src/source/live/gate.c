@@ -5,7 +5,6 @@
 #include "os/remote.h"
 #include "os/trial.h"
 #include "source/breakpoints/breakpoints.h"
-#include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/code.h"
 #include "source/live/emit.h"
@@ -13,7 +12,6 @@
 #include "source/live/strict.h"
 #include "source/live/tamper.h"
 #include "source/live/timeout.h"
-#include "source/meter/hooks.h"
 
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -78,6 +76,12 @@ bool gate_must_stay_clean(const struct live_options *options)
            options->releases_at_exec || (options->releases_early && !options->kill_on_exit);
 }
 
+bool live_can_filter(const struct live_options *options)
+{
+    return options->engine == ENGINE_AUTO && options->command && options->follow &&
+           !gate_must_stay_clean(options) && !selection_is_empty(options->calls);
+}
+
 bool gate_may_spare_calls(const struct live_options *options)
 {
     return options->wants & (WANT_SAMPLES | WANT_COUNTERS) && selection_is_empty(options->calls) &&
@@ -92,8 +96,6 @@ static size_t find_own_needs(const struct trace *trace, const struct call_row *r
     size_t count = code_may_be_mapped_by(trace->options, row);
 
     conditions[0] = (struct filter_condition){FILTER_HAS_BITS, 2, PROT_EXEC};
-    if (row && trace->fast && fast_needs_call(trace, row, conditions + count))
-        return count + 1;
     count += row && timeout_condition(row, conditions + count);
     for (size_t i = 0; row && i < ARRAY_LENGTH(own_needs); i++)
         if (own_needs[i].id == row->id)
@@ -120,98 +122,83 @@ static bool add_rules(struct filter *filter, const struct trace *trace, int32_t 
     return true;
 }
 
-static bool may_use_seccomp(const struct trace *trace)
-{
-    if (!trace->outer_filter || trial_survives_seccomp())
-        return true;
-    if (trace->options->engine == ENGINE_AUTO && !trace->options->quiet)
-        notice("seccomp is not available here (an inherited filter kills for it), so every call "
-               "stops, which is slower");
-    return false;
-}
-
 static struct filter *build_filter(const struct trace *trace)
 {
     const struct selection *calls = trace->options->calls;
     bool all = needs_all_calls(trace->options);
     bool stop_by_default =
         all || selection_may_match_unknown(calls) || gate_must_stop_at(trace, NULL);
-    struct filter *filter = may_use_seccomp(trace) ? filter_create(stop_by_default) : NULL;
+    struct filter *filter = filter_create(stop_by_default);
     bool good = filter != NULL;
 
     for (int32_t number = 0; good && !all && number < call_number_limit(ABI_NATIVE); number++)
         good = add_rules(filter, trace, number, stop_by_default);
-    if (good &&
-        filter_compile(filter, trace->fast ? fast_exemption(trace) : (struct filter_exemption){0}))
+    if (good && filter_compile(filter))
         return filter;
     filter_free(filter);
     return NULL;
 }
 
-/* A listing has no place to say that an outer filter hides calls. Children that are not followed
- * should be free of us, and with a filter they cannot be. */
-static bool may_choose_filter(const struct trace *trace)
-{
-    const struct live_options *options = trace->options;
-
-    if (trace->spares_calls || (trace->meter && meter_polls(trace)))
-        return false;
-    return options->follow && !gate_must_stay_clean(options) &&
-           !(trace->outer_filter && options->needs_refused_calls);
-}
-
 bool gate_choose_engine(struct trace *trace, struct filter **filter, struct error *error)
 {
-    const struct live_options *options = trace->options;
-    bool free_choice = options->engine == ENGINE_AUTO && may_choose_filter(trace);
-    struct error reason;
-
     *filter = NULL;
-    if (options->engine == ENGINE_FAST || (free_choice && fast_suits(options))) {
-        trace->fast = fast_create(trace, &reason);
-        trace->fast_denied = !trace->fast && fast_exists(&reason);
-    }
-    if (options->engine == ENGINE_FAST && !trace->fast)
-        return error_set(error, "the fast engine cannot work here: %s; use --engine=ptrace",
-                         reason.text);
-    if (trace->fast || options->engine == ENGINE_SECCOMP ||
-        (free_choice && !needs_all_calls(options)))
+    if (trace->options->engine != ENGINE_SECCOMP)
+        return true;
+    if (!trace->outer_filter || trial_survives_seccomp())
         *filter = build_filter(trace);
     trace->filtered = *filter != NULL;
-    if (!trace->filtered)
-        fast_abandon(trace);
-    return trace->filtered || options->engine == ENGINE_AUTO || options->engine == ENGINE_PTRACE ||
+    return trace->filtered ||
            error_set(error, "cannot build a seccomp filter here; use --engine=ptrace");
 }
 
 bool gate_sees_descriptors(const struct trace *trace)
 {
-    return !trace->filtered || needs_all_calls(trace->options) ||
-           (trace->fast && fast_tracks_files(trace->options));
+    return !trace->hides_descriptors && (!trace->filtered || needs_all_calls(trace->options));
 }
 
-bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee)
+/* Whether we have to act, or to read the kernel's accounts, at the exit of the pending call. */
+static bool acts_at_exit(const struct tracee *tracee)
 {
-    if (trace->breakpoints && breakpoints_watch_calls(trace, tracee))
+    const struct pending_call *call = &tracee->call;
+
+    return call->needs_exit || call->injection || call->changed.active || call->deadline ||
+           call->awaits_file_lock || tracee->usage.disk.head.size;
+}
+
+static bool must_stop_at_calls(const struct trace *trace, const struct tracee *tracee)
+{
+    if (trace_is_holding(trace) || tracee->call.state == IN_INTERRUPTED_CALL ||
+        tracee->awaits_last_stop)
         return true;
-    if (trace_is_holding(trace))
-        return true;
-    if (trace->leaving && !trace->filtered)
-        return tracee->call.state == IN_INTERRUPTED_CALL || tracee->awaits_last_stop;
-    if (tracee->call.state == IN_CALL || tracee->call.state == IN_INTERRUPTED_CALL ||
-        tracee->keeps_eintr || tracee->strict || tracee->process->timed_sockets ||
-        trace->stage == STAGE_STARTING)
-        return true;
-    return !trace->breakpoints && !trace->spares_calls && trace_reports_on(trace, tracee) &&
-           (!trace->filtered || tracee->process->own_filter);
+    if (trace->leaving && trace->is_withdrawn && !trace->filtered)
+        return false;
+    return (tracee->call.state == IN_CALL && acts_at_exit(tracee)) || tracee->keeps_eintr ||
+           tracee->strict || tracee->process->timed_sockets || trace->stage == STAGE_STARTING ||
+           trace->releasing;
+}
+
+static bool would_stop_at_calls(const struct trace *trace, const struct tracee *tracee)
+{
+    if (trace->leaving && trace->is_withdrawn && !trace->filtered)
+        return false;
+    return tracee->call.state == IN_CALL ||
+           (!trace->spares_calls && trace_reports_on(trace, tracee) &&
+            (!trace->filtered || tracee->process->own_filter));
 }
 
 void gate_resume(struct trace *trace, struct tracee *tracee, int signal)
 {
-    tracee->stops_at_calls = gate_stops_at_calls(trace, tracee);
-    if (trace->fast)
-        tracee->stops_at_calls = fast_before_resume(trace, tracee, tracee->stops_at_calls);
-    ptrace_resume(tracee->tid, tracee->stops_at_calls, signal);
+    bool must_stop = must_stop_at_calls(trace, tracee);
+    bool would_stop = must_stop || would_stop_at_calls(trace, tracee);
+    bool stops = would_stop;
+
+    FOR_EACH_FEATURE (feature, trace, before_resume)
+        stops =
+            feature->calls->before_resume(feature->state, tracee, stops, must_stop) || must_stop;
+    if (would_stop && !stops && tracee->call.state == IN_CALL)
+        tracee->call.state = IN_RECORDED_CALL;
+    tracee->stops_at_calls = stops;
+    ptrace_resume(tracee->tid, stops, signal);
 }
 
 static bool read_clone_flags(const struct tracee *tracee, uint64_t *flags)
@@ -228,7 +215,7 @@ static bool keep_child_traced(struct trace *trace, struct tracee *tracee)
     if (!read_clone_flags(tracee, &flags) || !(flags & CLONE_UNTRACED))
         return false;
     emit_gap(trace, GAP_UNTRACED_CHILD);
-    if (!trace->filtered && !trace->breakpoints)
+    if (!trace->filtered && !trace->seizes_children)
         return false;
     flags &= ~(uint64_t)CLONE_UNTRACED;
     if (call_is(call, CALL_clone))
@@ -332,13 +319,14 @@ bool gate_enter(struct trace *trace, struct tracee *tracee)
 {
     bool needs_exit = enter_filtered(trace, tracee) || code_needs_exit(trace, tracee);
 
-    return (trace->fast && fast_enter(trace, tracee)) || needs_exit;
+    FOR_EACH_FEATURE (feature, trace, at_entry)
+        needs_exit |= feature->calls->at_entry(feature->state, tracee);
+    return tracee->call.needs_exit = needs_exit;
 }
 
 void gate_leave(struct trace *trace, struct tracee *tracee)
 {
-    if (trace->fast)
-        fast_leave(trace, tracee);
+    FEATURES_CALL(trace, at_exit, tracee);
     code_leave_call(trace, tracee);
     if (tracee->call.untraced_clone)
         restore_clone_flags(tracee);

@@ -23,9 +23,8 @@ bool gate_must_stay_clean(const struct live_options *options);
 
 /* Whether we see every call that changes a table of descriptors. */
 bool gate_sees_descriptors(const struct trace *trace);
-/* Whether to resume the tracee so that the next entry or exit stops, filter or not. */
-bool gate_stops_at_calls(const struct trace *trace, const struct tracee *tracee);
 
+/* Decides whether its next entry or exit is to stop. */
 void gate_resume(struct trace *trace, struct tracee *tracee, int signal);
 
 /* Does what the pending call needs at its entry. Returns whether its exit must stop too. */

@@ -3,7 +3,6 @@
 #include "base/status.h"
 #include "os/refusal.h"
 #include "os/sandbox.h"
-#include "source/fast/fast.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/gate.h"
@@ -92,7 +91,6 @@ int job_launch(struct trace *trace, struct error *error)
         .path = buffer_text(&path),
         .argv = options->command,
         .setup = &options->setup,
-        .needs_filter = options->engine != ENGINE_AUTO,
     };
 
     if (status)
@@ -109,20 +107,6 @@ void job_note_started(struct trace *trace)
     const struct spawn *spawn = trace->job->spawn;
     uint64_t now = trace->now;
 
-    if (trace->filtered && spawn->filter_error) {
-        if (!trace->options->quiet)
-            notice("seccomp is not available here (%s), so every call stops, which is slower",
-                   strerror(spawn->filter_error));
-        trace->filtered = false;
-        fast_forget(trace, tracees_find(&trace->tracees, spawn->pid));
-        fast_abandon(trace);
-        ptrace_set_options(spawn->pid,
-                           SEIZE_CHILDREN | (trace->options->kill_on_exit ? SEIZE_DOOMED : 0));
-    } else if (trace->fast_denied && !trace->options->quiet) {
-        notice("the fast engine is not available here, so calls stop, which is slower; "
-               "--engine=fast says why");
-    }
-    sandbox_note_launch(trace->filtered);
     emit_start(trace, basename(trace->options->command[0]));
     trace->now = trace->origin;
     emit_task(trace, tracees_find(&trace->tracees, spawn->pid), NULL, getpid());

@@ -1,44 +1,41 @@
 #include "source/live/leave.h"
 
-#include "source/breakpoints/breakpoints.h"
 #include "source/live/attach.h"
 #include "source/live/serve.h"
 #include "source/live/tamper.h"
-#include "source/meter/hooks.h"
 
 #define SETTLING_TIME (500 * MILLISECOND)
+#define LONGEST_WITHDRAWAL (10 * SECOND)
 #define RECHECK_TIME (25 * MILLISECOND)
 
 /* No signal can hurry us any more. */
 static void serve_next(struct trace *trace, struct waiter *waiter, uint64_t deadline)
 {
     signals_take();
-    serve_batch(trace, waiter_collect(waiter, tracees_roster(&trace->tracees), deadline));
+    struct stops stops = waiter_collect(waiter, tracees_roster(&trace->tracees), deadline);
+
+    serve_catch_up(trace, stops, NEVER);
+    serve_batch(trace, stops);
 }
 
-static void settle_samples(struct trace *trace, struct waiter *waiter)
+void leave_withdraw(struct trace *trace)
 {
-    uint64_t deadline = clock_now() + SETTLING_TIME;
-
-    while (meter_is_unsettled(trace, clock_now() >= deadline))
-        serve_next(trace, waiter, clock_now() + RECHECK_TIME);
-}
-
-/* A hit that is left unserved would kill the program, so a thread that only lacks a CPU is given
- * longer than others to show that it has none. */
-static void take_out_breakpoints(struct trace *trace, struct waiter *waiter)
-{
-    enum { LONGER = 20 };
-    uint64_t start = clock_now();
-
-    breakpoints_lift(trace);
-    for (uint64_t now = start; now < start + LONGER * SETTLING_TIME &&
-                               breakpoints_unsettled(trace, now >= start + SETTLING_TIME);
-         now = clock_now()) {
-        serve_next(trace, waiter, now + RECHECK_TIME);
-        serve_checks(trace);
+    if (trace->is_withdrawn ||
+        !(trace->leaving || trace->releasing || trace->stage == STAGE_SILENT))
+        return;
+    if (!trace->withdrawal_began) {
+        trace->withdrawal_began = clock_now();
+        FEATURES_CALL(trace, withdraw);
     }
-    trace->breakpoints_are_out = !breakpoints_unsettled(trace, true);
+    uint64_t now = clock_now();
+    bool overdue = now >= trace->withdrawal_began + SETTLING_TIME;
+    bool done = true;
+
+    FOR_EACH_FEATURE (feature, trace, is_withdrawn)
+        done &= feature->calls->is_withdrawn(feature->state, overdue);
+    trace->is_withdrawn = done || now >= trace->withdrawal_began + LONGEST_WITHDRAWAL;
+    if (!trace->is_withdrawn)
+        trace_check_by(trace, now + RECHECK_TIME);
 }
 
 static void serve_until_settled(struct trace *trace, struct waiter *waiter)
@@ -73,18 +70,17 @@ static void ask_for_last_stops(struct trace *trace)
 
 void leave_settle(struct trace *trace, struct waiter *waiter)
 {
-    if (trace->meter)
-        settle_samples(trace, waiter);
+    trace->leaving = true;
+    if (!trace->filtered)
+        tamper_end_delays(trace);
+    for (leave_withdraw(trace); !trace->is_withdrawn; leave_withdraw(trace)) {
+        serve_next(trace, waiter, trace_deadline(trace));
+        serve_checks(trace);
+    }
     if (!trace->tracees.by_tid || trace->filtered)
         return;
-    tamper_end_delays(trace);
-    trace->leaving = true;
     serve_next(trace, waiter, 0);
     ask_for_last_stops(trace);
-    if (trace->breakpoints) {
-        take_out_breakpoints(trace, waiter);
-        ask_for_last_stops(trace);
-    }
     serve_until_settled(trace, waiter);
 }
 

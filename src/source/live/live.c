@@ -1,4 +1,4 @@
-#include "source/live.h"
+#include "source/live/run.h"
 
 #include "base/status.h"
 #include "os/front.h"
@@ -136,15 +136,15 @@ static bool attach(struct trace *trace, struct error *error)
     return true;
 }
 
-static int start(struct trace *trace, struct error *error)
+static int start(struct trace *trace, feature_adder *add_features, struct error *error)
 {
     trial_find_fatal_calls();
-    if (!procfs_check(error) || !breakpoints_prepare(trace, error))
+    if (!procfs_check(error))
         return STATUS_FAILED;
     trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;
     trace->forbids_restart = trace->outer_filter && !trial_allows_restart();
     trace->spares_calls = gate_may_spare_calls(trace->options);
-    if (!meter_create(trace, error))
+    if (!add_features(trace, error))
         return STATUS_FAILED;
     if (trace->options->command)
         return job_launch(trace, error);
@@ -164,12 +164,13 @@ void live_end_as(int status)
     signals_end_as(status);
 }
 
-void live_run(const struct live_options *options, const struct live_consumer *consumer)
+void run_trace(const struct live_options *options, const struct live_consumer *consumer,
+               feature_adder *add_features)
 {
     /* The main thread's stack outlives it. */
     struct trace trace = {.options = options, .consumer = consumer, .next_check = NEVER};
     struct ending ending = {.trace = &trace};
-    int failure = start(&trace, &ending.error);
+    int failure = start(&trace, add_features, &ending.error);
 
     if (failure) {
         ending.outcome =

@@ -1,7 +1,6 @@
 #include "source/live/loop.h"
 
 #include "os/waiter.h"
-#include "source/fast/fast.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/job.h"
@@ -95,28 +94,11 @@ static void deliver(struct trace *trace, struct schedule *schedule)
         finish_early(trace);
 }
 
-static uint64_t next_look(const struct trace *trace)
-{
-    return trace->fast ? MIN(trace->next_check, fast_next_drain(trace)) : trace->next_check;
-}
-
-/* What the stubs recorded came before the stops, and so comes first. */
-static void catch_up(struct trace *trace, struct stops stops, uint64_t boundary)
-{
-    trace->now = stops.count ? stops.items[stops.count - 1].time : clock_now();
-    if (trace->fast)
-        fast_drain(trace, MIN(trace->now, boundary - 1));
-    if (trace->meter)
-        meter_catch_up(trace, MIN(trace->now, boundary - 1));
-}
-
 static uint64_t next_deadline(const struct trace *trace, const struct schedule *schedule)
 {
     uint64_t deadline =
-        MIN(MIN(schedule->flush, schedule->sample), MIN(schedule->end, next_look(trace)));
+        MIN(MIN(schedule->flush, schedule->sample), MIN(schedule->end, trace_deadline(trace)));
 
-    if (trace->meter)
-        deadline = MIN(deadline, meter_deadline(trace));
     return trace->job ? MIN(deadline, job_deadline(trace)) : deadline;
 }
 
@@ -148,11 +130,13 @@ void loop_trace(struct trace *trace)
             schedule.end = options->duration_ns ? trace->origin + options->duration_ns : NEVER;
         }
         deliver(trace, &schedule);
+        leave_withdraw(trace);
         struct stops stops = waiter_collect(&waiter, tracees_roster(&trace->tracees),
                                             trace->leaving ? 0 : next_deadline(trace, &schedule));
 
-        catch_up(trace, stops, schedule.sample);
+        serve_catch_up(trace, stops, schedule.sample);
         follow_schedule(trace, &schedule);
+        leave_withdraw(trace);
         serve_batch(trace, stops);
         if (signals_arrived())
             take_signals(trace);
@@ -165,7 +149,7 @@ void loop_trace(struct trace *trace)
     }
     leave_settle(trace, &waiter);
     waiter_free(&waiter);
-    catch_up(trace, (struct stops){0}, NEVER);
+    serve_catch_up(trace, (struct stops){0}, NEVER);
     family_report_release(trace);
     emit_bare(trace, EVENT_END);
 }
@@ -177,9 +161,9 @@ void loop_serve_survivors(struct trace *trace)
     while (trace->tracees.by_tid) {
         signals_take();
         struct stops stops =
-            waiter_collect(&waiter, tracees_roster(&trace->tracees), next_look(trace));
+            waiter_collect(&waiter, tracees_roster(&trace->tracees), trace_deadline(trace));
 
-        catch_up(trace, stops, NEVER);
+        serve_catch_up(trace, stops, NEVER);
         serve_batch(trace, stops);
         if (trace->now >= trace->next_check)
             serve_checks(trace);

@@ -4,7 +4,6 @@
 #include "os/files.h"
 #include "os/remote.h"
 #include "os/socket.h"
-#include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
@@ -47,7 +46,7 @@ static bool table_is_trusted(const struct trace *trace)
     return gate_sees_descriptors(trace) && !(trace->gaps & 1U << GAP_IO_URING);
 }
 
-/* The listing shows the data of netlink sockets as messages. The fast engine cannot ask later. */
+/* The listing shows the data of netlink sockets as messages. A recorded call cannot ask later. */
 static bool lacks_family(const struct trace *trace, const struct tracee *tracee,
                          const struct file_facts *facts)
 {
@@ -55,7 +54,8 @@ static bool lacks_family(const struct trace *trace, const struct tracee *tracee,
 
     return facts->kind == FILE_SOCKET && !(facts->flags & FILE_FAMILY_ASKED) &&
            trace->options->wants & WANT_ARGUMENTS &&
-           (trace->fast || (call->selected && call->row && call_moves_socket_data(call->row)));
+           (trace->records_calls ||
+            (call->selected && call->row && call_moves_socket_data(call->row)));
 }
 
 static bool look_up(struct trace *trace, struct tracee *tracee, int fd, struct file_facts *facts)
@@ -85,8 +85,8 @@ static void add_texts(struct trace *trace, const struct tracee *tracee, int fd,
 
     facts->path_size = facts->endpoints_size = 0;
     facts->flags &= (uint16_t)~FILE_DELETED;
-    /* The fast engine needs them for later calls, which may be selected though this one is not. */
-    if (!tracee->call.selected && !trace->fast && !(wants & WANT_SCHEDULE))
+    /* Later recorded calls need them, and may be selected though this one is not. */
+    if (!tracee->call.selected && !trace->records_calls && !(wants & WANT_SCHEDULE))
         return;
     if (wants & WANT_PATHS)
         files_add_path(tracee->tid, fd, facts, &trace->path);
@@ -138,8 +138,8 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
             descriptors_set_stamp(tracee->descriptors, fd, path_stamp(trace));
         }
     }
-    if (trace->fast && (enough || fresh) && !usage_measures_file(trace, facts))
-        fast_note_file(tracee, fd, facts);
+    if (trace->records_calls && (enough || fresh) && !usage_measures_file(trace, facts))
+        FEATURES_CALL(trace, file_known, tracee, fd, facts);
     if (call_is(&tracee->call, CALL_vmsplice) && files_is_read_only(tracee->tid, fd))
         facts->flags |= FILE_READ_ONLY;
     return true;

@@ -1,8 +1,6 @@
 #include "source/live/serve.h"
 
 #include "event/event.h"
-#include "source/breakpoints/breakpoints.h"
-#include "source/fast/fast.h"
 #include "source/live/call.h"
 #include "source/live/code.h"
 #include "source/live/emit.h"
@@ -11,6 +9,7 @@
 #include "source/live/gate.h"
 #include "source/live/halt.h"
 #include "source/live/job.h"
+#include "source/live/leave.h"
 #include "source/live/restart.h"
 #include "source/live/steer.h"
 #include "source/live/tamper.h"
@@ -37,10 +36,10 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     if (trace->stage == STAGE_STARTING && call_is(call, CALL_execve))
         trace->origin = call->entered;
     /* Detaching or interrupting wakes it as a signal does, which would cut this call short. */
-    if ((trace->releasing || trace_is_holding(trace) || tracee->awaits_last_stop) &&
+    if ((trace_is_releasing(trace) || trace_is_holding(trace) || tracee->awaits_last_stop) &&
         steer_back_before_call(tracee)) {
-        /* That has used up any trap that was asked for, to run an errand at. */
-        if (trace->breakpoints)
+        /* Any ptrace-stop consumes a pending PTRACE_INTERRUPT, which a feature may be awaiting. */
+        if (!trace->is_withdrawn)
             ptrace_interrupt(tracee->tid);
         return;
     }
@@ -67,7 +66,7 @@ static bool was_trapped(const struct tracee *tracee)
            ptrace_call_was_trapped(tracee->tid);
 }
 
-static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t result)
+static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t result, uint64_t time)
 {
     struct pending_call *call = &tracee->call;
 
@@ -81,31 +80,66 @@ static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t resul
         call_abandon(trace, tracee, false);
         return;
     }
-    if (restart_hold(trace, tracee))
+    if (restart_hold(trace, tracee)) {
+        call->left = time;
         return;
-    call_finish(trace, tracee, trace->now);
+    }
+    call_finish(trace, tracee, time);
     /* A signal's stop could not tell this EINTR, perhaps sigreturn's, from one that we caused. */
     tracee->keeps_eintr |= HOST_FORGETS_CALL && call->event.result == -EINTR;
 }
 
-static void serve_call(struct trace *trace, struct tracee *tracee, bool by_filter)
+/* Returns the verdict that is left once VERDICT_RETURNED has been acted on. */
+static enum verdict heed(struct trace *trace, struct tracee *tracee, enum verdict verdict)
+{
+    if (verdict != VERDICT_RETURNED)
+        return verdict;
+    call_take_over(tracee);
+    serve_exit(trace, tracee, tracee->call.event.result, tracee->call.left ?: trace->now);
+    return VERDICT_PASS;
+}
+
+static enum verdict offer_stop(struct trace *trace, struct tracee *tracee, struct stop *stop)
+{
+    FOR_EACH_FEATURE (feature, trace, at_stop) {
+        enum verdict verdict =
+            heed(trace, tracee, feature->calls->at_stop(feature->state, tracee, stop));
+
+        if (verdict != VERDICT_PASS)
+            return verdict;
+    }
+    return VERDICT_PASS;
+}
+
+static enum verdict offer_entry(struct trace *trace, struct tracee *tracee, struct event_call *seen)
+{
+    FOR_EACH_FEATURE (feature, trace, before_entry) {
+        enum verdict verdict =
+            heed(trace, tracee, feature->calls->before_entry(feature->state, tracee, seen));
+
+        if (verdict != VERDICT_PASS)
+            return verdict;
+    }
+    return VERDICT_PASS;
+}
+
+static enum verdict serve_call(struct trace *trace, struct tracee *tracee, bool by_filter)
 {
     struct event_call seen;
     struct stop_call stop;
 
     if (!call_reader_read(&tracee->reader, tracee->tid, by_filter, &seen, &stop))
-        return;
-    enum fast_verdict verdict =
-        trace->fast ? fast_at_call(trace, tracee, &seen, stop.is_exit) : FAST_GO_ON;
-
-    if (verdict == FAST_RETURNED)
-        serve_exit(trace, tracee, tracee->call.event.result);
-    if (verdict != FAST_GO_ON)
-        return;
+        return VERDICT_PASS;
     if (stop.is_exit) {
-        serve_exit(trace, tracee, seen.result);
-        return;
+        serve_exit(trace, tracee, seen.result, trace->now);
+        return VERDICT_PASS;
     }
+    enum verdict verdict = offer_entry(trace, tracee, &seen);
+
+    if (verdict != VERDICT_PASS)
+        return verdict;
+    if (tracee->call.state == IN_RECORDED_CALL)
+        call_abandon(trace, tracee, false);
     /* A filter's stop follows the ordinary one, if that was asked for. */
     if (!by_filter || tracee->call.state != IN_CALL)
         serve_entry(trace, tracee, &seen, by_filter);
@@ -116,6 +150,7 @@ static void serve_call(struct trace *trace, struct tracee *tracee, bool by_filte
     /* Untraced, nobody would answer another filter's request for a tracer. */
     if (by_filter && (stop.filter_data != FILTER_MARK || lacks_result))
         call_skip(tracee, -ENOSYS);
+    return VERDICT_PASS;
 }
 
 static void serve_signal(struct trace *trace, struct tracee *tracee, int signal)
@@ -157,10 +192,41 @@ static void serve_trap(struct trace *trace, struct tracee *tracee)
     restart_after_signal(trace, tracee);
 }
 
-static bool is_to_be_released(const struct trace *trace, const struct tracee *tracee)
+/* What is left of a stop that has been dealt with. */
+static void mark_served(struct stop *stop)
 {
-    return tracee->to_release ||
-           (trace->releasing && tracee->call.state == OUTSIDE_CALL && !tracee->delayed_until);
+    stop->kind = STOP_SIGNAL;
+    stop->status = 0;
+}
+
+static int signal_of(const struct stop *stop)
+{
+    return stop->kind == STOP_SIGNAL ? stop->status : 0;
+}
+
+/* Whether every feature lets the task be detached. A remote call leaves it at a call's exit, with
+ * the stop's signal queued again. */
+static bool features_let_go(struct trace *trace, struct tracee *tracee, struct stop *stop)
+{
+    bool was_at_exit = tracee->reader.at_exit;
+    bool may_go = true;
+
+    FOR_EACH_FEATURE (feature, trace, let_go) {
+        may_go &= feature->calls->let_go(feature->state, tracee, signal_of(stop));
+        if (tracee->reader.at_exit && !was_at_exit)
+            mark_served(stop);
+    }
+    return may_go;
+}
+
+static bool is_to_be_released(struct trace *trace, struct tracee *tracee, struct stop *stop)
+{
+    if (trace->releasing || tracee->to_release)
+        leave_withdraw(trace);
+    if (tracee->to_release)
+        return features_let_go(trace, tracee, stop) || trace->halted == tracee->process->pid;
+    return trace_is_releasing(trace) && tracee->call.state == OUTSIDE_CALL &&
+           !tracee->delayed_until;
 }
 
 /* Returns whether it stays in this stop. At any other, it is made to stop again. */
@@ -176,57 +242,58 @@ static bool hold(struct tracee *tracee, const struct stop *stop)
     return !tracee->awaits_last_stop;
 }
 
-/* Returns a new task that had been parked. */
-static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee,
-                                   const struct stop *stop)
+static void resume_or_release(struct trace *trace, struct tracee *tracee, struct stop *stop)
 {
-    struct tracee *parked = NULL;
-    struct stop rest;
-
-    call_reader_note(&tracee->reader, stop->kind);
-    if (trace->meter && meter_takes_stop(trace, tracee, stop))
-        return NULL;
-    if (trace->breakpoints) {
-        rest = breakpoints_at_stop(trace, tracee, *stop);
-        stop = &rest;
-    }
-    int signal = stop->kind == STOP_SIGNAL ? stop->status : 0;
-
-    if (tracee->process->hidden && !trace->filtered && breakpoints_let_go(tracee)) {
-        ptrace_detach(tracee->tid, signal);
-        family_forget(trace, tracee);
-        return NULL;
-    }
-    if (trace->fast &&
-        (stop->kind == STOP_SIGNAL || stop->kind == STOP_GROUP || stop->kind == STOP_TRAP) &&
-        fast_at_pause(trace, tracee, &signal) == FAST_RETURNED)
-        serve_exit(trace, tracee, tracee->call.event.result);
-    if (stop->kind == STOP_CALL || stop->kind == STOP_FILTER)
-        serve_call(trace, tracee, stop->kind == STOP_FILTER);
-    else if (signal)
-        serve_signal(trace, tracee, signal);
-    else if (stop->kind == STOP_GROUP)
-        serve_job_stop(trace, tracee, stop->status);
-    else if (stop->kind == STOP_TRAP)
-        serve_trap(trace, tracee);
-    else if (stop->kind == STOP_BIRTH)
-        parked = family_birth(trace, tracee);
     tracee->awaits_first_stop = false;
     tracee->awaits_last_stop &= tracee->call.state == IN_CALL;
-    if (first_process_is_spared(tracee, signal))
-        signal = 0;
-    if (signal && halt_at_signal(trace, tracee, signal))
-        signal = SIGSTOP;
+    if (first_process_is_spared(tracee, signal_of(stop)))
+        mark_served(stop);
+    if (signal_of(stop) && halt_at_signal(trace, tracee, stop->status))
+        stop->status = SIGSTOP;
     tracee->stops_at_calls = false;
     usage_sample(trace, tracee, true);
-    if (signal && first_process_let_die(trace, tracee, signal))
-        return NULL;
-    if (is_to_be_released(trace, tracee))
-        family_release(trace, tracee, signal);
+    if (signal_of(stop) && first_process_let_die(trace, tracee, stop->status))
+        return;
+    if (is_to_be_released(trace, tracee, stop))
+        family_release(trace, tracee, signal_of(stop));
     else if (stop->kind == STOP_GROUP)
         ptrace_listen(tracee->tid);
     else if (!tracee->delayed_until && !(trace_is_holding(trace) && hold(tracee, stop)))
-        gate_resume(trace, tracee, signal);
+        gate_resume(trace, tracee, signal_of(stop));
+}
+
+/* Returns a new task that had been parked. */
+static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, struct stop stop)
+{
+    struct tracee *parked = NULL;
+
+    call_reader_note(&tracee->reader, stop.kind);
+    enum verdict verdict = offer_stop(trace, tracee, &stop);
+
+    if (verdict == VERDICT_TAKEN)
+        return NULL;
+    if (verdict == VERDICT_RESUME)
+        mark_served(&stop);
+    /* A birth is served first, since the child has what its parent has not yet been rid of. */
+    if (tracee->process->hidden && !trace->filtered && stop.kind != STOP_BIRTH &&
+        features_let_go(trace, tracee, &stop)) {
+        family_release(trace, tracee, signal_of(&stop));
+        return NULL;
+    }
+    if (stop.kind == STOP_CALL || stop.kind == STOP_FILTER)
+        verdict = serve_call(trace, tracee, stop.kind == STOP_FILTER);
+    else if (signal_of(&stop))
+        serve_signal(trace, tracee, stop.status);
+    else if (stop.kind == STOP_GROUP)
+        serve_job_stop(trace, tracee, stop.status);
+    else if (stop.kind == STOP_TRAP)
+        serve_trap(trace, tracee);
+    else if (stop.kind == STOP_BIRTH)
+        parked = family_birth(trace, tracee);
+    if (verdict == VERDICT_RESUME)
+        mark_served(&stop);
+    if (verdict != VERDICT_TAKEN)
+        resume_or_release(trace, tracee, &stop);
     return parked;
 }
 
@@ -272,11 +339,17 @@ static void serve_stop(struct trace *trace, const struct stop *stop)
     } else {
         if (stop->kind == STOP_EXEC && !starting && trace->options->releases_at_exec)
             tracee->to_release = true;
-        struct tracee *child = serve_tracee(trace, tracee, stop);
+        struct tracee *child = serve_tracee(trace, tracee, *stop);
 
         if (child)
-            serve_tracee(trace, child, &child->parked_stop);
+            serve_tracee(trace, child, child->parked_stop);
     }
+}
+
+void serve_catch_up(struct trace *trace, struct stops stops, uint64_t boundary)
+{
+    trace->now = stops.count ? stops.items[stops.count - 1].time : clock_now();
+    FEATURES_CALL(trace, catch_up, trace->now, MIN(trace->now, boundary - 1));
 }
 
 void serve_batch(struct trace *trace, struct stops stops)
@@ -300,7 +373,7 @@ void serve_checks(struct trace *trace)
             trace_check_by(trace, tracee->parked_stop.time + ORPHAN_TIME);
         } else {
             family_adopt_orphan(trace, tracee);
-            serve_tracee(trace, tracee, &tracee->parked_stop);
+            serve_tracee(trace, tracee, tracee->parked_stop);
         }
     }
 }

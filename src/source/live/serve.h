@@ -5,6 +5,9 @@
 #include "os/waiter.h"
 #include "source/live/trace.h"
 
+/* Before each batch: what the features recorded came before the stops, and so comes first. What is
+ * as late as the boundary is left for another time. */
+void serve_catch_up(struct trace *trace, struct stops stops, uint64_t boundary);
 void serve_batch(struct trace *trace, struct stops stops);
 
 /* Looks at the tracees that need it though they have not stopped. Due at trace->next_check. */

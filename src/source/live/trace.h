@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "os/signals.h"
 #include "source/live.h"
-#include "source/live/tracee.h"
+#include "source/live/feature.h"
 
 enum trace_stage {
     STAGE_STARTING, /* the command has not been exec'd yet */
@@ -33,28 +33,40 @@ struct named_data {
 
 enum { NAMED_DATA_SLOTS = 251 };
 
+enum { MAX_FEATURES = 8 };
+
+struct added_feature {
+    const struct feature *calls;
+    void *state;
+};
+
 struct job;
 
 struct trace {
     const struct live_options *options;
     const struct live_consumer *consumer;
     struct job *job;                 /* null when attached */
-    struct fast *fast;               /* null unless the fast engine is at work */
     struct breakpoints *breakpoints; /* null unless some are wanted */
     struct front *front; /* of a tracer that has attached, and has breakpoints; or null */
     struct meter *meter; /* null unless samples or counters are wanted */
+    struct added_feature features[MAX_FEATURES];
+    size_t feature_count;
+    /* A feature sets these three as it is created. */
+    bool records_calls;     /* some calls are made without stops */
+    bool hides_descriptors; /* some of those change descriptors, and are not replayed to us */
+    bool seizes_children;   /* even those that are not followed, since they inherit its changes */
     enum trace_stage stage;
     bool spares_calls;    /* no call is wanted, so the tracees stop at none */
     bool untraced;        /* there are no tracees, since the meter needs none */
     bool filtered;        /* the tracees have our filter */
     bool outer_filter;    /* sctrace itself runs under a filter */
-    bool fast_denied;     /* the fast engine would have been chosen, but for a policy or a limit */
     bool forbids_restart; /* that filter does not allow restart_syscall */
     bool leaving;
-    bool breakpoints_are_out; /* and no thread has a hit that is still to be served */
-    bool unflushed;           /* events have been delivered since the last flush was scheduled */
-    bool releasing;           /* each tracee is let go at its next stop */
-    pid_t halted;             /* the process that --stop-on has stopped, or 0 */
+    uint64_t withdrawal_began; /* or 0 */
+    bool is_withdrawn;
+    bool unflushed; /* events have been delivered since the last flush was scheduled */
+    bool releasing; /* each tracee is let go at its next stop */
+    pid_t halted;   /* the process that --stop-on has stopped, or 0 */
     char halt_place[4 * CALL_NAME_SIZE];
     struct tracees tracees;
     size_t visible_tracees;
@@ -78,22 +90,43 @@ struct trace {
     struct received_signals received; /* the latest that sctrace itself got */
 };
 
+/* The earliest of the features' deadlines and trace->next_check. */
+uint64_t trace_deadline(const struct trace *trace);
+
+void trace_add_feature(struct trace *trace, const struct feature *feature, void *state);
+
+/* Calls one member of each feature that has it. */
+#define FEATURES_CALL(trace, member, ...)      \
+    FOR_EACH_FEATURE (feature_, trace, member) \
+    feature_->calls->member(feature_->state, ##__VA_ARGS__)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_EACH_FEATURE(each, trace, member)                       \
+    for (const struct added_feature *each = (trace)->features;      \
+         each < (trace)->features + (trace)->feature_count; each++) \
+        if (each->calls->member)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 static inline bool trace_reports_on(const struct trace *trace, const struct tracee *tracee)
 {
     return trace->stage == STAGE_TRACING && !tracee->process->hidden;
 }
 
-/* A child that is not followed must first be rid of the breakpoints that it inherits. */
 static inline bool trace_seizes_children(const struct trace *trace)
 {
-    return trace->options->follow || trace->breakpoints;
+    return trace->options->follow || trace->seizes_children;
 }
 
 /* Whether a tracee that stops between calls stays there, until we have gone. */
 static inline bool trace_is_holding(const struct trace *trace)
 {
-    return trace->leaving && !trace->filtered && !trace->spares_calls &&
-           (!trace->breakpoints || trace->breakpoints_are_out);
+    return trace->leaving && !trace->filtered && !trace->spares_calls && trace->is_withdrawn;
+}
+
+/* Whether each tracee is detached at its next stop between calls. */
+static inline bool trace_is_releasing(const struct trace *trace)
+{
+    return trace->releasing && trace->is_withdrawn;
 }
 
 static inline void trace_check_by(struct trace *trace, uint64_t time)

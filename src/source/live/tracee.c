@@ -49,3 +49,26 @@ void tracees_renumber(struct tracees *tracees, struct tracee *tracee, pid_t tid)
     tracees_roster(tracees).ids[tracee->roster_index] = tid;
     HASH_ADD_INT(tracees->by_tid, tid, tracee);
 }
+
+void tracee_join_space(struct tracee *tracee, struct address_space *space)
+{
+    tracee->space = space = space ?: memory_zeroed(1, sizeof *space);
+    tracee->previous_in_space = NULL;
+    tracee->next_in_space = space->first;
+    if (space->first)
+        space->first->previous_in_space = tracee;
+    space->first = tracee;
+    space->users++;
+}
+
+void tracee_leave_space(struct tracee *tracee)
+{
+    struct tracee *previous = tracee->previous_in_space;
+    struct tracee *next = tracee->next_in_space;
+
+    *(previous ? &previous->next_in_space : &tracee->space->first) = next;
+    if (next)
+        next->previous_in_space = previous;
+    tracee->space->users--;
+    tracee->space = NULL;
+}

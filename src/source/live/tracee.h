@@ -27,11 +27,19 @@ struct traced_process {
     bool owes_trap_action;          /* the kernel has another */
 };
 
+/* The memory that threads, and children of vfork or CLONE_VM, have in common. */
+struct address_space {
+    unsigned users; /* tracees only: a task that we do not trace may share it too */
+    struct tracee *first;
+    struct hooks_space *hooks; /* the fast engine's; or null */
+    struct image *image;       /* its breakpoints; or null */
+};
+
 enum call_state {
     OUTSIDE_CALL,
     IN_CALL,             /* its exit will stop */
     IN_UNWATCHED_CALL,   /* only its start was needed, so it may long be over */
-    IN_RECORDED_CALL,    /* the stub has recorded its entry */
+    IN_RECORDED_CALL,    /* a feature will deliver its result, with no stop */
     IN_INTERRUPTED_CALL, /* it has left the kernel's code, and may yet be restarted */
 };
 
@@ -48,7 +56,7 @@ struct pending_call {
     struct buffer chunks;
     const struct call_row *row; /* from here on, each call starts with zeros */
     uint64_t entered;
-    uint64_t left;       /* when it was interrupted */
+    uint64_t left;       /* when it was interrupted, or with VERDICT_RETURNED returned */
     size_t entry_size;   /* of the chunks, before any were added at an interruption */
     uint64_t wait_began; /* before `entered` if it began before attaching */
     uint64_t deadline;   /* of a wait that was restarted from its beginning; or 0 */
@@ -57,6 +65,7 @@ struct pending_call {
     const struct injection *injection; /* until its exit; or null */
     bool recorded;   /* the tracee has moved on, so only its chunks and our table can answer */
     bool taken_over; /* the stub began it, and we finish it */
+    bool needs_exit; /* its exit must stop, whatever a feature could record */
     bool reported;
     bool selected;
     bool passes;          /* it is selected, and the sieve passes its files */
@@ -91,8 +100,11 @@ struct tracee {
     uint64_t serial;
     struct traced_process *process; /* null while it is parked */
     struct descriptors *descriptors;
-    struct fast_thread *fast; /* or null */
-    struct stepper *stepper;  /* with breakpoints, from its first stop */
+    struct address_space *space; /* null while it is parked */
+    struct tracee *next_in_space;
+    struct tracee *previous_in_space;
+    struct hooks_thread *hooks; /* the fast engine's; or null */
+    struct stepper *stepper;    /* with breakpoints, from its first stop */
     char name[EVENT_NAME_SIZE];
     struct call_reader reader;
     struct pending_call call;
@@ -127,6 +139,14 @@ struct tracee *tracees_add(struct tracees *tracees, pid_t tid);
 void tracees_remove(struct tracees *tracees, struct tracee *tracee);
 void tracees_renumber(struct tracees *tracees, struct tracee *tracee, pid_t tid);
 struct id_list tracees_roster(const struct tracees *tracees);
+
+/* A null space is a new one. */
+void tracee_join_space(struct tracee *tracee, struct address_space *space);
+/* The caller frees a space that is left with no users. */
+void tracee_leave_space(struct tracee *tracee);
+
+#define FOR_EACH_IN_SPACE(each, space) \
+    for (struct tracee *each = (space)->first; (each); (each) = (each)->next_in_space)
 
 #define FOR_EACH_TRACEE(each, table) \
     for (struct tracee *each = (table)->by_tid; (each); (each) = (each)->hh.next)

@@ -169,3 +169,42 @@ void meter_free(struct trace *trace)
     free(meter);
     trace->meter = NULL;
 }
+
+static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *stop)
+{
+    struct trace *trace = state;
+
+    return trace->meter && meter_takes_stop(trace, tracee, stop) ? VERDICT_TAKEN : VERDICT_PASS;
+}
+
+static void catch_up(void *state, uint64_t now, uint64_t until)
+{
+    struct trace *trace = state;
+
+    (void)now;
+    if (trace->meter)
+        meter_catch_up(trace, until);
+}
+
+static uint64_t deadline(const void *trace)
+{
+    return meter_deadline(trace);
+}
+
+static void withdraw(void *trace)
+{
+    ((struct trace *)trace)->meter->next_poll = NEVER;
+}
+
+static bool is_withdrawn(void *trace, bool overdue)
+{
+    return !meter_is_unsettled(trace, overdue);
+}
+
+const struct feature meter_feature = {
+    .at_stop = at_stop,
+    .catch_up = catch_up,
+    .deadline = deadline,
+    .withdraw = withdraw,
+    .is_withdrawn = is_withdrawn,
+};

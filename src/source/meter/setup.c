@@ -1,6 +1,7 @@
 /* Choosing the means of measuring, and opening the events. */
 #include "os/refusal.h"
 #include "os/thread_figures.h"
+#include "source/breakpoints/breakpoints.h"
 #include "source/live/code.h"
 #include "source/live/gate.h"
 #include "source/meter/counting.h"
@@ -112,7 +113,7 @@ static bool check_polling(const struct trace *trace, struct error *error)
 
     if (engine != ENGINE_AUTO && engine != ENGINE_PTRACE)
         return error_set(error, "%s needs --engine=ptrace", what);
-    if (trace->breakpoints)
+    if (breakpoints_wanted(trace->options))
         return error_set(error, "%s cannot go with breakpoints, as of --funcs or --locks=hold",
                          what);
     return thread_figures_times(gettid(), &(struct thread_times){0}) ||
@@ -127,6 +128,7 @@ bool meter_create(struct trace *trace, struct error *error)
         return true;
     struct meter *meter = trace->meter = memory_zeroed(1, sizeof *meter);
 
+    trace_add_feature(trace, &meter_feature, trace);
     meter->sampling.attr = perf_dummy();
     if ((options->meter.all_cpus && !perf_allows_all_cpus(error)) || !plan_counters(trace, error) ||
         (meter_wants(trace, WANT_SAMPLES) && !plan_sampling(trace, error)))

@@ -56,6 +56,8 @@ struct meter {
     unsigned jitter; /* the state of its random numbers */
 };
 
+extern const struct feature meter_feature;
+
 static inline bool meter_wants(const struct trace *trace, enum want want)
 {
     return trace->options->wants & want;
