@@ -37,6 +37,7 @@ bool registers_read_call(const struct registers *registers, struct event_call *c
  */
 bool registers_recall_call(pid_t tid, const struct registers *registers, struct event_call *call);
 uint64_t registers_instruction(const struct registers *registers);
+void registers_set_instruction(struct registers *registers, uint64_t address);
 uint64_t registers_stack(const struct registers *registers);
 uint64_t registers_argument(const struct registers *registers, enum abi abi, unsigned index);
 void registers_set_argument(struct registers *registers, enum abi abi, unsigned index,

@@ -63,8 +63,6 @@ uint64_t step_stack_after_return(uint64_t stack_at_entry);
 /* Whether these bytes may end with a call, so that a return address may follow them. */
 bool step_ends_with_call(const uint8_t bytes[STEP_LONGEST_CALL]);
 
-/* The first instruction in the code that could make a system call, or 0. */
-uint64_t step_find_system_call(const struct code *code);
 /* Adds the address, as a uint64_t, of each system call in one function that may have one of the
  * numbers, and of each call of a function, such as syscall(), that is given one first. */
 void step_find_calls_numbered(const struct code *function, const int32_t *numbers, size_t count,
@@ -72,8 +70,5 @@ void step_find_calls_numbered(const struct code *function, const int32_t *number
 /* At such an instruction: the number and arguments of the system call that may come of it. */
 void step_foresee_call(const struct displaced *displaced, const struct registers *registers,
                        struct event_call *call);
-/* The thread will make this call, with the instruction at that address. */
-void step_prepare_call(struct registers *registers, uint64_t instruction, int32_t number,
-                       const uint64_t args[CALL_MAX_ARGS]);
 
 #endif

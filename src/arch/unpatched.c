@@ -44,7 +44,5 @@ UNREACHED(step_function_argument);
 UNREACHED(step_function_result);
 UNREACHED(step_stack_after_return);
 UNREACHED(step_ends_with_call);
-UNREACHED(step_find_system_call);
 UNREACHED(step_find_calls_numbered);
 UNREACHED(step_foresee_call);
-UNREACHED(step_prepare_call);

@@ -9,6 +9,7 @@
 
 /* One for each task, which starts zeroed. */
 struct call_reader {
+    enum stop_kind kind; /* of its latest stop */
     bool uses_registers;
     bool inside;  /* its next STOP_CALL is an exit */
     bool at_exit; /* of its latest stop */
@@ -18,6 +19,7 @@ struct call_reader {
 /* Must be told of every stop of the task, once. */
 static inline void call_reader_note(struct call_reader *reader, enum stop_kind kind)
 {
+    reader->kind = kind;
     reader->at_exit = kind == STOP_CALL && reader->inside;
     reader->inside = kind == STOP_CALL
                          ? !reader->inside

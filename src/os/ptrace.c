@@ -1,9 +1,12 @@
 #include "os/ptrace.h"
 
 #include "arch/registers.h"
+#include "base/clock.h"
+#include "os/procfs.h"
 
 #include <errno.h>
 #include <linux/ptrace.h>
+#include <sched.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -114,6 +117,25 @@ bool ptrace_peek_stop(pid_t tid, struct stop *stop)
     return report.si_pid != 0;
 }
 
+/* A blocking wait would never end for a leader that is killed while other threads are unreaped. */
+bool ptrace_await_stop(pid_t tid, uint64_t deadline, struct stop *stop)
+{
+    enum { EAGER_LOOKS = 200 };
+    const struct timespec glance = clock_timespec(50 * MICROSECOND);
+    struct procfs_status status;
+
+    for (unsigned looks = 0; !ptrace_peek_stop(tid, stop); looks++) {
+        if (looks < EAGER_LOOKS)
+            sched_yield();
+        else if (clock_now() < deadline && procfs_status(tid, &status) && status.tracer &&
+                 status.state != 'Z')
+            nanosleep(&glance, NULL);
+        else
+            return false;
+    }
+    return stop->kind != STOP_ENDED;
+}
+
 bool ptrace_read_call(pid_t tid, struct event_call *call, struct stop_call *stop)
 {
     struct ptrace_syscall_info info = {0};
@@ -200,6 +222,16 @@ bool ptrace_call_was_trapped(pid_t tid)
     siginfo_t info;
 
     return find_queued(tid, SIGSYS, &info) && info.si_code > 0;
+}
+
+uint64_t ptrace_rseq_area(pid_t tid)
+{
+    enum { GET_RSEQ_CONFIGURATION = 0x420f };
+    uint64_t area = 0;
+
+    /* The address is the first member, and the kernel copies no more than is asked for. */
+    request(GET_RSEQ_CONFIGURATION, tid, sizeof area, (uintptr_t)&area);
+    return area;
 }
 
 bool ptrace_read_mask(pid_t tid, uint64_t *mask)

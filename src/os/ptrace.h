@@ -53,6 +53,9 @@ void ptrace_reap(pid_t tid);
 void ptrace_acknowledge(pid_t tid);
 /* Whether the task has stopped or ended. That is still reported afterwards. */
 bool ptrace_peek_stop(pid_t tid, struct stop *stop);
+/* Waits for that, outside the loop, in a task that should stop at once. Returns false if it has
+ * been killed instead, or at the deadline. */
+bool ptrace_await_stop(pid_t tid, uint64_t deadline, struct stop *stop);
 
 /* Sets the call's ABI and addresses in any stop; its number and arguments at entry; its result at
  * exit. Sets errno on failure. Needs Linux 5.3: os/call_reader.h does not. */
@@ -71,6 +74,8 @@ bool ptrace_is_birth(const siginfo_t *info);
 bool ptrace_is_queued(pid_t tid, int signal);
 /* At the exit of a call: whether a seccomp filter has answered it with SIGSYS. */
 bool ptrace_call_was_trapped(pid_t tid);
+/* Its struct rseq; 0 if it has none, or before Linux 5.13. */
+uint64_t ptrace_rseq_area(pid_t tid);
 /* The signals that it blocks. */
 bool ptrace_read_mask(pid_t tid, uint64_t *mask);
 void ptrace_write_mask(pid_t tid, uint64_t mask);

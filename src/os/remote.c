@@ -91,7 +91,7 @@ bool remote_is_one_store(uint64_t address, size_t size)
 }
 
 /* No word crosses a cache line, and so none crosses into a page that may not be there. */
-bool remote_write(pid_t tid, uint64_t address, const void *bytes, size_t size)
+static bool poke(pid_t tid, uint64_t address, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         uint64_t word;
@@ -109,4 +109,16 @@ bool remote_write(pid_t tid, uint64_t address, const void *bytes, size_t size)
         done += count;
     }
     return true;
+}
+
+bool remote_write(pid_t tid, uint64_t address, const void *bytes, size_t size)
+{
+    char path[PROCFS_PATH_SIZE];
+    int fd = open(procfs_path(path, tid, "mem"), O_WRONLY | O_CLOEXEC);
+    ssize_t written = fd < 0 ? -1 : pwrite(fd, bytes, size, (off_t)address);
+
+    if (fd >= 0)
+        close(fd);
+    /* A kernel may refuse to force writes through the file (proc_mem.force_override). */
+    return written < 0 ? poke(tid, address, bytes, size) : (size_t)written == size;
 }

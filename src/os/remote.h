@@ -14,7 +14,8 @@ size_t remote_read_present(pid_t tid, uint64_t address, void *out, size_t size, 
 
 /* Writes only what the tracee itself could, and does so faster than remote_write. */
 bool remote_store(pid_t tid, uint64_t address, const void *bytes, size_t size);
-/* Writes read-only memory too. */
+/* Writes read-only memory too, with one pwrite on /proc/TID/mem, which our death can cut short only
+ * between two pages. Where that is refused it writes aligned words, one by one. */
 bool remote_write(pid_t tid, uint64_t address, const void *bytes, size_t size);
 /* Whether remote_write changes these bytes all at once, as other threads see it. */
 bool remote_is_one_store(uint64_t address, size_t size);

@@ -159,6 +159,11 @@ uint64_t registers_instruction(const struct registers *registers)
     return registers->raw.pc;
 }
 
+void registers_set_instruction(struct registers *registers, uint64_t address)
+{
+    registers->raw.pc = address;
+}
+
 uint64_t registers_stack(const struct registers *registers)
 {
     return registers->raw.sp;

@@ -94,6 +94,11 @@ uint64_t registers_instruction(const struct registers *registers)
     return registers->raw.rip;
 }
 
+void registers_set_instruction(struct registers *registers, uint64_t address)
+{
+    registers->raw.rip = address;
+}
+
 uint64_t registers_stack(const struct registers *registers)
 {
     return registers->raw.rsp;

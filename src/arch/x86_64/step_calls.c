@@ -11,13 +11,6 @@ struct load {
     int32_t value;
 };
 
-uint64_t step_find_system_call(const struct code *code)
-{
-    const uint8_t *found = memmem(code->bytes, code->size, "\x0f\x05", 2);
-
-    return found ? code->address + (uint64_t)(found - code->bytes) : 0;
-}
-
 /* Knows the forms in which compilers set up a call's number. */
 static struct load load_of(const uint8_t *bytes, size_t size)
 {
@@ -60,7 +53,7 @@ static bool may_have_one(const struct code *function, const int32_t *numbers, si
     for (const uint8_t *at = function->bytes; (at = memchr(at, LOAD_EDI, (size_t)(end - at))); at++)
         if (end - at > 5 && is_among(load_of(at, 5).value, numbers, count))
             return true;
-    return step_find_system_call(function);
+    return memmem(function->bytes, function->size, "\x0f\x05", 2);
 }
 
 void step_find_calls_numbered(const struct code *function, const int32_t *numbers, size_t count,
@@ -110,14 +103,4 @@ void step_foresee_call(const struct displaced *displaced, const struct registers
     for (unsigned i = 0; i + 1 < CALL_MAX_ARGS; i++)
         call->args[i] = is_direct ? registers_argument(registers, ABI_X86_64, i)
                                   : step_function_argument(registers, i + 1);
-}
-
-void step_prepare_call(struct registers *registers, uint64_t instruction, int32_t number,
-                       const uint64_t args[CALL_MAX_ARGS])
-{
-    /* So that the kernel restarts no call that the thread was in. */
-    registers_skip_call(registers, number);
-    for (unsigned i = 0; i < CALL_MAX_ARGS; i++)
-        registers_set_argument(registers, ABI_X86_64, i, args[i]);
-    step_jump(registers, instruction);
 }

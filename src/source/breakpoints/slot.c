@@ -1,62 +1,34 @@
 #include "source/breakpoints/slot.h"
 
-#include "os/errand.h"
 #include "os/remote.h"
 #include "source/breakpoints/image.h"
 #include "source/breakpoints/plan.h"
+#include "source/live/remote.h"
 #include "source/live/steer.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-enum { SEARCH_SIZE = 16 << 10, PLACING_ATTEMPTS = 4 };
+enum { PLACING_ATTEMPTS = 4 };
 
 struct slot_use {
     uint64_t slot;
     struct displaced displaced;
 };
 
-static uint64_t search_call_instruction(const struct image *image, uint64_t start, uint64_t end)
-{
-    uint8_t bytes[SEARCH_SIZE];
-    uint64_t found = 0;
-
-    for (; !found && start < end; start += sizeof bytes) {
-        struct code code = {bytes, start, MIN(sizeof bytes, end - start)};
-
-        if (image_read(image, start, bytes, code.size))
-            found = step_find_system_call(&code);
-    }
-    return found;
-}
-
-/* The one that was last used may be gone, or under a breakpoint. */
-static uint64_t find_call_instruction(struct image *image)
-{
-    uint64_t known = image->call_instruction;
-
-    image->call_instruction = image_find_text(image, known)
-                                  ? search_call_instruction(image, known, known + STEP_LONGEST)
-                                  : 0;
-    FOR_EACH_IN (const struct text, text, &image->texts) {
-        if (!image->call_instruction)
-            image->call_instruction = search_call_instruction(image, text->start, text->end);
-    }
-    return image->call_instruction;
-}
-
 int64_t slot_run_errand(struct stepper *stepper, int32_t number, const uint64_t args[CALL_MAX_ARGS])
 {
-    struct errand_call call = {find_call_instruction(stepper->image), number, {0}};
-    int signal = stepper->requeued;
+    struct remote *remote = remote_begin(stepper->tracee, stepper->requeued);
 
-    if (!call.instruction)
+    if (!remote)
         return -ENOSYS;
-    memcpy(call.args, args, sizeof call.args);
+    int64_t result = remote_call(remote, number, args);
+
+    remote_end(remote);
     stepper->requeued = 0;
     stepper->ran_errand = true;
-    return errand_run(stepper->tracee->tid, signal, &call);
+    return result;
 }
 
 static bool is_near(uint64_t area, uint64_t address)

@@ -7,7 +7,7 @@
 
 enum { AREA_SIZE = 64 << 10 };
 
-/* Has the stopped thread make a call, as errand_run does. */
+/* Has the stopped thread make a call, through source/live/remote.h. */
 int64_t slot_run_errand(struct stepper *stepper, int32_t number,
                         const uint64_t args[CALL_MAX_ARGS]);
 

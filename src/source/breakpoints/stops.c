@@ -1,5 +1,4 @@
 /* Tells a hit from every other stop, and sees that no signal finds a thread in a slot. */
-#include "os/errand.h"
 #include "source/breakpoints/activation.h"
 #include "source/breakpoints/family.h"
 #include "source/breakpoints/image.h"
@@ -169,7 +168,7 @@ static struct stop at_pause(struct trace *trace, struct stepper *stepper, struct
 
     while (next.kind != STOP_SIGNAL) {
         ptrace_resume(tid, false, 0);
-        if (!errand_await(tid, &next))
+        if (!ptrace_await_stop(tid, NEVER, &next) || next.kind == STOP_EXEC)
             return (struct stop){tid, STOP_GROUP, 0, stop.time};
     }
     stop.kind = STOP_SIGNAL;

@@ -156,7 +156,7 @@ static void start_tracing(struct trace *trace, const char *execname)
         }
         emit_task(trace, tracee, NULL, stat.parent);
         if (!trace->spares_calls)
-            joined_prepare(trace, tracee);
+            joined_date_wait(tracee, trace->forbids_restart);
     }
     if (trace->spares_calls)
         return;

@@ -9,6 +9,7 @@
 #include "source/live/code.h"
 #include "source/live/emit.h"
 #include "source/live/probe.h"
+#include "source/live/restart.h"
 #include "source/live/strict.h"
 #include "source/live/tamper.h"
 #include "source/live/timeout.h"
@@ -198,6 +199,7 @@ void gate_resume(struct trace *trace, struct tracee *tracee, int signal)
     if (would_stop && !stops && tracee->call.state == IN_CALL)
         tracee->call.state = IN_RECORDED_CALL;
     tracee->stops_at_calls = stops;
+    tracee->is_stopped = false;
     ptrace_resume(tracee->tid, stops, signal);
 }
 
@@ -250,7 +252,7 @@ static void interrupt_other_threads(struct trace *trace, const struct tracee *tr
 {
     FOR_EACH_TRACEE (other, &trace->tracees) {
         if (other != tracee && other->process == tracee->process && other->call.state != IN_CALL)
-            ptrace_interrupt(other->tid);
+            tracee_interrupt(other);
     }
 }
 

@@ -8,10 +8,11 @@
 
 #include <linux/futex.h>
 
-void joined_prepare(const struct trace *trace, struct tracee *tracee)
+void joined_date_wait(struct tracee *tracee, bool forbids_restart)
 {
     int32_t number = sleeper_call_number(tracee->tid);
 
+    tracee->sleeper.since = 0;
     /* Its ABI is not known yet. */
     for (enum abi abi = 0; number >= 0 && abi < ABI_COUNT; abi++) {
         const struct call_row *row = host_runs(abi) ? call_by_number(abi, number) : NULL;
@@ -21,7 +22,7 @@ void joined_prepare(const struct trace *trace, struct tracee *tracee)
         if (row && !tracee->sleeper.since &&
             (timeout_may_apply(row) ||
              (timeout_is_kept(row) &&
-              (trace->forbids_restart || steer_has_own_filter(tracee->tid)))))
+              (forbids_restart || steer_has_own_filter(tracee->tid)))))
             sleeper_date(tracee->tid, &tracee->sleeper);
     }
 }

@@ -4,8 +4,9 @@
 
 #include "source/live/trace.h"
 
-/* Just before the task is interrupted for the first time. */
-void joined_prepare(const struct trace *trace, struct tracee *tracee);
+/* Just before a task is interrupted whose call's entry we have not seen: finds out when its wait
+ * began, if the kernel will not keep the deadline. */
+void joined_date_wait(struct tracee *tracee, bool forbids_restart);
 
 /* At its first stop, given the call in its registers. If that was cut short and can go on, makes it
  * the pending call and returns true. */

@@ -1,6 +1,7 @@
 #include "source/live/leave.h"
 
 #include "source/live/attach.h"
+#include "source/live/restart.h"
 #include "source/live/serve.h"
 #include "source/live/tamper.h"
 
@@ -64,7 +65,7 @@ static void ask_for_last_stops(struct trace *trace)
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         tracee->awaits_last_stop = tracee->stops_at_calls && tracee->call.state == OUTSIDE_CALL;
         if (tracee->awaits_last_stop)
-            ptrace_interrupt(tracee->tid);
+            tracee_interrupt(tracee);
     }
 }
 

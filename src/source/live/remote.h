@@ -2,13 +2,22 @@
  *
  * They are made from a snippet in the slack after some object's code, which goes on to close what
  * was opened, put back the signal mask and the registers, and jump to where the thread was. So if
- * sctrace is killed at any step, the thread finishes by itself. */
+ * sctrace is killed at any step, the thread finishes by itself. A handler that was due meanwhile
+ * then runs as if its signal had come just before an interrupted call, which is restarted.
+ *
+ * No call may unmap or discard (MADV_DONTNEED) the last page of code of the vDSO, the loader or the
+ * program, since snippets are there. */
 #ifndef SOURCE_LIVE_REMOTE_H
 #define SOURCE_LIVE_REMOTE_H
 
+#include "os/sandbox.h"
 #include "source/live/tracee.h"
 
 struct remote;
+
+/* What the snippet itself may call, for sandbox_allows. */
+enum { REMOTE_OWN_CALLS = 2 };
+extern const struct sample_call remote_own_calls[REMOTE_OWN_CALLS];
 
 /* At the stop that is being served, which is a call's entry or exit, a trap, a job-control stop or
  * a signal's. The signal, unless it is 0, is the one to be delivered, and is queued again. Null if
@@ -26,5 +35,8 @@ uint64_t remote_name(const struct remote *remote);
  * it was at an entry, it is back on the calling instruction. If it was at a trap, a job-control
  * stop or a signal's, it traps once more before it runs any instruction. */
 void remote_end(struct remote *remote);
+
+/* Whether the address is in a snippet, which may be one that an earlier tracer has left. */
+bool remote_owns_address(const struct tracee *tracee, uint64_t address);
 
 #endif

@@ -9,6 +9,25 @@
 #include "source/live/steer.h"
 #include "source/live/timeout.h"
 
+void tracee_interrupt(struct tracee *tracee)
+{
+    bool is_unwatched = tracee->call.state == IN_UNWATCHED_CALL ||
+                        (tracee->call.state == OUTSIDE_CALL && !tracee->stops_at_calls);
+
+    if (is_unwatched && !tracee->is_stopped && !tracee->is_interrupted &&
+        !tracee->awaits_first_stop)
+        joined_date_wait(tracee, false);
+    tracee->is_interrupted = true;
+    ptrace_interrupt(tracee->tid);
+}
+
+bool restart_is_pending(const struct tracee *tracee)
+{
+    const struct pending_call *call = &tracee->call;
+
+    return call->state == IN_INTERRUPTED_CALL || (call->state == IN_CALL && call->left);
+}
+
 static bool is_restart_syscall(enum abi abi, int32_t number)
 {
     const struct call_row *row = call_by_number(abi, number);
@@ -55,7 +74,7 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
     if (call->restarted_by_us) {
         call_set_result(tracee, -ERESTARTNOHAND);
         /* The kernel looks at that result only on its way through signal delivery. */
-        ptrace_interrupt(tracee->tid);
+        tracee_interrupt(tracee);
     }
     call_hold(trace, tracee);
     return true;
@@ -111,6 +130,8 @@ void restart_adopt(struct trace *trace, struct tracee *tracee)
         /* Had it been wanted, it would have been reported at its exit. */
         call_begin(trace, tracee, &seen);
         call->reported = call->selected = false;
+        if (sleeper_slept_through(tracee->tid, &tracee->sleeper))
+            call->wait_began = tracee->sleeper.since;
     }
     call->event.result = seen.result;
     if (!restart_hold(trace, tracee))

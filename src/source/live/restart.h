@@ -9,6 +9,14 @@
 
 #include "source/live/trace.h"
 
+/* The one way to ask for a PTRACE_INTERRUPT. Whatever call it hits goes on to its natural end, and
+ * a wait keeps its deadline. A tracee that is stopped traps once more when it is resumed. */
+void tracee_interrupt(struct tracee *tracee);
+
+/* Whether an interrupted call of the thread is still being followed, so that it must stop at each
+ * entry and exit. */
+bool restart_is_pending(const struct tracee *tracee);
+
 /* At the exit of the pending call, whose result is set. Returns whether it is now held. */
 bool restart_hold(struct trace *trace, struct tracee *tracee);
 

@@ -40,7 +40,7 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
         steer_back_before_call(tracee)) {
         /* Any ptrace-stop consumes a pending PTRACE_INTERRUPT, which a feature may be awaiting. */
         if (!trace->is_withdrawn)
-            ptrace_interrupt(tracee->tid);
+            tracee_interrupt(tracee);
         return;
     }
     if (halt_at_call(trace, tracee) || tamper_enter(trace, tracee)) {
@@ -164,7 +164,7 @@ static void serve_signal(struct trace *trace, struct tracee *tracee, int signal)
     tracee->held_signal_stack = code_stack_at_signal(trace, tracee);
     /* The trap comes once the kernel has ignored the signal or has set up its handler. */
     if (tracee->call.state == IN_INTERRUPTED_CALL)
-        ptrace_interrupt(tracee->tid);
+        tracee_interrupt(tracee);
     else
         emit_held_signal(trace, tracee);
     if (trace->job)
@@ -236,7 +236,7 @@ static bool hold(struct tracee *tracee, const struct stop *stop)
         return false;
     tracee->awaits_last_stop = stop->kind != STOP_CALL && stop->kind != STOP_TRAP;
     if (tracee->awaits_last_stop)
-        ptrace_interrupt(tracee->tid);
+        tracee_interrupt(tracee);
     else
         ptrace_acknowledge(tracee->tid);
     return !tracee->awaits_last_stop;
@@ -268,6 +268,8 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
     struct tracee *parked = NULL;
 
     call_reader_note(&tracee->reader, stop.kind);
+    tracee->is_stopped = true;
+    tracee->is_interrupted = false;
     enum verdict verdict = offer_stop(trace, tracee, &stop);
 
     if (verdict == VERDICT_TAKEN)

@@ -16,16 +16,15 @@ bool steer_pause(uint64_t deadline)
 
 bool steer_to_stop(struct tracee *tracee, int signal, enum stop_kind kind)
 {
+    uint64_t deadline = clock_now() + STEER_PATIENCE;
     struct stop stop;
 
     ptrace_resume(tracee->tid, true, signal);
-    for (uint64_t deadline = clock_now() + STEER_PATIENCE; steer_pause(deadline);) {
-        if (!ptrace_peek_stop(tracee->tid, &stop))
-            continue;
+    while (ptrace_await_stop(tracee->tid, deadline, &stop)) {
         call_reader_note(&tracee->reader, stop.kind);
         /* A SIGCONT from elsewhere discards our SIGSTOP, and the next stop is then at a call. */
-        if (stop.kind == kind || stop.kind == STOP_CALL || stop.kind == STOP_ENDED)
-            return stop.kind != STOP_ENDED;
+        if (stop.kind == kind || stop.kind == STOP_CALL)
+            return true;
         ptrace_resume(tracee->tid, true, 0);
     }
     return false;

@@ -1,3 +1,4 @@
+#include "source/live/restart.h"
 #include "source/live/timeout.h"
 
 #include "arch/registers.h"
@@ -293,5 +294,5 @@ void timeout_check(struct trace *trace, struct tracee *tracee)
         return;
     }
     call->alarm_set = false;
-    ptrace_interrupt(tracee->tid);
+    tracee_interrupt(tracee);
 }

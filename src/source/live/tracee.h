@@ -123,6 +123,8 @@ struct tracee {
     bool awaits_last_stop;  /* before leaving */
     bool stops_at_calls;    /* as it was last resumed */
     bool keeps_eintr;       /* its call was interrupted, as it would have been untraced */
+    bool is_stopped;        /* its stop is being served */
+    bool is_interrupted;    /* since its latest stop, by tracee_interrupt */
     bool job_stopped;
     bool strict; /* it believes itself to be in seccomp's strict mode */
     UT_hash_handle hh;

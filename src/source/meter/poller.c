@@ -113,7 +113,7 @@ static bool find_sleeping_stack(struct trace *trace, struct tracee *tracee, stru
                !tracee->job_stopped && !watched->remainder) {
         /* This is what attaching does, and the call goes on in the same way. */
         if (tracee->call.state == OUTSIDE_CALL && trace->spares_calls) {
-            joined_prepare(trace, tracee);
+            joined_date_wait(tracee, trace->forbids_restart);
             tracee->awaits_first_stop = true;
         }
         interrupt(tracee, watched, ERRAND_REGISTERS);

@@ -75,19 +75,6 @@ static bool resumes_unchanged(const struct seen_thread *thread)
     }
 }
 
-static bool await_stop(pid_t tid, struct stop *stop)
-{
-    struct timespec pause = clock_timespec(100 * MICROSECOND);
-    uint64_t deadline = clock_now() + LONGEST_STOPPING;
-
-    while (!ptrace_peek_stop(tid, stop)) {
-        if (clock_now() > deadline)
-            return false;
-        nanosleep(&pause, NULL);
-    }
-    return stop->kind != STOP_ENDED;
-}
-
 struct stopping {
     struct book *book;
     struct code_map *map;
@@ -106,7 +93,7 @@ static void *stop_and_unwind(void *context)
         return NULL;
     ptrace_interrupt(thread->tid);
     thread->wait.head.flags |= WAIT_STOPPED_FOR_STACK;
-    if (!await_stop(thread->tid, &stop))
+    if (!ptrace_await_stop(thread->tid, clock_now() + LONGEST_STOPPING, &stop))
         return NULL;
     if (registers_get(thread->tid, &registers)) {
         bool in_call = registers_read_call(&registers, &call);
