@@ -10,10 +10,13 @@
 #ifndef ARCH_HOOK_H
 #define ARCH_HOOK_H
 
+#include "arch/code.h"
 #include "arch/registers.h"
 #include "base/buffer.h"
 
-enum { PATCH_MAX_SIZE = 12 };
+#include <elf.h>
+
+enum { HOOK_MACHINE = EM_X86_64, PATCH_MAX_SIZE = 12 };
 
 enum patch_role {
     PATCH_PAD,  /* in dead padding: written first, and taken out last */
@@ -40,6 +43,12 @@ struct hook_summary {
     bool uses_thread_slot;    /* it reads or sets the register by which hooks find their thread */
 };
 
+struct hook_plan *hook_plan_create(void);
+/* False for most code, which then need not be added. */
+bool hook_may_concern(const struct code *code);
+/* In the order of addresses. The functions are in order, and may lie anywhere. */
+void hook_plan_add(struct hook_plan *plan, const struct code *code,
+                   const struct code_range *functions, size_t count);
 struct hook_summary hook_summarize(const struct hook_plan *plan);
 void hook_plan_free(struct hook_plan *plan);
 

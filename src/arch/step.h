@@ -3,8 +3,9 @@
 #ifndef ARCH_STEP_H
 #define ARCH_STEP_H
 
-#include "arch/padding.h"
+#include "arch/code.h"
 #include "arch/registers.h"
+#include "base/buffer.h"
 
 enum {
     STEP_TRAP = 0xcc,   /* the one byte of a breakpoint */

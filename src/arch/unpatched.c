@@ -2,14 +2,12 @@
  * to start there, so it reaches none of these functions. */
 #include "arch/host.h"
 #include "arch/instruction.h"
-#include "arch/patch.h"
 #include "arch/step.h"
 
 #include <stdlib.h>
 
 const char *const step_obstacle = "breakpoints exist only for x86-64, and this is " HOST_NAME;
 const bool instruction_has_decoder = false;
-const uint8_t patch_call_instruction[SITE_SIZE];
 
 static void unreached(void)
 {
@@ -19,20 +17,7 @@ static void unreached(void)
 #define UNREACHED(name) \
     void unreached_##name(void) __asm__(#name) __attribute__((alias("unreached")))
 
-UNREACHED(patch_is_supported);
 UNREACHED(instruction_decode);
-UNREACHED(padding_find);
-UNREACHED(patch_window_key);
-UNREACHED(patch_encode_jump);
-UNREACHED(patch_overlapping_target);
-UNREACHED(patch_encode_trampoline);
-UNREACHED(patch_thread_slot);
-UNREACHED(patch_set_thread_slot);
-UNREACHED(patch_move_before_call);
-UNREACHED(patch_move_after_call);
-UNREACHED(patch_replace_call);
-UNREACHED(patch_repeat_call);
-UNREACHED(patch_leave_stub);
 UNREACHED(step_displace);
 UNREACHED(step_emulate);
 UNREACHED(step_encode_slot);

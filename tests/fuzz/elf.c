@@ -98,7 +98,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                               status.st_ino, "r-xp",      file.path};
 
     read_object(&mapping, READ_LINES);
-    read_object(&mapping, READ_FUNCTIONS);
     close(file.fd);
     return 0;
 }

@@ -174,12 +174,6 @@ bool contents_read(struct contents *contents, int fd, pid_t tid, const struct ma
     for (int i = 0; gelf_getphdr(contents->elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD)
             buffer_add(&contents->segments, &segment, sizeof segment);
-    if (depth == READ_FUNCTIONS) {
-        contents_functions(contents);
-        elf_end(contents->elf);
-        contents->elf = NULL;
-        return true;
-    }
     if (!find_section(contents->elf, ".debug_info"))
         contents->debug_file = debug_file_open(contents->elf, tid, mapping->path);
     contents->go_table = go_table_read(contents->elf);

@@ -7,8 +7,7 @@
 #include "os/maps.h"
 
 enum reading_depth {
-    READ_FUNCTIONS, /* only segments, and where functions begin and end */
-    READ_NAMES,     /* symbols and unwind tables too */
+    READ_NAMES, /* symbols and unwind tables */
     READ_LINES,
 };
 

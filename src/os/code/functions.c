@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "os/code/debug_file.h"
+#include "os/code/go_table.h"
 #include "os/code/segments.h"
 
 #include <dwarf.h>
@@ -97,6 +98,21 @@ static void add_frames(Elf *elf, struct buffer *ranges)
     }
 }
 
+static void add_go_functions(Elf *elf, struct buffer *ranges)
+{
+    struct go_table *table = go_table_read(elf);
+    struct symbols symbols = {0};
+
+    if (table)
+        go_table_add_symbols(table, &symbols);
+    struct symbol_list list = symbols_list(&symbols);
+
+    for (size_t i = 0; i < list.count; i++)
+        add_range(ranges, list.items[i].address, list.items[i].size);
+    symbols_free(&symbols);
+    free(table);
+}
+
 static int compare_ranges(const void *first, const void *second)
 {
     const struct code_range *one = first;
@@ -127,6 +143,8 @@ static void sort_and_merge(struct buffer *functions)
 void functions_of_elf(Elf *elf, struct buffer *functions)
 {
     add_symbols(elf, functions);
+    if (!debug_file_section(elf, ".symtab"))
+        add_go_functions(elf, functions);
     add_frames(elf, functions);
     sort_and_merge(functions);
 }

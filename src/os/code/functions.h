@@ -1,9 +1,10 @@
-/* Where the functions of an ELF object begin and end, from its symbols and its unwind table. The
+/* Where the functions of an ELF object begin and end, from its symbols and its unwind tables. The
  * object is untrusted; what cannot be read is left out. */
 #ifndef OS_CODE_FUNCTIONS_H
 #define OS_CODE_FUNCTIONS_H
 
-#include "arch/padding.h"
+#include "arch/code.h"
+#include "base/buffer.h"
 
 #include <libelf.h>
 

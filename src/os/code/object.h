@@ -4,7 +4,7 @@
 #ifndef OS_CODE_OBJECT_H
 #define OS_CODE_OBJECT_H
 
-#include "arch/padding.h"
+#include "arch/code.h"
 #include "os/code/contents.h"
 
 struct objects;

@@ -23,7 +23,7 @@ struct object_sites {
 };
 
 /* From the bytes of its file, or from mapped_file_copy. Fails if it is no native ELF object. */
-bool sites_of_image(const void *image, size_t size, struct object_sites *sites);
+bool sites_of_image(void *image, size_t size, struct object_sites *sites);
 /* A file that shrinks meanwhile does no harm. */
 bool sites_of_file(int fd, struct object_sites *sites);
 

@@ -1,0 +1,48 @@
+/* What must be known of a stretch of code to patch it: where it makes system calls, where jumps
+ * arrive near those, and which padding is dead. Only code near a call's bytes is decoded. */
+#ifndef ARCH_X86_64_SURVEY_H
+#define ARCH_X86_64_SURVEY_H
+
+#include "arch/code.h"
+#include "arch/instruction.h"
+#include "base/buffer.h"
+
+enum { SITE_SIZE = 2, MOST_NEIGHBOURS = 6 };
+
+struct site {
+    uint64_t address;
+    uint64_t before[MOST_NEIGHBOURS]; /* the instructions that run into it, the nearest first */
+    unsigned before_count;
+    bool has_hidden_targets; /* a jump through a table may arrive anywhere near */
+};
+
+struct survey {
+    struct code code;
+    struct buffer sites;   /* these three are in order */
+    struct buffer targets; /* uint64_t */
+    struct buffer padding; /* struct code_range: no jump reaches it, and nothing falls into it */
+    bool may_make_bare_calls;
+    bool uses_thread_slot;
+};
+
+/* Whether a survey could find anything, which takes no knowledge of functions. */
+bool survey_is_needed(const struct code *code);
+/* The functions are in order, and may lie anywhere. */
+void survey_code(struct survey *survey, const struct code_range *functions, size_t count);
+void survey_free(struct survey *survey);
+
+bool survey_decode(const struct survey *survey, uint64_t address, struct instruction *instruction);
+bool survey_is_targeted(const struct survey *survey, struct code_range range);
+
+static inline const uint8_t *survey_bytes(const struct survey *survey, uint64_t address)
+{
+    return survey->code.bytes + (address - survey->code.address);
+}
+
+static inline bool instruction_ends_flow(const struct instruction *instruction)
+{
+    return instruction->kind == INSTRUCTION_RETURN || instruction->kind == INSTRUCTION_JUMP ||
+           instruction->kind == INSTRUCTION_FAULT || instruction->kind == INSTRUCTION_BREAKPOINT;
+}
+
+#endif
