@@ -186,10 +186,23 @@ static bool choose_shifted(const struct planner *planner, const struct site *sit
 
 static bool choose_moved(struct planner *planner, const struct site *site, struct window *window)
 {
-    *window = (struct window){.range = {site->address, site->address + SITE_SIZE}};
-    return !survey_is_targeted(&planner->survey,
-                               (struct code_range){site->address + 1, window->range.end}) &&
-           take_pad(planner, window);
+    uint64_t after = site->address + SITE_SIZE;
+    struct instruction first;
+
+    *window = (struct window){.range = {site->address, site->address}};
+    if (!survey_is_targeted(&planner->survey, (struct code_range){site->address + 1, after}) &&
+        take_pad(planner, window))
+        return true;
+    if (choose(planner, site, window, choose_entry))
+        return true;
+    for (unsigned i = 0; !site->has_hidden_targets && i < site->before_count &&
+                         may_open_entry(planner, site, i, &first);
+         i++) {
+        *window = (struct window){.range = {site->before[i], site->address}};
+        if (after - site->before[i] >= JUMP_SIZE && is_within_page(site->before[i], JUMP_SIZE))
+            return true;
+    }
+    return false;
 }
 
 /* The number that the instruction before the call loads, or -1. */

@@ -294,8 +294,17 @@ static void put_shifted(struct writer *writer, const struct bracket *bracket)
 
 static void put_moved(struct writer *writer, const struct bracket *bracket)
 {
-    add_jumps(writer, &bracket->entry);
-    move_to(writer, bracket->site);
+    struct code_range range = bracket->entry.range;
+    size_t patch_size = add_jumps(writer, &bracket->entry);
+
+    put_window(writer, range, patch_size);
+    if (range.start < bracket->site && range.start + patch_size > bracket->site) {
+        /* A thread that sleeps in the call may go back to its instruction. */
+        uint64_t covered[] = {bracket->site, bracket->site + SITE_SIZE};
+
+        buffer_add(&writer->plan->covered, covered, sizeof covered);
+        writer->place.is_covered = true;
+    }
     put_hook(writer, ENTER_OFFSET);
     put(writer, "\x0f\x05", SITE_SIZE);
     put_plain_exit(writer, bracket->site + SITE_SIZE);

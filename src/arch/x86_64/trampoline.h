@@ -18,8 +18,8 @@ enum bracket_form {
     /* With no room after the call, the entry's window holds a jump, a copy of the calling
      * instruction and another jump. The original stays, for a thread that sleeps in it. */
     FORM_SHIFTED,
-    /* With no room on either side, the entry's window is the calling instruction itself, and the
-     * trampoline makes the call. */
+    /* The last resort: the trampoline makes the call, where no unwinder knows its way. The entry's
+     * window ends before the calling instruction, and its jump may cover that. */
     FORM_MOVED,
 };
 
