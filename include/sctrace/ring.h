@@ -1,24 +1,34 @@
 /* The contract between the fast engine and its stub, the code that runs in a tracee.
  *
- * All of it lies in one window of 4 GiB, at the same address in every tracee: first the stub and
- * its plans, which a tracee can only read, then a slot for each busy thread, to which that thread's
- * GS base points. A tracee can write anything into its slots, so the tracer trusts none of it. */
+ * All of it lies in one window, at the same address in every tracee: the stub, a directory of the
+ * trampolines, a page that arms the hooks, and the memory that is shared with the tracer. A tracee
+ * can write anything into the last, so the tracer trusts none of it. See docs/fast-engine.md. */
 #ifndef SCTRACE_RING_H
 #define SCTRACE_RING_H
+
+/* Far from what kernels and runtimes choose, and yet where the sanitizers expect mappings. */
+#define WINDOW_START 0x7e8000000000
+#define WINDOW_SIZE 0x100000000
+/* Offsets in the window. */
+#define WINDOW_DIRECTORY 0x4000
+#define WINDOW_ARMED 0x5000 /* a byte that is 1 while the rest is mapped; a fork wipes it */
+#define WINDOW_SHARED 0x6000
 
 /* Offsets in struct stub_thread, for assembly. */
 #define FRAME_ARGS 0
 #define FRAME_KEPT 48
-#define FRAME_NUMBER 96
-#define FRAME_STACK 104
-#define FRAME_FLAGS 112
-#define FRAME_RESUME 120
-#define FRAME_RESULT 128
-#define FRAME_RETURNED 136
-#define STUB_STACK_TOP 4096
-#define STUB_CODE_SIZE 16384
-/* The address after the site lies this far behind a trampoline's own call. */
-#define TRAMPOLINE_RESUME 11
+#define FRAME_VALUE 96
+#define FRAME_RESUME 104
+#define FRAME_STACK 112
+#define FRAME_FLAGS 120
+#define FRAME_IS_EXIT 122
+#define THREAD_SELECTOR 128
+#define THREAD_SCRATCH_END 4080
+
+/* The low byte is the selector of Syscall User Dispatch. */
+#define SELECTOR_OFF 0
+#define SELECTOR_OPEN 0x100
+#define SELECTOR_SHUT 0x101
 
 #ifndef __ASSEMBLER__
 #include "sctrace/event.h"
@@ -28,58 +38,75 @@
 
 enum {
     STUB_PAGE = 4096,
-    RING_SIZE = 512 << 10,
-    RING_MAX_RECORD = 64 << 10,
+    RING_MAX_RECORD = 32 << 10,
     STUB_NUMBERS = 512,       /* calls with higher numbers stop */
     STUB_DESCRIPTORS = 65536, /* and so do those that need a higher descriptor to be known */
     STUB_PLANS = 1024,
+    STUB_GUARDS = 64,
     PLAN_MAX_CONDITIONS = 3,
     PLAN_MAX_STEPS = 12,
 };
 
+struct hook_labels {
+    uint32_t start;
+    uint32_t saved;       /* from here, the program's registers are in the frame */
+    uint32_t flags_saved; /* and from here its flags, up to the end */
+    uint32_t end;
+};
+
 /* The stub begins with the offsets of these places in it. */
 struct stub_labels {
-    uint32_t entry;
-    uint32_t window_key; /* four bytes for the tracer to fill in */
-    uint32_t switched;   /* from here, the stack pointer is in the frame */
-    uint32_t saved;      /* and from here all registers are */
-    uint32_t gate;       /* the instruction that makes the program's call */
-    uint32_t noted;      /* up to here, its result is only in the register */
-    uint32_t handover;   /* the one call of the stub that stops: the tracer is to finish the work */
-    uint32_t free_calls; /* the filter lets through every call made from here on */
+    struct hook_labels enter;
+    struct hook_labels leave;
+    uint32_t recorder; /* all code from here on is between `flags_saved` and `end` of one of them */
 };
 
 /* The program's registers. */
 struct stub_frame {
     uint64_t args[CALL_MAX_ARGS];
     uint64_t kept[6]; /* rbx, rbp and r12 to r15 */
-    uint64_t number;
+    uint64_t value;   /* the call's number, or its result */
+    uint64_t resume;
     uint64_t stack;
-    uint64_t flags;
-    uint64_t resume; /* the address after the site */
-    int64_t result;
-    uint64_t returned; /* whether the call has been made */
+    uint16_t flags;
+    uint8_t is_exit;
 };
 
+enum bracket_state {
+    BRACKET_NONE,
+    BRACKET_SERVED, /* the thread comes from a call's last stop, and may pass its exit hook */
+    BRACKET_IGNORED,
+    BRACKET_RECORDED,
+};
+
+enum stub_request { REQUEST_NONE, REQUEST_ROOM, REQUEST_STOP };
+
+/* A slot. While a thread runs without stops, its GS base points at one. */
 struct stub_thread {
     struct stub_frame frame;
+    uint32_t selector;
+    uint8_t bracket;
+    uint8_t has_missed; /* an exit hook ran without its entry hook */
+    uint16_t plan;
+    int32_t number;
     uint64_t returned_at; /* 0 until it has been read */
-    uint64_t plan;
-    uint32_t lacked_room;       /* a hint: set at a full ring, and cleared by the tracer */
+    uint64_t calls;
     _Alignas(64) uint64_t head; /* counts all bytes written; grows only by whole records */
-    /* The tracer writes these three. */
-    _Alignas(64) uint64_t tail;
-    uint64_t known;  /* the address of a byte for each descriptor: 1 if the tracer knows its file */
-    uint32_t closed; /* write no more records, and let calls stop */
-    /* The stub's stack fills the rest of the page. A record starts within the first RING_SIZE bytes
-     * and never wraps, so there is room for one to run over. */
-    _Alignas(STUB_PAGE) uint8_t ring[RING_SIZE + RING_MAX_RECORD];
+    /* The tracer writes these, and the stub only as it calls for the tracer. */
+    _Alignas(64) uint64_t limit; /* the last head at which a record may start */
+    uint32_t ring_mask;
+    uint32_t request;  /* a futex */
+    uint8_t is_closed; /* ask for a stop at the next hook */
+    uint8_t is_dozing; /* nobody looks at the ring, so ring the doorbell */
+    /* The stub's local variables fill the rest of the page. A record starts within the mask and
+     * never wraps, so there is room for one to run over. */
+    _Alignas(STUB_PAGE) uint8_t ring[];
 };
 
 _Static_assert(offsetof(struct stub_thread, frame.kept) == FRAME_KEPT &&
-                   offsetof(struct stub_thread, frame.number) == FRAME_NUMBER &&
-                   offsetof(struct stub_thread, frame.returned) == FRAME_RETURNED &&
-                   offsetof(struct stub_thread, ring) == STUB_STACK_TOP,
+                   offsetof(struct stub_thread, frame.value) == FRAME_VALUE &&
+                   offsetof(struct stub_thread, frame.is_exit) == FRAME_IS_EXIT &&
+                   offsetof(struct stub_thread, selector) == THREAD_SELECTOR,
                "the assembly's offsets are right");
 
 /* A call is two records, so that one that blocks is seen. Chunks follow each, as in an event. */
@@ -154,6 +181,8 @@ enum plan_effect {
 struct plan {
     uint16_t next; /* another plan for the same number, or 0 */
     bool stops;
+    bool is_ignored;
+    bool is_guarded; /* it stops if the range in its first two arguments meets a guard */
     uint8_t effect;
     uint8_t descriptors; /* a bit for each argument whose file must be known */
     uint8_t condition_count;
@@ -162,11 +191,26 @@ struct plan {
     struct plan_step steps[PLAN_MAX_STEPS];
 };
 
-/* Follows the stub's code. The tracer adds plans as it meets calls, and never changes one. */
+/* The tracer adds plans as it meets calls, and never changes one. */
 struct stub_plans {
-    uint32_t uses_tsc; /* otherwise times are nanoseconds on the monotonic clock */
     uint16_t first[STUB_NUMBERS];
     struct plan plans[STUB_PLANS];
+};
+
+struct stub_guard {
+    uint64_t start;
+    uint64_t end;
+};
+
+/* The slots follow. */
+struct stub_shared {
+    uint32_t owner;    /* a robust futex of the tracing thread: its top byte is 0 while that lives */
+    uint32_t uses_tsc; /* otherwise times are nanoseconds on the monotonic clock */
+    uint32_t guard_count;
+    struct stub_guard guards[STUB_GUARDS];
+    _Alignas(64) uint32_t doorbell; /* a futex, which is 1 from a request until the tracer looks */
+    _Alignas(64) struct stub_plans plans;
+    _Alignas(STUB_PAGE) uint8_t known[STUB_DESCRIPTORS]; /* 1 if the tracer knows the file */
 };
 
 /* Null if there is none yet. */

@@ -1,61 +1,42 @@
-/* The way into the stub and out again, for x86-64.
+/* The two hooks, for x86-64. A trampoline jumps here, with the place to go on at in r11.
  *
- * A trampoline comes here in place of a `syscall`, with r11 pointing at a `syscall` of its own that
- * stops. Only rax, rcx and r11 may change, and the program's stack is not ours to use. At any
- * instruction the tracer may take the thread back to the site; the labels tell it how. */
+ * Only rcx may change. The stack pointer stays the program's and nothing is pushed, so a signal may
+ * come at any instruction, with or without a tracer. At any instruction a tracer may also take the
+ * thread out; the labels tell it how. */
 #include "sctrace/ring.h"
-
-#include <sys/syscall.h>
 
 #define KEPT(index) (FRAME_KEPT + 8 * (index))
 #define ARG(index) (FRAME_ARGS + 8 * (index))
 
-/* Into rcx. The stack has two words on it, and is quicker to ask than GS. */
-.macro find_frame
-    lea 16 - STUB_STACK_TOP(%rsp), %rcx
-.endm
+/* Added to an address in the window whose bytes are swapped, it makes the low half zero. */
+#define WINDOW_KEY 0x7f820000
+.if WINDOW_START != 0x7e8000000000 || WINDOW_SIZE != 0x100000000
+.error "the key is for another window"
+.endif
 
-/* C keeps the other registers. Leaves the frame's address in rcx. */
-.macro restore_arguments
-    find_frame
-    mov ARG(0)(%rcx), %rdi
-    mov ARG(1)(%rcx), %rsi
-    mov ARG(2)(%rcx), %rdx
-    mov ARG(3)(%rcx), %r10
-    mov ARG(4)(%rcx), %r8
-    mov ARG(5)(%rcx), %r9
-.endm
-
-.macro restore_flags_and_stack
-    pushq FRAME_FLAGS(%rcx)
-    popfq
-    mov FRAME_STACK(%rcx), %rsp
-.endm
-
-    .section .text.first, "ax"
-    .globl stub_start
-stub_start:
-    .long entry - stub_start, after_key - 4 - stub_start, switched - stub_start, saved - stub_start
-    .long gate - stub_start, noted - stub_start, handover - stub_start, free_calls - stub_start
-
-handover:
-    syscall
-    ud2
-free_calls:
-
-    .p2align 6
-entry:
-    /* Is GS in our window? The program may have its own, or none. No flag changes here. */
+/* Into rcx, without changing a flag. The program may have a GS base of its own, or none. */
+.macro find_slot
     rdgsbase %rcx
     bswap %rcx
-    lea 0x7fffffff(%rcx), %ecx
-after_key:
-    jrcxz 1f
+    lea WINDOW_KEY(%rcx), %rcx
+    jecxz 1f
     jmp *%r11
-1:  rdgsbase %rcx
-    mov %rsp, FRAME_STACK(%rcx)
-switched:
-    lea STUB_STACK_TOP(%rcx), %rsp
+1:  lea -WINDOW_KEY(%rcx), %rcx
+    bswap %rcx
+.endm
+
+.macro hook name, is_exit
+    .p2align 6
+\name\()_start:
+    movzbl stub_armed(%rip), %ecx
+    jrcxz 2f
+    movzbl stub_shared + 3(%rip), %ecx
+    jrcxz 3f
+    /* The tracer has died, so the net must never be shut again. */
+    find_slot
+    movl $SELECTOR_OFF, THREAD_SELECTOR(%rcx)
+2:  jmp *%r11
+3:  find_slot
     mov %rdi, ARG(0)(%rcx)
     mov %rsi, ARG(1)(%rcx)
     mov %rdx, ARG(2)(%rcx)
@@ -68,44 +49,64 @@ switched:
     mov %r13, KEPT(3)(%rcx)
     mov %r14, KEPT(4)(%rcx)
     mov %r15, KEPT(5)(%rcx)
-    mov %rax, FRAME_NUMBER(%rcx)
-    movq $0, FRAME_RETURNED(%rcx)
-    pushfq
-    popq FRAME_FLAGS(%rcx)
-    pushq TRAMPOLINE_RESUME(%r11)
-    popq FRAME_RESUME(%rcx)
-saved:
-    cld
-    push %r11
-    push %r11
+    mov %rax, FRAME_VALUE(%rcx)
+    mov %r11, FRAME_RESUME(%rcx)
+    mov %rsp, FRAME_STACK(%rcx)
+    movb $\is_exit, FRAME_IS_EXIT(%rcx)
+    movb $0, THREAD_SELECTOR(%rcx)
+\name\()_saved:
+    lahf
+    seto %al
+    mov %ax, FRAME_FLAGS(%rcx)
+\name\()_flags_saved:
+    lea THREAD_SCRATCH_END(%rcx), %rbp
     mov %rcx, %rdi
-    call stub_enter
-    test %al, %al
-    restore_arguments
-    mov FRAME_NUMBER(%rcx), %rax
-    jz decline
-gate:
-    syscall
-    find_frame
-    mov %rax, FRAME_RESULT(%rcx)
-    movq $1, FRAME_RETURNED(%rcx)
-noted:
-    mov %rcx, %rdi
-    call stub_leave
-    test %al, %al
-    /* The call is never made. An inherited filter sees it first, and must know its number. */
-    mov $SYS_rt_sigprocmask, %eax
-    jz handover
-    restore_arguments
-    mov FRAME_RESULT(%rcx), %rax
-    mov FRAME_FLAGS(%rcx), %r11
-    restore_flags_and_stack
-    mov FRAME_RESUME(%rcx), %rcx
-    jmp *%rcx
+    jmp stub_\name
+\name\()_end:
+.endm
 
-decline:
-    pop %r11
-    restore_flags_and_stack
+.macro labels name
+    .long \name\()_start - stub_start, \name\()_saved - stub_start
+    .long \name\()_flags_saved - stub_start, \name\()_end - stub_start
+.endm
+
+    .section .text.first, "ax"
+    .globl stub_start, stub_return
+stub_start:
+    labels enter
+    labels leave
+    .long stub_return - stub_start
+
+    hook enter, 0
+    hook leave, 1
+
+stub_return:
+    lea -THREAD_SCRATCH_END(%rbp), %rcx
+    cmpb $0, FRAME_IS_EXIT(%rcx)
+    je 1f
+    cmpb $0, THREAD_SELECTOR + 1(%rcx)
+    je 1f
+    /* In one instruction, since the hook of a handler may turn it off meanwhile. */
+    mov $SELECTOR_OPEN, %eax
+    mov $SELECTOR_SHUT, %edx
+    cmpxchg %edx, THREAD_SELECTOR(%rcx)
+1:  movzwl FRAME_FLAGS(%rcx), %eax
+    add $0x7f, %al
+    sahf
+    mov ARG(0)(%rcx), %rdi
+    mov ARG(1)(%rcx), %rsi
+    mov ARG(2)(%rcx), %rdx
+    mov ARG(3)(%rcx), %r10
+    mov ARG(4)(%rcx), %r8
+    mov ARG(5)(%rcx), %r9
+    mov KEPT(0)(%rcx), %rbx
+    mov KEPT(1)(%rcx), %rbp
+    mov KEPT(2)(%rcx), %r12
+    mov KEPT(3)(%rcx), %r13
+    mov KEPT(4)(%rcx), %r14
+    mov KEPT(5)(%rcx), %r15
+    mov FRAME_VALUE(%rcx), %rax
+    mov FRAME_RESUME(%rcx), %r11
     jmp *%r11
 
     .section .note.GNU-stack, "", @progbits

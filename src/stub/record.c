@@ -1,133 +1,157 @@
-/* Writes a call's two records. */
-#include "stub/stub.h"
+/* The work of the two hooks: writes a call's records, or asks the tracer for a stop. */
+#include "stub/describe.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/syscall.h>
+#include <linux/futex.h>
 #include <time.h>
 
-enum { LAST_ERROR = 4095 };
-/* A call begins only with room for both records of a usual one, since a handover costs more. */
-enum { USUAL_ROOM = 4096 };
+enum { LAST_ERROR = 4095, CALL_SIZE = 2 };
+/* Nobody wakes a thread whose tracer has died. */
+enum { PATIENCE_NS = 20000000 };
 
-/* Placed by the linker script. */
-extern const struct stub_plans stub_plans __attribute__((visibility("hidden")));
+#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
-static inline uint64_t read_clock(void)
+INLINE uint64_t read_clock(void)
 {
+    if (stub_shared.uses_tsc)
+        return __builtin_ia32_rdtsc();
     struct timespec now = {0};
 
-    if (stub_plans.uses_tsc)
-        return __builtin_ia32_rdtsc();
     stub_call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&now, 0, 0, 0);
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
-static inline uint64_t room_left(const struct stub_thread *thread)
+INLINE void ring_doorbell(void)
 {
-    return RING_SIZE - (thread->head - __atomic_load_n(&thread->tail, __ATOMIC_ACQUIRE));
+    if (!__atomic_exchange_n(&stub_shared.doorbell, 1, __ATOMIC_SEQ_CST))
+        stub_call(SYS_futex, (long)&stub_shared.doorbell, FUTEX_WAKE, 1, 0, 0);
 }
 
-static inline void *begin(struct stub_thread *thread, struct draft *draft, size_t fixed_size)
+/* Returns false if there is no tracer to wait for. */
+INLINE bool ask(struct stub_thread *thread, enum stub_request request)
 {
-    uint64_t room = room_left(thread);
-    uint8_t *start = thread->ring + thread->head % RING_SIZE;
+    struct timespec patience = {.tv_nsec = PATIENCE_NS};
 
-    if (room < fixed_size || room > RING_SIZE || __atomic_load_n(&thread->closed, __ATOMIC_RELAXED))
-        return NULL;
+    if (LOAD(stub_shared.owner) & FUTEX_OWNER_DIED)
+        return false;
+    STORE(thread->request, request);
+    ring_doorbell();
+    stub_call(SYS_futex, (long)&thread->request, FUTEX_WAIT, request, (long)&patience, 0);
+    return true;
+}
+
+/* Null if the record cannot be written. */
+INLINE void *begin(struct stub_thread *thread, struct draft *draft, size_t fixed_size)
+{
+    uint8_t *start = thread->ring + (thread->head & thread->ring_mask);
+
+    while (thread->head > LOAD(thread->limit))
+        if (LOAD(thread->is_closed) || !ask(thread, REQUEST_ROOM))
+            return NULL;
     draft->next = start + fixed_size;
-    draft->end = start + (room < RING_MAX_RECORD ? room : RING_MAX_RECORD);
+    draft->end = start + RING_MAX_RECORD;
     draft->readable_page = 0;
     return start;
 }
 
-static inline void publish(struct stub_thread *thread, struct ring_record *record,
-                           const struct draft *draft)
+INLINE void publish(struct stub_thread *thread, struct ring_record *record,
+                    const struct draft *draft)
 {
     uint32_t size = (uint32_t)(draft->next - (uint8_t *)record);
 
     record->size = size;
-    __atomic_store_n(&thread->head, thread->head + size, __ATOMIC_RELEASE);
+    STORE(thread->head, thread->head + size);
+    if (LOAD(thread->is_dozing)) {
+        STORE(thread->is_dozing, 0);
+        ring_doorbell();
+    }
 }
 
-static inline volatile uint8_t *known_files(const struct stub_thread *thread)
-{
-    return (volatile uint8_t *)thread->known; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-static inline void set_known(const struct stub_thread *thread, uint32_t fd, uint8_t known)
+INLINE void set_known(uint32_t fd, uint8_t known)
 {
     if (fd < STUB_DESCRIPTORS)
-        known_files(thread)[fd] = known;
+        STORE(stub_shared.known[fd], known);
 }
 
 /* By the time that the tracer reads a record, a descriptor may be another file. */
-static inline bool files_are_known(const struct stub_thread *thread, unsigned arguments)
+INLINE bool files_are_known(const struct stub_thread *thread, unsigned arguments)
 {
     for (const uint64_t *argument = thread->frame.args; arguments; arguments >>= 1, argument++) {
         int fd = (int)*argument;
 
-        if (arguments & 1 && fd >= 0 && (fd >= STUB_DESCRIPTORS || !known_files(thread)[fd]))
+        if (arguments & 1 && fd >= 0 && (fd >= STUB_DESCRIPTORS || !LOAD(stub_shared.known[fd])))
             return false;
     }
     return true;
 }
 
+INLINE bool meets_guard(uint64_t start, uint64_t size)
+{
+    for (uint32_t i = 0; i < stub_shared.guard_count; i++)
+        if (start < stub_shared.guards[i].end && start + size > stub_shared.guards[i].start)
+            return true;
+    return false;
+}
+
 /* Asking /proc for a path costs more than the open did. Programs that walk trees follow no link
  * from a directory that the tracer knows, so there the name is enough. */
-static inline uint64_t name_in_known_directory(const struct stub_thread *thread)
+INLINE uint64_t name_in_known_directory(const struct stub_thread *thread)
 {
-    const struct stub_frame *frame = &thread->frame;
+    const uint64_t *args = thread->frame.args;
 
-    return frame->number == SYS_openat && frame->args[2] & O_NOFOLLOW && (int)frame->args[0] >= 0 &&
+    return thread->number == SYS_openat && args[2] & O_NOFOLLOW && (int)args[0] >= 0 &&
                    files_are_known(thread, 1)
-               ? frame->args[1]
+               ? args[1]
                : 0;
 }
 
-bool stub_enter(struct stub_thread *thread)
+INLINE bool record_entry(struct stub_thread *thread)
 {
     const struct stub_frame *frame = &thread->frame;
-    const struct plan *plan = plan_find(&stub_plans, frame->number, frame->args);
+    const struct plan *plan = plan_find(&stub_shared.plans, frame->value, frame->args);
     struct draft draft;
 
-    if (room_left(thread) < USUAL_ROOM) {
-        thread->lacked_room = 1;
+    if (LOAD(thread->is_closed) || !plan || plan->stops ||
+        (plan->is_guarded && meets_guard(frame->args[0], frame->args[1])))
         return false;
+    thread->calls++;
+    if (plan->is_ignored) {
+        thread->bracket = BRACKET_IGNORED;
+        return true;
     }
     struct ring_entry *record = begin(thread, &draft, sizeof *record);
 
-    if (!record || !plan || plan->stops || !files_are_known(thread, plan->descriptors))
+    if (!record || !files_are_known(thread, plan->descriptors))
         return false;
     draft.phase = PHASE_ENTRY;
     if (plan->step_count && !stub_capture(&draft, plan, frame->args))
         return false;
     if (plan->effect == EFFECT_CLOSES)
-        set_known(thread, (uint32_t)frame->args[0], 0);
-    thread->plan = (uint64_t)(plan - stub_plans.plans);
+        set_known((uint32_t)frame->args[0], 0);
+    thread->bracket = BRACKET_RECORDED;
+    thread->plan = (uint16_t)(plan - stub_shared.plans.plans);
     thread->returned_at = 0;
-    record->head.number = (int32_t)frame->number;
+    record->head.number = thread->number = (int32_t)frame->value;
 #pragma GCC unroll 6
     for (int i = 0; i < CALL_MAX_ARGS; i++)
         record->args[i] = frame->args[i];
-    record->instruction = frame->resume;
+    record->instruction = frame->resume + CALL_SIZE;
     record->stack = frame->stack;
     record->head.time = read_clock();
     publish(thread, &record->head, &draft);
     return true;
 }
 
-bool stub_leave(struct stub_thread *thread)
+INLINE bool record_exit(struct stub_thread *thread)
 {
-    uint64_t now = read_clock();
-    const struct plan *plan = &stub_plans.plans[thread->plan % STUB_PLANS];
-    int64_t result = thread->frame.result;
+    uint64_t now = thread->returned_at = read_clock();
+    const struct plan *plan = &stub_shared.plans.plans[thread->plan % STUB_PLANS];
+    int64_t result = (int64_t)thread->frame.value;
     bool succeeded = result >= 0 || result < -LAST_ERROR;
     enum plan_effect effect = succeeded ? plan->effect : EFFECT_NONE;
     struct draft draft;
     struct ring_exit *record = begin(thread, &draft, sizeof *record);
 
-    thread->returned_at = now;
     /* No signal came to this thread, or it would not be here: the wait may have to go on. */
     if (!record || result == -EINTR || effect == EFFECT_HANDS_OVER)
         return false;
@@ -143,6 +167,31 @@ bool stub_leave(struct stub_thread *thread)
     record->result = result;
     publish(thread, &record->head, &draft);
     if (effect == EFFECT_MAKES || effect == EFFECT_DESCRIBES)
-        set_known(thread, (uint32_t)result, 1);
+        set_known((uint32_t)result, 1);
     return true;
+}
+
+/* The tracer answers by taking the thread out of the stub. */
+INLINE void await_stop(struct stub_thread *thread)
+{
+    while (ask(thread, REQUEST_STOP))
+        continue;
+}
+
+void stub_enter(struct stub_thread *thread)
+{
+    if (!record_entry(thread))
+        await_stop(thread);
+}
+
+void stub_leave(struct stub_thread *thread)
+{
+    enum bracket_state bracket = thread->bracket;
+
+    STORE(thread->bracket, BRACKET_NONE);
+    if (bracket == BRACKET_NONE)
+        thread->has_missed = 1;
+    if (bracket == BRACKET_NONE || LOAD(thread->is_closed) ||
+        (bracket == BRACKET_RECORDED && !record_exit(thread)))
+        await_stop(thread);
 }

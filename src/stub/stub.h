@@ -1,5 +1,5 @@
-/* What the parts of the stub share. It is freestanding, runs on a stack of about 3 KiB, touches no
- * vector register, and must never fault: a fault would reset a handler that the program blocks. */
+/* What the parts of the stub share. It must never fault, since a fault would reset a handler that
+ * the program blocks. It touches no vector register and has no stack: see stackless.sed. */
 #ifndef STUB_STUB_H
 #define STUB_STUB_H
 
@@ -15,28 +15,24 @@ struct draft {
     enum phase phase;
 };
 
-/* These two return whether they wrote their record. If not, the tracer takes over. */
-bool stub_enter(struct stub_thread *thread);
-bool stub_leave(struct stub_thread *thread);
+/* Placed by the linker script. */
+extern struct stub_shared stub_shared __attribute__((visibility("hidden")));
 
-/* Each adds chunks, and returns false if they do not fit or cannot be had. */
-bool stub_capture(struct draft *draft, const struct plan *plan, const uint64_t *args);
-/* With a `name`, the chunk may hold that in place of the whole path, for the tracer to complete. */
-bool stub_describe(struct draft *draft, int fd, uint64_t name);
+/* Everything is inlined into these two. */
+void stub_enter(struct stub_thread *thread);
+void stub_leave(struct stub_thread *thread);
 
-/* Returns the length of the string, or 0 if it cannot be read whole. */
-size_t stub_copy_string(struct draft *draft, char *out, uint64_t address, size_t room);
+#define INLINE static inline __attribute__((always_inline))
 
 /* Pads the chunk, whose size is set, and moves past it. */
-static inline void stub_end_chunk(struct draft *draft, const struct chunk *chunk)
+INLINE void stub_end_chunk(struct draft *draft, const struct chunk *chunk)
 {
     draft->next += chunk->size;
     while ((uintptr_t)draft->next % EVENT_ALIGNMENT)
         *draft->next++ = 0;
 }
 
-static inline long stub_call(long number, long first, long second, long third, long fourth,
-                             long fifth)
+INLINE long stub_call(long number, long first, long second, long third, long fourth, long fifth)
 {
     register long r10 __asm__("r10") = fourth;
     register long r8 __asm__("r8") = fifth;

@@ -1,4 +1,7 @@
 /* Follows a plan: copies the memory behind a call's arguments into chunks. */
+#ifndef STUB_CAPTURE_H
+#define STUB_CAPTURE_H
+
 #include "stub/stub.h"
 
 #include <errno.h>
@@ -11,7 +14,7 @@ typedef int32_t __attribute__((aligned(1), may_alias)) loose_int;
 
 /* A call's success proves nothing, since /dev/null takes any pointer. rt_sigprocmask reads its set
  * before it refuses an operation, so it tells whether a page can be read and does nothing. */
-static bool can_read(struct draft *draft, uint64_t address)
+INLINE bool can_read(struct draft *draft, uint64_t address)
 {
     uint64_t page = address & ~(uint64_t)(STUB_PAGE - 1);
 
@@ -22,15 +25,10 @@ static bool can_read(struct draft *draft, uint64_t address)
     return true;
 }
 
-static void copy_bytes(uint8_t *out, const uint8_t *in, size_t size)
+INLINE void copy_bytes(uint8_t *out, const uint8_t *in, size_t size)
 {
-    enum { LONG_COPY = 256 };
     size_t done = 0;
 
-    if (size >= LONG_COPY) {
-        __asm__ volatile("rep movsb" : "+D"(out), "+S"(in), "+c"(size) : : "memory");
-        return;
-    }
     for (; size - done >= sizeof(loose_word); done += sizeof(loose_word))
         *(loose_word *)(out + done) = *(const loose_word *)(in + done);
     for (; done < size; done++)
@@ -38,7 +36,7 @@ static void copy_bytes(uint8_t *out, const uint8_t *in, size_t size)
 }
 
 /* Returns how many bytes it copied. `ended` says that the last of them is a string's NUL. */
-static size_t copy_in(struct draft *draft, uint8_t *out, uint64_t address, size_t size, bool string,
+INLINE size_t copy_in(struct draft *draft, uint8_t *out, uint64_t address, size_t size, bool string,
                       bool *ended)
 {
     size_t done = 0;
@@ -65,7 +63,8 @@ static size_t copy_in(struct draft *draft, uint8_t *out, uint64_t address, size_
     return done;
 }
 
-size_t stub_copy_string(struct draft *draft, char *out, uint64_t address, size_t room)
+/* Returns the length of the string, or 0 if it cannot be read whole. */
+INLINE size_t stub_copy_string(struct draft *draft, char *out, uint64_t address, size_t room)
 {
     bool ended;
     size_t size = copy_in(draft, (uint8_t *)out, address, room, true, &ended);
@@ -73,7 +72,7 @@ size_t stub_copy_string(struct draft *draft, char *out, uint64_t address, size_t
     return ended ? size - 1 : 0;
 }
 
-static uint64_t count_elements(struct draft *draft, const struct plan_step *step,
+INLINE uint64_t count_elements(struct draft *draft, const struct plan_step *step,
                                const uint8_t *holder)
 {
     const uint8_t *place = holder + step->sibling_offset;
@@ -105,7 +104,7 @@ static uint64_t count_elements(struct draft *draft, const struct plan_step *step
 }
 
 /* Null if there is no room. A string may yet fit when its limit does not. */
-static const struct chunk_memory *add_chunk(struct draft *draft, uint64_t address, size_t size,
+INLINE const struct chunk_memory *add_chunk(struct draft *draft, uint64_t address, size_t size,
                                             bool string)
 {
     struct chunk_memory *chunk = (void *)draft->next;
@@ -127,23 +126,51 @@ static const struct chunk_memory *add_chunk(struct draft *draft, uint64_t addres
     return chunk;
 }
 
-static bool is_due(const struct draft *draft, const struct plan_step *step)
+INLINE bool is_due(const struct draft *draft, const struct plan_step *step)
 {
     if (draft->phase == PHASE_ENTRY)
         return step->time == STEP_AT_ENTRY;
     return step->time == STEP_ON_SUCCESS || (step->time == STEP_ON_POSITIVE && draft->result);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): a plan's steps are few. */
-static bool run_steps(struct draft *draft, const struct plan_step *step, size_t count,
-                      const uint8_t *holder)
-{
-    for (const struct plan_step *end = step + count; step < end; step += 1 + step->descendants) {
-        uint64_t address = *(const loose_word *)(holder + step->pointer_offset);
+/* Some steps, to be run on each element of what their parent copied. */
+struct level {
+    const struct plan_step *first;
+    const struct plan_step *next;
+    const struct plan_step *end;
+    const uint8_t *holder;
+    size_t left; /* bytes from the holder on */
+    size_t unit;
+};
 
+/* Adds chunks, and returns false if they do not fit or cannot be had. */
+INLINE bool stub_capture(struct draft *draft, const struct plan *plan, const uint64_t *args)
+{
+    struct level levels[PLAN_MAX_STEPS + 1];
+    struct level *level = levels;
+
+    *level = (struct level){
+        plan->steps, plan->steps, plan->steps + plan->step_count, (const uint8_t *)args, 1, 1};
+    for (;;) {
+        if (level->left < level->unit) {
+            if (level == levels)
+                return true;
+            level--;
+            continue;
+        }
+        const struct plan_step *step = level->next;
+
+        if (step >= level->end) {
+            level->next = level->first;
+            level->holder += level->unit;
+            level->left -= level->unit;
+            continue;
+        }
+        level->next += 1 + step->descendants;
         if (!is_due(draft, step))
             continue;
-        uint64_t elements = count_elements(draft, step, holder);
+        uint64_t address = *(const loose_word *)(level->holder + step->pointer_offset);
+        uint64_t elements = count_elements(draft, step, level->holder);
         bool string = step->kind == STEP_STRING;
 
         if (!address || (!elements && !string) || !step->limit)
@@ -157,16 +184,14 @@ static bool run_steps(struct draft *draft, const struct plan_step *step, size_t 
 
         if (!chunk)
             return false;
-        size_t held = chunk->head.size - sizeof *chunk;
-
-        for (size_t at = 0; step->descendants && held - at >= step->unit; at += step->unit)
-            if (!run_steps(draft, step + 1, step->descendants, chunk->bytes + at))
-                return false;
+        if (step->descendants)
+            *++level = (struct level){step + 1,
+                                      step + 1,
+                                      step + 1 + step->descendants,
+                                      chunk->bytes,
+                                      chunk->head.size - sizeof *chunk,
+                                      step->unit};
     }
-    return true;
 }
 
-bool stub_capture(struct draft *draft, const struct plan *plan, const uint64_t *args)
-{
-    return run_steps(draft, plan->steps, plan->step_count, (const uint8_t *)args);
-}
+#endif

@@ -1,5 +1,8 @@
 /* Looks up a file that has just been opened, since it may be closed before the tracer could. */
-#include "stub/stub.h"
+#ifndef STUB_DESCRIBE_H
+#define STUB_DESCRIBE_H
+
+#include "stub/capture.h"
 
 #include <fcntl.h>
 #include <linux/limits.h>
@@ -11,7 +14,7 @@
 enum { MOST_DIGITS = 10 };
 
 /* Anything rarer is left to the tracer. */
-static enum file_kind kind_of(const struct statx *file)
+INLINE enum file_kind kind_of(const struct statx *file)
 {
     if (S_ISREG(file->stx_mode))
         return FILE_REGULAR;
@@ -20,7 +23,7 @@ static enum file_kind kind_of(const struct statx *file)
     return S_ISCHR(file->stx_mode) ? FILE_CHARACTER_DEVICE : FILE_UNKNOWN;
 }
 
-static long read_path(int fd, char *out)
+INLINE long read_path(int fd, char *out)
 {
     char link[sizeof DESCRIPTORS + MOST_DIGITS];
     char *start = link + sizeof link;
@@ -37,7 +40,7 @@ static long read_path(int fd, char *out)
 }
 
 /* Returns 0 unless it names an entry of its directory, other than the two that are dots. */
-static long read_name(struct draft *draft, uint64_t name, char *out)
+INLINE long read_name(struct draft *draft, uint64_t name, char *out)
 {
     size_t length = stub_copy_string(draft, out, name, NAME_MAX + 1);
 
@@ -47,7 +50,8 @@ static long read_name(struct draft *draft, uint64_t name, char *out)
     return length && length <= 2 && out[0] == '.' && out[length - 1] == '.' ? 0 : (long)length;
 }
 
-bool stub_describe(struct draft *draft, int fd, uint64_t name)
+/* With a `name`, the chunk may hold that in place of the whole path, for the tracer to complete. */
+INLINE bool stub_describe(struct draft *draft, int fd, uint64_t name)
 {
     struct chunk_file *chunk = (void *)draft->next;
     struct statx file;
@@ -76,3 +80,5 @@ bool stub_describe(struct draft *draft, int fd, uint64_t name)
     stub_end_chunk(draft, &chunk->head);
     return true;
 }
+
+#endif

@@ -1,0 +1,47 @@
+/* A stopped thread, as far as hooks concern it. Each architecture that has hooks implements this. */
+#ifndef ARCH_HOOK_THREAD_H
+#define ARCH_HOOK_THREAD_H
+
+#include "arch/registers.h"
+#include "sctrace/ring.h"
+
+enum { HOOK_CALL_SIZE = 2 };
+
+/* Null if the stub can run on this machine; or why not. */
+const char *hook_obstacle(void);
+
+/* The register by which hooks find their thread's slot. */
+uint64_t hook_slot(const struct registers *registers);
+void hook_set_slot(struct registers *registers, uint64_t address);
+/* Whether the call reads or sets that register, or makes trampolines impossible. */
+bool hook_is_barred_by_arch_prctl(int option);
+
+enum stub_place { STUB_OUTSIDE, STUB_IN_ENTRY, STUB_IN_EXIT };
+
+/* Gives a thread that is in the stub the registers with which it would leave it. */
+enum stub_place hook_leave_stub(const struct stub_labels *labels, const struct stub_frame *frame,
+                                struct registers *registers);
+
+int64_t hook_result(const struct registers *registers);
+/* Whether it is at a call's stop, or on its way out of the call. */
+bool hook_is_in_call(const struct registers *registers);
+/* Puts it on its way out of a call that ends at the address. */
+void hook_put_in_call(struct registers *registers, int32_t number, uint64_t after_call);
+/* For a thread that is in a call: as if that had been made by another instruction. */
+void hook_move_call(struct registers *registers, uint64_t after_call);
+/* At the SIGSYS of Syscall User Dispatch: it will come to the call again. */
+void hook_repeat_caught_call(struct registers *registers);
+
+/* What rt_sigreturn would go back to. */
+struct signal_frame {
+    uint64_t instruction;
+    uint64_t stack;
+    uint64_t mask;
+};
+
+/* Looks for a handler's frame in a copy of the stack at `address`, from `*offset` on, and moves
+ * that past it. The handler may long have returned. */
+bool hook_next_signal_frame(const uint8_t *stack, size_t size, uint64_t address, size_t *offset,
+                            struct signal_frame *frame);
+
+#endif

@@ -1,0 +1,132 @@
+#include "arch/hook_thread.h"
+
+#include <asm/hwcap2.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <ucontext.h>
+
+enum { ARCH_SET_GS = 0x1001, ARCH_GET_GS = 0x1004, ARCH_SHSTK_ENABLE = 0x5001 };
+enum { LAHF_FLAGS = 0xd5, OVERFLOW_FLAG = 0x800 };
+enum { USER_CS = 0x33, FRAME_ALIGNMENT = 16, MOST_UC_FLAGS = 7, FARTHEST_FPSTATE = 1024 };
+
+#define NO_CALL (~0ULL)
+
+const char *hook_obstacle(void)
+{
+    return getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE
+               ? NULL
+               : "it needs FSGSBASE, which came with Linux 5.9 and Ivy Bridge";
+}
+
+uint64_t hook_slot(const struct registers *registers)
+{
+    return registers->raw.gs_base;
+}
+
+void hook_set_slot(struct registers *registers, uint64_t address)
+{
+    registers->raw.gs_base = address;
+}
+
+bool hook_is_barred_by_arch_prctl(int option)
+{
+    return option == ARCH_SET_GS || option == ARCH_GET_GS || option == ARCH_SHSTK_ENABLE;
+}
+
+static void restore_registers(struct user_regs_struct *raw, const struct stub_frame *frame)
+{
+    raw->rdi = frame->args[0];
+    raw->rsi = frame->args[1];
+    raw->rdx = frame->args[2];
+    raw->r10 = frame->args[3];
+    raw->r8 = frame->args[4];
+    raw->r9 = frame->args[5];
+    raw->rbx = frame->kept[0];
+    raw->rbp = frame->kept[1];
+    raw->r12 = frame->kept[2];
+    raw->r13 = frame->kept[3];
+    raw->r14 = frame->kept[4];
+    raw->r15 = frame->kept[5];
+    raw->rax = frame->value;
+    raw->r11 = frame->resume;
+}
+
+enum stub_place hook_leave_stub(const struct stub_labels *labels, const struct stub_frame *frame,
+                                struct registers *registers)
+{
+    struct user_regs_struct *raw = &registers->raw;
+    uint64_t offset = raw->rip - WINDOW_START;
+
+    if (offset >= WINDOW_DIRECTORY)
+        return STUB_OUTSIDE;
+    bool is_recording = offset >= labels->recorder;
+    bool is_exit = is_recording ? frame->is_exit : offset >= labels->leave.start;
+    const struct hook_labels *hook = is_exit ? &labels->leave : &labels->enter;
+
+    if (offset >= hook->saved)
+        restore_registers(raw, frame);
+    if (offset >= hook->flags_saved)
+        raw->eflags = (raw->eflags & ~(unsigned long long)(LAHF_FLAGS | OVERFLOW_FLAG)) |
+                      (frame->flags >> 8 & LAHF_FLAGS) | (frame->flags & 1 ? OVERFLOW_FLAG : 0);
+    raw->rip = raw->r11;
+    raw->rcx = 0;
+    /* It may have been in a call of the stub's own, which must not be restarted. */
+    raw->orig_rax = NO_CALL;
+    return is_exit ? STUB_IN_EXIT : STUB_IN_ENTRY;
+}
+
+int64_t hook_result(const struct registers *registers)
+{
+    return (int64_t)registers->raw.rax;
+}
+
+bool hook_is_in_call(const struct registers *registers)
+{
+    return (int64_t)registers->raw.orig_rax >= 0;
+}
+
+void hook_put_in_call(struct registers *registers, int32_t number, uint64_t after_call)
+{
+    registers->raw.orig_rax = (unsigned long long)number;
+    hook_move_call(registers, after_call);
+}
+
+void hook_move_call(struct registers *registers, uint64_t after_call)
+{
+    registers->raw.rip = registers->raw.rcx = after_call;
+}
+
+/* The kernel has put the number back into rax. */
+void hook_repeat_caught_call(struct registers *registers)
+{
+    registers->raw.rip -= HOOK_CALL_SIZE;
+    registers->raw.orig_rax = NO_CALL;
+}
+
+bool hook_next_signal_frame(const uint8_t *stack, size_t size, uint64_t address, size_t *offset,
+                            struct signal_frame *frame)
+{
+    /* The kernel's struct ucontext ends with a mask of one word. */
+    enum { SIZE = offsetof(ucontext_t, uc_sigmask) + sizeof(uint64_t) };
+
+    for (size_t at = *offset + (-(address + *offset) % FRAME_ALIGNMENT); at + SIZE <= size;
+         at += FRAME_ALIGNMENT) {
+        ucontext_t context;
+        uint16_t segment;
+
+        memcpy(&segment, stack + at + offsetof(ucontext_t, uc_mcontext.gregs[REG_CSGSFS]),
+               sizeof segment);
+        if (segment != USER_CS)
+            continue;
+        memcpy(&context, stack + at, SIZE);
+        if (context.uc_flags > MOST_UC_FLAGS || context.uc_link ||
+            (uintptr_t)context.uc_mcontext.fpregs - (address + at + SIZE) > FARTHEST_FPSTATE)
+            continue;
+        frame->instruction = (uint64_t)context.uc_mcontext.gregs[REG_RIP];
+        frame->stack = (uint64_t)context.uc_mcontext.gregs[REG_RSP];
+        memcpy(&frame->mask, &context.uc_sigmask, sizeof frame->mask);
+        *offset = at + SIZE;
+        return true;
+    }
+    return false;
+}
