@@ -50,7 +50,7 @@ INLINE void *begin(struct stub_thread *thread, struct draft *draft, size_t fixed
             return NULL;
     draft->next = start + fixed_size;
     draft->end = start + RING_MAX_RECORD;
-    draft->readable_page = 0;
+    draft->readable_page = draft->result = draft->transfer = 0;
     return start;
 }
 

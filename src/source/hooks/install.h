@@ -1,0 +1,11 @@
+/* Puts hooks into an address space. After any step the program works without us. */
+#ifndef SOURCE_HOOKS_INSTALL_H
+#define SOURCE_HOOKS_INSTALL_H
+
+#include "source/hooks/survey.h"
+
+/* At the exit of a call, which is where the thread is left. Adds to the hooks that are there, be
+ * they ours, a parent's or a killed tracer's, and arms them. */
+enum outcome install_hooks(struct hooks *hooks, struct tracee *tracee, struct error *error);
+
+#endif

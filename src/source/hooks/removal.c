@@ -1,0 +1,123 @@
+#include "source/hooks/removal.h"
+
+#include "os/remote.h"
+#include "source/hooks/hold.h"
+#include "source/hooks/place.h"
+#include "source/hooks/space.h"
+#include "source/hooks/suitable.h"
+#include "source/hooks/text.h"
+#include "source/live/remote.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#define LONGEST_HOLD (15 * MILLISECOND)
+#define LONGEST_URGENT_HOLD (5 * SECOND)
+
+/* After this many tries, what is in use is left where it is. */
+enum { MOST_POSTPONEMENTS = 16 };
+
+static void act_on(struct remote *remote, int32_t number, struct code_range range, uint64_t advice)
+{
+    remote_call(remote, number,
+                (uint64_t[CALL_MAX_ARGS]){range.start, range.end - range.start, advice});
+}
+
+static void give_back_pages(struct remote *remote, pid_t tid, const struct hooks_space *space,
+                            const struct maps *maps)
+{
+    SCOPED_BUFFER ranges = {0};
+
+    FOR_EACH_HOOKED (object, space)
+        text_find_clean_pages(tid, maps, object, &ranges);
+    for (size_t i = 0; i < ranges.size / sizeof(struct code_range); i++)
+        act_on(remote, SYS_madvise, ((const struct code_range *)(void *)ranges.data)[i],
+               MADV_DONTNEED);
+}
+
+/* The directory goes last, so that what is left can always be found. */
+static void unmap(struct remote *remote, pid_t tid, const struct hooks_space *space)
+{
+    struct code_range window = {WINDOW_START, WINDOW_START + WINDOW_SHARED};
+    struct maps maps = {0};
+
+    maps_read(tid, &maps);
+    const struct mapping *shared = maps_find(&maps, window.end);
+
+    if (shared && strstr(shared->path, "memfd:sctrace"))
+        window.end = shared->end;
+    if (space->is_pinned) {
+        window.start += WINDOW_SHARED;
+    } else {
+        give_back_pages(remote, tid, space, &maps);
+        FOR_EACH_HOOKED (object, space)
+            act_on(remote, SYS_munmap, hooked_area(object), 0);
+    }
+    if (window.start < window.end)
+        act_on(remote, SYS_munmap, window, 0);
+    maps_free(&maps);
+}
+
+static bool is_in_use(const struct hooks_space *space, const struct buffer *places)
+{
+    for (size_t i = 0; i < places->size / sizeof(uint64_t); i++)
+        if (place_is_ours(space, ((const uint64_t *)(void *)places->data)[i]))
+            return true;
+    return false;
+}
+
+/* A fork copies memory at some moment of its own, and rt_sigreturn goes where it likes. */
+static bool is_changing(const struct hooks_space *space)
+{
+    FOR_EACH_IN_SPACE (tracee, space->space)
+        if (tracee->hooks->is_changing)
+            return true;
+    return false;
+}
+
+static bool restore(pid_t tid, const struct hooks_space *space, enum patch_role role)
+{
+    bool is_restored = true;
+
+    FOR_EACH_HOOKED (object, space)
+        is_restored &= text_restore(tid, object, role);
+    return is_restored;
+}
+
+bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool is_urgent)
+{
+    struct hooks_space *space = tracee->space->hooks;
+    SCOPED_BUFFER places = {0};
+    struct error error;
+    pid_t tid = tracee->tid;
+
+    space_ask_to_unhook(space);
+    bool may_call = suitable_thread(hooks, tracee->hooks, &error);
+    bool may_wait = !is_urgent && space->postponements++ < MOST_POSTPONEMENTS;
+
+    if ((may_wait && (!may_call || is_changing(space))) ||
+        !hold_threads(hooks, space, true,
+                      clock_now() + (is_urgent ? LONGEST_URGENT_HOLD : LONGEST_HOLD), &places) ||
+        (may_wait && is_in_use(space, &places)))
+        return false;
+    space->is_pinned |= is_in_use(space, &places);
+    if (restore(tid, space, PATCH_JUMP))
+        hold_settle_unhooked(space);
+    else
+        space->is_pinned = true;
+    if (!space->is_pinned)
+        restore(tid, space, PATCH_PAD);
+    bool is_disarmed = remote_write(tid, WINDOW_START + WINDOW_ARMED, "", 1) || !space->is_pinned;
+    struct remote *remote = may_call && is_disarmed ? remote_begin(tracee, signal) : NULL;
+
+    if (remote) {
+        unmap(remote, tid, space);
+        remote_end(remote);
+    }
+    space_clear(hooks, space);
+    space->postponements = 0;
+    FOR_EACH_IN_SPACE (each, tracee->space)
+        each->hooks->is_vetted = false;
+    hooks->last_removal = clock_now();
+    return remote != NULL;
+}

@@ -1,0 +1,14 @@
+/* Whether hooks would work in a process, and do it no harm. Errors complete "process 12 (name) ...". */
+#ifndef SOURCE_HOOKS_SUITABLE_H
+#define SOURCE_HOOKS_SUITABLE_H
+
+#include "source/hooks/state.h"
+
+/* Whether a stopped thread may make our calls. A yes is remembered until the space is unhooked. */
+bool suitable_thread(const struct hooks *hooks, struct hooks_thread *thread, struct error *error);
+
+/* For the whole of its process, which is to get this many bytes of mappings. */
+bool suitable_process(const struct hooks *hooks, const struct tracee *tracee, size_t size,
+                      struct error *error);
+
+#endif

@@ -1,0 +1,257 @@
+#include "source/hooks/survey.h"
+
+#include "os/remote.h"
+#include "source/hooks/catalog.h"
+
+/* Above the highest vm.mmap_min_addr in use. */
+#define LOWEST_AREA UINT64_C(0x20000)
+#define KERNEL_START (UINT64_C(1) << 63)
+
+struct surveyor {
+    struct hooks *hooks;
+    const struct hooks_space *space;
+    pid_t tid;
+    struct survey *survey;
+    uint64_t old_areas; /* how many of the directory's were there before */
+    size_t most_sites;  /* of an object that has a sigreturn */
+    bool is_planning;
+    struct error *error;
+};
+
+static const struct mapping *following(const struct maps *maps, const struct mapping *mapping)
+{
+    return maps_next(maps, mapping->end);
+}
+
+static bool is_plain_code(const struct mapping *mapping)
+{
+    return strcmp(mapping->permissions, "r-xp") == 0;
+}
+
+/* Returns the end of the area of ours that holds the address, or 0. */
+static uint64_t end_of_area(const struct directory *directory, uint64_t address)
+{
+    for (size_t i = 0; i < directory->count; i++)
+        if (address - directory->areas[i].address < directory->areas[i].size)
+            return directory->areas[i].address + directory->areas[i].size;
+    return 0;
+}
+
+/* The kernel joins neighbours. */
+static bool is_ours(const struct survey *survey, const struct mapping *mapping)
+{
+    uint64_t address = mapping->start;
+
+    while (address && address < mapping->end)
+        address = end_of_area(&survey->directory, address);
+    return address || (survey->has_window && mapping->start == WINDOW_START);
+}
+
+static bool is_mapped_whole(const struct maps *maps, const struct mapping *like,
+                            const struct code_segment *segment, uint64_t bias)
+{
+    uint64_t start = segment->address + bias;
+
+    for (uint64_t address = start; address < start + segment->size;) {
+        const struct mapping *mapping = maps_find(maps, address);
+
+        if (!mapping || !is_plain_code(mapping) || mapping->inode != like->inode ||
+            mapping->start - mapping->offset != start - segment->offset)
+            return false;
+        address = mapping->end;
+    }
+    return true;
+}
+
+/* Fails unless all of the object's code is there, as a loader would have put it. */
+static bool locate(const struct maps *maps, const struct mapping *mapping,
+                   const struct object_sites *sites, struct hooked *object)
+{
+    const struct code_segment *end = sites->segments + sites->segment_count;
+    const struct code_segment *segment = sites->segments;
+
+    while (segment < end && segment->offset + segment->size <= mapping->offset)
+        segment++;
+    if (segment == end)
+        return false;
+    uint64_t bias = mapping->start - mapping->offset + segment->offset - segment->address;
+
+    for (segment = sites->segments; segment < end; segment++)
+        if (!is_mapped_whole(maps, mapping, segment, bias))
+            return false;
+    *object = (struct hooked){
+        .layout = {.plan = sites->plan, .bias = bias},
+        .code = {(sites->segments->address + bias) & ~(uint64_t)(STUB_PAGE - 1),
+                 align_up(end[-1].address + end[-1].size + bias, STUB_PAGE)},
+        .area_size = align_up(hook_summarize(sites->plan).trampoline_size, STUB_PAGE),
+    };
+    return true;
+}
+
+/* The highest place in a gap that no new area has taken; or 0. */
+static uint64_t place_in_gap(const struct directory *directory, struct code_range gap, uint64_t size)
+{
+    for (size_t i = 0; i < directory->count && gap.end >= gap.start + size; i++) {
+        struct code_range area = {directory->areas[i].address,
+                                  directory->areas[i].address + directory->areas[i].size};
+
+        if (ranges_meet(area, (struct code_range){gap.end - size, gap.end})) {
+            gap.end = area.start;
+            i = SIZE_MAX;
+        }
+    }
+    return gap.end >= gap.start + size ? gap.end - size : 0;
+}
+
+/* The nearest gap below, or else above. The heap and the stack must be left room to grow. */
+static uint64_t find_room(const struct survey *survey, struct code_range reached, uint64_t size)
+{
+    uint64_t below = 0;
+    struct code_range gap = {LOWEST_AREA, 0};
+    bool follows_heap = false;
+
+    for (const struct mapping *mapping = maps_next(&survey->maps, 0);
+         mapping && mapping->start < KERNEL_START; mapping = following(&survey->maps, mapping)) {
+        gap.end = mapping->start;
+        uint64_t place = place_in_gap(&survey->directory, gap, size);
+        bool is_near = place < reached.start ? reached.end - place < HOOK_REACH
+                                             : place + size - reached.start < HOOK_REACH;
+
+        if (place && is_near && strcmp(mapping->path, "[stack]") != 0 &&
+            strcmp(mapping->path, "[heap]") != 0 && place - WINDOW_START >= WINDOW_SIZE &&
+            (!follows_heap || place - gap.start > HOOK_REACH)) {
+            if (place > reached.start)
+                return below ?: place;
+            below = place;
+        }
+        gap.start = MAX(mapping->end, LOWEST_AREA);
+        follows_heap = strcmp(mapping->path, "[heap]") == 0;
+    }
+    return below;
+}
+
+static bool find_area(struct surveyor *surveyor, const struct object_sites *sites,
+                      struct hooked *object)
+{
+    struct directory *directory = &surveyor->survey->directory;
+    uint64_t bias = object->layout.bias;
+
+    for (size_t i = 0; i < surveyor->old_areas; i++)
+        if (directory->areas[i].bias == bias && directory->areas[i].size == object->area_size)
+            object->layout.trampolines = directory->areas[i].address;
+    if (object->layout.trampolines)
+        return true;
+    uint64_t address =
+        find_room(surveyor->survey, (struct code_range){sites->start + bias, sites->end + bias},
+                  object->area_size);
+
+    if (!address || directory->count == MOST_HOOKED)
+        return false;
+    directory->areas[directory->count].address = object->layout.trampolines = address;
+    directory->areas[directory->count].size = object->area_size;
+    directory->areas[directory->count++].bias = bias;
+    return true;
+}
+
+static const struct hooked *find_hooked(const struct buffer *objects, uint64_t address)
+{
+    for (size_t i = 0; i < objects->size / sizeof(struct hooked); i++) {
+        const struct hooked *object = (const struct hooked *)(void *)objects->data + i;
+
+        if (range_has(object->code, address))
+            return object;
+    }
+    return NULL;
+}
+
+static void note_plan(struct surveyor *surveyor, const struct hook_layout *layout)
+{
+    struct hook_summary summary = hook_summarize(layout->plan);
+
+    surveyor->survey->needs_net |= summary.may_make_bare_calls;
+    if (summary.sigreturn && summary.sites >= surveyor->most_sites) {
+        surveyor->most_sites = summary.sites;
+        surveyor->survey->sigreturn = summary.sigreturn + layout->bias;
+    }
+}
+
+/* Returns false if the process can have no hooks. Code that only lacks them is left to the net. */
+static bool add_code(struct surveyor *surveyor, const struct mapping *mapping)
+{
+    struct survey *survey = surveyor->survey;
+    const struct hooked *known = find_hooked(&surveyor->space->objects, mapping->start)
+                                     ?: find_hooked(&survey->objects, mapping->start);
+    const struct object_sites *sites = NULL;
+    enum lookup lookup = LOOKUP_FAILED;
+    struct hooked object;
+
+    if (known) {
+        note_plan(surveyor, &known->layout);
+        return true;
+    }
+    if (is_plain_code(mapping) && (mapping->inode || strcmp(mapping->path, "[vdso]") == 0))
+        lookup = catalog_find(surveyor->hooks->catalog, surveyor->tid, mapping,
+                              !survey->has_window || surveyor->space->has_stub, &sites);
+    surveyor->is_planning |= lookup == LOOKUP_PENDING;
+    if (lookup != LOOKUP_FOUND || !locate(&survey->maps, mapping, sites, &object)) {
+        survey->needs_net = true;
+        return true;
+    }
+    struct hook_summary summary = hook_summarize(sites->plan);
+
+    if (summary.uses_thread_slot)
+        return error_set(surveyor->error, "uses the GS register");
+    note_plan(surveyor, &object.layout);
+    if (summary.sites && find_area(surveyor, sites, &object))
+        buffer_add(&survey->objects, &object, sizeof object);
+    else
+        survey->needs_net |= summary.sites > 0;
+    return true;
+}
+
+static bool read_directory(pid_t tid, struct survey *survey)
+{
+    const struct mapping *first = maps_next(&survey->maps, WINDOW_START);
+    bool denied;
+
+    if (!first || first->start >= WINDOW_START + WINDOW_SIZE)
+        return true;
+    survey->has_window = true;
+    return first->start == WINDOW_START && first->end == WINDOW_START + WINDOW_ARMED &&
+           is_plain_code(first) && !first->inode &&
+           remote_read(tid, WINDOW_START + WINDOW_DIRECTORY, &survey->directory,
+                       sizeof survey->directory, &denied) == sizeof survey->directory &&
+           survey->directory.count <= MOST_HOOKED;
+}
+
+enum outcome survey_take(struct hooks *hooks, const struct tracee *tracee, struct survey *survey,
+                         struct error *error)
+{
+    struct surveyor surveyor = {hooks, tracee->space->hooks, tracee->tid, survey, .error = error};
+    bool is_suitable = true;
+
+    *survey = (struct survey){0};
+    if (!maps_read(tracee->tid, &survey->maps))
+        return OUTCOME_LATER;
+    if (!read_directory(tracee->tid, survey)) {
+        error_set(error, "has memory of its own where the hooks would go");
+        return OUTCOME_REFUSED;
+    }
+    surveyor.old_areas = survey->directory.count;
+    for (const struct mapping *mapping = maps_next(&survey->maps, 0);
+         is_suitable && mapping && mapping->start < KERNEL_START;
+         mapping = following(&survey->maps, mapping))
+        if (mapping->permissions[2] == 'x' && !is_ours(survey, mapping))
+            is_suitable = add_code(&surveyor, mapping);
+    survey->has_strays = survey->directory.count * sizeof(struct hooked) >
+                         survey->objects.size + surveyor.space->objects.size;
+    if (surveyor.is_planning)
+        catalog_work(hooks->catalog, hooks->is_named);
+    return !is_suitable ? OUTCOME_REFUSED : surveyor.is_planning ? OUTCOME_PLANNING : OUTCOME_DONE;
+}
+
+void survey_free(struct survey *survey)
+{
+    maps_free(&survey->maps);
+    buffer_free(&survey->objects);
+}

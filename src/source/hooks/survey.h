@@ -1,0 +1,39 @@
+/* Finds what in an address space lacks hooks, and where their trampolines can go. */
+#ifndef SOURCE_HOOKS_SURVEY_H
+#define SOURCE_HOOKS_SURVEY_H
+
+#include "os/maps.h"
+#include "source/hooks/state.h"
+
+/* Two guards each, and one for the window. */
+enum { MOST_HOOKED = STUB_GUARDS / 2 - 1 };
+
+/* The page after the stub. With it a later tracer finds the trampolines that a killed one left, so
+ * an entry is written before its area is mapped. */
+struct directory {
+    uint64_t count;
+    struct {
+        uint64_t address;
+        uint64_t size;
+        uint64_t bias;
+    } areas[MOST_HOOKED];
+};
+
+struct survey {
+    struct maps maps;
+    bool has_window;
+    struct directory directory; /* with the new areas */
+    struct buffer objects;      /* struct hooked: the new ones */
+    bool has_strays;            /* areas that were left for objects which we cannot find */
+    bool needs_net;
+    uint64_t sigreturn;
+};
+
+enum outcome { OUTCOME_DONE, OUTCOME_PLANNING, OUTCOME_LATER, OUTCOME_REFUSED };
+
+/* The caller frees it, whatever the outcome. */
+enum outcome survey_take(struct hooks *hooks, const struct tracee *tracee, struct survey *survey,
+                         struct error *error);
+void survey_free(struct survey *survey);
+
+#endif
