@@ -276,6 +276,7 @@ enum gap {
     GAP_EARLIER_EVENTS = 11,   /* --keep-last has dropped the start of the run */
     GAP_LATER_EVENTS = 12,     /* it was written on request, and the run went on */
     GAP_FOREIGN_PROGRAM = 13,  /* a 32-bit Arm program, whose calls have only numbers */
+    GAP_MISSED_CALL = 14,      /* it was made past the fast engine's hooks */
     GAP_COUNT
 };
 

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "os/signals.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -176,16 +177,11 @@ static void *keep_reading(void *argument)
 void perf_rings_start(struct perf_rings *rings)
 {
     int stop = eventfd(0, EFD_CLOEXEC);
-    sigset_t all;
-    sigset_t former;
 
     if (stop < 0)
         return;
     rings->owners[rings->cpus.count] = (struct pollfd){.fd = stop, .events = POLLIN};
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &former);
-    rings->has_reader = pthread_create(&rings->reader, NULL, keep_reading, rings) == 0;
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
+    rings->has_reader = signals_start_thread(&rings->reader, 0, keep_reading, rings);
     if (!rings->has_reader)
         close(stop);
 }

@@ -224,6 +224,32 @@ bool ptrace_call_was_trapped(pid_t tid)
     return find_queued(tid, SIGSYS, &info) && info.si_code > 0;
 }
 
+enum { SET_DISPATCH_CONFIG = 0x4210, GET_DISPATCH_CONFIG = 0x4211 };
+
+struct dispatch_config {
+    uint64_t is_on;
+    uint64_t selector;
+    uint64_t offset;
+    uint64_t length;
+};
+
+bool ptrace_read_dispatch(pid_t tid, uint64_t *selector)
+{
+    struct dispatch_config config = {0};
+    bool is_read = request(GET_DISPATCH_CONFIG, tid, sizeof config, (uintptr_t)&config) == 0;
+
+    /* It can be on with no selector. */
+    *selector = config.is_on ? config.selector ?: 1 : 0;
+    return is_read;
+}
+
+bool ptrace_set_dispatch(pid_t tid, uint64_t selector, uint64_t exempt)
+{
+    struct dispatch_config config = {selector != 0, selector, exempt, exempt != 0};
+
+    return request(SET_DISPATCH_CONFIG, tid, sizeof config, (uintptr_t)&config) == 0;
+}
+
 uint64_t ptrace_rseq_area(pid_t tid)
 {
     enum { GET_RSEQ_CONFIGURATION = 0x420f };

@@ -76,6 +76,10 @@ bool ptrace_is_queued(pid_t tid, int signal);
 bool ptrace_call_was_trapped(pid_t tid);
 /* Its struct rseq; 0 if it has none, or before Linux 5.13. */
 uint64_t ptrace_rseq_area(pid_t tid);
+/* Syscall User Dispatch; both need Linux 6.4. It is off if the selector's address is 0. Calls that
+ * end at the `exempt` address always pass. */
+bool ptrace_read_dispatch(pid_t tid, uint64_t *selector);
+bool ptrace_set_dispatch(pid_t tid, uint64_t selector, uint64_t exempt);
 /* The signals that it blocks. */
 bool ptrace_read_mask(pid_t tid, uint64_t *mask);
 void ptrace_write_mask(pid_t tid, uint64_t mask);

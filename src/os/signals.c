@@ -143,3 +143,19 @@ void signals_end_as(int status)
     /* The first process of a pid namespace cannot kill itself. */
     _exit(SHELL_SIGNAL_BASE + signal);
 }
+
+bool signals_start_thread(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    pthread_attr_setsigmask_np(&attributes, &all);
+    if (stack_size)
+        pthread_attr_setstacksize(&attributes, stack_size);
+    bool is_started = pthread_create(thread, &attributes, run, argument) == 0;
+
+    pthread_attr_destroy(&attributes);
+    return is_started;
+}

@@ -2,6 +2,7 @@
 #ifndef OS_SIGNALS_H
 #define OS_SIGNALS_H
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -41,6 +42,9 @@ bool signals_is_fault(const siginfo_t *info);
 
 bool signals_is_ignored(int signal);
 bool signals_was_typed(const siginfo_t *info);
+
+/* Starts a thread that takes no signal. A size of 0 is the default. */
+bool signals_start_thread(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *argument);
 
 /* Ends this process in the way that a status from wait describes, but never dumps core. */
 _Noreturn void signals_end_as(int status);

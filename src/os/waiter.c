@@ -26,6 +26,20 @@ enum {
 
 enum outcome { NONE, STOPPED, SIGNALLED, ENDED };
 
+static bool is_nudged;
+
+void waiter_nudge(void)
+{
+    /* Every thread blocks it, and only a wait takes it. */
+    if (!__atomic_exchange_n(&is_nudged, true, __ATOMIC_SEQ_CST))
+        kill(getpid(), SIGCHLD);
+}
+
+static bool is_called_away(void)
+{
+    return signals_arrived() || __atomic_load_n(&is_nudged, __ATOMIC_RELAXED);
+}
+
 static size_t collected(const struct waiter *waiter)
 {
     return waiter->stops.size / sizeof(struct stop);
@@ -150,7 +164,7 @@ static void look(struct waiter *waiter, struct id_list tracees, pid_t hint, uint
 /* Yielding lets a tracee on this CPU run without the cost of waking us afterwards. */
 static uint64_t poll_briefly(struct waiter *waiter, struct id_list tracees, uint64_t now)
 {
-    for (uint64_t end = now + POLL_TIME; now < end && !signals_arrived();) {
+    for (uint64_t end = now + POLL_TIME; now < end && !is_called_away();) {
         look(waiter, tracees, 0, now);
         if (collected(waiter))
             break;
@@ -169,7 +183,7 @@ static void sleep_until(struct waiter *waiter, struct id_list tracees, uint64_t 
 {
     if (!waiter->drained || now >= deadline)
         look(waiter, tracees, 0, now);
-    while (!collected(waiter) && now < deadline && !signals_arrived()) {
+    while (!collected(waiter) && now < deadline && !is_called_away()) {
         uint64_t wake = waiter->drained ? deadline : MIN(deadline, MAX(waiter->next_sweep, now));
         pid_t hint = await_signal(waiter, wake == NEVER ? NEVER : wake - now);
 
@@ -204,6 +218,7 @@ struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint6
     if (!collected(waiter))
         sleep_until(waiter, tracees, now, deadline);
 
+    __atomic_store_n(&is_nudged, false, __ATOMIC_SEQ_CST);
     struct stops stops = {(const void *)waiter->stops.data, collected(waiter)};
 
     if (stops.count && stops.items[0].time - start < POLL_TIME)

@@ -33,6 +33,9 @@ struct stops {
  * last of its batch, and must be reaped before the next call. */
 struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint64_t deadline);
 
+/* From any thread: makes the current or next wait return, as at its deadline. */
+void waiter_nudge(void);
+
 /* From now on, meeting deadlines comes before serving stops cheaply. */
 void waiter_be_punctual(struct waiter *waiter);
 

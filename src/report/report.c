@@ -99,6 +99,7 @@ void report_add_gaps(struct sheet *sheet, const struct model *model)
         [GAP_UNREADABLE_MEMORY] =
             "a process is not dumpable, so its memory and files are not seen.",
         [GAP_DAMAGED_RING] = "the program wrote over the records of some calls, which are lost.",
+        [GAP_MISSED_CALL] = "the program jumped past the hooks to a call, which is not counted.",
         [GAP_FOREIGN_PROGRAM] = "a 32-bit Arm program's calls have no names, bytes or waits.",
         [GAP_EARLIER_EVENTS] = "this is only the last part of a run (--keep-last), not its totals.",
         [GAP_LATER_EVENTS] = "this was written on request, while the run was still going on.",

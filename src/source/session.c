@@ -1,5 +1,6 @@
 /* Wires the features to the tracer's core. No other file outside a feature's folder names it. */
 #include "source/breakpoints/breakpoints.h"
+#include "source/hooks/hooks.h"
 #include "source/live/run.h"
 #include "source/meter/hooks.h"
 
@@ -9,8 +10,7 @@ static bool add_features(struct trace *trace, struct error *error)
     /* First, since it counts every stop and takes those of its own samples. */
     if (!meter_create(trace, error))
         return false;
-    /* The fast engine belongs here: hooks_create(trace, error). */
-    return breakpoints_create(trace, error);
+    return hooks_create(trace, error) && breakpoints_create(trace, error);
 }
 
 void live_run(const struct live_options *options, const struct live_consumer *consumer)

@@ -40,7 +40,7 @@ struct catalog {
 
 struct catalog *catalog_create(void)
 {
-    struct catalog *catalog = allocate(sizeof *catalog);
+    struct catalog *catalog = memory_zeroed(1, sizeof *catalog);
 
     *catalog = (struct catalog){0};
     return catalog;
@@ -112,7 +112,7 @@ enum lookup catalog_find(struct catalog *catalog, pid_t tid, const struct mappin
     if (!entry && fd < 0 && mapping->inode && !is_pristine)
         return LOOKUP_FAILED;
     if (!entry && catalog->queued < LONGEST_QUEUE) {
-        entry = catalog->queue[catalog->queued++] = allocate(sizeof *entry);
+        entry = catalog->queue[catalog->queued++] = memory_zeroed(1, sizeof *entry);
         *entry = (struct entry){identity, LOOKUP_PENDING, .fd = fd, .tid = tid, .mapping = *mapping};
         entry->mapping.path = "";
         HASH_ADD(hh, catalog->entries, identity, sizeof identity, entry);

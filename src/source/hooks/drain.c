@@ -4,6 +4,7 @@
 #include "source/hooks/shared.h"
 #include "source/live/call.h"
 #include "source/live/emit.h"
+#include "source/live/restart.h"
 
 #include <sys/mman.h>
 

@@ -15,6 +15,7 @@
 #include "source/hooks/thread.h"
 #include "source/live/call.h"
 #include "source/live/gate.h"
+#include "source/live/job.h"
 #include "source/live/restart.h"
 #include "source/live/steer.h"
 
@@ -172,11 +173,24 @@ static void complain(struct hooks *hooks, const struct tracee *tracee)
     const struct live_options *options = hooks->trace->options;
     const char *reason = tracee->space->hooks->obstacle.text;
 
-    if (hooks->has_complained || (options->quiet && !hooks->is_named))
+    if (hooks->has_complained || hooks->trace->refusal.text[0] || (options->quiet && !hooks->is_named))
         return;
     hooks->has_complained = true;
     notice("process %d (%s) %s, so each of its calls stops it%s", tracee->process->pid, tracee->name,
-           reason, gate_filter_would_help(options) ? "; --engine=seccomp would be faster" : "");
+           reason, live_can_filter(options) && !selection_is_all(options->calls) && !(options->wants & WANT_ALL_CALLS) ? "; --engine=seccomp would be faster" : "");
+}
+
+/* A command has run none of its code yet. */
+static void refuse(struct trace *trace, const struct tracee *tracee, const char *reason)
+{
+    if (trace->refusal.text[0])
+        return;
+    error_set(&trace->refusal, "the fast engine cannot be used: process %d (%s) %s",
+              tracee->process->pid, tracee->name, reason);
+    if (trace->job)
+        job_terminate(trace);
+    else
+        trace->leaving = true;
 }
 
 static bool is_due(struct hooks *hooks, struct hooks_space *space)
@@ -208,6 +222,9 @@ static void try_to_hook(struct hooks *hooks, struct tracee *tracee)
             outcome = install_hooks(hooks, tracee, &error);
         while (outcome == OUTCOME_PLANNING && hooks->is_named);
     }
+    hooks->has_hooked |= outcome == OUTCOME_DONE;
+    if (outcome == OUTCOME_REFUSED && hooks->is_named && !hooks->has_hooked)
+        refuse(hooks->trace, tracee, space->is_retired ? space->obstacle.text : error.text);
     if (outcome == OUTCOME_REFUSED && !space->is_retired)
         space_retire(space, error.text);
     else if (outcome == OUTCOME_REFUSED)
@@ -238,7 +255,7 @@ static bool before_resume(void *state, struct tracee *tracee, bool would_stop, b
 static void at_birth(void *state, struct tracee *parent, struct tracee *child)
 {
     struct hooks *hooks = state;
-    struct hooks_thread *thread = child->hooks = allocate(sizeof *thread);
+    struct hooks_thread *thread = child->hooks = memory_zeroed(1, sizeof *thread);
     bool is_born = parent && parent->is_stopped && parent->reader.kind == STOP_BIRTH;
     bool is_fork = is_born && child->space != parent->space;
 
@@ -373,14 +390,14 @@ bool hooks_create(struct trace *trace, struct error *error)
 
     if (obstacle)
         return !is_named || error_set(error, "the fast engine cannot be used: %s", obstacle);
-    struct hooks *hooks = allocate(sizeof *hooks);
+    struct hooks *hooks = memory_zeroed(1, sizeof *hooks);
 
     *hooks = (struct hooks){
         .trace = trace,
         .is_named = is_named,
         .tracks_files = files_are_wanted(options),
         .uses_tsc = tsc_is_trusted(),
-        .plans = allocate(sizeof *hooks->plans),
+        .plans = memory_zeroed(1, sizeof *hooks->plans),
         .catalog = catalog_create(),
     };
     if (hooks->uses_tsc)

@@ -21,12 +21,12 @@ struct installer {
     struct hooks *hooks;
     struct hooks_space *space;
     struct tracee *tracee;
-    struct survey survey;
+    struct census census;
     struct remote *remote;
     struct error *error;
 };
 
-#define FOR_EACH_NEW(each, installer) FOR_EACH_HOOKED (each, &(installer)->survey)
+#define FOR_EACH_NEW(each, installer) FOR_EACH_HOOKED (each, &(installer)->census)
 
 static size_t count_slots(const struct hooks_space *space)
 {
@@ -77,7 +77,7 @@ static enum outcome map_stub(struct installer *installer)
 {
     pid_t tid = installer->tracee->tid;
 
-    if (!installer->survey.has_window) {
+    if (!installer->census.has_window) {
         uint64_t locked = locked_size(tid);
         int64_t result = map(installer, WINDOW_START, WINDOW_ARMED, PROT_READ | PROT_EXEC, -1);
 
@@ -89,10 +89,10 @@ static enum outcome map_stub(struct installer *installer)
             return refuse(installer, "locks all of its memory");
     }
     if (!text_fill(tid, WINDOW_START, stub_image, stub_image_size))
-        return refuse(installer, installer->survey.has_window
+        return refuse(installer, installer->census.has_window
                                      ? "has the hooks of another version of sctrace"
                                      : "has code that we may not write");
-    if (!maps_find(&installer->survey.maps, WINDOW_START + WINDOW_ARMED)) {
+    if (!maps_find(&installer->census.maps, WINDOW_START + WINDOW_ARMED)) {
         int64_t result = map(installer, WINDOW_START + WINDOW_ARMED, STUB_PAGE, PROT_READ, -1);
 
         if (result < 0)
@@ -104,19 +104,19 @@ static enum outcome map_stub(struct installer *installer)
 static enum outcome hook_objects(struct installer *installer)
 {
     struct hooks_space *space = installer->space;
-    struct survey *survey = &installer->survey;
+    struct census *census = &installer->census;
     pid_t tid = installer->tracee->tid;
 
-    if (!remote_write(tid, WINDOW_START + WINDOW_DIRECTORY, &survey->directory,
-                      sizeof survey->directory))
+    if (!remote_write(tid, WINDOW_START + WINDOW_DIRECTORY, &census->directory,
+                      sizeof census->directory))
         return OUTCOME_LATER;
     /* From here on a failure takes all out, and must not take what a killed tracer's jumps need. */
     space_enlist(installer->hooks, space);
-    bool was_pinned = space->is_pinned || survey->has_strays;
+    bool was_pinned = space->is_pinned || census->has_strays;
 
-    space->is_pinned |= survey->has_window;
+    space->is_pinned |= census->has_window;
     FOR_EACH_NEW (object, installer) {
-        const struct mapping *present = maps_find(&survey->maps, object->layout.trampolines);
+        const struct mapping *present = maps_find(&census->maps, object->layout.trampolines);
         int64_t result = present ? 0
                                  : map(installer, object->layout.trampolines, object->area_size,
                                        PROT_READ | PROT_EXEC, -1);
@@ -142,7 +142,7 @@ static enum outcome arm(struct installer *installer)
 {
     const uint64_t address = WINDOW_START + WINDOW_SHARED;
     struct hooks_space *space = installer->space;
-    const struct mapping *old = maps_find(&installer->survey.maps, address);
+    const struct mapping *old = maps_find(&installer->census.maps, address);
     int64_t result =
         act_on(installer, SYS_madvise, WINDOW_START + WINDOW_ARMED, STUB_PAGE, MADV_WIPEONFORK);
 
@@ -247,21 +247,21 @@ static void publish_guards(const struct hooks_space *space)
 static enum outcome install(struct installer *installer)
 {
     struct hooks_space *space = installer->space;
-    struct survey *survey = &installer->survey;
-    enum outcome outcome = survey_take(installer->hooks, installer->tracee, survey, installer->error);
+    struct census *census = &installer->census;
+    enum outcome outcome = census_take(installer->hooks, installer->tracee, census, installer->error);
     uint64_t selector;
 
     if (outcome != OUTCOME_DONE)
         return outcome;
-    if (survey->needs_net && !ptrace_read_dispatch(installer->tracee->tid, &selector))
+    if (census->needs_net && !ptrace_read_dispatch(installer->tracee->tid, &selector))
         return refuse(installer, "has code that cannot be searched for calls, which needs Linux 6.4");
-    if (survey->objects.size || !space->shared)
+    if (census->objects.size || !space->shared)
         outcome = change_code(installer);
     if (outcome != OUTCOME_DONE)
         return outcome;
     publish_guards(space);
-    space->needs_net = survey->needs_net;
-    space->sigreturn = survey->sigreturn;
+    space->needs_net = census->needs_net;
+    space->sigreturn = census->sigreturn;
     space->is_current = true;
     return OUTCOME_DONE;
 }
@@ -279,6 +279,6 @@ enum outcome install_hooks(struct hooks *hooks, struct tracee *tracee, struct er
         return OUTCOME_REFUSED;
     enum outcome outcome = install(&installer);
 
-    survey_free(&installer.survey);
+    census_free(&installer.census);
     return outcome;
 }

@@ -2,7 +2,7 @@
 #ifndef SOURCE_HOOKS_INSTALL_H
 #define SOURCE_HOOKS_INSTALL_H
 
-#include "source/hooks/survey.h"
+#include "source/hooks/census.h"
 
 /* At the exit of a call, which is where the thread is left. Adds to the hooks that are there, be
  * they ours, a parent's or a killed tracer's, and arms them. */

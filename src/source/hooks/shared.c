@@ -1,5 +1,6 @@
 #include "source/hooks/shared.h"
 
+#include "os/signals.h"
 #include "os/waiter.h"
 
 #include <fcntl.h>
@@ -62,7 +63,7 @@ static void *keep(void *argument)
 static struct stub_shared *map(pid_t tid, int tracee_fd, size_t size)
 {
     char path[PROCFS_PATH_SIZE];
-    int fd = open(procfs_path(path, tid, procfs_fd(tracee_fd).text), O_RDWR | O_CLOEXEC);
+    int fd = open(procfs_path(path, tid, procfs_fd(tracee_fd).name), O_RDWR | O_CLOEXEC);
     char *start =
         mmap(NULL, STUB_PAGE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     /* Sealed, since a file that shrank would kill us with SIGBUS. */
@@ -94,7 +95,7 @@ struct shared *shared_open(pid_t tid, int fd, size_t slots)
 
     if (!memory)
         return NULL;
-    struct shared *shared = allocate(sizeof *shared);
+    struct shared *shared = memory_zeroed(1, sizeof *shared);
 
     *shared = (struct shared){.memory = memory, .size = shared_size(slots)};
     if (!signals_start_thread(&shared->keeper, KEEPER_STACK, keep, shared)) {

@@ -34,7 +34,7 @@ void space_clear(struct hooks *hooks, struct hooks_space *space)
 void space_create(struct hooks *hooks, struct address_space *address_space,
                   const struct hooks_space *parent)
 {
-    struct hooks_space *space = address_space->hooks = allocate(sizeof *space);
+    struct hooks_space *space = address_space->hooks = memory_zeroed(1, sizeof *space);
 
     *space = (struct hooks_space){.space = address_space};
     if (!parent)

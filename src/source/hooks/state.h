@@ -4,6 +4,7 @@
 
 #include "arch/hook.h"
 #include "arch/hook_thread.h"
+#include "base/memory.h"
 #include "os/tsc.h"
 #include "source/live/trace.h"
 
@@ -13,6 +14,7 @@ struct hooks {
     bool tracks_files;
     bool uses_tsc;
     bool is_withdrawing;
+    bool has_hooked;
     bool has_complained;
     struct tsc tsc;
     struct stub_plans *plans; /* ours: each space gets copies */

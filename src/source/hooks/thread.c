@@ -167,7 +167,7 @@ bool thread_check_slot(const struct hooks_thread *thread)
     struct registers registers;
     uint64_t selector;
 
-    if (!registers_get(tid, &registers) || registers.narrow || !hook_slot(&registers))
+    if (!registers_get(tid, &registers) || !hook_slot(&registers))
         return true;
     if (hook_slot(&registers) - WINDOW_START >= WINDOW_SIZE)
         return false;

@@ -183,6 +183,9 @@ void run_trace(const struct live_options *options, const struct live_consumer *c
     ending.outcome.follows_key = trace.received.typed & (trace.job ? SIGNALS_THAT_END : UINT64_MAX);
     if (trace.job)
         job_outcome(&trace, &ending.outcome, &ending.error);
+    if (trace.refusal.text[0])
+        ending.outcome =
+            (struct live_outcome){.status = W_EXITCODE(STATUS_FAILED, 0), .error = &trace.refusal};
     if (trace.breakpoints && breakpoints_refusal(&trace))
         ending.outcome = (struct live_outcome){.status = W_EXITCODE(STATUS_FAILED, 0),
                                                .error = breakpoints_refusal(&trace)};

@@ -87,6 +87,7 @@ struct trace {
     struct atlas *atlas;
     uint32_t gaps; /* a bit for each that was sent */
     uint32_t notices;
+    struct error refusal;             /* why a feature has ended the run, unless it is empty */
     struct received_signals received; /* the latest that sctrace itself got */
 };
 

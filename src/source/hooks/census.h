@@ -1,6 +1,6 @@
 /* Finds what in an address space lacks hooks, and where their trampolines can go. */
-#ifndef SOURCE_HOOKS_SURVEY_H
-#define SOURCE_HOOKS_SURVEY_H
+#ifndef SOURCE_HOOKS_CENSUS_H
+#define SOURCE_HOOKS_CENSUS_H
 
 #include "os/maps.h"
 #include "source/hooks/state.h"
@@ -19,7 +19,7 @@ struct directory {
     } areas[MOST_HOOKED];
 };
 
-struct survey {
+struct census {
     struct maps maps;
     bool has_window;
     struct directory directory; /* with the new areas */
@@ -32,8 +32,8 @@ struct survey {
 enum outcome { OUTCOME_DONE, OUTCOME_PLANNING, OUTCOME_LATER, OUTCOME_REFUSED };
 
 /* The caller frees it, whatever the outcome. */
-enum outcome survey_take(struct hooks *hooks, const struct tracee *tracee, struct survey *survey,
+enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struct census *census,
                          struct error *error);
-void survey_free(struct survey *survey);
+void census_free(struct census *census);
 
 #endif

@@ -1,4 +1,4 @@
-#include "source/hooks/survey.h"
+#include "source/hooks/census.h"
 
 #include "os/remote.h"
 #include "source/hooks/catalog.h"
@@ -7,11 +7,11 @@
 #define LOWEST_AREA UINT64_C(0x20000)
 #define KERNEL_START (UINT64_C(1) << 63)
 
-struct surveyor {
+struct taker {
     struct hooks *hooks;
     const struct hooks_space *space;
     pid_t tid;
-    struct survey *survey;
+    struct census *census;
     uint64_t old_areas; /* how many of the directory's were there before */
     size_t most_sites;  /* of an object that has a sigreturn */
     bool is_planning;
@@ -38,13 +38,13 @@ static uint64_t end_of_area(const struct directory *directory, uint64_t address)
 }
 
 /* The kernel joins neighbours. */
-static bool is_ours(const struct survey *survey, const struct mapping *mapping)
+static bool is_ours(const struct census *census, const struct mapping *mapping)
 {
     uint64_t address = mapping->start;
 
     while (address && address < mapping->end)
-        address = end_of_area(&survey->directory, address);
-    return address || (survey->has_window && mapping->start == WINDOW_START);
+        address = end_of_area(&census->directory, address);
+    return address || (census->has_window && mapping->start == WINDOW_START);
 }
 
 static bool is_mapped_whole(const struct maps *maps, const struct mapping *like,
@@ -104,16 +104,16 @@ static uint64_t place_in_gap(const struct directory *directory, struct code_rang
 }
 
 /* The nearest gap below, or else above. The heap and the stack must be left room to grow. */
-static uint64_t find_room(const struct survey *survey, struct code_range reached, uint64_t size)
+static uint64_t find_room(const struct census *census, struct code_range reached, uint64_t size)
 {
     uint64_t below = 0;
     struct code_range gap = {LOWEST_AREA, 0};
     bool follows_heap = false;
 
-    for (const struct mapping *mapping = maps_next(&survey->maps, 0);
-         mapping && mapping->start < KERNEL_START; mapping = following(&survey->maps, mapping)) {
+    for (const struct mapping *mapping = maps_next(&census->maps, 0);
+         mapping && mapping->start < KERNEL_START; mapping = following(&census->maps, mapping)) {
         gap.end = mapping->start;
-        uint64_t place = place_in_gap(&survey->directory, gap, size);
+        uint64_t place = place_in_gap(&census->directory, gap, size);
         bool is_near = place < reached.start ? reached.end - place < HOOK_REACH
                                              : place + size - reached.start < HOOK_REACH;
 
@@ -130,19 +130,19 @@ static uint64_t find_room(const struct survey *survey, struct code_range reached
     return below;
 }
 
-static bool find_area(struct surveyor *surveyor, const struct object_sites *sites,
+static bool find_area(struct taker *taker, const struct object_sites *sites,
                       struct hooked *object)
 {
-    struct directory *directory = &surveyor->survey->directory;
+    struct directory *directory = &taker->census->directory;
     uint64_t bias = object->layout.bias;
 
-    for (size_t i = 0; i < surveyor->old_areas; i++)
+    for (size_t i = 0; i < taker->old_areas; i++)
         if (directory->areas[i].bias == bias && directory->areas[i].size == object->area_size)
             object->layout.trampolines = directory->areas[i].address;
     if (object->layout.trampolines)
         return true;
     uint64_t address =
-        find_room(surveyor->survey, (struct code_range){sites->start + bias, sites->end + bias},
+        find_room(taker->census, (struct code_range){sites->start + bias, sites->end + bias},
                   object->area_size);
 
     if (!address || directory->count == MOST_HOOKED)
@@ -164,94 +164,94 @@ static const struct hooked *find_hooked(const struct buffer *objects, uint64_t a
     return NULL;
 }
 
-static void note_plan(struct surveyor *surveyor, const struct hook_layout *layout)
+static void note_plan(struct taker *taker, const struct hook_layout *layout)
 {
     struct hook_summary summary = hook_summarize(layout->plan);
 
-    surveyor->survey->needs_net |= summary.may_make_bare_calls;
-    if (summary.sigreturn && summary.sites >= surveyor->most_sites) {
-        surveyor->most_sites = summary.sites;
-        surveyor->survey->sigreturn = summary.sigreturn + layout->bias;
+    taker->census->needs_net |= summary.may_make_bare_calls;
+    if (summary.sigreturn && summary.sites >= taker->most_sites) {
+        taker->most_sites = summary.sites;
+        taker->census->sigreturn = summary.sigreturn + layout->bias;
     }
 }
 
 /* Returns false if the process can have no hooks. Code that only lacks them is left to the net. */
-static bool add_code(struct surveyor *surveyor, const struct mapping *mapping)
+static bool add_code(struct taker *taker, const struct mapping *mapping)
 {
-    struct survey *survey = surveyor->survey;
-    const struct hooked *known = find_hooked(&surveyor->space->objects, mapping->start)
-                                     ?: find_hooked(&survey->objects, mapping->start);
+    struct census *census = taker->census;
+    const struct hooked *known = find_hooked(&taker->space->objects, mapping->start)
+                                     ?: find_hooked(&census->objects, mapping->start);
     const struct object_sites *sites = NULL;
     enum lookup lookup = LOOKUP_FAILED;
     struct hooked object;
 
     if (known) {
-        note_plan(surveyor, &known->layout);
+        note_plan(taker, &known->layout);
         return true;
     }
     if (is_plain_code(mapping) && (mapping->inode || strcmp(mapping->path, "[vdso]") == 0))
-        lookup = catalog_find(surveyor->hooks->catalog, surveyor->tid, mapping,
-                              !survey->has_window || surveyor->space->has_stub, &sites);
-    surveyor->is_planning |= lookup == LOOKUP_PENDING;
-    if (lookup != LOOKUP_FOUND || !locate(&survey->maps, mapping, sites, &object)) {
-        survey->needs_net = true;
+        lookup = catalog_find(taker->hooks->catalog, taker->tid, mapping,
+                              !census->has_window || taker->space->has_stub, &sites);
+    taker->is_planning |= lookup == LOOKUP_PENDING;
+    if (lookup != LOOKUP_FOUND || !locate(&census->maps, mapping, sites, &object)) {
+        census->needs_net = true;
         return true;
     }
     struct hook_summary summary = hook_summarize(sites->plan);
 
     if (summary.uses_thread_slot)
-        return error_set(surveyor->error, "uses the GS register");
-    note_plan(surveyor, &object.layout);
-    if (summary.sites && find_area(surveyor, sites, &object))
-        buffer_add(&survey->objects, &object, sizeof object);
+        return error_set(taker->error, "uses the GS register");
+    note_plan(taker, &object.layout);
+    if (summary.sites && find_area(taker, sites, &object))
+        buffer_add(&census->objects, &object, sizeof object);
     else
-        survey->needs_net |= summary.sites > 0;
+        census->needs_net |= summary.sites > 0;
     return true;
 }
 
-static bool read_directory(pid_t tid, struct survey *survey)
+static bool read_directory(pid_t tid, struct census *census)
 {
-    const struct mapping *first = maps_next(&survey->maps, WINDOW_START);
+    const struct mapping *first = maps_next(&census->maps, WINDOW_START);
     bool denied;
 
     if (!first || first->start >= WINDOW_START + WINDOW_SIZE)
         return true;
-    survey->has_window = true;
+    census->has_window = true;
     return first->start == WINDOW_START && first->end == WINDOW_START + WINDOW_ARMED &&
            is_plain_code(first) && !first->inode &&
-           remote_read(tid, WINDOW_START + WINDOW_DIRECTORY, &survey->directory,
-                       sizeof survey->directory, &denied) == sizeof survey->directory &&
-           survey->directory.count <= MOST_HOOKED;
+           remote_read(tid, WINDOW_START + WINDOW_DIRECTORY, &census->directory,
+                       sizeof census->directory, &denied) == sizeof census->directory &&
+           census->directory.count <= MOST_HOOKED;
 }
 
-enum outcome survey_take(struct hooks *hooks, const struct tracee *tracee, struct survey *survey,
+enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struct census *census,
                          struct error *error)
 {
-    struct surveyor surveyor = {hooks, tracee->space->hooks, tracee->tid, survey, .error = error};
+    struct taker taker = {hooks, tracee->space->hooks, tracee->tid, census, .error = error};
     bool is_suitable = true;
 
-    *survey = (struct survey){0};
-    if (!maps_read(tracee->tid, &survey->maps))
+    *census = (struct census){0};
+    if (!maps_read(tracee->tid, &census->maps))
         return OUTCOME_LATER;
-    if (!read_directory(tracee->tid, survey)) {
+    if (!read_directory(tracee->tid, census)) {
         error_set(error, "has memory of its own where the hooks would go");
         return OUTCOME_REFUSED;
     }
-    surveyor.old_areas = survey->directory.count;
-    for (const struct mapping *mapping = maps_next(&survey->maps, 0);
+    taker.old_areas = census->directory.count;
+    for (const struct mapping *mapping = maps_next(&census->maps, 0);
          is_suitable && mapping && mapping->start < KERNEL_START;
-         mapping = following(&survey->maps, mapping))
-        if (mapping->permissions[2] == 'x' && !is_ours(survey, mapping))
-            is_suitable = add_code(&surveyor, mapping);
-    survey->has_strays = survey->directory.count * sizeof(struct hooked) >
-                         survey->objects.size + surveyor.space->objects.size;
-    if (surveyor.is_planning)
+         mapping = following(&census->maps, mapping))
+        if (mapping->permissions[2] == 'x' && !is_ours(census, mapping))
+            is_suitable = add_code(&taker, mapping);
+    census->has_strays = census->directory.count * sizeof(struct hooked) >
+                         census->objects.size + taker.space->objects.size;
+    if (taker.is_planning)
         catalog_work(hooks->catalog, hooks->is_named);
-    return !is_suitable ? OUTCOME_REFUSED : surveyor.is_planning ? OUTCOME_PLANNING : OUTCOME_DONE;
+    return !is_suitable ? OUTCOME_REFUSED : taker.is_planning ? OUTCOME_PLANNING : OUTCOME_DONE;
 }
 
-void survey_free(struct survey *survey)
+void census_free(struct census *census)
 {
-    maps_free(&survey->maps);
-    buffer_free(&survey->objects);
+    maps_free(&census->maps);
+    buffer_free(&census->objects);
 }
