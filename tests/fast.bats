@@ -164,7 +164,7 @@ built_program_agrees() {
     [[ $(summary_of trace write fast_calls) -gt 200 ]]
 }
 
-@test "more busy threads than there are rings are all counted" {
+@test "more busy threads than there are slots are all counted" {
     sctrace --engine=fast -c --json -o trace "$HOT" crowd
     assert_calls trace getppid=90000
     mostly_fast trace getppid
@@ -173,10 +173,9 @@ built_program_agrees() {
 @test "a full ring drops nothing and keeps the order" {
     sctrace --engine=fast -C -t write -s 8192 -o trace "$HOT" flood
     diff <(seq 0 1999) <(cut -c -20 trace | sed -nE 's/^write\([0-9]+, "([0-9]+)\..*/\1/p')
-    assert_match "$(grep -v ^write trace)" 'were not fast'
 }
 
-@test "a call that finds its ring full is made anew, once, and is fast" {
+@test "a call that finds its ring full waits for room, and is fast" {
     need taskset
     # On one CPU the ring fills again and again before the tracer has its turn.
     taskset -cp "$(first_allowed_cpu)" "$BASHPID"
@@ -199,43 +198,35 @@ built_program_agrees() {
     done
 }
 
-@test "a blocked call is shown, and no descriptor or segment is left behind" {
+@test "a blocked call is shown, and sleeps in the program's own code" {
     start_held tracer sctrace --engine=fast -t poll "$HOT" blocks
     target=$(head -n 1 tracer.out)
     wait_until has_line tracer.err '^poll\(.*-1\) +\(sleeping\.\.\.\)'
+    has_hooks "$target"
     read -r -a call <"/proc/$target/syscall"
-    code=$(sed -nE 's/^([0-9a-f]+)-.* r-xs .*SYSV.*/\1/p' "/proc/$target/maps")
-    [[ $((call[-1] - 0x$code)) -ge 0 && $((call[-1] - 0x$code)) -lt 16384 ]]
-    refute_match "$(ls -l "/proc/$target/fd")" 'SYSV|memfd|sctrace$'
-    segments=$(awk '/SYSV/ { print $5 }' "/proc/$target/maps")
-    kill -KILL "$(status_field "$target" TracerPid)"
-    wait_until has_ended "$target"
-    wait_until has_ended "$tracer"
-    for segment in $segments; do
-        wait_until lacks_segment "$segment"
-    done
+    read -r start end < <(sed -nE 's/^([0-9a-f]+)-([0-9a-f]+) r-xp .*libc.*/\1 \2/p' "/proc/$target/maps")
+    ((call[-1] >= 0x$start && call[-1] < 0x$end))
+    refute_match "$(ls -l "/proc/$target/fd")" 'memfd|sctrace$'
 }
 
-lacks_segment() {
-    ! has_line /proc/sysvipc/shm "^ *0 +$1 "
-}
-
-@test "a daemon that outlives sctrace does not go back to stops" {
+@test "a daemon that outlives sctrace is rid of its hooks" {
     start_held tracer sctrace --engine=fast -c -o trace "$HOT" outlives
     wait_until has_line tracer.err '^sctrace: .*wait'
+    daemon=$(sed -nE 's/.*waiting for ([0-9]+).*/\1/p' tracer.err)
     kill -INT "$tracer"
     finish "$tracer"
+    refute_match "$(cat "/proc/$daemon/maps")" '^7e80000|sctrace'
     release
     wait_until has_line tracer.out '^waits '
     [[ $(sed -n 's/^waits //p' tracer.out) -lt 10000 ]]
 }
 
-@test "where the engine cannot work it says why, and auto takes another" {
-    run -125 "$PROGRAMS/denying" shmat sctrace --engine=fast -c true
-    assert_one_notice "$output" 'fast engine cannot work here: .*seccomp filter'
-    "$PROGRAMS/denying" shmat sctrace -c --json -o trace "$HOT" mixed
-    assert_equal "$(jq -r 'select(.type == "summary").engine' trace)" ptrace
-    assert_calls trace sendmmsg=50
+@test "where hooks cannot work, the fast engine fails and auto says why" {
+    run -125 "$PROGRAMS/denying" memfd_create sctrace --engine=fast -c -o trace true
+    assert_one_notice "$output" 'fast engine cannot be used: process [0-9]+ \(true\) '
+    run -0 "$PROGRAMS/denying" memfd_create sctrace -c --json -o trace "$PROGRAMS/busy_threads" 1 9000
+    assert_one_notice "$output" 'so each of its calls stops it'
+    assert_calls trace write=9000
 }
 
 @test "an inherited list of allowed calls meets no unknown number" {

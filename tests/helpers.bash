@@ -243,3 +243,8 @@ summary_of() {
     jq -e --arg name "$2" --arg key "${3-calls}" 'select(.type == "summary" and .final)
         | [.rows[] | select(.name == $name)[$key]] | add // 0' "$1"
 }
+
+# has_hooks PID: the fast engine's hooks are in, and were armed.
+has_hooks() {
+    has_line "/proc/$1/maps" 'memfd:sctrace'
+}

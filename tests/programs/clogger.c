@@ -19,7 +19,7 @@ int main(void)
     __asm__ volatile("rdgsbase %0" : "=r"(slot));
     CHECK(slot);
     CHECK(prctl(PR_GET_DUMPABLE) >= 0); /* always stops */
-    slot->tail = slot->head - RING_SIZE;
+    slot->limit = slot->head - 1;
     write_bytes(fd);
     return 0;
 }

@@ -7,7 +7,7 @@
 
 /* Code that is copied by hand comes in small pieces. A compiler's pages are not worth the time. */
 enum { LARGEST_COPY = 64 << 10 };
-enum { SIGNATURE_SIZE = 5 };
+enum { SIGNATURE_SIZE = 5, LONGEST_RUN = 64 };
 
 struct encoding {
     struct buffer trampolines;
@@ -205,6 +205,27 @@ static void add_signatures(pid_t tid, const struct hooked *object, struct buffer
     }
 }
 
+/* As far as it goes on like its source, which may be to the middle of a later patch. */
+static void repair_copy(pid_t tid, const struct buffer *signatures, uint64_t source, uint64_t address,
+                        const uint8_t *copy, size_t size)
+{
+    const struct code_patch *patches = (const void *)signatures->data;
+    uint8_t bytes[LONGEST_RUN];
+    bool denied;
+    size_t held = remote_read(tid, source, bytes, MIN(size, sizeof bytes), &denied);
+    size_t length = 0;
+
+    while (length < held && bytes[length] == copy[length])
+        length++;
+    for (size_t i = 0; i < signatures->size / sizeof *patches; i++) {
+        uint64_t offset = patches[i].address - source;
+
+        if (offset < length)
+            memcpy(bytes + offset, patches[i].original, MIN(patches[i].size, length - offset));
+    }
+    remote_write(tid, address, bytes, length);
+}
+
 static bool is_blank(const char *bytes, size_t size)
 {
     return !bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0;
@@ -235,13 +256,9 @@ void text_repair_copies(pid_t tid, const struct hooks_space *space, struct code_
         memcpy(key.replacement, copy.data + at, SIGNATURE_SIZE);
         const struct code_patch *found =
             bsearch(&key, signatures.data, count, sizeof key, compare_signatures);
-        size_t length = 0;
 
-        /* The copy may end in the middle of a patch. */
-        while (found && length < found->size && at + length < size &&
-               (uint8_t)copy.data[at + length] == found->replacement[length])
-            length++;
-        if (length)
-            remote_write(tid, range.start + at, found->original, length);
+        if (found)
+            repair_copy(tid, &signatures, found->address, range.start + at,
+                        (const uint8_t *)copy.data + at, size - at);
     }
 }
