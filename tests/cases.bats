@@ -6,6 +6,22 @@ load helpers
 # unselected and selected; and children that are left out must still work.
 MODES=("-c" "-v all" "-t accept" "-t read,write,getppid" "--no-follow -c")
 
+# The program fails unless hooks go in. One that uses GS itself can have none.
+passes_with_hooks() {
+    local mode target tracer
+    [[ $HOSTTYPE == x86_64 && $1 != own_gs_base ]] || return 0
+    for mode in -c "-t read,write,getppid"; do
+        # shellcheck disable=SC2086 # A mode is several words.
+        sctrace $mode -o trace -E AWAIT_HOOKS=1 "$CASES/$1" || fail "status $? with $mode" || return
+        start target AWAIT_HOOKS=1 "$CASES/$1"
+        wait_until has_line target.out '^ready$'
+        # shellcheck disable=SC2086
+        start tracer sctrace $mode -o trace -p "$target"
+        finish "$target" || fail "attached with $mode" || return
+        finish "$tracer" || return
+    done
+}
+
 passes() {
     local engine mode failed=0
     [[ -e $CASES/$1 ]] || need_x86
@@ -17,6 +33,7 @@ passes() {
                 fail "status $? with --engine=$engine $mode" || failed=1
         done
     done
+    passes_with_hooks "$1" || failed=1
     return "$failed"
 }
 

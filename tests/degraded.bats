@@ -8,7 +8,7 @@ setup() {
     need jq
 }
 
-EACH=(bpf seccomp perf_event_open process_vm_readv memfd_create pidfd syscall_info statx kcmp shmat)
+EACH=(bpf seccomp perf_event_open process_vm_readv memfd_create pidfd syscall_info statx kcmp)
 ALL=$(IFS=, && echo "${EACH[*]}")
 # A kernel without a call answers ENOSYS, where a policy mostly answers EPERM.
 ALL_MISSING=$(IFS=, && echo "${EACH[*]/%/=ENOSYS}")
@@ -55,7 +55,7 @@ same_under() {
 }
 
 @test "under a filter that kills for them, they are the same, and the rest works" {
-    fatal=(bpf perf_event_open process_vm_readv memfd_create pidfd statx kcmp shmat openat2 sched_attr)
+    fatal=(bpf perf_event_open process_vm_readv memfd_create pidfd statx kcmp openat2 sched_attr)
     killing=("$PROGRAMS/denying" "$(IFS=, && echo "${fatal[*]/%/=KILL}")")
     same_under "${killing[@]}"
     "${killing[@]}" sctrace -k --profile --counters task-clock --io --failures -o trace "$PROGRAMS/traffic" tcp
@@ -153,12 +153,14 @@ passes_from_registers() {
 
 @test "where a policy takes the fast engine away, one notice says so" {
     need_x86
-    for denied in shmat statx "$ALL"; do
-        run -0 --separate-stderr "$PROGRAMS/denying" "$denied" sctrace --score -o trace true
-        assert_one_notice "$stderr" 'fast engine is not available.*slower'
+    for denied in memfd_create "$ALL"; do
+        run -0 --separate-stderr "$PROGRAMS/denying" "$denied" sctrace --score -o trace \
+            "$PROGRAMS/busy_threads" 1 9000
+        assert_one_notice "$stderr" 'seccomp filter.*each of its calls stops it$'
     done
-    run -0 --separate-stderr "$PROGRAMS/denying" "$ALL" sctrace -c -t write -o trace echo
-    assert_one_notice "$stderr" 'not available.*slower'
+    run -0 --separate-stderr "$PROGRAMS/denying" memfd_create sctrace -c -t openat -o trace \
+        "$PROGRAMS/busy_threads" 1 9000
+    assert_one_notice "$stderr" 'engine=seccomp would be faster'
 }
 
 @test "without pidfd calls, a timed read goes on, and one notice says that its time begins again" {

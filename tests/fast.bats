@@ -215,7 +215,7 @@ built_program_agrees() {
     daemon=$(sed -nE 's/.*waiting for ([0-9]+).*/\1/p' tracer.err)
     kill -INT "$tracer"
     finish "$tracer"
-    refute_match "$(cat "/proc/$daemon/maps")" '^7e80000|sctrace'
+    refute_match "$(cat "/proc/$daemon/maps")" '^7e80000|memfd:sctrace'
     release
     wait_until has_line tracer.out '^waits '
     [[ $(sed -n 's/^waits //p' tracer.out) -lt 10000 ]]

@@ -242,12 +242,10 @@ has_short_slice() {
     assert_between "$samples" 30 infinite
 }
 
-@test "time in the fast engine's code is explained" {
+@test "samples never find a thread in our code, since a profiled process gets no hooks" {
     need_perf_events
-    sctrace --engine=fast -c true 2>fast.err || skip "$(<fast.err)"
-    sctrace --engine=fast -c --profile --json -o trace dd if=/dev/zero of=/dev/null bs=1 count=1M
-    assert_between "$(share '.object | startswith("SYSV")' objects)" 0.1 100
-    assert_match "$(final profile '.notes[]')" "SYSV0+ is sctrace's code"
+    sctrace -c --profile --json -o trace dd if=/dev/zero of=/dev/null bs=1 count=10000
+    assert_equal "$(jq -r 'select(.type == "summary").engine' trace)" ptrace
 }
 
 @test "options that do not go together are refused before the program runs" {

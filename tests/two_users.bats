@@ -68,9 +68,8 @@ pages_itself() {
 @test "a user whom a root process has once been gets no way into its ring" {
     start_held tracer sctrace -c -o trace "$PROGRAMS/changes_user"
     target=$(head -n 1 tracer.out)
-    while read -r segment; do
-        assert_equal "$(awk -v id="$segment" '$2 == id { print $8 }' /proc/sysvipc/shm)" 0
-    done < <(awk '/SYSV/ { print $5 }' "/proc/$target/maps")
+    has_hooks "$target"
+    refute_match "$(cat "/proc/$target/maps")" SYSV
     refute_match "$(ls -l "/proc/$target/fd")" memfd
     release
     finish "$tracer"

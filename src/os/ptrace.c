@@ -236,7 +236,7 @@ struct dispatch_config {
 bool ptrace_read_dispatch(pid_t tid, uint64_t *selector)
 {
     struct dispatch_config config = {0};
-    bool is_read = request(GET_DISPATCH_CONFIG, tid, sizeof config, (uintptr_t)&config) == 0;
+    bool is_read = request(GET_DISPATCH_CONFIG, tid, sizeof config, (uintptr_t)&config);
 
     /* It can be on with no selector. */
     *selector = config.is_on ? config.selector ?: 1 : 0;
@@ -247,7 +247,7 @@ bool ptrace_set_dispatch(pid_t tid, uint64_t selector, uint64_t exempt)
 {
     struct dispatch_config config = {selector != 0, selector, exempt, exempt != 0};
 
-    return request(SET_DISPATCH_CONFIG, tid, sizeof config, (uintptr_t)&config) == 0;
+    return request(SET_DISPATCH_CONFIG, tid, sizeof config, (uintptr_t)&config);
 }
 
 uint64_t ptrace_rseq_area(pid_t tid)

@@ -164,21 +164,6 @@ static void note_coverage(const struct profile *profile, const struct model *mod
                                     : "brief threads need a higher rate");
 }
 
-/* The fast engine's stub is in a System V segment, whose name would explain nothing. */
-static void note_stub(const struct profile *profile, const struct model *model, struct sheet *sheet)
-{
-    const struct path_table *objects = &profile->spots.tables[SPOTS_OBJECTS];
-
-    for (size_t i = 0; model->start->engine == ENGINE_FAST && i < objects->count; i++) {
-        const struct spot *spot = path_row_figures(objects->rows[i]);
-
-        if (strncmp(spot->key.function->path, "/SYSV0", strlen("/SYSV0")) == 0) {
-            sheet_add_text(sheet, ITEM_NOTE, "SYSV00000000 is sctrace's code that records calls.");
-            return;
-        }
-    }
-}
-
 static void add_notes(const struct profile *profile, const struct model *model, struct sheet *sheet)
 {
     enum { NOTABLE_PART = 20 };
@@ -202,7 +187,6 @@ static void add_notes(const struct profile *profile, const struct model *model, 
         sheet_add_text(sheet, ITEM_NOTE, "rows after the first %d of a table are left out.",
                        PATH_TABLE_MAX_ROWS);
     note_coverage(profile, model, sheet);
-    note_stub(profile, model, sheet);
     owners_add_note(&profile->owners, sheet);
     losses_add_notes(&profile->losses, true, sheet);
     report_add_calls_stopped(sheet, model);

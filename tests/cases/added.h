@@ -9,7 +9,7 @@ enum { MOST_ADDED = 32 };
 struct added {
     char *start;
     size_t size;
-    int shared; /* a System V segment; otherwise anonymous code */
+    int shared; /* the rings; otherwise anonymous code */
     int writable;
 };
 
@@ -25,7 +25,7 @@ static inline int find_added(struct added found[MOST_ADDED])
         char *rest;
         uintptr_t start = strtoul(line, &rest, 16);
         uintptr_t end = strtoul(rest + 1, &rest, 16);
-        int shared = strstr(rest, "/SYSV") != NULL;
+        int shared = strstr(rest, "/memfd:sctrace") != NULL;
 
         CHECK(rest[2] != 'w' || rest[3] != 'x');
         if (shared || (rest[3] == 'x' && !strpbrk(rest, "/[")))

@@ -13,7 +13,7 @@ static void install_filter(unsigned flags)
 {
     struct sock_filter code[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        KILL_AT(SYS_shmat),
+        KILL_AT(SYS_memfd_create),
         KILL_AT(SYS_statx),
 #ifdef SYS_readlink
         KILL_AT(SYS_readlink),

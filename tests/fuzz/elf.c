@@ -1,6 +1,7 @@
 /* A mapped file: its segments, symbols, lines and unwind table, and the rules in that applied to a
  * stack. contrib/fuzz gives it the project's own small programs as seeds. */
 #include "fuzz.h"
+#include "os/code/sites.h"
 #include "os/code/object.h"
 #include "os/code/stack_memory.h"
 
@@ -87,6 +88,19 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     return size;
 }
 
+static void plan_hooks(int fd)
+{
+    SCOPED_BUFFER trampolines = {0};
+    SCOPED_BUFFER patches = {0};
+    struct object_sites sites;
+
+    if (!sites_of_file(fd, &sites))
+        return;
+    hook_encode(&(struct hook_layout){sites.plan, BASE, BASE / 2}, &trampolines, &patches);
+    REQUIRE(trampolines.size == hook_summarize(sites.plan).trampoline_size);
+    hook_plan_free(sites.plan);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct memory_file file = memory_file_create();
@@ -98,6 +112,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                               status.st_ino, "r-xp",      file.path};
 
     read_object(&mapping, READ_LINES);
+    plan_hooks(file.fd);
     close(file.fd);
     return 0;
 }

@@ -3,13 +3,14 @@
 #include "cli/parser.h"
 #include "cli/pipeline.h"
 #include "fuzz.h"
-#include "source/fast/drain.h"
+#include "source/hooks/drain.h"
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/replay.h"
 #include "stream.h"
 
-enum { THREADS = 2, ORIGIN = 1000, LONGEST_INPUT = RING_MAX_RECORD };
+enum { THREADS = 2, ORIGIN = 1000, LONGEST_INPUT = RING_MAX_RECORD, RING_SIZE = 64 << 10 };
+enum { SLOT_SIZE = sizeof(struct stub_thread) + RING_SIZE + RING_MAX_RECORD };
 
 /* The records follow. */
 struct input {
@@ -31,7 +32,7 @@ static const char *const views[] = {
 
 static struct memory_file output;
 static struct memory_file recording;
-static struct stub_thread *slots;
+static struct stub_thread *slots[THREADS];
 
 static void add_record(struct buffer *ring, struct ring_record *record, size_t size,
                        const struct event_call *call, enum phase phase)
@@ -66,8 +67,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
     output = memory_file_create();
     recording = memory_file_create();
-    slots = aligned_alloc(STUB_PAGE, THREADS * sizeof *slots);
-    memset(slots, 0, THREADS * sizeof *slots);
+    for (size_t i = 0; i < THREADS; i++)
+        slots[i] = memset(aligned_alloc(STUB_PAGE, SLOT_SIZE), 0, SLOT_SIZE);
     stream_add_calls(&stream, 1);
     for (size_t view = 0; view < 2 * ARRAY_LENGTH(views); view++) {
         SCOPED_BUFFER seed = {0};
@@ -107,8 +108,11 @@ static bool take(void *pipeline, const struct event *event)
     return true;
 }
 
-static void add_thread(struct trace *trace, struct fast_thread *thread, struct stub_thread *slot)
+static void add_thread(struct hooks *hooks, struct hooks_thread *thread, struct stub_thread *slot)
 {
+    static struct hooks_space unhooked;
+    static struct address_space space = {.hooks = &unhooked};
+    struct trace *trace = hooks->trace;
     struct tracee *tracee = tracees_add(&trace->tracees, NO_SUCH_PID + (pid_t)trace->serials);
 
     tracee->serial = ++trace->serials;
@@ -117,37 +121,41 @@ static void add_thread(struct trace *trace, struct fast_thread *thread, struct s
     tracee->descriptors = descriptors_create();
     descriptors_learn(tracee->descriptors, 3,
                       &(struct file_facts){FILE_DIRECTORY, .path = "/a", .path_size = 2});
-    *thread = (struct fast_thread){.tracee = tracee, .slot = slot};
+    tracee->space = &space;
+    tracee->is_stopped = true;
+    *thread = (struct hooks_thread){.tracee = tracee, .slot = slot, .ring_size = RING_SIZE};
     emit_task(trace, tracee, NULL, 1);
-    drain_open(trace, thread);
+    drain_start(hooks, thread);
 }
 
-static void read_rings(struct trace *trace, const struct input *input, const uint8_t *records,
+static void read_rings(struct hooks *hooks, const struct input *input, const uint8_t *records,
                        size_t size)
 {
+    struct trace *trace = hooks->trace;
     size_t start = (RING_SIZE - input->near_end * (size_t)EVENT_ALIGNMENT) % RING_SIZE;
     size_t before_end = MIN(size, RING_SIZE - start);
-    struct fast_thread threads[THREADS];
+    struct hooks_thread threads[THREADS];
 
     emit_start(trace, "fuzz");
     for (size_t i = 0; i < THREADS; i++) {
-        add_thread(trace, &threads[i], &slots[i]);
+        add_thread(hooks, &threads[i], slots[i]);
         threads[i].tail = threads[i].head = start;
-        memcpy(slots[i].ring + start, records, size);
-        memcpy(slots[i].ring, records + before_end, size - before_end);
+        memcpy(slots[i]->ring + start, records, size);
+        memcpy(slots[i]->ring, records + before_end, size - before_end);
     }
-    slots[0].head = start + MIN(input->split * (size_t)EVENT_ALIGNMENT, size);
-    slots[1].head = start + size + (uint64_t)input->head_error;
+    slots[0]->head = start + MIN(input->split * (size_t)EVENT_ALIGNMENT, size);
+    slots[1]->head = start + size + (uint64_t)input->head_error;
     trace->now += SECOND;
-    fast_drain(trace, trace->now);
+    drain_all(hooks, trace->now);
     for (size_t i = 0; i < THREADS; i++) {
-        drain_thread(trace, &threads[i]);
+        drain_finish(hooks, &threads[i]);
         REQUIRE(threads[i].tail == threads[i].head);
         call_abandon(trace, threads[i].tracee, false);
         emit_exit(trace, threads[i].tracee, 0, 0);
+        threads[i].tracee->space = NULL;
         tracees_remove(&trace->tracees, threads[i].tracee);
-        memset(slots[i].ring + start, 0, size);
-        memset(slots[i].ring, 0, size);
+        memset(slots[i]->ring + start, 0, size);
+        memset(slots[i]->ring, 0, size);
     }
     emit_bare(trace, EVENT_END);
     emit_deliver_now(trace);
@@ -184,14 +192,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(parse_command_line(fuzz_split(&text, ' ', &words), &options, &error));
     struct pipeline *pipeline = pipeline_open(&options, &error);
     struct live_consumer consumer = {.take = take, .context = pipeline};
-    struct fast fast = {.next_drain = NEVER};
-    struct trace trace = {&options.live, &consumer, .fast = &fast, .origin = ORIGIN, .now = ORIGIN};
+    struct trace trace = {&options.live, &consumer, .origin = ORIGIN, .now = ORIGIN};
+    struct hooks hooks = {.trace = &trace};
 
     REQUIRE(pipeline);
     /* These look into a real process. */
     options.live.wants =
         pipeline_wants(pipeline) & ~(uint32_t)(WANT_STACKS | WANT_CAUSES | WANT_LOCKS);
-    read_rings(&trace, &input, data, MIN(size, LONGEST_INPUT));
+    read_rings(&hooks, &input, data, MIN(size, LONGEST_INPUT));
     REQUIRE(pipeline_close(pipeline, true));
     memory_file_take(&output, &text);
     REQUIRE(fuzz_is_harmless(&text));
@@ -200,7 +208,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     buffer_free(&trace.tracees.roster);
     buffer_free(&trace.events);
     buffer_free(&trace.path);
-    buffer_free(&fast.awake);
+    buffer_free(&hooks.awake);
     options_free(&options);
     return 0;
 }

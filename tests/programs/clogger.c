@@ -1,8 +1,6 @@
-/* Under the fast engine: makes its ring look full once the tracer has emptied it, and so has no
- * reason to correct that. It writes WARM bytes before, and as many after. */
+/* Under the fast engine: makes its ring look full. */
 #include "cases/check.h"
 #include "sctrace/ring.h"
-#include <sys/prctl.h>
 
 static void write_bytes(int fd)
 {
@@ -13,13 +11,10 @@ static void write_bytes(int fd)
 int main(void)
 {
     int fd = open("/dev/null", O_WRONLY);
-    volatile struct stub_thread *slot = NULL;
+    const uintptr_t first_slot = WINDOW_START + WINDOW_SHARED + sizeof(struct stub_shared);
 
     write_bytes(fd);
-    __asm__ volatile("rdgsbase %0" : "=r"(slot));
-    CHECK(slot);
-    CHECK(prctl(PR_GET_DUMPABLE) >= 0); /* always stops */
-    slot->limit = slot->head - 1;
+    ((volatile struct stub_thread *)first_slot)->limit = 0; /* NOLINT(performance-no-int-to-ptr) */
     write_bytes(fd);
     return 0;
 }

@@ -21,7 +21,6 @@ static const struct rule {
 } rules[] = {
     {"bpf", SYS_bpf, ANY, EPERM},
     {"kcmp", SYS_kcmp, ANY, EPERM},
-    {"memfd_create", SYS_memfd_create, ANY, EPERM},
     {"openat2", SYS_openat2, ANY, EPERM},
     {"perf_event_open", SYS_perf_event_open, ANY, EPERM},
     {"pidfd", SYS_pidfd_getfd, ANY, EPERM},
@@ -34,7 +33,7 @@ static const struct rule {
     {"sched_attr", SYS_sched_setattr, ANY, EPERM},
     {"seccomp", SYS_prctl, PR_SET_SECCOMP, EPERM},
     {"seccomp", SYS_seccomp, ANY, EPERM},
-    {"shmat", SYS_shmat, ANY, EPERM},
+    {"memfd_create", SYS_memfd_create, ANY, EPERM},
     {"statx", SYS_statx, ANY, EPERM},
     {"syscall_info", SYS_ptrace, GET_SYSCALL_INFO, EIO},
     {"uname", SYS_uname, ANY, EPERM},

@@ -1,1 +1,122 @@
-int main(void) { return 1; }
+/* What must hold of the plan for any object, tried on the C library and its loader. */
+#include "base/array.h"
+#include "os/code/sites.h"
+#include "unit.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <unistd.h>
+
+enum { PAGE = 4096, DISTANCE = 1 << 20 };
+
+struct planned {
+    struct hook_layout layout;
+    struct buffer trampolines;
+    struct buffer patches;
+};
+
+static int plan_if_named(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    struct planned *planned = argument;
+    struct object_sites sites;
+
+    if (!strstr(object->dlpi_name, planned->patches.data))
+        return 0;
+    int fd = open(object->dlpi_name, O_RDONLY);
+
+    assert_true(sites_of_file(fd, &sites));
+    close(fd);
+    *planned = (struct planned){{sites.plan, object->dlpi_addr, object->dlpi_addr - DISTANCE}};
+    hook_encode(&planned->layout, &planned->trampolines, &planned->patches);
+    return 1;
+}
+
+static void for_each_object(void (*check)(const struct planned *))
+{
+    static char names[][16] = {"/libc.so", "/ld-linux"};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+        struct planned planned = {.patches.data = names[i]};
+
+        assert_true(dl_iterate_phdr(plan_if_named, &planned));
+        check(&planned);
+        hook_plan_free((struct hook_plan *)planned.layout.plan);
+        buffer_free(&planned.trampolines);
+        buffer_free(&planned.patches);
+    }
+}
+
+static void check_coverage(const struct planned *planned)
+{
+    struct hook_summary summary = hook_summarize(planned->layout.plan);
+
+    assert_true(summary.sites > 20);
+    assert_false(summary.may_make_bare_calls);
+    assert_false(summary.uses_thread_slot);
+    assert_int_equal(summary.trampoline_size, planned->trampolines.size);
+}
+
+static void check_patches(const struct planned *planned)
+{
+    const struct code_patch *patches = (const void *)planned->patches.data;
+    uint64_t sigreturn = hook_summarize(planned->layout.plan).sigreturn + planned->layout.bias;
+
+    for (size_t i = 0; i < planned->patches.size / sizeof *patches; i++) {
+        const struct code_patch *patch = &patches[i];
+        uint64_t end = patch->address + patch->size;
+
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        assert_memory_equal(patch->original, (const void *)patch->address, patch->size);
+        assert_int_equal(patch->address / PAGE, (end - 1) / PAGE);
+        assert_true(i == 0 || patch[-1].address + patch[-1].size <= patch->address);
+        /* Unwinders know `mov $15, %rax; syscall` by its nine bytes. */
+        assert_true(end <= sigreturn - 9 || patch->address >= sigreturn);
+    }
+}
+
+static void check_ways_out(const struct planned *planned)
+{
+    const struct hook_layout *layout = &planned->layout;
+    size_t ways = 0;
+
+    for (size_t offset = 0; offset < planned->trampolines.size; offset++) {
+        struct registers hooked = {.raw.rip = layout->trampolines + offset};
+        struct registers unhooked = hooked;
+        enum hook_place place = hook_leave_trampoline(layout, &hooked, false);
+
+        if (place == HOOK_OUTSIDE)
+            continue;
+        ways++;
+        assert_int_equal(hook_leave_trampoline(layout, &unhooked, true), HOOK_MOVED);
+        assert_true(unhooked.raw.rip >= layout->bias);
+        assert_true(place == HOOK_STAYS || !hook_covers(layout, hooked.raw.rip) ||
+                    hook_find_site(layout, hooked.raw.rip) == hooked.raw.rip);
+    }
+    assert_true(ways > 4 * hook_summarize(layout->plan).sites);
+}
+
+static void every_call_but_sigreturn_has_hooks(void **state)
+{
+    for_each_object(check_coverage);
+}
+
+static void patches_are_apart_and_each_within_a_page(void **state)
+{
+    for_each_object(check_patches);
+}
+
+static void a_thread_is_never_moved_into_a_jump(void **state)
+{
+    for_each_object(check_ways_out);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_call_but_sigreturn_has_hooks),
+        cmocka_unit_test(patches_are_apart_and_each_within_a_page),
+        cmocka_unit_test(a_thread_is_never_moved_into_a_jump),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -2,8 +2,9 @@
 #include "forms.h"
 #include "model/traffic.h"
 #include "random.h"
-#include "source/fast/plans.h"
-#include "stub/capture.c" /* NOLINT(bugprone-suspicious-include): it is not in the library. */
+#include "source/hooks/files.h"
+#include "source/hooks/plans.h"
+#include "stub/capture.h"
 
 enum { ROUNDS = 200, ROUNDS_FOR_A_COMMAND = 20 };
 /* A huge count, and an address that is not mapped: ASan has its shadow memory at INT32_MAX. */
@@ -14,7 +15,7 @@ struct sweep {
     uint8_t *memory; /* at BASE, where the stub will look */
     struct selection *all;
     struct selection *none;
-    struct fast fast;
+    struct stub_plans *plans;
     size_t rounds;
     size_t compared;
 };
@@ -65,11 +66,12 @@ static const struct plan *make_plan(struct sweep *sweep, const struct synthetic 
                                    .sieve = &(struct sieve){0},
                                    .detail = &(struct detail){0}};
 
-    memset(sweep->fast.plans->first, 0, sizeof sweep->fast.plans->first);
-    sweep->fast.plan_count = 0;
-    return plans_provide(&(struct trace){.options = &options, .fast = &sweep->fast}, &tracee->call)
-               ? &sweep->fast.plans->plans[1]
-               : NULL;
+    struct trace trace = {.options = &options};
+    struct hooks hooks = {&trace, .tracks_files = files_are_wanted(&options), .plans = sweep->plans};
+
+    memset(sweep->plans->first, 0, sizeof sweep->plans->first);
+    plans_provide(&hooks, &tracee->call);
+    return hooks.plan_count && !sweep->plans->plans[1].stops ? &sweep->plans->plans[1] : NULL;
 }
 
 /* Returns false where the stub would give the call to the tracer. */
@@ -173,7 +175,7 @@ static void the_stub_copies_all_that_a_stop_would(void **state)
 {
     static struct stub_plans plans;
     struct sweep sweep = {
-        .seed = 1, .all = selection_create(), .none = selection_create(), .fast.plans = &plans};
+        .seed = 1, .all = selection_create(), .none = selection_create(), .plans = &plans};
 
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     sweep.memory = mmap((void *)BASE, MAPPED, PROT_READ | PROT_WRITE,

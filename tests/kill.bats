@@ -1,0 +1,31 @@
+# sctrace may be killed at any moment, and its tracee goes on as if it had never been traced.
+
+load helpers
+
+setup() {
+    harness_setup
+    need_x86
+    need_attach
+}
+
+# survives STEPS ARGUMENT...: for tests/programs/killer.c, which must have tried that many steps.
+survives() {
+    local steps
+    steps=$("$PROGRAMS/killer" "${@:2}")
+    ((steps > $1)) || fail "only $steps steps"
+}
+
+survives_each_request() {
+    need cc
+    ! is_sanitized || skip "a sanitizer must be the first library to be loaded"
+    cc -shared -fPIC -o counter.so "$SOURCE/tests/programs/step_counter.c"
+    survives 200 requests "$@" "$PWD/counter.so"
+}
+
+@test "at each request and write of hooking and leaving" { survives_each_request quiet plain; }
+@test "at each of them with a signal pending, and the net" { survives_each_request signalled generated; }
+
+@test "with the thread at each instruction of its hooks" { survives 400 instructions quiet plain; }
+@test "at each of them with a signal pending" { survives 400 instructions signalled plain; }
+@test "at each of them with the net" { survives 400 instructions quiet generated; }
+@test "at each of them with a signal and the net" { survives 400 instructions signalled generated; }
