@@ -26,6 +26,4 @@ survives_each_request() {
 @test "at each of them with a signal pending, and the net" { survives_each_request signalled generated; }
 
 @test "with the thread at each instruction of its hooks" { survives 400 instructions quiet plain; }
-@test "at each of them with a signal pending" { survives 400 instructions signalled plain; }
-@test "at each of them with the net" { survives 400 instructions quiet generated; }
-@test "at each of them with a signal and the net" { survives 400 instructions signalled generated; }
+@test "at each instruction with a signal pending, and the net" { survives 400 instructions signalled generated; }

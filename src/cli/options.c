@@ -92,11 +92,9 @@ static bool check_target(const struct options *options, struct error *error)
         return error_set(error, "give either -p or --from, not both");
     if (live->descendants && !attaches)
         return error_set(error, "--descendants needs -p");
-    if (attaches && live->engine != ENGINE_AUTO && live->engine != ENGINE_PTRACE)
-        return error_set(error,
-                         "the %s engine cannot attach to a running process; with -p, use "
-                         "--engine=ptrace",
-                         engine_name(live->engine));
+    if (attaches && live->engine == ENGINE_SECCOMP)
+        return error_set(error, "the seccomp engine cannot attach to a running process; with -p, "
+                                "leave --engine out");
     if (options->replay_path && (live->engine != ENGINE_AUTO || !live->follow))
         return error_set(error, "%s cannot apply to a recording",
                          live->follow ? "--engine" : "--no-follow");

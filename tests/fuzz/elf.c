@@ -96,7 +96,7 @@ static void plan_hooks(int fd)
 
     if (!sites_of_file(fd, &sites))
         return;
-    hook_encode(&(struct hook_layout){sites.plan, BASE, BASE / 2}, &trampolines, &patches);
+    hook_encode(&(struct hook_layout){.plan = sites.plan, .bias = BASE}, &trampolines, &patches);
     REQUIRE(trampolines.size == hook_summarize(sites.plan).trampoline_size);
     hook_plan_free(sites.plan);
 }

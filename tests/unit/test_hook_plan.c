@@ -10,6 +10,7 @@
 enum { PAGE = 4096, DISTANCE = 1 << 20 };
 
 struct planned {
+    const char *name;
     struct hook_layout layout;
     struct buffer trampolines;
     struct buffer patches;
@@ -20,23 +21,22 @@ static int plan_if_named(struct dl_phdr_info *object, size_t size, void *argumen
     struct planned *planned = argument;
     struct object_sites sites;
 
-    if (!strstr(object->dlpi_name, planned->patches.data))
+    if (!strstr(object->dlpi_name, planned->name))
         return 0;
     int fd = open(object->dlpi_name, O_RDONLY);
 
     assert_true(sites_of_file(fd, &sites));
     close(fd);
-    *planned = (struct planned){{sites.plan, object->dlpi_addr, object->dlpi_addr - DISTANCE}};
     hook_encode(&planned->layout, &planned->trampolines, &planned->patches);
     return 1;
 }
 
 static void for_each_object(void (*check)(const struct planned *))
 {
-    static char names[][16] = {"/libc.so", "/ld-linux"};
+    static const char *const names[] = {"/libc.so", "/ld-linux"};
 
     for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
-        struct planned planned = {.patches.data = names[i]};
+        struct planned planned = {.name = names[i]};
 
         assert_true(dl_iterate_phdr(plan_if_named, &planned));
         check(&planned);
