@@ -18,7 +18,7 @@
 
 #define SNIPPET_NAME "sctrace"
 
-enum snippet_kind { SNIPPET_REMOTE = 1 };
+enum snippet_kind { SNIPPET_REMOTE = 1, SNIPPET_SUM };
 
 /* As it lies in the tracee, where a later tracer may find it. */
 struct snippet {
@@ -56,6 +56,20 @@ struct snippet_call {
 /* Sends the thread to that snippet. */
 void snippet_prepare_call(struct registers *registers, uint64_t address,
                           const struct snippet_call *call);
+
+/* Likewise for code that makes one call, and goes on as the thread would with these registers, but
+ * with a sum for the result. */
+void snippet_encode_sum(struct snippet *snippet, const struct registers *own);
+
+struct snippet_piece {
+    int32_t number;
+    const uint64_t *args;
+    uint64_t done;           /* to which the result is added, unless it is an error */
+    uint64_t length_address; /* of 32 bits to which it is added instead; or 0 */
+};
+
+void snippet_prepare_piece(struct registers *registers, uint64_t address,
+                           const struct snippet_piece *piece);
 
 #endif
 #endif

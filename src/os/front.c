@@ -79,6 +79,15 @@ static void end_if_tracer_is_done(const struct front *front, pid_t tracer)
     exit(STATUS_FAILED);
 }
 
+/* As the first process of a container, we are given every orphan in it. */
+static void reap_orphans(pid_t tracer)
+{
+    for (siginfo_t ended = {0}; waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+                                ended.si_pid && ended.si_pid != tracer;
+         ended.si_pid = 0)
+        waitpid(ended.si_pid, NULL, 0);
+}
+
 static _Noreturn void stand_in(const struct front *front, pid_t tracer)
 {
     const uint64_t stops = SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU);
@@ -90,6 +99,7 @@ static _Noreturn void stand_in(const struct front *front, pid_t tracer)
         siginfo_t info;
         int signal = sigwaitinfo(&awaited, &info);
 
+        reap_orphans(tracer);
         end_if_tracer_is_done(front, tracer);
         if (signal <= 0 || signal == SIGCHLD || signal == SIGWINCH || signal == SIGURG)
             continue;

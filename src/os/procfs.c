@@ -29,7 +29,7 @@ enum {
     STAT_START = 22,
     STAT_CPU = 39,
 };
-enum { FLAG_EXITING = 0x4, FLAG_KERNEL_THREAD = 0x200000 };
+enum { FLAG_EXITING = 0x4, FLAG_IO_WORKER = 0x10, FLAG_KERNEL_THREAD = 0x200000 };
 enum { READ_SIZE = 4096 };
 
 bool procfs_check(struct error *error)
@@ -222,6 +222,7 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
         .major_faults = values[STAT_MAJOR_FAULTS],
         .state = state,
         .is_exiting = values[STAT_FLAGS] & FLAG_EXITING,
+        .is_io_worker = values[STAT_FLAGS] & FLAG_IO_WORKER,
         .is_kernel_thread = values[STAT_FLAGS] & FLAG_KERNEL_THREAD,
     };
     return true;
@@ -241,6 +242,14 @@ bool procfs_thread_stat(pid_t tid, struct procfs_stat *stat)
     SCOPED_BUFFER file = {0};
 
     return procfs_read(tid, "stat", &file) && procfs_parse_stat(file.data, stat);
+}
+
+bool procfs_is_nonblocking(pid_t tid, int fd)
+{
+    SCOPED_BUFFER file = {0};
+
+    return procfs_read(tid, procfs_fdinfo(fd).name, &file) &&
+           number_field(file.data, "flags", 8) & O_NONBLOCK;
 }
 
 bool procfs_ignores_signal(pid_t tid, int signal)

@@ -44,6 +44,7 @@ struct procfs_stat {
     char state;
     bool is_exiting; /* or has exited */
     bool is_kernel_thread;
+    bool is_io_worker; /* io_uring's: it runs no code of the program, and a stop cancels its work */
 };
 
 struct id_list {
@@ -83,6 +84,7 @@ bool procfs_thread_stat(pid_t tid, struct procfs_stat *stat);
 bool procfs_parse_stat(const char *text, struct procfs_stat *stat);
 /* Whether the signal would do nothing, by the program's choice or by default. */
 bool procfs_ignores_signal(pid_t tid, int signal);
+bool procfs_is_nonblocking(pid_t tid, int fd);
 /* Empty on failure. */
 void procfs_name(pid_t tid, char name[EVENT_NAME_SIZE]);
 /* What follows "KEY:" at the start of a line of the text, or "". */

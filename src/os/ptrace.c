@@ -210,6 +210,22 @@ static bool find_queued(pid_t tid, int signal, siginfo_t *info)
     return false;
 }
 
+uint64_t ptrace_waking_signals(pid_t tid)
+{
+    enum { MOST_PEEKED = 32 };
+    siginfo_t queued[MOST_PEEKED];
+    uint64_t signals = 0;
+    uint64_t blocked;
+
+    for (uint32_t flags = 0; flags <= PTRACE_PEEKSIGINFO_SHARED; flags++) {
+        struct ptrace_peeksiginfo_args which = {.flags = flags, .nr = MOST_PEEKED};
+
+        for (long i = syscall(SYS_ptrace, (long)PTRACE_PEEKSIGINFO, (long)tid, &which, queued); i > 0; i--)
+            signals |= UINT64_C(1) << (queued[i - 1].si_signo - 1);
+    }
+    return signals && ptrace_read_mask(tid, &blocked) ? signals & ~blocked : 0;
+}
+
 bool ptrace_is_queued(pid_t tid, int signal)
 {
     siginfo_t info;

@@ -72,6 +72,8 @@ void ptrace_write_signal(pid_t tid, const siginfo_t *info);
 bool ptrace_is_birth(const siginfo_t *info);
 /* Whether the signal has been sent to this very thread, and has not been taken yet. */
 bool ptrace_is_queued(pid_t tid, int signal);
+/* Those that are queued for it or its process, and that it does not block. */
+uint64_t ptrace_waking_signals(pid_t tid);
 /* At the exit of a call: whether a seccomp filter has answered it with SIGSYS. */
 bool ptrace_call_was_trapped(pid_t tid);
 /* Its struct rseq; 0 if it has none, or before Linux 5.13. */

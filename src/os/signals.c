@@ -14,6 +14,7 @@
 
 static _Atomic uint64_t arrived;
 static _Atomic uint64_t typed;
+static _Atomic uint64_t from_others;
 
 /* The C library's wrapper would drop the two signals that it reserves. */
 static uint64_t set_mask(uint64_t mask)
@@ -49,6 +50,8 @@ static void note_arrival(int signal, siginfo_t *info, void *context)
     (void)context;
     if (signals_was_typed(info))
         typed |= SIGNAL_BIT(signal);
+    if (info->si_code == SI_USER && info->si_pid != getppid())
+        from_others |= SIGNAL_BIT(signal);
     arrived |= SIGNAL_BIT(signal);
     raise(SIGCHLD);
     errno = saved_errno;
@@ -102,7 +105,8 @@ struct received_signals signals_take(void)
 {
     uint64_t all = atomic_exchange(&arrived, 0);
 
-    return (struct received_signals){all, atomic_fetch_and(&typed, ~all) & all};
+    return (struct received_signals){all, atomic_fetch_and(&typed, ~all) & all,
+                                     atomic_fetch_and(&from_others, ~all) & all};
 }
 
 bool signals_may_be_fault(int signal)

@@ -20,6 +20,7 @@ struct inherited_signals {
 struct received_signals {
     uint64_t all;
     uint64_t typed; /* those that a terminal sent, and so sent to its whole foreground job */
+    uint64_t from_others; /* those that a process other than our parent sent */
 };
 
 /* Blocks everything until signals_catch, and makes sure that children can be waited for. */

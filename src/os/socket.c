@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
+#include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 enum { PROTOCOL_SIZE = 32 };
@@ -155,4 +157,18 @@ uint64_t socket_timeout(const struct socket_place *place, int option, int *famil
     close(fd);
     return (uint64_t)MIN(timeout.tv_sec, INT32_MAX) * SECOND +
            (uint64_t)timeout.tv_usec * MICROSECOND;
+}
+
+unsigned terminal_least_read(pid_t pid, pid_t tid, int fd, uint64_t inode)
+{
+    int own = borrow(&(struct socket_place){.pid = pid, .tid = tid, .fd = fd, .inode = inode});
+    struct termios modes;
+    unsigned number;
+    /* A pseudo-terminal's master answers with the modes of its other end. */
+    bool counts_bytes = own >= 0 && tcgetattr(own, &modes) == 0 && !(modes.c_lflag & ICANON) &&
+                        !modes.c_cc[VTIME] && ioctl(own, TIOCGPTN, &number) != 0;
+
+    if (own >= 0)
+        close(own);
+    return counts_bytes ? modes.c_cc[VMIN] : 0;
 }

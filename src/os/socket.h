@@ -39,4 +39,7 @@ bool socket_is_stream(pid_t tid, int fd, uint64_t inode);
 /* SO_RCVTIMEO or SO_SNDTIMEO in nanoseconds, with the socket's family; 0 if unset or unknown. */
 uint64_t socket_timeout(const struct socket_place *place, int option, int *family);
 
+/* How many bytes a read of this terminal waits for, if only their number ends it; or 0. */
+unsigned terminal_least_read(pid_t pid, pid_t tid, int fd, uint64_t inode);
+
 #endif

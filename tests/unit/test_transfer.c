@@ -4,7 +4,7 @@
 
 #include "os/files.h"
 #include "source/live/probe.h"
-#include "source/meter/transfer.h"
+#include "source/live/transfer.h"
 
 #include <linux/major.h>
 #include <sys/random.h>

@@ -2,6 +2,7 @@
 
 #include "event/event.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -67,4 +68,18 @@ void snippet_prepare_call(struct registers *registers, uint64_t address,
     raw->regs[FD_REGISTER] = (uint64_t)(int64_t)call->fd;
     for (unsigned i = 0; i < CALL_MAX_ARGS; i++)
         raw->regs[i] = call->args[i];
+}
+
+/* No transfer is finished here: see HOST_RESULT_IN_ARGUMENT. */
+void snippet_encode_sum(struct snippet *snippet, const struct registers *own)
+{
+    (void)snippet, (void)own;
+    abort();
+}
+
+void snippet_prepare_piece(struct registers *registers, uint64_t address,
+                           const struct snippet_piece *piece)
+{
+    (void)registers, (void)address, (void)piece;
+    abort();
 }

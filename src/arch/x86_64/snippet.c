@@ -7,6 +7,7 @@
 
 enum { CALL_INSTRUCTION_SIZE = 2, CODE_SEGMENT_64 = 0x33 };
 
+extern const uint8_t snippet_sum_to_length[], snippet_sum[];
 extern const uint8_t snippet_remote_open[], snippet_remote_call[];
 
 bool snippet_reaches(uint64_t address, uint64_t target)
@@ -28,6 +29,15 @@ bool snippet_suits(pid_t tid, const struct registers *own, bool at_call_stop)
             registers_call_abi(tid, own) == ABI_NATIVE);
 }
 
+static void save_registers(struct snippet *snippet, const struct user_regs_struct *raw)
+{
+    const uint64_t saved[SNIPPET_SAVED_COUNT] = {raw->rax, raw->rbx, raw->rcx, raw->rdx,
+                                                 raw->rsi, raw->rdi, raw->r8,  raw->r9,
+                                                 raw->r10, raw->r11, raw->rip};
+
+    memcpy(snippet->saved, saved, sizeof saved);
+}
+
 void snippet_encode_remote(struct snippet *snippet, uint64_t address, const struct registers *own)
 {
     struct user_regs_struct raw = own->raw;
@@ -37,11 +47,7 @@ void snippet_encode_remote(struct snippet *snippet, uint64_t address, const stru
         raw.rax = (int64_t)raw.rax == -ERESTART_RESTARTBLOCK ? SYS_restart_syscall : raw.orig_rax;
         raw.rip -= CALL_INSTRUCTION_SIZE;
     }
-    const uint64_t saved[SNIPPET_SAVED_COUNT] = {raw.rax, raw.rbx, raw.rcx, raw.rdx,
-                                                 raw.rsi, raw.rdi, raw.r8,  raw.r9,
-                                                 raw.r10, raw.r11, raw.rip};
-
-    memcpy(snippet->saved, saved, sizeof saved);
+    save_registers(snippet, &raw);
     memcpy(snippet->code, snippet_remote_open, sizeof snippet->code);
 }
 
@@ -60,4 +66,27 @@ void snippet_prepare_call(struct registers *registers, uint64_t address,
     raw->rbx = call->fd < 0 ? UINT64_MAX : (uint32_t)call->fd;
     for (unsigned i = 0; i < CALL_MAX_ARGS; i++)
         registers_set_argument(registers, ABI_NATIVE, i, call->args[i]);
+}
+
+void snippet_encode_sum(struct snippet *snippet, const struct registers *own)
+{
+    save_registers(snippet, &own->raw);
+    memcpy(snippet->code, snippet_sum_to_length, sizeof snippet->code);
+}
+
+void snippet_prepare_piece(struct registers *registers, uint64_t address,
+                           const struct snippet_piece *piece)
+{
+    struct user_regs_struct *raw = &registers->raw;
+
+    raw->rip = address + SNIPPET_CODE +
+               (piece->length_address ? 0 : (size_t)(snippet_sum - snippet_sum_to_length));
+    raw->rax = (uint32_t)piece->number;
+    raw->orig_rax = UINT64_MAX;
+    raw->rbx = piece->done;
+    for (unsigned i = 0; i < CALL_MAX_ARGS; i++)
+        registers_set_argument(registers, ABI_NATIVE, i, piece->args[i]);
+    /* Such a piece is a sendto with no address, which ignores the address's length. */
+    if (piece->length_address)
+        raw->r9 = piece->length_address;
 }

@@ -7,8 +7,29 @@
 #define FIELD(offset) .Lremote - SNIPPET_CODE + (offset)(%rip)
 #define SAVED(index) FIELD(SNIPPET_SAVED + 8 * (index))
 
+#define GO_BACK \
+    mov SAVED(1), %rbx; \
+    mov SAVED(2), %rcx; \
+    mov SAVED(3), %rdx; \
+    mov SAVED(4), %rsi; \
+    mov SAVED(5), %rdi; \
+    mov SAVED(6), %r8; \
+    mov SAVED(7), %r9; \
+    mov SAVED(8), %r10; \
+    mov SAVED(9), %r11; \
+    jmp *SAVED(10)
+
+.macro result_or_zero
+    mov %rax, %rcx
+    bswap %rcx
+    movzbl %cl, %ecx
+    jrcxz 1f
+    mov $0, %eax
+1:
+.endm
+
     .section .rodata
-    .globl snippet_remote_open, snippet_remote_call
+    .globl snippet_remote_open, snippet_remote_call, snippet_sum_to_length, snippet_sum
 
 /* rbx holds the descriptor to close, or -1. */
 snippet_remote_open:
@@ -30,16 +51,26 @@ snippet_remote_call:
     mov $SYS_rt_sigprocmask, %eax
     syscall
     mov SAVED(0), %rax
-    mov SAVED(1), %rbx
-    mov SAVED(2), %rcx
-    mov SAVED(3), %rdx
-    mov SAVED(4), %rsi
-    mov SAVED(5), %rdi
-    mov SAVED(6), %r8
-    mov SAVED(7), %r9
-    mov SAVED(8), %r10
-    mov SAVED(9), %r11
-    jmp *SAVED(10)
+    GO_BACK
     .org .Lremote + SNIPPET_SIZE - SNIPPET_CODE
+
+/* rbx holds what has been done. For the first, r9 holds the address of the length. */
+#undef FIELD
+#define FIELD(offset) .Lsum - SNIPPET_CODE + (offset)(%rip)
+snippet_sum_to_length:
+.Lsum:
+    syscall
+    result_or_zero
+    mov (%r9), %ecx
+    lea (%rcx, %rax), %ecx
+    mov %ecx, (%r9)
+    mov %rbx, %rax
+    jmp 2f
+snippet_sum:
+    syscall
+    result_or_zero
+    lea (%rbx, %rax), %rax
+2:  GO_BACK
+    .org .Lsum + SNIPPET_SIZE - SNIPPET_CODE
 
     .section .note.GNU-stack, "", @progbits

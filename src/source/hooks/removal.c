@@ -63,6 +63,10 @@ static bool is_in_use(const struct hooks_space *space, const struct buffer *plac
     for (size_t i = 0; i < places->size / sizeof(uint64_t); i++)
         if (place_is_ours(space, ((const uint64_t *)(void *)places->data)[i]))
             return true;
+    /* Its snippet goes back there. */
+    FOR_EACH_IN_SPACE (tracee, space->space)
+        if (tracee->remainder && tracee->hooks->calls_in_trampoline)
+            return true;
     return false;
 }
 

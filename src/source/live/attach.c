@@ -13,6 +13,13 @@
 #include <errno.h>
 #include <unistd.h>
 
+static bool is_io_worker(pid_t tid)
+{
+    struct procfs_stat stat;
+
+    return procfs_thread_stat(tid, &stat) && stat.is_io_worker;
+}
+
 static bool is_ours(pid_t tid)
 {
     struct procfs_status status;
@@ -53,6 +60,8 @@ static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct er
             pid_t tid = threads.ids[i];
             bool known = tracees_find(&trace->tracees, tid);
 
+            if (!known && is_io_worker(tid))
+                continue;
             if (!known && ptrace_seize(tid, flags)) {
                 struct tracee *tracee = tracees_add(&trace->tracees, tid);
 

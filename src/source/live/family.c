@@ -69,6 +69,8 @@ static void leave_space(struct trace *trace, struct tracee *tracee)
     if (!space)
         return;
     FEATURES_CALL(trace, forget_task, tracee);
+    free(tracee->remainder);
+    tracee->remainder = NULL;
     tracee_leave_space(tracee);
     if (space->users)
         return;

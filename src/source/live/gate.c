@@ -169,7 +169,7 @@ static bool acts_at_exit(const struct tracee *tracee)
 static bool must_stop_at_calls(const struct trace *trace, const struct tracee *tracee)
 {
     if (trace_is_holding(trace) || tracee->call.state == IN_INTERRUPTED_CALL ||
-        tracee->awaits_last_stop)
+        tracee->remainder || tracee->stray_signal || tracee->awaits_last_stop)
         return true;
     if (trace->leaving && trace->is_withdrawn && !trace->filtered)
         return false;

@@ -74,6 +74,11 @@ void job_take_signals(struct trace *trace, struct received_signals received)
         trace->leaving = true;
     if (!job->stopped)
         received.all &= ~SIGNAL_BIT(SIGCONT);
+    /* No stop shows an untraced command's copy. But the user knows only the front, so what comes
+     * from anyone else was for the whole group. */
+    for (int signal = 1; job->released && signal < NSIG; signal++)
+        if (received.from_others & SIGNAL_BIT(signal) && getpgid(job->spawn->pid) == getpgrp())
+            job->received_at[signal] = trace->now;
     job->to_relay |= received.all & ~received.typed & FRONT_RELAYED_SIGNALS;
     if (job->to_relay && job->relay_at == NEVER)
         job->relay_at = trace->now + RELAY_DELAY;

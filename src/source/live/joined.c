@@ -67,10 +67,11 @@ static void name_restarted(const struct tracee *tracee, struct event_call *call)
             call->number = number;
 }
 
-static void warn_of_short_write(const struct tracee *tracee, const struct event_call *call,
-                                const struct call_row *row)
+void joined_warn_of_short_write(const struct tracee *tracee, const struct event_call *call)
 {
-    if ((row->id == CALL_write || row->id == CALL_sendto) && call->result > 0 &&
+    const struct call_row *row = call_of_event(call);
+
+    if (row && (row->id == CALL_write || row->id == CALL_sendto) && call->result > 0 &&
         (uint64_t)call->result < call->args[2])
         notice("attaching cut a blocked %s in thread %d short, at %lld of %llu bytes; the program "
                "is left to write the rest",
@@ -93,12 +94,8 @@ bool joined_begin(struct trace *trace, struct tracee *tracee, const struct event
     const struct call_row *row = call_of_event(seen);
     struct event_call call = *seen;
 
-    if (!row)
+    if (!row || (call.result != -EINTR && !result_is_restart(call.result)))
         return false;
-    if (call.result != -EINTR && !result_is_restart(call.result)) {
-        warn_of_short_write(tracee, &call, row);
-        return false;
-    }
     call.head.flags = CALL_JOINED;
     if (row->id == CALL_restart_syscall)
         name_restarted(tracee, &call);

@@ -15,4 +15,7 @@ bool joined_begin(struct trace *trace, struct tracee *tracee, const struct event
 void joined_warn_of_interruption(struct trace *trace, const struct tracee *tracee,
                                  const struct event_call *seen);
 
+/* For a call that attaching has woken, and that cannot be finished. */
+void joined_warn_of_short_write(const struct tracee *tracee, const struct event_call *call);
+
 #endif

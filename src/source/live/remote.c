@@ -52,7 +52,7 @@ static bool is_abandoned(const struct remote *remote, const struct slack_slot *s
 
 static bool is_usable(const struct slack_slot *slot, void *remote)
 {
-    return slack_is_free(slot) || (slack_holds(slot, SNIPPET_REMOTE) && is_abandoned(remote, slot));
+    return slack_is_free(slot) || ((slack_holds(slot, SNIPPET_REMOTE) || slack_holds(slot, SNIPPET_SUM)) && is_abandoned(remote, slot));
 }
 
 /* The kernel aborts a restartable sequence when a thread that has been stopped returns into it. It
@@ -112,6 +112,21 @@ struct remote *remote_begin(struct tracee *tracee, int signal)
     if (!remote_write(tracee->tid, slot.address, &snippet, sizeof snippet))
         return NULL;
     return memcpy(memory_zeroed(1, sizeof remote), &remote, sizeof remote);
+}
+
+uint64_t remote_place_sum(struct tracee *tracee, const struct registers *own)
+{
+    struct remote remote = {.tracee = tracee, .own = *own};
+    struct slack_slot slot;
+
+    if (!snippet_suits(tracee->tid, own, true) || !ptrace_read_mask(tracee->tid, &remote.mask) ||
+        !slack_find(tracee->tid, registers_instruction(own), is_usable, &remote, &slot))
+        return 0;
+    struct snippet snippet = {
+        .name = SNIPPET_NAME, .kind = SNIPPET_SUM, .owner = tracee->tid, .mask = remote.mask};
+
+    snippet_encode_sum(&snippet, own);
+    return remote_write(tracee->tid, slot.address, &snippet, sizeof snippet) ? slot.address : 0;
 }
 
 /* Returns 0 at the call's exit. */

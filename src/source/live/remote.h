@@ -10,6 +10,7 @@
 #ifndef SOURCE_LIVE_REMOTE_H
 #define SOURCE_LIVE_REMOTE_H
 
+#include "arch/registers.h"
 #include "os/sandbox.h"
 #include "source/live/tracee.h"
 
@@ -35,6 +36,9 @@ uint64_t remote_name(const struct remote *remote);
  * it was at an entry, it is back on the calling instruction. If it was at a trap, a job-control
  * stop or a signal's, it traps once more before it runs any instruction. */
 void remote_end(struct remote *remote);
+
+/* Writes the snippet of snippet_encode_sum, and returns its address; or 0. The caller wipes it. */
+uint64_t remote_place_sum(struct tracee *tracee, const struct registers *own);
 
 /* Whether the address is in a snippet, which may be one that an earlier tracer has left. */
 bool remote_owns_address(const struct tracee *tracee, uint64_t address);

@@ -6,6 +6,7 @@
 #include "source/live/emit.h"
 #include "source/live/joined.h"
 #include "source/live/probe.h"
+#include "source/live/remainder.h"
 #include "source/live/steer.h"
 #include "source/live/timeout.h"
 
@@ -17,7 +18,7 @@ void tracee_interrupt(struct tracee *tracee)
     if (is_unwatched && !tracee->is_stopped && !tracee->is_interrupted &&
         !tracee->awaits_first_stop)
         joined_date_wait(tracee, false);
-    tracee->is_interrupted = true;
+    tracee->is_interrupted = tracee->is_shaken = true;
     ptrace_interrupt(tracee->tid);
 }
 
@@ -106,6 +107,29 @@ static bool deduce_first_argument(const struct tracee *tracee, struct event_call
     return fd >= 0;
 }
 
+static void adopt_short_call(struct trace *trace, struct tracee *tracee, struct event_call *seen)
+{
+    struct pending_call *call = &tracee->call;
+
+    tracee->is_shaken |= tracee->awaits_first_stop;
+    if (!remainder_is_owed(tracee, seen)) {
+        if (HOST_RESULT_IN_ARGUMENT && tracee->awaits_first_stop)
+            joined_warn_of_short_write(tracee, seen);
+        return;
+    }
+    seen->head.flags = CALL_JOINED;
+    call_begin(trace, tracee, seen);
+    /* Had it been wanted, it would have been reported at its exit. */
+    if (!tracee->awaits_first_stop)
+        call->reported = call->selected = false;
+    call->event.result = seen->result;
+    if (remainder_begin(trace, tracee))
+        return;
+    call->state = OUTSIDE_CALL;
+    if (tracee->awaits_first_stop)
+        joined_warn_of_short_write(tracee, seen);
+}
+
 void restart_adopt(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
@@ -118,6 +142,10 @@ void restart_adopt(struct trace *trace, struct tracee *tracee)
         !deduce_first_argument(tracee, &seen)) {
         if (tracee->awaits_first_stop)
             joined_warn_of_interruption(trace, tracee, &seen);
+        return;
+    }
+    if (!tracee->stops_at_calls && seen.result > 0) {
+        adopt_short_call(trace, tracee, &seen);
         return;
     }
     if (tracee->awaits_first_stop) {

@@ -10,6 +10,7 @@
 #include "source/live/halt.h"
 #include "source/live/job.h"
 #include "source/live/leave.h"
+#include "source/live/remainder.h"
 #include "source/live/restart.h"
 #include "source/live/steer.h"
 #include "source/live/tamper.h"
@@ -66,13 +67,10 @@ static bool was_trapped(const struct tracee *tracee)
            ptrace_call_was_trapped(tracee->tid);
 }
 
-static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t result, uint64_t time)
+static void serve_result(struct trace *trace, struct tracee *tracee, uint64_t time)
 {
     struct pending_call *call = &tracee->call;
 
-    if (call->state != IN_CALL)
-        return;
-    call->event.result = result;
     call_restore_argument(tracee->tid, call->event.abi, &call->changed);
     gate_leave(trace, tracee);
     tamper_leave(trace, tracee);
@@ -87,6 +85,15 @@ static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t resul
     call_finish(trace, tracee, time);
     /* A signal's stop could not tell this EINTR, perhaps sigreturn's, from one that we caused. */
     tracee->keeps_eintr |= HOST_FORGETS_CALL && call->event.result == -EINTR;
+}
+
+static void serve_exit(struct trace *trace, struct tracee *tracee, int64_t result, uint64_t time)
+{
+    if (tracee->call.state != IN_CALL)
+        return;
+    tracee->call.event.result = result;
+    if (!remainder_is_owed(tracee, &tracee->call.event) || !remainder_begin(trace, tracee))
+        serve_result(trace, tracee, time);
 }
 
 /* Returns the verdict that is left once VERDICT_RETURNED has been acted on. */
@@ -270,6 +277,13 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
     call_reader_note(&tracee->reader, stop.kind);
     tracee->is_stopped = true;
     tracee->is_interrupted = false;
+    tracee->stop_signal = signal_of(&stop);
+    bool had_remainder = tracee->remainder != NULL;
+
+    if (remainder_drops_signal(tracee, &stop))
+        mark_served(&stop);
+    if (had_remainder && remainder_advance(trace, tracee, &stop) == REMAINDER_DONE)
+        serve_result(trace, tracee, trace->now);
     enum verdict verdict = offer_stop(trace, tracee, &stop);
 
     if (verdict == VERDICT_TAKEN)
@@ -277,13 +291,13 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
     if (verdict == VERDICT_RESUME)
         mark_served(&stop);
     /* A birth is served first, since the child has what its parent has not yet been rid of. */
-    if (tracee->process->hidden && !trace->filtered && stop.kind != STOP_BIRTH &&
+    if (tracee->process->hidden && !trace->filtered && stop.kind != STOP_BIRTH && !tracee->remainder &&
         features_let_go(trace, tracee, &stop)) {
         family_release(trace, tracee, signal_of(&stop));
         return NULL;
     }
     if (stop.kind == STOP_CALL || stop.kind == STOP_FILTER)
-        verdict = serve_call(trace, tracee, stop.kind == STOP_FILTER);
+        verdict = had_remainder ? VERDICT_PASS : serve_call(trace, tracee, stop.kind == STOP_FILTER);
     else if (signal_of(&stop))
         serve_signal(trace, tracee, stop.status);
     else if (stop.kind == STOP_GROUP)
@@ -294,6 +308,8 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
         parked = family_birth(trace, tracee);
     if (verdict == VERDICT_RESUME)
         mark_served(&stop);
+    /* At an entry, an interrupt may have yet to take effect. */
+    tracee->is_shaken = tracee->is_interrupted || (tracee->is_shaken && tracee->reader.inside);
     if (verdict != VERDICT_TAKEN)
         resume_or_release(trace, tracee, &stop);
     return parked;

@@ -28,10 +28,8 @@ void meter_free(struct trace *trace);
 void meter_begin_tracee(struct trace *trace, const struct tracee *tracee);
 void meter_note_exec(struct trace *trace, const struct tracee *tracee);
 void meter_end_tracee(struct trace *trace, const struct tracee *tracee, bool superseded);
-/* At each stop. Returns true if it has resumed the tracee, and nobody else is to see the stop. */
-bool meter_takes_stop(struct trace *trace, struct tracee *tracee, const struct stop *stop);
-/* Whether we have yet to serve a tracee that we disturbed. If `overdue`, each is hurried, and only
- * those count whose registers we have changed. */
+void meter_note_stop(struct trace *trace, struct tracee *tracee);
+/* Whether we have yet to serve a tracee that we interrupted. None counts if `overdue`. */
 bool meter_is_unsettled(struct trace *trace, bool overdue);
 
 uint64_t meter_deadline(const struct trace *trace);

@@ -174,7 +174,10 @@ static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *sto
 {
     struct trace *trace = state;
 
-    return trace->meter && meter_takes_stop(trace, tracee, stop) ? VERDICT_TAKEN : VERDICT_PASS;
+    (void)stop;
+    if (trace->meter)
+        meter_note_stop(trace, tracee);
+    return VERDICT_PASS;
 }
 
 static void catch_up(void *state, uint64_t now, uint64_t until)

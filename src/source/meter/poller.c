@@ -4,8 +4,8 @@
 #include "source/live/code.h"
 #include "source/live/emit.h"
 #include "source/live/joined.h"
-#include "source/meter/remainder.h"
-#include "source/meter/transfer.h"
+#include "source/live/restart.h"
+#include "source/live/transfer.h"
 #include "source/meter/watched.h"
 
 #include <unistd.h>
@@ -81,11 +81,10 @@ static struct frame_distance *find_distance(struct meter *meter, uint32_t broken
     return found;
 }
 
-static void interrupt(const struct tracee *tracee, struct watched *watched, enum errand errand)
+static void interrupt(struct tracee *tracee, struct watched *watched, enum errand errand)
 {
     watched->errand = errand;
-    watched->shaken = true;
-    ptrace_interrupt(tracee->tid);
+    tracee_interrupt(tracee);
 }
 
 /* Returns false if the thread has been woken instead, for its registers. */
@@ -110,7 +109,7 @@ static bool find_sleeping_stack(struct trace *trace, struct tracee *tracee, stru
         registers->known |= 1U << registers->frame_pointer;
         *stack = unwind(trace, tracee->tid, &unwinding);
     } else if (row && row->traits & (WAITS | READS_BYTES) && !transfer_may_be_cut(row, call) &&
-               !tracee->job_stopped && !watched->remainder) {
+               !tracee->job_stopped && !tracee->remainder) {
         /* This is what attaching does, and the call goes on in the same way. */
         if (tracee->call.state == OUTSIDE_CALL && trace->spares_calls) {
             joined_date_wait(tracee, trace->forbids_restart);
@@ -171,7 +170,7 @@ static void send_running(struct trace *trace, struct watched *watched, struct ev
         watched->running_sent += kernel_owed;
 }
 
-static void look_at_runner(struct trace *trace, const struct tracee *tracee,
+static void look_at_runner(struct trace *trace, struct tracee *tracee,
                            struct watched *watched, const struct procfs_stat *stat)
 {
     uint64_t kernel_ticks = stat->kernel_ticks - MIN(stat->kernel_ticks, watched->ticks.kernel);
@@ -180,8 +179,7 @@ static void look_at_runner(struct trace *trace, const struct tracee *tracee,
     watched->kernel_streak =
         stat->user_ticks == watched->ticks.user ? watched->kernel_streak + kernel_ticks : 0;
     watched->ticks = (struct ticks){stat->user_ticks, stat->kernel_ticks};
-    if (watched->kernel_streak >= KERNEL_STREAK || tracee->call.state != OUTSIDE_CALL ||
-        watched->remainder)
+    if (watched->kernel_streak >= KERNEL_STREAK || tracee->call.state != OUTSIDE_CALL)
         send_running(trace, watched, &(struct event_sample){.head.flags = SAMPLE_KERNEL});
     else if (has_made_progress(trace->meter, watched))
         interrupt(tracee, watched, ERRAND_SAMPLE);
@@ -275,17 +273,16 @@ static void run_errand(struct trace *trace, struct tracee *tracee, struct watche
     send_running(trace, watched, &event);
 }
 
-bool meter_takes_stop(struct trace *trace, struct tracee *tracee, const struct stop *stop)
+void meter_note_stop(struct trace *trace, struct tracee *tracee)
 {
     struct watched *watched = watched_find(trace->meter, tracee);
 
     if (!watched)
-        return false;
+        return;
     watched->stops++;
     if (watched->errand && trace->stage == STAGE_TRACING)
         run_errand(trace, tracee, watched);
     watched->errand = ERRAND_NONE;
-    return remainder_takes_stop(trace, tracee, watched, stop);
 }
 
 bool meter_is_unsettled(struct trace *trace, bool overdue)
@@ -295,10 +292,7 @@ bool meter_is_unsettled(struct trace *trace, bool overdue)
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         const struct watched *watched = watched_find(trace->meter, tracee);
 
-        if (watched && watched->remainder && overdue)
-            remainder_hurry(tracee, watched->remainder);
-        unsettled |= watched && (watched->remainder ||
-                                 ((watched->errand || watched->stray_signal) && !overdue));
+        unsettled |= watched && watched->errand && !overdue;
     }
     return unsettled;
 }

@@ -18,7 +18,6 @@ void watched_free(struct meter *meter, struct watched *watched)
 {
     HASH_DEL(meter->watched, watched);
     counting_close(meter, watched->counters);
-    free(watched->remainder);
     free(watched);
 }
 

@@ -29,9 +29,6 @@ struct watched {
     uint64_t kernel_owed;   /* the part of the running time owed that was in the kernel */
     uint64_t kernel_streak; /* its ticks there since its last in user mode */
     enum errand errand;
-    bool shaken; /* our interruption may yet cut a call short */
-    struct remainder *remainder;
-    int stray_signal;    /* one that finishing a transfer has raised, and that is to be dropped */
     uint64_t code_since; /* its birth or its exec */
     uint64_t next_code_check;
     UT_hash_handle hh;

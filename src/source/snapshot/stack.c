@@ -6,7 +6,9 @@
 #include "os/ptrace.h"
 #include "os/sleeper.h"
 #include "source/stacks/unwind.h"
+#include "os/trial.h"
 
+#include <unistd.h>
 #include <pthread.h>
 
 #define LONGEST_STOPPING (200 * MILLISECOND)
@@ -43,6 +45,18 @@ static bool unwind_asleep(struct book *book, struct code_map *map, struct seen_t
     return true;
 }
 
+/* A timed wait goes on as restart_syscall, for which a filter may kill. */
+static bool may_not_restart(pid_t tid)
+{
+    struct procfs_status status;
+    struct procfs_status own;
+
+    if (!procfs_status(tid, &status) || !procfs_status(gettid(), &own))
+        return true;
+    return status.seccomp_mode &&
+           (status.seccomp_filters != own.seccomp_filters || !own.seccomp_filters || !trial_allows_restart());
+}
+
 /* Whether the kernel takes the call up again after a stop, and the program notices nothing. One
  * that has moved some bytes returns, and one on a socket that has a timeout fails. */
 static bool resumes_unchanged(const struct seen_thread *thread)
@@ -52,6 +66,11 @@ static bool resumes_unchanged(const struct seen_thread *thread)
     switch (row && thread->state == 'S' ? row->id : CALL_COUNT) {
     case CALL_futex:
     case CALL_futex_time64:
+        return !thread->call.args[3] || !may_not_restart(thread->tid);
+    case CALL_poll:
+    case CALL_nanosleep:
+    case CALL_clock_nanosleep:
+        return !may_not_restart(thread->tid);
     case CALL_wait4:
     case CALL_waitid:
     case CALL_flock:
@@ -59,12 +78,9 @@ static bool resumes_unchanged(const struct seen_thread *thread)
     case CALL_fcntl64:
     case CALL_pause:
     case CALL_rt_sigsuspend:
-    case CALL_poll:
     case CALL_ppoll:
     case CALL_select:
     case CALL_pselect6:
-    case CALL_nanosleep:
-    case CALL_clock_nanosleep:
     case CALL_restart_syscall:
         return true;
     case CALL_read:
@@ -130,7 +146,10 @@ void stack_take(struct book *book, struct atlas *atlas, struct seen_thread *thre
     struct code_map *map = atlas_get(atlas, thread->pid, thread->tid);
     bool needs_registers = false;
     struct procfs_status now;
+    struct procfs_stat stat;
 
+    if (procfs_thread_stat(thread->tid, &stat) && stat.is_io_worker)
+        return;
     for (int i = 0; thread->in_call && i < TRIES; i++)
         if (unwind_asleep(book, map, thread, &needs_registers))
             break;

@@ -1,4 +1,4 @@
-#include "source/meter/transfer.h"
+#include "source/live/transfer.h"
 
 #include "event/event.h"
 #include "os/files.h"
@@ -9,13 +9,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/io_uring.h>
 #include <linux/major.h>
 #include <sys/random.h>
 
 /* No call moves more than this. */
 #define LARGEST_TRANSFER UINT64_C(0x7ffff000)
 
-enum layout { IN_BUFFER, IN_VECTOR, IN_MESSAGE, IN_BATCH, IN_FILE };
+enum layout { IN_BUFFER, IN_VECTOR, IN_MESSAGE, IN_BATCH, IN_FILE, IN_RING };
 enum { NO_FLAGS = -1, RECEIVING_TIMEOUT_ARGUMENT = 4, SPLICE_FLAGS_ARGUMENT = 5 };
 /* The words of a msghdr, and of the mmsghdr that adds a length to it. */
 enum { MESSAGE_VECTOR = 2, MESSAGE_CONTROL = 4, MESSAGE_LENGTH = 7, BATCH_ITEM_WORDS = 8 };
@@ -51,6 +52,7 @@ static const struct transfer_kind {
     {CALL_sendfile64, CALL_sendfile64, IN_FILE, 3, NO_FLAGS},
     {CALL_copy_file_range, CALL_copy_file_range, IN_FILE, 4, NO_FLAGS},
     {CALL_splice, CALL_splice, IN_FILE, 4, NO_FLAGS},
+    {CALL_io_uring_enter, CALL_io_uring_enter, IN_RING, 1, NO_FLAGS},
 };
 
 struct stretch {
@@ -78,6 +80,29 @@ bool transfer_may_be_cut(const struct call_row *row, const struct event_call *ca
     if (row->traits & READS_BYTES && call_moves_socket_data(row))
         return !kind || receives_batch(kind) || call->args[kind->flags] & MSG_WAITALL;
     return row->traits & (WRITES_BYTES | COPIES_BYTES);
+}
+
+/* Having submitted, io_uring_enter returns that count however its wait ends. One with a timeout is
+ * left so, since its callers must look at the ring anyway. */
+static bool awaits_completions(const struct event_call *call)
+{
+    return call->args[2] && (call->args[3] & ~(uint64_t)IORING_ENTER_REGISTERED_RING) == IORING_ENTER_GETEVENTS &&
+           !call->args[4] && (uint32_t)call->args[1] == call->result;
+}
+
+bool transfer_may_be_short(const struct event_call *call)
+{
+    const struct call_row *row = call->result > 0 ? call_of_event(call) : NULL;
+    const struct transfer_kind *kind = find_kind(row);
+
+    if (!kind)
+        return false;
+    if (kind->layout == IN_RING)
+        return awaits_completions(call);
+    if (kind->piece == CALL_recvfrom && !(call->args[kind->flags] & MSG_WAITALL))
+        return false;
+    return (kind->layout != IN_BUFFER && kind->layout != IN_FILE) ||
+           (uint64_t)call->result < call->args[kind->size];
 }
 
 static size_t word_size(enum abi abi)
@@ -176,13 +201,15 @@ static bool asks_more_than_plain_call(const struct transfer *transfer)
 }
 
 /* Other calls return short by their nature, and asking for more might wait for ever. */
-static bool would_have_gone_on(const struct tracee *tracee, const struct transfer *transfer)
+static bool would_have_gone_on(const struct tracee *tracee, struct transfer *transfer)
 {
     const struct transfer_kind *kind = transfer->kind;
     const uint64_t *args = transfer->call.args;
     uint32_t flags = kind->flags == NO_FLAGS ? 0 : (uint32_t)args[kind->flags];
     struct file_facts file = {0};
 
+    if (kind->layout == IN_RING)
+        return awaits_completions(&transfer->call);
     if (kind->id == CALL_getrandom)
         return !(args[2] & GRND_RANDOM) || transfer->done > LARGEST_ENTROPY;
     if (receives_batch(kind))
@@ -197,19 +224,24 @@ static bool would_have_gone_on(const struct tracee *tracee, const struct transfe
     if (flags & ~(uint32_t)(MSG_WAITALL | MSG_NOSIGNAL | MSG_MORE | MSG_CMSG_CLOEXEC) ||
         asks_more_than_plain_call(transfer) || !files_identify(tracee->tid, (int)args[0], &file))
         return false;
+    if (file.kind != FILE_REGULAR && !is_endless(&file, transfer->done) &&
+        procfs_is_nonblocking(tracee->tid, (int)args[0]))
+        return false;
     if (kind->layout == IN_FILE)
         return file.kind == FILE_SOCKET || file.kind == FILE_REGULAR;
     if (kind->piece == CALL_recvfrom)
         return flags & MSG_WAITALL && socket_is_stream(tracee->tid, (int)args[0], file.inode);
+    if (kind->piece == CALL_read && file.kind == FILE_CHARACTER_DEVICE && !is_endless(&file, UINT64_MAX))
+        transfer->wanted = terminal_least_read(tracee->process->pid, tracee->tid, (int)args[0], file.inode);
     if (kind->piece == CALL_read || kind->piece == CALL_pread64)
-        return is_endless(&file, transfer->done);
+        return is_endless(&file, transfer->done) || transfer->done < transfer->wanted;
     return file.kind == FILE_PIPE || file.kind == FILE_SOCKET || file.kind == FILE_CHARACTER_DEVICE;
 }
 
 bool transfer_begin(const struct tracee *tracee, const struct event_call *call,
                     struct transfer *transfer)
 {
-    *transfer = (struct transfer){find_kind(call_of_event(call)), *call, (uint64_t)call->result, 0};
+    *transfer = (struct transfer){find_kind(call_of_event(call)), *call, .done = (uint64_t)call->result};
     return transfer->kind && call->result > 0 &&
            transfer_next_piece(tracee, transfer, &(struct piece){0}) &&
            would_have_gone_on(tracee, transfer);
@@ -246,8 +278,15 @@ bool transfer_next_piece(const struct tracee *tracee, const struct transfer *tra
                          struct piece *piece)
 {
     const struct transfer_kind *kind = transfer->kind;
+
+    if (kind->layout == IN_RING) {
+        *piece = (struct piece){kind->piece, {transfer->call.args[0], 0, transfer->call.args[2], transfer->call.args[3]}, .size = 0};
+        return true;
+    }
     struct stretch stretch = next_stretch(tracee, transfer);
 
+    if (transfer->wanted)
+        stretch.size = MIN(stretch.size, transfer->wanted - transfer->done);
     if (kind->id == CALL_sendmmsg && continue_message(tracee, transfer, stretch.address, piece))
         return true;
     stretch.size = MIN(stretch.size, LARGEST_TRANSFER - MIN(transfer->done, LARGEST_TRANSFER));
@@ -299,4 +338,11 @@ bool transfer_advance(const struct tracee *tracee, struct transfer *transfer,
             return false;
     }
     return (uint64_t)result == piece->size;
+}
+
+/* EINTR means that a socket has a timeout, which would begin again. */
+bool transfer_was_cut(const struct transfer *transfer, int64_t result)
+{
+    return result > 0 || result_is_restart(result) ||
+           (result == -EINTR && transfer->kind->layout == IN_RING);
 }

@@ -1,6 +1,6 @@
 /* What is left of a call that has moved only part of its data, and the calls that move the rest. */
-#ifndef SOURCE_METER_TRANSFER_H
-#define SOURCE_METER_TRANSFER_H
+#ifndef SOURCE_LIVE_TRANSFER_H
+#define SOURCE_LIVE_TRANSFER_H
 
 #include "source/live/trace.h"
 
@@ -8,6 +8,7 @@ struct transfer {
     const struct transfer_kind *kind;
     struct event_call call;
     uint64_t done; /* what the call is to return: bytes, or messages of a batch */
+    uint64_t wanted; /* in all, if that is less than it has room for; or 0 */
     int64_t error; /* what it is to return instead; or 0 */
 };
 
@@ -22,6 +23,9 @@ struct piece {
 /* Whether waking a thread that sleeps in this call could make it return short. */
 bool transfer_may_be_cut(const struct call_row *row, const struct event_call *call);
 
+/* From its arguments and its result alone. */
+bool transfer_may_be_short(const struct event_call *call);
+
 /* Given a call that has returned. False unless it would have gone on by itself. */
 bool transfer_begin(const struct tracee *tracee, const struct event_call *call,
                     struct transfer *transfer);
@@ -31,5 +35,7 @@ bool transfer_next_piece(const struct tracee *tracee, const struct transfer *tra
 /* Takes in a piece's result, and returns whether to go on. */
 bool transfer_advance(const struct tracee *tracee, struct transfer *transfer,
                       const struct piece *piece, int64_t result);
+/* If not: whether that is what the piece would give on being woken. */
+bool transfer_was_cut(const struct transfer *transfer, int64_t result);
 
 #endif
