@@ -27,6 +27,8 @@ passes() {
     [[ -e $CASES/$1 ]] || need_x86
     "$CASES/$1" || fail "it fails untraced"
     for engine in "${ENGINES[@]}"; do
+        # The fast engine refuses it, and auto keeps to stops.
+        [[ $engine != fast || $1 != own_gs_base ]] || engine=auto
         for mode in "${MODES[@]}"; do
             # shellcheck disable=SC2086 # A mode is several words.
             sctrace --engine="$engine" $mode -o trace -- "$CASES/$1" ||

@@ -10,6 +10,10 @@ enum { HOOK_CALL_SIZE = 2 };
 /* Null if the stub can run on this machine; or why not. */
 const char *hook_obstacle(void);
 
+bool hook_suits_program(const struct registers *registers);
+/* Whether it traps after each instruction, by its own wish. */
+bool hook_is_stepping(const struct registers *registers);
+
 /* The register by which hooks find their thread's slot. */
 uint64_t hook_slot(const struct registers *registers);
 void hook_set_slot(struct registers *registers, uint64_t address);

@@ -41,6 +41,8 @@ int main(void)
     CHECK(pipe(fds) == 0);
     pthread_attr_init(&attributes);
     CHECK(pthread_attr_setstack(&attributes, stack, sizeof stack) == 0);
+    /* Any limit makes a tracer take its mappings out, so that they are not counted below. */
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){bytes_mapped() + ROOM, RLIM_INFINITY}) == 0);
     rlim_t limit = bytes_mapped() + ROOM;
     CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}) == 0);
     work(NULL);

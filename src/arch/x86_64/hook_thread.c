@@ -6,7 +6,7 @@
 #include <ucontext.h>
 
 enum { ARCH_SET_GS = 0x1001, ARCH_GET_GS = 0x1004, ARCH_SHSTK_ENABLE = 0x5001 };
-enum { LAHF_FLAGS = 0xd5, OVERFLOW_FLAG = 0x800 };
+enum { LAHF_FLAGS = 0xd5, TRAP_FLAG = 0x100, OVERFLOW_FLAG = 0x800 };
 enum { USER_CS = 0x33, FRAME_ALIGNMENT = 16, MOST_UC_FLAGS = 7, FARTHEST_FPSTATE = 1024 };
 
 #define NO_CALL (~0ULL)
@@ -16,6 +16,16 @@ const char *hook_obstacle(void)
     return getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE
                ? NULL
                : "it needs FSGSBASE, which came with Linux 5.9 and Ivy Bridge";
+}
+
+bool hook_suits_program(const struct registers *registers)
+{
+    return registers->raw.cs == USER_CS;
+}
+
+bool hook_is_stepping(const struct registers *registers)
+{
+    return registers->raw.eflags & TRAP_FLAG;
 }
 
 uint64_t hook_slot(const struct registers *registers)

@@ -103,6 +103,24 @@ static uint64_t place_in_gap(const struct directory *directory, struct code_rang
     return gap.end >= gap.start + size ? gap.end - size : 0;
 }
 
+/* The kernel puts nothing between its highest mapping and the stack, so no hole of the program's
+ * is there. The stack has at least 128 MiB. */
+static uint64_t find_room_under_stack(const struct census *census, struct code_range reached, uint64_t size)
+{
+    enum { LEAST_GAP = 64 << 20 };
+    uint64_t start = 0;
+
+    for (const struct mapping *mapping = maps_next(&census->maps, 0); mapping;
+         start = mapping->end, mapping = following(&census->maps, mapping)) {
+        if (strcmp(mapping->path, "[stack]") != 0 || mapping->start - start < LEAST_GAP)
+            continue;
+        for (uint64_t end; (end = end_of_area(&census->directory, start));)
+            start = end;
+        return start >= reached.end && start + size - reached.start < HOOK_REACH ? start : 0;
+    }
+    return 0;
+}
+
 /* The nearest gap below, or else above. The heap and the stack must be left room to grow. */
 static uint64_t find_room(const struct census *census, struct code_range reached, uint64_t size)
 {
@@ -141,9 +159,9 @@ static bool find_area(struct taker *taker, const struct object_sites *sites,
             object->layout.trampolines = directory->areas[i].address;
     if (object->layout.trampolines)
         return true;
-    uint64_t address =
-        find_room(taker->census, (struct code_range){sites->start + bias, sites->end + bias},
-                  object->area_size);
+    struct code_range reached = {sites->start + bias, sites->end + bias};
+    uint64_t address = find_room_under_stack(taker->census, reached, object->area_size)
+                           ?: find_room(taker->census, reached, object->area_size);
 
     if (!address || directory->count == MOST_HOOKED)
         return false;

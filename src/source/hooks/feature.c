@@ -66,11 +66,22 @@ static uint64_t deadline(const void *state)
 static bool take_back(struct hooks *hooks, struct hooks_thread *thread, int signal)
 {
     pid_t tid = thread->tracee->tid;
-    bool was_in_stub = signal && thread->slot && ptrace_instruction(tid) - WINDOW_START < WINDOW_SIZE;
+    struct hooks_space *space = space_of(thread);
+    uint64_t place = signal && space->has_stub ? ptrace_instruction(tid) : 0;
+    bool was_in_stub = thread->slot && place - WINDOW_START < WINDOW_SIZE;
     struct registers registers;
 
     if (!thread_take_back(hooks, thread, &registers) || !signal)
         return false;
+    if (signal == SIGTRAP && space->has_stub && hook_is_stepping(&registers)) {
+        /* Its first step may have been our jump. */
+        bool is_our_step = place_is_ours(space, place) || place != registers_instruction(&registers);
+
+        space_abandon(space, "steps through its own code");
+        removal_unhook(hooks, thread->tracee, signal, true);
+        if (is_our_step)
+            return true;
+    }
     if (thread_absorb_signal(thread, signal, was_in_stub))
         return true;
     handlers_note_signal(thread, registers_stack(&registers));

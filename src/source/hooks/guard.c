@@ -96,15 +96,28 @@ static bool meets_hooked_code(const struct hooks_space *space, struct code_range
     return false;
 }
 
-static bool meets_ours(const struct hooks_space *space, struct code_range range)
+static bool meets_our_mappings(const struct hooks_space *space, struct code_range range)
 {
     FOR_EACH_HOOKED (object, space)
         if (ranges_meet(hooked_area(object), range))
             return true;
-    return meets_hooked_code(space, range) ||
+    return space->has_stub &&
            ranges_meet(range_of(WINDOW_START,
                                 WINDOW_SHARED + (space->shared ? space->shared->size : 0)),
                        range);
+}
+
+static bool meets_ours(const struct hooks_space *space, struct code_range range)
+{
+    return meets_hooked_code(space, range) || meets_our_mappings(space, range);
+}
+
+/* The program has found the mapping in its list, and the call would fail if that went. */
+static bool guard_change(struct hooks_space *space, struct code_range range)
+{
+    if (meets_our_mappings(space, range))
+        space_abandon(space, "changes the mappings of its hooks");
+    return meets_ours(space, range);
 }
 
 static bool guard_protection(struct hooks_thread *thread, struct code_range range, uint64_t protection)
@@ -116,7 +129,7 @@ static bool guard_protection(struct hooks_thread *thread, struct code_range rang
         space->is_pinned = true;
         space_retire(space, "changes its own code");
     }
-    if (meets_ours(space, range))
+    if (guard_change(space, range))
         return true;
     if (protection & PROT_EXEC) {
         text_repair_copies(thread->tracee->tid, space, range);
@@ -137,8 +150,8 @@ static bool guard_mapping(struct hooks_thread *thread, enum call_id id, const ui
             space_suspend(space);
         return args[3] & (MAP_FIXED | MAP_FIXED_NOREPLACE) && meets_ours(space, range);
     case CALL_mremap:
-        return meets_ours(space, args[3] & MREMAP_MAYMOVE ? range
-                                                          : range_of(args[0], MAX(args[1], args[2]))) ||
+        return guard_change(space, range) ||
+               (!(args[3] & MREMAP_MAYMOVE) && meets_ours(space, range_of(args[0], args[2]))) ||
                (args[3] & MREMAP_FIXED && meets_ours(space, range_of(args[4], args[2])));
     case CALL_shmat:
         if (args[2] & SHM_EXEC)
@@ -213,13 +226,14 @@ static bool guard_birth(struct hooks_thread *thread, enum call_id id, const uint
 bool guard_before_call(const struct hooks *hooks, struct hooks_thread *thread,
                        const struct call_row *row, const uint64_t args[CALL_MAX_ARGS])
 {
-    const struct hooks_space *space = space_of(thread);
+    struct hooks_space *space = space_of(thread);
 
     switch (concerns[row->id]) {
     case CONCERN_BIRTH:
         return guard_birth(thread, row->id, args);
     case CONCERN_RANGE:
-        return meets_ours(space, range_of(args[0], args[1]));
+        return row->id == CALL_munmap ? meets_ours(space, range_of(args[0], args[1]))
+                                      : guard_change(space, range_of(args[0], args[1]));
     case CONCERN_MAPPING:
         return space->has_stub && guard_mapping(thread, row->id, args);
     case CONCERN_SETTING:

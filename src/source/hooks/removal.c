@@ -96,7 +96,7 @@ bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool
     pid_t tid = tracee->tid;
 
     space_ask_to_unhook(space);
-    bool may_call = suitable_thread(hooks, tracee->hooks, &error);
+    bool may_call = space->is_abandoned || suitable_thread(hooks, tracee->hooks, &error);
     bool may_wait = !is_urgent && space->postponements++ < MOST_POSTPONEMENTS;
 
     if ((may_wait && (!may_call || is_changing(space))) ||
@@ -112,7 +112,7 @@ bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool
     if (!space->is_pinned)
         restore(tid, space, PATCH_PAD);
     bool is_disarmed = remote_write(tid, WINDOW_START + WINDOW_ARMED, "", 1) || !space->is_pinned;
-    struct remote *remote = may_call && is_disarmed ? remote_begin(tracee, signal) : NULL;
+    struct remote *remote = may_call && is_disarmed && !space->is_abandoned ? remote_begin(tracee, signal) : NULL;
 
     if (remote) {
         unmap(remote, tid, space);

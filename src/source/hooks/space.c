@@ -40,6 +40,7 @@ void space_create(struct hooks *hooks, struct address_space *address_space,
     if (!parent)
         return;
     space->is_pinned = parent->is_pinned;
+    space->is_abandoned = parent->is_abandoned;
     space->is_retired = parent->is_retired;
     space->obstacle = parent->obstacle;
     if (!parent->has_stub)
@@ -79,4 +80,10 @@ void space_retire(struct hooks_space *space, const char *reason)
         error_set(&space->obstacle, "%s", reason);
     space->is_retired = true;
     space_ask_to_unhook(space);
+}
+
+void space_abandon(struct hooks_space *space, const char *reason)
+{
+    space->is_pinned = space->is_abandoned = true;
+    space_retire(space, reason);
 }

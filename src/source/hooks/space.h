@@ -18,5 +18,7 @@ void space_suspend(struct hooks_space *space);
 void space_ask_to_unhook(struct hooks_space *space);
 /* Likewise, for good. The reason completes "process 12 (name) ...". */
 void space_retire(struct hooks_space *space, const char *reason);
+/* Likewise, but only the jumps will come out. */
+void space_abandon(struct hooks_space *space, const char *reason);
 
 #endif

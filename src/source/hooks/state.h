@@ -47,6 +47,7 @@ struct hooks_space {
     bool needs_net;
     uint64_t sigreturn; /* the one call that the net lets through */
     bool is_pinned;     /* the program may have kept a jump, so its targets stay for ever */
+    bool is_abandoned;  /* likewise all of our mappings, since it has taken them for its own */
     bool is_retired;    /* it gets no more hooks */
     bool must_unhook;   /* as soon as a thread can make calls for us */
     unsigned postponements;

@@ -72,9 +72,10 @@ bool suitable_process(const struct hooks *hooks, const struct tracee *tracee, si
                       struct error *error)
 {
     SCOPED_BUFFER status = {0};
+    struct registers registers;
     pid_t tid = tracee->tid;
 
-    if (tracee->call.event.abi != ABI_NATIVE)
+    if (registers_get(tid, &registers) && !hook_suits_program(&registers))
         return error_set(error, "is a 32-bit program");
     if (procfs_is_closed_to_us(tid) || !procfs_read(tid, "status", &status))
         return error_set(error, "is not dumpable");

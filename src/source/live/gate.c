@@ -61,8 +61,10 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
         return true;
     if (options->releases_at_exec && row && (row->id == CALL_execve || row->id == CALL_execveat))
         return true;
-    return options->releases_early ? selection_may_match_row(options->calls, row)
-                                   : tamper_may_touch(options, row);
+    /* The consumer drops what comes after its limit, but a kill must come at that very call. */
+    return (options->releases_early && (options->kill_on_exit || options->engine == ENGINE_SECCOMP) &&
+            selection_may_match_row(options->calls, row)) ||
+           tamper_may_touch(options, row);
 }
 
 bool gate_wants_calls(const struct live_options *options)
