@@ -48,6 +48,7 @@ polls_in_every_family() {
 @test "a 32-bit program gets the same figures" {
     need i686-linux-gnu-gcc
     BUILT=$PWD
+    ENGINES=(ptrace seccomp auto)
     for name in traffic poller; do
         i686-linux-gnu-gcc -static -O1 -I"$SOURCE/tests" -o "$name" "$SOURCE/tests/programs/$name.c"
     done
