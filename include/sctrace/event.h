@@ -107,6 +107,8 @@ struct event {
 
 enum start_flag {
     START_ATTACHED = 1 << 0, /* to running processes; otherwise a command was launched */
+    /* Memory holds zeros where the listing shows nothing, at the depth that this event tells of. */
+    START_TRIMMED = 1 << 1,
 };
 
 struct event_start {

@@ -8,6 +8,7 @@
 #include "cli/views.h"
 #include "event/event.h"
 #include "output/recorder.h"
+#include "sink/trim.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -20,6 +21,7 @@ struct pipeline {
     struct reports *reports;
     struct recorder *recorder;
     struct last_events *last_events; /* in place of the recorder; or null */
+    struct trim *trim; /* in front of either */
     struct views *views;             /* or null */
     uint64_t calls_passed;
     uint64_t next_report;
@@ -94,11 +96,29 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
     return wants | sieve_wants(&options->sieve);
 }
 
+/* A recording that is recorded again keeps its dumps, unless -s asks for less of each buffer. */
+static struct trim *create_trim(const struct options *options)
+{
+    bool keeps_dumps = options->replay_path && !options->string_limit_chosen;
+
+    return trim_create(options->listing.string_limit, keeps_dumps ? NULL : &options->detail);
+}
+
+static void record(struct pipeline *pipeline, const struct event *event)
+{
+    event = trim_event(pipeline->trim, event);
+    if (pipeline->recorder)
+        recorder_add(pipeline->recorder, event);
+    else
+        last_events_add(pipeline->last_events, event);
+}
+
 static void begin_output(struct pipeline *pipeline)
 {
     destination_begin(&pipeline->files.output);
     if (pipeline->files.recording.is_file) {
         destination_begin(&pipeline->files.recording);
+        pipeline->trim = create_trim(pipeline->options);
         if (pipeline->options->keep_last)
             pipeline->last_events =
                 last_events_create(&pipeline->files.recording, pipeline->options->keep_last);
@@ -216,10 +236,8 @@ enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event 
     else if (event->kind == EVENT_SAMPLE)
         observation.stack =
             stacks_find(&pipeline->model.stacks, EVENT_AS(event_sample, event)->stack);
-    if (pipeline->recorder && event->kind != EVENT_BLOCKED)
-        recorder_add(pipeline->recorder, event);
-    if (pipeline->last_events && event->kind != EVENT_BLOCKED)
-        last_events_add(pipeline->last_events, event);
+    if (pipeline->trim && event->kind != EVENT_BLOCKED)
+        record(pipeline, event);
     if (pipeline->listing)
         list(pipeline, &observation, passes && observation.selected);
     if (pipeline->reports)
@@ -292,6 +310,7 @@ int pipeline_conclude(struct pipeline *pipeline, bool complete)
     }
     if (pipeline->last_events)
         last_events_close(pipeline->last_events);
+    trim_free(pipeline->trim);
     writer_flush(&pipeline->files.output.writer);
     if (pipeline->views)
         views_close(pipeline->views, &pipeline->model, complete);

@@ -9,18 +9,6 @@
 
 enum { EVENTS_BETWEEN_LOOKS = 1024 };
 
-/* A recording that does not say holds none. */
-static struct selection *recorded_selection(const struct event_start *start, const char *key)
-{
-    struct selection *selection = selection_create();
-    const char *set = start_property(start, key);
-    struct error ignored;
-
-    if (set)
-        selection_apply(selection, set, NAMING_EXACT, &ignored);
-    return selection;
-}
-
 static void note_unrecorded_calls(const struct options *options, const struct selection *held)
 {
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
@@ -42,7 +30,7 @@ static void note_unrecorded_calls(const struct options *options, const struct se
 /* Where nothing else was asked for, the recording's own choices stand. */
 static bool fit_calls(struct options *options, const struct event_start *start, struct error *error)
 {
-    struct selection *held = recorded_selection(start, PROPERTY_CALLS);
+    struct selection *held = selection_of_property(start, PROPERTY_CALLS);
     bool holds_all = start->wants & WANT_ALL_CALLS || selection_is_all(held);
     const char *missing = selection_find_missing(options->calls, held);
 
@@ -115,7 +103,7 @@ static bool check_budgets(const struct options *options, const struct event_star
 {
     if (!options->reports.budget_count || start->wants & WANT_ALL_CALLS)
         return true;
-    struct selection *held = recorded_selection(start, PROPERTY_CALLS);
+    struct selection *held = selection_of_property(start, PROPERTY_CALLS);
     struct selection *needed = selection_create();
 
     reports_add_calls(&options->reports, REPORT_BUDGET, needed);
@@ -130,16 +118,22 @@ static bool check_budgets(const struct options *options, const struct event_star
                      options->replay_path);
 }
 
-static bool holds_exec_lists(const struct event_start *start, bool with_environment)
+/* Beyond the depth that it was made with, a trimmed recording has zeros, which must not show. */
+static void limit_depth(struct options *options, const struct event_start *start,
+                        const struct selection *verbose, const struct detail *exec)
 {
-    const char *held = start_property(start, PROPERTY_EXEC);
+    struct detail *detail = &options->detail;
 
-    return held && (!with_environment || strcmp(held, "environment") == 0);
+    options->listing.string_limit = MIN(options->listing.string_limit, start->string_limit);
+    selection_intersect(options->verbose, verbose);
+    detail->exec_arguments = (detail->exec_arguments || detail->exec_environment) && exec->exec_arguments;
+    detail->exec_environment &= exec->exec_environment;
 }
 
 static void fit_depth(struct options *options, const struct event_start *start)
 {
-    struct selection *held = recorded_selection(start, PROPERTY_VERBOSE);
+    struct selection *held = selection_of_property(start, PROPERTY_VERBOSE);
+    struct detail exec = detail_of_start(start);
 
     if (!options->string_limit_chosen)
         options->listing.string_limit = start->string_limit;
@@ -147,13 +141,15 @@ static void fit_depth(struct options *options, const struct event_start *start)
         notice("bytes past the first %u of each buffer were not recorded; record with a larger -s",
                start->string_limit);
     if (options_have_listing(options) && selection_find_missing(options->verbose, held))
-        notice("whole arrays were not recorded, and stay short; record with -v to have them");
+        notice("whole structures and arrays were not recorded; record with -v to have them");
     if (options->listing.file_details & DETAIL_SOCKET && !(start->wants & WANT_ENDPOINTS))
         notice("the addresses of sockets were not recorded; record with -yy to have them");
-    if ((options->detail.exec_arguments || options->detail.exec_environment) &&
-        !holds_exec_lists(start, options->detail.exec_environment))
+    if ((options->detail.exec_arguments && !exec.exec_arguments) ||
+        (options->detail.exec_environment && !exec.exec_environment))
         notice("exec's lists were not recorded whole; record with --exec-%s to have them",
                options->detail.exec_environment ? "env" : "args");
+    if (start->head.flags & START_TRIMMED)
+        limit_depth(options, start, held, &exec);
     selection_free(held);
 }
 

@@ -15,6 +15,7 @@ enum file_detail {
     DETAIL_PIDFD = 1 << 3,
 };
 
+struct call_row;
 struct model;
 
 /* How much of a call to capture or show. */
@@ -39,6 +40,15 @@ void decode_unpack_subcall(struct event_call *call, struct evidence *evidence);
  * fixed part of the call is read, and at entry it has the flag CALL_UNFINISHED. */
 void decode_capture(const struct event_call *call, struct evidence *evidence,
                     const struct decode_depth *depth);
+
+/* Marks the bytes that the listing shows or goes by, in evidence that has marks. */
+void decode_mark(const struct event_call *call, const struct call_row *row,
+                 struct evidence *evidence, const struct decode_depth *depth);
+/* Likewise, in an enum byte_mark for each byte of the siginfo. */
+void decode_mark_signal(const struct event_signal *signal, uint8_t *marks);
+
+/* How many of the registers some form of the call takes. The row is null for an unknown call. */
+size_t decode_count_registers(const struct call_row *row, enum abi abi);
 
 struct emitter;
 

@@ -110,7 +110,7 @@ static void walk_message(struct walk *walk, unsigned protocol, struct span messa
     struct record header;
 
     record_open(&header, &type_nlmsghdr, walk->abi, message.bytes, HEADER_SIZE);
-    uint16_t type = (uint16_t)record_number(&header, "nlmsg_type");
+    uint16_t type = (uint16_t)walk_number(walk, &header, "nlmsg_type");
     struct netlink_kind kind = netlink_kind_of(protocol, type);
 
     if (payload.length)
@@ -120,7 +120,7 @@ static void walk_message(struct walk *walk, unsigned protocol, struct span messa
     emit_key(walk->out, "nlmsg_type");
     walk_enum(walk, kind.names, type);
     emit_key(walk->out, "nlmsg_flags");
-    walk_flags(walk, kind.flags, record_number(&header, "nlmsg_flags"));
+    walk_flags(walk, kind.flags, walk_number(walk, &header, "nlmsg_flags"));
     walk_member(walk, &header, "nlmsg_seq");
     walk_member(walk, &header, "nlmsg_pid");
     emit_close(walk->out);

@@ -73,13 +73,28 @@ void walk_flags(struct walk *walk, const struct constant *table, uint64_t number
 uint64_t walk_flag_names(struct walk *walk, const struct constant *table, uint64_t number);
 
 /* Memory in the current phase. While capturing, the bytes last only until the next question,
- * unless they are kept in `copy`. */
+ * unless they are kept in `copy`. A recording keeps only those that are then emitted as a string,
+ * or read through the functions of this file: the rest are zeros in a replay. */
 struct fetched walk_fetch(struct walk *walk, uint64_t address, size_t size, struct buffer *copy);
 /* These two work in a shallow walk too. */
 struct fetched walk_fetch_data(struct walk *walk, uint64_t address, size_t size);
 struct fetched walk_fetch_string(struct walk *walk, uint64_t address, size_t limit);
 bool walk_fetch_number(struct walk *walk, enum phase phase, uint64_t address, size_t size,
                        uint64_t *number);
+
+static inline void walk_mark(struct walk *walk, const void *bytes, size_t size, enum byte_mark mark)
+{
+    evidence_mark(walk->evidence, bytes, size, mark);
+}
+
+/* layout_load, record_number_at and record_number, for bytes that have been fetched. */
+static inline uint64_t walk_load(struct walk *walk, const uint8_t *bytes, size_t size)
+{
+    walk_mark(walk, bytes, size, MARK_READ);
+    return layout_load(bytes, size);
+}
+uint64_t walk_number_at(struct walk *walk, const struct record *record, int position);
+uint64_t walk_number(struct walk *walk, const struct record *record, const char *name);
 
 /* The most elements that an array shows. */
 uint64_t walk_element_limit(const struct walk *walk);

@@ -44,7 +44,7 @@ static bool load_argument_block(struct walk *walk, const struct argument *argume
         return false;
     }
     for (size_t slot = 0; slot < count; slot++)
-        load_register(walk, slot, layout_load(block.bytes + slot * word, word));
+        load_register(walk, slot, walk_load(walk, block.bytes + slot * word, word));
     walk->arguments.slot = 0;
     return true;
 }

@@ -30,7 +30,7 @@ struct fetched walk_fetch_data(struct walk *walk, uint64_t address, size_t size)
 
     if (!may_ask(walk, address))
         return nothing;
-    return charge(walk, cursor, evidence_bytes(walk->evidence, walk->phase, address, size));
+    return charge(walk, cursor, evidence_peek(walk->evidence, walk->phase, address, size));
 }
 
 struct fetched walk_fetch(struct walk *walk, uint64_t address, size_t size, struct buffer *copy)
@@ -63,8 +63,21 @@ bool walk_fetch_number(struct walk *walk, enum phase phase, uint64_t address, si
     struct fetched found = walk_fetch(walk, address, size, NULL);
 
     walk->phase = current;
-    *number = found.status == FETCH_WHOLE ? layout_load(found.bytes, size) : 0;
+    *number = found.status == FETCH_WHOLE ? walk_load(walk, found.bytes, size) : 0;
     return found.status == FETCH_WHOLE;
+}
+
+uint64_t walk_number_at(struct walk *walk, const struct record *record, int position)
+{
+    if (!record_holds(record, position))
+        return 0;
+    return walk_load(walk, record->bytes + record->offsets[position],
+                     MIN(record->sizes[position], sizeof(uint64_t)));
+}
+
+uint64_t walk_number(struct walk *walk, const struct record *record, const char *name)
+{
+    return walk_number_at(walk, record, record_find(record, name));
 }
 
 uint64_t walk_element_limit(const struct walk *walk)

@@ -119,6 +119,9 @@ void walk_integer(struct walk *walk, const struct type *type, uint64_t number)
             type->show(walk, &(struct value){.type = type, .number = number});
         return;
     }
+    /* Looking up names would be most of the cost of marking. */
+    if (walk->evidence->marks)
+        return;
     switch (type->format) {
     case FORMAT_SIGNED:
         emit_number(walk->out, (uint64_t)extended, FORMAT_SIGNED);

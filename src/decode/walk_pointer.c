@@ -26,10 +26,14 @@ static void walk_data(struct walk *walk, const struct type *type, uint64_t addre
         emit_pointer(walk->out, address);
         return;
     }
-    if (drops_nul && length && found.size == length && found.bytes[length - 1] == '\0')
-        length--;
+    if (drops_nul && length && found.size == length) {
+        walk_mark(walk, found.bytes + length - 1, 1, MARK_TESTED);
+        length -= found.bytes[length - 1] == '\0';
+    }
     size_t shown = MIN(MIN(found.size, length), limit);
 
+    /* Under a smaller limit, a netlink structure that is cut short shows as its raw bytes. */
+    walk_mark(walk, found.bytes, shown, MARK_READ);
     if (netlink >= 0 && walk->out &&
         netlink_walk(walk, (unsigned)netlink, found.bytes, shown, length))
         return;
@@ -80,6 +84,19 @@ static void walk_object(struct walk *walk, const struct type *type, uint64_t add
         walk_bytes(walk, type, found.bytes, found.size);
 }
 
+/* The answer stays the same in a recording, which has zeros for the bytes that are not shown. */
+static bool has_changed(struct walk *walk, struct fetched before, struct fetched after)
+{
+    for (size_t i = 0; i < before.size; i++) {
+        if (before.bytes[i] != after.bytes[i]) {
+            walk_mark(walk, after.bytes[i] ? after.bytes + i : before.bytes + i, 1, MARK_TESTED);
+            return true;
+        }
+    }
+    evidence_mark_alike(walk->evidence, after.bytes, before.bytes, before.size);
+    return false;
+}
+
 /* If the direction says so, also as it was after the call. */
 static void walk_fixed(struct walk *walk, const struct type *type, uint64_t address,
                        uint64_t length, enum direction direction)
@@ -113,7 +130,7 @@ static void walk_fixed(struct walk *walk, const struct type *type, uint64_t addr
     if (boxed)
         emit_open(walk->out, GROUP_BOX);
     walk_object(walk, type, address, length, found);
-    if (later.status == FETCH_WHOLE && memcmp(found.bytes, later.bytes, size) != 0) {
+    if (later.status == FETCH_WHOLE && has_changed(walk, found, later)) {
         walk->phase = PHASE_EXIT;
         if (boxed && direction == DIRECTION_ADVANCED)
             emit_close(walk->out);
@@ -176,7 +193,7 @@ static bool find_length(struct walk *walk, const struct type *type, const struct
 {
     uint8_t position = type->length.sibling;
     uint64_t sibling =
-        siblings ? record_number_at(siblings, position) : sibling_argument(walk, position);
+        siblings ? walk_number_at(walk, siblings, position) : sibling_argument(walk, position);
     size_t word = abi_word_size(walk->abi);
 
     switch (type->length.source) {

@@ -47,7 +47,14 @@ static size_t count_registers(const struct member *members, enum abi abi, size_t
     return most;
 }
 
+size_t decode_count_registers(const struct call_row *row, enum abi abi)
+{
+    static const uint64_t registers[CALL_MAX_ARGS];
+
+    return MIN(count_registers(arguments_of(row, abi, registers).next, abi, 0), CALL_MAX_ARGS);
+}
+
 void walk_raw_arguments(struct walk *walk)
 {
-    walk_registers(walk, 0, count_registers(walk->arguments.next, walk->abi, 0));
+    walk_registers(walk, 0, decode_count_registers(walk->row, walk->abi));
 }

@@ -35,9 +35,9 @@ static void walk_member_at(struct walk *walk, const struct record *record, int p
     }
     emit_key(walk->out, member->name);
     if (member->folded && !walk->depth->verbose)
-        emit_pointer(walk->out, layout_load(bytes, size));
+        emit_pointer(walk->out, walk_load(walk, bytes, size));
     else if (is_scalar(member->type))
-        walk_scalar(walk, member->type, layout_load(bytes, size), record);
+        walk_scalar(walk, member->type, walk_load(walk, bytes, size), record);
     else
         walk_bytes(walk, member->type, bytes, size);
 }
@@ -64,8 +64,8 @@ void walk_members(struct walk *walk, const struct record *record)
         const struct test *test = &member->test;
 
         if (member->role == ROLE_HIDDEN ||
-            (member->sparse && !record_number_at(record, position)) ||
-            (test->mask && !test_holds(test, record_number_at(record, test->sibling))))
+            (member->sparse && !walk_number_at(walk, record, position)) ||
+            (test->mask && !test_holds(test, walk_number_at(walk, record, test->sibling))))
             continue;
         if (member->verbose && !walk->depth->verbose)
             abridged = true;
@@ -102,7 +102,7 @@ void walk_bytes(struct walk *walk, const struct type *type, const uint8_t *bytes
 {
     if (is_scalar(type)) {
         size = MIN(size, layout_scalar_size(type, walk->abi));
-        walk_scalar(walk, type, layout_load(bytes, size), NULL);
+        walk_scalar(walk, type, walk_load(walk, bytes, size), NULL);
     } else if (type->show) {
         type->show(walk, &(struct value){.type = type, .bytes = bytes, .size = size});
     } else if (type->kind == TYPE_STRUCT) {

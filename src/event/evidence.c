@@ -128,6 +128,8 @@ static struct fetched fetch(struct evidence *evidence, enum phase phase, uint64_
 
         if (found.status != FETCH_MISSING) {
             evidence->cursor = (size_t)((const char *)chunk - evidence->chunks);
+            if (found.status == FETCH_FAULTED)
+                evidence_mark(evidence, &chunk->flags, 1, MARK_READ);
             return found;
         }
         if (found.size > best.size)
@@ -140,7 +142,19 @@ static struct fetched fetch(struct evidence *evidence, enum phase phase, uint64_
 struct fetched evidence_bytes(struct evidence *evidence, enum phase phase, uint64_t address,
                               size_t size)
 {
-    return fetch(evidence, phase, address, size, false);
+    struct fetched found = fetch(evidence, phase, address, size, false);
+
+    evidence_mark(evidence, found.bytes, found.size, MARK_READ);
+    return found;
+}
+
+struct fetched evidence_peek(struct evidence *evidence, enum phase phase, uint64_t address,
+                             size_t size)
+{
+    struct fetched found = fetch(evidence, phase, address, size, false);
+
+    evidence_mark(evidence, found.bytes, found.size, MARK_ASKED);
+    return found;
 }
 
 struct fetched evidence_string(struct evidence *evidence, enum phase phase, uint64_t address,
@@ -149,7 +163,10 @@ struct fetched evidence_string(struct evidence *evidence, enum phase phase, uint
     /* One byte more tells a string of just that length from a longer one. */
     struct fetched found = fetch(evidence, phase, address, MIN(limit, EVENT_MAX_SIZE) + 1, true);
 
+    evidence_mark(evidence, found.bytes, found.size + (found.status == FETCH_WHOLE), MARK_TESTED);
     found.size = MIN(found.size, limit);
+    if (found.status != FETCH_FAULTED)
+        evidence_mark(evidence, found.bytes, found.size, MARK_READ);
     return found;
 }
 
@@ -160,8 +177,17 @@ bool evidence_copy(struct evidence *evidence, enum phase phase, uint64_t address
 
     if (found.status != FETCH_WHOLE)
         return false;
+    evidence_mark(evidence, found.bytes, size, MARK_READ);
     memcpy(out, found.bytes, size);
     return true;
+}
+
+void evidence_mark_alike(struct evidence *evidence, const void *bytes, const void *others,
+                         size_t size)
+{
+    for (size_t i = 0; evidence->marks && i < size; i++)
+        evidence->marks[(const char *)bytes + i - evidence->chunks] |=
+            evidence->marks[(const char *)others + i - evidence->chunks];
 }
 
 static void capture_file(struct evidence *evidence, int fd, const struct file_facts *facts)

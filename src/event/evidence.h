@@ -32,10 +32,19 @@ struct probe {
     void *context;
 };
 
+/* What a reader has made of a byte. Each includes the one before it, so marks combine by OR. */
+enum byte_mark {
+    MARK_NONE = 0,
+    MARK_ASKED = 1,  /* it matters that the byte is there, but not what it is */
+    MARK_TESTED = 3, /* only whether it is 0 matters */
+    MARK_READ = 7,
+};
+
 struct evidence {
     const char *chunks;
     size_t size;
     size_t cursor;             /* questions tend to come in the order of the chunks */
+    uint8_t *marks;            /* null, or an enum byte_mark for each byte of the chunks: see sink/trim.h */
     const struct probe *probe; /* the rest is for capturing only */
     struct buffer *store;
     enum phase phase;
@@ -60,6 +69,9 @@ struct evidence evidence_to_capture(struct buffer *store, const struct probe *pr
 
 struct fetched evidence_bytes(struct evidence *evidence, enum phase phase, uint64_t address,
                               size_t size);
+/* For a reader that needs only some of the bytes. It must mark those, or a recording has zeros. */
+struct fetched evidence_peek(struct evidence *evidence, enum phase phase, uint64_t address,
+                             size_t size);
 /* At most `limit` bytes of a C string, without its NUL. */
 struct fetched evidence_string(struct evidence *evidence, enum phase phase, uint64_t address,
                                size_t limit);
@@ -69,6 +81,22 @@ bool evidence_copy(struct evidence *evidence, enum phase phase, uint64_t address
 bool evidence_file(struct evidence *evidence, enum phase phase, int fd, struct file_facts *facts);
 /* For a kind that a call has at most one of. Null if it has none. */
 const struct chunk *evidence_chunk(struct evidence *evidence, enum chunk_kind kind);
+
+/* Bytes that do not lie in the chunks are ignored. */
+static inline void evidence_mark(struct evidence *evidence, const void *bytes, size_t size,
+                                 enum byte_mark mark)
+{
+    size_t offset = (uintptr_t)bytes - (uintptr_t)evidence->chunks;
+
+    if (!evidence->marks || offset >= evidence->size)
+        return;
+    for (uint8_t *at = evidence->marks + offset; size--; at++)
+        *at |= (uint8_t)mark;
+}
+
+/* Gives the bytes the marks that the others have. Both lie in the chunks. */
+void evidence_mark_alike(struct evidence *evidence, const void *bytes, const void *others,
+                         size_t size);
 
 /* While capturing. The head and the culprit's size are filled in here. */
 void evidence_add_cause(struct evidence *evidence, const struct chunk_cause *cause,

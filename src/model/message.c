@@ -21,18 +21,29 @@ static size_t word_size(enum abi abi)
     return abi == ABI_I386 ? sizeof(uint32_t) : sizeof(uint64_t);
 }
 
-static uint64_t word_at(const uint8_t *words, enum abi abi, size_t index)
+static uint64_t load(struct evidence *evidence, const uint8_t *bytes, size_t size)
 {
-    uint64_t word = 0;
+    uint64_t number = 0;
 
-    memcpy(&word, words + index * word_size(abi), word_size(abi));
-    return word;
+    evidence_mark(evidence, bytes, size, MARK_READ);
+    memcpy(&number, bytes, size);
+    return number;
+}
+
+static uint64_t word_at(struct evidence *evidence, const uint8_t *words, enum abi abi, size_t index)
+{
+    return load(evidence, words + index * word_size(abi), word_size(abi));
+}
+
+static uint32_t int_at(struct evidence *evidence, const uint8_t *words, enum abi abi, size_t index)
+{
+    return (uint32_t)load(evidence, words + index * word_size(abi), sizeof(uint32_t));
 }
 
 static const uint8_t *fetch_words(struct evidence *evidence, enum abi abi, uint64_t address,
                                   size_t count)
 {
-    struct fetched found = evidence_bytes(evidence, PHASE_EXIT, address, count * word_size(abi));
+    struct fetched found = evidence_peek(evidence, PHASE_EXIT, address, count * word_size(abi));
 
     return found.status == FETCH_WHOLE ? found.bytes : NULL;
 }
@@ -46,8 +57,8 @@ static bool read_buffer(struct evidence *evidence, enum abi abi, struct vector v
 
     if (!words)
         return false;
-    *base = word_at(words, abi, index * IOVEC_WORDS + IOVEC_BASE);
-    *length = word_at(words, abi, index * IOVEC_WORDS + IOVEC_LENGTH);
+    *base = word_at(evidence, words, abi, index * IOVEC_WORDS + IOVEC_BASE);
+    *length = word_at(evidence, words, abi, index * IOVEC_WORDS + IOVEC_LENGTH);
     return true;
 }
 
@@ -88,13 +99,13 @@ bool vector_copy(struct evidence *evidence, enum abi abi, struct vector vector, 
     return size == 0;
 }
 
-static struct message message_in(const uint8_t *words, enum abi abi)
+static struct message message_in(struct evidence *evidence, const uint8_t *words, enum abi abi)
 {
     return (struct message){
-        .name = word_at(words, abi, MESSAGE_NAME),
-        .name_size = (uint32_t)word_at(words, abi, MESSAGE_NAME_SIZE),
-        .buffers = {word_at(words, abi, MESSAGE_BUFFERS),
-                    word_at(words, abi, MESSAGE_BUFFER_COUNT)},
+        .name = word_at(evidence, words, abi, MESSAGE_NAME),
+        .name_size = int_at(evidence, words, abi, MESSAGE_NAME_SIZE),
+        .buffers = {word_at(evidence, words, abi, MESSAGE_BUFFERS),
+                    word_at(evidence, words, abi, MESSAGE_BUFFER_COUNT)},
     };
 }
 
@@ -104,7 +115,7 @@ bool message_read(struct evidence *evidence, enum abi abi, uint64_t address,
     const uint8_t *words = fetch_words(evidence, abi, address, MESSAGE_WORDS);
 
     if (words)
-        *message = message_in(words, abi);
+        *message = message_in(evidence, words, abi);
     return words;
 }
 
@@ -117,10 +128,37 @@ bool message_read_batch(struct evidence *evidence, enum abi abi, uint64_t addres
     if (!words)
         return false;
     for (size_t i = 0; i < count; i++, words += BATCH_WORDS * word_size(abi)) {
-        struct message message = message_in(words, abi);
+        struct message message = message_in(evidence, words, abi);
 
-        message.length = (uint32_t)word_at(words, abi, BATCH_LENGTH);
+        message.length = int_at(evidence, words, abi, BATCH_LENGTH);
         buffer_add(messages, &message, sizeof message);
     }
+    return true;
+}
+
+static size_t address_size(const union socket_address *name)
+{
+    switch (name->local.sun_family) {
+    case AF_INET:
+        return offsetof(struct sockaddr_in, sin_zero);
+    case AF_INET6:
+        return offsetof(struct sockaddr_in6, sin6_scope_id);
+    case AF_UNIX:
+        return sizeof(sa_family_t) + strnlen(name->local.sun_path, sizeof name->local.sun_path);
+    default:
+        return sizeof(sa_family_t);
+    }
+}
+
+bool message_read_address(struct evidence *evidence, enum phase phase, uint64_t address,
+                          size_t size, union socket_address *name)
+{
+    struct fetched found = evidence_peek(evidence, phase, address, MIN(size, sizeof *name));
+
+    if (found.status != FETCH_WHOLE)
+        return false;
+    memset(name, 0, sizeof *name);
+    memcpy(name, found.bytes, found.size);
+    evidence_mark(evidence, found.bytes, MIN(found.size, address_size(name)), MARK_READ);
     return true;
 }

@@ -5,6 +5,9 @@
 
 #include "event/evidence.h"
 
+#include <netinet/in.h>
+#include <sys/un.h>
+
 /* An array of struct iovec. */
 struct vector {
     uint64_t address;
@@ -19,6 +22,12 @@ struct message {
     uint32_t length; /* the bytes moved, in an element of a batch */
 };
 
+union socket_address {
+    struct sockaddr_un local;
+    struct sockaddr_in ipv4;
+    struct sockaddr_in6 ipv6;
+};
+
 bool vector_capacity(struct evidence *evidence, enum abi abi, struct vector vector,
                      uint64_t *capacity);
 /* Copies from the buffers as if they were one. */
@@ -30,5 +39,10 @@ bool message_read(struct evidence *evidence, enum abi abi, uint64_t address,
 /* Adds a struct message to the buffer for each element of an array of struct mmsghdr. */
 bool message_read_batch(struct evidence *evidence, enum abi abi, uint64_t address, uint64_t count,
                         struct buffer *messages);
+
+/* A socket address, in either phase. Only its family, an IP address and port, and a Unix socket's
+ * path may be relied on: a recording does not keep what follows them. */
+bool message_read_address(struct evidence *evidence, enum phase phase, uint64_t address,
+                          size_t size, union socket_address *name);
 
 #endif

@@ -64,15 +64,12 @@ static enum place place_of_ipv4(const uint8_t address[4])
 
 static enum place place_of_address(struct evidence *evidence, uint64_t address, uint32_t size)
 {
-    union {
-        struct sockaddr_in ipv4;
-        struct sockaddr_in6 ipv6;
-    } name = {.ipv6 = {0}};
+    union socket_address name;
     const struct in6_addr *ipv6 = &name.ipv6.sin6_addr;
 
     size = MIN(size, offsetof(struct sockaddr_in6, sin6_scope_id));
     if (!address || size < offsetof(struct sockaddr_in, sin_zero) ||
-        !evidence_copy(evidence, PHASE_EXIT, address, &name, size))
+        !message_read_address(evidence, PHASE_EXIT, address, size, &name))
         return PLACE_UNKNOWN;
     if (name.ipv4.sin_family == AF_INET)
         return place_of_ipv4((const uint8_t *)&name.ipv4.sin_addr);

@@ -3,11 +3,10 @@
 #include "abi/arguments.h"
 #include "abi/scalars.h"
 #include "base/array.h"
+#include "model/message.h"
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 enum { MOST_DESCRIPTORS = 1 << 16, SELECT_SETS = 3 };
 
@@ -40,22 +39,25 @@ static bool offer_path(const struct file_search *search, int directory, uint64_t
 
 static bool search_socket_address(const struct file_search *search, uint64_t address, uint32_t size)
 {
-    struct sockaddr_un name = {0};
+    union socket_address name;
 
-    if (!search->path || size > sizeof name ||
-        !evidence_copy(search->evidence, PHASE_ENTRY, address, &name, size) ||
-        name.sun_family != AF_UNIX || !name.sun_path[0])
+    if (!search->path || size > sizeof name.local ||
+        !message_read_address(search->evidence, PHASE_ENTRY, address, size, &name) ||
+        name.local.sun_family != AF_UNIX || !name.local.sun_path[0])
         return false;
-    return search->path(search, AT_FDCWD, name.sun_path,
-                        strnlen(name.sun_path, sizeof name.sun_path));
+    return search->path(search, AT_FDCWD, name.local.sun_path,
+                        strnlen(name.local.sun_path, sizeof name.local.sun_path));
 }
 
 static bool search_poll(const struct file_search *search, uint64_t address, uint32_t count)
 {
+    struct fetched set = evidence_peek(search->evidence, PHASE_ENTRY, address,
+                                       MIN(count, MOST_DESCRIPTORS) * sizeof(struct pollfd));
     SCOPED_BUFFER copy = {0};
 
-    copy_fetched(&copy, evidence_bytes(search->evidence, PHASE_ENTRY, address,
-                                       MIN(count, MOST_DESCRIPTORS) * sizeof(struct pollfd)));
+    for (size_t at = 0; set.size - at >= sizeof(struct pollfd); at += sizeof(struct pollfd))
+        evidence_mark(search->evidence, set.bytes + at, sizeof(int), MARK_READ);
+    copy_fetched(&copy, set);
     const struct pollfd *entries = (const void *)copy.data;
 
     for (size_t i = 0; i < copy.size / sizeof *entries; i++)

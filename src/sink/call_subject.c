@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "sink/call_files.h"
+#include "model/message.h"
 
 #include <arpa/inet.h>
 
@@ -80,14 +81,10 @@ static bool name_descriptor(const struct file_search *search, int fd)
 static bool name_address(const struct event_call *call, struct evidence *evidence,
                          struct buffer *name)
 {
-    union {
-        struct sockaddr_in ipv4;
-        struct sockaddr_in6 ipv6;
-    } address = {.ipv6 = {0}};
+    union socket_address address;
     char text[INET6_ADDRSTRLEN];
 
-    if (!evidence_copy(evidence, PHASE_ENTRY, call->args[1], &address,
-                       MIN((uint32_t)call->args[2], sizeof address)))
+    if (!message_read_address(evidence, PHASE_ENTRY, call->args[1], MIN((uint32_t)call->args[2], sizeof address.ipv6), &address))
         return false;
     if (address.ipv4.sin_family == AF_INET)
         buffer_add_text(name, inet_ntop(AF_INET, &address.ipv4.sin_addr, text, sizeof text));

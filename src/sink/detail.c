@@ -1,5 +1,15 @@
 #include "sink/detail.h"
 
+#include "event/start.h"
+
+struct detail detail_of_start(const struct event_start *start)
+{
+    const char *held = start_property(start, PROPERTY_EXEC);
+
+    return (struct detail){.exec_arguments = held != NULL,
+                           .exec_environment = held && strcmp(held, "environment") == 0};
+}
+
 void detail_free(struct detail *detail)
 {
     selection_free(detail->raw);

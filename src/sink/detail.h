@@ -16,6 +16,8 @@ struct detail {
     bool exec_environment;
 };
 
+/* How far a stream has exec's lists. The rest is zero. */
+struct detail detail_of_start(const struct event_start *start);
 void detail_free(struct detail *detail);
 
 /* In each of these, the row is null for an unknown call. */

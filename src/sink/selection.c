@@ -1,3 +1,4 @@
+#include "event/start.h"
 #include "sink/selection.h"
 
 #include "base/memory.h"
@@ -81,6 +82,17 @@ bool selection_apply(struct selection *selection, const char *set, enum selectio
     draft.all = is_uniform(&draft, true);
     *selection = draft;
     return true;
+}
+
+struct selection *selection_of_property(const struct event_start *start, const char *key)
+{
+    struct selection *selection = selection_create();
+    const char *set = start_property(start, key);
+    struct error ignored;
+
+    if (set)
+        selection_apply(selection, set, NAMING_EXACT, &ignored);
+    return selection;
 }
 
 void selection_clear(struct selection *selection)

@@ -52,6 +52,9 @@ bool selection_matches(const struct selection *selection, const struct event_cal
 /* Adds a SET that gives the same selection when applied with NAMING_EXACT to an empty one. */
 void selection_describe(const struct selection *selection, struct buffer *out);
 
+/* A new selection, from such a SET in a stream's start. It is empty if the start does not say. */
+struct selection *selection_of_property(const struct event_start *start, const char *key);
+
 /* The name of a call that `wanted` selects and `held` does not wholly select, or null. */
 const char *selection_find_missing(const struct selection *wanted, const struct selection *held);
 

@@ -7,7 +7,7 @@ void show_aio_request(struct walk *walk, const struct value *value)
     struct record request;
 
     record_open(&request, value->type, walk->abi, value->bytes, value->size);
-    walk_bytes(walk, aio_request_type((uint16_t)record_number(&request, "aio_lio_opcode")),
+    walk_bytes(walk, aio_request_type((uint16_t)walk_number(walk, &request, "aio_lio_opcode")),
                value->bytes, value->size);
 }
 

@@ -15,7 +15,7 @@ static void walk_entry(struct walk *walk, const struct record *entry, size_t hea
     /* The old form keeps the kind of file in its last byte. */
     if (entry->type == &type_dirent) {
         emit_key(walk->out, "d_type");
-        walk_enum(walk, dirent_kinds, entry->bytes[size - 1]);
+        walk_enum(walk, dirent_kinds, walk_load(walk, entry->bytes + size - 1, 1));
     }
     emit_close(walk->out);
 }
@@ -35,7 +35,7 @@ void show_dirents(struct walk *walk, const struct value *value)
         emit_open(walk->out, GROUP_ARRAY);
     for (; value->size - at > head; count++) {
         entry.bytes = value->bytes + at;
-        size_t size = record_number_at(&entry, size_position);
+        size_t size = walk_number_at(walk, &entry, size_position);
 
         if (size <= head || size > value->size - at)
             break;

@@ -25,7 +25,7 @@ void show_exchange(struct walk *walk, const struct value *value)
         const struct record *source = member->answer ? &answered : &asked;
 
         if (member->role != ROLE_HIDDEN &&
-            test_holds(&member->test, record_number_at(source, member->test.sibling)))
+            test_holds(&member->test, walk_number_at(walk, source, member->test.sibling)))
             walk_member(walk, source, member->name);
     }
     emit_close(walk->out);

@@ -50,7 +50,7 @@ void show_self_sized(struct walk *walk, const struct value *value)
         return;
     }
     record_open(&record, target, walk->abi, start.bytes, start.size);
-    uint64_t size = record_number(&record, "size");
+    uint64_t size = walk_number(walk, &record, "size");
 
     walk_target(walk, target, value->number, MAX(size, first_size));
 }

@@ -46,7 +46,7 @@ void show_control_characters(struct walk *walk, const struct value *value)
         index.size = 0;
         buffer_add_unsigned(&index, i);
         emit_key(walk->out, name ? name : buffer_text(&index));
-        emit_number(walk->out, value->bytes[i], FORMAT_HEX);
+        emit_number(walk->out, walk_load(walk, value->bytes + i, 1), FORMAT_HEX);
     }
     emit_close(walk->out);
 }

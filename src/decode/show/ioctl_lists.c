@@ -35,7 +35,7 @@ static void walk_list(struct walk *walk, const char *key, const struct type *ele
 
 static void walk_list_size(struct walk *walk, const struct record *list, size_t step)
 {
-    int32_t size = (int32_t)record_number(list, "ifc_len");
+    int32_t size = (int32_t)walk_number(walk, list, "ifc_len");
     SCOPED_BUFFER comment = {0};
 
     emit_number(walk->out, (uint64_t)size, FORMAT_SIGNED);
@@ -59,9 +59,9 @@ void show_interface_list(struct walk *walk, const struct value *value)
         return;
     }
     bool answered = fetch_answer(walk, &answer, &type_ifconf, value->number, &later_copy);
-    uint64_t buffer = record_number(&asked, "ifc_buf");
-    uint64_t room = record_number(&asked, "ifc_len");
-    uint64_t size = answered ? record_number(&answer, "ifc_len") : room;
+    uint64_t buffer = walk_number(walk, &asked, "ifc_buf");
+    uint64_t room = walk_number(walk, &asked, "ifc_len");
+    uint64_t size = answered ? walk_number(walk, &answer, "ifc_len") : room;
 
     emit_open(walk->out, GROUP_STRUCT);
     emit_key(walk->out, "ifc_len");
@@ -98,8 +98,8 @@ void show_extent_map(struct walk *walk, const struct value *value)
     walk_member(walk, &answer, "fm_mapped_extents");
     if (walk->depth->verbose)
         walk_list(walk, "fm_extents", &type_fiemap_extent, value->number + answer.size,
-                  MIN(record_number(&answer, "fm_mapped_extents"),
-                      record_number(&asked, "fm_extent_count")));
+                  MIN(walk_number(walk, &answer, "fm_mapped_extents"),
+                      walk_number(walk, &asked, "fm_extent_count")));
     else
         emit_more(walk->out);
     emit_close(walk->out);
@@ -114,7 +114,7 @@ void show_deduplication(struct walk *walk, const struct value *value)
         emit_pointer(walk->out, value->number);
         return;
     }
-    uint64_t count = record_number(&range, "dest_count");
+    uint64_t count = walk_number(walk, &range, "dest_count");
 
     emit_open(walk->out, GROUP_STRUCT);
     walk_members(walk, &range);

@@ -64,7 +64,7 @@ void show_statmount(struct walk *walk, const struct value *value)
     struct record mount;
 
     record_open(&mount, &type_statmount, walk->abi, value->bytes, value->size);
-    uint64_t mask = record_number(&mount, "mask");
+    uint64_t mask = walk_number(walk, &mount, "mask");
 
     emit_open(walk->out, GROUP_STRUCT);
     for (int i = 0; record_holds(&mount, i) && type_statmount.members[i].role != ROLE_HIDDEN; i++) {
@@ -74,10 +74,10 @@ void show_statmount(struct walk *walk, const struct value *value)
             continue;
         emit_key(walk->out, member->name);
         if (member->type == &type_statmount_text)
-            walk_text(walk, &mount, strings + record_number_at(&mount, i));
+            walk_text(walk, &mount, strings + walk_number_at(walk, &mount, i));
         else if (member->type == &type_statmount_texts)
-            walk_texts(walk, &mount, strings + record_number_at(&mount, i),
-                       record_number_at(&mount, i - 1));
+            walk_texts(walk, &mount, strings + walk_number_at(walk, &mount, i),
+                       walk_number_at(walk, &mount, i - 1));
         else
             walk_member(walk, &mount, member->name);
     }

@@ -74,7 +74,7 @@ static void walk_either(struct walk *walk, const struct record *event, const cha
 {
     if (condition && record_holds(event, record_find(event, name))) {
         emit_key(walk->out, other);
-        emit_number(walk->out, record_number(event, name), format);
+        emit_number(walk->out, walk_number(walk, event, name), format);
     } else {
         walk_member(walk, event, name);
     }
@@ -82,15 +82,15 @@ static void walk_either(struct walk *walk, const struct record *event, const cha
 
 static void walk_if(struct walk *walk, const struct record *event, const char *name, bool due)
 {
-    if (due || record_number(event, name))
+    if (due || walk_number(walk, event, name))
         walk_member(walk, event, name);
 }
 
 static void walk_details(struct walk *walk, const struct record *event)
 {
-    uint64_t options = record_number(event, "options");
-    uint64_t parts = record_number(event, "sample_type");
-    bool breakpoint = record_number(event, "type") == SOURCE_BREAKPOINT;
+    uint64_t options = walk_number(walk, event, "options");
+    uint64_t parts = walk_number(walk, event, "sample_type");
+    bool breakpoint = walk_number(walk, event, "type") == SOURCE_BREAKPOINT;
 
     walk_either(walk, event, "wakeup_events", options & USES_WATERMARK, "wakeup_watermark",
                 FORMAT_UNSIGNED);
@@ -121,8 +121,8 @@ void show_perf_attributes(struct walk *walk, const struct value *value)
     emit_open(walk->out, GROUP_STRUCT);
     walk_member(walk, &event, "type");
     walk_member(walk, &event, "size");
-    walk_event(walk, record_number(&event, "type"), record_number(&event, "config"));
-    walk_either(walk, &event, "sample_period", record_number(&event, "options") & USES_FREQUENCY,
+    walk_event(walk, walk_number(walk, &event, "type"), walk_number(walk, &event, "config"));
+    walk_either(walk, &event, "sample_period", walk_number(walk, &event, "options") & USES_FREQUENCY,
                 "sample_freq", FORMAT_UNSIGNED);
     walk_member(walk, &event, "sample_type");
     walk_member(walk, &event, "read_format");

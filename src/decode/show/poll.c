@@ -26,6 +26,7 @@ void show_fd_set(struct walk *walk, const struct value *value)
 {
     size_t count = MIN(descriptor_count(walk, 0), 8 * value->size);
 
+    walk_mark(walk, value->bytes, align_up(count, 8) / 8, MARK_READ);
     emit_open(walk->out, GROUP_SET);
     for (size_t fd = 0; fd < count; fd++) {
         if (value->bytes[fd / 8] & 1U << fd % 8)
@@ -55,7 +56,7 @@ void show_poll_outcome(struct walk *walk, const struct value *value)
     emit_key(walk->out, "ready");
     emit_open(walk->out, GROUP_ARRAY);
     for (size_t at = 0; set.size - at >= POLLFD_SIZE; at += POLLFD_SIZE) {
-        uint64_t events = layout_load(set.bytes + at + REVENTS_OFFSET, 2);
+        uint64_t events = walk_load(walk, set.bytes + at + REVENTS_OFFSET, 2);
 
         if (!events)
             continue;
@@ -65,7 +66,7 @@ void show_poll_outcome(struct walk *walk, const struct value *value)
         }
         emit_open(walk->out, GROUP_STRUCT);
         emit_key(walk->out, "fd");
-        walk_waited_fd(walk, layout_load(set.bytes + at, 4));
+        walk_waited_fd(walk, walk_load(walk, set.bytes + at, 4));
         emit_key(walk->out, "revents");
         walk_flags(walk, poll_events, events);
         emit_close(walk->out);
@@ -95,6 +96,7 @@ void show_select_outcome(struct walk *walk, const struct value *value)
     for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
         struct fetched set = walk_fetch(walk, walk->registers[1 + i], size, NULL);
 
+        walk_mark(walk, set.bytes, set.size, MARK_TESTED);
         if (is_empty(set))
             continue;
         emit_key_as(walk->out, names[i], LABEL_SHOWN);

@@ -23,7 +23,7 @@ void show_clone_flags(struct walk *walk, const struct value *value)
 
 static void walk_clone_outputs(struct walk *walk, const struct record *request)
 {
-    uint64_t flags = record_number(request, "flags");
+    uint64_t flags = walk_number(walk, request, "flags");
 
     if (!event_call_succeeded(walk->call) || !(flags & (CLONES_PIDFD | CLONES_PARENT_TID)))
         return;
@@ -32,11 +32,11 @@ static void walk_clone_outputs(struct walk *walk, const struct record *request)
     emit_open(walk->out, GROUP_STRUCT);
     if (flags & CLONES_PIDFD) {
         emit_key(walk->out, "pidfd");
-        walk_target(walk, &type_fd, record_number(request, "pidfd"), WALK_NATURAL_LENGTH);
+        walk_target(walk, &type_fd, walk_number(walk, request, "pidfd"), WALK_NATURAL_LENGTH);
     }
     if (flags & CLONES_PARENT_TID) {
         emit_key(walk->out, "parent_tid");
-        walk_target(walk, &type_pid, record_number(request, "parent_tid"), WALK_NATURAL_LENGTH);
+        walk_target(walk, &type_pid, walk_number(walk, request, "parent_tid"), WALK_NATURAL_LENGTH);
     }
     emit_close(walk->out);
 }
@@ -58,8 +58,9 @@ void show_clone_args(struct walk *walk, const struct value *value)
     walk_clone_outputs(walk, &request);
 }
 
-/* Gathers the pointers before the null one, a step at a time, since their number is not known. */
-static enum fetch_status fetch_list(struct walk *walk, uint64_t address, uint64_t most,
+/* Gathers the pointers before the null one, a step at a time, since their number is not known.
+ * The mark says whether they will be followed or only counted. */
+static enum fetch_status fetch_list(struct walk *walk, uint64_t address, uint64_t most, enum byte_mark mark,
                                     struct buffer *list)
 {
     size_t word = abi_word_size(walk->abi);
@@ -68,10 +69,12 @@ static enum fetch_status fetch_list(struct walk *walk, uint64_t address, uint64_
         struct fetched step = walk_fetch(walk, address + list->size, LIST_STEP_BYTES, NULL);
 
         for (size_t at = 0; step.size - at >= word; at += word) {
+            walk_mark(walk, step.bytes + at, word, MARK_TESTED);
             if (layout_load(step.bytes + at, word) == 0)
                 return FETCH_WHOLE;
             if (list->size / word == most)
                 return FETCH_CUT;
+            walk_mark(walk, step.bytes + at, word, mark);
             buffer_add(list, step.bytes + at, word);
         }
         if (step.status != FETCH_WHOLE)
@@ -83,7 +86,7 @@ void show_argument_list(struct walk *walk, const struct value *value)
 {
     size_t word = abi_word_size(walk->abi);
     SCOPED_BUFFER list = {0};
-    enum fetch_status status = fetch_list(walk, value->number, walk_element_limit(walk), &list);
+    enum fetch_status status = fetch_list(walk, value->number, walk_element_limit(walk), MARK_READ, &list);
 
     if (list.size == 0 && (status == FETCH_FAULTED || status == FETCH_MISSING)) {
         emit_pointer(walk->out, value->number);
@@ -104,7 +107,7 @@ void show_environment(struct walk *walk, const struct value *value)
         return;
     }
     SCOPED_BUFFER list = {0};
-    enum fetch_status status = fetch_list(walk, value->number, MOST_STRINGS, &list);
+    enum fetch_status status = fetch_list(walk, value->number, MOST_STRINGS, MARK_TESTED, &list);
     size_t count = list.size / abi_word_size(walk->abi);
 
     emit_pointer(walk->out, value->number);

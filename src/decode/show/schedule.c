@@ -4,6 +4,7 @@
 
 void show_cpu_set(struct walk *walk, const struct value *value)
 {
+    walk_mark(walk, value->bytes, value->size, MARK_READ);
     emit_open(walk->out, GROUP_SET);
     for (size_t cpu = 0; cpu < 8 * value->size; cpu++) {
         if (value->bytes[cpu / 8] & 1U << cpu % 8)

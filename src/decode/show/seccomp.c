@@ -37,15 +37,15 @@ void show_seccomp_instruction(struct walk *walk, const struct value *value)
     struct record instruction;
 
     record_open(&instruction, value->type, walk->abi, value->bytes, value->size);
-    uint64_t code = record_number(&instruction, "code");
-    bool jumps = record_number(&instruction, "jt") || record_number(&instruction, "jf");
+    uint64_t code = walk_number(walk, &instruction, "code");
+    bool jumps = walk_number(walk, &instruction, "jt") || walk_number(walk, &instruction, "jf");
 
     emit_open_named(walk->out, GROUP_FUNCTION, jumps ? "BPF_JUMP" : "BPF_STMT");
     emit_key(walk->out, "code");
     walk_code(walk, code);
     if (code == CLASS_RETURN) {
         emit_key(walk->out, "k");
-        walk_action(walk, record_number(&instruction, "k"));
+        walk_action(walk, walk_number(walk, &instruction, "k"));
     } else {
         walk_member(walk, &instruction, "k");
     }

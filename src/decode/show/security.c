@@ -6,12 +6,14 @@
 static void walk_context(struct walk *walk, const struct record *context, size_t room)
 {
     const char *text = (const char *)context->bytes + context->size;
-    uint64_t claimed = record_number(context, "ctx_len");
+    uint64_t claimed = walk_number(walk, context, "ctx_len");
     size_t size = MIN(claimed, room);
     bool cut = size < claimed;
 
-    if (size && !cut && text[size - 1] == '\0')
-        size--;
+    if (size && !cut) {
+        walk_mark(walk, text + size - 1, 1, MARK_TESTED);
+        size -= text[size - 1] == '\0';
+    }
     cut |= size > walk->depth->string_limit;
     emit_open(walk->out, GROUP_STRUCT);
     walk_members(walk, context);
@@ -30,7 +32,7 @@ void show_lsm_contexts(struct walk *walk, const struct value *value)
         struct record context;
 
         record_open(&context, &type_lsm_context, walk->abi, value->bytes + at, head);
-        uint64_t length = record_number(&context, "len");
+        uint64_t length = walk_number(walk, &context, "len");
 
         walk_context(walk, &context, value->size - at - head);
         if (length < head || length > value->size - at)

@@ -39,7 +39,7 @@ static void walk_exited_child(struct walk *walk, const struct record *child)
     walk_member(walk, child, "si_pid");
     walk_member(walk, child, "si_uid");
     emit_key(walk->out, "si_status");
-    walk_integer(walk, &type_int, record_number(child, "si_status"));
+    walk_integer(walk, &type_int, walk_number(walk, child, "si_status"));
     walk_member(walk, child, "si_utime");
     walk_member(walk, child, "si_stime");
 }
@@ -58,8 +58,8 @@ static enum abi abi_of_machine(uint16_t machine)
 
 static void walk_filtered_call(struct walk *walk, const struct record *filtered)
 {
-    enum abi abi = abi_of_machine((uint16_t)record_number(filtered, "si_arch"));
-    uint64_t number = record_number(filtered, "si_syscall");
+    enum abi abi = abi_of_machine((uint16_t)walk_number(walk, filtered, "si_arch"));
+    uint64_t number = walk_number(walk, filtered, "si_syscall");
     const struct call_row *row = call_by_number(abi, (int32_t)number);
     SCOPED_BUFFER name = {0};
 
@@ -88,15 +88,15 @@ static void walk_details(struct walk *walk, int32_t signal, int32_t code, const 
         walk_exited_child(walk, &details);
     else if (type == &type_siginfo_filter)
         walk_filtered_call(walk, &details);
-    else if (type != &type_siginfo_queued || code < 0 || layout_load(details.bytes, 8))
+    else if (type != &type_siginfo_queued || code < 0 || walk_load(walk, details.bytes, 8))
         walk_members(walk, &details);
 }
 
 void show_siginfo(struct walk *walk, const struct value *value)
 {
-    int32_t signal = (int32_t)layout_load(value->bytes, 4);
-    int32_t error = (int32_t)layout_load(value->bytes + 4, 4);
-    int32_t code = (int32_t)layout_load(value->bytes + 8, 4);
+    int32_t signal = (int32_t)walk_load(walk, value->bytes, 4);
+    int32_t error = (int32_t)walk_load(walk, value->bytes + 4, 4);
+    int32_t code = (int32_t)walk_load(walk, value->bytes + 8, 4);
 
     emit_open(walk->out, GROUP_STRUCT);
     if (signal) {

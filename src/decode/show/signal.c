@@ -30,7 +30,7 @@ static void emit_signals(struct emitter *out, uint64_t set, int bits)
 void show_sigset(struct walk *walk, const struct value *value)
 {
     if (value->size == value->type->count && !value->cut)
-        emit_signals(walk->out, layout_load(value->bytes, value->size), 8 * (int)value->size);
+        emit_signals(walk->out, walk_load(walk, value->bytes, value->size), 8 * (int)value->size);
     else
         emit_pointer(walk->out, value->number);
 }

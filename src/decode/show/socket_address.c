@@ -18,7 +18,7 @@ static size_t least_size(const struct record *address)
 /* A link-layer address follows its length, if the record has one. */
 static void walk_link_address(struct walk *walk, const struct record *address)
 {
-    size_t length = record_number(address, "sll_halen");
+    size_t length = walk_number(walk, address, "sll_halen");
 
     if (length == 0)
         return;
@@ -28,7 +28,7 @@ static void walk_link_address(struct walk *walk, const struct record *address)
     emit_key(walk->out, "sll_addr");
     emit_open(walk->out, GROUP_ARRAY);
     for (size_t i = 0; i < held; i++)
-        emit_number(walk->out, address->bytes[start + i], FORMAT_HEX);
+        emit_number(walk->out, walk_load(walk, address->bytes + start + i, 1), FORMAT_HEX);
     if (held < length)
         emit_more(walk->out);
     emit_close(walk->out);
@@ -61,7 +61,7 @@ void show_sockaddr(struct walk *walk, const struct value *value)
         emit_pointer(walk->out, value->number);
         return;
     }
-    uint16_t family = (uint16_t)layout_load(value->bytes, FAMILY_SIZE);
+    uint16_t family = (uint16_t)walk_load(walk, value->bytes, FAMILY_SIZE);
 
     emit_open(walk->out, GROUP_STRUCT);
     emit_key(walk->out, "sa_family");
@@ -91,25 +91,26 @@ void show_network_order(struct walk *walk, const struct value *value)
     emit_close(walk->out);
 }
 
-static void emit_address_text(struct emitter *out, int family, const uint8_t *bytes)
+static void walk_address_text(struct walk *walk, int family, const uint8_t *bytes)
 {
     char text[INET6_ADDRSTRLEN] = "";
 
+    walk_mark(walk, bytes, family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr), MARK_READ);
     inet_ntop(family, bytes, text, sizeof text);
-    emit_string(out, text, strlen(text), 0);
+    emit_string(walk->out, text, strlen(text), 0);
 }
 
 void show_inet_address(struct walk *walk, const struct value *value)
 {
     emit_open_named(walk->out, GROUP_WRAPPER, "inet_addr");
-    emit_address_text(walk->out, AF_INET, value->bytes);
+    walk_address_text(walk, AF_INET, value->bytes);
     emit_close(walk->out);
 }
 
 void show_inet6_address(struct walk *walk, const struct value *value)
 {
     emit_open(walk->out, GROUP_INET6);
-    emit_address_text(walk->out, AF_INET6, value->bytes);
+    walk_address_text(walk, AF_INET6, value->bytes);
     emit_close(walk->out);
 }
 
@@ -127,16 +128,16 @@ void show_hardware_address(struct walk *walk, const struct value *value)
     for (size_t i = 0; i < value->size; i++) {
         if (i)
             buffer_add_char(&text, ':');
-        buffer_add_digits(&text, value->bytes[i], 16, 2);
+        buffer_add_digits(&text, walk_load(walk, value->bytes + i, 1), 16, 2);
     }
     emit_symbol(walk->out, buffer_text(&text),
-                layout_load(value->bytes, MIN(value->size, sizeof(uint64_t))));
+                walk_load(walk, value->bytes, MIN(value->size, sizeof(uint64_t))));
 }
 
 void show_hardware_sockaddr(struct walk *walk, const struct value *value)
 {
     enum { ETHERNET = 1, LOOPBACK = 772, ETHERNET_SIZE = 6 };
-    uint64_t kind = layout_load(value->bytes, FAMILY_SIZE);
+    uint64_t kind = walk_load(walk, value->bytes, FAMILY_SIZE);
     size_t size = kind == ETHERNET || kind == LOOPBACK ? ETHERNET_SIZE : value->size - FAMILY_SIZE;
 
     emit_open(walk->out, GROUP_STRUCT);

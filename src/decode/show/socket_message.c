@@ -26,8 +26,8 @@ static void walk_control_data(struct walk *walk, const struct member *data, cons
 static void walk_control_message(struct walk *walk, const struct record *head, size_t size)
 {
     const struct constant *kinds =
-        socket_control_messages((uint32_t)record_number(head, "cmsg_level"));
-    uint64_t number = record_number(head, "cmsg_type");
+        socket_control_messages((uint32_t)walk_number(walk, head, "cmsg_level"));
+    uint64_t number = walk_number(walk, head, "cmsg_type");
     const struct constant *kind = constant_find(kinds, number);
 
     emit_open(walk->out, GROUP_STRUCT);
@@ -55,7 +55,7 @@ static void walk_control(struct walk *walk, uint64_t address, uint64_t length)
         struct record head;
 
         record_open(&head, &type_cmsghdr, walk->abi, control.bytes + at, head_size);
-        uint64_t claimed = record_number(&head, "cmsg_len");
+        uint64_t claimed = walk_number(walk, &head, "cmsg_len");
         size_t size = MAX(MIN(claimed, control.size - at), head_size);
 
         walk_control_message(walk, &head, size);
@@ -72,13 +72,13 @@ static void walk_control(struct walk *walk, uint64_t address, uint64_t length)
 static void walk_message(struct walk *walk, const struct record *message,
                          const struct record *before)
 {
-    int32_t name_size = (int32_t)record_number(message, "msg_namelen");
-    int32_t name_room = before ? (int32_t)record_number(before, "msg_namelen") : name_size;
-    uint64_t control_size = record_number(message, "msg_controllen");
+    int32_t name_size = (int32_t)walk_number(walk, message, "msg_namelen");
+    int32_t name_room = before ? (int32_t)walk_number(walk, before, "msg_namelen") : name_size;
+    uint64_t control_size = walk_number(walk, message, "msg_controllen");
 
     emit_open(walk->out, GROUP_STRUCT);
     emit_key(walk->out, "msg_name");
-    walk_target(walk, &type_sockaddr, record_number(message, "msg_name"),
+    walk_target(walk, &type_sockaddr, walk_number(walk, message, "msg_name"),
                 (uint64_t)MAX(MIN(name_size, name_room), 0));
     emit_key(walk->out, "msg_namelen");
     emit_number(walk->out, (uint64_t)name_room, FORMAT_SIGNED);
@@ -90,7 +90,7 @@ static void walk_message(struct walk *walk, const struct record *message,
     walk_member(walk, message, "msg_iovlen");
     if (control_size) {
         emit_key(walk->out, "msg_control");
-        walk_control(walk, record_number(message, "msg_control"), control_size);
+        walk_control(walk, walk_number(walk, message, "msg_control"), control_size);
     }
     walk_member(walk, message, "msg_controllen");
     walk_member(walk, message, "msg_flags");
@@ -180,7 +180,7 @@ void show_mmsghdrs(struct walk *walk, const struct value *value)
     emit_open(walk->out, GROUP_ARRAY);
     for (size_t at = 0; at < held * step; at += step) {
         bool moved = headers.after.size >= at + step;
-        uint64_t length = moved ? layout_load(headers.after.bytes + at + header_size, 4) : 0;
+        uint64_t length = moved ? walk_load(walk, headers.after.bytes + at + header_size, 4) : 0;
 
         walk->transfer = length;
         emit_open(walk->out, GROUP_STRUCT);

@@ -7,11 +7,11 @@ enum { KIND_MASK = 0xf000, KIND_CHARACTER = 0x2000, KIND_BLOCK = 0x6000 };
 static void walk_time(struct walk *walk, const struct record *stat, const char *seconds_name,
                       const char *fraction_name)
 {
-    uint64_t seconds = record_number(stat, seconds_name);
+    uint64_t seconds = walk_number(walk, stat, seconds_name);
 
     walk_member(walk, stat, seconds_name);
     date_comment(walk, abi_word_size(walk->abi) == 4 ? (int32_t)seconds : (int64_t)seconds,
-                 record_number(stat, fraction_name), 9);
+                 walk_number(walk, stat, fraction_name), 9);
     walk_member(walk, stat, fraction_name);
 }
 
@@ -25,7 +25,7 @@ void show_stat(struct walk *walk, const struct value *value)
     struct record stat;
 
     record_open(&stat, value->type, walk->abi, value->bytes, value->size);
-    uint64_t kind = record_number(&stat, "st_mode") & KIND_MASK;
+    uint64_t kind = walk_number(walk, &stat, "st_mode") & KIND_MASK;
 
     emit_open(walk->out, GROUP_STRUCT);
     for (size_t i = 0; verbose && identity[i]; i++)

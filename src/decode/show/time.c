@@ -53,8 +53,8 @@ void show_dated(struct walk *walk, const struct value *value)
     emit_open(walk->out, GROUP_STRUCT);
     walk_members(walk, &time);
     emit_close(walk->out);
-    date_comment(walk, extend(record_number_at(&time, 0), time.sizes[0]),
-                 record_number_at(&time, 1), record_find(&time, "tv_usec") < 0 ? 9 : 6);
+    date_comment(walk, extend(walk_number_at(walk, &time, 0), time.sizes[0]),
+                 walk_number_at(walk, &time, 1), record_find(&time, "tv_usec") < 0 ? 9 : 6);
 }
 
 void show_file_time(struct walk *walk, const struct value *value)
@@ -62,7 +62,7 @@ void show_file_time(struct walk *walk, const struct value *value)
     struct record time;
 
     record_open(&time, value->type, walk->abi, value->bytes, value->size);
-    uint64_t fraction = record_number(&time, "tv_nsec");
+    uint64_t fraction = walk_number(walk, &time, "tv_nsec");
 
     if (fraction == TIME_NOW || fraction == TIME_OMITTED)
         emit_symbol(walk->out, fraction == TIME_NOW ? "UTIME_NOW" : "UTIME_OMIT", fraction);
@@ -75,11 +75,11 @@ void show_sigevent(struct walk *walk, const struct value *value)
     struct record event;
 
     record_open(&event, value->type, walk->abi, value->bytes, value->size);
-    uint64_t notify = record_number(&event, "sigev_notify");
-    uint64_t target = record_number(&event, "target");
+    uint64_t notify = walk_number(walk, &event, "sigev_notify");
+    uint64_t target = walk_number(walk, &event, "target");
 
     emit_open(walk->out, GROUP_STRUCT);
-    if (record_number(&event, "sigev_value"))
+    if (walk_number(walk, &event, "sigev_value"))
         walk_member(walk, &event, "sigev_value");
     walk_member(walk, &event, "sigev_signo");
     walk_member(walk, &event, "sigev_notify");
