@@ -6,7 +6,7 @@ noinst_LIBRARIES = libsctrace.a
 libsctrace_a_SOURCES = include/sctrace/event.h include/sctrace/recording.h
 bin_PROGRAMS =
 dist_man_MANS = man/sctrace.1
-EXTRA_DIST = LICENSE README.md debian
+EXTRA_DIST = LICENSE NEWS.md README.md debian
 
 include src/base/local.am
 include src/event/local.am

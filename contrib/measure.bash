@@ -51,10 +51,13 @@ row() {
             untraced) tracer=() ;;
             strace) tracer=(strace -f -qq "${strace_options[@]}" -o trace) ;;
             ltrace) tracer=(ltrace -f -c "${ltrace_options[@]}" -o trace) ;;
+            beside) tracer=("$beside" "${sctrace_options[@]}" -o trace) ;;
+            bpftrace) tracer=() && count_with_bpftrace ;;
             floor) tracer=("$build/tests/programs/bare_tracer") ;;
             *) tracer=("$build/sctrace" --engine="$contender" "${sctrace_options[@]}" -o trace) ;;
             esac
             (trap end_background EXIT && "${@:2}") >>"figures.$contender"
+            [[ $contender != bpftrace ]] || end_background
         done
     done
     for contender in untraced $peer "${engines[@]}"; do
@@ -93,24 +96,43 @@ await() {
     done
 }
 
+# It counts and times the calls of the whole machine, until end_background.
+count_with_bpftrace() {
+    # shellcheck disable=SC2016 # These are bpftrace's variables.
+    bpftrace -e 'BEGIN { printf("ready\n"); }
+        tracepoint:raw_syscalls:sys_enter { @began[tid] = nsecs; }
+        tracepoint:raw_syscalls:sys_exit /@began[tid]/ {
+            @calls[args->id] = count(); @time[args->id] = sum(nsecs - @began[tid]); }' \
+        >bpftrace.log 2>&1 &
+    await grep -q ready bpftrace.log
+}
+
+can_use_bpftrace() {
+    ((EUID == 0)) && bpftrace -e 'tracepoint:raw_syscalls:sys_enter { exit(); }' &>/dev/null
+}
+
 # applies launched|attached: whether this contender can trace that way here.
 applies() {
-    [[ $1 == attached && $contender != untraced ]] || return 0
+    [[ $1 == attached && ${#tracer[@]} != 0 ]] || return 0
     [[ $contender == strace || $attaching_engines == *" $contender "* ]] || return
     ((EUID == 0)) || ! grep -sq '[1-3]' /proc/sys/kernel/yama/ptrace_scope
 }
 
-# start_target launched|attached COMMAND...: runs it under the contender, with its id in `target`.
+# start_target launched|attached|later COMMAND...: runs it under the contender, with its id in `target`.
 start_target() {
     local launcher=()
-    [[ $1 == attached ]] || launcher=("${tracer[@]}")
+    [[ $1 != launched ]] || launcher=("${tracer[@]}")
     rm -f target
     # shellcheck disable=SC2016 # The inner shell expands these.
     "${launcher[@]}" sh -c 'echo $$ >target; exec "$@"' sh "${@:2}" >/dev/null &
     await test -s target
     target=$(<target)
-    [[ $1 == attached && $contender != untraced ]] || return 0
-    "${tracer[@]}" -p "$target" >/dev/null 2>attach.log &
+    [[ $1 != attached ]] || attach_to_target
+}
+
+attach_to_target() {
+    ((${#tracer[@]})) || return 0
+    "${tracer[@]}" "$@" -p "$target" >/dev/null 2>attach.log &
     await grep -q '^TracerPid:\s[1-9]' "/proc/$target/status"
 }
 
@@ -151,11 +173,34 @@ time_redis() {
     applies "$1" || { echo - && return; }
     local requests
     # At full speed, a few thousand requests would be over before the rate had settled.
-    requests=$(scaled "$([[ $contender == untraced || $contender == fast ]] && echo 100000 || echo 8000)")
+    requests=$(scaled "$([[ " strace ptrace seccomp " == *" $contender "* ]] && echo 8000 || echo 100000)")
     start_target "$1" redis-server --port 0 --unixsocket redis.sock --save '' --appendonly no
     await redis-cli -s redis.sock ping
     redis-benchmark -s redis.sock -t get -n "$requests" --csv >reported
     awk -F '"' '$2 == "GET" { print $4 }' reported | jq '1 / .'
+}
+
+# PostgreSQL refuses to run as root.
+as_database_user() {
+    database_user=()
+    ((EUID != 0)) || database_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+    PATH=$PATH:$(echo /usr/lib/postgresql/*/bin)
+}
+
+time_postgres() {
+    applies "$1" || { echo - && return; }
+    local database_user database=(-h "$PWD/database" postgres) is_new=
+    as_database_user
+    if [[ ! -d database ]]; then
+        chmod a+x . && mkdir -m 777 database && is_new=1
+        quietly "${database_user[@]}" initdb -U bench database/data
+    fi
+    start_target "${1/attached/later}" "${database_user[@]}" \
+        postgres -D database/data -k "$PWD/database" -c listen_addresses= 2>database.log
+    await pg_isready -U bench -h "$PWD/database" -d postgres
+    [[ ! $is_new ]] || quietly pgbench -i -U bench "${database[@]}"
+    [[ $1 == launched ]] || attach_to_target --descendants
+    pgbench -S -c 4 -T 3 -U bench "${database[@]}" 2>/dev/null | awk '$1 == "tps" { print 1 / $3 }'
 }
 
 peak_memory() {

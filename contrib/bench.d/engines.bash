@@ -4,21 +4,33 @@
 sections+=(fast launched floor attached one_cpu filtered listing redis crowds memory idle)
 
 section_fast() {
-    local peer='' engines=(fast) trees=() large_dd=("${dd[@]}" "count=$(scaled 1000000)")
+    go_writer "$(scaled 2000000)"
+    default_engine_table launched
+    default_engine_table attached
+}
+
+default_engine_table() {
+    local peer='' engines=(auto) trees=() large_dd=("${dd[@]}" "count=$(scaled 1000000)")
+    [[ ! $beside || $1 == attached ]] || engines+=(beside)
+    ! can_use_bpftrace || engines+=(bpftrace)
     for _ in {1..25}; do
         trees+=(tree)
     done
-    table ratios "The fast engine on runs of about a second (-c)"
-    row "one-byte dd, $(scaled 2000000) calls" time_launched "${large_dd[@]}"
-    row "the same, a tenth as long" time_launched "${dd[@]}" "count=$(scaled 100000)"
-    row find time_launched find "${trees[@]}" "${trees[@]}" -size +1
-    row tar time_launched tar --hard-dereference -cf /dev/zero "${trees[@]:0:15}"
-    row "four threads making calls" time_launched "$build/tests/programs/busy_threads" 4 "$(scaled 1000000)"
-    go_writer "$(scaled 2000000)"
-    row "a Go program writing in a loop" time_launched ./writer
-    row "redis-server: time for a GET" time_redis launched
-    local sctrace_options=()
-    row "that dd, as a full listing to a file" time_launched "${large_dd[@]}"
+    table ratios "The default engine, $1 (-c)"
+    row "one-byte dd, $(scaled 2000000) calls" "time_$1" "${large_dd[@]}"
+    row "four busy threads" "time_$1" "$build/tests/programs/busy_threads" 4 "$(scaled 1000000)"
+    row find "time_$1" find "${trees[@]}" "${trees[@]}" -size +1
+    row tar "time_$1" tar --hard-dereference -cf /dev/zero "${trees[@]:0:15}"
+    row "a Go program writing in a loop" "time_$1" ./writer
+    row "redis-server: time for a GET" time_redis "$1"
+    row "PostgreSQL: time for a SELECT" time_postgres "$1"
+    row "gcc of one line" "time_$1" "${gcc[@]}"
+    # shellcheck disable=SC2016 # The inner shell expands it.
+    row "a shell that runs 300 short commands" "time_$1" sh -c 'for _ in $(seq 300); do /bin/true; done'
+    local sctrace_options=(-t fdatasync)
+    row "that dd, with -t fdatasync in place of -c" "time_$1" "${large_dd[@]}"
+    sctrace_options=()
+    row "that dd, as a full listing to a file" "time_$1" "${large_dd[@]}"
 }
 
 go_writer() {
@@ -58,7 +70,7 @@ section_launched() {
 }
 
 section_attached() {
-    local engines=(ptrace)
+    local engines=(ptrace auto)
     table ratios "Counting after attaching (-c -p)"
     row "one-byte dd" time_attached "${small_dd[@]}"
     row find time_attached "${find[@]}"

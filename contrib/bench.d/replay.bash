@@ -27,7 +27,7 @@ replay_row() {
 }
 
 section_replay() {
-    local calls peer='' engines=(fast) sctrace_options=(--record last.sct --keep-last 10M)
+    local calls peer='' engines=(auto) sctrace_options=(--record last.sct --keep-last 10M)
     calls=$(scaled 2000000)
     record_calls long.sct "$calls"
     record_calls short.sct $((calls / 10))

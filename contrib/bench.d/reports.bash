@@ -13,7 +13,7 @@ against_counting() {
 }
 
 section_io() {
-    local peer='' engines=(fast) sctrace_options=(--io) paths
+    local peer='' engines=(auto) sctrace_options=(--io) paths
     table ratios "Bytes by file (--io) beside counting (-c)"
     against_counting "one-byte dd" time_launched "${dd[@]}" "count=$(scaled 1000000)"
     against_counting find time_launched find tree tree tree tree tree -size +1
@@ -23,7 +23,7 @@ section_io() {
     table ratios "The same after attaching"
     against_counting "one-byte dd" time_attached "${small_dd[@]}"
     against_counting "redis-server: time for a GET" time_redis attached
-    engines=(fast)
+    engines=(auto)
     table figures "Peak resident memory under --io, in MiB"
     for paths in "$(scaled 200000)" "$(scaled 1000000)"; do
         row "$paths paths" peak_memory "$build/tests/programs/mover" many "$paths"

@@ -24,7 +24,7 @@ time_on_terminal() {
 }
 
 section_views() {
-    local peer='' engines=(fast) sctrace_options options
+    local peer='' engines=(auto) sctrace_options options
     printf '\n### %s\n\n%s\n%s\n' "The page (--html)" \
         "| Workload | Calls | Page, MB | Peak memory, MiB | Opens in, ms |" "|---|---:|---:|---:|---:|"
     page_row "one-byte dd" "${dd[@]}" "count=$(scaled 50000)"
