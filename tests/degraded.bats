@@ -140,10 +140,10 @@ passes_from_registers() {
     assert_match "$(jq -c "$calls" got)" '"socketpair","i386"'
 }
 
-@test "without seccomp, one notice says that every call stops, unless they would anyway" {
+@test "only the seccomp engine misses seccomp" {
     run -0 --separate-stderr "$PROGRAMS/denying" seccomp sctrace -c --json -t mkdir -o trace sh -c 'mkdir a; mkdir b'
-    assert_one_notice "$stderr" 'seccomp is not available.*slower'
-    assert_equal "$(jq -c 'select(.type == "summary") | [.engine, .rows[].calls]' trace)" '["ptrace",2]'
+    assert_equal "$stderr" ""
+    assert_equal "$(jq -c 'select(.type == "summary") | [.rows[].calls]' trace)" '[2]'
     run -0 --separate-stderr "$PROGRAMS/denying" "$ALL" sctrace -o trace true
     assert_equal "$stderr" ""
     run -125 --separate-stderr "$PROGRAMS/denying" seccomp sctrace --engine=seccomp touch ran

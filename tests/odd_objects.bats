@@ -197,10 +197,10 @@ sleeps_under_filter() {
     finish "$target" 143
 }
 
-@test "an inherited filter that kills for seccomp leaves the ptrace engine" {
+@test "an inherited filter that kills for seccomp does no harm" {
     "$PROGRAMS/denying" filtering sctrace -c -t getppid --json -o trace "$CALLERS" threads 2>notices
-    assert_match "$(<notices)" '^sctrace: seccomp is not available here'
-    assert_equal "$(jq -r '"\(.engine) \(.rows[].calls)"' trace)" "ptrace 1"
+    assert_equal "$(<notices)" ""
+    assert_calls trace getppid=1
 }
 
 @test "--locks keeps long names of C++ within 80 columns, and whole in JSON" {

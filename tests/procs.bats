@@ -35,10 +35,10 @@ os._exit(0)' >used
     assert_equal "$(report procs trace '.rows[0].cpu_ns % 1e7 > 0')" true
 }
 
-@test "it stops at no calls, and no filter seems to have matched nothing" {
+@test "it wants no calls, and no filter seems to have matched nothing" {
     run -0 sctrace --procs --json -o trace -t read true
     assert_equal "$output" ""
-    assert_equal "$(report procs trace .engine)" seccomp
+    assert_equal "$(report procs trace '.rows | length')" 1
 }
 
 @test "--rows keeps the longest, and --by command sums" {

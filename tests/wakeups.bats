@@ -91,8 +91,7 @@ absolute_periods() {
     assert_one_notice "$stderr" 'so --wakeups misses calls'
 }
 
-@test "under an inherited filter the report keeps ours, and says what it may miss" {
-    "$PROGRAMS/denying" uname sctrace --wakeups --json -o trace "$PROGRAMS/waker" sleep 5 3
-    assert_match "$(report wakeups trace .engine)" 'fast|seccomp'
+@test "under an inherited filter the seccomp engine says what it may miss" {
+    "$PROGRAMS/denying" uname sctrace --engine=seccomp --wakeups --json -o trace "$PROGRAMS/waker" sleep 5 3
     assert_match "$(report wakeups trace '.notes[]')" 'outer seccomp filter'
 }

@@ -208,8 +208,9 @@ struct stub_shared {
     uint32_t uses_tsc; /* otherwise times are nanoseconds on the monotonic clock */
     uint32_t guard_count;
     struct stub_guard guards[STUB_GUARDS];
-    _Alignas(64) uint32_t doorbell; /* a futex, which is 1 from a request until the tracer looks */
-    _Alignas(64) struct stub_plans plans;
+    struct stub_plans plans;
+    /* The tracee can write only from here on. This futex is 1 from a request until it is heard. */
+    _Alignas(STUB_PAGE) uint32_t doorbell;
     _Alignas(STUB_PAGE) uint8_t known[STUB_DESCRIPTORS]; /* 1 if the tracer knows the file */
 };
 

@@ -16,8 +16,8 @@ static bool check_control(const struct options *options, struct error *error)
         return error_set(error, "%s cannot apply to a recording", options->live_option);
     if (halts && live->kill_on_exit)
         return error_set(error, "give either --stop-on or --kill-on-exit, not both");
-    if ((halts || live->releases_at_exec) && live->engine != ENGINE_AUTO &&
-        live->engine != ENGINE_PTRACE)
+    if (((halts || live->releases_at_exec) && live->engine == ENGINE_SECCOMP) ||
+        (halts && live->engine == ENGINE_FAST))
         return error_set(error,
                          "%s leaves a process untraced, which the %s engine cannot do; use "
                          "--engine=ptrace",

@@ -160,6 +160,7 @@ static long kill_at_instructions(void)
     CHECK(await_free_running(tracer));
     kill(tracer, SIGKILL);
     CHECK_EQ(waitpid(tracer, NULL, 0), tracer);
+    victim->page_to_unprotect = SHARED;
     await_count(&victim->rounds, victim->rounds + 3);
     while (die_after(memory, steps++, &steps_in_stub))
         continue;

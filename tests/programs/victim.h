@@ -11,6 +11,7 @@ struct victim {
     atomic_long rounds;
     atomic_long signals;
     atomic_bool is_to_end;
+    atomic_long page_to_unprotect;
     int wake[2];
 };
 
@@ -74,6 +75,9 @@ static void run_victim(int has_generated_code)
     pthread_sigmask(SIG_UNBLOCK, &mask, NULL);
     CHECK_EQ(pipe(fds), 0);
     for (long round = 1, seen; !victim->is_to_end; victim->rounds = round++) {
+        if (victim->page_to_unprotect)
+            CHECK_EQ(syscall(SYS_mprotect, atomic_exchange(&victim->page_to_unprotect, 0), PAGE,
+                             PROT_READ | PROT_WRITE), 0);
         CHECK(call_keeps_state(round));
         CHECK_EQ(write(fds[1], &round, sizeof round), sizeof round);
         CHECK_EQ(read(fds[0], &seen, sizeof seen), sizeof seen);

@@ -1,5 +1,6 @@
 #include "source/hooks/census.h"
 
+#include "arch/snippet.h"
 #include "os/remote.h"
 #include "source/hooks/catalog.h"
 
@@ -272,4 +273,15 @@ void census_free(struct census *census)
 {
     maps_free(&census->maps);
     buffer_free(&census->objects);
+}
+
+uint64_t census_shared_size(const struct maps *maps)
+{
+    const uint64_t start = WINDOW_START + WINDOW_SHARED;
+    uint64_t end = start;
+
+    for (const struct mapping *mapping;
+         (mapping = maps_find(maps, end)) && strstr(mapping->path, "memfd:" SNIPPET_NAME);)
+        end = mapping->end;
+    return end - start;
 }

@@ -36,4 +36,7 @@ enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struc
                          struct error *error);
 void census_free(struct census *census);
 
+/* Of the memory that it shares with a tracer, living or dead. */
+uint64_t census_shared_size(const struct maps *maps);
+
 #endif

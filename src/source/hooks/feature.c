@@ -1,5 +1,6 @@
 /* Joins the engine to the core, and decides when a process gets hooks. */
 #include "source/breakpoints/breakpoints.h"
+#include "source/hooks/advice.h"
 #include "source/hooks/catalog.h"
 #include "source/hooks/drain.h"
 #include "source/hooks/files.h"
@@ -21,8 +22,6 @@
 
 /* A process is hooked once its stops have cost about what hooking will. */
 enum { CALLS_TO_HOOK = 256, CALLS_TO_REFRESH = 32, CALLS_TO_RETRY = 8, MOST_SETBACKS = 8 };
-/* Only one that makes this many is worth a notice. */
-enum { CALLS_TO_COMPLAIN = 4096 };
 #define COUNTING_TIME SECOND
 #define REMOVAL_PATIENCE (500 * MILLISECOND)
 #define REMINDER_TIME (20 * MILLISECOND)
@@ -188,7 +187,7 @@ static void complain(struct hooks *hooks, const struct tracee *tracee)
         return;
     hooks->has_complained = true;
     notice("process %d (%s) %s, so each of its calls stops it%s", tracee->process->pid, tracee->name,
-           reason, live_can_filter(options) && !selection_is_all(options->calls) && !(options->wants & WANT_ALL_CALLS) ? "; --engine=seccomp would be faster" : "");
+           reason, advice_on_filter(options));
 }
 
 /* A command has run none of its code yet. */
@@ -387,7 +386,7 @@ static const char *find_obstacle(const struct trace *trace)
         return "samples would find threads in its hooks";
     if (!plans_spare_stops(trace))
         return "what is asked for needs a stop at every call";
-    return hook_obstacle();
+    return NULL;
 }
 
 bool hooks_create(struct trace *trace, struct error *error)
@@ -397,6 +396,8 @@ bool hooks_create(struct trace *trace, struct error *error)
 
     if ((!is_named && options->engine != ENGINE_AUTO) || trace->spares_calls || trace->untraced)
         return true;
+    if (hook_obstacle())
+        return advice_create(trace, hook_obstacle(), error);
     const char *obstacle = find_obstacle(trace);
 
     if (obstacle)

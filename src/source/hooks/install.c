@@ -142,12 +142,12 @@ static enum outcome arm(struct installer *installer)
 {
     const uint64_t address = WINDOW_START + WINDOW_SHARED;
     struct hooks_space *space = installer->space;
-    const struct mapping *old = maps_find(&installer->census.maps, address);
+    uint64_t old_size = census_shared_size(&installer->census.maps);
     int64_t result =
         act_on(installer, SYS_madvise, WINDOW_START + WINDOW_ARMED, STUB_PAGE, MADV_WIPEONFORK);
 
-    if (result == 0 && old)
-        result = set_armed(installer, 0) ? act_on(installer, SYS_munmap, address, old->end - address, 0)
+    if (result == 0 && old_size)
+        result = set_armed(installer, 0) ? act_on(installer, SYS_munmap, address, old_size, 0)
                                          : -ESRCH;
     if (result == 0)
         result = remote_open(installer->remote, SYS_memfd_create,
@@ -162,7 +162,8 @@ static enum outcome arm(struct installer *installer)
     /* A child may give up privileges, and must not then reach its parent's registers. */
     result = map(installer, address, shared->size, PROT_READ | PROT_WRITE, result)
                  ?: act_on(installer, SYS_madvise, address, shared->size, MADV_DONTFORK)
-                 ?: act_on(installer, SYS_madvise, address, shared->size, MADV_DONTDUMP);
+                 ?: act_on(installer, SYS_madvise, address, shared->size, MADV_DONTDUMP)
+                 ?: act_on(installer, SYS_mprotect, address, offsetof(struct stub_shared, doorbell), PROT_READ);
     if (result < 0 || !set_armed(installer, 1)) {
         shared_close(shared);
         return fail(installer, result ?: -ESRCH);

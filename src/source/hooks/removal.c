@@ -1,6 +1,7 @@
 #include "source/hooks/removal.h"
 
 #include "os/remote.h"
+#include "source/hooks/census.h"
 #include "source/hooks/hold.h"
 #include "source/hooks/place.h"
 #include "source/hooks/space.h"
@@ -42,10 +43,7 @@ static void unmap(struct remote *remote, pid_t tid, const struct hooks_space *sp
     struct maps maps = {0};
 
     maps_read(tid, &maps);
-    const struct mapping *shared = maps_find(&maps, window.end);
-
-    if (shared && strstr(shared->path, "memfd:sctrace"))
-        window.end = shared->end;
+    window.end += census_shared_size(&maps);
     if (space->is_pinned) {
         window.start += WINDOW_SHARED;
     } else {
