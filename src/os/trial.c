@@ -158,7 +158,9 @@ static const int32_t optional_calls[] = {
     SYS_pidfd_open,
     SYS_process_vm_readv,
     SYS_process_vm_writev,
+    SYS_sched_getaffinity,
     SYS_sched_getattr,
+    SYS_sched_setaffinity,
     SYS_sched_setattr,
     SYS_statx,
 };

@@ -14,8 +14,11 @@
 #define POLL_TIME (200 * MICROSECOND)
 #define CROWDED_YIELD (1500 * MICROSECOND)
 #define CROWDED_MAX (100 * MILLISECOND)
+#define MOVE_PERIOD (2 * MILLISECOND)
 
 enum {
+    DENSE_STOPS = 16,
+    MOST_VAIN_MOVES = 5,
     SPARSE_LIMIT = 3,
     /* Waiting for any task makes the kernel walk them all; waiting for one does not. Above this
      * many, such a sweep is made only now and then. */
@@ -207,6 +210,30 @@ static bool may_poll(const struct waiter *waiter, uint64_t now, uint64_t deadlin
            !waiter->punctual;
 }
 
+/* The scheduler often has us share a CPU with whatever the tracee works for, and then each stop
+ * wakes another CPU and takes time from both. So we move to the tracee's, and stay free to be moved.
+ * Where a CPU is idle the tracee soon goes there, and we follow ever more rarely. */
+static void follow(struct waiter *waiter, const struct stop *stop)
+{
+    struct procfs_stat stat;
+    cpu_set_t allowed;
+    cpu_set_t one;
+
+    if (stop->time < waiter->next_move)
+        return;
+    bool is_apart = procfs_thread_stat(stop->tid, &stat) && stat.cpu != sched_getcpu();
+
+    waiter->vain_moves = is_apart ? MIN(waiter->vain_moves + 1, MOST_VAIN_MOVES) : 0;
+    waiter->next_move = stop->time + (MOVE_PERIOD << waiter->vain_moves);
+    if (!is_apart || OPTIONAL_CALL(SYS_sched_getaffinity, 0, sizeof allowed, memset(&allowed, 0, sizeof allowed)) < 0 ||
+        !CPU_ISSET((size_t)stat.cpu, &allowed))
+        return;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)stat.cpu, &one);
+    OPTIONAL_CALL(SYS_sched_setaffinity, 0, sizeof one, &one);
+    OPTIONAL_CALL(SYS_sched_setaffinity, 0, sizeof allowed, &allowed);
+}
+
 struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint64_t deadline)
 {
     uint64_t start = clock_now();
@@ -225,6 +252,9 @@ struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint6
         waiter->sparse = 0;
     else if (waiter->sparse < SPARSE_LIMIT)
         waiter->sparse++;
+    waiter->dense = waiter->sparse ? 0 : waiter->dense + 1;
+    if (waiter->dense > DENSE_STOPS)
+        follow(waiter, stops.items);
     for (size_t i = 0; i < stops.count; i++) {
         remember(waiter, stops.items[i].tid);
         /* Reaping a thread can make its leader ready, with another signal than SIGCHLD. */

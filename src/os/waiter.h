@@ -21,6 +21,9 @@ struct waiter {
     unsigned sparse;        /* how many waits in a row were too long to poll through */
     uint64_t crowded_until; /* other programs want this CPU, so do not poll */
     uint64_t next_sweep;
+    uint64_t dense; /* how many waits in a row were short */
+    uint64_t next_move;
+    unsigned vain_moves;
     bool punctual;
 };
 

@@ -2,16 +2,15 @@
  * in calls, and may then run code of its own there. With an argument, it only takes it away. */
 #include "added.h"
 #include "busy.h"
-#include <sys/shm.h>
 
-enum way { UNMAP, PROTECT, DETACH, REPLACE, WAYS };
+enum way { UNMAP, PROTECT, DISCARD, REPLACE, WAYS };
 
 static void remove_mapping(struct added mapping, enum way way)
 {
     if (way == PROTECT) {
         CHECK(mprotect(mapping.start, mapping.size, PROT_NONE) == 0);
-    } else if (way == DETACH) {
-        CHECK(!mapping.shared || shmdt(mapping.start) == 0);
+    } else if (way == DISCARD) {
+        CHECK(madvise(mapping.start, mapping.size, MADV_DONTNEED) == 0);
     } else if (way == UNMAP) {
         CHECK(munmap(mapping.start, mapping.size) == 0);
     } else {

@@ -27,6 +27,8 @@ static int plan_if_named(struct dl_phdr_info *object, size_t size, void *argumen
 
     assert_true(sites_of_file(fd, &sites));
     close(fd);
+    planned->layout = (struct hook_layout){
+        .plan = sites.plan, .bias = object->dlpi_addr, .trampolines = object->dlpi_addr - DISTANCE};
     hook_encode(&planned->layout, &planned->trampolines, &planned->patches);
     return 1;
 }

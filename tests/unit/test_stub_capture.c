@@ -70,8 +70,7 @@ static const struct plan *make_plan(struct sweep *sweep, const struct synthetic 
     struct hooks hooks = {&trace, .tracks_files = files_are_wanted(&options), .plans = sweep->plans};
 
     memset(sweep->plans->first, 0, sizeof sweep->plans->first);
-    plans_provide(&hooks, &tracee->call);
-    return hooks.plan_count && !sweep->plans->plans[1].stops ? &sweep->plans->plans[1] : NULL;
+    return plans_provide(&hooks, &tracee->call) ? &sweep->plans->plans[1] : NULL;
 }
 
 /* Returns false where the stub would give the call to the tracer. */

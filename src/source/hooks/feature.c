@@ -20,7 +20,9 @@
 #include "source/live/restart.h"
 #include "source/live/steer.h"
 
-/* A process is hooked once its stops have cost about what hooking will. */
+/* A process is hooked once its stops have cost about what hooking will, which is most for the first,
+ * whose objects must be planned. A call that stops in any case costs more from a hook. */
+enum { CALLS_TO_PLAN = 1024, STOPPING_CALL_WEIGHT = 4 };
 enum { CALLS_TO_HOOK = 256, CALLS_TO_REFRESH = 32, CALLS_TO_RETRY = 8, MOST_SETBACKS = 8 };
 #define COUNTING_TIME SECOND
 #define REMOVAL_PATIENCE (500 * MILLISECOND)
@@ -151,13 +153,15 @@ static bool at_entry(void *state, struct tracee *tracee)
 {
     struct hooks *hooks = state;
     struct hooks_thread *thread = tracee->hooks;
+    struct hooks_space *space = space_of(thread);
     const struct pending_call *call = &tracee->call;
 
     if (call_is(call, CALL_rt_sigreturn))
         handlers_note_return(thread);
     thread->is_changing = call->row && guard_is_changing(call->row);
     files_enter_call(hooks, thread);
-    plans_provide(hooks, &call->event);
+    if (!plans_provide(hooks, &call->event) && !space->shared && !space->is_retired)
+        space->stopped_calls -= MIN(space->stopped_calls, STOPPING_CALL_WEIGHT);
     return false;
 }
 
@@ -207,7 +211,7 @@ static bool is_due(struct hooks *hooks, struct hooks_space *space)
 {
     unsigned needed = space->is_retired ? CALLS_TO_COMPLAIN
                       : space->shared   ? CALLS_TO_REFRESH
-                                        : (unsigned)CALLS_TO_HOOK << space->setbacks;
+                                        : (hooks->has_hooked ? CALLS_TO_HOOK + 0U : CALLS_TO_PLAN) << space->setbacks;
 
     if (hooks->trace->now > space->counted_since + COUNTING_TIME) {
         space->counted_since = hooks->trace->now;
@@ -215,8 +219,10 @@ static bool is_due(struct hooks *hooks, struct hooks_space *space)
     }
     if (hooks->is_named && !space->setbacks)
         return true;
-    return ++space->stopped_calls >= needed &&
-           (space->stopped_calls - needed) % CALLS_TO_RETRY == 0;
+    if (++space->stopped_calls < needed)
+        return false;
+    space->stopped_calls = needed - CALLS_TO_RETRY;
+    return true;
 }
 
 static void try_to_hook(struct hooks *hooks, struct tracee *tracee)

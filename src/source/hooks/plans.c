@@ -150,15 +150,18 @@ static size_t count_plans(const struct stub_plans *plans, int32_t number)
     return count;
 }
 
-void plans_provide(struct hooks *hooks, const struct event_call *call)
+bool plans_provide(struct hooks *hooks, const struct event_call *call)
 {
     struct stub_plans *plans = hooks->plans;
 
-    if (call->abi != ABI_NATIVE || (uint32_t)call->number >= STUB_NUMBERS ||
-        plan_find(plans, (uint32_t)call->number, call->args) ||
-        hooks->plan_count + 1 >= STUB_PLANS ||
-        count_plans(plans, call->number) >= MOST_PLANS_OF_A_CALL)
-        return;
+    if (call->abi != ABI_NATIVE || (uint32_t)call->number >= STUB_NUMBERS)
+        return false;
+    const struct plan *known = plan_find(plans, (uint32_t)call->number, call->args);
+
+    if (known)
+        return !known->stops;
+    if (hooks->plan_count + 1 >= STUB_PLANS || count_plans(plans, call->number) >= MOST_PLANS_OF_A_CALL)
+        return false;
     uint16_t *link = &plans->first[call->number];
 
     plans->plans[++hooks->plan_count] = make_plan(hooks, call);
@@ -166,6 +169,7 @@ void plans_provide(struct hooks *hooks, const struct event_call *call)
     while (*link)
         link = &plans->plans[*link].next;
     *link = hooks->plan_count;
+    return !plans->plans[*link].stops;
 }
 
 void plans_publish(const struct hooks *hooks, struct hooks_space *space)
