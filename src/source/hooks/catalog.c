@@ -10,6 +10,7 @@
 
 /* Each holds a descriptor. */
 enum { LONGEST_QUEUE = 128 };
+enum { LARGE_CODE = 4 << 20 };
 
 struct identity {
     uint64_t device;
@@ -95,7 +96,7 @@ bool catalog_is_working(struct catalog *catalog)
 }
 
 enum lookup catalog_find(struct catalog *catalog, pid_t tid, const struct mapping *mapping,
-                         bool is_pristine, const struct object_sites **sites)
+                         bool is_pristine, bool may_plan_large, const struct object_sites **sites)
 {
     struct stat status;
     int fd = mapping->inode ? mapped_file_open(tid, mapping, &status) : -1;
@@ -111,7 +112,9 @@ enum lookup catalog_find(struct catalog *catalog, pid_t tid, const struct mappin
     HASH_FIND(hh, catalog->entries, &identity, sizeof identity, entry);
     if (!entry && fd < 0 && mapping->inode && !is_pristine)
         return LOOKUP_FAILED;
-    if (!entry && catalog->queued < LONGEST_QUEUE) {
+    bool is_too_large = !may_plan_large && mapping->end - mapping->start > LARGE_CODE;
+
+    if (!entry && !is_too_large && catalog->queued < LONGEST_QUEUE) {
         entry = catalog->queue[catalog->queued++] = memory_zeroed(1, sizeof *entry);
         *entry = (struct entry){identity, LOOKUP_PENDING, .fd = fd, .tid = tid, .mapping = *mapping};
         entry->mapping.path = "";
@@ -121,7 +124,7 @@ enum lookup catalog_find(struct catalog *catalog, pid_t tid, const struct mappin
     if (fd >= 0)
         close(fd);
     if (!entry)
-        return LOOKUP_PENDING;
+        return is_too_large ? LOOKUP_LARGE : LOOKUP_PENDING;
     *sites = &entry->sites;
     return entry->state;
 }

@@ -8,14 +8,14 @@
 
 struct catalog;
 
-enum lookup { LOOKUP_FOUND, LOOKUP_PENDING, LOOKUP_FAILED };
+enum lookup { LOOKUP_FOUND, LOOKUP_PENDING, LOOKUP_LARGE, LOOKUP_FAILED };
 
 struct catalog *catalog_create(void);
 
 /* For an executable mapping of a file, or the vDSO. One whose file is out of reach is planned from
  * the tracee's memory, if that `is_pristine`. The answer is never freed. */
 enum lookup catalog_find(struct catalog *catalog, pid_t tid, const struct mapping *mapping,
-                         bool is_pristine, const struct object_sites **sites);
+                         bool is_pristine, bool may_plan_large, const struct object_sites **sites);
 
 /* Starts on those that were pending, or with `waits` does them. */
 void catalog_work(struct catalog *catalog, bool waits);

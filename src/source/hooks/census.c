@@ -16,6 +16,7 @@ struct taker {
     uint64_t old_areas; /* how many of the directory's were there before */
     size_t most_sites;  /* of an object that has a sigreturn */
     bool is_planning;
+    bool has_large;
     struct error *error;
 };
 
@@ -210,7 +211,9 @@ static bool add_code(struct taker *taker, const struct mapping *mapping)
     }
     if (is_plain_code(mapping) && (mapping->inode || strcmp(mapping->path, "[vdso]") == 0))
         lookup = catalog_find(taker->hooks->catalog, taker->tid, mapping,
-                              !census->has_window || taker->space->has_stub, &sites);
+                              !census->has_window || taker->space->has_stub,
+ taker->space->may_plan_large || taker->hooks->is_named, &sites);
+    taker->has_large |= lookup == LOOKUP_LARGE;
     taker->is_planning |= lookup == LOOKUP_PENDING;
     if (lookup != LOOKUP_FOUND || !locate(&census->maps, mapping, sites, &object)) {
         census->needs_net = true;
@@ -266,7 +269,9 @@ enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struc
                          census->objects.size + taker.space->objects.size;
     if (taker.is_planning)
         catalog_work(hooks->catalog, hooks->is_named);
-    return !is_suitable ? OUTCOME_REFUSED : taker.is_planning ? OUTCOME_PLANNING : OUTCOME_DONE;
+    if (!is_suitable)
+        return OUTCOME_REFUSED;
+    return taker.has_large ? OUTCOME_LARGE : taker.is_planning ? OUTCOME_PLANNING : OUTCOME_DONE;
 }
 
 void census_free(struct census *census)

@@ -29,7 +29,13 @@ struct census {
     uint64_t sigreturn;
 };
 
-enum outcome { OUTCOME_DONE, OUTCOME_PLANNING, OUTCOME_LATER, OUTCOME_REFUSED };
+enum outcome {
+    OUTCOME_DONE,
+    OUTCOME_PLANNING,
+    OUTCOME_LARGE, /* an object would take long to plan, and the space lacks `may_plan_large` */
+    OUTCOME_LATER,
+    OUTCOME_REFUSED,
+};
 
 /* The caller frees it, whatever the outcome. */
 enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struct census *census,

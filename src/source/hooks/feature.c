@@ -20,10 +20,12 @@
 #include "source/live/restart.h"
 #include "source/live/steer.h"
 
-/* A process is hooked once its stops have cost about what hooking will, which is most for the first,
- * whose objects must be planned. A call that stops in any case costs more from a hook. */
-enum { CALLS_TO_PLAN = 1024, STOPPING_CALL_WEIGHT = 4 };
-enum { CALLS_TO_HOOK = 256, CALLS_TO_REFRESH = 32, CALLS_TO_RETRY = 8, MOST_SETBACKS = 8 };
+/* A process is hooked once its stops have cost about what hooking will, which is more if it has
+ * large objects to plan. Common ones, such as the C library, are planned before anyone needs them. */
+enum { CALLS_TO_PREPARE = 96, CALLS_TO_HOOK = 256, CALLS_TO_PLAN_LARGE = 1024 };
+enum { CALLS_TO_REFRESH = 32, CALLS_TO_RETRY = 8, MOST_SETBACKS = 8 };
+/* A call that stops in any case costs more from a hook. */
+enum { STOPPING_CALL_WEIGHT = 4 };
 #define COUNTING_TIME SECOND
 #define REMOVAL_PATIENCE (500 * MILLISECOND)
 #define REMINDER_TIME (20 * MILLISECOND)
@@ -211,7 +213,7 @@ static bool is_due(struct hooks *hooks, struct hooks_space *space)
 {
     unsigned needed = space->is_retired ? CALLS_TO_COMPLAIN
                       : space->shared   ? CALLS_TO_REFRESH
-                                        : (hooks->has_hooked ? CALLS_TO_HOOK + 0U : CALLS_TO_PLAN) << space->setbacks;
+                                        : (space->may_plan_large ? CALLS_TO_PLAN_LARGE + 0U : CALLS_TO_HOOK) << space->setbacks;
 
     if (hooks->trace->now > space->counted_since + COUNTING_TIME) {
         space->counted_since = hooks->trace->now;
@@ -225,12 +227,26 @@ static bool is_due(struct hooks *hooks, struct hooks_space *space)
     return true;
 }
 
+static void prepare(struct hooks *hooks, const struct tracee *tracee)
+{
+    struct census census;
+    struct error ignored;
+
+    hooks->is_prepared = true;
+    if (catalog_is_working(hooks->catalog))
+        return;
+    census_take(hooks, tracee, &census, &ignored);
+    census_free(&census);
+}
+
 static void try_to_hook(struct hooks *hooks, struct tracee *tracee)
 {
     struct hooks_space *space = tracee->space->hooks;
     enum outcome outcome = OUTCOME_REFUSED;
     struct error error;
 
+    if (!hooks->is_prepared && space->stopped_calls >= CALLS_TO_PREPARE)
+        prepare(hooks, tracee);
     if (!is_due(hooks, space) || catalog_is_working(hooks->catalog))
         return;
     if (!space->is_retired) {
@@ -238,6 +254,7 @@ static void try_to_hook(struct hooks *hooks, struct tracee *tracee)
             outcome = install_hooks(hooks, tracee, &error);
         while (outcome == OUTCOME_PLANNING && hooks->is_named);
     }
+    space->may_plan_large |= outcome == OUTCOME_LARGE;
     hooks->has_hooked |= outcome == OUTCOME_DONE;
     if (outcome == OUTCOME_REFUSED && hooks->is_named && !hooks->has_hooked)
         refuse(hooks->trace, tracee, space->is_retired ? space->obstacle.text : error.text);

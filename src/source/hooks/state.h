@@ -14,6 +14,7 @@ struct hooks {
     bool tracks_files;
     bool uses_tsc;
     bool is_withdrawing;
+    bool is_prepared;
     bool has_hooked;
     bool has_complained;
     struct tsc tsc;
@@ -60,6 +61,7 @@ struct hooks_space {
 
     unsigned stopped_calls; /* since `counted_since` */
     uint64_t counted_since;
+    bool may_plan_large;
     unsigned failures;
     unsigned setbacks; /* each doubles the calls that it takes to be hooked */
 };
