@@ -62,7 +62,7 @@ end_postgres() {
 
 prepare_nginx() {
     port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
-    sed "s/PORT/$port/; s/access.log/off/" "$stage/source/tests/soak/nginx.conf" >nginx.conf
+    sed "s/PORT/$port/; s/access[.]log/off/" "$stage/source/tests/soak/nginx.conf" >nginx.conf
     seq 2000 >page
     program=(nginx -p "$PWD" -e errors -c nginx.conf)
 }
@@ -133,12 +133,11 @@ is_mostly_fast() {
 
 attach_to_survivor() {
     local tracer
-    "$stage/sctrace" -qc --json -o trace --descendants --duration 3s -p "$target" &
+    "$stage/sctrace" -c --json -o trace --descendants --duration 3s -p "$target" 2>notices &
     tracer=$!
-    [[ $name != cxx ]] || { await grep -q '^TracerPid:\s[1-9]' "/proc/$target/status" && touch count; }
+    [[ $name != cxx ]] || { await grep -qs attached notices && touch count; }
     wait "$tracer" && is_mostly_fast || return
-    [[ $name != cxx ]] || jq -es '.[].rows[]? | select(.name == "getppid").calls == 100000' trace >/dev/null ||
-        return
+    [[ $name != cxx ]] || diff <(echo 100000) <(jq '.rows[]? | select(.name == "getppid").calls' trace) || return
     ! grep '^7e8000000000' "/proc/$target/maps"
 }
 
@@ -166,7 +165,7 @@ section_survivors() {
     local name program target launcher loader port kills=0 failures=0
     for name in ${SURVIVORS:-cxx go node java redis postgres nginx}; do
         mkdir "$name" && cd "$name" || return
-        "prepare_$name" && survive_kills || failures=$((failures + 1))
+        "prepare_$name" && survive_kills || echo "$name failed, as number $((++failures))"
         cd ..
     done
     echo "$kills kills, $failures programs failed"
