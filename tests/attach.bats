@@ -240,7 +240,11 @@ is_released_before_the_output_is_read() {
     release
     finish "$target"
     finish "$tracer"
-    has_line target.out '^wrote 200000$' || assert_one_notice "$(<tracer.err)" 'write.*short'
+    if [[ $HOSTTYPE == x86_64 ]]; then
+        has_line target.out '^wrote 200000$'
+    else
+        assert_one_notice "$(<tracer.err)" 'write.*short'
+    fi
 }
 
 @test "a thousand threads are all attached to and all released" {

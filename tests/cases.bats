@@ -62,6 +62,7 @@ passes() {
 @test "handler reenters site" { passes handler_reenters_site; }
 @test "hot text remapped" { passes hot_text_remapped; }
 @test "ignored signal epoll wait" { passes ignored_signal_epoll_wait; }
+@test "ignored signal transfers" { passes ignored_signal_transfers; }
 @test "ignored signals hot waits" { passes ignored_signals_hot_waits; }
 @test "int80 uses 32bit abi" { passes int80_uses_32bit_abi; }
 @test "jump after syscall" { passes jump_after_syscall; }
@@ -69,6 +70,7 @@ passes() {
 @test "memory locked" { passes memory_locked; }
 @test "no extra fds" { passes no_extra_fds; }
 @test "non dumpable" { passes non_dumpable; }
+@test "own code copied" { passes own_code_copied; }
 @test "own gs base" { passes own_gs_base; }
 @test "own seccomp allowlist" { passes own_seccomp_allowlist; }
 @test "own seccomp errno" { passes own_seccomp_errno; }

@@ -177,3 +177,15 @@ call(472, -1, 0)'
     need python3
     each_engine names_rare_failures
 }
+
+@test "as a container's first process it reaps orphans" {
+    unshare -Urpf --mount-proc true || skip "user namespaces are not available"
+    unshare -Urpf --mount-proc sctrace -o trace sh -c 'orphan=$(true & echo $!)
+        for _ in $(seq 500); do [ -e "/proc/$orphan" ] || exit 0; sleep 0.01; done; exit 1'
+}
+
+@test "a signal to the whole group reaches an untraced command once" {
+    run -0 setsid -fw sctrace --profile -o trace sh -c 'trap "echo got" TERM; sleep 0.1; kill -TERM 0
+        for _ in 1 2 3 4 5 6; do sleep 0.05; done'
+    assert_equal "$(grep -c '^got$' <<<"$output")" 1
+}

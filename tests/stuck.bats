@@ -139,3 +139,14 @@ is_writing() {
     start_held target "$PROGRAMS/undumpable"
     assert_refused 125 'not dumpable' --stuck -p "$target"
 }
+
+@test "-k does not wake a thread whose filter kills for restart_syscall" {
+    need cc
+    echo 'int poll(void *, long, int); int main(void) { return poll(0, 0, 1000); }' | cc -O0 -o napper -x c -
+    start target "$PROGRAMS/denying" restart ./napper
+    wait_until test "/proc/$target/exe" -ef napper
+    wait_until is_asleep "$target"
+    need_attach
+    sctrace --stuck -k -o trace -p "$target"
+    finish "$target"
+}

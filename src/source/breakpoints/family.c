@@ -1,5 +1,6 @@
 #include "source/breakpoints/family.h"
 
+#include "source/live/restart.h"
 #include "source/breakpoints/image.h"
 #include "source/breakpoints/sigtrap.h"
 #include "source/breakpoints/sweep.h"
@@ -135,7 +136,7 @@ void stepper_end_stop(const struct trace *trace, struct stepper *stepper, bool m
         if (!may_run_errand) {
             /* Its call is followed to the exit, and not put off, which would use up this trap. */
             tracee->awaits_last_stop &= !stepper->is_unchecked;
-            ptrace_interrupt(tracee->tid);
+            tracee_interrupt(tracee);
             return;
         }
         if (others_have_no_hit(trace, stepper))
@@ -143,7 +144,7 @@ void stepper_end_stop(const struct trace *trace, struct stepper *stepper, bool m
     }
     if (stepper->is_unchecked && stepper->image->owes_unmapping) {
         if (!may_run_errand) {
-            ptrace_interrupt(tracee->tid);
+            tracee_interrupt(tracee);
             return;
         }
         sweep_at_stop(trace, stepper);
@@ -186,7 +187,7 @@ static void ask_to_stop(struct tracee *tracee)
         return; /* it is on its way to a stop */
     /* If it is at the entry of a call, that must be put off, or we would cut it short. */
     tracee->awaits_last_stop |= tracee->stops_at_calls && tracee->call.state == OUTSIDE_CALL;
-    ptrace_interrupt(tracee->tid);
+    tracee_interrupt(tracee);
 }
 
 void breakpoints_lift(struct trace *trace)

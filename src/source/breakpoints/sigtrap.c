@@ -3,6 +3,7 @@
 #include "source/breakpoints/image.h"
 #include "source/breakpoints/slot.h"
 #include "source/live/call.h"
+#include "source/live/restart.h"
 
 #include <sys/syscall.h>
 
@@ -174,7 +175,7 @@ int sigtrap_at_signal(struct stepper *stepper, int signal, uint64_t stack)
         return 0;
     /* The trap comes once the kernel has set up any handler, and with it the handler's mask. */
     stepper->stack_at_signal = stack;
-    ptrace_interrupt(stepper->tracee->tid);
+    tracee_interrupt(stepper->tracee);
     return signal;
 }
 

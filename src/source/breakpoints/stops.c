@@ -8,6 +8,7 @@
 #include "source/breakpoints/watch.h"
 #include "source/live/emit.h"
 #include "source/live/halt.h"
+#include "source/live/restart.h"
 
 #include <sys/syscall.h>
 
@@ -216,7 +217,7 @@ struct stop breakpoints_at_stop(struct trace *trace, struct tracee *tracee, stru
         if (may_run_errand || stop.kind == STOP_EXEC)
             loader_begin(trace, stepper, stop.kind == STOP_EXEC);
         else
-            ptrace_interrupt(tracee->tid);
+            tracee_interrupt(tracee);
     }
     stepper_end_stop(trace, stepper, may_run_errand);
     if (stepper->ran_errand && stop.kind == STOP_GROUP)

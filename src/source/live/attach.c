@@ -174,7 +174,7 @@ static void start_tracing(struct trace *trace, const char *execname)
         tracee->awaits_first_stop = true;
         if (HOST_RESULT_IN_ARGUMENT)
             sleeper_note_call(tracee->tid, &tracee->sleeper, &tracee->call.event);
-        ptrace_interrupt(tracee->tid);
+        tracee_interrupt(tracee);
     }
 }
 

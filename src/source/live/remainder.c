@@ -6,7 +6,6 @@
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/remote.h"
-#include "source/live/steer.h"
 #include "source/live/transfer.h"
 
 #include <errno.h>
@@ -64,11 +63,15 @@ static bool send_for_piece(struct trace *trace, struct tracee *tracee, struct re
 
     if (!transfer_next_piece(tracee, transfer, piece))
         return false;
+    int32_t number = number_of(ABI_NATIVE, piece->id);
+    struct error ignored;
+
     /* A filter that allows writev may well kill for write. */
-    if (call_by_id(piece->id) != call_of_event(&transfer->call) && steer_has_own_filter(tracee->tid))
+    if (number != transfer->call.number &&
+        !sandbox_allows(tracee->tid, &(struct sample_call){number, {UINT32_MAX}}, 1, &ignored))
         return false;
     snippet_prepare_piece(&registers, remainder->snippet,
-                          &(struct snippet_piece){number_of(ABI_NATIVE, piece->id), piece->args,
+                          &(struct snippet_piece){number, piece->args,
                                                   transfer->done, piece->length_address});
     if (!registers_set(tracee->tid, &registers))
         return false;

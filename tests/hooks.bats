@@ -1,0 +1,150 @@
+# Hooks in a running process: they miss no call, and leave it as it was.
+
+load helpers
+
+setup() {
+    harness_setup
+    need_x86
+    need jq
+}
+
+# attach_to_hard WAY...: counts it from before its release to its end.
+attach_to_hard() {
+    start_held target "$PROGRAMS/hard_to_hook" "$@"
+    attach "$target" -qc --json -o trace
+    settle "$target"
+    release
+    finish "$target"
+    finish "$tracer"
+}
+
+was_fast() {
+    (($(summary_of trace "$1" fast_calls) > $2))
+}
+
+@test "a new thread's calls are exact, and fast" {
+    attach_to_hard thread
+    assert_calls trace getppid=5000
+    was_fast getppid 4900
+}
+
+@test "so are those that the vDSO makes" {
+    attach_to_hard vdso
+    assert_calls trace clock_gettime=5000
+    was_fast clock_gettime 4900
+}
+
+@test "those of a library that is loaded later are exact" {
+    need cc
+    echo 'long own_call(void) { long id = 110; __asm__("syscall" : "+a"(id) : : "rcx", "r11"); return id; }' |
+        cc -shared -fPIC -O2 -o own.so -x c -
+    attach_to_hard library ./own.so
+    assert_calls trace getppid=5000
+}
+
+@test "so are a handler's, and its return" {
+    attach_to_hard handler
+    assert_calls trace getppid=5000 rt_sigreturn=1
+}
+
+@test "so are those of generated code" {
+    attach_to_hard generated
+    assert_calls trace getppid=5000
+}
+
+start_dd() {
+    start target dd if=/dev/zero of=/dev/null bs=1
+    wait_until has_line "/proc/$target/io" '^syscw: [0-9]{3}'
+}
+
+# Its mappings and descriptors, and a checksum of its code.
+describe() {
+    local start end
+    cat "/proc/$1/maps"
+    ls "/proc/$1/fd"
+    while IFS='- ' read -r start end _; do
+        dd "if=/proc/$1/mem" bs=4K skip=$((0x$start >> 12)) count=$(((0x$end - 0x$start) >> 12)) status=none
+    done < <(grep ' r-xp ' "/proc/$1/maps") | cksum
+}
+
+@test "leaving restores a process, also after a tracer that was killed" {
+    start_dd
+    describe "$target" >before
+    attach "$target" -qc -o trace
+    wait_until has_hooks "$target"
+    detach
+    describe "$target" | diff before -
+    attach "$target" -qc -o trace
+    wait_until has_hooks "$target"
+    kill -KILL "$tracer"
+    finish "$tracer" 137
+    sctrace --engine=fast -qc --json -o trace --duration 200ms -p "$target"
+    was_fast read 1000
+    describe "$target" | diff before -
+}
+
+@test "an idle process is not changed" {
+    start target sleep 1000
+    wait_until is_asleep "$target"
+    describe "$target" >before
+    attach "$target" -qc -o trace
+    settle "$target"
+    describe "$target" | diff before -
+}
+
+@test "a launched command has no filter, and outlives a killed tracer" {
+    start tracer sctrace -c -o trace sh -c 'echo $$; exec dd if=/dev/zero of=/dev/null bs=1'
+    wait_until has_line tracer.out '^[0-9]'
+    target=$(<tracer.out)
+    wait_until has_hooks "$target"
+    assert_equal "$(status_field "$target" Seccomp_filters)" "$(status_field $$ Seccomp_filters)"
+    assert_equal "$(status_field "$target" NoNewPrivs)" "$(status_field $$ NoNewPrivs)"
+    kill -KILL "$(status_field "$target" TracerPid)" "$tracer"
+    wait_until is_untraced "$target"
+    kill -USR1 "$target"
+    wait_until has_line tracer.err 'records out'
+    kill -KILL "$target"
+}
+
+@test "a child that is not followed has no hooks, nor has a command after its limit" {
+    script='i=0; while [ $((i += 1)) -lt 300 ]; do echo >/dev/null; done; 
+        (while read -r line; do echo "$line"; done </proc/self/maps >child)'
+    sctrace --engine=fast --no-follow -c -o trace sh -c "$script"
+    has_line child libc
+    refute_match "$(<child)" '^7e80000'
+    sctrace --engine=fast --syscall-limit 500 -o trace sh -c "${script/(while/sleep 0.3; (while}"
+    assert_equal "$(grep -c '^[a-z].*(' trace)" 500
+    refute_match "$(<child)" '^7e80000'
+}
+
+@test "a process in other namespaces gets hooks from outside" {
+    unshare -Urpfim --mount-proc true || skip "user namespaces are not available"
+    start container unshare -Urpfim --mount-proc --kill-child dd if=/dev/zero of=/dev/null bs=1
+    wait_until has_line "/proc/$container/task/$container/children" .
+    read -r target <"/proc/$container/task/$container/children" || true
+    wait_until has_line "/proc/$target/io" '^syscw: [0-9]{3}'
+    sctrace --engine=fast -qc --json -o trace --duration 200ms -p "$target"
+    was_fast read 1000
+}
+
+@test "a write that attaching woke is finished, even if the tracer is killed meanwhile" {
+    start_held target "$PROGRAMS/long_write"
+    wait_until is_asleep "$target"
+    attach "$target" -qc -o trace
+    settle "$target"
+    kill -KILL "$tracer"
+    finish "$tracer" 137
+    release
+    finish "$target"
+    has_line target.out '^wrote 200000$'
+}
+
+@test "attaching leaves io_uring's workers alone" {
+    [[ $(</proc/sys/kernel/io_uring_disabled) == 0 ]] || skip "io_uring is not allowed here"
+    start_held target "$PROGRAMS/hard_to_hook" worker
+    wait_until has_line "/proc/$target/status" '^Threads:\s2'
+    need_attach
+    sctrace -qc -o trace --duration 50ms -p "$target"
+    release
+    finish "$target"
+}

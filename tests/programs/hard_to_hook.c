@@ -1,0 +1,100 @@
+/* hard_to_hook WAY [LIBRARY]: once released, makes CALLS of getppid in a way that hooks could miss. */
+#include "release.h"
+
+#include <dlfcn.h>
+#include <linux/io_uring.h>
+
+enum { CALLS = 5000 };
+
+static void repeat(long (*call)(void))
+{
+    for (int i = 0; i < CALLS; i++)
+        CHECK(call() >= 0);
+}
+
+static long plain_call(void)
+{
+    return getppid();
+}
+
+static void in_handler(int signal)
+{
+    (void)signal;
+    repeat(plain_call);
+}
+
+static void *in_thread(void *unused)
+{
+    repeat(plain_call);
+    return unused;
+}
+
+static void from_generated_code(void)
+{
+    static const char code[] = "\xb8\x6e\0\0\0\x0f\x05\xc3";
+    char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    /* So that it is hooked again, with the net. */
+    for (int i = 0; i < CALLS; i++)
+        getpid();
+    memcpy(page, code, sizeof code);
+    repeat((long (*)(void))page);
+}
+
+/* The vDSO leaves this clock to the kernel. */
+static long from_vdso(void)
+{
+    struct timespec time;
+
+    return clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+}
+
+/* A splice from an empty pipe waits in a worker thread of the kernel's. */
+static int keep_worker_waiting(int release)
+{
+    struct io_uring_params ring = {0};
+    int fd = (int)syscall(SYS_io_uring_setup, 1, &ring);
+    int from[2], to[2];
+
+    CHECK(fd >= 0 && pipe(from) == 0 && pipe(to) == 0);
+    char *queues = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQ_RING);
+    struct io_uring_sqe *entry = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQES);
+
+    *entry = (struct io_uring_sqe){.opcode = IORING_OP_SPLICE, .fd = to[1], .off = UINT64_MAX,
+                                   .splice_off_in = UINT64_MAX, .splice_fd_in = from[0], .len = 3};
+    *(unsigned *)(queues + ring.sq_off.tail) = 1;
+    CHECK_EQ(syscall(SYS_io_uring_enter, fd, 1, 0, 0, NULL, 0L), 1);
+    say("ready");
+    release_await(release);
+    CHECK_EQ(write(from[1], "abc", 3), 3);
+    CHECK_EQ(syscall(SYS_io_uring_enter, fd, 0, 1, IORING_ENTER_GETEVENTS, NULL, 0L), 0);
+    CHECK_EQ(((struct io_uring_cqe *)(queues + ring.cq_off.cqes))->res, 3);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    int release = release_open();
+    pthread_t thread;
+
+    CHECK(argc > 1);
+    if (strcmp(argv[1], "worker") == 0)
+        return keep_worker_waiting(release);
+    say("ready");
+    release_await(release);
+    while (!has_hooks())
+        continue;
+    if (strcmp(argv[1], "handler") == 0) {
+        signal(SIGUSR1, in_handler);
+        raise(SIGUSR1);
+    } else if (strcmp(argv[1], "thread") == 0) {
+        CHECK(pthread_create(&thread, NULL, in_thread, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    } else if (strcmp(argv[1], "generated") == 0) {
+        from_generated_code();
+    } else if (strcmp(argv[1], "library") == 0) {
+        repeat((long (*)(void))dlsym(dlopen(argv[2], RTLD_NOW), "own_call"));
+    } else {
+        repeat(from_vdso);
+    }
+    return 0;
+}
