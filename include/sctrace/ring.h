@@ -204,7 +204,7 @@ struct stub_guard {
 
 /* The slots follow. */
 struct stub_shared {
-    uint32_t owner;    /* a robust futex of the tracing thread: its top byte is 0 while that lives */
+    uint32_t owner; /* a robust futex of the tracing thread: its top byte is 0 while that lives */
     uint32_t uses_tsc; /* otherwise times are nanoseconds on the monotonic clock */
     uint32_t guard_count;
     struct stub_guard guards[STUB_GUARDS];

@@ -1,4 +1,5 @@
-/* A stopped thread, as far as hooks concern it. Each architecture that has hooks implements this. */
+/* A stopped thread, as far as hooks concern it. Each architecture that has hooks implements this.
+ */
 #ifndef ARCH_HOOK_THREAD_H
 #define ARCH_HOOK_THREAD_H
 

@@ -21,7 +21,7 @@ struct pipeline {
     struct reports *reports;
     struct recorder *recorder;
     struct last_events *last_events; /* in place of the recorder; or null */
-    struct trim *trim; /* in front of either */
+    struct trim *trim;               /* in front of either */
     struct views *views;             /* or null */
     uint64_t calls_passed;
     uint64_t next_report;

@@ -126,7 +126,8 @@ static void limit_depth(struct options *options, const struct event_start *start
 
     options->listing.string_limit = MIN(options->listing.string_limit, start->string_limit);
     selection_intersect(options->verbose, verbose);
-    detail->exec_arguments = (detail->exec_arguments || detail->exec_environment) && exec->exec_arguments;
+    detail->exec_arguments =
+        (detail->exec_arguments || detail->exec_environment) && exec->exec_arguments;
     detail->exec_environment &= exec->exec_environment;
 }
 

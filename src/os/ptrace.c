@@ -220,7 +220,8 @@ uint64_t ptrace_waking_signals(pid_t tid)
     for (uint32_t flags = 0; flags <= PTRACE_PEEKSIGINFO_SHARED; flags++) {
         struct ptrace_peeksiginfo_args which = {.flags = flags, .nr = MOST_PEEKED};
 
-        for (long i = syscall(SYS_ptrace, (long)PTRACE_PEEKSIGINFO, (long)tid, &which, queued); i > 0; i--)
+        for (long i = syscall(SYS_ptrace, (long)PTRACE_PEEKSIGINFO, (long)tid, &which, queued);
+             i > 0; i--)
             signals |= UINT64_C(1) << (queued[i - 1].si_signo - 1);
     }
     return signals && ptrace_read_mask(tid, &blocked) ? signals & ~blocked : 0;

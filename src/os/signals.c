@@ -148,7 +148,8 @@ void signals_end_as(int status)
     _exit(SHELL_SIGNAL_BASE + signal);
 }
 
-bool signals_start_thread(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *argument)
+bool signals_start_thread(pthread_t *thread, size_t stack_size, void *(*run)(void *),
+                          void *argument)
 {
     pthread_attr_t attributes;
     sigset_t all;

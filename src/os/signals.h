@@ -19,7 +19,7 @@ struct inherited_signals {
 
 struct received_signals {
     uint64_t all;
-    uint64_t typed; /* those that a terminal sent, and so sent to its whole foreground job */
+    uint64_t typed;       /* those that a terminal sent, and so sent to its whole foreground job */
     uint64_t from_others; /* those that a process other than our parent sent */
 };
 
@@ -45,7 +45,8 @@ bool signals_is_ignored(int signal);
 bool signals_was_typed(const siginfo_t *info);
 
 /* Starts a thread that takes no signal. A size of 0 is the default. */
-bool signals_start_thread(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *argument);
+bool signals_start_thread(pthread_t *thread, size_t stack_size, void *(*run)(void *),
+                          void *argument);
 
 /* Ends this process in the way that a status from wait describes, but never dumps core. */
 _Noreturn void signals_end_as(int status);

@@ -9,10 +9,10 @@
 
 #include <netinet/in.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
-#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 

@@ -211,8 +211,8 @@ static bool may_poll(const struct waiter *waiter, uint64_t now, uint64_t deadlin
 }
 
 /* The scheduler often has us share a CPU with whatever the tracee works for, and then each stop
- * wakes another CPU and takes time from both. So we move to the tracee's, and stay free to be moved.
- * Where a CPU is idle the tracee soon goes there, and we follow ever more rarely. */
+ * wakes another CPU and takes time from both. So we move to the tracee's, and stay free to be
+ * moved. Where a CPU is idle the tracee soon goes there, and we follow ever more rarely. */
 static void follow(struct waiter *waiter, const struct stop *stop)
 {
     struct procfs_stat stat;
@@ -225,7 +225,9 @@ static void follow(struct waiter *waiter, const struct stop *stop)
 
     waiter->vain_moves = is_apart ? MIN(waiter->vain_moves + 1, MOST_VAIN_MOVES) : 0;
     waiter->next_move = stop->time + (MOVE_PERIOD << waiter->vain_moves);
-    if (!is_apart || OPTIONAL_CALL(SYS_sched_getaffinity, 0, sizeof allowed, memset(&allowed, 0, sizeof allowed)) < 0 ||
+    if (!is_apart ||
+        OPTIONAL_CALL(SYS_sched_getaffinity, 0, sizeof allowed,
+                      memset(&allowed, 0, sizeof allowed)) < 0 ||
         !CPU_ISSET((size_t)stat.cpu, &allowed))
         return;
     CPU_ZERO(&one);

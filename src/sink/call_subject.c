@@ -1,8 +1,8 @@
 #include "sink/call_subject.h"
 
 #include "base/array.h"
-#include "sink/call_files.h"
 #include "model/message.h"
+#include "sink/call_files.h"
 
 #include <arpa/inet.h>
 
@@ -84,7 +84,8 @@ static bool name_address(const struct event_call *call, struct evidence *evidenc
     union socket_address address;
     char text[INET6_ADDRSTRLEN];
 
-    if (!message_read_address(evidence, PHASE_ENTRY, call->args[1], MIN((uint32_t)call->args[2], sizeof address.ipv6), &address))
+    if (!message_read_address(evidence, PHASE_ENTRY, call->args[1],
+                              MIN((uint32_t)call->args[2], sizeof address.ipv6), &address))
         return false;
     if (address.ipv4.sin_family == AF_INET)
         buffer_add_text(name, inet_ntop(AF_INET, &address.ipv4.sin_addr, text, sizeof text));

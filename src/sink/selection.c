@@ -1,5 +1,5 @@
-#include "event/start.h"
 #include "sink/selection.h"
+#include "event/start.h"
 
 #include "base/memory.h"
 #include "sink/set_item.h"

@@ -149,8 +149,8 @@ INLINE bool stub_capture(struct draft *draft, const struct plan *plan, const uin
     struct level levels[PLAN_MAX_STEPS + 1];
     struct level *level = levels;
 
-    *level = (struct level){
-        plan->steps, plan->steps, plan->steps + plan->step_count, (const uint8_t *)args, 1, 1};
+    *level = (struct level){plan->steps,           plan->steps, plan->steps + plan->step_count,
+                            (const uint8_t *)args, 1,           1};
     for (;;) {
         if (level->left < level->unit) {
             if (level == levels)

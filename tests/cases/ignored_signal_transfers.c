@@ -84,7 +84,8 @@ static void submit_and_wait(void)
     if (fd < 0)
         return;
     char *queues = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQ_RING);
-    struct io_uring_sqe *entry = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQES);
+    struct io_uring_sqe *entry =
+        mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQES);
     pid_t child = fork_child();
 
     if (child == 0)

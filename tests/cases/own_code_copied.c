@@ -1,4 +1,5 @@
-/* A copy of a hot function works, and so do its bytes when they are saved and later written back. */
+/* A copy of a hot function works, and so do its bytes when they are saved and later written back.
+ */
 #include "busy.h"
 
 extern char parent_id[], parent_id_end[];

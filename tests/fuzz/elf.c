@@ -1,8 +1,8 @@
 /* A mapped file: its segments, symbols, lines and unwind table, and the rules in that applied to a
  * stack. contrib/fuzz gives it the project's own small programs as seeds. */
 #include "fuzz.h"
-#include "os/code/sites.h"
 #include "os/code/object.h"
+#include "os/code/sites.h"
 #include "os/code/stack_memory.h"
 
 #include <sanitizer/asan_interface.h>

@@ -1,4 +1,5 @@
-/* hard_to_hook WAY [LIBRARY]: once released, makes CALLS of getppid in a way that hooks could miss. */
+/* hard_to_hook WAY [LIBRARY]: once released, makes CALLS of getppid in a way that hooks could miss.
+ */
 #include "release.h"
 
 #include <dlfcn.h>
@@ -32,7 +33,8 @@ static void *in_thread(void *unused)
 static void from_generated_code(void)
 {
     static const char code[] = "\xb8\x6e\0\0\0\x0f\x05\xc3";
-    char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *page =
+        mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     /* So that it is hooked again, with the net. */
     for (int i = 0; i < CALLS; i++)
@@ -58,10 +60,15 @@ static int keep_worker_waiting(int release)
 
     CHECK(fd >= 0 && pipe(from) == 0 && pipe(to) == 0);
     char *queues = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQ_RING);
-    struct io_uring_sqe *entry = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQES);
+    struct io_uring_sqe *entry =
+        mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, IORING_OFF_SQES);
 
-    *entry = (struct io_uring_sqe){.opcode = IORING_OP_SPLICE, .fd = to[1], .off = UINT64_MAX,
-                                   .splice_off_in = UINT64_MAX, .splice_fd_in = from[0], .len = 3};
+    *entry = (struct io_uring_sqe){.opcode = IORING_OP_SPLICE,
+                                   .fd = to[1],
+                                   .off = UINT64_MAX,
+                                   .splice_off_in = UINT64_MAX,
+                                   .splice_fd_in = from[0],
+                                   .len = 3};
     *(unsigned *)(queues + ring.sq_off.tail) = 1;
     CHECK_EQ(syscall(SYS_io_uring_enter, fd, 1, 0, 0, NULL, 0L), 1);
     say("ready");
@@ -88,7 +95,8 @@ int main(int argc, char **argv)
         signal(SIGUSR1, in_handler);
         raise(SIGUSR1);
     } else if (strcmp(argv[1], "thread") == 0) {
-        CHECK(pthread_create(&thread, NULL, in_thread, NULL) == 0 && pthread_join(thread, NULL) == 0);
+        CHECK(pthread_create(&thread, NULL, in_thread, NULL) == 0 &&
+              pthread_join(thread, NULL) == 0);
     } else if (strcmp(argv[1], "generated") == 0) {
         from_generated_code();
     } else if (strcmp(argv[1], "library") == 0) {

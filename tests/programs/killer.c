@@ -35,7 +35,8 @@ static pid_t start_tracer(const char *preload, long fatal_step)
     set_number("FATAL_STEP", fatal_step);
     set_number("SIGNALLED", is_signalled ? victim->pid : 0);
     set_number("VICTIM", victim->pid);
-    execlp("sctrace", "sctrace", "--engine=fast", "-qc", "-o", "trace", "-p", getenv("VICTIM"), NULL);
+    execlp("sctrace", "sctrace", "--engine=fast", "-qc", "-o", "trace", "-p", getenv("VICTIM"),
+           NULL);
     _exit(127);
 }
 
@@ -173,6 +174,7 @@ int main(int argc, char **argv)
     CHECK(argc >= 4);
     is_signalled = strcmp(argv[2], "signalled") == 0;
     has_generated_code = strcmp(argv[3], "generated") == 0;
-    printf("%ld\n", strcmp(argv[1], "requests") == 0 ? kill_at_requests(argv[4]) : kill_at_instructions());
+    printf("%ld\n",
+           strcmp(argv[1], "requests") == 0 ? kill_at_requests(argv[4]) : kill_at_instructions());
     return 0;
 }

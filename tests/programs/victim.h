@@ -1,4 +1,5 @@
-/* A child that makes calls without pause, and checks all that a tracer could disturb. For x86-64. */
+/* A child that makes calls without pause, and checks all that a tracer could disturb. For x86-64.
+ */
 #ifndef VICTIM_H
 #define VICTIM_H
 
@@ -40,8 +41,9 @@ __attribute__((noinline)) static int call_keeps_state(long seed)
 
     __asm__ volatile("mov %%rbx, -120(%%rsp); stc; mov %[number], %%eax; syscall;"
                      "mov -120(%%rsp), %[zone]; setc %[carry]"
-                     : "=&a"(result), "+b"(rbx), "+d"(rdx), "+S"(rsi), "+D"(rdi), "+r"(r8), "+r"(r9),
-                       "+r"(r10), "+r"(r12), "+r"(r15), [zone] "=&r"(red_zone), [carry] "=&r"(carry)
+                     : "=&a"(result), "+b"(rbx), "+d"(rdx), "+S"(rsi), "+D"(rdi), "+r"(r8),
+                       "+r"(r9), "+r"(r10), "+r"(r12),
+                       "+r"(r15), [zone] "=&r"(red_zone), [carry] "=&r"(carry)
                      : [number] "i"(SYS_getpid)
                      : "rcx", "r11", "memory", "cc");
     return result == victim->pid && carry && red_zone == rbx && r8 == seed + 1 && r9 == seed + 2 &&
@@ -67,7 +69,8 @@ static void run_victim(int has_generated_code)
     victim->pid = getpid();
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     if (has_generated_code)
-        CHECK(mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+        CHECK(mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+              MAP_FAILED);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     sigfillset(&mask);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
@@ -77,7 +80,8 @@ static void run_victim(int has_generated_code)
     for (long round = 1, seen; !victim->is_to_end; victim->rounds = round++) {
         if (victim->page_to_unprotect)
             CHECK_EQ(syscall(SYS_mprotect, atomic_exchange(&victim->page_to_unprotect, 0), PAGE,
-                             PROT_READ | PROT_WRITE), 0);
+                             PROT_READ | PROT_WRITE),
+                     0);
         CHECK(call_keeps_state(round));
         CHECK_EQ(write(fds[1], &round, sizeof round), sizeof round);
         CHECK_EQ(read(fds[0], &seen, sizeof seen), sizeof seen);

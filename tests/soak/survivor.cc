@@ -1,5 +1,5 @@
-// Makes calls until the file "stop" exists, and 100,000 of getppid each time that "count" does. Then
-// it cancels a thread that slept all along, and takes a backtrace in a handler.
+// Makes calls until the file "stop" exists, and 100,000 of getppid each time that "count" does.
+// Then it cancels a thread that slept all along, and takes a backtrace in a handler.
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -7,13 +7,17 @@
 #include <pthread.h>
 #include <unistd.h>
 
-namespace {
+namespace
+{
 
 bool was_unwound;
 volatile sig_atomic_t depth;
 
 struct witness {
-    ~witness() { was_unwound = true; }
+    ~witness()
+    {
+        was_unwound = true;
+    }
 };
 
 void *sleep_for_ever(void *fd)
@@ -42,7 +46,8 @@ int main()
     int busy[2];
     pthread_t sleeper;
 
-    if (pipe(idle) != 0 || pipe(busy) != 0 || pthread_create(&sleeper, nullptr, sleep_for_ever, idle) != 0)
+    if (pipe(idle) != 0 || pipe(busy) != 0 ||
+        pthread_create(&sleeper, nullptr, sleep_for_ever, idle) != 0)
         return 1;
     signal(SIGUSR1, take_backtrace);
     raise(SIGUSR1);

@@ -67,7 +67,8 @@ static const struct plan *make_plan(struct sweep *sweep, const struct synthetic 
                                    .detail = &(struct detail){0}};
 
     struct trace trace = {.options = &options};
-    struct hooks hooks = {&trace, .tracks_files = files_are_wanted(&options), .plans = sweep->plans};
+    struct hooks hooks = {&trace, .tracks_files = files_are_wanted(&options),
+                          .plans = sweep->plans};
 
     memset(sweep->plans->first, 0, sizeof sweep->plans->first);
     return plans_provide(&hooks, &tracee->call) ? &sweep->plans->plans[1] : NULL;

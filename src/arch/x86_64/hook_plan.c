@@ -142,7 +142,8 @@ static bool choose_exit(struct planner *planner, const struct site *site, enum f
 }
 
 static bool choose(struct planner *planner, const struct site *site, struct window *window,
-                   bool (*chooser)(struct planner *, const struct site *, enum fit, struct window *))
+                   bool (*chooser)(struct planner *, const struct site *, enum fit,
+                                   struct window *))
 {
     for (enum fit fit = 0; fit < (site->has_hidden_targets ? FIT_COVERING : FIT_COUNT); fit++)
         if (chooser(planner, site, fit, window))

@@ -221,7 +221,8 @@ static bool is_table_jump(const struct sweep *sweep, uint64_t address,
     const uint8_t *bytes = survey_bytes(sweep->survey, address);
 
     return (bytes[jump->modrm_offset] & 0xc7) == 0x04 ||
-           (sweep->trail.before_count && sweep->trail.before[0] == address - 3 && bytes[-2] == 0x01);
+           (sweep->trail.before_count && sweep->trail.before[0] == address - 3 &&
+            bytes[-2] == 0x01);
 }
 
 static void note_jump(struct sweep *sweep, uint64_t address, const struct instruction *instruction)
@@ -307,7 +308,8 @@ static uint64_t step(struct sweep *sweep, uint64_t address)
 static struct region region_at(const struct sweep *sweep, size_t index)
 {
     const struct code *code = &sweep->survey->code;
-    uint64_t end = index < sweep->count ? sweep->functions[index].start : code->address + code->size;
+    uint64_t end =
+        index < sweep->count ? sweep->functions[index].start : code->address + code->size;
 
     if (index == 0)
         return (struct region){code->address, code->address, end};

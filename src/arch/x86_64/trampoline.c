@@ -322,7 +322,8 @@ void trampoline_add(struct hook_plan *plan, const struct survey *survey,
     else if (bracket->form == FORM_MOVED)
         put_moved(&writer, bracket);
     else
-        put_entry(&writer, bracket->entry.range, add_jumps(&writer, &bracket->entry), bracket->site);
+        put_entry(&writer, bracket->entry.range, add_jumps(&writer, &bracket->entry),
+                  bracket->site);
     if (bracket->exit.range.end)
         put_exit(&writer, &bracket->exit);
     buffer_add(&plan->brackets, bracket, sizeof *bracket);

@@ -49,7 +49,8 @@ void show_capability_sets(struct walk *walk, const struct value *value)
     emit_open(walk->out, GROUP_STRUCT);
     for (int i = 0; type_capability_sets.members[i].type; i++) {
         emit_key(walk->out, type_capability_sets.members[i].name);
-        walk_capability_set(walk, walk_number_at(walk, &high, i) << 32 | walk_number_at(walk, &low, i));
+        walk_capability_set(walk,
+                            walk_number_at(walk, &high, i) << 32 | walk_number_at(walk, &low, i));
     }
     emit_close(walk->out);
 }

@@ -122,8 +122,9 @@ void show_perf_attributes(struct walk *walk, const struct value *value)
     walk_member(walk, &event, "type");
     walk_member(walk, &event, "size");
     walk_event(walk, walk_number(walk, &event, "type"), walk_number(walk, &event, "config"));
-    walk_either(walk, &event, "sample_period", walk_number(walk, &event, "options") & USES_FREQUENCY,
-                "sample_freq", FORMAT_UNSIGNED);
+    walk_either(walk, &event, "sample_period",
+                walk_number(walk, &event, "options") & USES_FREQUENCY, "sample_freq",
+                FORMAT_UNSIGNED);
     walk_member(walk, &event, "sample_type");
     walk_member(walk, &event, "read_format");
     walk_member(walk, &event, "options");

@@ -60,8 +60,8 @@ void show_clone_args(struct walk *walk, const struct value *value)
 
 /* Gathers the pointers before the null one, a step at a time, since their number is not known.
  * The mark says whether they will be followed or only counted. */
-static enum fetch_status fetch_list(struct walk *walk, uint64_t address, uint64_t most, enum byte_mark mark,
-                                    struct buffer *list)
+static enum fetch_status fetch_list(struct walk *walk, uint64_t address, uint64_t most,
+                                    enum byte_mark mark, struct buffer *list)
 {
     size_t word = abi_word_size(walk->abi);
 
@@ -86,7 +86,8 @@ void show_argument_list(struct walk *walk, const struct value *value)
 {
     size_t word = abi_word_size(walk->abi);
     SCOPED_BUFFER list = {0};
-    enum fetch_status status = fetch_list(walk, value->number, walk_element_limit(walk), MARK_READ, &list);
+    enum fetch_status status =
+        fetch_list(walk, value->number, walk_element_limit(walk), MARK_READ, &list);
 
     if (list.size == 0 && (status == FETCH_FAULTED || status == FETCH_MISSING)) {
         emit_pointer(walk->out, value->number);

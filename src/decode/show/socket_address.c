@@ -95,7 +95,8 @@ static void walk_address_text(struct walk *walk, int family, const uint8_t *byte
 {
     char text[INET6_ADDRSTRLEN] = "";
 
-    walk_mark(walk, bytes, family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr), MARK_READ);
+    walk_mark(walk, bytes, family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr),
+              MARK_READ);
     inet_ntop(family, bytes, text, sizeof text);
     emit_string(walk->out, text, strlen(text), 0);
 }

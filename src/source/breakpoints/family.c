@@ -1,11 +1,11 @@
 #include "source/breakpoints/family.h"
 
-#include "source/live/restart.h"
 #include "source/breakpoints/image.h"
 #include "source/breakpoints/sigtrap.h"
 #include "source/breakpoints/sweep.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
+#include "source/live/restart.h"
 #include "source/live/steer.h"
 
 static const struct feature feature;

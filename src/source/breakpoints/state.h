@@ -62,7 +62,7 @@ struct image {
     struct buffer breakpoints; /* by address */
     struct buffer texts;
     struct buffer areas;
-    struct buffer slots; /* of struct slot_use */
+    struct buffer slots;   /* of struct slot_use */
     uint64_t loader_state; /* where the loader says whether it is at work; or 0 */
     uint64_t changes;      /* counts what we have done to its memory */
     size_t functions;

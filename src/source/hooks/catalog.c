@@ -59,7 +59,8 @@ static bool plan(struct entry *entry)
     /* Ours is the same, and has never had hooks. */
     const void *vdso = (const void *)getauxval(AT_SYSINFO_EHDR); /* NOLINT(*-no-int-to-ptr) */
     struct maps own = {0};
-    const struct mapping *mapping = maps_read(gettid(), &own) ? maps_find(&own, (uintptr_t)vdso) : NULL;
+    const struct mapping *mapping =
+        maps_read(gettid(), &own) ? maps_find(&own, (uintptr_t)vdso) : NULL;
 
     if (mapping)
         buffer_add(&image, vdso, mapping->end - mapping->start);
@@ -83,7 +84,8 @@ static void *plan_queue(void *argument)
 
 void catalog_work(struct catalog *catalog, bool waits)
 {
-    catalog->has_planner = !waits && signals_start_thread(&catalog->planner, 0, plan_queue, catalog);
+    catalog->has_planner =
+        !waits && signals_start_thread(&catalog->planner, 0, plan_queue, catalog);
     if (!catalog->has_planner)
         plan_queue(catalog);
 }
@@ -116,7 +118,8 @@ enum lookup catalog_find(struct catalog *catalog, pid_t tid, const struct mappin
 
     if (!entry && !is_too_large && catalog->queued < LONGEST_QUEUE) {
         entry = catalog->queue[catalog->queued++] = memory_zeroed(1, sizeof *entry);
-        *entry = (struct entry){identity, LOOKUP_PENDING, .fd = fd, .tid = tid, .mapping = *mapping};
+        *entry =
+            (struct entry){identity, LOOKUP_PENDING, .fd = fd, .tid = tid, .mapping = *mapping};
         entry->mapping.path = "";
         HASH_ADD(hh, catalog->entries, identity, sizeof identity, entry);
         return LOOKUP_PENDING;

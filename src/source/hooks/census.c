@@ -91,7 +91,8 @@ static bool locate(const struct maps *maps, const struct mapping *mapping,
 }
 
 /* The highest place in a gap that no new area has taken; or 0. */
-static uint64_t place_in_gap(const struct directory *directory, struct code_range gap, uint64_t size)
+static uint64_t place_in_gap(const struct directory *directory, struct code_range gap,
+                             uint64_t size)
 {
     for (size_t i = 0; i < directory->count && gap.end >= gap.start + size; i++) {
         struct code_range area = {directory->areas[i].address,
@@ -107,7 +108,8 @@ static uint64_t place_in_gap(const struct directory *directory, struct code_rang
 
 /* The kernel puts nothing between its highest mapping and the stack, so no hole of the program's
  * is there. The stack has at least 128 MiB. */
-static uint64_t find_room_under_stack(const struct census *census, struct code_range reached, uint64_t size)
+static uint64_t find_room_under_stack(const struct census *census, struct code_range reached,
+                                      uint64_t size)
 {
     enum { LEAST_GAP = 64 << 20 };
     uint64_t start = 0;
@@ -150,8 +152,7 @@ static uint64_t find_room(const struct census *census, struct code_range reached
     return below;
 }
 
-static bool find_area(struct taker *taker, const struct object_sites *sites,
-                      struct hooked *object)
+static bool find_area(struct taker *taker, const struct object_sites *sites, struct hooked *object)
 {
     struct directory *directory = &taker->census->directory;
     uint64_t bias = object->layout.bias;
@@ -212,7 +213,7 @@ static bool add_code(struct taker *taker, const struct mapping *mapping)
     if (is_plain_code(mapping) && (mapping->inode || strcmp(mapping->path, "[vdso]") == 0))
         lookup = catalog_find(taker->hooks->catalog, taker->tid, mapping,
                               !census->has_window || taker->space->has_stub,
- taker->space->may_plan_large || taker->hooks->is_named, &sites);
+                              taker->space->may_plan_large || taker->hooks->is_named, &sites);
     taker->has_large |= lookup == LOOKUP_LARGE;
     taker->is_planning |= lookup == LOOKUP_PENDING;
     if (lookup != LOOKUP_FOUND || !locate(&census->maps, mapping, sites, &object)) {

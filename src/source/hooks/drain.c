@@ -155,9 +155,9 @@ static inline void take_record(struct hooks *hooks, struct hooks_thread *thread,
 
     __builtin_prefetch((const char *)bytes + 512);
     trace->now = MIN(thread->next_time, present);
-    if (is_sound && (record.number == RING_EXIT
-                         ? take_exit(trace, thread->tracee, bytes, record.size)
-                         : take_entry(trace, thread, bytes, record.size)))
+    if (is_sound &&
+        (record.number == RING_EXIT ? take_exit(trace, thread->tracee, bytes, record.size)
+                                    : take_entry(trace, thread, bytes, record.size)))
         thread->tail += record.size;
     else
         give_up(trace, thread);

@@ -18,10 +18,10 @@
 #include "source/live/gate.h"
 #include "source/live/job.h"
 #include "source/live/restart.h"
-#include "source/live/steer.h"
 
 /* A process is hooked once its stops have cost about what hooking will, which is more if it has
- * large objects to plan. Common ones, such as the C library, are planned before anyone needs them. */
+ * large objects to plan. Common ones, such as the C library, are planned before anyone needs them.
+ */
 enum { CALLS_TO_PREPARE = 96, CALLS_TO_HOOK = 256, CALLS_TO_PLAN_LARGE = 1024 };
 enum { CALLS_TO_REFRESH = 32, CALLS_TO_RETRY = 8, MOST_SETBACKS = 8 };
 /* A call that stops in any case costs more from a hook. */
@@ -41,7 +41,8 @@ static void answer_doorbell(struct hooks *hooks, const struct hooks_space *space
 
         if (request == REQUEST_STOP && !tracee->is_interrupted && !tracee->is_stopped)
             tracee_interrupt(tracee);
-        if (request == REQUEST_ROOM || thread->head != __atomic_load_n(&thread->slot->head, __ATOMIC_ACQUIRE))
+        if (request == REQUEST_ROOM ||
+            thread->head != __atomic_load_n(&thread->slot->head, __ATOMIC_ACQUIRE))
             drain_watch(hooks, thread);
     }
 }
@@ -78,7 +79,8 @@ static bool take_back(struct hooks *hooks, struct hooks_thread *thread, int sign
         return false;
     if (signal == SIGTRAP && space->has_stub && hook_is_stepping(&registers)) {
         /* Its first step may have been our jump. */
-        bool is_our_step = place_is_ours(space, place) || place != registers_instruction(&registers);
+        bool is_our_step =
+            place_is_ours(space, place) || place != registers_instruction(&registers);
 
         space_abandon(space, "steps through its own code");
         removal_unhook(hooks, thread->tracee, signal, true);
@@ -96,10 +98,10 @@ static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *sto
     struct hooks *hooks = state;
     struct hooks_thread *thread = tracee->hooks;
     struct hooks_space *space = space_of(thread);
-    bool is_at_call = stop->kind == STOP_CALL || stop->kind == STOP_BIRTH || stop->kind == STOP_EXEC;
+    bool is_at_call =
+        stop->kind == STOP_CALL || stop->kind == STOP_BIRTH || stop->kind == STOP_EXEC;
 
     thread->has_served_call = false;
-    thread->may_have_interrupt &= stop->kind == STOP_CALL && !tracee->reader.at_exit;
     if (!thread->is_checked && !thread_check_slot(thread))
         space_retire(space, "uses the GS register");
     thread->is_checked = true;
@@ -139,10 +141,6 @@ static enum verdict before_entry(void *state, struct tracee *tracee, struct even
 
     if (space->has_stub)
         move_to_site(thread, seen);
-    /* It would cut the call short. */
-    if (thread->may_have_interrupt && tracee->call.state == OUTSIDE_CALL &&
-        steer_back_before_call(tracee))
-        return VERDICT_RESUME;
     if (!row || seen->abi != ABI_NATIVE || !guard_before_call(hooks, thread, row, seen->args) ||
         !space->has_stub)
         return VERDICT_PASS;
@@ -189,11 +187,12 @@ static void complain(struct hooks *hooks, const struct tracee *tracee)
     const struct live_options *options = hooks->trace->options;
     const char *reason = tracee->space->hooks->obstacle.text;
 
-    if (hooks->has_complained || hooks->trace->refusal.text[0] || (options->quiet && !hooks->is_named))
+    if (hooks->has_complained || hooks->trace->refusal.text[0] ||
+        (options->quiet && !hooks->is_named))
         return;
     hooks->has_complained = true;
-    notice("process %d (%s) %s, so each of its calls stops it%s", tracee->process->pid, tracee->name,
-           reason, advice_on_filter(options));
+    notice("process %d (%s) %s, so each of its calls stops it%s", tracee->process->pid,
+           tracee->name, reason, advice_on_filter(options));
 }
 
 /* A command has run none of its code yet. */
@@ -212,8 +211,10 @@ static void refuse(struct trace *trace, const struct tracee *tracee, const char 
 static bool is_due(struct hooks *hooks, struct hooks_space *space)
 {
     unsigned needed = space->is_retired ? CALLS_TO_COMPLAIN
-                      : space->shared   ? CALLS_TO_REFRESH
-                                        : (space->may_plan_large ? CALLS_TO_PLAN_LARGE + 0U : CALLS_TO_HOOK) << space->setbacks;
+                      : space->shared
+                          ? CALLS_TO_REFRESH
+                          : (space->may_plan_large ? CALLS_TO_PLAN_LARGE + 0U : CALLS_TO_HOOK)
+                                << space->setbacks;
 
     if (hooks->trace->now > space->counted_since + COUNTING_TIME) {
         space->counted_since = hooks->trace->now;
@@ -359,7 +360,6 @@ static void ask_for_a_stop(const struct hooks_space *space)
             best->is_interrupted)
             best = tracee;
     }
-    best->hooks->may_have_interrupt = true;
     tracee_interrupt(best);
 }
 

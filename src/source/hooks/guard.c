@@ -18,8 +18,8 @@ enum { NEW_USERFAULTFD = _IO(0xaa, 0) };
 
 enum concern {
     CONCERN_NONE,
-    CONCERN_STOPS,   /* the core must see it, or it does not return to its exit hook */
-    CONCERN_JUMPS,   /* likewise, and it goes to any code */
+    CONCERN_STOPS, /* the core must see it, or it does not return to its exit hook */
+    CONCERN_JUMPS, /* likewise, and it goes to any code */
     CONCERN_BIRTH,
     CONCERN_RANGE,   /* it changes the mappings that its first two arguments give */
     CONCERN_MAPPING, /* likewise, and it may make code, or take some other range */
@@ -28,27 +28,48 @@ enum concern {
 };
 
 static const uint8_t concerns[CALL_COUNT] = {
-    [CALL_exit] = CONCERN_STOPS,            [CALL_exit_group] = CONCERN_STOPS,
-    [CALL_restart_syscall] = CONCERN_STOPS, [CALL_uretprobe] = CONCERN_STOPS,
-    [CALL_uprobe] = CONCERN_STOPS,          [CALL_ptrace] = CONCERN_STOPS,
-    [CALL_userfaultfd] = CONCERN_STOPS,     [CALL_rt_sigreturn] = CONCERN_JUMPS,
-    [CALL_execve] = CONCERN_JUMPS,          [CALL_execveat] = CONCERN_JUMPS,
-    [CALL_clone] = CONCERN_BIRTH,           [CALL_clone3] = CONCERN_BIRTH,
-    [CALL_fork] = CONCERN_BIRTH,            [CALL_vfork] = CONCERN_BIRTH,
-    [CALL_munmap] = CONCERN_RANGE,          [CALL_madvise] = CONCERN_RANGE,
-    [CALL_mseal] = CONCERN_RANGE,           [CALL_mmap] = CONCERN_MAPPING,
-    [CALL_mprotect] = CONCERN_MAPPING,      [CALL_pkey_mprotect] = CONCERN_MAPPING,
-    [CALL_mremap] = CONCERN_MAPPING,        [CALL_shmat] = CONCERN_MAPPING,
-    [CALL_seccomp] = CONCERN_SETTING,       [CALL_prctl] = CONCERN_SETTING,
-    [CALL_arch_prctl] = CONCERN_SETTING,    [CALL_mlockall] = CONCERN_SETTING,
-    [CALL_setrlimit] = CONCERN_SETTING,     [CALL_prlimit64] = CONCERN_SETTING,
-    [CALL_unshare] = CONCERN_SETTING,       [CALL_setns] = CONCERN_SETTING,
-    [CALL_chroot] = CONCERN_SETTING,        [CALL_fchroot] = CONCERN_SETTING,
-    [CALL_pivot_root] = CONCERN_SETTING,    [CALL_io_uring_setup] = CONCERN_SETTING,
-    [CALL_setuid] = CONCERN_IDENTITY,       [CALL_setgid] = CONCERN_IDENTITY,
-    [CALL_setreuid] = CONCERN_IDENTITY,     [CALL_setregid] = CONCERN_IDENTITY,
-    [CALL_setresuid] = CONCERN_IDENTITY,    [CALL_setresgid] = CONCERN_IDENTITY,
-    [CALL_setfsuid] = CONCERN_IDENTITY,     [CALL_setfsgid] = CONCERN_IDENTITY,
+    [CALL_exit] = CONCERN_STOPS,
+    [CALL_exit_group] = CONCERN_STOPS,
+    [CALL_restart_syscall] = CONCERN_STOPS,
+    [CALL_uretprobe] = CONCERN_STOPS,
+    [CALL_uprobe] = CONCERN_STOPS,
+    [CALL_ptrace] = CONCERN_STOPS,
+    [CALL_userfaultfd] = CONCERN_STOPS,
+    [CALL_rt_sigreturn] = CONCERN_JUMPS,
+    [CALL_execve] = CONCERN_JUMPS,
+    [CALL_execveat] = CONCERN_JUMPS,
+    [CALL_clone] = CONCERN_BIRTH,
+    [CALL_clone3] = CONCERN_BIRTH,
+    [CALL_fork] = CONCERN_BIRTH,
+    [CALL_vfork] = CONCERN_BIRTH,
+    [CALL_munmap] = CONCERN_RANGE,
+    [CALL_madvise] = CONCERN_RANGE,
+    [CALL_mseal] = CONCERN_RANGE,
+    [CALL_mmap] = CONCERN_MAPPING,
+    [CALL_mprotect] = CONCERN_MAPPING,
+    [CALL_pkey_mprotect] = CONCERN_MAPPING,
+    [CALL_mremap] = CONCERN_MAPPING,
+    [CALL_shmat] = CONCERN_MAPPING,
+    [CALL_seccomp] = CONCERN_SETTING,
+    [CALL_prctl] = CONCERN_SETTING,
+    [CALL_arch_prctl] = CONCERN_SETTING,
+    [CALL_mlockall] = CONCERN_SETTING,
+    [CALL_setrlimit] = CONCERN_SETTING,
+    [CALL_prlimit64] = CONCERN_SETTING,
+    [CALL_unshare] = CONCERN_SETTING,
+    [CALL_setns] = CONCERN_SETTING,
+    [CALL_chroot] = CONCERN_SETTING,
+    [CALL_fchroot] = CONCERN_SETTING,
+    [CALL_pivot_root] = CONCERN_SETTING,
+    [CALL_io_uring_setup] = CONCERN_SETTING,
+    [CALL_setuid] = CONCERN_IDENTITY,
+    [CALL_setgid] = CONCERN_IDENTITY,
+    [CALL_setreuid] = CONCERN_IDENTITY,
+    [CALL_setregid] = CONCERN_IDENTITY,
+    [CALL_setresuid] = CONCERN_IDENTITY,
+    [CALL_setresgid] = CONCERN_IDENTITY,
+    [CALL_setfsuid] = CONCERN_IDENTITY,
+    [CALL_setfsgid] = CONCERN_IDENTITY,
 };
 
 static bool has_no_bits(struct plan *plan, const uint64_t *args, unsigned argument, uint64_t bits)
@@ -90,21 +111,21 @@ static struct code_range range_of(uint64_t start, uint64_t size)
 
 static bool meets_hooked_code(const struct hooks_space *space, struct code_range range)
 {
-    FOR_EACH_HOOKED (object, space)
-        if (ranges_meet(object->code, range))
-            return true;
+    FOR_EACH_HOOKED(object, space)
+    if (ranges_meet(object->code, range))
+        return true;
     return false;
 }
 
 static bool meets_our_mappings(const struct hooks_space *space, struct code_range range)
 {
-    FOR_EACH_HOOKED (object, space)
-        if (ranges_meet(hooked_area(object), range))
-            return true;
+    FOR_EACH_HOOKED(object, space)
+    if (ranges_meet(hooked_area(object), range))
+        return true;
     return space->has_stub &&
-           ranges_meet(range_of(WINDOW_START,
-                                WINDOW_SHARED + (space->shared ? space->shared->size : 0)),
-                       range);
+           ranges_meet(
+               range_of(WINDOW_START, WINDOW_SHARED + (space->shared ? space->shared->size : 0)),
+               range);
 }
 
 static bool meets_ours(const struct hooks_space *space, struct code_range range)
@@ -120,7 +141,8 @@ static bool guard_change(struct hooks_space *space, struct code_range range)
     return meets_ours(space, range);
 }
 
-static bool guard_protection(struct hooks_thread *thread, struct code_range range, uint64_t protection)
+static bool guard_protection(struct hooks_thread *thread, struct code_range range,
+                             uint64_t protection)
 {
     struct hooks_space *space = space_of(thread);
 

@@ -62,10 +62,8 @@ bool hold_threads(struct hooks *hooks, struct hooks_space *space, bool leaving, 
         struct hooks_thread *thread = tracee->hooks;
 
         thread->is_held = !is_held_by_call(tracee, leaving);
-        if (thread->is_held && !is_stopped(tracee)) {
-            thread->may_have_interrupt = true;
+        if (thread->is_held && !is_stopped(tracee))
             tracee_interrupt(tracee);
-        }
     }
     FOR_EACH_IN_SPACE (tracee, space->space) {
         struct hooks_thread *thread = tracee->hooks;
@@ -73,7 +71,8 @@ bool hold_threads(struct hooks *hooks, struct hooks_space *space, bool leaving, 
 
         if (!thread->is_held) {
             if (!thread->slot)
-                add_places(tracee, tracee->call.event.instruction, tracee->call.event.stack, places);
+                add_places(tracee, tracee->call.event.instruction, tracee->call.event.stack,
+                           places);
         } else if (!await_stop(tracee, deadline)) {
             return false;
         } else if (thread_take_back(hooks, thread, &registers)) {

@@ -26,7 +26,7 @@ struct installer {
     struct error *error;
 };
 
-#define FOR_EACH_NEW(each, installer) FOR_EACH_HOOKED (each, &(installer)->census)
+#define FOR_EACH_NEW(each, installer) FOR_EACH_HOOKED(each, &(installer)->census)
 
 static size_t count_slots(const struct hooks_space *space)
 {
@@ -52,8 +52,9 @@ static int64_t map(const struct installer *installer, uint64_t address, uint64_t
                    uint64_t protection, int64_t fd)
 {
     uint64_t flags = MAP_FIXED_NOREPLACE | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
-    int64_t result = remote_call(installer->remote, SYS_mmap,
-                                 (uint64_t[CALL_MAX_ARGS]){address, size, protection, flags, (uint64_t)fd});
+    int64_t result =
+        remote_call(installer->remote, SYS_mmap,
+                    (uint64_t[CALL_MAX_ARGS]){address, size, protection, flags, (uint64_t)fd});
 
     return MIN(result, 0);
 }
@@ -115,7 +116,8 @@ static enum outcome hook_objects(struct installer *installer)
     bool was_pinned = space->is_pinned || census->has_strays;
 
     space->is_pinned |= census->has_window;
-    FOR_EACH_NEW (object, installer) {
+    FOR_EACH_NEW(object, installer)
+    {
         const struct mapping *present = maps_find(&census->maps, object->layout.trampolines);
         int64_t result = present ? 0
                                  : map(installer, object->layout.trampolines, object->area_size,
@@ -147,8 +149,8 @@ static enum outcome arm(struct installer *installer)
         act_on(installer, SYS_madvise, WINDOW_START + WINDOW_ARMED, STUB_PAGE, MADV_WIPEONFORK);
 
     if (result == 0 && old_size)
-        result = set_armed(installer, 0) ? act_on(installer, SYS_munmap, address, old_size, 0)
-                                         : -ESRCH;
+        result =
+            set_armed(installer, 0) ? act_on(installer, SYS_munmap, address, old_size, 0) : -ESRCH;
     if (result == 0)
         result = remote_open(installer->remote, SYS_memfd_create,
                              (uint64_t[CALL_MAX_ARGS]){remote_name(installer->remote),
@@ -181,9 +183,9 @@ static bool is_in_the_way(const struct installer *installer, uint64_t address)
 {
     if (!installer->space->has_stub && address - WINDOW_START < WINDOW_SIZE)
         return true;
-    FOR_EACH_NEW (object, installer)
-        if (range_has(object->code, address) && hook_covers(&object->layout, address))
-            return true;
+    FOR_EACH_NEW(object, installer)
+    if (range_has(object->code, address) && hook_covers(&object->layout, address))
+        return true;
     return false;
 }
 
@@ -191,7 +193,8 @@ static enum outcome hold(struct installer *installer)
 {
     SCOPED_BUFFER places = {0};
 
-    if (!hold_threads(installer->hooks, installer->space, false, clock_now() + LONGEST_HOLD, &places))
+    if (!hold_threads(installer->hooks, installer->space, false, clock_now() + LONGEST_HOLD,
+                      &places))
         return OUTCOME_LATER;
     for (size_t i = 0; i < places.size / sizeof(uint64_t); i++)
         if (is_in_the_way(installer, ((const uint64_t *)(void *)places.data)[i]))
@@ -204,7 +207,8 @@ static enum outcome change_code(struct installer *installer)
     struct stub_labels labels;
 
     memcpy(&labels, stub_image, sizeof labels);
-    FOR_EACH_NEW (object, installer) {
+    FOR_EACH_NEW(object, installer)
+    {
         object->layout.stub_enter = WINDOW_START + (uint64_t)labels.enter.start;
         object->layout.stub_leave = WINDOW_START + (uint64_t)labels.leave.start;
         if (text_examine(installer->tracee->tid, object) == TEXT_ALTERED)
@@ -236,7 +240,8 @@ static void publish_guards(const struct hooks_space *space)
 
     memory->guards[count++] =
         (struct stub_guard){WINDOW_START, WINDOW_START + WINDOW_SHARED + space->shared->size};
-    FOR_EACH_HOOKED (object, space) {
+    FOR_EACH_HOOKED(object, space)
+    {
         struct code_range area = hooked_area(object);
 
         memory->guards[count++] = (struct stub_guard){object->code.start, object->code.end};
@@ -249,13 +254,15 @@ static enum outcome install(struct installer *installer)
 {
     struct hooks_space *space = installer->space;
     struct census *census = &installer->census;
-    enum outcome outcome = census_take(installer->hooks, installer->tracee, census, installer->error);
+    enum outcome outcome =
+        census_take(installer->hooks, installer->tracee, census, installer->error);
     uint64_t selector;
 
     if (outcome != OUTCOME_DONE)
         return outcome;
     if (census->needs_net && !ptrace_read_dispatch(installer->tracee->tid, &selector))
-        return refuse(installer, "has code that cannot be searched for calls, which needs Linux 6.4");
+        return refuse(installer,
+                      "has code that cannot be searched for calls, which needs Linux 6.4");
     if (census->objects.size || !space->shared)
         outcome = change_code(installer);
     if (outcome != OUTCOME_DONE)
@@ -275,7 +282,8 @@ enum outcome install_hooks(struct hooks *hooks, struct tracee *tracee, struct er
     FOR_EACH_IN_SPACE (each, tracee->space)
         if (each->hooks->is_changing || !each->hooks->is_checked)
             return OUTCOME_LATER;
-    if (!suitable_process(hooks, tracee, space->shared ? 0 : shared_size(count_slots(space)), error) ||
+    if (!suitable_process(hooks, tracee, space->shared ? 0 : shared_size(count_slots(space)),
+                          error) ||
         !suitable_thread(hooks, tracee->hooks, error))
         return OUTCOME_REFUSED;
     enum outcome outcome = install(&installer);

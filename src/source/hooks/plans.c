@@ -160,7 +160,8 @@ bool plans_provide(struct hooks *hooks, const struct event_call *call)
 
     if (known)
         return !known->stops;
-    if (hooks->plan_count + 1 >= STUB_PLANS || count_plans(plans, call->number) >= MOST_PLANS_OF_A_CALL)
+    if (hooks->plan_count + 1 >= STUB_PLANS ||
+        count_plans(plans, call->number) >= MOST_PLANS_OF_A_CALL)
         return false;
     uint16_t *link = &plans->first[call->number];
 

@@ -29,8 +29,8 @@ static void give_back_pages(struct remote *remote, pid_t tid, const struct hooks
 {
     SCOPED_BUFFER ranges = {0};
 
-    FOR_EACH_HOOKED (object, space)
-        text_find_clean_pages(tid, maps, object, &ranges);
+    FOR_EACH_HOOKED(object, space)
+    text_find_clean_pages(tid, maps, object, &ranges);
     for (size_t i = 0; i < ranges.size / sizeof(struct code_range); i++)
         act_on(remote, SYS_madvise, ((const struct code_range *)(void *)ranges.data)[i],
                MADV_DONTNEED);
@@ -48,8 +48,8 @@ static void unmap(struct remote *remote, pid_t tid, const struct hooks_space *sp
         window.start += WINDOW_SHARED;
     } else {
         give_back_pages(remote, tid, space, &maps);
-        FOR_EACH_HOOKED (object, space)
-            act_on(remote, SYS_munmap, hooked_area(object), 0);
+        FOR_EACH_HOOKED(object, space)
+        act_on(remote, SYS_munmap, hooked_area(object), 0);
     }
     if (window.start < window.end)
         act_on(remote, SYS_munmap, window, 0);
@@ -81,8 +81,8 @@ static bool restore(pid_t tid, const struct hooks_space *space, enum patch_role 
 {
     bool is_restored = true;
 
-    FOR_EACH_HOOKED (object, space)
-        is_restored &= text_restore(tid, object, role);
+    FOR_EACH_HOOKED(object, space)
+    is_restored &= text_restore(tid, object, role);
     return is_restored;
 }
 
@@ -110,7 +110,8 @@ bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool
     if (!space->is_pinned)
         restore(tid, space, PATCH_PAD);
     bool is_disarmed = remote_write(tid, WINDOW_START + WINDOW_ARMED, "", 1) || !space->is_pinned;
-    struct remote *remote = may_call && is_disarmed && !space->is_abandoned ? remote_begin(tracee, signal) : NULL;
+    struct remote *remote =
+        may_call && is_disarmed && !space->is_abandoned ? remote_begin(tracee, signal) : NULL;
 
     if (remote) {
         unmap(remote, tid, space);

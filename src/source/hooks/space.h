@@ -13,7 +13,8 @@ void space_free(struct hooks *hooks, struct hooks_space *space);
 void space_enlist(struct hooks *hooks, struct hooks_space *space);
 void space_clear(struct hooks *hooks, struct hooks_space *space);
 
-/* From now on no thread runs the program's code without stops, until the hooks are current again. */
+/* From now on no thread runs the program's code without stops, until the hooks are current again.
+ */
 void space_suspend(struct hooks_space *space);
 void space_ask_to_unhook(struct hooks_space *space);
 /* Likewise, for good. The reason completes "process 12 (name) ...". */

@@ -68,19 +68,18 @@ struct hooks_space {
 
 struct hooks_thread {
     struct tracee *tracee;
-    bool is_checked;      /* for a slot that is not of our making */
-    bool is_vetted;       /* its seccomp filters allow our calls */
-    bool is_banned;       /* from running free */
-    bool is_changing;     /* it is in a call that changes mappings, or copies them, or its own place */
-    bool is_closing;      /* it counts in `closings` */
+    bool is_checked;  /* for a slot that is not of our making */
+    bool is_vetted;   /* its seccomp filters allow our calls */
+    bool is_banned;   /* from running free */
+    bool is_changing; /* it is in a call that changes mappings, or copies them, or its own place */
+    bool is_closing;  /* it counts in `closings` */
     bool has_served_call; /* this stop is the exit of a call that it has finished */
     bool has_returned;    /* its recorded call has a result that the core has not been given */
     bool is_held;
-    bool may_have_interrupt; /* pending, since it stopped by itself as we held it */
     bool calls_in_trampoline;
     bool had_net;
-    bool awaits_catch;   /* the net's SIGSYS is queued */
-    unsigned penance;    /* calls that it must make with stops, before it runs free again */
+    bool awaits_catch; /* the net's SIGSYS is queued */
+    unsigned penance;  /* calls that it must make with stops, before it runs free again */
     unsigned last_penance;
 
     unsigned signals;      /* delivered and not returned from; 1 at first, if that is not known */
@@ -101,8 +100,8 @@ struct hooks_thread {
     uint64_t after_call; /* of its recorded call, which may be made from a trampoline */
 };
 
-#define FOR_EACH_HOOKED(each, space)                                      \
-    for (struct hooked *each = (void *)(space)->objects.data;             \
+#define FOR_EACH_HOOKED(each, space)                          \
+    for (struct hooked *each = (void *)(space)->objects.data; \
          (each) && (char *)(each) < (space)->objects.data + (space)->objects.size; (each)++)
 
 static inline struct code_range hooked_area(const struct hooked *object)

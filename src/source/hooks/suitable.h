@@ -1,4 +1,5 @@
-/* Whether hooks would work in a process, and do it no harm. Errors complete "process 12 (name) ...". */
+/* Whether hooks would work in a process, and do it no harm. Errors complete "process 12 (name)
+ * ...". */
 #ifndef SOURCE_HOOKS_SUITABLE_H
 #define SOURCE_HOOKS_SUITABLE_H
 

@@ -112,7 +112,8 @@ static bool swap(pid_t tid, const struct encoding *encoding, enum patch_role rol
             if (!is_read && !read_all(tid, address, page, sizeof page))
                 return false;
             is_read = true;
-            if (memcmp(page + offset, puts_in ? patch->original : patch->replacement, patch->size) != 0)
+            if (memcmp(page + offset, puts_in ? patch->original : patch->replacement,
+                       patch->size) != 0)
                 continue;
             memcpy(page + offset, puts_in ? patch->replacement : patch->original, patch->size);
             first = MIN(first, offset);
@@ -206,8 +207,8 @@ static void add_signatures(pid_t tid, const struct hooked *object, struct buffer
 }
 
 /* As far as it goes on like its source, which may be to the middle of a later patch. */
-static void repair_copy(pid_t tid, const struct buffer *signatures, uint64_t source, uint64_t address,
-                        const uint8_t *copy, size_t size)
+static void repair_copy(pid_t tid, const struct buffer *signatures, uint64_t source,
+                        uint64_t address, const uint8_t *copy, size_t size)
 {
     const struct code_patch *patches = (const void *)signatures->data;
     uint8_t bytes[LONGEST_RUN];
@@ -243,8 +244,8 @@ void text_repair_copies(pid_t tid, const struct hooks_space *space, struct code_
     size = remote_read_present(tid, range.start, buffer_reserve(&copy, size), size, &denied);
     if (size < SIGNATURE_SIZE || is_blank(copy.data, size))
         return;
-    FOR_EACH_HOOKED (object, space)
-        add_signatures(tid, object, &signatures);
+    FOR_EACH_HOOKED(object, space)
+    add_signatures(tid, object, &signatures);
     size_t count = signatures.size / sizeof(struct code_patch);
 
     if (!count)

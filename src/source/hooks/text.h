@@ -5,7 +5,8 @@
 #include "os/maps.h"
 #include "source/hooks/state.h"
 
-/* Writes our own code into a mapping of ours. Fails if a killed tracer has left other code there. */
+/* Writes our own code into a mapping of ours. Fails if a killed tracer has left other code there.
+ */
 bool text_fill(pid_t tid, uint64_t address, const void *code, size_t size);
 
 enum text_state { TEXT_ORIGINAL, TEXT_HOOKED, TEXT_ALTERED };

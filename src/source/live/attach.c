@@ -7,6 +7,7 @@
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/joined.h"
+#include "source/live/restart.h"
 #include "source/live/timeout.h"
 #include "source/meter/hooks.h"
 

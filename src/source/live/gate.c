@@ -62,7 +62,8 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
     if (options->releases_at_exec && row && (row->id == CALL_execve || row->id == CALL_execveat))
         return true;
     /* The consumer drops what comes after its limit, but a kill must come at that very call. */
-    return (options->releases_early && (options->kill_on_exit || options->engine == ENGINE_SECCOMP) &&
+    return (options->releases_early &&
+            (options->kill_on_exit || options->engine == ENGINE_SECCOMP) &&
             selection_may_match_row(options->calls, row)) ||
            tamper_may_touch(options, row);
 }
@@ -170,8 +171,8 @@ static bool acts_at_exit(const struct tracee *tracee)
 
 static bool must_stop_at_calls(const struct trace *trace, const struct tracee *tracee)
 {
-    if (trace_is_holding(trace) || tracee->call.state == IN_INTERRUPTED_CALL ||
-        tracee->remainder || tracee->stray_signal || tracee->awaits_last_stop)
+    if (trace_is_holding(trace) || tracee->call.state == IN_INTERRUPTED_CALL || tracee->remainder ||
+        tracee->stray_signal || tracee->awaits_last_stop)
         return true;
     if (trace->leaving && trace->is_withdrawn && !trace->filtered)
         return false;

@@ -21,8 +21,7 @@ void joined_date_wait(struct tracee *tracee, bool forbids_restart)
             tracee->sleeper.kind = sleeper_kind(tracee->tid);
         if (row && !tracee->sleeper.since &&
             (timeout_may_apply(row) ||
-             (timeout_is_kept(row) &&
-              (forbids_restart || steer_has_own_filter(tracee->tid)))))
+             (timeout_is_kept(row) && (forbids_restart || steer_has_own_filter(tracee->tid)))))
             sleeper_date(tracee->tid, &tracee->sleeper);
     }
 }

@@ -40,8 +40,8 @@ static bool was_woken_in_vain(const struct tracee *tracee)
 {
     if (tracee->job_stopped || tracee->reader.kind == STOP_GROUP)
         return false;
-    uint64_t signals = tracee->stop_signal ? SIGNAL_BIT(tracee->stop_signal)
-                                           : ptrace_waking_signals(tracee->tid);
+    uint64_t signals =
+        tracee->stop_signal ? SIGNAL_BIT(tracee->stop_signal) : ptrace_waking_signals(tracee->tid);
 
     return signals ? are_idle(tracee, signals) : tracee->is_shaken;
 }
@@ -50,7 +50,8 @@ bool remainder_is_owed(const struct tracee *tracee, const struct event_call *cal
 {
     struct transfer transfer;
 
-    /* On such a host the descriptor is lost by now, and nothing tells a call's end from other code. */
+    /* On such a host the descriptor is lost by now, and nothing tells a call's end from other code.
+     */
     return !HOST_RESULT_IN_ARGUMENT && transfer_may_be_short(call) && was_woken_in_vain(tracee) &&
            transfer_begin(tracee, call, &transfer);
 }
@@ -70,9 +71,9 @@ static bool send_for_piece(struct trace *trace, struct tracee *tracee, struct re
     if (number != transfer->call.number &&
         !sandbox_allows(tracee->tid, &(struct sample_call){number, {UINT32_MAX}}, 1, &ignored))
         return false;
-    snippet_prepare_piece(&registers, remainder->snippet,
-                          &(struct snippet_piece){number, piece->args,
-                                                  transfer->done, piece->length_address});
+    snippet_prepare_piece(
+        &registers, remainder->snippet,
+        &(struct snippet_piece){number, piece->args, transfer->done, piece->length_address});
     if (!registers_set(tracee->tid, &registers))
         return false;
     tracee->call.event.result = (int64_t)transfer->done;
@@ -149,8 +150,9 @@ static enum remainder_step leave_piece(struct trace *trace, struct tracee *trace
     struct event_call seen = {0};
 
     call_reader_recall(tracee->tid, &seen);
-    bool goes_on = transfer_advance(tracee, &remainder->transfer, &remainder->piece, seen.result) ||
-                   (transfer_was_cut(&remainder->transfer, seen.result) && was_woken_in_vain(tracee));
+    bool goes_on =
+        transfer_advance(tracee, &remainder->transfer, &remainder->piece, seen.result) ||
+        (transfer_was_cut(&remainder->transfer, seen.result) && was_woken_in_vain(tracee));
 
     if (goes_on && send_for_piece(trace, tracee, remainder))
         return REMAINDER_GOES_ON;

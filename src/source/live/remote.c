@@ -52,7 +52,9 @@ static bool is_abandoned(const struct remote *remote, const struct slack_slot *s
 
 static bool is_usable(const struct slack_slot *slot, void *remote)
 {
-    return slack_is_free(slot) || ((slack_holds(slot, SNIPPET_REMOTE) || slack_holds(slot, SNIPPET_SUM)) && is_abandoned(remote, slot));
+    return slack_is_free(slot) ||
+           ((slack_holds(slot, SNIPPET_REMOTE) || slack_holds(slot, SNIPPET_SUM)) &&
+            is_abandoned(remote, slot));
 }
 
 /* The kernel aborts a restartable sequence when a thread that has been stopped returns into it. It
@@ -87,8 +89,9 @@ static bool save_thread(struct remote *remote)
         return false;
     remote->at_entry = tracee->reader.inside;
     /* The kernel acts on a restart code only on its way through signal delivery. */
-    remote->owes_trap = !at_call || tracee->is_interrupted ||
-                        (registers_read_call(&remote->own, &call) && result_is_restart(call.result));
+    remote->owes_trap =
+        !at_call || tracee->is_interrupted ||
+        (registers_read_call(&remote->own, &call) && result_is_restart(call.result));
     if (remote->at_entry)
         registers_rewind_call(&remote->own);
     else if (!at_call)

@@ -291,13 +291,14 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
     if (verdict == VERDICT_RESUME)
         mark_served(&stop);
     /* A birth is served first, since the child has what its parent has not yet been rid of. */
-    if (tracee->process->hidden && !trace->filtered && stop.kind != STOP_BIRTH && !tracee->remainder &&
-        features_let_go(trace, tracee, &stop)) {
+    if (tracee->process->hidden && !trace->filtered && stop.kind != STOP_BIRTH &&
+        !tracee->remainder && features_let_go(trace, tracee, &stop)) {
         family_release(trace, tracee, signal_of(&stop));
         return NULL;
     }
     if (stop.kind == STOP_CALL || stop.kind == STOP_FILTER)
-        verdict = had_remainder ? VERDICT_PASS : serve_call(trace, tracee, stop.kind == STOP_FILTER);
+        verdict =
+            had_remainder ? VERDICT_PASS : serve_call(trace, tracee, stop.kind == STOP_FILTER);
     else if (signal_of(&stop))
         serve_signal(trace, tracee, stop.status);
     else if (stop.kind == STOP_GROUP)

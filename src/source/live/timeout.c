@@ -1,5 +1,5 @@
-#include "source/live/restart.h"
 #include "source/live/timeout.h"
+#include "source/live/restart.h"
 
 #include "arch/registers.h"
 #include "os/maps.h"

@@ -115,8 +115,8 @@ struct tracee {
     struct tracee_usage usage;
     struct changed_argument inherited_change; /* a child starts with its parent's registers */
     enum abi inherited_abi;
-    struct buffer use_counts; /* of the calls that injections name */
-    uint64_t delayed_until;   /* it is left stopped until then; or 0 */
+    struct buffer use_counts;    /* of the calls that injections name */
+    uint64_t delayed_until;      /* it is left stopped until then; or 0 */
     struct remainder *remainder; /* of its pending call; or null */
     int stray_signal;            /* one that a remainder has raised, and that is to be dropped */
     int stop_signal;             /* that the stop which is being served would deliver; or 0 */

@@ -86,7 +86,8 @@ bool transfer_may_be_cut(const struct call_row *row, const struct event_call *ca
  * left so, since its callers must look at the ring anyway. */
 static bool awaits_completions(const struct event_call *call)
 {
-    return call->args[2] && (call->args[3] & ~(uint64_t)IORING_ENTER_REGISTERED_RING) == IORING_ENTER_GETEVENTS &&
+    return call->args[2] &&
+           (call->args[3] & ~(uint64_t)IORING_ENTER_REGISTERED_RING) == IORING_ENTER_GETEVENTS &&
            !call->args[4] && (uint32_t)call->args[1] == call->result;
 }
 
@@ -231,8 +232,10 @@ static bool would_have_gone_on(const struct tracee *tracee, struct transfer *tra
         return file.kind == FILE_SOCKET || file.kind == FILE_REGULAR;
     if (kind->piece == CALL_recvfrom)
         return flags & MSG_WAITALL && socket_is_stream(tracee->tid, (int)args[0], file.inode);
-    if (kind->piece == CALL_read && file.kind == FILE_CHARACTER_DEVICE && !is_endless(&file, UINT64_MAX))
-        transfer->wanted = terminal_least_read(tracee->process->pid, tracee->tid, (int)args[0], file.inode);
+    if (kind->piece == CALL_read && file.kind == FILE_CHARACTER_DEVICE &&
+        !is_endless(&file, UINT64_MAX))
+        transfer->wanted =
+            terminal_least_read(tracee->process->pid, tracee->tid, (int)args[0], file.inode);
     if (kind->piece == CALL_read || kind->piece == CALL_pread64)
         return is_endless(&file, transfer->done) || transfer->done < transfer->wanted;
     return file.kind == FILE_PIPE || file.kind == FILE_SOCKET || file.kind == FILE_CHARACTER_DEVICE;
@@ -241,7 +244,8 @@ static bool would_have_gone_on(const struct tracee *tracee, struct transfer *tra
 bool transfer_begin(const struct tracee *tracee, const struct event_call *call,
                     struct transfer *transfer)
 {
-    *transfer = (struct transfer){find_kind(call_of_event(call)), *call, .done = (uint64_t)call->result};
+    *transfer =
+        (struct transfer){find_kind(call_of_event(call)), *call, .done = (uint64_t)call->result};
     return transfer->kind && call->result > 0 &&
            transfer_next_piece(tracee, transfer, &(struct piece){0}) &&
            would_have_gone_on(tracee, transfer);
@@ -280,7 +284,10 @@ bool transfer_next_piece(const struct tracee *tracee, const struct transfer *tra
     const struct transfer_kind *kind = transfer->kind;
 
     if (kind->layout == IN_RING) {
-        *piece = (struct piece){kind->piece, {transfer->call.args[0], 0, transfer->call.args[2], transfer->call.args[3]}, .size = 0};
+        *piece = (struct piece){
+            kind->piece,
+            {transfer->call.args[0], 0, transfer->call.args[2], transfer->call.args[3]},
+            .size = 0};
         return true;
     }
     struct stretch stretch = next_stretch(tracee, transfer);

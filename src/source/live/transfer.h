@@ -7,9 +7,9 @@
 struct transfer {
     const struct transfer_kind *kind;
     struct event_call call;
-    uint64_t done; /* what the call is to return: bytes, or messages of a batch */
+    uint64_t done;   /* what the call is to return: bytes, or messages of a batch */
     uint64_t wanted; /* in all, if that is less than it has room for; or 0 */
-    int64_t error; /* what it is to return instead; or 0 */
+    int64_t error;   /* what it is to return instead; or 0 */
 };
 
 /* One call, which moves one stretch of the rest. */

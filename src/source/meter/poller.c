@@ -170,8 +170,8 @@ static void send_running(struct trace *trace, struct watched *watched, struct ev
         watched->running_sent += kernel_owed;
 }
 
-static void look_at_runner(struct trace *trace, struct tracee *tracee,
-                           struct watched *watched, const struct procfs_stat *stat)
+static void look_at_runner(struct trace *trace, struct tracee *tracee, struct watched *watched,
+                           const struct procfs_stat *stat)
 {
     uint64_t kernel_ticks = stat->kernel_ticks - MIN(stat->kernel_ticks, watched->ticks.kernel);
 

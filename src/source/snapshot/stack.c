@@ -5,11 +5,11 @@
 #include "os/procfs.h"
 #include "os/ptrace.h"
 #include "os/sleeper.h"
-#include "source/stacks/unwind.h"
 #include "os/trial.h"
+#include "source/stacks/unwind.h"
 
-#include <unistd.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #define LONGEST_STOPPING (200 * MILLISECOND)
 
@@ -53,8 +53,8 @@ static bool may_not_restart(pid_t tid)
 
     if (!procfs_status(tid, &status) || !procfs_status(gettid(), &own))
         return true;
-    return status.seccomp_mode &&
-           (status.seccomp_filters != own.seccomp_filters || !own.seccomp_filters || !trial_allows_restart());
+    return status.seccomp_mode && (status.seccomp_filters != own.seccomp_filters ||
+                                   !own.seccomp_filters || !trial_allows_restart());
 }
 
 /* Whether the kernel takes the call up again after a stop, and the program notices nothing. One
