@@ -4,6 +4,7 @@ load helpers
 
 use_32_bit_build() {
     need i686-linux-gnu-gcc
+    # shellcheck disable=SC2034 # For each_engine. The fast engine refuses such a program.
     ENGINES=(ptrace seccomp auto)
     program=$PWD/multiplexed
     i686-linux-gnu-gcc -static -O1 -D_GNU_SOURCE -o "$program" "$SOURCE/tests/programs/multiplexed.c"

@@ -203,6 +203,7 @@ struct stub_guard {
 };
 
 /* The slots follow. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct stub_shared {
     uint32_t owner; /* a robust futex of the tracing thread: its top byte is 0 while that lives */
     uint32_t uses_tsc; /* otherwise times are nanoseconds on the monotonic clock */

@@ -11,7 +11,7 @@ __asm__(".text\n .p2align 12\n"
         ".size parent_id, . - parent_id\n"
         ".fill 16, 1, 0xcc\n");
 
-static long call(char *code)
+static long call(const char *code)
 {
     return ((long (*)(void))code)();
 }

@@ -1,6 +1,8 @@
 /* Preloaded into sctrace: kills it just before its FATAL_STEP'th ptrace request or write to a
  * tracee, and first sends SIGUSR1 to the process SIGNALLED, if that is set. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdarg.h>

@@ -265,7 +265,7 @@ static enum outcome install(struct installer *installer)
                       "has code that cannot be searched for calls, which needs Linux 6.4");
     if (census->objects.size || !space->shared)
         outcome = change_code(installer);
-    if (outcome != OUTCOME_DONE)
+    if (outcome != OUTCOME_DONE || !space->shared)
         return outcome;
     publish_guards(space);
     space->needs_net = census->needs_net;
