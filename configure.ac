@@ -30,6 +30,7 @@ PKG_CHECK_MODULES([SECCOMP], [libseccomp >= 2.4], [],
   [AC_MSG_ERROR([libseccomp is required (Debian: libseccomp-dev)])])
 PKG_CHECK_MODULES([ELF], [libelf], [], [AC_MSG_ERROR([libelf is required (Debian: libelf-dev)])])
 PKG_CHECK_MODULES([DW], [libdw], [], [AC_MSG_ERROR([libdw is required (Debian: libdw-dev)])])
+AC_SEARCH_LIBS([ZSTD_compressCCtx], [zstd], [], [AC_MSG_ERROR([libzstd is required (Debian: libzstd-dev)])])
 AC_SEARCH_LIBS([crc32], [z], [], [AC_MSG_ERROR([zlib is required (Debian: zlib1g-dev)])])
 AC_CHECK_LIB([iberty], [rust_demangle_callback],
   [AC_DEFINE([HAVE_LIBIBERTY], [1], [For demangling.]) LIBS="-liberty $LIBS"],

@@ -57,7 +57,7 @@ replays_alike() {
 }
 
 @test "a cut recording opens up to its last whole event, with a warning" {
-    sctrace --record run ls -l >/dev/null
+    sctrace --record run dd if=/dev/zero of=/dev/null bs=1 count=20000 status=none
     sctrace --from run >whole
     head -c "$(($(stat -c %s run) / 2))" run >half
     run -0 --separate-stderr sctrace --from half
@@ -86,6 +86,37 @@ replays_alike() {
     run --separate-stderr sctrace --from run -t close
     assert_one_notice "$stderr" "close"
     assert_refused 125 "record" --from run --score
+}
+
+@test "a recording whose tracer was killed opens up to its last moments" {
+    start tracer sctrace --record run sh -c 'echo ready; exec sleep 1000'
+    wait_until has_line tracer.out ready
+    wait_until sh -c 'sctrace --from run 2>/dev/null | grep -q "^execve(.*sleep.* = 0"'
+    read -r writer <"/proc/$tracer/task/$tracer/children" || true
+    read -r sleeper <"/proc/$writer/task/$writer/children" || true
+    kill -KILL "$writer" "$sleeper"
+    run -0 --separate-stderr sctrace --from run
+    assert_one_notice "$stderr" "'run' was cut off"
+    assert_match "$output" '^write\(1, "ready'
+}
+
+@test "a recording of format 1 merges and compares with a new one, and converts to the same results" {
+    kept=$SOURCE/tests/recordings/format-1.sct
+    sctrace --from "$kept" --record new
+    diff <(sctrace -C --io --procs --json --from "$kept") <(sctrace -C --io --procs --json --from new)
+    ((3 * $(stat -c %s new) < $(stat -c %s "$kept")))
+    sctrace -c --json --from "$kept" --from new >trace
+    assert_calls trace read=126
+    sctrace --compare "$kept" new --fail-over 0%
+}
+
+# Like the one below, of the same command.
+@test "a recording of format 2 opens whole" {
+    kept=$SOURCE/tests/recordings/format-2.sct
+    assert_equal "$(sha256sum <"$kept")" "SUM2  -"
+    sctrace -c --json --from "$kept" >trace
+    assert_calls trace CALLS2
+    assert_match "$(sctrace --from "$kept")" 'openat\(AT_FDCWD, "/missing", O_RDONLY\) += -1 ENOENT'
 }
 
 # The file must never be made again: it stands for the recordings that users have kept. It is of

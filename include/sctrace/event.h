@@ -95,6 +95,7 @@ enum event_kind {
     EVENT_READING = 32,  /* struct event_reading */
 
     EVENT_FAMILY_CPU = 33, /* struct event_cpu, of all processes together; it has no task */
+    EVENT_OVERHEAD = 34,   /* struct event_cpu: what tracing cost, and EVENT_CPU leaves out */
 };
 
 struct event {

@@ -43,6 +43,7 @@ enum {
     STUB_DESCRIPTORS = 65536, /* and so do those that need a higher descriptor to be known */
     STUB_PLANS = 1024,
     STUB_GUARDS = 64,
+    STUB_READABLE_PAGES = 8,
     PLAN_MAX_CONDITIONS = 3,
     PLAN_MAX_STEPS = 12,
 };
@@ -81,6 +82,12 @@ enum bracket_state {
 
 enum stub_request { REQUEST_NONE, REQUEST_ROOM, REQUEST_STOP };
 
+/* Pages that were found to be readable, each at the index of its low bits. */
+struct readable_pages {
+    uint64_t unmappings; /* the space's count, when they were */
+    uint64_t pages[STUB_READABLE_PAGES];
+};
+
 /* A slot. While a thread runs without stops, its GS base points at one. */
 struct stub_thread {
     struct stub_frame frame;
@@ -91,6 +98,8 @@ struct stub_thread {
     int32_t number;
     uint64_t returned_at; /* 0 until it has been read */
     uint64_t calls;
+    uint64_t extra_time; /* spent on copying memory and describing files */
+    struct readable_pages readable;
     _Alignas(64) uint64_t head; /* counts all bytes written; grows only by whole records */
     /* The tracer writes these, and the stub only as it calls for the tracer. */
     _Alignas(64) uint64_t limit; /* the last head at which a record may start */
@@ -182,6 +191,7 @@ struct plan {
     uint16_t next; /* another plan for the same number, or 0 */
     bool stops;
     bool is_ignored;
+    bool may_unmap; /* or otherwise make memory unreadable */
     bool is_guarded; /* it stops if the range in its first two arguments meets a guard */
     uint8_t effect;
     uint8_t descriptors; /* a bit for each argument whose file must be known */
@@ -207,11 +217,13 @@ struct stub_guard {
 struct stub_shared {
     uint32_t owner; /* a robust futex of the tracing thread: its top byte is 0 while that lives */
     uint32_t uses_tsc; /* otherwise times are nanoseconds on the monotonic clock */
+    uint32_t can_populate; /* the kernel has MADV_POPULATE_READ */
     uint32_t guard_count;
     struct stub_guard guards[STUB_GUARDS];
     struct stub_plans plans;
     /* The tracee can write only from here on. This futex is 1 from a request until it is heard. */
     _Alignas(STUB_PAGE) uint32_t doorbell;
+    _Alignas(64) uint64_t unmappings; /* counts the calls that may_unmap, as they return */
     _Alignas(STUB_PAGE) uint8_t known[STUB_DESCRIPTORS]; /* 1 if the tracer knows the file */
 };
 

@@ -37,6 +37,10 @@ void hook_move_call(struct registers *registers, uint64_t after_call);
 /* At the SIGSYS of Syscall User Dispatch: it will come to the call again. */
 void hook_repeat_caught_call(struct registers *registers);
 
+/* Makes a call that takes no arguments, so many times, in this very thread: with that slot and
+ * between those two hooks, or if they are 0 with none. */
+void hook_rehearse(uint64_t slot, uint64_t enter, uint64_t leave, long number, int count);
+
 /* What rt_sigreturn would go back to. */
 struct signal_frame {
     uint64_t instruction;

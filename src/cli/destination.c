@@ -18,6 +18,17 @@ struct destination destination_standard(int fd)
     };
 }
 
+/* As with `sudo sctrace -o /dev/stdout >file`. */
+static bool is_inherited(const struct stat *file)
+{
+    struct stat standard;
+
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fstat(fd, &standard) == 0 && standard.st_dev == file->st_dev && standard.st_ino == file->st_ino)
+            return true;
+    return false;
+}
+
 static bool open_file(struct destination *destination, const char *path, unsigned flags,
                       struct error *error)
 {
@@ -31,6 +42,14 @@ static bool open_file(struct destination *destination, const char *path, unsigne
         fd = open(path, how, mode);
     if (fd < 0)
         return error_set(error, "cannot write '%s': %s", path, strerror(errno));
+    struct stat file;
+
+    /* Its owner could read it, whatever its mode. A device or a pipe is the user's own choice. */
+    if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && !created && file.st_uid != geteuid() &&
+        !is_inherited(&file)) {
+        close(fd);
+        return error_set(error, "will not write '%s': it belongs to another user (%u)", path, file.st_uid);
+    }
     *destination = (struct destination){
         .writer = {.fd = fd, .eager = isatty(fd)},
         .name = path,

@@ -54,6 +54,7 @@ static const struct {
     size_t count;
 } accruals[] = {
     {EVENT_CPU, offsetof(struct event_cpu, user_ticks), 2},
+    {EVENT_OVERHEAD, offsetof(struct event_cpu, user_ticks), 2},
     {EVENT_FAMILY_CPU, offsetof(struct event_cpu, user_ticks), 2},
     {EVENT_CPU_TIME, offsetof(struct event_cpu_time, used_ns), 1},
     {EVENT_SCHEDULE, offsetof(struct event_schedule, running_ns), 4},

@@ -73,6 +73,10 @@ static void apply_to_task(struct model *model, const struct event *event, struct
     case EVENT_CPU:
         add_ticks(model, EVENT_AS(event_cpu, event));
         break;
+    case EVENT_OVERHEAD:
+        model->overhead.user_ticks += EVENT_AS(event_cpu, event)->user_ticks;
+        model->overhead.kernel_ticks += EVENT_AS(event_cpu, event)->kernel_ticks;
+        break;
     case EVENT_EXIT:
         model->recent_has_ended = true;
         break;
@@ -131,6 +135,7 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     case EVENT_COMMAND:
     case EVENT_CPU_TIME:
     case EVENT_CPU:
+    case EVENT_OVERHEAD:
     case EVENT_SCHEDULE:
     case EVENT_PENDING:
     case EVENT_HOLD:

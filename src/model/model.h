@@ -37,6 +37,7 @@ struct model {
     uint64_t time_ns; /* of the latest event */
     uint64_t user_ticks;
     uint64_t kernel_ticks;
+    struct event_cpu overhead; /* which those leave out */
     uint32_t gaps; /* a bit for each enum gap */
     bool recent_has_ended;
 };

@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 #include "event/event.h"
-#include "sctrace/recording.h"
 
 enum { BLOCK_SIZE = 64 << 10 };
 
@@ -107,7 +106,7 @@ static void drop_oldest(struct excerpt *excerpt)
     const struct event *event = event_at(block->events, block->first);
 
     remember(excerpt, event);
-    excerpt->size -= sizeof(struct recording_frame) + event->size;
+    excerpt->size -= event->size;
     block->first += event->size;
     if (block->first == block->size)
         remove_oldest_block(excerpt);
@@ -127,7 +126,7 @@ static void keep(struct excerpt *excerpt, const struct event *event)
     }
     memcpy((char *)block->events + block->size, event, event->size);
     block->size += event->size;
-    excerpt->size += sizeof(struct recording_frame) + event->size;
+    excerpt->size += event->size;
     while (excerpt->oldest && excerpt->size > excerpt->limit)
         drop_oldest(excerpt);
 }

@@ -1,18 +1,19 @@
 #include "source/replay.h"
 
 #include "base/array.h"
+#include "base/buffer.h"
 #include "base/checksum.h"
 #include "base/memory.h"
-#include "event/event.h"
-#include "event/evidence.h"
+#include "event/soundness.h"
 #include "sctrace/recording.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 enum { READ_SIZE = 128 << 10 };
 
@@ -21,8 +22,15 @@ struct replay {
     int fd;
     int read_error;
     struct buffer window; /* the part of the file that is in memory */
-    size_t used;          /* of the window: a multiple of EVENT_ALIGNMENT */
+    size_t used;          /* of the window */
     uint64_t offset;      /* in the file, of the first byte that is not used */
+    uint32_t version;
+    ZSTD_DCtx *decompressor;
+    struct buffer block; /* the events of the latest */
+    size_t block_used;
+    uint64_t block_offset;
+    uint64_t time; /* of the latest event in it */
+    const struct event *next; /* the latest that was read */
     uint64_t events;
     bool ended;
 };
@@ -62,124 +70,10 @@ static bool fill(struct replay *replay, size_t size)
     return true;
 }
 
-static size_t least_size(enum event_kind kind)
-{
-    static const size_t sizes[] = {
-        [EVENT_START] = sizeof(struct event_start),
-        [EVENT_TASK] = sizeof(struct event_task),
-        [EVENT_NAME] = sizeof(struct event_name),
-        [EVENT_EXEC] = sizeof(struct event_exec),
-        [EVENT_EXIT] = sizeof(struct event_exit),
-        [EVENT_CALL] = sizeof(struct event_call),
-        [EVENT_BLOCKED] = sizeof(struct event_call),
-        [EVENT_SIGNAL] = sizeof(struct event_signal),
-        [EVENT_STOP] = sizeof(struct event_stop),
-        [EVENT_CPU] = sizeof(struct event_cpu),
-        [EVENT_WAIT] = sizeof(struct event_wait),
-        [EVENT_GAP] = sizeof(struct event_gap),
-        [EVENT_SCHEDULE] = sizeof(struct event_schedule),
-        [EVENT_PENDING] = sizeof(struct event_call),
-        [EVENT_FRAME] = sizeof(struct event_frame),
-        [EVENT_STACK] = sizeof(struct event_stack),
-        [EVENT_FUNCTION] = sizeof(struct event_function),
-        [EVENT_PROBE] = sizeof(struct event_probe),
-        [EVENT_HOLD] = sizeof(struct event_hold),
-        [EVENT_COMMAND] = sizeof(struct event_command),
-        [EVENT_CPU_TIME] = sizeof(struct event_cpu_time),
-        [EVENT_SAMPLER] = sizeof(struct event_sampler),
-        [EVENT_SAMPLE] = sizeof(struct event_sample),
-        [EVENT_LOSS] = sizeof(struct event_loss),
-        [EVENT_COUNTER] = sizeof(struct event_counter),
-        [EVENT_FAMILY_CPU] = sizeof(struct event_cpu),
-        [EVENT_READING] = sizeof(struct event_reading),
-    };
-
-    return (size_t)kind < ARRAY_LENGTH(sizes) ? sizes[kind] : 0;
-}
-
-static const char *find_call_fault(const struct event_call *call)
-{
-    if (call->abi >= ABI_COUNT)
-        return "a call has an unknown ABI";
-    if (call->duration_ns > call->head.time_ns)
-        return "a call began before the trace";
-    return evidence_is_sound(call) ? NULL : "a call's data does not fit in it";
-}
-
-static const char *find_signal_fault(int32_t number)
-{
-    return number > 0 && number < NSIG ? NULL : "a signal has an impossible number";
-}
-
-static const char *find_schedule_fault(const struct event_schedule *sample)
-{
-    uint64_t bits = sample->running_ns | sample->queued_ns | sample->held_ns | sample->asleep_ns;
-
-    return bits > INT64_MAX / 4 ? "a thread has spent an impossible time" : NULL;
-}
-
-/* Two texts, each ended by a NUL, follow the fixed part. */
-static const char *find_texts_fault(const struct event *event)
-{
-    size_t ends = 0;
-
-    for (size_t at = least_size(event->kind); at < event->size; at++)
-        ends += ((const char *)event)[at] == '\0';
-    return ends < 2 ? "a name does not fit in its event" : NULL;
-}
-
-static const char *find_sample_fault(const struct event_sample *sample)
-{
-    if (sample->abi >= ABI_COUNT)
-        return "a sample has an unknown ABI";
-    return sample->weight > INT64_MAX / 4 ? "a sample has an impossible weight" : NULL;
-}
-
-/* A checksum shows only that the event is as it was written, and anyone can write one. */
-static const char *find_fault(const struct event *event, bool first)
-{
-    if (event->size < least_size(event->kind))
-        return "an event is too short for its kind";
-    if (event->time_ns > INT64_MAX)
-        return "an event has an impossible time";
-    if (first != (event->kind == EVENT_START))
-        return first ? "the trace has no start" : "the trace starts twice";
-    switch (event->kind) {
-    case EVENT_START:
-        if (EVENT_AS(event_start, event)->epoch_ns > INT64_MAX ||
-            EVENT_AS(event_start, event)->ticks_per_second == 0)
-            return "the trace has an impossible clock";
-        return event->task ? "the trace's start belongs to a task" : NULL;
-    case EVENT_CALL:
-    case EVENT_BLOCKED:
-    case EVENT_PENDING:
-        return find_call_fault(EVENT_AS(event_call, event));
-    case EVENT_SCHEDULE:
-        return find_schedule_fault(EVENT_AS(event_schedule, event));
-    case EVENT_SIGNAL:
-        return find_signal_fault(EVENT_AS(event_signal, event)->number);
-    case EVENT_COMMAND:
-        if (EVENT_AS(event_command, event)->size > event->size - sizeof(struct event_command))
-            return "a command line does not fit in its event";
-        return NULL;
-    case EVENT_SAMPLER:
-    case EVENT_COUNTER:
-        return find_texts_fault(event);
-    case EVENT_SAMPLE:
-        return find_sample_fault(EVENT_AS(event_sample, event));
-    case EVENT_HOLD:
-        return EVENT_AS(event_hold, event)->kind < HOLD_KINDS ? NULL : "a lock has an unknown kind";
-    case EVENT_STOP:
-        return find_signal_fault(EVENT_AS(event_stop, event)->signal);
-    default:
-        return NULL;
-    }
-}
-
 static enum replay_status damaged(const struct replay *replay, const char *fault,
                                   struct error *error)
 {
-    error_set(error, "'%s' is damaged at byte %" PRIu64 ": %s", replay->path, replay->offset,
+    error_set(error, "'%s' is damaged at byte %" PRIu64 ": %s", replay->path, replay->block_offset,
               fault);
     return REPLAY_DAMAGED;
 }
@@ -198,20 +92,23 @@ static enum replay_status ran_out(const struct replay *replay, struct error *err
     return REPLAY_CUT_OFF;
 }
 
-/* Checks the next event, and leaves it unused. */
-static enum replay_status peek(struct replay *replay, const struct event **next,
-                               struct error *error)
+static bool is_event_size(uint32_t size)
+{
+    return size >= sizeof(struct event) && size <= EVENT_MAX_SIZE && size % EVENT_ALIGNMENT == 0;
+}
+
+static enum replay_status read_framed(struct replay *replay, struct error *error)
 {
     const struct recording_frame *frame;
     const struct event *event;
 
+    replay->block_offset = replay->offset;
     if (!fill(replay, sizeof *frame + sizeof *event))
         return ran_out(replay, error);
     frame = unused_bytes(replay);
     uint32_t size = ((const struct event *)(const void *)(frame + 1))->size;
 
-    if (size != ~frame->inverted_size || size < sizeof *event || size > EVENT_MAX_SIZE ||
-        size % EVENT_ALIGNMENT)
+    if (size != ~frame->inverted_size || !is_event_size(size))
         return damaged(replay, "an event has a wrong size", error);
     if (!fill(replay, sizeof *frame + size))
         return ran_out(replay, error);
@@ -219,12 +116,66 @@ static enum replay_status peek(struct replay *replay, const struct event **next,
     event = (const void *)(frame + 1);
     if (checksum(event, size) != frame->checksum)
         return damaged(replay, "an event does not match its checksum", error);
-    const char *fault = find_fault(event, replay->events == 0);
-
-    if (fault)
-        return damaged(replay, fault, error);
-    *next = event;
+    use(replay, sizeof *frame + size);
+    replay->next = event;
     return REPLAY_EVENT;
+}
+
+static enum replay_status read_block(struct replay *replay, struct error *error)
+{
+    struct recording_block block;
+
+    replay->block_offset = replay->offset;
+    if (!fill(replay, sizeof block))
+        return ran_out(replay, error);
+    memcpy(&block, unused_bytes(replay), sizeof block);
+    if (block.checksum != checksum(&block, offsetof(struct recording_block, checksum)))
+        return damaged(replay, "a block's sizes do not match their checksum", error);
+    if (!block.size || block.size > RECORDING_MAX_BLOCK ||
+        block.packed_size > ZSTD_compressBound(block.size))
+        return damaged(replay, "a block has an impossible size", error);
+    if (!fill(replay, sizeof block + block.packed_size))
+        return ran_out(replay, error);
+    const char *packed = (const char *)unused_bytes(replay) + sizeof block;
+
+    if (checksum(packed, block.packed_size) != block.packed_checksum)
+        return damaged(replay, "a block does not match its checksum", error);
+    replay->block.size = replay->block_used = replay->time = 0;
+    if (ZSTD_getFrameContentSize(packed, block.packed_size) != block.size ||
+        ZSTD_decompressDCtx(replay->decompressor, buffer_reserve(&replay->block, block.size),
+                            block.size, packed, block.packed_size) != block.size)
+        return damaged(replay, "a block cannot be decompressed", error);
+    replay->block.size = block.size;
+    use(replay, sizeof block + block.packed_size);
+    return REPLAY_EVENT;
+}
+
+static enum replay_status read_from_block(struct replay *replay, struct error *error)
+{
+    enum replay_status status =
+        replay->block_used < replay->block.size ? REPLAY_EVENT : read_block(replay, error);
+
+    if (status != REPLAY_EVENT)
+        return status;
+    struct event *event = (void *)(replay->block.data + replay->block_used);
+    size_t left = replay->block.size - replay->block_used;
+
+    if (left < sizeof *event || !is_event_size(event->size) || event->size > left)
+        return damaged(replay, "an event has a wrong size", error);
+    replay->time = event->time_ns += replay->time;
+    replay->block_used += event->size;
+    replay->next = event;
+    return REPLAY_EVENT;
+}
+
+static enum replay_status read_next(struct replay *replay, struct error *error)
+{
+    enum replay_status status =
+        replay->version == 1 ? read_framed(replay, error) : read_from_block(replay, error);
+    const char *fault =
+        status == REPLAY_EVENT ? event_find_fault(replay->next, replay->events == 0) : NULL;
+
+    return fault ? damaged(replay, fault, error) : status;
 }
 
 static bool read_header(struct replay *replay, struct error *error)
@@ -253,6 +204,7 @@ static bool read_header(struct replay *replay, struct error *error)
                          "'%s' needs a later sctrace: it has format version %" PRIu32
                          ", and this one reads up to %d",
                          replay->path, header->version, RECORDING_VERSION);
+    replay->version = header->version;
     use(replay, sizeof *header);
     return true;
 }
@@ -260,7 +212,6 @@ static bool read_header(struct replay *replay, struct error *error)
 struct replay *replay_open(const char *path, struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    const struct event *start;
 
     if (fd < 0) {
         error_set(error, "cannot open '%s': %s", path, strerror(errno));
@@ -270,7 +221,10 @@ struct replay *replay_open(const char *path, struct error *error)
 
     replay->path = memory_copy_text(path, strlen(path));
     replay->fd = fd;
-    if (read_header(replay, error) && peek(replay, &start, error) == REPLAY_EVENT)
+    replay->decompressor = ZSTD_createDCtx();
+    if (!replay->decompressor)
+        memory_exhausted();
+    if (read_header(replay, error) && read_next(replay, error) == REPLAY_EVENT)
         return replay;
     replay_close(replay);
     return NULL;
@@ -279,13 +233,17 @@ struct replay *replay_open(const char *path, struct error *error)
 enum replay_status replay_next(struct replay *replay, const struct event **event,
                                struct error *error)
 {
-    if (replay->ended)
-        return fill(replay, 1) ? damaged(replay, "data follows the end of the trace", error)
-                               : REPLAY_DONE;
-    enum replay_status status = peek(replay, event, error);
+    if (replay->ended) {
+        replay->block_offset = replay->offset;
+        return replay->block_used < replay->block.size || fill(replay, 1)
+                   ? damaged(replay, "data follows the end of the trace", error)
+                   : REPLAY_DONE;
+    }
+    /* The first was read on opening. */
+    enum replay_status status = replay->events ? read_next(replay, error) : REPLAY_EVENT;
 
     if (status == REPLAY_EVENT) {
-        use(replay, sizeof(struct recording_frame) + (*event)->size);
+        *event = replay->next;
         replay->events++;
         replay->ended = (*event)->kind == EVENT_END;
     }
@@ -309,6 +267,8 @@ void replay_close(struct replay *replay)
     if (!replay)
         return;
     close(replay->fd);
+    ZSTD_freeDCtx(replay->decompressor);
+    buffer_free(&replay->block);
     buffer_free(&replay->window);
     free(replay->path);
     free(replay);

@@ -12,16 +12,26 @@
 typedef uint64_t __attribute__((aligned(1), may_alias)) loose_word;
 typedef int32_t __attribute__((aligned(1), may_alias)) loose_int;
 
-/* A call's success proves nothing, since /dev/null takes any pointer. rt_sigprocmask reads its set
- * before it refuses an operation, so it tells whether a page can be read and does nothing. */
+/* Populating a page succeeds just where the tracer could read it, and so not in a device's memory or
+ * in memfd_secret's. Before Linux 5.14, rt_sigprocmask reads its set before it refuses an operation. */
+INLINE bool probe(const struct draft *draft, uint64_t page)
+{
+    enum { POPULATE_READ = 22 };
+
+    return draft->can_populate
+               ? stub_call(SYS_madvise, (long)page, STUB_PAGE, POPULATE_READ, 0, 0) == 0
+               : stub_call(SYS_rt_sigprocmask, -1, (long)page, 0, sizeof(uint64_t), 0) == -EINVAL;
+}
+
+/* A call's success proves nothing, since /dev/null takes any pointer. */
 INLINE bool can_read(struct draft *draft, uint64_t address)
 {
     uint64_t page = address & ~(uint64_t)(STUB_PAGE - 1);
+    uint64_t *known = &draft->readable->pages[page / STUB_PAGE % STUB_READABLE_PAGES];
 
-    if (page == 0 || (page != draft->readable_page && stub_call(SYS_rt_sigprocmask, -1, (long)page,
-                                                                0, sizeof(uint64_t), 0) != -EINVAL))
+    if (page == 0 || (page != *known && !probe(draft, page)))
         return false;
-    draft->readable_page = page;
+    *known = page;
     return true;
 }
 

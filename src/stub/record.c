@@ -50,7 +50,14 @@ INLINE void *begin(struct stub_thread *thread, struct draft *draft, size_t fixed
             return NULL;
     draft->next = start + fixed_size;
     draft->end = start + RING_MAX_RECORD;
-    draft->readable_page = draft->result = draft->transfer = 0;
+    draft->result = draft->transfer = 0;
+    draft->readable = &thread->readable;
+    draft->can_populate = stub_shared.can_populate;
+    if (thread->readable.unmappings != LOAD(stub_shared.unmappings)) {
+        thread->readable.unmappings = LOAD(stub_shared.unmappings);
+        for (int i = 0; i < STUB_READABLE_PAGES; i++)
+            STORE(thread->readable.pages[i], 0);
+    }
     return start;
 }
 
@@ -105,6 +112,14 @@ INLINE uint64_t name_in_known_directory(const struct stub_thread *thread)
                : 0;
 }
 
+/* Any longer, and the thread has lost its CPU meanwhile. */
+INLINE void note_extra_time(struct stub_thread *thread, uint64_t time)
+{
+    enum { LONGEST = 200000 };
+
+    thread->extra_time += time < LONGEST ? time : 0;
+}
+
 INLINE bool record_entry(struct stub_thread *thread)
 {
     const struct stub_frame *frame = &thread->frame;
@@ -115,6 +130,7 @@ INLINE bool record_entry(struct stub_thread *thread)
         (plan->is_guarded && meets_guard(frame->args[0], frame->args[1])))
         return false;
     thread->calls++;
+    thread->plan = (uint16_t)(plan - stub_shared.plans.plans);
     if (plan->is_ignored) {
         thread->bracket = BRACKET_IGNORED;
         return true;
@@ -123,13 +139,14 @@ INLINE bool record_entry(struct stub_thread *thread)
 
     if (!record || !files_are_known(thread, plan->descriptors))
         return false;
+    uint64_t began = plan->step_count ? read_clock() : 0;
+
     draft.phase = PHASE_ENTRY;
     if (plan->step_count && !stub_capture(&draft, plan, frame->args))
         return false;
     if (plan->effect == EFFECT_CLOSES)
         set_known((uint32_t)frame->args[0], 0);
     thread->bracket = BRACKET_RECORDED;
-    thread->plan = (uint16_t)(plan - stub_shared.plans.plans);
     thread->returned_at = 0;
     record->head.number = thread->number = (int32_t)frame->value;
 #pragma GCC unroll 6
@@ -138,6 +155,8 @@ INLINE bool record_entry(struct stub_thread *thread)
     record->instruction = frame->resume + CALL_SIZE;
     record->stack = frame->stack;
     record->head.time = read_clock();
+    if (began)
+        note_extra_time(thread, record->head.time - began);
     publish(thread, &record->head, &draft);
     return true;
 }
@@ -162,6 +181,8 @@ INLINE bool record_exit(struct stub_thread *thread)
     if (effect == EFFECT_DESCRIBES &&
         !stub_describe(&draft, (int)result, name_in_known_directory(thread)))
         return false;
+    if (plan->step_count || effect == EFFECT_DESCRIBES)
+        note_extra_time(thread, read_clock() - now);
     record->head.number = RING_EXIT;
     record->head.time = now;
     record->result = result;
@@ -189,6 +210,8 @@ void stub_leave(struct stub_thread *thread)
     enum bracket_state bracket = thread->bracket;
 
     STORE(thread->bracket, BRACKET_NONE);
+    if (stub_shared.plans.plans[thread->plan % STUB_PLANS].may_unmap)
+        __atomic_add_fetch(&stub_shared.unmappings, 1, __ATOMIC_SEQ_CST);
     if (bracket == BRACKET_NONE)
         thread->has_missed = 1;
     if (bracket == BRACKET_NONE || LOAD(thread->is_closed) ||

@@ -9,7 +9,8 @@
 struct draft {
     uint8_t *next;
     uint8_t *end;
-    uint64_t readable_page; /* the last one that was found to be */
+    struct readable_pages *readable;
+    bool can_populate;
     uint64_t result;
     uint64_t transfer; /* how many of the bytes that the call moved are yet to be placed */
     enum phase phase;

@@ -8,6 +8,8 @@
 #include "source/replay.h"
 #include "stream.h"
 
+#include <zstd.h>
+
 enum { LEAVE_FRAMES = 0xff, MOST_EVENTS = 1024 };
 
 /* IN is the input, OUT the output, and SOUND a recording that is in order. */
@@ -128,7 +130,7 @@ static void make_recording(struct buffer *file)
     stream_add_functions(&stream);
     stream_add_end(&stream);
     buffer_add(file, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
-    buffer_add(file, (uint32_t[]){RECORDING_VERSION, 0}, 2 * sizeof(uint32_t));
+    buffer_add(file, (uint32_t[]){1, 0}, 2 * sizeof(uint32_t));
     FOR_EACH_EVENT(event, &stream.events)
     {
         buffer_add_repeated(file, 0, sizeof(struct recording_frame));
@@ -231,6 +233,42 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     return size;
 }
 
+/* Inputs are of version 1, in which a change reaches one field. This makes one block of their events,
+ * and may damage its frame behind right checksums. */
+static void convert_to_version_2(struct buffer *file, uint8_t damage)
+{
+    enum { FRAME = sizeof(struct recording_frame) };
+    SCOPED_BUFFER events = {0};
+    size_t starts[MOST_EVENTS + 1];
+    size_t count = find_frames((const void *)file->data, file->size, starts);
+    uint64_t time = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        struct event *event = (void *)(file->data + starts[i] + FRAME);
+
+        event->time_ns -= time;
+        time += event->time_ns;
+        buffer_add(&events, event, event->size);
+    }
+    size_t rest = count ? starts[count] : sizeof(struct recording_header);
+
+    buffer_add(&events, file->data + rest, file->size - rest);
+    ((struct recording_header *)(void *)file->data)->version = 2;
+    file->size = sizeof(struct recording_header);
+    mend_checksums(file, false);
+    struct recording_block block = {.size = (uint32_t)events.size};
+    size_t room = ZSTD_compressBound(events.size);
+    char *packed = buffer_reserve(file, sizeof block + room) + sizeof block;
+
+    block.packed_size = (uint32_t)ZSTD_compress(packed, room, events.data, events.size, 1);
+    if (damage)
+        ((uint8_t *)packed)[time % block.packed_size] ^= damage;
+    block.packed_checksum = checksum(packed, block.packed_size);
+    block.checksum = checksum(&block, offsetof(struct recording_block, checksum));
+    memcpy(packed - sizeof block, &block, sizeof block);
+    file->size += sizeof block + block.packed_size;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     SCOPED_BUFFER file = {0};
@@ -240,6 +278,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size >= sizeof(struct recording_header)) {
         choice = data[offsetof(struct recording_header, checksum)];
         mend_checksums(&file, choice != LEAVE_FRAMES);
+        const uint8_t *spare = data + offsetof(struct recording_header, checksum) + 1;
+
+        if (spare[0] % 2)
+            convert_to_version_2(&file, spare[0] % 8 == 1 ? spare[1] : 0);
     }
     memory_file_write(&input, file.data, file.size);
     show(views[choice % ARRAY_LENGTH(views)], &input);

@@ -22,6 +22,8 @@ struct outcome {
     struct error error;
 };
 
+static struct buffer recorded; /* the events of the latest recording */
+
 /* Leaves the recording in `file`, and where each event ends in `ends`. */
 static void record(struct buffer *file, const struct event *const *events, size_t count,
                    size_t *ends)
@@ -29,7 +31,9 @@ static void record(struct buffer *file, const struct event *const *events, size_
     struct writer out = {.fd = memfd_create("recording", 0)};
     struct recorder *recorder = recorder_create(&out);
 
+    recorded.size = 0;
     for (size_t i = 0; i < count; i++) {
+        buffer_add(&recorded, events[i], events[i]->size);
         recorder_add(recorder, events[i]);
         recorder_flush(recorder);
         ends[i] = (size_t)lseek(out.fd, 0, SEEK_CUR);
@@ -56,10 +60,10 @@ static void record_sample(struct buffer *file, size_t ends[SAMPLE_EVENTS])
 }
 
 /* Each event that is given must be the one that the bytes hold. */
-static struct outcome replay_from(int fd, const struct buffer *file)
+static struct outcome replay_from(int fd)
 {
     struct outcome outcome = {.status = REFUSED};
-    size_t at = sizeof(struct recording_header);
+    size_t at = 0;
     const struct event *event;
     char path[32];
 
@@ -68,8 +72,7 @@ static struct outcome replay_from(int fd, const struct buffer *file)
 
     while (replay &&
            (outcome.status = (int)replay_next(replay, &event, &outcome.error)) == REPLAY_EVENT) {
-        at += sizeof(struct recording_frame);
-        assert_memory_equal(event, file->data + at, event->size);
+        assert_memory_equal(event, recorded.data + at, event->size);
         at += event->size;
         outcome.events++;
     }
@@ -83,7 +86,7 @@ static struct outcome replay_bytes(const struct buffer *file, size_t size)
     int fd = memfd_create("recording", 0);
 
     assert_int_equal(write(fd, file->data, size), size);
-    return replay_from(fd, file);
+    return replay_from(fd);
 }
 
 static void assert_says(const struct outcome *outcome, int status, const char *words)
@@ -117,7 +120,7 @@ static void every_event_comes_back_through_a_pipe(void **state)
     assert_int_equal(pipe(fds), 0);
     assert_int_equal(write(fds[1], file.data, file.size), file.size);
     close(fds[1]);
-    struct outcome outcome = replay_from(fds[0], &file);
+    struct outcome outcome = replay_from(fds[0]);
 
     assert_int_equal(outcome.status, REPLAY_DONE);
     assert_int_equal(outcome.events, SAMPLE_EVENTS);
@@ -248,10 +251,28 @@ static void each_wrong_file_has_its_own_error(void **state)
 
     struct recording_header *header = (void *)file.data;
 
-    header->version = 2;
+    header->version = 3;
     header->checksum = checksum(header, offsetof(struct recording_header, checksum));
     outcome = replay_bytes(&file, file.size);
-    assert_says(&outcome, REFUSED, "format version 2");
+    assert_says(&outcome, REFUSED, "format version 3");
+}
+
+static void a_block_that_claims_a_huge_size_is_refused_unread(void **state)
+{
+    static const uint32_t sizes[][2] = {{UINT32_MAX, 100}, {100, UINT32_MAX}, {0, 0}};
+    SCOPED_BUFFER file = {0};
+    size_t ends[SAMPLE_EVENTS];
+
+    record_sample(&file, ends);
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        struct recording_block block = {.size = sizes[i][0], .packed_size = sizes[i][1]};
+
+        block.checksum = checksum(&block, offsetof(struct recording_block, checksum));
+        memcpy(file.data + ends[0], &block, sizeof block);
+        struct outcome outcome = replay_bytes(&file, ends[0] + sizeof block);
+
+        assert_says(&outcome, REPLAY_DAMAGED, "impossible size");
+    }
 }
 
 int main(void)
@@ -265,6 +286,7 @@ int main(void)
         cmocka_unit_test(a_right_checksum_does_not_make_an_event_sound),
         cmocka_unit_test(the_start_has_no_task),
         cmocka_unit_test(texts_must_fit_in_their_events),
+        cmocka_unit_test(a_block_that_claims_a_huge_size_is_refused_unread),
         cmocka_unit_test(each_wrong_file_has_its_own_error),
     };
 

@@ -113,6 +113,26 @@ void hook_repeat_caught_call(struct registers *registers)
     registers->raw.orig_rax = NO_CALL;
 }
 
+void hook_rehearse(uint64_t slot, uint64_t enter, uint64_t leave, long number, int count)
+{
+    uint64_t own_base;
+
+    __asm__ volatile("rdgsbase %0; wrgsbase %1" : "=&r"(own_base) : "r"(slot));
+    while (count--) {
+        long value = number;
+
+        if (enter)
+            __asm__ volatile("lea 1f(%%rip), %%r11; jmp *%1; 1: syscall;"
+                             "lea 2f(%%rip), %%r11; jmp *%2; 2:"
+                             : "+a"(value)
+                             : "r"(enter), "r"(leave)
+                             : "rcx", "r11", "memory");
+        else
+            __asm__ volatile("syscall" : "+a"(value) : : "rcx", "r11", "memory");
+    }
+    __asm__ volatile("wrgsbase %0" : : "r"(own_base));
+}
+
 bool hook_next_signal_frame(const uint8_t *stack, size_t size, uint64_t address, size_t *offset,
                             struct signal_frame *frame)
 {

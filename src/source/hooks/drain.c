@@ -1,6 +1,7 @@
 #include "source/hooks/drain.h"
 
 #include "source/hooks/place.h"
+#include "source/hooks/price.h"
 #include "source/hooks/shared.h"
 #include "source/live/call.h"
 #include "source/live/emit.h"
@@ -56,7 +57,7 @@ void drain_start(struct hooks *hooks, struct hooks_thread *thread)
 {
     memset(thread->slot, 0, offsetof(struct stub_thread, is_dozing) + 1);
     thread->slot->ring_mask = thread->ring_size - 1;
-    thread->head = thread->tail = 0;
+    thread->head = thread->tail = thread->charged_calls = thread->charged_time = 0;
     thread->next_time = NEVER;
     drain_watch(hooks, thread);
 }
@@ -130,6 +131,7 @@ static inline bool take_entry(struct trace *trace, struct hooks_thread *thread,
     if (size < sizeof *entry || call->state != OUTSIDE_CALL ||
         !call_begin_recorded(trace, thread->tracee, entry, size - sizeof *entry, trace->now))
         return false;
+    thread->uncharged_records++;
     thread->after_call = call->event.instruction;
     if (trace->options->wants & (WANT_ARGUMENTS | WANT_STACKS))
         call->event.instruction = place_of_call(space_of(thread), thread->after_call);
@@ -181,6 +183,7 @@ void drain_finish(struct hooks *hooks, struct hooks_thread *thread)
 {
     read_head(hooks, thread);
     take_until(hooks, thread, NEVER - 1);
+    price_charge(hooks, thread);
     stop_watching(hooks, thread);
 }
 
@@ -280,9 +283,12 @@ void drain_all(struct hooks *hooks, uint64_t until)
             MAX(fullest_percent, (awake[i]->head - awake[i]->tail) * 100 / awake[i]->ring_size);
     }
     merge(hooks, until);
-    for (size_t i = 0; i < count; i++)
-        if (awake[i]->last_active == now)
+    for (size_t i = 0; i < count; i++) {
+        if (awake[i]->last_active == now) {
             give_room(awake[i]);
+            price_charge(hooks, awake[i]);
+        }
+    }
     put_idle_to_sleep(hooks);
     schedule(hooks, now, fullest_percent);
 }

@@ -174,6 +174,8 @@ static void at_exit(void *state, struct tracee *tracee)
     /* After rt_sigreturn it may be anywhere, past an entry hook too. */
     thread->has_served_call = tracee->reader.at_exit && !call_is(call, CALL_rt_sigreturn);
     files_leave_call(state, thread);
+    if (space_of(thread)->shared)
+        shared_note_stop(space_of(thread)->shared);
 }
 
 static void file_known(void *state, struct tracee *tracee, int fd, const struct file_facts *facts)

@@ -81,6 +81,8 @@ bool guard_must_see(struct plan *plan, const struct call_row *row,
                     const uint64_t args[CALL_MAX_ARGS])
 {
     plan->is_guarded = concerns[row->id] == CONCERN_RANGE || concerns[row->id] == CONCERN_MAPPING;
+    plan->may_unmap = plan->is_guarded || row->id == CALL_brk || row->id == CALL_shmdt ||
+                      row->id == CALL_ftruncate || row->id == CALL_truncate;
     switch (row->id) {
     case CALL_mmap:
         plan->is_guarded = !has_no_bits(plan, args, 3, MAP_FIXED | MAP_FIXED_NOREPLACE);

@@ -103,6 +103,7 @@ struct shared *shared_open(pid_t tid, int fd, size_t slots)
         return NULL;
     }
     buffer_add_repeated(&shared->taken, 0, slots);
+    memory->can_populate = madvise(memory, STUB_PAGE, MADV_POPULATE_READ) == 0;
     memory->owner = (uint32_t)gettid();
     link_of(shared)->next = owned.list.next;
     __atomic_store_n(&owned.list.next, link_of(shared), __ATOMIC_RELEASE);
@@ -146,6 +147,11 @@ void shared_return_slot(struct shared *shared, struct hooks_thread *thread)
 {
     shared->taken.data[thread->slot_index] = 0;
     thread->slot = NULL;
+}
+
+void shared_note_stop(const struct shared *shared)
+{
+    __atomic_add_fetch(&shared->memory->unmappings, 1, __ATOMIC_SEQ_CST);
 }
 
 static bool take_flag(bool *flag) /* NOLINT(readability-non-const-parameter) */

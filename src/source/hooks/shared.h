@@ -26,6 +26,9 @@ void shared_close(struct shared *shared);
 uint64_t shared_take_slot(struct shared *shared, struct hooks_thread *thread);
 void shared_return_slot(struct shared *shared, struct hooks_thread *thread);
 
+/* A call that has stopped may have unmapped something. */
+void shared_note_stop(const struct shared *shared);
+
 /* Whether any doorbell has rung since this was last asked. */
 bool shared_any_rang(void);
 /* Likewise for this one. */

@@ -18,6 +18,10 @@ struct hooks {
     bool has_hooked;
     bool has_complained;
     struct tsc tsc;
+    uint64_t calls; /* that have passed hooks */
+    bool is_priced;
+    double recorded_price; /* these two are nanoseconds for a call */
+    double ignored_price;
     struct stub_plans *plans; /* ours: each space gets copies */
     uint16_t plan_count;
     struct catalog *catalog;
@@ -97,6 +101,9 @@ struct hooks_thread {
     uint64_t tail;
     uint64_t next_time; /* of the record at the tail */
     uint64_t last_active;
+    uint64_t charged_calls;
+    uint64_t charged_time;
+    uint64_t uncharged_records;
     uint64_t after_call; /* of its recorded call, which may be made from a trampoline */
 };
 

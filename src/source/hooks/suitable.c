@@ -21,6 +21,7 @@ static const struct sample_call our_calls[] = {
     {SYS_madvise, {WINDOW_START, 0, MADV_DONTFORK}},
     {SYS_madvise, {WINDOW_START, 0, MADV_DONTDUMP}},
     {SYS_madvise, {WINDOW_START, 0, MADV_DONTNEED}},
+    {SYS_madvise, {WINDOW_START, 0, MADV_POPULATE_READ}},
     {SYS_mprotect, {WINDOW_START, 0, PROT_READ}},
     {SYS_munmap, {WINDOW_START, 0}},
     {SYS_futex, {0, FUTEX_WAKE, 1}},

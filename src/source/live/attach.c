@@ -4,6 +4,7 @@
 #include "os/refusal.h"
 #include "source/breakpoints/breakpoints.h"
 #include "source/live/call.h"
+#include "source/live/cpu_time.h"
 #include "source/live/emit.h"
 #include "source/live/family.h"
 #include "source/live/joined.h"
@@ -160,10 +161,8 @@ static void start_tracing(struct trace *trace, const char *execname)
         struct traced_process *process = tracee->process;
 
         /* A process's threads were added one after the other. */
-        if (process->serial == tracee->serial && procfs_process_stat(process->pid, &stat)) {
-            process->user_ticks = stat.user_ticks;
-            process->kernel_ticks = stat.kernel_ticks;
-        }
+        if (process->serial == tracee->serial && procfs_process_stat(process->pid, &stat))
+            cpu_time_start(process);
         emit_task(trace, tracee, NULL, stat.parent);
         if (!trace->spares_calls)
             joined_date_wait(tracee, trace->forbids_restart);

@@ -139,21 +139,9 @@ static void emit_command(struct trace *trace, const struct tracee *tracee)
     queue(trace, tracee, EVENT_COMMAND, &event, sizeof event, &words);
 }
 
-/* Since this was last asked. The clock of a process that has ended lasts until it is reaped. */
-static uint64_t take_cpu_time(struct traced_process *process)
+void emit_cpu_time(struct trace *trace, const struct tracee *tracee, uint64_t used_ns)
 {
-    uint64_t before = process->cpu_ns;
-    struct timespec used;
-    clockid_t clock;
-
-    if (clock_getcpuclockid(process->pid, &clock) == 0 && clock_gettime(clock, &used) == 0)
-        process->cpu_ns = MAX(before, (uint64_t)used.tv_sec * SECOND + (uint64_t)used.tv_nsec);
-    return process->cpu_ns - before;
-}
-
-static void emit_cpu_time(struct trace *trace, const struct tracee *tracee)
-{
-    struct event_cpu_time event = {.used_ns = take_cpu_time(tracee->process)};
+    struct event_cpu_time event = {.used_ns = used_ns};
 
     if (event.used_ns)
         queue_for(trace, tracee, EVENT_CPU_TIME, &event, sizeof event);
@@ -177,10 +165,8 @@ void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *
     usage_begin(trace, tracee);
     if (trace->meter)
         meter_begin_tracee(trace, tracee);
-    if (!creator && tracee->process->serial == tracee->serial) {
-        take_cpu_time(tracee->process);
+    if (!creator && tracee->process->serial == tracee->serial)
         emit_command(trace, tracee);
-    }
 }
 
 void emit_exec(struct trace *trace, struct tracee *tracee)
@@ -254,24 +240,10 @@ void emit_call(struct trace *trace, const struct tracee *tracee, enum event_kind
     event->duration_ns = end - start;
 }
 
-void emit_cpu(struct trace *trace, const struct tracee *tracee)
+void emit_ticks(struct trace *trace, const struct tracee *tracee, enum event_kind kind, struct event_cpu ticks)
 {
-    struct traced_process *process = tracee->process;
-    struct procfs_stat stat;
-
-    if (trace->options->wants & WANT_PROCESSES)
-        emit_cpu_time(trace, tracee);
-    if (!trace_reports_on(trace, tracee) || !procfs_process_stat(process->pid, &stat))
-        return;
-    struct event_cpu event = {
-        .user_ticks = MAX(stat.user_ticks, process->user_ticks) - process->user_ticks,
-        .kernel_ticks = MAX(stat.kernel_ticks, process->kernel_ticks) - process->kernel_ticks,
-    };
-
-    process->user_ticks += event.user_ticks;
-    process->kernel_ticks += event.kernel_ticks;
-    if (event.user_ticks || event.kernel_ticks)
-        queue_for(trace, tracee, EVENT_CPU, &event, sizeof event);
+    if (ticks.user_ticks || ticks.kernel_ticks)
+        queue_for(trace, tracee, kind, &ticks, sizeof ticks);
 }
 
 void emit_schedule(struct trace *trace, const struct tracee *tracee,

@@ -31,8 +31,9 @@ void emit_held_signal(struct trace *trace, struct tracee *tracee);
 /* Sends its pending call as it stands, as having lasted until `end`. */
 void emit_call(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
                uint64_t end);
-/* Samples the CPU ticks of its process. */
-void emit_cpu(struct trace *trace, const struct tracee *tracee);
+/* Each of these two sends nothing if there is nothing to tell. */
+void emit_ticks(struct trace *trace, const struct tracee *tracee, enum event_kind kind, struct event_cpu ticks);
+void emit_cpu_time(struct trace *trace, const struct tracee *tracee, uint64_t used_ns);
 void emit_schedule(struct trace *trace, const struct tracee *tracee,
                    const struct event_schedule *event);
 

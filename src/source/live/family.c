@@ -5,6 +5,7 @@
 #include "os/files.h"
 #include "source/live/call.h"
 #include "source/live/code.h"
+#include "source/live/cpu_time.h"
 #include "source/live/emit.h"
 #include "source/live/gate.h"
 #include "source/live/job.h"
@@ -232,7 +233,7 @@ void family_end(struct trace *trace, struct tracee *tracee, int status)
         usage_sample(trace, tracee, false);
         emit_name_if_changed(trace, tracee);
         if (tracee->process->tracees == 1)
-            emit_cpu(trace, tracee);
+            cpu_time_report(trace, tracee);
         emit_exit(trace, tracee, status, 0);
     }
     family_forget(trace, tracee);
@@ -242,7 +243,7 @@ void family_release(struct trace *trace, struct tracee *tracee, int signal)
 {
     leave_space(trace, tracee);
     call_abandon(trace, tracee, true);
-    emit_cpu(trace, tracee);
+    cpu_time_report(trace, tracee);
     emit_exit(trace, tracee, 0, EXIT_RELEASED);
     ptrace_detach(tracee->tid, signal);
     if (trace->job)
@@ -262,7 +263,7 @@ void family_sample(struct trace *trace)
         emit_name_if_changed(trace, tracee);
         usage_sample(trace, tracee, false);
         if (tracee->process->last_sample != trace->samples)
-            emit_cpu(trace, tracee);
+            cpu_time_report(trace, tracee);
         tracee->process->last_sample = trace->samples;
     }
 }

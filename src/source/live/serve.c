@@ -275,6 +275,8 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
     struct tracee *parked = NULL;
 
     call_reader_note(&tracee->reader, stop.kind);
+    trace->stops++;
+    tracee->process->cpu.stops++;
     tracee->is_stopped = true;
     tracee->is_interrupted = false;
     tracee->stop_signal = signal_of(&stop);

@@ -72,6 +72,10 @@ struct trace {
     size_t visible_tracees;
     size_t parked_tracees;
     uint64_t serials;
+    uint64_t stops;
+    uint64_t stop_cost_ns; /* 0 until it is needed */
+    struct cpu_time own_carry;
+    struct cpu_time overhead_carry;
     uint64_t samples;
     uint64_t renames;
     uint64_t code_changes;

@@ -5,10 +5,19 @@
 #include "base/hash.h"
 #include "model/descriptors.h"
 #include "os/call_reader.h"
+#include "os/cpu_clock.h"
 #include "os/procfs.h"
 #include "os/ptrace.h"
 #include "os/sleeper.h"
 #include "os/trap_action.h"
+
+struct cpu_account {
+    struct cpu_time start;    /* used before attaching */
+    struct cpu_time own;      /* these two are as far as they have been reported */
+    struct cpu_time overhead;
+    uint64_t stops;
+    struct cpu_time features; /* what else of ours it has run; each feature adds its own */
+};
 
 struct traced_process {
     uint64_t serial;
@@ -19,9 +28,7 @@ struct traced_process {
     bool own_filter;     /* whose verdicts could hide calls from our filter */
     bool pages_itself;   /* it may have a userfaultfd */
     bool timed_sockets;  /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
-    uint64_t user_ticks; /* as far as they have been reported, or were used before attaching */
-    uint64_t kernel_ticks;
-    uint64_t cpu_ns;
+    struct cpu_account cpu;
     uint64_t last_sample;
     struct trap_action trap_action; /* as the program has set it; known only with breakpoints */
     bool owes_trap_action;          /* the kernel has another */
