@@ -23,6 +23,8 @@ static void walk_data(struct walk *walk, const struct type *type, uint64_t addre
     struct fetched found = walk_fetch_data(walk, address, MIN(length, limit + drops_nul));
 
     if (!is_usable(found)) {
+        /* A smaller limit would end before the fault, and show these. */
+        walk_mark(walk, found.bytes, found.size, MARK_READ);
         emit_pointer(walk->out, address);
         return;
     }

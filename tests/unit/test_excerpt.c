@@ -100,6 +100,7 @@ static int end(struct maker *maker, char path[PATH_SIZE])
 
     add(maker, &(struct event){0}, sizeof(struct event), EVENT_END, 0);
     excerpt_write(maker->excerpt, recorder);
+    recorder_flush(recorder);
     assert_true(writer_finish(&out));
     snprintf(path, PATH_SIZE, "/dev/fd/%d", out.fd);
     buffer_free(&out.pending);

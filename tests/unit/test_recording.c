@@ -116,7 +116,7 @@ static void every_event_comes_back_through_a_pipe(void **state)
     int fds[2];
 
     record_sample(&file, ends);
-    assert_memory_equal(file.data, "\211SCTRACE\1\0\0\0", 12);
+    assert_memory_equal(file.data, "\211SCTRACE\2\0\0\0", 12);
     assert_int_equal(pipe(fds), 0);
     assert_int_equal(write(fds[1], file.data, file.size), file.size);
     close(fds[1]);

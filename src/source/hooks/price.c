@@ -27,6 +27,11 @@ static double time_calls(uint64_t slot, uint64_t enter, uint64_t leave)
     return (double)best / CALLS_IN_ROUND;
 }
 
+static double excess(double time, double bare)
+{
+    return time > bare ? time - bare : 0;
+}
+
 /* By running the stub ourselves. The prices stay 0 where we may not make code. */
 static void find_prices(struct hooks *hooks)
 {
@@ -53,9 +58,9 @@ static void find_prices(struct hooks *hooks)
         uint64_t leave = PLACE + labels.leave.start;
         double bare = time_calls((uintptr_t)slot, 0, 0);
 
-        hooks->recorded_price = MAX(time_calls((uintptr_t)slot, enter, leave) - bare, 0);
+        hooks->recorded_price = excess(time_calls((uintptr_t)slot, enter, leave), bare);
         shared->plans.plans[1].is_ignored = true;
-        hooks->ignored_price = MAX(time_calls((uintptr_t)slot, enter, leave) - bare, 0);
+        hooks->ignored_price = excess(time_calls((uintptr_t)slot, enter, leave), bare);
     }
     munmap(window, SIZE);
 }
