@@ -82,10 +82,13 @@ enum bracket_state {
 
 enum stub_request { REQUEST_NONE, REQUEST_ROOM, REQUEST_STOP };
 
+enum copier { COPIER_UNKNOWN = 0, COPIER_STUB = -1 };
+
 /* Pages that were found to be readable, each at the index of its low bits. */
 struct readable_pages {
     uint64_t unmappings; /* the space's count, when they were */
     uint64_t pages[STUB_READABLE_PAGES];
+    int32_t copier; /* enum copier; or the process's id, if the kernel is to copy */
 };
 
 /* A slot. While a thread runs without stops, its GS base points at one. */
@@ -191,6 +194,8 @@ struct plan {
     uint16_t next; /* another plan for the same number, or 0 */
     bool stops;
     bool is_ignored;
+    bool may_be_cut; /* it stops at its exit if it has moved less than its third argument */
+    bool sets_mask;
     bool may_unmap; /* or otherwise make memory unreadable */
     bool is_guarded; /* it stops if the range in its first two arguments meets a guard */
     uint8_t effect;

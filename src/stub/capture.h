@@ -5,6 +5,7 @@
 #include "stub/stub.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/syscall.h>
 
 #define LEAST(first, second) ((first) < (second) ? (first) : (second))
@@ -45,6 +46,27 @@ INLINE void copy_bytes(uint8_t *out, const uint8_t *in, size_t size)
         out[done] = in[done];
 }
 
+/* A page may be taken away after its probe. The tracer drops that fault, but if the thread blocks
+ * the signal, the kernel has by then removed the program's handler. */
+INLINE int32_t choose_copier(void)
+{
+    uint64_t mask = UINT64_MAX;
+
+    stub_call(SYS_rt_sigprocmask, SIG_BLOCK, 0, (long)&mask, sizeof mask, 0);
+    return mask & (1U << (SIGSEGV - 1) | 1U << (SIGBUS - 1))
+               ? (int32_t)stub_call(SYS_getpid, 0, 0, 0, 0, 0)
+               : COPIER_STUB;
+}
+
+INLINE bool copy_by_kernel(struct draft *draft, const uint8_t *out, uint64_t address, size_t size)
+{
+    const uint64_t ends[] = {(uintptr_t)out, size, address, size};
+    long copied = stub_call(SYS_process_vm_readv, draft->readable->copier, (long)ends, 1, (long)(ends + 2), 1);
+
+    draft->has_failed |= copied < 0 && copied != -EFAULT;
+    return copied > 0;
+}
+
 /* Returns how many bytes it copied. `ended` says that the last of them is a string's NUL. */
 INLINE size_t copy_in(struct draft *draft, uint8_t *out, uint64_t address, size_t size, bool string,
                       bool *ended)
@@ -52,20 +74,25 @@ INLINE size_t copy_in(struct draft *draft, uint8_t *out, uint64_t address, size_
     size_t done = 0;
 
     *ended = false;
-    while (done < size && !*ended && can_read(draft, address + done)) {
-        const uint8_t *in =
-            (const uint8_t *)(address + done); /* NOLINT(performance-no-int-to-ptr) */
+    if (draft->readable->copier == COPIER_UNKNOWN)
+        draft->readable->copier = choose_copier();
+    while (done < size && !*ended) {
+        const uint8_t *in = (const uint8_t *)(address + done); /* NOLINT(performance-no-int-to-ptr) */
         size_t count = LEAST(size - done, STUB_PAGE - (address + done) % STUB_PAGE);
+        bool is_by_kernel = draft->readable->copier != COPIER_STUB;
 
+        if (is_by_kernel ? !copy_by_kernel(draft, out + done, address + done, count)
+                         : !can_read(draft, address + done))
+            break;
         if (string) {
             size_t copied = 0;
 
-            while (copied < count && !*ended) {
+            for (in = is_by_kernel ? out + done : in; copied < count && !*ended;) {
                 out[done + copied] = in[copied];
                 *ended = out[done + copied++] == 0;
             }
             count = copied;
-        } else {
+        } else if (!is_by_kernel) {
             copy_bytes(out + done, in, count);
         }
         done += count;
@@ -164,7 +191,7 @@ INLINE bool stub_capture(struct draft *draft, const struct plan *plan, const uin
     for (;;) {
         if (level->left < level->unit) {
             if (level == levels)
-                return true;
+                return !draft->has_failed;
             level--;
             continue;
         }

@@ -51,6 +51,7 @@ INLINE void *begin(struct stub_thread *thread, struct draft *draft, size_t fixed
     draft->next = start + fixed_size;
     draft->end = start + RING_MAX_RECORD;
     draft->result = draft->transfer = 0;
+    draft->has_failed = false;
     draft->readable = &thread->readable;
     draft->can_populate = stub_shared.can_populate;
     if (thread->readable.unmappings != LOAD(stub_shared.unmappings)) {
@@ -172,7 +173,8 @@ INLINE bool record_exit(struct stub_thread *thread)
     struct ring_exit *record = begin(thread, &draft, sizeof *record);
 
     /* No signal came to this thread, or it would not be here: the wait may have to go on. */
-    if (!record || result == -EINTR || effect == EFFECT_HANDS_OVER)
+    if (!record || result == -EINTR || effect == EFFECT_HANDS_OVER ||
+        (plan->may_be_cut && result > 0 && (uint64_t)result < thread->frame.args[2]))
         return false;
     draft.phase = PHASE_EXIT;
     draft.result = draft.transfer = (uint64_t)result;
@@ -207,10 +209,13 @@ void stub_enter(struct stub_thread *thread)
 
 void stub_leave(struct stub_thread *thread)
 {
+    const struct plan *plan = &stub_shared.plans.plans[thread->plan % STUB_PLANS];
     enum bracket_state bracket = thread->bracket;
 
     STORE(thread->bracket, BRACKET_NONE);
-    if (stub_shared.plans.plans[thread->plan % STUB_PLANS].may_unmap)
+    if (plan->sets_mask)
+        thread->readable.copier = COPIER_UNKNOWN;
+    if (plan->may_unmap)
         __atomic_add_fetch(&stub_shared.unmappings, 1, __ATOMIC_SEQ_CST);
     if (bracket == BRACKET_NONE)
         thread->has_missed = 1;

@@ -11,6 +11,7 @@ struct draft {
     uint8_t *end;
     struct readable_pages *readable;
     bool can_populate;
+    bool has_failed; /* the kernel would not copy for it */
     uint64_t result;
     uint64_t transfer; /* how many of the bytes that the call moved are yet to be placed */
     enum phase phase;
@@ -37,10 +38,11 @@ INLINE long stub_call(long number, long first, long second, long third, long fou
 {
     register long r10 __asm__("r10") = fourth;
     register long r8 __asm__("r8") = fifth;
+    register long r9 __asm__("r9") = 0;
 
     __asm__ volatile("syscall"
                      : "+a"(number)
-                     : "D"(first), "S"(second), "d"(third), "r"(r10), "r"(r8)
+                     : "D"(first), "S"(second), "d"(third), "r"(r10), "r"(r8), "r"(r9)
                      : "rcx", "r11", "memory");
     return number;
 }

@@ -141,9 +141,12 @@ static enum verdict before_entry(void *state, struct tracee *tracee, struct even
 
     if (space->has_stub)
         move_to_site(thread, seen);
-    if (!row || seen->abi != ABI_NATIVE || !guard_before_call(hooks, thread, row, seen->args) ||
-        !space->has_stub)
+    if (!row || seen->abi != ABI_NATIVE || !guard_before_call(hooks, thread, row, seen->args))
         return VERDICT_PASS;
+    if (!space->has_stub) {
+        space_forget_vetting(space);
+        return VERDICT_PASS;
+    }
     space->setbacks = MIN(space->setbacks + 1, MOST_SETBACKS);
     space->stopped_calls = 0;
     return removal_unhook(hooks, tracee, 0, true) ? VERDICT_RESUME : VERDICT_PASS;

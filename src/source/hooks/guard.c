@@ -3,6 +3,7 @@
 #include "decode/plan.h"
 #include "source/hooks/shared.h"
 #include "source/hooks/space.h"
+#include "source/hooks/suitable.h"
 #include "source/hooks/text.h"
 #include "source/live/probe.h"
 
@@ -81,6 +82,7 @@ bool guard_must_see(struct plan *plan, const struct call_row *row,
                     const uint64_t args[CALL_MAX_ARGS])
 {
     plan->is_guarded = concerns[row->id] == CONCERN_RANGE || concerns[row->id] == CONCERN_MAPPING;
+    plan->sets_mask = row->id == CALL_rt_sigprocmask;
     plan->may_unmap = plan->is_guarded || row->id == CALL_brk || row->id == CALL_shmdt ||
                       row->id == CALL_ftruncate || row->id == CALL_truncate;
     switch (row->id) {
@@ -103,6 +105,9 @@ bool guard_must_see(struct plan *plan, const struct call_row *row,
 
 bool guard_is_changing(const struct call_row *row)
 {
+    /* These could take the number of our descriptor. */
+    if (row->id == CALL_dup2 || row->id == CALL_dup3 || row->id == CALL_close || row->id == CALL_close_range)
+        return true;
     return concerns[row->id] >= CONCERN_JUMPS && concerns[row->id] <= CONCERN_SETTING;
 }
 
@@ -243,7 +248,7 @@ static bool guard_birth(struct hooks_thread *thread, enum call_id id, const uint
     if (id == CALL_clone3)
         probe_copy(thread->tracee, args[0], &flags, sizeof flags);
     return flags & CLONE_UNTRACED &&
-           (retires(thread, flags & CLONE_VM, "shares its memory with a task that is not traced") ||
+           (retires(thread, flags & CLONE_VM, SHARES_MEMORY) ||
             !(flags & CLONE_VM));
 }
 
@@ -252,6 +257,8 @@ bool guard_before_call(const struct hooks *hooks, struct hooks_thread *thread,
 {
     struct hooks_space *space = space_of(thread);
 
+    if (row->id == CALL_userfaultfd || (row->id == CALL_ioctl && (uint32_t)args[1] == NEW_USERFAULTFD))
+        return retires(thread, suitable_copies_memory(hooks), SUPPLIES_PAGES);
     switch (concerns[row->id]) {
     case CONCERN_BIRTH:
         return guard_birth(thread, row->id, args);

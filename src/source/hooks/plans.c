@@ -11,6 +11,7 @@
 #include "source/live/timeout.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -129,7 +130,10 @@ static struct plan make_plan(const struct hooks *hooks, const struct event_call 
         plan.stops = true;
         return plan;
     }
-    plan.is_ignored = may_ignore(hooks, row, call->number);
+    /* An ignored signal that another thread takes may wake it, and no stop would tell of that. */
+    plan.may_be_cut = (row->id == CALL_write || row->id == CALL_sendto) &&
+                      !plan_depend_on(&plan, call->args, 2, ~(uint64_t)(PIPE_BUF - 1), 0);
+    plan.is_ignored = !plan.may_be_cut && may_ignore(hooks, row, call->number);
     if (plan.is_ignored)
         return plan;
     if (selection_may_match(options->calls, ABI_NATIVE, call->number))

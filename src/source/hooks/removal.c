@@ -7,6 +7,7 @@
 #include "source/hooks/space.h"
 #include "source/hooks/suitable.h"
 #include "source/hooks/text.h"
+#include "source/live/remainder.h"
 #include "source/live/remote.h"
 
 #include <sys/mman.h>
@@ -15,8 +16,8 @@
 #define LONGEST_HOLD (15 * MILLISECOND)
 #define LONGEST_URGENT_HOLD (5 * SECOND)
 
-/* After this many tries, what is in use is left where it is. */
-enum { MOST_POSTPONEMENTS = 16 };
+/* After this, what is in use is left where it is. */
+#define LONGEST_POSTPONEMENT (300 * MILLISECOND)
 
 static void act_on(struct remote *remote, int32_t number, struct code_range range, uint64_t advice)
 {
@@ -63,7 +64,7 @@ static bool is_in_use(const struct hooks_space *space, const struct buffer *plac
             return true;
     /* Its snippet goes back there. */
     FOR_EACH_IN_SPACE (tracee, space->space)
-        if (tracee->remainder && tracee->hooks->calls_in_trampoline)
+        if (tracee->remainder && place_is_ours(space, remainder_return_address(tracee)))
             return true;
     return false;
 }
@@ -95,7 +96,9 @@ bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool
 
     space_ask_to_unhook(space);
     bool may_call = space->is_abandoned || suitable_thread(hooks, tracee->hooks, &error);
-    bool may_wait = !is_urgent && space->postponements++ < MOST_POSTPONEMENTS;
+
+    space->postponed_since = space->postponed_since ?: clock_now();
+    bool may_wait = !is_urgent && clock_now() < space->postponed_since + LONGEST_POSTPONEMENT;
 
     if ((may_wait && (!may_call || is_changing(space))) ||
         !hold_threads(hooks, space, true,
@@ -118,9 +121,8 @@ bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool
         remote_end(remote);
     }
     space_clear(hooks, space);
-    space->postponements = 0;
-    FOR_EACH_IN_SPACE (each, tracee->space)
-        each->hooks->is_vetted = false;
+    space->postponed_since = 0;
+    space_forget_vetting(space);
     hooks->last_removal = clock_now();
     return remote != NULL;
 }

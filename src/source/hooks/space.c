@@ -57,6 +57,12 @@ void space_free(struct hooks *hooks, struct hooks_space *space)
     free(space);
 }
 
+void space_forget_vetting(const struct hooks_space *space)
+{
+    FOR_EACH_IN_SPACE (tracee, space->space)
+        tracee->hooks->is_vetted = false;
+}
+
 void space_suspend(struct hooks_space *space)
 {
     if (!space->is_current)

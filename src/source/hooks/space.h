@@ -13,6 +13,9 @@ void space_free(struct hooks *hooks, struct hooks_space *space);
 void space_enlist(struct hooks *hooks, struct hooks_space *space);
 void space_clear(struct hooks *hooks, struct hooks_space *space);
 
+/* Its seccomp filters may be about to change. */
+void space_forget_vetting(const struct hooks_space *space);
+
 /* From now on no thread runs the program's code without stops, until the hooks are current again.
  */
 void space_suspend(struct hooks_space *space);

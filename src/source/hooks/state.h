@@ -55,7 +55,7 @@ struct hooks_space {
     bool is_abandoned;  /* likewise all of our mappings, since it has taken them for its own */
     bool is_retired;    /* it gets no more hooks */
     bool must_unhook;   /* as soon as a thread can make calls for us */
-    unsigned postponements;
+    uint64_t postponed_since; /* or 0 */
     struct error obstacle; /* why it is retired, until that has been said */
 
     /* Only threads of this process with this table of descriptors run free. */
@@ -69,6 +69,8 @@ struct hooks_space {
     unsigned failures;
     unsigned setbacks; /* each doubles the calls that it takes to be hooked */
 };
+
+enum { MOST_NESTED = 4 };
 
 struct hooks_thread {
     struct tracee *tracee;
@@ -87,7 +89,7 @@ struct hooks_thread {
     unsigned last_penance;
 
     unsigned signals;      /* delivered and not returned from; 1 at first, if that is not known */
-    uint64_t signal_stack; /* where the latest of them found it */
+    uint64_t signal_stacks[MOST_NESTED]; /* where the latest of them found it, the last first */
 
     /* While it runs free. */
     struct stub_thread *slot;

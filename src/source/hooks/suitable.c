@@ -32,6 +32,8 @@ static const struct sample_call our_calls[] = {
     {SYS_readlink, {0}},
 };
 
+static const struct sample_call copying_calls[] = {{SYS_getpid, {0}}, {SYS_process_vm_readv, {0}}};
+
 bool suitable_thread(const struct hooks *hooks, struct hooks_thread *thread, struct error *error)
 {
     /* The last two describe a file. */
@@ -45,7 +47,8 @@ bool suitable_thread(const struct hooks *hooks, struct hooks_thread *thread, str
     if (ptrace_read_dispatch(tid, &selector) && selector)
         return error_set(error, "uses Syscall User Dispatch");
     return thread->is_vetted = sandbox_allows(tid, remote_own_calls, REMOTE_OWN_CALLS, error) &&
-                               sandbox_allows(tid, our_calls, count, error);
+                               sandbox_allows(tid, our_calls, count, error) &&
+                               (!suitable_copies_memory(hooks) || sandbox_allows(tid, copying_calls, ARRAY_LENGTH(copying_calls), error));
 }
 
 static bool has_room(pid_t tid, const char *status, size_t size)
@@ -70,6 +73,36 @@ static bool has_our_root(pid_t tid)
     return procfs_read_link(tid, "root", &root) && strcmp(root.data, "/") == 0;
 }
 
+static bool is_stranger(const struct trace *trace, pid_t tid, pid_t other)
+{
+    return other > 0 && !tracees_find(&trace->tracees, other) && procfs_share_memory(tid, other, false);
+}
+
+/* One that was made with CLONE_VM before we came would run the code that we change. */
+static bool has_untraced_sharer(const struct trace *trace, const struct tracee *tracee)
+{
+    SCOPED_BUFFER children = {0};
+    struct procfs_status status;
+
+    if (trace->job)
+        return false;
+    if (procfs_status(tracee->tid, &status) && is_stranger(trace, tracee->tid, status.parent))
+        return true;
+    FOR_EACH_IN_SPACE (each, tracee->space) {
+        char *next = procfs_read(each->tid, "children", &children) ? children.data : NULL;
+
+        for (pid_t child; next && (child = (pid_t)strtol(next, &next, 10));)
+            if (is_stranger(trace, tracee->tid, child))
+                return true;
+    }
+    return false;
+}
+
+bool suitable_copies_memory(const struct hooks *hooks)
+{
+    return hooks->trace->options->wants & (WANT_ARGUMENTS | WANT_PATHS);
+}
+
 bool suitable_process(const struct hooks *hooks, const struct tracee *tracee, size_t size,
                       struct error *error)
 {
@@ -85,6 +118,10 @@ bool suitable_process(const struct hooks *hooks, const struct tracee *tracee, si
 
     if (memmem(features, strcspn(features, "\n"), "shstk", strlen("shstk")))
         return error_set(error, "has a shadow stack");
+    if (tracee->process->pages_itself && suitable_copies_memory(hooks))
+        return error_set(error, SUPPLIES_PAGES);
+    if (!tracee->space->hooks->shared && has_untraced_sharer(hooks->trace, tracee))
+        return error_set(error, SHARES_MEMORY);
     if (!has_room(tid, status.data, size))
         return error_set(error, "has little room under its RLIMIT_AS");
     if (!hooks->uses_tsc && !procfs_shares_namespace(tid, "ns/time"))

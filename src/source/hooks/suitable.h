@@ -5,6 +5,12 @@
 
 #include "source/hooks/state.h"
 
+#define SUPPLIES_PAGES "supplies its own pages, for which a hook would wait"
+#define SHARES_MEMORY "shares its memory with a task that is not traced"
+
+/* Whether hooks read memory that the kernel may not have. */
+bool suitable_copies_memory(const struct hooks *hooks);
+
 /* Whether a stopped thread may make our calls. A yes is remembered until the space is unhooked. */
 bool suitable_thread(const struct hooks *hooks, struct hooks_thread *thread, struct error *error);
 

@@ -9,6 +9,7 @@
 #include "source/hooks/space.h"
 #include "source/hooks/suitable.h"
 #include "source/live/emit.h"
+#include "source/live/transfer.h"
 
 #include <errno.h>
 
@@ -106,8 +107,8 @@ static void recover_call(struct hooks *hooks, struct hooks_thread *thread,
     call->event.instruction = place_of_call(space_of(thread), thread->after_call);
     call->event.result = hook_result(registers);
     call->left = returned_at ? MAX(drain_time(hooks, returned_at), call->entered) : 0;
-    /* The core may have to restart it. */
-    if (call->event.result == -EINTR)
+    /* The core may have to restart it, or to finish it. */
+    if (call->event.result == -EINTR || (place == STUB_IN_EXIT && transfer_may_be_short(&call->event) && call->row->traits & WRITES_BYTES))
         hook_put_in_call(registers, call->event.number, thread->after_call);
 }
 

@@ -6,9 +6,11 @@
 #include "source/live/call.h"
 #include "source/live/emit.h"
 #include "source/live/remote.h"
+#include "source/live/timeout.h"
 #include "source/live/transfer.h"
 
 #include <errno.h>
+#include <limits.h>
 
 struct remainder {
     struct transfer transfer;
@@ -36,14 +38,24 @@ static bool are_idle(const struct tracee *tracee, uint64_t signals)
     return true;
 }
 
-static bool was_woken_in_vain(const struct tracee *tracee)
+/* Unlike a read, it is seldom short for any other reason. */
+static bool is_large_write(const struct event_call *call)
+{
+    const struct call_row *row = call_of_event(call);
+
+    return row && row->traits & WRITES_BYTES && (call->result >= PIPE_BUF || call->args[2] > PIPE_BUF);
+}
+
+static bool was_woken_in_vain(const struct tracee *tracee, const struct event_call *call)
 {
     if (tracee->job_stopped || tracee->reader.kind == STOP_GROUP)
         return false;
     uint64_t signals =
         tracee->stop_signal ? SIGNAL_BIT(tracee->stop_signal) : ptrace_waking_signals(tracee->tid);
 
-    return signals ? are_idle(tracee, signals) : tracee->is_shaken;
+    /* The signal that woke it may have been taken by another thread. */
+    return signals ? are_idle(tracee, signals)
+                   : tracee->is_shaken || (tracee->process->tracees > 1 && is_large_write(call));
 }
 
 bool remainder_is_owed(const struct tracee *tracee, const struct event_call *call)
@@ -52,7 +64,7 @@ bool remainder_is_owed(const struct tracee *tracee, const struct event_call *cal
 
     /* On such a host the descriptor is lost by now, and nothing tells a call's end from other code.
      */
-    return !HOST_RESULT_IN_ARGUMENT && transfer_may_be_short(call) && was_woken_in_vain(tracee) &&
+    return !HOST_RESULT_IN_ARGUMENT && transfer_may_be_short(call) && was_woken_in_vain(tracee, call) &&
            transfer_begin(tracee, call, &transfer);
 }
 
@@ -81,6 +93,18 @@ static bool send_for_piece(struct trace *trace, struct tracee *tracee, struct re
     return true;
 }
 
+static bool has_timed_out(struct trace *trace, struct tracee *tracee)
+{
+    if (!timeout_is_fragile(tracee))
+        return false;
+    timeout_find_deadline(trace, tracee);
+    uint64_t deadline = tracee->call.deadline;
+
+    tracee->call.deadline = 0;
+    /* The kernel counts a socket's timeout in ticks. */
+    return deadline && trace->now + 10 * MILLISECOND >= deadline;
+}
+
 bool remainder_begin(struct trace *trace, struct tracee *tracee)
 {
     struct remainder remainder = {0};
@@ -92,6 +116,8 @@ bool remainder_begin(struct trace *trace, struct tracee *tracee)
         !transfer_begin(tracee, &seen, &remainder.transfer) ||
         !registers_get(tracee->tid, &remainder.registers))
         return false;
+    if (has_timed_out(trace, tracee))
+        return false;
     remainder.snippet = remote_place_sum(tracee, &remainder.registers);
     if (!remainder.snippet)
         return false;
@@ -101,6 +127,11 @@ bool remainder_begin(struct trace *trace, struct tracee *tracee)
     }
     tracee->remainder = memcpy(memory_zeroed(1, sizeof remainder), &remainder, sizeof remainder);
     return true;
+}
+
+uint64_t remainder_return_address(const struct tracee *tracee)
+{
+    return registers_instruction(&tracee->remainder->registers);
 }
 
 static enum remainder_step end(struct tracee *tracee)
@@ -152,9 +183,9 @@ static enum remainder_step leave_piece(struct trace *trace, struct tracee *trace
     call_reader_recall(tracee->tid, &seen);
     bool goes_on =
         transfer_advance(tracee, &remainder->transfer, &remainder->piece, seen.result) ||
-        (transfer_was_cut(&remainder->transfer, seen.result) && was_woken_in_vain(tracee));
+        (transfer_was_cut(&remainder->transfer, seen.result) && was_woken_in_vain(tracee, &remainder->transfer.call));
 
-    if (goes_on && send_for_piece(trace, tracee, remainder))
+    if (goes_on && !has_timed_out(trace, tracee) && send_for_piece(trace, tracee, remainder))
         return REMAINDER_GOES_ON;
     tracee->stray_signal = find_stray_signal(tracee, &remainder->piece, seen.result);
     return end(tracee);

@@ -23,6 +23,9 @@ enum remainder_step {
 enum remainder_step remainder_advance(struct trace *trace, struct tracee *tracee,
                                       const struct stop *stop);
 
+/* Where its snippet goes back to. */
+uint64_t remainder_return_address(const struct tracee *tracee);
+
 /* Whether the signal was raised by a call of ours, and is to be dropped. */
 bool remainder_drops_signal(struct tracee *tracee, const struct stop *stop);
 
