@@ -96,6 +96,8 @@ enum event_kind {
 
     EVENT_FAMILY_CPU = 33, /* struct event_cpu, of all processes together; it has no task */
     EVENT_OVERHEAD = 34,   /* struct event_cpu: what tracing cost, and EVENT_CPU leaves out */
+    EVENT_OPERATION = 35,  /* struct event_call: see enum interface */
+    EVENT_MEMORY = 36,     /* struct event_memory */
 };
 
 struct event {
@@ -216,6 +218,12 @@ struct event_schedule {
 };
 
 /* The same, to the nanosecond, with user and kernel time together. */
+/* A process's peak resident memory, if that is more than any other's so far. */
+struct event_memory {
+    struct event head;
+    uint64_t peak_bytes;
+};
+
 struct event_cpu_time {
     struct event head;
     uint64_t used_ns;
@@ -270,7 +278,7 @@ struct event_stack {
 };
 
 enum gap {
-    GAP_IO_URING = 1,          /* operations in its rings make no calls */
+    GAP_IO_URING = 1,          /* the operations of some ring are not seen */
     GAP_OUTER_FILTER = 2,      /* an inherited seccomp filter hides the calls that it refuses */
     GAP_UNREADABLE_MEMORY = 3, /* a process is not dumpable */
     GAP_UNTRACED_CHILD = 4,    /* made with CLONE_UNTRACED */
@@ -280,6 +288,8 @@ enum gap {
     GAP_LATER_EVENTS = 12,     /* it was written on request, and the run went on */
     GAP_FOREIGN_PROGRAM = 13,  /* a 32-bit Arm program, whose calls have only numbers */
     GAP_MISSED_CALL = 14,      /* it was made past the fast engine's hooks */
+    GAP_LOST_OPERATIONS = 15,  /* the results of some are not known, or not whose they are */
+    GAP_MAPPED_FILE = 16,      /* its bytes move with no call */
     GAP_COUNT
 };
 
@@ -528,6 +538,24 @@ enum file_kind {
     FILE_OTHER = 10,
 };
 
+/* An EVENT_OPERATION has this as its `subcall`, an opcode as its `number`, and its file's chunk. */
+enum interface {
+    INTERFACE_AIO = 1,     /* a request of io_submit, when it is seen to have completed */
+    INTERFACE_URING = 2,   /* likewise, a completion of io_uring */
+    INTERFACE_MAPPING = 3, /* the result is how many bytes of a mapped file were touched */
+    INTERFACE_DISK = 4,    /* beside a ring that is not followed: bytes read (0) or written (1) */
+};
+
+/* Its arguments. The high half of the flags holds those of an io_uring's entry. */
+enum operation_argument {
+    OPERATION_FD,
+    OPERATION_ADDRESS,
+    OPERATION_LENGTH,
+    OPERATION_OFFSET,
+    OPERATION_FLAGS,
+    OPERATION_USER_DATA,
+};
+
 enum file_flag {
     FILE_INTERNET = 1 << 0,     /* an IPv4, IPv6 or packet socket */
     FILE_CONNECTED = 1 << 1,    /* its peer is known */
@@ -535,6 +563,7 @@ enum file_flag {
     FILE_DELETED = 1 << 3,      /* path is where it was */
     FILE_FAMILY_ASKED = 1 << 4, /* a socket without FILE_NETLINK is known not to be one */
     FILE_NETLINK = 1 << 5,      /* its protocol is in the top bits of the flags */
+    FILE_NO_DEVICE = 1 << 6,    /* a regular file of tmpfs, proc, an overlay or the like */
     FILE_READ_ONLY = 1 << 10,   /* asked only for vmsplice, whose direction it decides */
 };
 

@@ -195,6 +195,7 @@ struct plan {
     bool stops;
     bool is_ignored;
     bool may_be_cut; /* it stops at its exit if it has moved less than its third argument */
+    bool polls_one; /* its first chunk is a struct pollfd, whose file must be known */
     bool sets_mask;
     bool may_unmap; /* or otherwise make memory unreadable */
     bool is_guarded; /* it stops if the range in its first two arguments meets a guard */

@@ -29,6 +29,7 @@ enum call_class {
     CLASS_ANY_STATFS = 1 << 16,
     CLASS_POLL = 1 << 17, /* the calls of the seven polling families */
     CLASS_IO = 1 << 18,   /* those that move bytes through a descriptor, or sync them */
+    CLASS_SYNC = 1 << 19,
 };
 
 enum call_trait {

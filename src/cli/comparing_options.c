@@ -48,6 +48,8 @@ static bool set_keep_last(struct options *options, const char *value, struct err
                       value));
 }
 
+static const char *const other_keys[] = {"elapsed", "cpu", "max_rss"};
+
 static bool find_key(struct budget *budget, struct error *error)
 {
     SCOPED_BUFFER spelt = {0};
@@ -57,6 +59,9 @@ static bool find_key(struct budget *budget, struct error *error)
         buffer_add_char(&spelt, (char)(*at == '-' ? '_' : *at));
     for (budget->key = 0; budget->key < SCORE_KEYS; budget->key++)
         if (strcasecmp(buffer_text(&spelt), score_key_names[budget->key]) == 0)
+            return true;
+    for (budget->key = BUDGET_ELAPSED; budget->key <= BUDGET_MAX_RSS; budget->key++)
+        if (strcasecmp(buffer_text(&spelt), other_keys[budget->key - BUDGET_ELAPSED]) == 0)
             return true;
     budget->calls = selection_create();
     if (selection_apply(budget->calls, budget->name, NAMING_FUNCTIONS, &cause))
@@ -79,13 +84,15 @@ static bool add_budget(struct options *options, const char *value, struct error 
     while (size && strchr(" \t<", name[size - 1]))
         size--;
     if (!size)
-        return error_set(error, "'%s' is not KEY=MAX, as in syscalls=2000 or fsync=0", value);
+        return error_set(error, "'%s' is not KEY=MAX, as in syscalls=2000 or %%sync=0", value);
     if (memchr(name + 1, '=', size - 1) && !strstr(name, ",="))
         return error_set(error, "'%s' has several limits; give each its own --budget", value);
     struct budget budget = {.name = memory_copy_text(name, size)};
     bool good = find_key(&budget, error) &&
-                value_amount(sign + 1, !budget.calls && score_key_counts_bytes(budget.key),
-                             &budget.limit, error);
+                (!budget.calls && (budget.key == BUDGET_ELAPSED || budget.key == BUDGET_CPU)
+                     ? value_time(sign + 1 + strspn(sign + 1, " "), &budget.limit, error)
+                     : value_amount(sign + 1, !budget.calls && score_key_counts_bytes(budget.key),
+                                    &budget.limit, error));
 
     buffer_add(&options->budgets, &budget, sizeof budget);
     options->reports.chosen[REPORT_BUDGET] = true;

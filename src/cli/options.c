@@ -147,8 +147,12 @@ bool options_complete(struct options *options, struct error *error)
         options->score_chosen ||
         (options->reports.chosen[REPORT_SUMMARY] && !options_filter_calls(options));
     if (options->report_option && !options_have_reports(options) && !views_are_chosen(options) &&
-        !options->record_path)
-        notice("%s has no effect without a report, such as -c", options->report_option);
+        !(options->record_path && options->interval_ns))
+        return error_set(error, "%s needs a report, such as -c", options->report_option);
+    const char *idle = views_are_chosen(options) ? NULL : reports_find_idle_option(&options->reports);
+
+    if (idle)
+        return error_set(error, "%s does not apply to the reports that were asked for", idle);
     options->reports.json = options->listing.json = options->json;
     options->reports.at_intervals = options->interval_ns != 0;
     options->listing.verbose = options->live.verbose = options->verbose;

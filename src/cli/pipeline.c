@@ -1,5 +1,6 @@
 #include "cli/pipeline.h"
 
+#include "report/report.h"
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/status.h"
@@ -144,6 +145,25 @@ static void print_interval(struct pipeline *pipeline, uint64_t now)
         pipeline->next_report += rest - rest % interval;
 }
 
+/* It is selected with the call that submits it, and sifted by its file and its result. */
+static void examine_operation(const struct pipeline *pipeline, struct observation *observation)
+{
+    const struct event_call *operation = EVENT_AS(event_call, observation->event);
+    enum call_id submitter = operation->subcall == INTERFACE_AIO       ? CALL_io_submit
+                             : operation->subcall == INTERFACE_MAPPING ? CALL_mmap
+                                                                       : CALL_io_uring_enter;
+    struct evidence evidence = evidence_of_call(operation);
+    const struct sieve *sieve = &pipeline->options->sieve;
+    /* Its one argument is a descriptor. */
+    const struct call_row *row = call_by_id(CALL_fsync);
+
+    observation->selected =
+        (pipeline->selects_all || selection_may_match_row(pipeline->options->calls, call_by_id(submitter))) &&
+        (!pipeline->sifts_calls ||
+         (sieve_passes_result(sieve, operation, row) && operation->duration_ns >= sieve->least_duration_ns &&
+          sieve_passes_files(sieve, operation, row, &evidence)));
+}
+
 static void examine_call(struct pipeline *pipeline, struct observation *observation)
 {
     const struct event_call *call = EVENT_AS(event_call, observation->event);
@@ -229,6 +249,8 @@ enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event 
         begin_output(pipeline);
     else if (is_call)
         examine_call(pipeline, &observation);
+    else if (event->kind == EVENT_OPERATION)
+        examine_operation(pipeline, &observation);
     else if (event->kind == EVENT_SIGNAL)
         observation.selected = passes;
     else if (event->kind == EVENT_FUNCTION || event->kind == EVENT_PROBE)
@@ -289,12 +311,12 @@ bool pipeline_close(struct pipeline *pipeline, bool complete)
 
 int pipeline_conclude(struct pipeline *pipeline, bool complete)
 {
-    SCOPED_BUFFER complaints = {0};
+    struct judgement judgement = {0};
 
     complete = complete && pipeline->model.start && pipeline_flush(pipeline) == PIPELINE_OPEN;
     if (complete && pipeline->reports) {
         reports_print(pipeline->reports, &pipeline->model, true, &pipeline->files.output.writer);
-        reports_judge(pipeline->reports, &complaints);
+        reports_judge(pipeline->reports, &pipeline->model, &judgement);
     }
     if (complete && pipeline->options->folded_path) {
         destination_begin(&pipeline->files.folded);
@@ -320,8 +342,13 @@ int pipeline_conclude(struct pipeline *pipeline, bool complete)
         !selection_is_empty(pipeline->options->calls) &&
         !selection_find_missing(pipeline->options->calls, pipeline->options->traced))
         notice("no call matched the filter");
-    complain(pipeline->options, &complaints);
+    complain(pipeline->options, &judgement.complaints);
+    complain(pipeline->options, &judgement.doubts);
+    int status = judgement.complaints.size ? STATUS_EXCEEDED : judgement.doubts.size ? STATUS_FAILED : 0;
+
+    buffer_free(&judgement.complaints);
+    buffer_free(&judgement.doubts);
     model_free(&pipeline->model);
     free(pipeline);
-    return !written ? STATUS_FAILED : complaints.size ? STATUS_EXCEEDED : 0;
+    return !written ? STATUS_FAILED : status;
 }

@@ -190,7 +190,7 @@ void evidence_mark_alike(struct evidence *evidence, const void *bytes, const voi
             evidence->marks[(const char *)others + i - evidence->chunks];
 }
 
-static void capture_file(struct evidence *evidence, int fd, const struct file_facts *facts)
+void evidence_add_file(struct evidence *evidence, int fd, const struct file_facts *facts)
 {
     size_t path_size = MIN(facts->path_size, UINT16_MAX);
     size_t size = sizeof(struct chunk_file) + path_size + facts->endpoints_size;
@@ -243,7 +243,7 @@ bool evidence_file(struct evidence *evidence, enum phase phase, int fd, struct f
     if (!can_probe(evidence, phase) || evidence->size >= FILE_BUDGET ||
         !evidence->probe->describe(evidence->probe->context, fd, facts))
         return false;
-    capture_file(evidence, fd, facts);
+    evidence_add_file(evidence, fd, facts);
     return true;
 }
 

@@ -99,6 +99,7 @@ void evidence_mark_alike(struct evidence *evidence, const void *bytes, const voi
                          size_t size);
 
 /* While capturing. The head and the culprit's size are filled in here. */
+void evidence_add_file(struct evidence *evidence, int fd, const struct file_facts *facts);
 void evidence_add_cause(struct evidence *evidence, const struct chunk_cause *cause,
                         const struct buffer *culprit, const struct buffer *detail);
 

@@ -34,6 +34,8 @@ static size_t least_size(enum event_kind kind)
         [EVENT_SAMPLE] = sizeof(struct event_sample),
         [EVENT_LOSS] = sizeof(struct event_loss),
         [EVENT_COUNTER] = sizeof(struct event_counter),
+        [EVENT_OPERATION] = sizeof(struct event_call),
+        [EVENT_MEMORY] = sizeof(struct event_memory),
         [EVENT_OVERHEAD] = sizeof(struct event_cpu),
         [EVENT_FAMILY_CPU] = sizeof(struct event_cpu),
         [EVENT_READING] = sizeof(struct event_reading),
@@ -98,6 +100,7 @@ const char *event_find_fault(const struct event *event, bool first)
     case EVENT_CALL:
     case EVENT_BLOCKED:
     case EVENT_PENDING:
+    case EVENT_OPERATION:
         return find_call_fault(EVENT_AS(event_call, event));
     case EVENT_SCHEDULE:
         return find_schedule_fault(EVENT_AS(event_schedule, event));

@@ -60,6 +60,14 @@ static void add_ticks(struct model *model, const struct event_cpu *event)
     model->kernel_ticks += event->kernel_ticks;
 }
 
+static void add_unseen_bytes(struct model *model, const struct event_call *operation)
+{
+    if (operation->subcall == INTERFACE_MAPPING)
+        model->mapped_bytes += (uint64_t)operation->result;
+    else if (operation->subcall == INTERFACE_DISK)
+        model->disk_bytes[operation->number != 0] += (uint64_t)operation->result;
+}
+
 static void apply_to_task(struct model *model, const struct event *event, struct task *task)
 {
     switch (event->kind) {
@@ -76,6 +84,9 @@ static void apply_to_task(struct model *model, const struct event *event, struct
     case EVENT_OVERHEAD:
         model->overhead.user_ticks += EVENT_AS(event_cpu, event)->user_ticks;
         model->overhead.kernel_ticks += EVENT_AS(event_cpu, event)->kernel_ticks;
+        break;
+    case EVENT_OPERATION:
+        add_unseen_bytes(model, EVENT_AS(event_call, event));
         break;
     case EVENT_EXIT:
         model->recent_has_ended = true;
@@ -136,6 +147,8 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     case EVENT_CPU_TIME:
     case EVENT_CPU:
     case EVENT_OVERHEAD:
+    case EVENT_OPERATION:
+    case EVENT_MEMORY:
     case EVENT_SCHEDULE:
     case EVENT_PENDING:
     case EVENT_HOLD:

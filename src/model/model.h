@@ -38,6 +38,8 @@ struct model {
     uint64_t user_ticks;
     uint64_t kernel_ticks;
     struct event_cpu overhead; /* which those leave out */
+    uint64_t mapped_bytes;
+    uint64_t disk_bytes[2]; /* read and written, by processes whose rings are not followed */
     uint32_t gaps; /* a bit for each enum gap */
     bool recent_has_ended;
 };

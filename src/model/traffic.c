@@ -99,6 +99,15 @@ static void add_bytes(struct transfer *end, uint64_t bytes, enum place place)
         end->unplaced_bytes += bytes;
 }
 
+struct transfer traffic_through(const struct file_facts *file, struct transfer end)
+{
+    struct transfer whole = {.fd = end.fd, .outward = end.outward, .kind = file->kind,
+                             .has_no_device = file->flags & FILE_NO_DEVICE};
+
+    add_bytes(&whole, end.bytes, place_of_file(file));
+    return whole;
+}
+
 /* With MSG_TRUNC the length is the datagram's, however little of it fitted. */
 static bool add_message(struct transfer *end, const struct event_call *call,
                         const struct message *message, uint64_t flags, enum place place,
@@ -174,7 +183,8 @@ static inline void measure_end(struct traffic *traffic, const struct event_call 
     evidence_file(evidence, PHASE_ENTRY, fd, &file);
     /* On the reading end of a pipe, vmsplice reads. */
     *end = (struct transfer){
-        .fd = fd, .outward = outward && !(file.flags & FILE_READ_ONLY), .kind = file.kind};
+        .fd = fd, .outward = outward && !(file.flags & FILE_READ_ONLY), .kind = file.kind,
+        .has_no_device = file.flags & FILE_NO_DEVICE};
     if (route->shape == SHAPE_PLAIN)
         add_bytes(end, (uint64_t)call->result, place_of_file(&file));
     else
@@ -193,7 +203,7 @@ void traffic_measure(const struct event_call *call, const struct call_row *row,
         return;
     struct route route = route_of(call, row);
 
-    if (route.flags & MSG_PEEK)
+    if (route.flags & (MSG_PEEK | MSG_ERRQUEUE))
         return;
     if (route.from != NO_END)
         measure_end(traffic, call, &route, false, evidence);

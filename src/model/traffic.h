@@ -10,6 +10,7 @@ struct transfer {
     int fd;
     bool outward;
     enum file_kind kind; /* at the call's entry */
+    bool has_no_device;
     uint64_t bytes;
     /* Of those bytes, if the stream has WANT_FILE_KINDS: */
     uint64_t network_bytes;  /* to or from an address that is not loopback */
@@ -18,7 +19,7 @@ struct transfer {
 
 struct traffic {
     struct transfer ends[2];
-    unsigned count;  /* none for a call that failed, peeked or moves no bytes */
+    unsigned count;  /* none for a call that failed, peeked, read an error queue or moves no bytes */
     bool incomplete; /* the lengths were in memory that could not be read */
 };
 
@@ -29,6 +30,9 @@ void traffic_capture(const struct event_call *call, const struct call_row *row,
 /* The row is null for an unknown call. */
 void traffic_measure(const struct event_call *call, const struct call_row *row,
                      struct evidence *evidence, struct traffic *traffic);
+
+/* Completes one that has its descriptor, direction and bytes. */
+struct transfer traffic_through(const struct file_facts *file, struct transfer end);
 
 /* The bytes that it moved, counted once if it has two ends. */
 uint64_t traffic_bytes(const struct event_call *call, const struct call_row *row);

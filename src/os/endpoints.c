@@ -51,7 +51,9 @@ static void add_unix_ends(struct buffer *out, uint64_t inode, const struct socke
     uint64_t peer = socket_unix_peer(inode);
 
     buffer_add_unsigned(out, inode);
-    if (peer)
+    if (peer == UNIX_PEER_NOT_ASKED)
+        buffer_add_text(out, ends->peer.ss_family ? "->?" : "");
+    else if (peer)
         buffer_add_format(out, "->%" PRIu64, peer);
     if (ends->local_size <= offsetof(struct sockaddr_un, sun_path))
         return;

@@ -64,6 +64,7 @@ bool files_identify(pid_t tid, int fd, struct file_facts *facts)
         .inode = file.stx_ino,
         .device_major = file.stx_rdev_major,
         .device_minor = file.stx_rdev_minor,
+        .flags = S_ISREG(file.stx_mode) && file.stx_dev_major == 0 ? FILE_NO_DEVICE : 0,
     };
     if (facts->kind == FILE_OTHER || (facts->kind == FILE_REGULAR && file.stx_dev_major == 0))
         facts->kind = kind_by_name(tid, entry.name, facts->kind);
@@ -158,4 +159,24 @@ bool files_has_userfaultfd(pid_t tid)
                 strcmp(name.data, "anon_inode:[userfaultfd]") == 0;
     free(fds.ids);
     return found;
+}
+
+void files_identify_name(pid_t tid, const char *name, struct file_facts *facts)
+{
+    SCOPED_BUFFER path = {0};
+    struct statx file;
+
+    *facts = (struct file_facts){.path = name, .path_size = strlen(name)};
+    buffer_add_format(&path, "/proc/%d/root%s", tid, name);
+    if (strncmp(name, "socket:[", strlen("socket:[")) == 0) {
+        facts->kind = FILE_SOCKET;
+    } else if (strncmp(name, "pipe:[", strlen("pipe:[")) == 0) {
+        facts->kind = FILE_PIPE;
+    } else if (name[0] == '/' && inode_describe(AT_FDCWD, buffer_text(&path), 0, STATX_TYPE | STATX_INO, &file)) {
+        facts->kind = kind_by_mode(file.stx_mode);
+        facts->inode = file.stx_ino;
+        facts->flags = S_ISREG(file.stx_mode) && file.stx_dev_major == 0 ? FILE_NO_DEVICE : 0;
+    } else {
+        facts->kind = FILE_NOT_SOCKET;
+    }
 }

@@ -18,4 +18,7 @@ bool files_program_lost_privilege(pid_t tid);
 
 bool files_has_userfaultfd(pid_t tid);
 
+/* For a file that /proc only names. The facts point at the name. */
+void files_identify_name(pid_t tid, const char *name, struct file_facts *facts);
+
 #endif

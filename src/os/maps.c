@@ -1,7 +1,10 @@
 #include "os/maps.h"
 
 #include "os/procfs.h"
+#include "base/array.h"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <stdlib.h>
 #include <sys/sysmacros.h>
 
@@ -99,4 +102,26 @@ uint64_t maps_free_page_below(const struct maps *maps, uint64_t address, size_t 
         below = items[i].end;
     }
     return found;
+}
+
+uint64_t maps_present_size(pid_t tid, uint64_t start, uint64_t end)
+{
+    /* A larger one is mostly room to grow, and would hold the process for too long. */
+    enum { MOST_PAGES = 4 << 20, PRESENT_BIT = 63 };
+    uint64_t page_size = (uint64_t)getpagesize();
+    uint64_t entries[2048];
+    uint64_t present = 0;
+    char path[PROCFS_PATH_SIZE];
+    int fd = open(procfs_path(path, tid, "pagemap"), O_RDONLY | O_CLOEXEC);
+    uint64_t page = start / page_size;
+    uint64_t last = MIN((end + page_size - 1) / page_size, page + MOST_PAGES);
+
+    if (fd < 0)
+        return 0;
+    for (ssize_t size; page < last && (size = pread(fd, entries, MIN(sizeof entries, (last - page) * sizeof *entries),
+                                                    (off_t)(page * sizeof *entries))) > 0;)
+        for (size_t i = 0; i < (size_t)size / sizeof *entries; i++, page++)
+            present += entries[i] >> PRESENT_BIT;
+    close(fd);
+    return present * page_size;
 }

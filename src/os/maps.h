@@ -34,4 +34,7 @@ const struct mapping *maps_next(const struct maps *maps, uint64_t address);
 /* The highest free page below the address, or 0. */
 uint64_t maps_free_page_below(const struct maps *maps, uint64_t address, size_t page_size);
 
+/* How many bytes of the range have pages in the process, which are those that it has touched. */
+uint64_t maps_present_size(pid_t tid, uint64_t start, uint64_t end);
+
 #endif

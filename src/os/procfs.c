@@ -13,6 +13,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* The numbers that proc(5) gives to the fields of stat. */
@@ -369,4 +371,53 @@ bool procfs_is_awake(pid_t tid)
 
     close(fd);
     return name_end && (name_end[2] == 'R' || name_end[2] == 't');
+}
+
+void procfs_unescape(const char *text, struct buffer *out)
+{
+    for (out->size = 0; *text && *text != '\n'; text++) {
+        bool is_escape = text[0] == '\\' && strspn(text + 1, "01234567") >= 3;
+
+        buffer_add_char(out, (char)(is_escape ? (text[1] & 7) << 6 | (text[2] & 7) << 3 | (text[3] & 7) : *text));
+        text += is_escape ? 3 : 0;
+    }
+}
+
+bool procfs_disk_bytes(pid_t pid, uint64_t bytes[2])
+{
+    SCOPED_BUFFER file = {0};
+    char path[PROCFS_PATH_SIZE];
+
+    snprintf(path, sizeof path, "/proc/%d/io", pid);
+    if (!procfs_read_path(path, &file))
+        return false;
+    bytes[0] = number_field(file.data, "read_bytes", 10);
+    bytes[1] = number_field(file.data, "write_bytes", 10);
+    return true;
+}
+
+bool procfs_has_thread_named(pid_t pid, const char *start)
+{
+    struct id_list threads = procfs_threads(pid);
+    char name[EVENT_NAME_SIZE];
+    bool is_found = false;
+
+    for (size_t i = 0; !is_found && i < threads.count; i++) {
+        procfs_name(threads.ids[i], name);
+        is_found = strncmp(name, start, strlen(start)) == 0;
+    }
+    free(threads.ids);
+    return is_found;
+}
+
+uint64_t procfs_peak_memory(pid_t tid)
+{
+    SCOPED_BUFFER file = {0};
+    struct rusage usage = {0};
+    siginfo_t report = {0};
+
+    syscall(SYS_waitid, P_PID, tid, &report, WEXITED | WNOHANG | WNOWAIT | __WALL, &usage);
+    if (report.si_pid)
+        return (uint64_t)usage.ru_maxrss << 10;
+    return procfs_read(tid, "status", &file) ? number_field(file.data, "VmHWM", 10) << 10 : 0;
 }

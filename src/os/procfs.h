@@ -108,4 +108,12 @@ bool procfs_share_descriptors(pid_t first, pid_t second, bool otherwise);
 /* Likewise for their address space. */
 bool procfs_share_memory(pid_t first, pid_t second, bool otherwise);
 
+/* The rest of the line, in which the kernel has written some bytes as \ooo. */
+void procfs_unescape(const char *text, struct buffer *out);
+/* What the process has caused to be read from disks, and written. */
+bool procfs_disk_bytes(pid_t pid, uint64_t bytes[2]);
+bool procfs_has_thread_named(pid_t pid, const char *start);
+/* Of a zombie child or tracee too, which takes in the children that it has reaped. */
+uint64_t procfs_peak_memory(pid_t tid);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "os/inode.h"
 #include "os/net_table.h"
+#include "base/clock.h"
 #include "os/procfs.h"
 
 #include <arpa/inet.h>
@@ -18,48 +19,133 @@
 
 enum { REPLY_SIZE = 32 << 10, UNIX_LISTENING = 0x10000, TCP_LISTENING = 0x0a };
 
-/* Gives the 32-bit words of one attribute. A socket of another network namespace has none. */
-static void ask_unix(uint64_t inode, uint32_t show, uint16_t attribute, struct buffer *words)
+enum { FEW_PAIRS = 1000 };
+
+union reply {
+    struct nlmsghdr head;
+    char bytes[REPLY_SIZE];
+};
+
+/* Returns the socket on which the reply will come, or -1. */
+static int send_request(uint16_t flags, uint64_t inode, uint32_t show)
 {
     struct {
         struct nlmsghdr head;
         struct unix_diag_req body;
     } request = {
-        {sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST, 0, 0},
+        {sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST | flags, 0, 0},
         {AF_UNIX, 0, 0, UINT32_MAX, (uint32_t)inode, show, {UINT32_MAX, UINT32_MAX}},
     };
-    union {
-        struct nlmsghdr head;
-        char bytes[REPLY_SIZE];
-    } reply;
     int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
 
-    if (fd < 0)
-        return;
-    ssize_t size = send(fd, &request, sizeof request, 0) < 0
-                       ? -1
-                       : recv(fd, &reply, sizeof reply, MSG_DONTWAIT);
+    if (fd < 0 || send(fd, &request, sizeof request, 0) >= 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static void find_attribute(const struct nlmsghdr *head, uint16_t attribute, struct buffer *words)
+{
+    const char *bytes = (const char *)head;
     size_t at = NLMSG_SPACE(sizeof(struct unix_diag_msg));
 
-    close(fd);
-    if (size < (ssize_t)at || reply.head.nlmsg_type != SOCK_DIAG_BY_FAMILY)
-        return;
-    for (struct rtattr item; at + sizeof item <= (size_t)size;
-         at += align_up(item.rta_len, RTA_ALIGNTO)) {
-        memcpy(&item, reply.bytes + at, sizeof item);
-        if (item.rta_len < sizeof item || item.rta_len > (size_t)size - at)
+    for (struct rtattr item; at + sizeof item <= head->nlmsg_len; at += align_up(item.rta_len, RTA_ALIGNTO)) {
+        memcpy(&item, bytes + at, sizeof item);
+        if (item.rta_len < sizeof item || item.rta_len > head->nlmsg_len - at)
             return;
         if (item.rta_type == attribute)
-            buffer_add(words, reply.bytes + at + sizeof item, item.rta_len - sizeof item);
+            buffer_add(words, bytes + at + sizeof item, item.rta_len - sizeof item);
     }
 }
 
-uint64_t socket_unix_peer(uint64_t inode)
+/* Gives the 32-bit words of one attribute. A socket of another network namespace has none. */
+static void ask_unix(uint64_t inode, uint32_t show, uint16_t attribute, struct buffer *words)
+{
+    int fd = send_request(0, inode, show);
+    union reply reply;
+
+    if (fd < 0)
+        return;
+    ssize_t size = recv(fd, &reply, sizeof reply, MSG_DONTWAIT);
+
+    close(fd);
+    if (size > 0 && NLMSG_OK(&reply.head, size) && reply.head.nlmsg_type == SOCK_DIAG_BY_FAMILY)
+        find_attribute(&reply.head, attribute, words);
+}
+
+static uint64_t ask_for_peer(uint64_t inode)
 {
     SCOPED_BUFFER words = {0};
 
     ask_unix(inode, UDIAG_SHOW_PEER, UNIX_DIAG_PEER, &words);
     return words.size >= sizeof(uint32_t) ? *(const uint32_t *)(void *)words.data : 0;
+}
+
+struct pair {
+    uint32_t inode;
+    uint32_t peer;
+};
+
+static int compare_pairs(const void *first, const void *second)
+{
+    uint32_t one = ((const struct pair *)first)->inode;
+    uint32_t other = ((const struct pair *)second)->inode;
+
+    return (one > other) - (one < other);
+}
+
+static void list_pairs(struct buffer *pairs)
+{
+    int fd = send_request(NLM_F_DUMP, 0, UDIAG_SHOW_PEER);
+    union reply reply;
+    ssize_t size;
+
+    pairs->size = 0;
+    while (fd >= 0 && (size = recv(fd, &reply, sizeof reply, MSG_DONTWAIT)) > 0) {
+        for (const struct nlmsghdr *head = &reply.head; NLMSG_OK(head, size) && head->nlmsg_type == SOCK_DIAG_BY_FAMILY;
+             head = NLMSG_NEXT(head, size)) {
+            const struct unix_diag_msg *found = NLMSG_DATA(head);
+            SCOPED_BUFFER words = {0};
+
+            find_attribute(head, UNIX_DIAG_PEER, &words);
+            if (words.size >= sizeof(uint32_t))
+                buffer_add(pairs, &(struct pair){found->udiag_ino, *(const uint32_t *)(void *)words.data}, sizeof(struct pair));
+        }
+    }
+    if (fd >= 0)
+        close(fd);
+    if (pairs->size)
+        qsort(pairs->data, pairs->size / sizeof(struct pair), sizeof(struct pair), compare_pairs);
+}
+
+/* The kernel finds one socket by walking them all. So once that is slow we ask for all at once, and
+ * spend a bounded share of the time on it. */
+uint64_t socket_unix_peer(uint64_t inode)
+{
+    enum { SLOW_ANSWER_NS = 100000, SLOW_ANSWERS = 16, TIME_SHARE = 20 };
+    static struct buffer pairs;
+    static uint64_t next_listing;
+    static unsigned slow_answers;
+    uint64_t start = clock_now();
+
+    if (slow_answers < SLOW_ANSWERS) {
+        uint64_t peer = ask_for_peer(inode);
+
+        slow_answers = clock_now() - start > SLOW_ANSWER_NS ? slow_answers + 1 : slow_answers - (slow_answers > 0);
+        return peer;
+    }
+    for (;;) {
+        const struct pair *found = pairs.size ? bsearch(&(struct pair){.inode = (uint32_t)inode}, pairs.data,
+                                                        pairs.size / sizeof *found, sizeof *found, compare_pairs)
+                                              : NULL;
+
+        if (found || start < next_listing)
+            return found ? found->peer : UNIX_PEER_NOT_ASKED;
+        list_pairs(&pairs);
+        next_listing = start + TIME_SHARE * (clock_now() - start) + 1;
+        if (pairs.size < FEW_PAIRS * sizeof *found)
+            slow_answers = 0;
+    }
 }
 
 static bool has_word(uint64_t inode, uint32_t show, uint16_t attribute, uint64_t wanted)
@@ -186,7 +272,7 @@ static uint64_t find_tcp_peer(const struct net_row *rows, size_t count, const st
 uint64_t socket_peer(pid_t tid, uint64_t inode, bool *unaccepted)
 {
     SCOPED_BUFFER table = {0};
-    uint64_t peer = socket_unix_peer(inode);
+    uint64_t peer = ask_for_peer(inode);
 
     *unaccepted = false;
     if (peer)

@@ -8,6 +8,8 @@
 #include <sys/types.h>
 
 uint64_t socket_unix_peer(uint64_t inode);
+/* Its answer among many thousands of sockets, for one that is newer than our list. */
+#define UNIX_PEER_NOT_ASKED UINT64_MAX
 
 /* For Unix and TCP sockets. If nobody has accepted the connection, gives the listener and says so.
  */

@@ -150,6 +150,7 @@ bool trial_survives_seccomp(void)
 }
 
 static const int32_t optional_calls[] = {
+    SYS_io_uring_setup,
     SYS_kcmp,
     SYS_memfd_create,
     SYS_openat2,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "event/event.h"
+#include "model/operation.h"
 #include "output/listing_line.h"
 
 #include <stdlib.h>
@@ -218,6 +219,10 @@ void listing_show(struct listing *listing, const struct event *event, const stru
         if (listing->options.stacks)
             line.stack = stacks_of_signal(&model->stacks, EVENT_AS(event_signal, event));
         add_line(listing, &line);
+        break;
+    case EVENT_OPERATION:
+        if (operation_was_submitted(EVENT_AS(event_call, event)) && !listing->context)
+            add_line(listing, &line);
         break;
     case EVENT_STOP:
         add_line(listing, &line);

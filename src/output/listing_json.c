@@ -35,7 +35,7 @@ static void add_signal_name(struct buffer *out, int number)
     add_name_or_number(out, "signal", signal_name(number), number);
 }
 
-static void add_error(struct buffer *out, const struct event_call *call)
+void listing_add_error_json(struct buffer *out, const struct event_call *call)
 {
     int number = event_call_errno(call);
 
@@ -61,7 +61,7 @@ void listing_add_result_json(struct buffer *out, struct walk *walk)
     } else if (walk->row && walk->row->traits & NEVER_FAILS) {
         json_signed(out, "ret", call->result);
     } else {
-        add_error(out, call);
+        listing_add_error_json(out, call);
     }
 }
 
@@ -111,6 +111,9 @@ void listing_add_json(const struct listing_line *line)
 
     if (line->walk) {
         add_call(line, out);
+    } else if (line->event->kind == EVENT_OPERATION) {
+        add_head(line, "operation");
+        listing_add_operation_json(line);
     } else if (line->event->kind == EVENT_FUNCTION) {
         add_head(line, listing_function_type(line->event));
         listing_add_function_json(line);

@@ -63,4 +63,9 @@ static inline uint64_t listing_instruction(const struct listing_line *line)
     return line->event->kind == EVENT_SIGNAL ? EVENT_AS(event_signal, line->event)->instruction : 0;
 }
 
+void listing_add_operation_text(const struct listing_line *line);
+void listing_add_operation_json(const struct listing_line *line);
+void listing_add_error(struct emitter *emitter, int64_t result);
+void listing_add_error_json(struct buffer *out, const struct event_call *call);
+
 #endif

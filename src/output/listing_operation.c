@@ -15,9 +15,9 @@ static void add_name(struct buffer *out, const struct event_call *operation)
     bool is_aio = operation->subcall == INTERFACE_AIO;
     const struct constant *known = is_aio ? aio_operations : uring_operations;
 
-    while (!constant_is_end(known) && known->value != (uint64_t)operation->number)
+    while (known->name && known->value != (uint64_t)operation->number)
         known++;
-    if (constant_is_end(known))
+    if (!known->name)
         buffer_add_format(out, "%s%" PRId32, is_aio ? "IOCB_CMD_" : "IORING_OP_", operation->number);
     else
         buffer_add_text(out, known->name);

@@ -11,7 +11,7 @@
 
 enum { RESULT_COLUMN = 40, DEEPEST_INDENT = 40 };
 
-static void add_error(struct emitter *emitter, int64_t result)
+void listing_add_error(struct emitter *emitter, int64_t result)
 {
     struct buffer *out = emitter->out;
     bool restart = result_is_restart(result);
@@ -54,7 +54,7 @@ static void add_result(const struct listing_line *line, const struct event_call 
         return;
     }
     if (result_is_error(call->result))
-        add_error(line->emitter, call->result);
+        listing_add_error(line->emitter, call->result);
     else
         walk_result(line->walk);
     if (call->head.flags & CALL_INJECTED)
@@ -146,6 +146,8 @@ void listing_add_text(const struct listing_line *line)
     buffer_add_repeated(emitter->out, ' ', 2 * (size_t)MIN(line->nesting, DEEPEST_INDENT));
     if (line->event->kind == EVENT_FUNCTION) {
         listing_add_function_text(line);
+    } else if (line->event->kind == EVENT_OPERATION) {
+        listing_add_operation_text(line);
     } else if (line->walk) {
         add_call(line, start);
     } else if (line->event->kind == EVENT_SIGNAL) {

@@ -1,6 +1,8 @@
 /* --budget: limits on the figures of the score, and on counts of calls. */
 #include "report/budget.h"
 
+#include "base/clock.h"
+#include "model/operation.h"
 #include "base/array.h"
 #include "event/event.h"
 #include "report/report.h"
@@ -27,6 +29,13 @@ static bool depend_on_arguments(const struct selection *calls)
     return false;
 }
 
+/* Only a budget on all the ways to sync takes in those that are no calls. */
+static bool limits_syncs(const struct budget *budget)
+{
+    return budget->calls && selection_may_match_row(budget->calls, call_by_id(CALL_fsync)) &&
+           selection_may_match_row(budget->calls, call_by_id(CALL_msync)) && !selection_is_all(budget->calls);
+}
+
 static uint32_t budget_wants(const struct report_options *options)
 {
     uint32_t wants = 0;
@@ -35,9 +44,9 @@ static uint32_t budget_wants(const struct report_options *options)
         const struct budget *budget = &options->budgets[i];
 
         if (budget->calls)
-            wants |= WANT_CALLS | (depend_on_arguments(budget->calls) ? WANT_ARGUMENTS : 0);
+            wants |= WANT_CALLS | (limits_syncs(budget) ? WANT_TRAFFIC : 0) | (depend_on_arguments(budget->calls) ? WANT_ARGUMENTS : 0);
         else
-            wants |= scoring_wants(options) | (budget->key > SCORE_TOTAL ? WANT_FILE_KINDS : 0);
+            wants |= scoring_wants(options) | (budget->key > SCORE_TOTAL && budget->key < SCORE_KEYS ? WANT_FILE_KINDS : 0);
     }
     return wants;
 }
@@ -59,12 +68,20 @@ static void *budget_create(const struct report_options *options, struct error *e
     return spending;
 }
 
+static void count_sync(struct spending *spending, const struct event_call *operation)
+{
+    for (size_t i = 0; i < spending->options->budget_count; i++)
+        spending->calls[i] += limits_syncs(&spending->options->budgets[i]) && operation_traits(operation) & OPERATION_SYNCS;
+}
+
 static void budget_observe(void *state, const struct observation *observation)
 {
     struct spending *spending = state;
     const struct report_options *options = spending->options;
 
     scoring_observe(&spending->scoring, observation);
+    if (observation->event->kind == EVENT_OPERATION)
+        count_sync(spending, EVENT_AS(event_call, observation->event));
     if (observation->event->kind != EVENT_CALL || !observation->selected)
         return;
     const struct event_call *call = EVENT_AS(event_call, observation->event);
@@ -76,13 +93,22 @@ static void budget_observe(void *state, const struct observation *observation)
             selection_matches(options->budgets[i].calls, call, observation->row, &evidence);
 }
 
-static uint64_t spent_on(const struct spending *spending, size_t index)
+static uint64_t spent_on(const struct spending *spending, const struct model *model, size_t index)
 {
     const struct budget *budget = &spending->options->budgets[index];
 
-    return budget->calls
-               ? spending->calls[index]
-               : scoring_figure(&spending->scoring, budget->key, spending->options->formula);
+    if (budget->calls)
+        return spending->calls[index];
+    switch (budget->key) {
+    case BUDGET_ELAPSED:
+        return model->time_ns;
+    case BUDGET_CPU:
+        return scoring_cpu_ns(&spending->scoring, model);
+    case BUDGET_MAX_RSS:
+        return spending->scoring.peak_memory;
+    default:
+        return scoring_figure(&spending->scoring, budget->key, spending->options->formula);
+    }
 }
 
 /* A person hears only of the budgets that were exceeded, from budget_judge. */
@@ -98,7 +124,7 @@ static void budget_fill(void *state, const struct model *model, struct sheet *sh
 
     for (size_t i = 0; i < spending->options->budget_count; i++) {
         const struct budget *budget = &spending->options->budgets[i];
-        uint64_t spent = spent_on(spending, i);
+        uint64_t spent = spent_on(spending, model, i);
         struct cell *cell = table_add_row(table, 0, ROW_DATA);
 
         cell_set_text(cell++, budget->name);
@@ -110,20 +136,48 @@ static void budget_fill(void *state, const struct model *model, struct sheet *sh
     report_add_gaps(sheet, model);
 }
 
-static void budget_judge(void *state, struct buffer *complaints)
+static const char *find_doubt(const struct spending *spending, const struct model *model, const struct budget *budget)
 {
+    if (limits_syncs(budget) && model->gaps & 1U << GAP_IO_URING)
+        return report_gap_text(GAP_IO_URING);
+    if (budget->calls)
+        return scoring_doubt(&spending->scoring, model, SCORE_SYSCALLS);
+    if (budget->key == BUDGET_MAX_RSS && !spending->scoring.peak_memory)
+        return "peak memory was not recorded.";
+    if (budget->key == BUDGET_ELAPSED)
+        return NULL;
+    return scoring_doubt(&spending->scoring, model, budget->key < SCORE_KEYS ? budget->key : SCORE_USER_TICKS);
+}
+
+static void add_amount(struct buffer *out, const char *before, const struct budget *budget, uint64_t amount)
+{
+    if (!budget->calls && (budget->key == BUDGET_ELAPSED || budget->key == BUDGET_CPU))
+        buffer_add_format(out, "%s%.3fs", before, (double)amount / SECOND);
+    else
+        buffer_add_format(out, "%s%" PRIu64, before, amount);
+}
+
+static void budget_judge(void *state, const struct model *model, struct judgement *judgement)
+{
+    struct buffer *complaints = &judgement->complaints;
     const struct spending *spending = state;
 
     for (size_t i = 0; i < spending->options->budget_count; i++) {
         const struct budget *budget = &spending->options->budgets[i];
-        uint64_t spent = spent_on(spending, i);
+        uint64_t spent = spent_on(spending, model, i);
 
+        const char *doubt = find_doubt(spending, model, budget);
+
+        if (spent <= budget->limit && doubt) {
+            buffer_add_format(&judgement->doubts, "--budget cannot judge %s: %s", budget->name, doubt);
+            buffer_add_char(&judgement->doubts, '\0');
+        }
         if (spent <= budget->limit)
             continue;
-        buffer_add_format(complaints,
-                          "budget exceeded: %s is %" PRIu64 ", over its limit of %" PRIu64
-                          " by %" PRIu64,
-                          budget->name, spent, budget->limit, spent - budget->limit);
+        buffer_add_format(complaints, "budget exceeded: %s", budget->name);
+        add_amount(complaints, " is ", budget, spent);
+        add_amount(complaints, ", over its limit of ", budget, budget->limit);
+        add_amount(complaints, " by ", budget, spent - budget->limit);
         if (budget->limit && spent - budget->limit > budget->limit / 1000)
             buffer_add_format(complaints, " (%.1f%%)",
                               100 * (double)(spent - budget->limit) / (double)budget->limit);
@@ -133,6 +187,7 @@ static void budget_judge(void *state, struct buffer *complaints)
 
 const struct report budget_report = {
     .type = "budget",
+    .takes = TAKES_FORMULA,
     .calls = "none",
     .add_calls = budget_add_calls,
     .wants = budget_wants,

@@ -206,6 +206,7 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report cache_report = {
     .type = "cache",
+    .takes = TAKES_ROWS | TAKES_GROUPING,
     .calls = "%io",
     .wants = cache_wants,
     .create = cache_create,

@@ -250,7 +250,7 @@ static void add_group(struct table *table, const struct groups *groups, const st
         const struct tally *tally = entries[i].tally;
         struct part *part = &parts[tally_waits(tally)];
 
-        if (rows && i >= rows) {
+        if (rows && part->rows == rows) {
             tally_merge(&part->unshown, tally);
             part->unshown_rows++;
             part->last_unshown = tally;

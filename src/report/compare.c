@@ -142,6 +142,18 @@ static void add_tables(const struct comparison *comparison, struct sheet *sheet)
         sheet_add_text(sheet, ITEM_LINE, "No change in %s.", buffer_text(&same));
 }
 
+/* They move with the machine's load, so they are shown and never judged. */
+static void add_times(const struct comparison *comparison, const struct model *model, struct sheet *sheet)
+{
+    const struct scoring *before = &comparison->measures[BEFORE].scoring;
+    const struct scoring *after = &comparison->measures[AFTER].scoring;
+
+    sheet_add_number(sheet, "before_elapsed_ns", "elapsed before", CELL_DURATION, before->last_ns - before->first_ns);
+    sheet_add_number(sheet, "after_elapsed_ns", "after", CELL_DURATION, after->last_ns - after->first_ns);
+    sheet_add_number(sheet, "before_cpu_ns", "CPU before", CELL_DURATION, scoring_cpu_ns(before, model));
+    sheet_add_number(sheet, "after_cpu_ns", "after", CELL_DURATION, scoring_cpu_ns(after, model));
+}
+
 static void compare_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     struct comparison *comparison = state;
@@ -155,6 +167,7 @@ static void compare_fill(void *state, const struct model *model, struct sheet *s
     sheet_add_name(sheet, "after", NULL, options->recordings[AFTER]);
     add_headline(&comparison->changes, sheet);
     add_tables(comparison, sheet);
+    add_times(comparison, model, sheet);
     if (model->start->engine == ENGINE_MIXED)
         sheet_add_text(sheet, ITEM_NOTE,
                        "the engines differ, and so does their share of the ticks.");
@@ -167,12 +180,20 @@ static void compare_fill(void *state, const struct model *model, struct sheet *s
     report_add_gaps(sheet, model);
 }
 
-static void compare_judge(void *state, struct buffer *complaints)
+static void compare_judge(void *state, const struct model *model, struct judgement *judgement)
 {
+    struct buffer *complaints = &judgement->complaints;
     static const enum topic order[] = {TOPIC_FILE_CALLS, TOPIC_FILE_BYTES, TOPIC_CALLS,
                                        TOPIC_SCORE};
     const struct comparison *comparison = state;
 
+    const char *doubt = scoring_doubt(&comparison->measures[BEFORE].scoring, model, SCORE_TOTAL)
+                            ?: scoring_doubt(&comparison->measures[AFTER].scoring, model, SCORE_TOTAL);
+
+    if (doubt && comparison->options->fails_over) {
+        buffer_add_format(&judgement->doubts, "--fail-over cannot judge all figures: %s", doubt);
+        buffer_add_char(&judgement->doubts, '\0');
+    }
     for (size_t i = 0; i < ARRAY_LENGTH(order); i++) {
         const struct path_table *rows = &comparison->changes.topics[order[i]];
 
@@ -189,6 +210,7 @@ static void compare_judge(void *state, struct buffer *complaints)
 
 const struct report compare_report = {
     .type = "compare",
+    .takes = TAKES_ROWS | TAKES_FORMULA,
     .wants = scoring_wants,
     .create = compare_create,
     .destroy = compare_destroy,

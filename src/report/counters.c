@@ -215,6 +215,7 @@ static void counters_fill(void *state, const struct model *model, struct sheet *
 
 const struct report counters_report = {
     .type = "counters",
+    .takes = TAKES_ROWS | TAKES_GROUPING,
     .calls = "none",
     .wants = counters_wants,
     .create = counters_create,

@@ -97,7 +97,7 @@ static struct path_row *row_of_failure(struct failure_log *log,
     struct failure *failure = path_row_figures(row);
 
     if (!failure->call && row != log->failures.other)
-        *failure = (struct failure){actor, error, call, 0};
+        *failure = (struct failure){.actor = actor, .error = error, .call = call};
     return row;
 }
 
@@ -185,6 +185,7 @@ static void add_failure(struct failure_log *log, const struct observation *obser
     struct path_row *row = row_of_failure(log, observation, error);
     bool listed = row != log->failures.other;
 
+    ((struct failure *)path_row_figures(row))->latest_ns = observation->event->time_ns;
     if (listed && probing == PROBING_LIBRARY && log->sees_successes && opens(observation->row) &&
         add_library_miss(log, task, row))
         return;

@@ -13,6 +13,7 @@ struct failure {
     int error;
     const char *call; /* the first to fail so */
     uint64_t calls;
+    uint64_t latest_ns;
 };
 
 /* The figures of one process's search for one library, whose name is the row's path. */

@@ -74,9 +74,12 @@ static void add_line(struct path_table *lines, struct path_row *row, uint64_t ca
     size_t size = row->path_size - (size_t)(path - row->path);
     struct line *line = path_row_figures(path_table_get(lines, row->tag, path, size));
 
+    uint64_t latest_ns = line->failure.latest_ns;
+
     calls += line->failure.calls;
     *line = (struct line){*(struct failure *)path_row_figures(row), lost_library};
     line->failure.calls = calls;
+    line->failure.latest_ns = MAX(line->failure.latest_ns, latest_ns);
 }
 
 static uint64_t calls_of(struct path_row *row)
@@ -168,6 +171,24 @@ static void add_routine(struct sheet *sheet, const struct failure_log *log)
     }
 }
 
+static uint64_t time_of(struct path_row *row)
+{
+    return ((const struct failure *)path_row_figures(row))->latest_ns;
+}
+
+/* What a program met last is often why it stopped, so those get the last third of a list that is cut. */
+static void keep_latest(struct path_table *lines, size_t shown)
+{
+    struct path_table rest = *lines;
+    size_t frequent = shown - (shown + 2) / 3;
+
+    if (shown == lines->count)
+        return;
+    rest.rows += frequent;
+    rest.count -= frequent;
+    path_table_sort(&rest, time_of);
+}
+
 static void failures_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     const struct failures *failures = state;
@@ -181,6 +202,7 @@ static void failures_fill(void *state, const struct model *model, struct sheet *
     report_add_title(sheet, model, "Failed calls", false);
     struct table *table = sheet_add_table(sheet, "rows", failures->columns, COLUMN_COUNT);
 
+    keep_latest(&lines, shown);
     for (size_t i = 0; i < shown; i++)
         add_line_row(table, log, lines.rows[i]);
     if (others)
@@ -203,6 +225,7 @@ static void failures_fill(void *state, const struct model *model, struct sheet *
 
 const struct report failures_report = {
     .type = "failures",
+    .takes = TAKES_ROWS | TAKES_GROUPING,
     .wants = failures_wants,
     .create = failures_create,
     .destroy = failures_destroy,

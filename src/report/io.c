@@ -5,13 +5,17 @@
 #include "model/traffic.h"
 #include "report/callers.h"
 #include "report/ranking.h"
+#include "model/operation.h"
+#include "model/awaited.h"
 #include "report/report.h"
 
 #include <stdlib.h>
 
 enum { RECENT_FILES = 64, LONGEST_ENDPOINTS = 255 };
 
-enum use { USE_READ, USE_WRITE, USE_SYNC, USES };
+enum use { USE_READ, USE_WRITE, USE_SYNC, USE_MAP, USES };
+
+enum io_order { BY_BYTES, BY_TIME, BY_CALLS, BY_ERRORS, IO_ORDERS };
 
 struct usage {
     uint64_t calls; /* that succeeded */
@@ -25,9 +29,11 @@ struct io_file {
     char *endpoints; /* of a socket: the fullest that were seen, since a peer comes and goes */
     size_t endpoints_size;
     enum file_kind kind;
+    enum io_order order; /* the report's, for weighing it */
 };
 
 struct io {
+    enum io_order order;
     const struct report_options *options;
     struct owners owners;
     struct path_table files;
@@ -53,9 +59,19 @@ static uint32_t io_wants(const struct report_options *options)
 
 static void *io_create(const struct report_options *options, struct error *error)
 {
+    static const char *const keys[IO_ORDERS] = {"bytes", "time", "calls", "errors"};
+    enum io_order order = BY_BYTES;
+
+    while (options->sort && order < IO_ORDERS && strcasecmp(options->sort, keys[order]) != 0)
+        order++;
+    /* Any other key is the summary's. */
+    if (order == IO_ORDERS && !options->chosen[REPORT_SUMMARY]) {
+        error_set(error, "cannot sort --io by '%s'; the keys are bytes, time, calls and errors", options->sort);
+        return NULL;
+    }
     struct io *io = memory_zeroed(1, sizeof *io);
 
-    (void)error;
+    io->order = order % IO_ORDERS;
     io->options = io->callers.options = options;
     io->owners.grouping = options->grouping;
     io->files.figures_size = sizeof(struct io_file);
@@ -74,12 +90,10 @@ static void io_destroy(void *state)
     free(io);
 }
 
-static struct io_file *find_file(struct io *io, uint32_t owner, int fd, struct evidence *evidence)
+static struct io_file *find_file(struct io *io, uint32_t owner, int fd, struct file_facts facts)
 {
     struct path_row **recent = &io->recent[(unsigned)fd % RECENT_FILES];
-    struct file_facts facts;
 
-    report_find_file(evidence, fd, &facts);
     if (!*recent || !path_row_is(*recent, owners_tag(owner, 0), facts.path, facts.path_size))
         *recent = path_table_get(&io->files, owners_tag(owner, 0), facts.path, facts.path_size);
     struct io_file *file = path_row_figures(*recent);
@@ -108,43 +122,76 @@ static void add_caller(struct io *io, const struct stack *stack, int fd, struct 
                 file->endpoints ? file->endpoints_size : row->path_size, share);
 }
 
-static void io_observe(void *state, const struct observation *observation)
+static void add_share(struct io *io, const struct observation *observation, const struct transfer *end,
+                      enum use use, struct caller_share share)
 {
-    struct io *io = state;
+    struct io_file *file = find_file(io, owners_find(&io->owners, observation->task), end->fd,
+                                     report_file_of(EVENT_AS(event_call, observation->event), end));
+    struct usage *usage = &file->uses[use];
+
+    file->order = io->order;
+    usage->calls += share.calls;
+    usage->bytes += share.bytes;
+    usage->time_ns += share.time_ns;
+    file->errors += share.errors;
+    if (io->options->stacks && observation->event->kind == EVENT_CALL)
+        add_caller(io, observation->stack, end->fd, share);
+}
+
+static void add_ends(struct io *io, const struct observation *observation, const struct traffic *traffic,
+                     bool syncs, bool counts)
+{
     const struct event_call *call = EVENT_AS(event_call, observation->event);
 
-    if (observation->event->kind != EVENT_CALL || !observation->selected || !observation->row ||
-        event_call_errno(call) == EBADF)
-        return;
-    uint32_t owner = owners_find(&io->owners, observation->task);
+    for (const struct transfer *end = traffic->ends; end < traffic->ends + traffic->count; end++)
+        add_share(io, observation, end, syncs ? USE_SYNC : end->outward ? USE_WRITE : USE_READ,
+                  (struct caller_share){counts, event_call_errno(call) != 0, end->bytes,
+                                        call->duration_ns / traffic->count});
+}
+
+static void add_operation(struct io *io, const struct observation *observation)
+{
+    const struct event_call *operation = EVENT_AS(event_call, observation->event);
+    struct evidence evidence = evidence_of_call(operation);
+    struct traffic traffic;
+
+    if (operation->subcall == INTERFACE_MAPPING)
+        add_share(io, observation, &(struct transfer){0}, USE_MAP,
+                  (struct caller_share){1, 0, (uint64_t)operation->result, 0});
+    operation_measure(operation, &evidence, &traffic);
+    add_ends(io, observation, &traffic, operation_traits(operation) & OPERATION_SYNCS, operation->result >= 0);
+}
+
+static void add_call(struct io *io, const struct observation *observation)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    const struct call_row *row = observation->row;
     struct evidence evidence = evidence_of_call(call);
     struct traffic traffic;
 
-    traffic_measure(call, observation->row, &evidence, &traffic);
-    bool counts = traffic.count || (event_call_succeeded(call) && traffic_syncs(observation->row));
+    traffic_measure(call, row, &evidence, &traffic);
+    bool counts = traffic.count || (event_call_succeeded(call) && traffic_syncs(row));
 
     if (!traffic.count)
-        traffic_find_ends(call, observation->row, &traffic);
-    for (unsigned i = 0; i < traffic.count; i++) {
-        const struct transfer *end = &traffic.ends[i];
-        struct io_file *file = find_file(io, owner, end->fd, &evidence);
-        struct usage *usage = &file->uses[traffic_syncs(observation->row) ? USE_SYNC
-                                          : end->outward                  ? USE_WRITE
-                                                                          : USE_READ];
-        struct caller_share share = {counts, event_call_errno(call) != 0, end->bytes,
-                                     traffic.count == 1 ? call->duration_ns
-                                                        : call->duration_ns / 2};
-
-        usage->calls += share.calls;
-        usage->bytes += share.bytes;
-        usage->time_ns += share.time_ns;
-        file->errors += share.errors;
-        if (io->options->stacks)
-            add_caller(io, observation->stack, end->fd, share);
-    }
+        traffic_find_ends(call, row, &traffic);
+    if (!traffic.count && !awaited_file(call, row, &evidence, traffic.ends))
+        return;
+    traffic.count = MAX(traffic.count, 1);
+    add_ends(io, observation, &traffic, traffic_syncs(row), counts);
     io->calls++;
     io->fast_calls += (call->head.flags & CALL_FAST) != 0;
     io->unmeasured_calls += traffic.incomplete;
+}
+
+static void io_observe(void *state, const struct observation *observation)
+{
+    const struct event *event = observation->event;
+
+    if (event->kind == EVENT_OPERATION && observation->selected)
+        add_operation(state, observation);
+    else if (event->kind == EVENT_CALL && observation->selected && observation->row &&
+             event_call_errno(EVENT_AS(event_call, event)) != EBADF)
+        add_call(state, observation);
 }
 
 static void name_file(struct cell *cell, struct path_row *row)
@@ -164,11 +211,21 @@ static uint64_t per_second(uint64_t bytes, uint64_t elapsed_ns)
     return (uint64_t)MIN(rate, 1e18);
 }
 
+static uint64_t weigh_usage(enum io_order order, struct usage usage, uint64_t errors)
+{
+    const uint64_t weights[IO_ORDERS] = {usage.bytes, usage.time_ns, usage.calls, errors};
+
+    return MIN(weights[order], INT64_MAX / USES);
+}
+
 static uint64_t weigh_file(struct path_row *row)
 {
     const struct io_file *file = path_row_figures(row);
+    uint64_t weight = 0;
 
-    return file->uses[USE_READ].bytes + file->uses[USE_WRITE].bytes;
+    for (enum use use = 0; use < USES; use++)
+        weight += weigh_usage(file->order, file->uses[use], file->errors);
+    return weight;
 }
 
 static const char *kind_name(enum file_kind kind)
@@ -197,6 +254,7 @@ static const struct column file_columns[] = {
     {"sync_ns", NULL, CELL_DURATION, 0},
     {"errors", NULL, CELL_FAILURES, 0},
     {"bytes_per_second", NULL, CELL_BYTES, 0},
+    {"mapped_bytes", NULL, CELL_BYTES, 0},
     OWNER_COLUMNS,
 };
 
@@ -218,7 +276,8 @@ static void add_files(void *context, struct ranking ranking)
             uses[USE_WRITE].time_ns,
             uses[USE_SYNC].time_ns,
             file->errors,
-            per_second(ranking.items[i].weight, filling->elapsed_ns),
+            per_second(uses[USE_READ].bytes + uses[USE_WRITE].bytes, filling->elapsed_ns),
+            uses[USE_MAP].bytes,
         };
         struct cell *cell = table_add_row(filling->table, 0, ROW_DATA);
 
@@ -272,10 +331,11 @@ static size_t rank_by_use(struct ranking ranking, enum use use)
     size_t count = 0;
 
     for (struct ranked *item = ranking.items; item < ranking.items + ranking.count; item++) {
-        struct usage usage = sum_uses(item, 1, use);
+        const struct io_file *file = path_row_figures(item->row);
+        struct usage usage = file->uses[use];
         bool used = usage.calls || usage.time_ns;
 
-        item->weight = used + MIN(use == USE_SYNC ? usage.time_ns : usage.bytes, INT64_MAX);
+        item->weight = used * (1 + weigh_usage(use == USE_SYNC && file->order == BY_BYTES ? BY_TIME : file->order, usage, file->errors));
         count += used;
     }
     ranking_sort(ranking);
@@ -284,7 +344,7 @@ static size_t rank_by_use(struct ranking ranking, enum use use)
 
 static void add_uses(void *context, struct ranking ranking)
 {
-    static const char *const headings[USES] = {"reads", "writes", "syncs"};
+    static const char *const headings[USES] = {"reads", "writes", "syncs", "mapped"};
     const struct filling *filling = context;
     const struct ranked *items = ranking.items;
     SCOPED_BUFFER room = {0};
@@ -320,7 +380,7 @@ static void io_fill(void *state, const struct model *model, struct sheet *sheet)
                          : sheet_add_table(sheet, "rows", use_columns, COLUMNS);
     ranking_visit(&io->files, weigh_file, json ? add_files : add_uses, &filling);
     callers_add_table(&io->callers, sheet, CALLERS_BY_FILE);
-    if (io->calls == 0)
+    if (io->files.count == 0)
         sheet_add_text(sheet, ITEM_LINE, "Nothing was read or written.");
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
     report_add_tracing_cost(sheet, model, io->calls, io->fast_calls);
@@ -336,7 +396,8 @@ static void io_fill(void *state, const struct model *model, struct sheet *sheet)
 
 const struct report io_report = {
     .type = "io",
-    .calls = "%io",
+    .takes = TAKES_SORT | TAKES_ROWS | TAKES_GROUPING,
+    .calls = "%io,poll,select",
     .wants = io_wants,
     .create = io_create,
     .destroy = io_destroy,

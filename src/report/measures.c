@@ -1,5 +1,6 @@
 #include "report/measures.h"
 
+#include "model/operation.h"
 #include "base/array.h"
 #include "event/event.h"
 #include "model/waiting.h"
@@ -71,12 +72,10 @@ static void excuse_preemption(struct measures *measures)
 }
 
 static void add_transfer(struct measures *measures, const struct transfer *end,
-                         enum steadiness of_call, struct evidence *evidence)
+                         enum steadiness of_call, struct file_facts facts)
 {
     struct path_row **recent = &measures->recent[(unsigned)end->fd % MEASURES_RECENT_FILES];
-    struct file_facts facts;
 
-    report_find_file(evidence, end->fd, &facts);
     if (!*recent || !path_row_is(*recent, 0, facts.path, facts.path_size))
         *recent = find_file(measures, facts.path, facts.path_size);
     struct file_measures *file = path_row_figures(*recent);
@@ -105,7 +104,7 @@ static void add_call(struct measures *measures, const struct observation *observ
     if (row->id == CALL_tgkill)
         excuse_preemption(measures);
     for (unsigned i = 0; i < traffic.count; i++)
-        add_transfer(measures, &traffic.ends[i], steadiness, &evidence);
+        add_transfer(measures, &traffic.ends[i], steadiness, report_file_of(call, &traffic.ends[i]));
     if (!traffic.count && call_subject(call, row, &evidence, subject) && subject->size) {
         struct file_measures *file =
             path_row_figures(find_file(measures, subject->data, subject->size));
@@ -114,6 +113,16 @@ static void add_call(struct measures *measures, const struct observation *observ
         file->made_private |= makes_private(call, row);
     }
     add_wakeup(measures, observation, &evidence);
+}
+
+static void add_operation(struct measures *measures, const struct event_call *operation)
+{
+    struct evidence evidence = evidence_of_call(operation);
+    struct traffic traffic;
+
+    operation_measure(operation, &evidence, &traffic);
+    for (unsigned i = 0; i < traffic.count; i++)
+        add_transfer(measures, &traffic.ends[i], STEADY, report_file_of(operation, &traffic.ends[i]));
 }
 
 /* An address would differ from one build to the next, so code with no symbol goes by its object. */
@@ -142,6 +151,8 @@ void measures_observe(struct measures *measures, const struct observation *obser
     scoring_observe(&measures->scoring, observation);
     if (event->kind == EVENT_CALL && observation->selected)
         add_call(measures, observation);
+    else if (event->kind == EVENT_OPERATION && observation->selected)
+        add_operation(measures, EVENT_AS(event_call, event));
     else if (event->kind == EVENT_SAMPLE && !(event->flags & SAMPLE_OFF_CPU))
         add_sample(measures, EVENT_AS(event_sample, event), observation->stack);
 }

@@ -16,6 +16,7 @@ struct node {
     uint64_t wall_ns;
     bool shown;
     bool on_chain;
+    uint64_t counts_until; /* if that is not its end; or 0 */
     size_t depth;
     struct node *parent;
     struct node *first_child;
@@ -86,6 +87,57 @@ static void show_longest(struct node *nodes, size_t count, size_t most)
     free(order);
 }
 
+static uint64_t end_of(const struct node *node)
+{
+    return node->relative->start_ns + node->wall_ns;
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+    const struct node *first = *(struct node *const *)left;
+    const struct node *second = *(struct node *const *)right;
+
+    if (end_of(first) != end_of(second))
+        return end_of(first) > end_of(second) ? -1 : 1;
+    return first > second ? -1 : 1;
+}
+
+/* Walks back from a time: the parent last waited for the child that ended last before then, and
+ * before it started that one, for the child that ended last before that. */
+static void mark_children(const struct node *parent, uint64_t time, struct node **room)
+{
+    size_t count = 0;
+
+    for (struct node *child = parent->first_child; child; child = child->next_sibling)
+        room[count++] = child;
+    qsort(room, count, sizeof(struct node *), compare_ends);
+    for (size_t i = 0; i < count; i++) {
+        if (end_of(room[i]) <= time) {
+            room[i]->on_chain = true;
+            time = room[i]->relative->start_ns;
+        }
+    }
+}
+
+static void mark_critical_path(struct node *nodes, size_t count)
+{
+    struct node **room = memory_zeroed(count + 1, sizeof(struct node *));
+    struct node *last = NULL;
+
+    for (struct node *node = nodes; node < nodes + count; node++)
+        if (!last || end_of(node) > end_of(last))
+            last = node;
+    /* If that has outlived its ancestors, each of them counts until it started the next. */
+    for (struct node *link = last; link && link->relative; link = link->parent) {
+        link->on_chain = true;
+        link->parent->counts_until = link->relative->start_ns + 1;
+    }
+    for (struct node *node = nodes; node < nodes + count; node++)
+        if (node->on_chain)
+            mark_children(node, node->counts_until ?: end_of(node), room);
+    free(room);
+}
+
 /* The node after the last process stands above them all. */
 static struct node *grow_tree(const struct lineage *lineage, const struct model *model)
 {
@@ -102,13 +154,7 @@ static struct node *grow_tree(const struct lineage *lineage, const struct model 
         nodes[i].next_sibling = nodes[i].parent->first_child;
         nodes[i].parent->first_child = &nodes[i];
     }
-    for (struct node *link = top; link->first_child;) {
-        link = link->first_child;
-        for (struct node *rival = link->next_sibling; rival; rival = rival->next_sibling)
-            if (rival->wall_ns > link->wall_ns)
-                link = rival;
-        link->on_chain = true;
-    }
+    mark_critical_path(nodes, lineage->count);
     return nodes;
 }
 
@@ -197,7 +243,7 @@ static void add_tree(const struct procs *procs, const struct model *model, struc
         cell_set_number(&row[10], node->relative->words_cut);
     }
     sheet_add_text(sheet, ITEM_LINE,
-                   "* The longest chain: at each level, the child that ran longest.");
+                   "* The critical path: the chain that decided when the run ended.");
     report_add_rows_left_out(sheet, lineage->count - shown);
     free(nodes);
 }
@@ -273,6 +319,7 @@ static void procs_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report procs_report = {
     .type = "procs",
+    .takes = TAKES_ROWS | TAKES_GROUPING,
     /* The kernel tells a tracer of each birth, exec and end unasked. */
     .calls = "none",
     .wants = procs_wants,

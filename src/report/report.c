@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "model/operation.h"
 #include "base/array.h"
 #include "base/units.h"
 #include "event/start.h"
@@ -91,10 +92,12 @@ void report_add_rows_left_out(struct sheet *sheet, size_t count)
         sheet_add_text(sheet, ITEM_LINE, "(%zu more; see --rows)", count);
 }
 
-void report_add_gaps(struct sheet *sheet, const struct model *model)
+const char *report_gap_text(enum gap gap)
 {
     static const char *const notes[GAP_COUNT] = {
-        [GAP_IO_URING] = "the program uses io_uring, whose operations and bytes are not seen.",
+        [GAP_IO_URING] = "the operations and bytes of some io_uring are not seen.",
+        [GAP_LOST_OPERATIONS] = "the results of some asynchronous operations are missing or mixed up.",
+        [GAP_MAPPED_FILE] = "the program maps files, whose bytes are not among those read or written.",
         [GAP_OUTER_FILTER] = "calls that an outer seccomp filter refuses may be missing.",
         [GAP_UNREADABLE_MEMORY] =
             "a process is not dumpable, so its memory and files are not seen.",
@@ -107,7 +110,39 @@ void report_add_gaps(struct sheet *sheet, const struct model *model)
         [GAP_UNTRACED_CHILD] = "a child made with CLONE_UNTRACED is not counted.",
     };
 
-    for (unsigned gap = 0; gap < GAP_COUNT; gap++)
-        if (model->gaps & 1U << gap && notes[gap])
-            sheet_add_text(sheet, ITEM_NOTE, "%s", notes[gap]);
+    return notes[gap];
+}
+
+static void add_size(struct buffer *text, const char *before, uint64_t bytes)
+{
+    buffer_add_format(text, "%s%.1f MiB", before, (double)bytes / (1 << 20));
+}
+
+void report_add_gaps(struct sheet *sheet, const struct model *model)
+{
+    for (enum gap gap = 0; gap < GAP_COUNT; gap++) {
+        SCOPED_BUFFER total = {0};
+
+        if (!(model->gaps & 1U << gap) || !report_gap_text(gap))
+            continue;
+        if (gap == GAP_MAPPED_FILE && model->mapped_bytes) {
+            add_size(&total, " It touched ", model->mapped_bytes);
+            buffer_add_text(&total, " of them.");
+        } else if (gap == GAP_IO_URING && (model->disk_bytes[0] || model->disk_bytes[1])) {
+            add_size(&total, " Its process read ", model->disk_bytes[0]);
+            add_size(&total, " from disks, and wrote ", model->disk_bytes[1]);
+            buffer_add_char(&total, '.');
+        }
+        sheet_add_text(sheet, ITEM_NOTE, "%s%s", report_gap_text(gap), buffer_text(&total));
+    }
+}
+
+struct file_facts report_file_of(const struct event_call *call, const struct transfer *end)
+{
+    struct evidence evidence = evidence_of_call(call);
+    struct file_facts facts;
+
+    if (call->head.kind != EVENT_OPERATION || !operation_file(call, end, &evidence, &facts) || !facts.path_size)
+        report_find_file(&evidence, end->fd, &facts);
+    return facts;
 }

@@ -7,6 +7,15 @@
 #include "report/reports.h"
 #include "sink/sheet.h"
 
+/* Each holds sentences, each ended by a NUL. */
+struct judgement {
+    struct buffer complaints;
+    struct buffer doubts; /* on a figure that is known to be incomplete */
+};
+
+/* The options that shape only some reports. */
+enum shaping { TAKES_SORT = 1, TAKES_COLUMNS = 2, TAKES_ROWS = 4, TAKES_GROUPING = 8, TAKES_FORMULA = 16 };
+
 struct report {
     const char *type; /* in JSON */
     /* The calls that it needs, as a SET for -t; null for all. No other call is `selected` for it,
@@ -15,6 +24,7 @@ struct report {
     bool calls_are_default; /* the user's -t replaces the set instead */
     const char *(*choose_calls)(const struct report_options *options); /* if options decide it */
     void (*add_calls)(const struct report_options *options, struct selection *calls); /* more */
+    unsigned takes; /* enum shaping */
     bool is_silent; /* its sheet has no text but notes */
     /* enum want */
     uint32_t (*wants)(const struct report_options *options);
@@ -26,8 +36,8 @@ struct report {
     void (*fill)(void *state, const struct model *model, struct sheet *sheet);
     /* In place of `fill`, for a report that makes a file of its own at the end. */
     void (*write)(void *state, struct buffer *out);
-    /* If it can fail a run: after the final `fill`, adds a sentence and a NUL for each reason. */
-    void (*judge)(void *state, struct buffer *complaints);
+    /* If it can fail a run: after the final `fill`, adds each reason. */
+    void (*judge)(void *state, const struct model *model, struct judgement *judgement);
 };
 
 extern const struct report budget_report;
@@ -60,12 +70,17 @@ void report_add_title(struct sheet *sheet, const struct model *model, const char
 /* The descriptor's file at the call's entry, with the path "unknown" if none was learnt. */
 void report_find_file(struct evidence *evidence, int fd, struct file_facts *facts);
 
+/* Likewise for one end of a call or of an operation. */
+struct transfer;
+struct file_facts report_file_of(const struct event_call *call, const struct transfer *end);
 /* A share, from 0 to 1, of the width. */
 void report_set_bar(struct cell *cell, double share, size_t width);
 
 /* Adds a line, if there are any. */
 void report_add_rows_left_out(struct sheet *sheet, size_t count);
 
+/* Null for one that needs no note. */
+const char *report_gap_text(enum gap gap);
 /* Adds a note for each thing that the source knows it missed. */
 void report_add_gaps(struct sheet *sheet, const struct model *model);
 

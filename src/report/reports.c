@@ -178,11 +178,11 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
     writer_flush(out);
 }
 
-void reports_judge(struct reports *reports, struct buffer *complaints)
+void reports_judge(struct reports *reports, const struct model *model, struct judgement *judgement)
 {
     for (size_t i = 0; i < reports->count; i++)
         if (reports->chosen[i].report->judge)
-            reports->chosen[i].report->judge(reports->chosen[i].state, complaints);
+            reports->chosen[i].report->judge(reports->chosen[i].state, model, judgement);
 }
 
 void reports_write(struct reports *reports, enum report_kind kind, struct buffer *out)
@@ -190,4 +190,26 @@ void reports_write(struct reports *reports, enum report_kind kind, struct buffer
     for (size_t i = 0; i < reports->count; i++)
         if (reports->chosen[i].report == registry[kind])
             registry[kind]->write(reports->chosen[i].state, out);
+}
+
+const char *reports_find_idle_option(const struct report_options *options)
+{
+    unsigned taken = 0;
+
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
+        /* Processes are summed only by command. */
+        bool groups = kind != REPORT_PROCS || options->grouping != GROUP_THREAD;
+
+        if (options->chosen[kind])
+            taken |= registry[kind]->takes & (groups ? ~0U : ~(unsigned)TAKES_GROUPING);
+    }
+    if (options->sort && !(taken & TAKES_SORT))
+        return "-S";
+    if (options->columns && !(taken & TAKES_COLUMNS))
+        return "-U";
+    if (options->rows && !(taken & TAKES_ROWS))
+        return "--rows";
+    if (options->grouping != GROUP_NONE && !(taken & TAKES_GROUPING))
+        return "--by";
+    return options->formula != FORMULA_DEFAULT && !(taken & TAKES_FORMULA) ? "--formula" : NULL;
 }

@@ -83,6 +83,7 @@ struct observation {
     const struct frame *function; /* of EVENT_FUNCTION and EVENT_PROBE; otherwise null */
 };
 
+struct judgement;
 struct reports;
 struct selection;
 struct sheet;
@@ -108,8 +109,11 @@ void reports_visit(struct reports *reports, const struct model *model, bool fina
 void reports_print(struct reports *reports, const struct model *model, bool final,
                    struct writer *out);
 /* After the final printing: adds a sentence and a NUL for each limit that was exceeded. */
-void reports_judge(struct reports *reports, struct buffer *complaints);
+void reports_judge(struct reports *reports, const struct model *model, struct judgement *judgement);
 /* Appends the file of a report that has one in place of a sheet. */
 void reports_write(struct reports *reports, enum report_kind kind, struct buffer *out);
+
+/* The first option that is given and that no chosen report would heed; or null. */
+const char *reports_find_idle_option(const struct report_options *options);
 
 #endif

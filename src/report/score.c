@@ -84,6 +84,7 @@ static void add_figures(const struct score *score, const struct model *model, st
         add_figure(score, key, sheet);
     sheet_add_number(sheet, "raw_kernel_ticks", NULL, CELL_COUNT, model->kernel_ticks + model->overhead.kernel_ticks);
     sheet_add_number(sheet, "raw_user_ticks", NULL, CELL_COUNT, model->user_ticks + model->overhead.user_ticks);
+    sheet_add_number(sheet, "mapped_bytes", NULL, CELL_COUNT, model->mapped_bytes);
     sheet_add_name(sheet, "formula", NULL, is_tuned(score) ? "tuned" : "default");
     if (is_tuned(score)) {
         add_figure(score, SCORE_REGULAR_FILE_BYTES, sheet);
@@ -119,6 +120,7 @@ static void score_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report score_report = {
     .type = "score",
+    .takes = TAKES_FORMULA,
     .wants = scoring_wants,
     .create = score_create,
     .destroy = free,

@@ -1,6 +1,10 @@
 #include "report/scoring.h"
 
+#include "base/clock.h"
+#include "model/operation.h"
+
 #include "event/event.h"
+#include "report/report.h"
 #include "model/traffic.h"
 
 const char *const score_key_names[SCORE_KEYS] = {
@@ -37,7 +41,7 @@ static void add_transfer(struct scoring *scoring, const struct transfer *end)
         scoring->counts[SCORE_NETWORK_BYTES] += end->network_bytes + end->unplaced_bytes;
         scoring->unplaced += end->unplaced_bytes;
     } else if (end->kind == FILE_REGULAR) {
-        scoring->counts[SCORE_REGULAR_FILE_BYTES] += end->bytes;
+        scoring->counts[SCORE_REGULAR_FILE_BYTES] += end->has_no_device ? 0 : end->bytes;
     } else if (end->kind == FILE_UNKNOWN) {
         scoring->unsorted += end->bytes;
     }
@@ -57,12 +61,31 @@ static void add_call(struct scoring *scoring, const struct event_call *call,
     scoring->incomplete += traffic.incomplete;
 }
 
+static void add_operation(struct scoring *scoring, const struct event_call *operation)
+{
+    struct evidence evidence = evidence_of_call(operation);
+    struct traffic traffic;
+
+    operation_measure(operation, &evidence, &traffic);
+    for (unsigned i = 0; i < traffic.count; i++)
+        add_transfer(scoring, &traffic.ends[i]);
+}
+
 void scoring_observe(struct scoring *scoring, const struct observation *observation)
 {
     const struct event *event = observation->event;
 
-    if (event->kind == EVENT_CALL) {
+    if (event->task)
+        scoring->last_ns = MAX(scoring->last_ns, event->time_ns);
+    if (event->kind == EVENT_TASK && !scoring->has_begun) {
+        scoring->has_begun = true;
+        scoring->first_ns = event->time_ns;
+    } else if (event->kind == EVENT_CALL) {
         add_call(scoring, EVENT_AS(event_call, event), observation->row);
+    } else if (event->kind == EVENT_OPERATION) {
+        add_operation(scoring, EVENT_AS(event_call, event));
+    } else if (event->kind == EVENT_MEMORY) {
+        scoring->peak_memory = MAX(scoring->peak_memory, EVENT_AS(event_memory, event)->peak_bytes);
     } else if (event->kind == EVENT_SIGNAL) {
         polling_add_signal(&scoring->polling, EVENT_AS(event_signal, event));
     } else if (event->kind == EVENT_CPU || event->kind == EVENT_FAMILY_CPU) {
@@ -75,14 +98,42 @@ uint64_t scoring_figure(const struct scoring *scoring, enum score_key key, enum 
 {
     const uint64_t *counts = scoring->counts;
 
+    uint64_t polling = polling_timeouts(&scoring->polling) - (formula == FORMULA_TUNED ? scoring->polling.glances : 0);
+
     if (key == SCORE_POLLING)
-        return polling_timeouts(&scoring->polling);
+        return polling;
     if (key != SCORE_TOTAL)
         return counts[key];
     if (formula == FORMULA_TUNED)
-        return counts[SCORE_SYSCALLS] + 4 * polling_timeouts(&scoring->polling) +
+        return counts[SCORE_SYSCALLS] + 4 * polling +
                counts[SCORE_REGULAR_FILE_BYTES] / 5000 + 25 * counts[SCORE_NETWORK_BYTES];
     return counts[SCORE_KERNEL_TICKS] + 2 * counts[SCORE_USER_TICKS] +
            10 * (counts[SCORE_READ_BYTES] + counts[SCORE_WRITTEN_BYTES]) +
            counts[SCORE_TRANSMITTED_BYTES] + counts[SCORE_RECEIVED_BYTES];
+}
+
+uint64_t scoring_cpu_ns(const struct scoring *scoring, const struct model *model)
+{
+    return (scoring->counts[SCORE_USER_TICKS] + scoring->counts[SCORE_KERNEL_TICKS]) *
+           (SECOND / MAX(model->start->ticks_per_second, 1));
+}
+
+const char *scoring_doubt(const struct scoring *scoring, const struct model *model, enum score_key key)
+{
+    const uint32_t of_calls = 1U << GAP_OUTER_FILTER | 1U << GAP_UNTRACED_CHILD | 1U << GAP_DAMAGED_RING |
+                              1U << GAP_FOREIGN_PROGRAM | 1U << GAP_MISSED_CALL;
+    bool has_bytes = score_key_counts_bytes(key) || key == SCORE_TOTAL;
+    bool has_files = has_bytes && key != SCORE_TRANSMITTED_BYTES && key != SCORE_RECEIVED_BYTES &&
+                     key != SCORE_NETWORK_BYTES;
+    uint32_t gaps = model->gaps & (key == SCORE_USER_TICKS || key == SCORE_KERNEL_TICKS ? 1U << GAP_UNTRACED_CHILD : of_calls);
+
+    if (has_bytes)
+        gaps |= model->gaps & (1U << GAP_IO_URING | 1U << GAP_LOST_OPERATIONS);
+    if (has_files)
+        gaps |= model->gaps & 1U << GAP_MAPPED_FILE;
+    if (gaps)
+        return report_gap_text((enum gap)__builtin_ctz(gaps));
+    return has_bytes && (scoring->incomplete || (scoring->unsorted && key != SCORE_TOTAL))
+               ? "the bytes of some calls could not be read or sorted."
+               : NULL;
 }

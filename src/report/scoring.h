@@ -18,7 +18,10 @@ enum score_key {
     SCORE_TOTAL,
     SCORE_REGULAR_FILE_BYTES, /* these two need WANT_FILE_KINDS */
     SCORE_NETWORK_BYTES,
-    SCORE_KEYS
+    SCORE_KEYS,
+    BUDGET_ELAPSED, /* these three are no part of the score, and are only for budgets */
+    BUDGET_CPU,
+    BUDGET_MAX_RSS,
 };
 
 extern const char *const score_key_names[SCORE_KEYS];
@@ -29,6 +32,10 @@ struct scoring {
     struct polling polling;
     uint64_t unsorted;   /* bytes through files of unknown kind */
     uint64_t unplaced;   /* bytes that are counted as network, but may have been loopback */
+    uint64_t peak_memory; /* 0 if it was not recorded */
+    uint64_t first_ns;
+    uint64_t last_ns;
+    bool has_begun;
     uint64_t incomplete; /* calls whose bytes could not all be counted */
 };
 
@@ -46,5 +53,10 @@ static inline bool score_key_counts_bytes(enum score_key key)
 {
     return (key >= SCORE_READ_BYTES && key <= SCORE_RECEIVED_BYTES) || key > SCORE_TOTAL;
 }
+
+uint64_t scoring_cpu_ns(const struct scoring *scoring, const struct model *model);
+
+/* Why the figure is known to be incomplete, as a sentence; or null. */
+const char *scoring_doubt(const struct scoring *scoring, const struct model *model, enum score_key key);
 
 #endif

@@ -309,6 +309,7 @@ static void states_fill(void *state, const struct model *model, struct sheet *sh
 
 const struct report states_report = {
     .type = "states",
+    .takes = TAKES_ROWS | TAKES_GROUPING,
     .wants = states_wants,
     .create = states_create,
     .destroy = states_destroy,

@@ -132,5 +132,6 @@ const struct class_word class_words[] = {
     {"%%statfs", CLASS_ANY_STATFS, false},
     {"%poll", CLASS_POLL, false},
     {"%io", CLASS_IO, false},
+    {"%sync", CLASS_SYNC, false},
     {0},
 };

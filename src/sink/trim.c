@@ -1,5 +1,6 @@
 #include "sink/trim.h"
 
+#include "model/awaited.h"
 #include "base/memory.h"
 #include "event/event.h"
 #include "event/marks.h"
@@ -106,6 +107,7 @@ static void mark_for_reports(const struct trim *trim, const struct event_call *c
     call_subject(call, row, evidence, &subject);
     traffic_measure(call, row, evidence, &traffic);
     polling_add_call(&(struct polling){0}, call, row, evidence);
+    awaited_file(call, row, evidence, &(struct transfer){0});
     waiting_of(call, row, evidence);
     if (event_call_succeeded(call))
         version_seen(call, row, evidence);

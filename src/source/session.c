@@ -3,6 +3,7 @@
 #include "source/hooks/hooks.h"
 #include "source/live/run.h"
 #include "source/meter/hooks.h"
+#include "source/operations/operations.h"
 
 /* Each adds itself to the trace if it is wanted, and sees every stop in this order. */
 static bool add_features(struct trace *trace, struct error *error)
@@ -10,6 +11,7 @@ static bool add_features(struct trace *trace, struct error *error)
     /* First, since it counts every stop and takes those of its own samples. */
     if (!meter_create(trace, error))
         return false;
+    operations_create(trace);
     return hooks_create(trace, error) && breakpoints_create(trace, error);
 }
 

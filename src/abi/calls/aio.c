@@ -9,7 +9,7 @@
 
 enum { READS = 0, WRITES = 1, POLLS = 5, READS_VECTOR = 7, WRITES_VECTOR = 8 };
 
-static const struct constant operations[] = {
+const struct constant aio_operations[] = {
     NAMED(0, IOCB_CMD_PREAD),  NAMED(1, IOCB_CMD_PWRITE), NAMED(2, IOCB_CMD_FSYNC),
     NAMED(3, IOCB_CMD_FDSYNC), NAMED(4, IOCB_CMD_PREADX), NAMED(5, IOCB_CMD_POLL),
     NAMED(6, IOCB_CMD_NOOP),   NAMED(7, IOCB_CMD_PREADV), NAMED(8, IOCB_CMD_PWRITEV),
@@ -25,7 +25,7 @@ static const struct constant request_flags[] = {
 #define HEAD                                                \
     HEX64(aio_data), UINT(aio_key, IF_NONZERO(1)),          \
         FLAGS(aio_rw_flags, transfer_flags, IF_NONZERO(2)), \
-        VALUE(aio_lio_opcode, ENUM_OF(2, operations)),      \
+        VALUE(aio_lio_opcode, ENUM_OF(2, aio_operations)),      \
         VALUE(aio_reqprio, &type_short, IF_NONZERO(4)), FD(aio_fildes)
 #define TAIL \
     PADDING(8), FLAGS(aio_flags, request_flags, IF_NONZERO(10)), FD(aio_resfd, IF_SET(10, 0x1))

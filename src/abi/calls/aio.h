@@ -10,4 +10,8 @@ const struct type *aio_request_type(uint16_t operation);
 type_show show_aio_request;
 type_show show_ring_registration;
 
+/* The opcodes of io_submit and of io_uring. */
+extern const struct constant aio_operations[];
+extern const struct constant uring_operations[];
+
 #endif

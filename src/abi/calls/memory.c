@@ -147,7 +147,7 @@ CALL(pkey_mprotect, CLASS_MEMORY, 0, RANGE, PROTECTION, INT(pkey));
 CALL(pkey_alloc, 0, 0, RAW(flags), VALUE(access_rights, FLAGS_OF(WORD, key_rights)));
 CALL(pkey_free, 0, 0, INT(pkey));
 CALL(mseal, CLASS_MEMORY, 0, RANGE, RAW(flags));
-CALL(msync, CLASS_MEMORY, 0, RANGE, FLAGS(flags, sync_flags));
+CALL(msync, CLASS_MEMORY | CLASS_SYNC, 0, RANGE, FLAGS(flags, sync_flags));
 CALL(madvise, CLASS_MEMORY, 0, RANGE, ENUM(advice, advice));
 CALL(mlock2, CLASS_MEMORY, 0, RANGE, FLAGS(flags, lock_flags));
 CALL(mlockall, CLASS_MEMORY, 0, FLAGS(flags, lock_all_flags));

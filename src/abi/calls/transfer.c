@@ -57,9 +57,9 @@ CALL(tee, CLASS_DESC | CLASS_IO, COPIES_BYTES, FD(fd_in), FD(fd_out), SIZE(len),
 CALL(copy_file_range, CLASS_DESC | CLASS_IO, COPIES_BYTES, FD(fd_in), IN(off_in, &type_s64),
      FD(fd_out), IN(off_out, &type_s64), SIZE(len), UINT(flags));
 
-CALL(fsync, CLASS_DESC | CLASS_IO, 0, FD(fd));
-CALL(fdatasync, CLASS_DESC | CLASS_IO, 0, FD(fd));
-CALL(syncfs, CLASS_DESC | CLASS_IO, 0, FD(fd));
-CALL(sync_file_range, CLASS_DESC | CLASS_IO, 0, FD(fd), OFFSET(offset), OFFSET(nbytes),
+CALL(fsync, CLASS_DESC | CLASS_IO | CLASS_SYNC, 0, FD(fd));
+CALL(fdatasync, CLASS_DESC | CLASS_IO | CLASS_SYNC, 0, FD(fd));
+CALL(syncfs, CLASS_DESC | CLASS_IO | CLASS_SYNC, 0, FD(fd));
+CALL(sync_file_range, CLASS_DESC | CLASS_IO | CLASS_SYNC, 0, FD(fd), OFFSET(offset), OFFSET(nbytes),
      FLAGS(flags, sync_flags));
-CALL(sync, 0, 0, NO_ARGUMENTS);
+CALL(sync, CLASS_SYNC, 0, NO_ARGUMENTS);

@@ -4,6 +4,7 @@
 #include "abi/calls/signal.h"
 #include "abi/calls/time.h"
 #include "abi/calls/transfer.h"
+#include "abi/calls/aio.h"
 #include "abi/row.h"
 
 enum { SHARES_WORKERS = 0x20, EXTENDED_ARGUMENT = 0x8, REGISTERED_ARGUMENT = 0x40 };
@@ -53,7 +54,7 @@ static const struct constant enter_flags[] = {
     NAMED(0x80, IORING_ENTER_NO_IOWAIT),
     END("IORING_ENTER_???"),
 };
-static const struct constant operations[] = {
+const struct constant uring_operations[] = {
     NAMED(0, IORING_OP_NOP),
     NAMED(1, IORING_OP_READV),
     NAMED(2, IORING_OP_WRITEV),
@@ -180,7 +181,7 @@ static const struct type tags = {.kind = TYPE_ARRAY, .target = &type_hex64};
 static const struct type files_update = {
     STRUCT(UINT(offset), PADDING(4), VALUE(fds, &type_address64))};
 static const struct type probe = {
-    STRUCT(VALUE(last_op, ENUM_OF(1, operations)), U8(ops_len), PADDING(14))};
+    STRUCT(VALUE(last_op, ENUM_OF(1, uring_operations)), U8(ops_len), PADDING(14))};
 static const struct type restriction = {
     STRUCT(VALUE(opcode, ENUM_OF(2, restriction_kinds)), U8(value), PADDING(13))};
 static const struct type ring_slot = {STRUCT(INT(offset), PADDING(4), U64(data))};
@@ -190,7 +191,7 @@ static const struct type buffer_ring = {
            VALUE(flags, FLAGS_OF(2, buffer_ring_flags), IF_NONZERO(3)), PADDING(24))};
 static const struct type cancellation = {
     STRUCT(HEX64(addr), INT(fd), FLAGS(flags, cancel_flags), VALUE(timeout, &type_timespec64),
-           VALUE(opcode, ENUM_OF(1, operations), IF_SET(2, 0x20)))};
+           VALUE(opcode, ENUM_OF(1, uring_operations), IF_SET(2, 0x20)))};
 static const struct type index_range = {STRUCT(UINT(off), UINT(len), PADDING(8))};
 static const struct type napi = {STRUCT(UINT(busy_poll_to), U8(prefer_busy_poll), U8(opcode),
                                         PADDING(2), UINT(op_param), PADDING(4))};

@@ -80,6 +80,7 @@ static void add_line(struct jit_names *names, char *line)
 {
     struct symbol symbol = {.is_function = true};
 
+    line[strcspn(line, "\r")] = '\0';
     symbol.address = strtoull(line, &line, 16);
     symbol.size = strtoull(line, &line, 16);
     if (*line != ' ' || !line[1] || !symbol.size)
@@ -106,6 +107,13 @@ static void read_lines(struct jit_names *names, int fd)
         text->size = (size_t)(end - line);
         memmove(text->data, line, text->size);
         names->size += got;
+    }
+    /* It may lack only its newline. If it grows, the whole line comes later, and so wins. */
+    if (text->size) {
+        char *line = memory_copy_text(text->data, text->size);
+
+        add_line(names, line);
+        free(line);
     }
 }
 

@@ -81,6 +81,17 @@ void files_end_closing(struct hooks_thread *thread)
     thread->is_closing = false;
 }
 
+/* Any process may have the file open. */
+static void forget_all(const struct hooks *hooks)
+{
+    for (const struct hooks_space *space = hooks->spaces; space; space = space->next) {
+        uint8_t *known = space->shared ? space->shared->memory->known : NULL;
+
+        for (uint8_t *at = known; at && (at = memchr(at, 1, (size_t)(known + STUB_DESCRIPTORS - at)));)
+            *at = 0;
+    }
+}
+
 void files_leave_call(const struct hooks *hooks, struct hooks_thread *thread)
 {
     const struct pending_call *call = &thread->tracee->call;
@@ -90,12 +101,17 @@ void files_leave_call(const struct hooks *hooks, struct hooks_thread *thread)
     if (call_is(call, CALL_connect) || call_is(call, CALL_bind))
         forget(thread, first, first);
     else if (call->row && changes_any_path(hooks->trace->options, call->row->id))
-        forget(thread, 0, UINT32_MAX);
+        forget_all(hooks);
 }
 
 void files_note_known(const struct hooks_thread *thread, int fd, const struct file_facts *facts)
 {
     uint8_t *known = known_files(thread);
+
+    if (!facts) {
+        forget(thread, (uint32_t)fd, (uint32_t)fd);
+        return;
+    }
     /* For these, more of a call's memory is wanted than its plan copies. */
     bool is_special =
         facts->kind == FILE_SIGNALS || facts->flags & FILE_NETLINK ||

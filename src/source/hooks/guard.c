@@ -230,8 +230,7 @@ static bool guard_setting(const struct hooks *hooks, struct hooks_thread *thread
     case CALL_prlimit64:
         return (int)args[1] == RLIMIT_AS && args[2];
     case CALL_io_uring_setup:
-        return retires(thread, hooks->tracks_files,
-                       "uses io_uring, which can close its files unseen");
+        return false;
     case CALL_unshare:
     case CALL_setns:
         return true;

@@ -233,7 +233,7 @@ static enum outcome change_code(struct installer *installer)
     return outcome;
 }
 
-static void publish_guards(const struct hooks_space *space)
+void install_guards(struct hooks_space *space)
 {
     struct stub_shared *memory = space->shared->memory;
     uint32_t count = 0;
@@ -247,7 +247,16 @@ static void publish_guards(const struct hooks_space *space)
         memory->guards[count++] = (struct stub_guard){object->code.start, object->code.end};
         memory->guards[count++] = (struct stub_guard){area.start, area.end};
     }
+    for (size_t i = 0; i < space->space->watched.size / sizeof(struct address_range); i++) {
+        struct address_range range = ((const struct address_range *)(void *)space->space->watched.data)[i];
+
+        if (count < STUB_GUARDS)
+            memory->guards[count++] = (struct stub_guard){range.start, range.end};
+        else
+            memory->guards[count - 1] = (struct stub_guard){0, UINT64_MAX};
+    }
     memory->guard_count = count;
+    space->watched_changes = space->space->watched_changes;
 }
 
 static enum outcome install(struct installer *installer)
@@ -267,7 +276,7 @@ static enum outcome install(struct installer *installer)
         outcome = change_code(installer);
     if (outcome != OUTCOME_DONE || !space->shared)
         return outcome;
-    publish_guards(space);
+    install_guards(space);
     space->needs_net = census->needs_net;
     space->sigreturn = census->sigreturn;
     space->is_current = true;

@@ -8,4 +8,7 @@
  * they ours, a parent's or a killed tracer's, and arms them. */
 enum outcome install_hooks(struct hooks *hooks, struct tracee *tracee, struct error *error);
 
+/* Tells armed hooks which ranges no call may change without a stop. */
+void install_guards(struct hooks_space *space);
+
 #endif

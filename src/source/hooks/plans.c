@@ -1,5 +1,6 @@
 #include "source/hooks/plans.h"
 
+#include "model/awaited.h"
 #include "decode/plan.h"
 #include "sink/call_form.h"
 #include "source/hooks/files.h"
@@ -12,6 +13,8 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -63,6 +66,24 @@ static void add_exit_step(struct plan *plan, unsigned pointer, uint32_t unit, bo
                         });
 }
 
+static void add_entry_step(struct plan *plan, unsigned pointer, uint32_t size)
+{
+    plan_add_step(plan, (struct plan_step){.pointer_offset = (uint16_t)(pointer * sizeof(uint64_t)),
+                                           .sibling_size = sizeof(int32_t), .unit = size, .limit = 1});
+}
+
+/* What awaited_file asks for. */
+static void plan_awaited_file(struct plan *plan, const struct call_row *row, const uint64_t *args)
+{
+    if ((row->id == CALL_poll || row->id == CALL_ppoll) && plan_depend_on(plan, args, 1, UINT32_MAX, 1)) {
+        plan->polls_one = true;
+        add_entry_step(plan, 0, sizeof(struct pollfd));
+    }
+    for (uint16_t set = 1; (row->id == CALL_select || row->id == CALL_pselect6) && set <= 3; set++)
+        plan_add_step(plan, (struct plan_step){.length = STEP_BITS, .pointer_offset = (uint16_t)(set * sizeof(uint64_t)),
+                                               .sibling_size = sizeof(int32_t), .unit = 1, .limit = AWAITED_SET_SIZE});
+}
+
 /* What traffic_capture and polling_capture ask for. The files for which they ask more never become
  * known to the stub. */
 static void plan_traffic(struct plan *plan, const struct call_row *row, const uint64_t *args)
@@ -77,6 +98,8 @@ static void plan_traffic(struct plan *plan, const struct call_row *row, const ui
         plan->stops |= !plan_depend_on(plan, args, row->id == CALL_recvmsg ? 2 : 3, MSG_TRUNC, 0);
     if (row->id == CALL_sendmmsg || row->id == CALL_recvmmsg)
         add_exit_step(plan, 1, sizeof(struct mmsghdr), true);
+    if (row->id == CALL_ppoll || row->id == CALL_epoll_pwait2)
+        add_entry_step(plan, row->id == CALL_ppoll ? 2 : 3, sizeof(struct timespec));
     if (row->id == CALL_rt_sigtimedwait)
         add_exit_step(plan, 1, EVENT_SIGINFO_SIZE, false);
 }
@@ -118,6 +141,13 @@ static bool may_ignore(const struct hooks *hooks, const struct call_row *row, in
            !files_are_changed_by(hooks, row) && !timeout_condition(row, &condition);
 }
 
+static bool maps_data(struct plan *plan, const struct live_options *options, const struct call_row *row,
+                      const uint64_t *args)
+{
+    return row->id == CALL_mmap && options->wants & WANT_TRAFFIC &&
+           plan_depend_on(plan, args, 3, MAP_ANONYMOUS | MAP_DENYWRITE, 0);
+}
+
 static struct plan make_plan(const struct hooks *hooks, const struct event_call *call)
 {
     const struct trace *trace = hooks->trace;
@@ -125,7 +155,7 @@ static struct plan make_plan(const struct hooks *hooks, const struct event_call 
     const struct call_row *row = call_by_number(ABI_NATIVE, call->number);
     struct plan plan = {0};
 
-    if (!row || gate_must_stop_at(trace, row) || code_may_be_mapped_by(options, row) ||
+    if (!row || gate_must_stop_at(trace, row) || maps_data(&plan, options, row, call->args) || code_may_be_mapped_by(options, row) ||
         guard_must_see(&plan, row, call->args) || files_must_stop_at(hooks, row)) {
         plan.stops = true;
         return plan;
@@ -136,6 +166,9 @@ static struct plan make_plan(const struct hooks *hooks, const struct event_call 
     plan.is_ignored = !plan.may_be_cut && may_ignore(hooks, row, call->number);
     if (plan.is_ignored)
         return plan;
+    /* First, since the stub looks for the descriptor in the first chunk. */
+    if (options->wants & WANT_TRAFFIC && options->wants & WANT_PATHS)
+        plan_awaited_file(&plan, row, call->args);
     if (selection_may_match(options->calls, ABI_NATIVE, call->number))
         plan_selected(&plan, trace, row, call->args);
     if (options->wants & WANT_TRAFFIC)

@@ -49,6 +49,7 @@ struct hooks_space {
     struct shared *shared; /* null unless the hooks are armed */
     uint16_t plan_count;   /* of those that it has */
     bool is_current;       /* no code has come since it was hooked, so threads may run free */
+    uint64_t watched_changes; /* as its guards have them */
     bool needs_net;
     uint64_t sigreturn; /* the one call that the net lets through */
     bool is_pinned;     /* the program may have kept a jump, so its targets stay for ever */

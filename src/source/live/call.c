@@ -1,5 +1,7 @@
 #include "source/live/call.h"
 
+#include "model/awaited.h"
+#include "source/live/gate.h"
 #include "arch/registers.h"
 #include "decode/decode.h"
 #include "event/event.h"
@@ -46,6 +48,8 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
         !(call->recorded && evidence->phase == PHASE_EXIT)) {
         traffic_capture(&call->event, call->row, evidence);
         polling_capture(&call->event, call->row, evidence);
+        if (options->wants & WANT_PATHS && evidence->phase == PHASE_ENTRY && call->row->classes & CLASS_POLL)
+            awaited_file(&call->event, call->row, evidence, &(struct transfer){0});
     }
     if (options->wants & WANT_DIRECTORIES && call->selected && evidence->phase == PHASE_ENTRY)
         call_subject_capture(&call->event, call->row, evidence);
@@ -191,7 +195,7 @@ static void note_effects(struct trace *trace, struct tracee *tracee)
     trace->renames +=
         call_is(call, CALL_rename) || call_is(call, CALL_renameat) || call_is(call, CALL_renameat2);
     if ((call_is(call, CALL_io_uring_setup) || call_is(call, CALL_io_uring_enter)) &&
-        event_call_succeeded(&call->event))
+        event_call_succeeded(&call->event) && !gate_wants_operations(trace->options))
         emit_gap(trace, GAP_IO_URING);
     if (call_is(call, CALL_ptrace) && call->event.result == -EPERM &&
         trace_first_notice(trace, NOTICE_NESTED_TRACER))

@@ -68,6 +68,8 @@ void cpu_time_report(struct trace *trace, const struct tracee *tracee)
     struct cpu_time own = advance(&account->own, subtract(used, cost_of_tracing(trace, account)));
     struct cpu_time overhead = advance(&account->overhead, subtract(used, account->own));
 
+    if (trace->options->wants & WANT_ALL_CALLS)
+        emit_peak_memory(trace, tracee);
     if (trace->options->wants & WANT_PROCESSES)
         emit_cpu_time(trace, tracee, own.user_ns + own.kernel_ns);
     emit_ticks(trace, tracee, EVENT_CPU, to_ticks(&trace->own_carry, own));

@@ -246,6 +246,26 @@ void emit_ticks(struct trace *trace, const struct tracee *tracee, enum event_kin
         queue_for(trace, tracee, kind, &ticks, sizeof ticks);
 }
 
+void emit_peak_memory(struct trace *trace, const struct tracee *tracee)
+{
+    struct event_memory event = {.peak_bytes = procfs_peak_memory(tracee->tid)};
+
+    if (event.peak_bytes <= trace->peak_memory)
+        return;
+    trace->peak_memory = event.peak_bytes;
+    queue_for(trace, tracee, EVENT_MEMORY, &event, sizeof event);
+}
+
+void emit_operation(struct trace *trace, const struct tracee *tracee, const struct event_call *operation,
+                    const struct buffer *chunks, uint64_t began)
+{
+    if (!trace_reports_on(trace, tracee))
+        return;
+    struct event_call *event = (void *)queue(trace, tracee, EVENT_OPERATION, operation, sizeof *operation, chunks);
+
+    event->duration_ns = MIN(trace->now - MIN(began, trace->now), event->head.time_ns);
+}
+
 void emit_schedule(struct trace *trace, const struct tracee *tracee,
                    const struct event_schedule *event)
 {

@@ -21,7 +21,8 @@ struct feature {
     bool (*at_entry)(void *state, struct tracee *tracee);
     /* At its exit, with its result set, before it is reported. */
     void (*at_exit)(void *state, struct tracee *tracee);
-    /* The tracee's table of descriptors now holds all that is wanted of this one. */
+    /* The tracee's table of descriptors now holds all that is wanted of this one; or, if
+     * the facts are null, nothing. */
     void (*file_known)(void *state, struct tracee *tracee, int fd, const struct file_facts *facts);
     /* Last of all at a stop. Returns whether the next entry or exit is to stop, given whether it
      * would. `must_stop` says that the core itself needs that. To spare the exit of the pending

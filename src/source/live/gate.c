@@ -51,11 +51,31 @@ static bool needs_all_calls(const struct live_options *options)
     return options->wants & WANT_ALL_CALLS || selection_is_all(options->calls);
 }
 
+bool gate_wants_operations(const struct live_options *options)
+{
+    return options->wants & WANT_TRAFFIC ||
+           (options->wants & WANT_ARGUMENTS &&
+            (selection_may_match_row(options->calls, call_by_id(CALL_io_submit)) ||
+             selection_may_match_row(options->calls, call_by_id(CALL_io_uring_enter))));
+}
+
+bool gate_is_for_operations(enum call_id id)
+{
+    return id == CALL_io_submit || id == CALL_io_destroy || id == CALL_io_uring_setup ||
+           id == CALL_io_uring_enter || id == CALL_io_uring_register || id == CALL_mmap || id == CALL_mmap2;
+}
+
 bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
 {
     const struct live_options *options = trace->options;
 
     if (options->halting_calls && selection_may_match_row(options->halting_calls, row))
+        return true;
+    /* Hooks can tell which uses of these four matter, and a filter cannot. */
+    if (row && gate_wants_operations(options) &&
+        (row->id == CALL_mmap || row->id == CALL_munmap || row->id == CALL_exit_group || row->id == CALL_execve
+             ? options->engine == ENGINE_SECCOMP
+             : gate_is_for_operations(row->id)))
         return true;
     if (code_may_need_stack(options, row))
         return true;

@@ -40,7 +40,7 @@ static size_t read_memory(void *context, uint64_t address, void *out, size_t siz
     return got;
 }
 
-/* A table is right only if we see all that changes it, and an io_uring can close descriptors. */
+/* A table is right only if we see all that changes it, and an io_uring that we do not follow can close descriptors. */
 static bool table_is_trusted(const struct trace *trace)
 {
     return gate_sees_descriptors(trace) && !(trace->gaps & 1U << GAP_IO_URING);
@@ -205,4 +205,21 @@ bool probe_identify(const struct tracee *tracee, int fd, struct file_facts *fact
 
     return files_identify(tracee->tid, fd, facts) ||
            descriptors_find(tracee->descriptors, fd, facts, &exact);
+}
+
+bool probe_describe(struct trace *trace, struct tracee *tracee, int fd, struct file_facts *facts)
+{
+    bool was_selected = tracee->call.selected;
+
+    tracee->call.selected = true;
+    bool is_known = fd >= 0 && describe_file(&(struct tracee_probe){.trace = trace, .tracee = tracee}, fd, facts);
+
+    tracee->call.selected = was_selected;
+    return is_known;
+}
+
+void probe_forget_file(struct trace *trace, struct tracee *tracee, int fd)
+{
+    descriptors_begin_close(tracee->descriptors, fd);
+    FEATURES_CALL(trace, file_known, tracee, fd, NULL);
 }

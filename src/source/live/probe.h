@@ -21,4 +21,9 @@ void probe_learn_recorded_file(struct trace *trace, struct tracee *tracee);
 bool probe_copy(const struct tracee *tracee, uint64_t address, void *out, size_t size);
 bool probe_identify(const struct tracee *tracee, int fd, struct file_facts *facts);
 
+/* The file behind any descriptor, with its texts. They last until the next question. */
+bool probe_describe(struct trace *trace, struct tracee *tracee, int fd, struct file_facts *facts);
+/* It is being closed by something other than a call. */
+void probe_forget_file(struct trace *trace, struct tracee *tracee, int fd);
+
 #endif

@@ -34,11 +34,19 @@ struct traced_process {
     bool owes_trap_action;          /* the kernel has another */
 };
 
+struct address_range {
+    uint64_t start;
+    uint64_t end;
+};
+
 /* The memory that threads, and children of vfork or CLONE_VM, have in common. */
 struct address_space {
     unsigned users; /* tracees only: a task that we do not trace may share it too */
     struct tracee *first;
     struct hooks_space *hooks; /* the fast engine's; or null */
+    struct queues *queues;     /* its asynchronous operations and mapped files; or null */
+    struct buffer watched;     /* address_ranges, to unmap which a call must stop */
+    uint64_t watched_changes;
     struct image *image;       /* its breakpoints; or null */
 };
 
@@ -81,6 +89,7 @@ struct pending_call {
     bool was_restarted;   /* it was in restart_syscall when we attached */
     bool alarm_set;       /* we must interrupt it at its deadline */
     bool untraced_clone;  /* we took CLONE_UNTRACED out of its flags */
+    bool uses_unknown_ring;
     bool shown_blocked;
     bool awaits_file_lock;
     uint64_t sleeps_at_entry; /* of such a call */

@@ -5,6 +5,7 @@
 #include "source/live/emit.h"
 #include "source/live/probe.h"
 
+#include <stdio.h>
 #include <errno.h>
 
 enum { CQE_SKIP = 1 << 5, CQE_32 = 1 << 15 };
