@@ -82,6 +82,10 @@ passes() {
 @test "siglongjmp from read" { passes siglongjmp_from_read; }
 @test "signal at any instruction" { passes signal_at_any_instruction; }
 @test "signal state unchanged" { passes signal_state_unchanged; }
+@test "signal taken by another" { passes signal_taken_by_another; }
+@test "fault while blocked" { passes fault_while_blocked; }
+@test "sandboxed while planned" { passes sandboxed_while_planned; }
+@test "sandboxed while planned, under auto" { need_x86 && sctrace -c -o trace "$CASES/sandboxed_while_planned"; }
 @test "single steps itself" { passes single_steps_itself; }
 @test "spinning threads fair" { passes spinning_threads_fair; }
 @test "thread churn" { passes thread_churn; }

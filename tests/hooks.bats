@@ -47,7 +47,32 @@ was_fast() {
     assert_calls trace getppid=5000 rt_sigreturn=1
 }
 
-@test "so are those of generated code" {
+@test "so are those of a handler that goes deep, or has had another within it" {
+    attach_to_hard deep
+    assert_calls trace getppid=5000 rt_sigreturn=1
+    attach_to_hard nested
+    assert_calls trace getppid=5000 rt_sigreturn=2
+}
+
+@test "leaving keeps the trampoline that an unfinished write will return to" {
+    start_held target "$PROGRAMS/hard_to_hook" trampoline
+    attach "$target" -qc -o trace
+    wait_until has_line target.out writing
+    wait_until is_asleep "$target"
+    kill -WINCH "$target"
+    settle "$target"
+    detach
+    release
+    finish "$target"
+}
+
+@test "a process that shares its memory with one that is not traced gets no hooks" {
+    start_held target "$PROGRAMS/hard_to_hook" sharer
+    need_attach
+    assert_refused 125 'shares its memory' --engine=fast -q -o trace -p "$target"
+}
+
+@test "the calls of generated code are exact" {
     attach_to_hard generated
     assert_calls trace getppid=5000
 }

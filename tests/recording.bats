@@ -113,9 +113,9 @@ replays_alike() {
 # Like the one below, of the same command.
 @test "a recording of format 2 opens whole" {
     kept=$SOURCE/tests/recordings/format-2.sct
-    assert_equal "$(sha256sum <"$kept")" "SUM2  -"
+    assert_equal "$(sha256sum <"$kept")" "6674ccf6edd0abb3d0bb8925308d7fbc2621e36c49d08f546d3b2ad80ac6ee9c  -"
     sctrace -c --json --from "$kept" >trace
-    assert_calls trace CALLS2
+    assert_calls trace execve=3 read=63 write=64
     assert_match "$(sctrace --from "$kept")" 'openat\(AT_FDCWD, "/missing", O_RDONLY\) += -1 ENOENT'
 }
 

@@ -74,3 +74,11 @@ pages_itself() {
     release
     finish "$tracer"
 }
+
+@test "an output file that another user owns is refused, and keeps its contents" {
+    echo theirs >file
+    chown 65534 file
+    assert_refused 125 "'file'.* another user" --record file true
+    assert_refused 125 "'file'.* another user" -o file true
+    assert_equal "$(<file)" theirs
+}

@@ -1,7 +1,7 @@
 # How fast recordings are read, and in how much memory.
 # shellcheck shell=bash disable=SC2034,SC2154 # Settings are shared with contrib/bench.
 
-sections+=(replay)
+sections+=(record replay)
 
 # record_calls FILE CALLS OPTIONS...
 record_calls() {
@@ -24,6 +24,22 @@ replay_row() {
     printf '| %s | %.1f | %.1f | %.1f |\n' "$1" "$(jq "$2 * $calls / .[0] / 1e6" figures | median)" \
         "$(replay_once "${options[@]/@/short.sct}" | jq '.[1] / 1024')" \
         "$(jq '.[1] / 1024' figures | median)"
+}
+
+bytes_for_a_call() {
+    [[ $contender != untraced ]] || { echo - && return; }
+    "${tracer[@]}" "$@" >/dev/null
+    "$build/sctrace" --score --json --from run.sct | jq "$(stat -c %s run.sct) / .syscalls"
+}
+
+section_record() {
+    local peer='' engines=(auto ${beside:+beside}) sctrace_options=(--record run.sct)
+    local large_dd=("${dd[@]}" "count=$(scaled 1000000)")
+    table ratios "Recording (--record)"
+    row "one-byte dd" time_launched "${large_dd[@]}"
+    table figures "Bytes for a call in a recording"
+    row "one-byte dd" bytes_for_a_call "${large_dd[@]}"
+    row find bytes_for_a_call "${find[@]}"
 }
 
 section_replay() {

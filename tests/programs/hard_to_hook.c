@@ -24,6 +24,69 @@ static void in_handler(int signal)
     repeat(plain_call);
 }
 
+static void in_deep_handler(int signal)
+{
+    volatile char room[200 << 10];
+
+    room[0] = 0;
+    in_handler(signal + room[0]);
+}
+
+static void in_nested_handler(int signal)
+{
+    static int depth;
+
+    if (depth++ == 0) {
+        raise(signal);
+        in_handler(signal);
+    }
+}
+
+static int keep_calling(void *unused)
+{
+    while (getppid() != 1 && !unused)
+        continue;
+    return 0;
+}
+
+/* A function with no padding near it makes its call from a trampoline. */
+long cramped_write(int fd, const void *bytes, size_t size, int number);
+__asm__(".macro filler name\n .type \\name, @function\n"
+        "\\name: .fill 100, 2, 0xc0ff; ret\n .size \\name, . - \\name\n .endm\n"
+        ".text\n filler before\n .type cramped_write, @function\n"
+        "cramped_write: mov %ecx, %eax; mov %edi, %edi; syscall; ret\n"
+        ".size cramped_write, . - cramped_write\n filler after\n");
+
+static int write_from_trampoline(int release)
+{
+    static char bytes[300000];
+    int fds[2];
+
+    CHECK(pipe(fds) == 0);
+    if (fork_child() == 0) {
+        release_await(release);
+        for (size_t done = 0; done < sizeof bytes;)
+            done += (size_t)read(fds[0], bytes, sizeof bytes);
+        _exit(0);
+    }
+    say("ready");
+    while (!has_hooks())
+        continue;
+    for (int i = 0; i < CALLS; i++)
+        cramped_write(fds[1], bytes, 0, SYS_write);
+    say("writing");
+    return cramped_write(fds[1], bytes, sizeof bytes, SYS_write) != sizeof bytes;
+}
+
+static int share_memory(void)
+{
+    static char stack[64 << 10];
+
+    CHECK(clone(keep_calling, stack + sizeof stack, CLONE_VM | SIGCHLD, NULL) > 0);
+    say("ready");
+    return keep_calling(NULL);
+}
+
 static void *in_thread(void *unused)
 {
     repeat(plain_call);
@@ -87,12 +150,20 @@ int main(int argc, char **argv)
     CHECK(argc > 1);
     if (strcmp(argv[1], "worker") == 0)
         return keep_worker_waiting(release);
+    if (strcmp(argv[1], "trampoline") == 0)
+        return write_from_trampoline(release);
+    if (strcmp(argv[1], "sharer") == 0)
+        return share_memory();
     say("ready");
     release_await(release);
     while (!has_hooks())
         continue;
     if (strcmp(argv[1], "handler") == 0) {
         signal(SIGUSR1, in_handler);
+        raise(SIGUSR1);
+    } else if (strcmp(argv[1], "deep") == 0 || strcmp(argv[1], "nested") == 0) {
+        sigaction(SIGUSR1, &(struct sigaction){.sa_handler = argv[1][0] == 'd' ? in_deep_handler : in_nested_handler,
+                                               .sa_flags = SA_NODEFER}, NULL);
         raise(SIGUSR1);
     } else if (strcmp(argv[1], "thread") == 0) {
         CHECK(pthread_create(&thread, NULL, in_thread, NULL) == 0 &&

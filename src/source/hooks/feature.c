@@ -24,6 +24,8 @@
  */
 enum { CALLS_TO_PREPARE = 96, CALLS_TO_HOOK = 256, CALLS_TO_PLAN_LARGE = 1024 };
 enum { CALLS_TO_REFRESH = 32, CALLS_TO_RETRY = 8, MOST_SETBACKS = 8 };
+/* A thread that makes no more gains nothing from a slot. */
+enum { CALLS_OF_BRIEF_THREAD = 12 };
 /* A call that stops in any case costs more from a hook. */
 enum { STOPPING_CALL_WEIGHT = 4 };
 #define COUNTING_TIME SECOND
@@ -306,6 +308,8 @@ static void at_birth(void *state, struct tracee *parent, struct tracee *child)
     *thread = (struct hooks_thread){
         .tracee = child,
         .is_checked = is_born,
+        .is_vetted = is_born && parent->hooks->is_vetted,
+        .penance = is_born && !hooks->is_named ? CALLS_OF_BRIEF_THREAD : 0,
         .signals = is_born ? is_fork && parent->hooks->signals : 1,
     };
     if (!child->space->hooks)
