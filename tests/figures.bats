@@ -140,7 +140,7 @@ need_uring() {
 }
 
 @test "each option changes each report, or is refused" {
-    sctrace --record run --locks sh -c 'cat a b b /etc/passwd /etc/group; "$0" locks 9; "$0" threads 3; "$1" waits
+    sctrace --record run --locks --cache --states sh -c 'cat a b b /etc/passwd /etc/group; "$0" locks 9; "$0" threads 3; "$1" waits
         dd if=/dev/zero of=file bs=1 count=300 conv=fsync; sleep 0.05' "$PROGRAMS/multitude" "$RECKONED" &>/dev/null
     for report in -c --score --io --cache --latency --states --wakeups --procs --failures --locks; do
         sctrace --from run "$report" >plain
@@ -150,7 +150,7 @@ need_uring() {
             run sctrace --from run "$report" $option
             if ((status == 0)); then
                 # These are their defaults.
-                [[ $output != "$(<plain)" || "$report $option" == --@(states|wakeups)" --by thread" ]] ||
+                [[ $output != "$(<plain)" || "$report $option" == @(--@(states|wakeups) --by thread|--procs --by process) ]] ||
                     fail "$report ignores $option"
             else
                 assert_one_notice "$output" 'does not apply'

@@ -100,14 +100,12 @@ replays_alike() {
     assert_match "$output" '^write\(1, "ready'
 }
 
-@test "a recording of format 1 merges and compares with a new one, and converts to the same results" {
-    kept=$SOURCE/tests/recordings/format-1.sct
-    sctrace --from "$kept" --record new
-    diff <(sctrace -C --io --procs --json --from "$kept") <(sctrace -C --io --procs --json --from new)
-    ((3 * $(stat -c %s new) < $(stat -c %s "$kept")))
-    sctrace -c --json --from "$kept" --from new >trace
-    assert_calls trace read=126
-    sctrace --compare "$kept" new --fail-over 0%
+@test "recordings of both formats merge and compare" {
+    old=$SOURCE/tests/recordings/format-1.sct new=$SOURCE/tests/recordings/format-2.sct
+    sctrace --io --json --from "$old" --from "$new" >trace
+    assert_equal "$(jq '.rows[]? | select(.path == "/dev/zero").read_bytes' trace)" 120
+    sctrace --compare "$old" "$new" --json >trace
+    assert_equal "$(jq -c '.rows[] | select(.section == "file_bytes" and .name == "/dev/zero") | [.before, .after]' trace)" '[60,60]'
 }
 
 # Like the one below, of the same command.

@@ -195,9 +195,9 @@ struct plan {
     bool stops;
     bool is_ignored;
     bool may_be_cut; /* it stops at its exit if it has moved less than its third argument */
-    bool polls_one; /* its first chunk is a struct pollfd, whose file must be known */
+    bool polls_one;  /* its first chunk is a struct pollfd, whose file must be known */
     bool sets_mask;
-    bool may_unmap; /* or otherwise make memory unreadable */
+    bool may_unmap;  /* or otherwise make memory unreadable */
     bool is_guarded; /* it stops if the range in its first two arguments meets a guard */
     uint8_t effect;
     uint8_t descriptors; /* a bit for each argument whose file must be known */
@@ -222,7 +222,7 @@ struct stub_guard {
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct stub_shared {
     uint32_t owner; /* a robust futex of the tracing thread: its top byte is 0 while that lives */
-    uint32_t uses_tsc; /* otherwise times are nanoseconds on the monotonic clock */
+    uint32_t uses_tsc;     /* otherwise times are nanoseconds on the monotonic clock */
     uint32_t can_populate; /* the kernel has MADV_POPULATE_READ */
     uint32_t guard_count;
     struct stub_guard guards[STUB_GUARDS];

@@ -24,7 +24,8 @@ static bool is_inherited(const struct stat *file)
     struct stat standard;
 
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fstat(fd, &standard) == 0 && standard.st_dev == file->st_dev && standard.st_ino == file->st_ino)
+        if (fstat(fd, &standard) == 0 && standard.st_dev == file->st_dev &&
+            standard.st_ino == file->st_ino)
             return true;
     return false;
 }
@@ -48,7 +49,8 @@ static bool open_file(struct destination *destination, const char *path, unsigne
     if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && !created && file.st_uid != geteuid() &&
         !is_inherited(&file)) {
         close(fd);
-        return error_set(error, "will not write '%s': it belongs to another user (%u)", path, file.st_uid);
+        return error_set(error, "will not write '%s': it belongs to another user (%u)", path,
+                         file.st_uid);
     }
     *destination = (struct destination){
         .writer = {.fd = fd, .eager = isatty(fd)},

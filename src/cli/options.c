@@ -149,7 +149,8 @@ bool options_complete(struct options *options, struct error *error)
     if (options->report_option && !options_have_reports(options) && !views_are_chosen(options) &&
         !(options->record_path && options->interval_ns))
         return error_set(error, "%s needs a report, such as -c", options->report_option);
-    const char *idle = views_are_chosen(options) ? NULL : reports_find_idle_option(&options->reports);
+    const char *idle =
+        views_are_chosen(options) ? NULL : reports_find_idle_option(&options->reports);
 
     if (idle)
         return error_set(error, "%s does not apply to the reports that were asked for", idle);

@@ -1,6 +1,5 @@
 #include "cli/pipeline.h"
 
-#include "report/report.h"
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/status.h"
@@ -9,6 +8,7 @@
 #include "cli/views.h"
 #include "event/event.h"
 #include "output/recorder.h"
+#include "report/report.h"
 #include "sink/trim.h"
 
 #include <signal.h>
@@ -97,14 +97,6 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
     return wants | sieve_wants(&options->sieve);
 }
 
-/* A recording that is recorded again keeps its dumps, unless -s asks for less of each buffer. */
-static struct trim *create_trim(const struct options *options)
-{
-    bool keeps_dumps = options->replay_path && !options->string_limit_chosen;
-
-    return trim_create(options->listing.string_limit, keeps_dumps ? NULL : &options->detail);
-}
-
 static void record(struct pipeline *pipeline, const struct event *event)
 {
     event = trim_event(pipeline->trim, event);
@@ -119,7 +111,8 @@ static void begin_output(struct pipeline *pipeline)
     destination_begin(&pipeline->files.output);
     if (pipeline->files.recording.is_file) {
         destination_begin(&pipeline->files.recording);
-        pipeline->trim = create_trim(pipeline->options);
+        pipeline->trim =
+            trim_create(pipeline->options->listing.string_limit, &pipeline->options->detail);
         if (pipeline->options->keep_last)
             pipeline->last_events =
                 last_events_create(&pipeline->files.recording, pipeline->options->keep_last);
@@ -158,10 +151,11 @@ static void examine_operation(const struct pipeline *pipeline, struct observatio
     const struct call_row *row = call_by_id(CALL_fsync);
 
     observation->selected =
-        (pipeline->selects_all || selection_may_match_row(pipeline->options->calls, call_by_id(submitter))) &&
-        (!pipeline->sifts_calls ||
-         (sieve_passes_result(sieve, operation, row) && operation->duration_ns >= sieve->least_duration_ns &&
-          sieve_passes_files(sieve, operation, row, &evidence)));
+        (pipeline->selects_all ||
+         selection_may_match_row(pipeline->options->calls, call_by_id(submitter))) &&
+        (!pipeline->sifts_calls || (sieve_passes_result(sieve, operation, row) &&
+                                    operation->duration_ns >= sieve->least_duration_ns &&
+                                    sieve_passes_files(sieve, operation, row, &evidence)));
 }
 
 static void examine_call(struct pipeline *pipeline, struct observation *observation)
@@ -344,7 +338,9 @@ int pipeline_conclude(struct pipeline *pipeline, bool complete)
         notice("no call matched the filter");
     complain(pipeline->options, &judgement.complaints);
     complain(pipeline->options, &judgement.doubts);
-    int status = judgement.complaints.size ? STATUS_EXCEEDED : judgement.doubts.size ? STATUS_FAILED : 0;
+    int status = judgement.complaints.size ? STATUS_EXCEEDED
+                 : judgement.doubts.size   ? STATUS_FAILED
+                                           : 0;
 
     buffer_free(&judgement.complaints);
     buffer_free(&judgement.doubts);

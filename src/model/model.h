@@ -40,7 +40,7 @@ struct model {
     struct event_cpu overhead; /* which those leave out */
     uint64_t mapped_bytes;
     uint64_t disk_bytes[2]; /* read and written, by processes whose rings are not followed */
-    uint32_t gaps; /* a bit for each enum gap */
+    uint32_t gaps;          /* a bit for each enum gap */
     bool recent_has_ended;
 };
 

@@ -15,8 +15,12 @@ enum {
 enum { READ_MULTISHOT = 49, RECV_ZC = 58, READV_FIXED = 60, WRITEV_FIXED = 61 };
 
 static const uint8_t aio_traits[] = {
-    [IOCB_CMD_PREAD] = READS,   [IOCB_CMD_PREADV] = READS, [IOCB_CMD_PWRITE] = WRITES,
-    [IOCB_CMD_PWRITEV] = WRITES, [IOCB_CMD_FSYNC] = SYNCS,  [IOCB_CMD_FDSYNC] = SYNCS,
+    [IOCB_CMD_PREAD] = READS,
+    [IOCB_CMD_PREADV] = READS,
+    [IOCB_CMD_PWRITE] = WRITES,
+    [IOCB_CMD_PWRITEV] = WRITES,
+    [IOCB_CMD_FSYNC] = SYNCS,
+    [IOCB_CMD_FDSYNC] = SYNCS,
     [IOCB_CMD_POLL] = OPERATION_ON_FILE,
 };
 
@@ -68,7 +72,8 @@ unsigned operation_traits(const struct event_call *operation)
 
 bool operations_are_alike(const struct event_call *first, const struct event_call *second)
 {
-    return first->number == second->number && first->args[OPERATION_FD] == second->args[OPERATION_FD];
+    return first->number == second->number &&
+           first->args[OPERATION_FD] == second->args[OPERATION_FD];
 }
 
 /* The two ends of a copy may be a descriptor and a registered file of one number, so the source's
@@ -95,12 +100,14 @@ void operation_measure(const struct event_call *operation, struct evidence *evid
 {
     unsigned traits = operation_traits(operation);
     uint64_t flags = traits & OPERATION_RECEIVES ? operation->args[OPERATION_FLAGS] : 0;
-    uint64_t bytes = traits & OPERATION_SYNCS || flags & (MSG_PEEK | MSG_ERRQUEUE) || operation->result < 0
-                         ? 0
-                         : (uint64_t)operation->result;
+    uint64_t bytes =
+        traits & OPERATION_SYNCS || flags & (MSG_PEEK | MSG_ERRQUEUE) || operation->result < 0
+            ? 0
+            : (uint64_t)operation->result;
 
     *traffic = (struct traffic){0};
-    if (flags & MSG_TRUNC && operation->number == IORING_OP_RECV && operation->args[OPERATION_LENGTH])
+    if (flags & MSG_TRUNC && operation->number == IORING_OP_RECV &&
+        operation->args[OPERATION_LENGTH])
         bytes = MIN(bytes, operation->args[OPERATION_LENGTH]);
     if (traits & OPERATION_COPIES)
         add_end(operation, evidence, traffic,
@@ -108,5 +115,6 @@ void operation_measure(const struct event_call *operation, struct evidence *evid
     if (traits & (OPERATION_READS | OPERATION_WRITES | OPERATION_SYNCS))
         add_end(operation, evidence, traffic,
                 (struct transfer){.fd = (int)operation->args[OPERATION_FD],
-                                  .outward = !(traits & OPERATION_READS), .bytes = bytes});
+                                  .outward = !(traits & OPERATION_READS),
+                                  .bytes = bytes});
 }

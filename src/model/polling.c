@@ -91,9 +91,11 @@ static void add_wait(struct polling *polling, enum polling_family family,
         polling->timeouts[family]++;
 }
 
-static bool has_zero_timeout(const struct event_call *call, enum call_id id, struct evidence *evidence)
+static bool has_zero_timeout(const struct event_call *call, enum call_id id,
+                             struct evidence *evidence)
 {
-    uint64_t timeout = call->args[id == CALL_poll || id == CALL_ppoll || id == CALL_ppoll_time64 ? 2 : 3];
+    uint64_t timeout =
+        call->args[id == CALL_poll || id == CALL_ppoll || id == CALL_ppoll_time64 ? 2 : 3];
     uint64_t time[2] = {0};
 
     if (id == CALL_poll || id == CALL_epoll_wait || id == CALL_epoll_pwait)
@@ -102,13 +104,15 @@ static bool has_zero_timeout(const struct event_call *call, enum call_id id, str
         return false;
     size_t size = id == CALL_ppoll && call->abi == ABI_I386 ? sizeof *time : sizeof time;
 
-    return timeout && evidence_copy(evidence, PHASE_ENTRY, timeout, time, size) && !time[0] && !time[1];
+    return timeout && evidence_copy(evidence, PHASE_ENTRY, timeout, time, size) && !time[0] &&
+           !time[1];
 }
 
 static void add_family_call(struct polling *polling, const struct event_call *call, enum call_id id,
                             struct evidence *evidence)
 {
-    polling->glances += !(call->head.flags & CALL_UNFINISHED) && call->result == 0 && has_zero_timeout(call, id, evidence);
+    polling->glances += !(call->head.flags & CALL_UNFINISHED) && call->result == 0 &&
+                        has_zero_timeout(call, id, evidence);
     switch (id) {
     case CALL_poll:
     case CALL_ppoll:

@@ -101,7 +101,9 @@ static void add_bytes(struct transfer *end, uint64_t bytes, enum place place)
 
 struct transfer traffic_through(const struct file_facts *file, struct transfer end)
 {
-    struct transfer whole = {.fd = end.fd, .outward = end.outward, .kind = file->kind,
+    struct transfer whole = {.fd = end.fd,
+                             .outward = end.outward,
+                             .kind = file->kind,
                              .has_no_device = file->flags & FILE_NO_DEVICE};
 
     add_bytes(&whole, end.bytes, place_of_file(file));
@@ -182,9 +184,10 @@ static inline void measure_end(struct traffic *traffic, const struct event_call 
 
     evidence_file(evidence, PHASE_ENTRY, fd, &file);
     /* On the reading end of a pipe, vmsplice reads. */
-    *end = (struct transfer){
-        .fd = fd, .outward = outward && !(file.flags & FILE_READ_ONLY), .kind = file.kind,
-        .has_no_device = file.flags & FILE_NO_DEVICE};
+    *end = (struct transfer){.fd = fd,
+                             .outward = outward && !(file.flags & FILE_READ_ONLY),
+                             .kind = file.kind,
+                             .has_no_device = file.flags & FILE_NO_DEVICE};
     if (route->shape == SHAPE_PLAIN)
         add_bytes(end, (uint64_t)call->result, place_of_file(&file));
     else

@@ -19,7 +19,7 @@ struct transfer {
 
 struct traffic {
     struct transfer ends[2];
-    unsigned count;  /* none for a call that failed, peeked, read an error queue or moves no bytes */
+    unsigned count; /* none for a call that failed, peeked, read an error queue or moves no bytes */
     bool incomplete; /* the lengths were in memory that could not be read */
 };
 

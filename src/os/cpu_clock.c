@@ -36,7 +36,8 @@ bool cpu_clock_read(pid_t pid, struct cpu_time *time)
     if (!read_clock(pid, CPUCLOCK_VIRT, &user) || !read_clock(pid, CPUCLOCK_PROF, &sampled) ||
         !read_clock(pid, CPUCLOCK_SCHED, &exact))
         return false;
-    time->user_ns = user >= sampled ? exact : (uint64_t)((double)exact * (double)user / (double)sampled);
+    time->user_ns =
+        user >= sampled ? exact : (uint64_t)((double)exact * (double)user / (double)sampled);
     time->kernel_ns = exact - time->user_ns;
     return true;
 }
@@ -79,7 +80,8 @@ static _Noreturn void be_stopped(uint64_t *price)
 
 uint64_t cpu_clock_price_stop(void)
 {
-    uint64_t *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    uint64_t *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     uint64_t deadline = clock_now() + PRICING_PATIENCE;
     struct stop stop;
 

@@ -172,7 +172,8 @@ void files_identify_name(pid_t tid, const char *name, struct file_facts *facts)
         facts->kind = FILE_SOCKET;
     } else if (strncmp(name, "pipe:[", strlen("pipe:[")) == 0) {
         facts->kind = FILE_PIPE;
-    } else if (name[0] == '/' && inode_describe(AT_FDCWD, buffer_text(&path), 0, STATX_TYPE | STATX_INO, &file)) {
+    } else if (name[0] == '/' &&
+               inode_describe(AT_FDCWD, buffer_text(&path), 0, STATX_TYPE | STATX_INO, &file)) {
         facts->kind = kind_by_mode(file.stx_mode);
         facts->inode = file.stx_ino;
         facts->flags = S_ISREG(file.stx_mode) && file.stx_dev_major == 0 ? FILE_NO_DEVICE : 0;

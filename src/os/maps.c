@@ -1,12 +1,12 @@
 #include "os/maps.h"
 
-#include "os/procfs.h"
 #include "base/array.h"
+#include "os/procfs.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 #include <stdlib.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 /* The kernel's usual mmap_min_addr. */
 enum { LOWEST_ADDRESS = 65536 };
@@ -118,8 +118,10 @@ uint64_t maps_present_size(pid_t tid, uint64_t start, uint64_t end)
 
     if (fd < 0)
         return 0;
-    for (ssize_t size; page < last && (size = pread(fd, entries, MIN(sizeof entries, (last - page) * sizeof *entries),
-                                                    (off_t)(page * sizeof *entries))) > 0;)
+    for (ssize_t size;
+         page < last &&
+         (size = pread(fd, entries, MIN(sizeof entries, (last - page) * sizeof *entries),
+                       (off_t)(page * sizeof *entries))) > 0;)
         for (size_t i = 0; i < (size_t)size / sizeof *entries; i++, page++)
             present += entries[i] >> PRESENT_BIT;
     close(fd);

@@ -12,8 +12,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -378,7 +378,9 @@ void procfs_unescape(const char *text, struct buffer *out)
     for (out->size = 0; *text && *text != '\n'; text++) {
         bool is_escape = text[0] == '\\' && strspn(text + 1, "01234567") >= 3;
 
-        buffer_add_char(out, (char)(is_escape ? (text[1] & 7) << 6 | (text[2] & 7) << 3 | (text[3] & 7) : *text));
+        buffer_add_char(
+            out,
+            (char)(is_escape ? (text[1] & 7) << 6 | (text[2] & 7) << 3 | (text[3] & 7) : *text));
         text += is_escape ? 3 : 0;
     }
 }

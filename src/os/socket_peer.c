@@ -1,9 +1,9 @@
 #include "os/socket_peer.h"
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "os/inode.h"
 #include "os/net_table.h"
-#include "base/clock.h"
 #include "os/procfs.h"
 
 #include <arpa/inet.h>
@@ -49,7 +49,8 @@ static void find_attribute(const struct nlmsghdr *head, uint16_t attribute, stru
     const char *bytes = (const char *)head;
     size_t at = NLMSG_SPACE(sizeof(struct unix_diag_msg));
 
-    for (struct rtattr item; at + sizeof item <= head->nlmsg_len; at += align_up(item.rta_len, RTA_ALIGNTO)) {
+    for (struct rtattr item; at + sizeof item <= head->nlmsg_len;
+         at += align_up(item.rta_len, RTA_ALIGNTO)) {
         memcpy(&item, bytes + at, sizeof item);
         if (item.rta_len < sizeof item || item.rta_len > head->nlmsg_len - at)
             return;
@@ -102,14 +103,17 @@ static void list_pairs(struct buffer *pairs)
 
     pairs->size = 0;
     while (fd >= 0 && (size = recv(fd, &reply, sizeof reply, MSG_DONTWAIT)) > 0) {
-        for (const struct nlmsghdr *head = &reply.head; NLMSG_OK(head, size) && head->nlmsg_type == SOCK_DIAG_BY_FAMILY;
+        for (const struct nlmsghdr *head = &reply.head;
+             NLMSG_OK(head, size) && head->nlmsg_type == SOCK_DIAG_BY_FAMILY;
              head = NLMSG_NEXT(head, size)) {
             const struct unix_diag_msg *found = NLMSG_DATA(head);
             SCOPED_BUFFER words = {0};
 
             find_attribute(head, UNIX_DIAG_PEER, &words);
             if (words.size >= sizeof(uint32_t))
-                buffer_add(pairs, &(struct pair){found->udiag_ino, *(const uint32_t *)(void *)words.data}, sizeof(struct pair));
+                buffer_add(pairs,
+                           &(struct pair){found->udiag_ino, *(const uint32_t *)(void *)words.data},
+                           sizeof(struct pair));
         }
     }
     if (fd >= 0)
@@ -131,13 +135,15 @@ uint64_t socket_unix_peer(uint64_t inode)
     if (slow_answers < SLOW_ANSWERS) {
         uint64_t peer = ask_for_peer(inode);
 
-        slow_answers = clock_now() - start > SLOW_ANSWER_NS ? slow_answers + 1 : slow_answers - (slow_answers > 0);
+        slow_answers = clock_now() - start > SLOW_ANSWER_NS ? slow_answers + 1
+                                                            : slow_answers - (slow_answers > 0);
         return peer;
     }
     for (;;) {
-        const struct pair *found = pairs.size ? bsearch(&(struct pair){.inode = (uint32_t)inode}, pairs.data,
-                                                        pairs.size / sizeof *found, sizeof *found, compare_pairs)
-                                              : NULL;
+        const struct pair *found =
+            pairs.size ? bsearch(&(struct pair){.inode = (uint32_t)inode}, pairs.data,
+                                 pairs.size / sizeof *found, sizeof *found, compare_pairs)
+                       : NULL;
 
         if (found || start < next_listing)
             return found ? found->peer : UNIX_PEER_NOT_ASKED;

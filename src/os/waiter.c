@@ -259,6 +259,9 @@ struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint6
         follow(waiter, stops.items);
     for (size_t i = 0; i < stops.count; i++) {
         remember(waiter, stops.items[i].tid);
+        /* Its first stop comes with its maker's, often behind the same signal. */
+        if (stops.items[i].kind == STOP_BIRTH && tracees.count > FEW_TRACEES)
+            remember(waiter, ptrace_related_task(stops.items[i].tid));
         /* Reaping a thread can make its leader ready, with another signal than SIGCHLD. */
         if (stops.items[i].kind == STOP_ENDED)
             waiter->drained = false;

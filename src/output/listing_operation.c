@@ -18,7 +18,8 @@ static void add_name(struct buffer *out, const struct event_call *operation)
     while (known->name && known->value != (uint64_t)operation->number)
         known++;
     if (!known->name)
-        buffer_add_format(out, "%s%" PRId32, is_aio ? "IOCB_CMD_" : "IORING_OP_", operation->number);
+        buffer_add_format(out, "%s%" PRId32, is_aio ? "IOCB_CMD_" : "IORING_OP_",
+                          operation->number);
     else
         buffer_add_text(out, known->name);
 }
@@ -49,7 +50,8 @@ void listing_add_operation_text(const struct listing_line *line)
     add_name(out, operation);
     buffer_add_char(out, '(');
     if (traits & OPERATION_ON_FILE) {
-        buffer_add_format(out, "%s=%d", has_registered_file(operation) ? "fixed_fd" : "fd", (int)args[OPERATION_FD]);
+        buffer_add_format(out, "%s=%d", has_registered_file(operation) ? "fixed_fd" : "fd",
+                          (int)args[OPERATION_FD]);
         if (line->options->paths && file.path_size) {
             buffer_add_char(out, '<');
             escape_text(out, file.path, file.path_size);
@@ -58,7 +60,8 @@ void listing_add_operation_text(const struct listing_line *line)
         buffer_add_text(out, ", ");
     }
     if (traits & (OPERATION_READS | OPERATION_WRITES))
-        buffer_add_format(out, "len=%" PRIu64 ", off=%" PRId64 ", ", args[OPERATION_LENGTH], (int64_t)args[OPERATION_OFFSET]);
+        buffer_add_format(out, "len=%" PRIu64 ", off=%" PRId64 ", ", args[OPERATION_LENGTH],
+                          (int64_t)args[OPERATION_OFFSET]);
     buffer_add_format(out, "user_data=%#" PRIx64 ") = ", args[OPERATION_USER_DATA]);
     if (operation->head.flags & CALL_UNFINISHED)
         buffer_add_char(out, '?');
@@ -79,7 +82,8 @@ void listing_add_operation_json(const struct listing_line *line)
     add_name(&name, operation);
     json_text(out, "name", buffer_text(&name));
     if (operation_traits(operation) & OPERATION_ON_FILE)
-        json_signed(out, has_registered_file(operation) ? "fixed_fd" : "fd", (int)operation->args[OPERATION_FD]);
+        json_signed(out, has_registered_file(operation) ? "fixed_fd" : "fd",
+                    (int)operation->args[OPERATION_FD]);
     if (file.path_size)
         json_bytes(out, "path", file.path, file.path_size);
     json_unsigned(out, "len", operation->args[OPERATION_LENGTH]);

@@ -1,10 +1,10 @@
 /* --budget: limits on the figures of the score, and on counts of calls. */
 #include "report/budget.h"
 
-#include "base/clock.h"
-#include "model/operation.h"
 #include "base/array.h"
+#include "base/clock.h"
 #include "event/event.h"
+#include "model/operation.h"
 #include "report/report.h"
 #include "sink/call_set.h"
 #include "sink/selection.h"
@@ -33,7 +33,8 @@ static bool depend_on_arguments(const struct selection *calls)
 static bool limits_syncs(const struct budget *budget)
 {
     return budget->calls && selection_may_match_row(budget->calls, call_by_id(CALL_fsync)) &&
-           selection_may_match_row(budget->calls, call_by_id(CALL_msync)) && !selection_is_all(budget->calls);
+           selection_may_match_row(budget->calls, call_by_id(CALL_msync)) &&
+           !selection_is_all(budget->calls);
 }
 
 static uint32_t budget_wants(const struct report_options *options)
@@ -44,9 +45,11 @@ static uint32_t budget_wants(const struct report_options *options)
         const struct budget *budget = &options->budgets[i];
 
         if (budget->calls)
-            wants |= WANT_CALLS | (limits_syncs(budget) ? WANT_TRAFFIC : 0) | (depend_on_arguments(budget->calls) ? WANT_ARGUMENTS : 0);
+            wants |= WANT_CALLS | (limits_syncs(budget) ? WANT_TRAFFIC : 0) |
+                     (depend_on_arguments(budget->calls) ? WANT_ARGUMENTS : 0);
         else
-            wants |= scoring_wants(options) | (budget->key > SCORE_TOTAL && budget->key < SCORE_KEYS ? WANT_FILE_KINDS : 0);
+            wants |= scoring_wants(options) |
+                     (budget->key > SCORE_TOTAL && budget->key < SCORE_KEYS ? WANT_FILE_KINDS : 0);
     }
     return wants;
 }
@@ -71,7 +74,8 @@ static void *budget_create(const struct report_options *options, struct error *e
 static void count_sync(struct spending *spending, const struct event_call *operation)
 {
     for (size_t i = 0; i < spending->options->budget_count; i++)
-        spending->calls[i] += limits_syncs(&spending->options->budgets[i]) && operation_traits(operation) & OPERATION_SYNCS;
+        spending->calls[i] += limits_syncs(&spending->options->budgets[i]) &&
+                              operation_traits(operation) & OPERATION_SYNCS;
 }
 
 static void budget_observe(void *state, const struct observation *observation)
@@ -136,7 +140,8 @@ static void budget_fill(void *state, const struct model *model, struct sheet *sh
     report_add_gaps(sheet, model);
 }
 
-static const char *find_doubt(const struct spending *spending, const struct model *model, const struct budget *budget)
+static const char *find_doubt(const struct spending *spending, const struct model *model,
+                              const struct budget *budget)
 {
     if (limits_syncs(budget) && model->gaps & 1U << GAP_IO_URING)
         return report_gap_text(GAP_IO_URING);
@@ -146,10 +151,12 @@ static const char *find_doubt(const struct spending *spending, const struct mode
         return "peak memory was not recorded.";
     if (budget->key == BUDGET_ELAPSED)
         return NULL;
-    return scoring_doubt(&spending->scoring, model, budget->key < SCORE_KEYS ? budget->key : SCORE_USER_TICKS);
+    return scoring_doubt(&spending->scoring, model,
+                         budget->key < SCORE_KEYS ? budget->key : SCORE_USER_TICKS);
 }
 
-static void add_amount(struct buffer *out, const char *before, const struct budget *budget, uint64_t amount)
+static void add_amount(struct buffer *out, const char *before, const struct budget *budget,
+                       uint64_t amount)
 {
     if (!budget->calls && (budget->key == BUDGET_ELAPSED || budget->key == BUDGET_CPU))
         buffer_add_format(out, "%s%.3fs", before, (double)amount / SECOND);
@@ -169,7 +176,8 @@ static void budget_judge(void *state, const struct model *model, struct judgemen
         const char *doubt = find_doubt(spending, model, budget);
 
         if (spent <= budget->limit && doubt) {
-            buffer_add_format(&judgement->doubts, "--budget cannot judge %s: %s", budget->name, doubt);
+            buffer_add_format(&judgement->doubts, "--budget cannot judge %s: %s", budget->name,
+                              doubt);
             buffer_add_char(&judgement->doubts, '\0');
         }
         if (spent <= budget->limit)

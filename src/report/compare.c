@@ -143,14 +143,18 @@ static void add_tables(const struct comparison *comparison, struct sheet *sheet)
 }
 
 /* They move with the machine's load, so they are shown and never judged. */
-static void add_times(const struct comparison *comparison, const struct model *model, struct sheet *sheet)
+static void add_times(const struct comparison *comparison, const struct model *model,
+                      struct sheet *sheet)
 {
     const struct scoring *before = &comparison->measures[BEFORE].scoring;
     const struct scoring *after = &comparison->measures[AFTER].scoring;
 
-    sheet_add_number(sheet, "before_elapsed_ns", "elapsed before", CELL_DURATION, before->last_ns - before->first_ns);
-    sheet_add_number(sheet, "after_elapsed_ns", "after", CELL_DURATION, after->last_ns - after->first_ns);
-    sheet_add_number(sheet, "before_cpu_ns", "CPU before", CELL_DURATION, scoring_cpu_ns(before, model));
+    sheet_add_number(sheet, "before_elapsed_ns", "elapsed before", CELL_DURATION,
+                     before->last_ns - before->first_ns);
+    sheet_add_number(sheet, "after_elapsed_ns", "after", CELL_DURATION,
+                     after->last_ns - after->first_ns);
+    sheet_add_number(sheet, "before_cpu_ns", "CPU before", CELL_DURATION,
+                     scoring_cpu_ns(before, model));
     sheet_add_number(sheet, "after_cpu_ns", "after", CELL_DURATION, scoring_cpu_ns(after, model));
 }
 
@@ -187,8 +191,9 @@ static void compare_judge(void *state, const struct model *model, struct judgeme
                                        TOPIC_SCORE};
     const struct comparison *comparison = state;
 
-    const char *doubt = scoring_doubt(&comparison->measures[BEFORE].scoring, model, SCORE_TOTAL)
-                            ?: scoring_doubt(&comparison->measures[AFTER].scoring, model, SCORE_TOTAL);
+    const char *doubt =
+        scoring_doubt(&comparison->measures[BEFORE].scoring, model, SCORE_TOTAL)
+            ?: scoring_doubt(&comparison->measures[AFTER].scoring, model, SCORE_TOTAL);
 
     if (doubt && comparison->options->fails_over) {
         buffer_add_format(&judgement->doubts, "--fail-over cannot judge all figures: %s", doubt);

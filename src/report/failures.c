@@ -176,7 +176,8 @@ static uint64_t time_of(struct path_row *row)
     return ((const struct failure *)path_row_figures(row))->latest_ns;
 }
 
-/* What a program met last is often why it stopped, so those get the last third of a list that is cut. */
+/* What a program met last is often why it stopped, so those get the last third of a list that is
+ * cut. */
 static void keep_latest(struct path_table *lines, size_t shown)
 {
     struct path_table rest = *lines;

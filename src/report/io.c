@@ -2,11 +2,11 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "event/event.h"
+#include "model/awaited.h"
+#include "model/operation.h"
 #include "model/traffic.h"
 #include "report/callers.h"
 #include "report/ranking.h"
-#include "model/operation.h"
-#include "model/awaited.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -66,7 +66,8 @@ static void *io_create(const struct report_options *options, struct error *error
         order++;
     /* Any other key is the summary's. */
     if (order == IO_ORDERS && !options->chosen[REPORT_SUMMARY]) {
-        error_set(error, "cannot sort --io by '%s'; the keys are bytes, time, calls and errors", options->sort);
+        error_set(error, "cannot sort --io by '%s'; the keys are bytes, time, calls and errors",
+                  options->sort);
         return NULL;
     }
     struct io *io = memory_zeroed(1, sizeof *io);
@@ -122,8 +123,8 @@ static void add_caller(struct io *io, const struct stack *stack, int fd, struct 
                 file->endpoints ? file->endpoints_size : row->path_size, share);
 }
 
-static void add_share(struct io *io, const struct observation *observation, const struct transfer *end,
-                      enum use use, struct caller_share share)
+static void add_share(struct io *io, const struct observation *observation,
+                      const struct transfer *end, enum use use, struct caller_share share)
 {
     struct io_file *file = find_file(io, owners_find(&io->owners, observation->task), end->fd,
                                      report_file_of(EVENT_AS(event_call, observation->event), end));
@@ -138,13 +139,16 @@ static void add_share(struct io *io, const struct observation *observation, cons
         add_caller(io, observation->stack, end->fd, share);
 }
 
-static void add_ends(struct io *io, const struct observation *observation, const struct traffic *traffic,
-                     bool syncs, bool counts)
+static void add_ends(struct io *io, const struct observation *observation,
+                     const struct traffic *traffic, bool syncs, bool counts)
 {
     const struct event_call *call = EVENT_AS(event_call, observation->event);
 
     for (const struct transfer *end = traffic->ends; end < traffic->ends + traffic->count; end++)
-        add_share(io, observation, end, syncs ? USE_SYNC : end->outward ? USE_WRITE : USE_READ,
+        add_share(io, observation, end,
+                  syncs          ? USE_SYNC
+                  : end->outward ? USE_WRITE
+                                 : USE_READ,
                   (struct caller_share){counts, event_call_errno(call) != 0, end->bytes,
                                         call->duration_ns / traffic->count});
 }
@@ -159,7 +163,8 @@ static void add_operation(struct io *io, const struct observation *observation)
         add_share(io, observation, &(struct transfer){0}, USE_MAP,
                   (struct caller_share){1, 0, (uint64_t)operation->result, 0});
     operation_measure(operation, &evidence, &traffic);
-    add_ends(io, observation, &traffic, operation_traits(operation) & OPERATION_SYNCS, operation->result >= 0);
+    add_ends(io, observation, &traffic, operation_traits(operation) & OPERATION_SYNCS,
+             operation->result >= 0);
 }
 
 static void add_call(struct io *io, const struct observation *observation)
@@ -335,7 +340,10 @@ static size_t rank_by_use(struct ranking ranking, enum use use)
         struct usage usage = file->uses[use];
         bool used = usage.calls || usage.time_ns;
 
-        item->weight = used * (1 + weigh_usage(use == USE_SYNC && file->order == BY_BYTES ? BY_TIME : file->order, usage, file->errors));
+        item->weight =
+            used *
+            (1 + weigh_usage(use == USE_SYNC && file->order == BY_BYTES ? BY_TIME : file->order,
+                             usage, file->errors));
         count += used;
     }
     ranking_sort(ranking);

@@ -1,8 +1,8 @@
 #include "report/measures.h"
 
-#include "model/operation.h"
 #include "base/array.h"
 #include "event/event.h"
+#include "model/operation.h"
 #include "model/waiting.h"
 #include "report/file_names.h"
 #include "report/report.h"
@@ -104,7 +104,8 @@ static void add_call(struct measures *measures, const struct observation *observ
     if (row->id == CALL_tgkill)
         excuse_preemption(measures);
     for (unsigned i = 0; i < traffic.count; i++)
-        add_transfer(measures, &traffic.ends[i], steadiness, report_file_of(call, &traffic.ends[i]));
+        add_transfer(measures, &traffic.ends[i], steadiness,
+                     report_file_of(call, &traffic.ends[i]));
     if (!traffic.count && call_subject(call, row, &evidence, subject) && subject->size) {
         struct file_measures *file =
             path_row_figures(find_file(measures, subject->data, subject->size));
@@ -122,7 +123,8 @@ static void add_operation(struct measures *measures, const struct event_call *op
 
     operation_measure(operation, &evidence, &traffic);
     for (unsigned i = 0; i < traffic.count; i++)
-        add_transfer(measures, &traffic.ends[i], STEADY, report_file_of(operation, &traffic.ends[i]));
+        add_transfer(measures, &traffic.ends[i], STEADY,
+                     report_file_of(operation, &traffic.ends[i]));
 }
 
 /* An address would differ from one build to the next, so code with no symbol goes by its object. */

@@ -142,7 +142,8 @@ static void add_facts(const struct profile *profile, const struct model *model, 
 
 static uint64_t sampled_ticks(const struct profile *profile, const struct model *model)
 {
-    return model->user_ticks + model->overhead.user_ticks + (leaves_kernel_out(profile) ? 0 : model->kernel_ticks + model->overhead.kernel_ticks);
+    return model->user_ticks + model->overhead.user_ticks +
+           (leaves_kernel_out(profile) ? 0 : model->kernel_ticks + model->overhead.kernel_ticks);
 }
 
 /* A thread's first sample comes after a whole period, and its last part of one has none. Nor does

@@ -1,9 +1,9 @@
 #include "report/report.h"
 
-#include "model/operation.h"
 #include "base/array.h"
 #include "base/units.h"
 #include "event/start.h"
+#include "model/operation.h"
 
 #include <inttypes.h>
 
@@ -96,8 +96,10 @@ const char *report_gap_text(enum gap gap)
 {
     static const char *const notes[GAP_COUNT] = {
         [GAP_IO_URING] = "the operations and bytes of some io_uring are not seen.",
-        [GAP_LOST_OPERATIONS] = "the results of some asynchronous operations are missing or mixed up.",
-        [GAP_MAPPED_FILE] = "the program maps files, whose bytes are not among those read or written.",
+        [GAP_LOST_OPERATIONS] =
+            "the results of some asynchronous operations are missing or mixed up.",
+        [GAP_MAPPED_FILE] =
+            "the program maps files, whose bytes are not among those read or written.",
         [GAP_OUTER_FILTER] = "calls that an outer seccomp filter refuses may be missing.",
         [GAP_UNREADABLE_MEMORY] =
             "a process is not dumpable, so its memory and files are not seen.",
@@ -142,7 +144,8 @@ struct file_facts report_file_of(const struct event_call *call, const struct tra
     struct evidence evidence = evidence_of_call(call);
     struct file_facts facts;
 
-    if (call->head.kind != EVENT_OPERATION || !operation_file(call, end, &evidence, &facts) || !facts.path_size)
+    if (call->head.kind != EVENT_OPERATION || !operation_file(call, end, &evidence, &facts) ||
+        !facts.path_size)
         report_find_file(&evidence, end->fd, &facts);
     return facts;
 }

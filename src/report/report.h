@@ -14,7 +14,13 @@ struct judgement {
 };
 
 /* The options that shape only some reports. */
-enum shaping { TAKES_SORT = 1, TAKES_COLUMNS = 2, TAKES_ROWS = 4, TAKES_GROUPING = 8, TAKES_FORMULA = 16 };
+enum shaping {
+    TAKES_SORT = 1,
+    TAKES_COLUMNS = 2,
+    TAKES_ROWS = 4,
+    TAKES_GROUPING = 8,
+    TAKES_FORMULA = 16
+};
 
 struct report {
     const char *type; /* in JSON */

@@ -82,8 +82,10 @@ static void add_figures(const struct score *score, const struct model *model, st
     sheet_add_name(sheet, "execname", NULL, report_execname(model));
     for (enum score_key key = 0; key <= SCORE_TOTAL; key++)
         add_figure(score, key, sheet);
-    sheet_add_number(sheet, "raw_kernel_ticks", NULL, CELL_COUNT, model->kernel_ticks + model->overhead.kernel_ticks);
-    sheet_add_number(sheet, "raw_user_ticks", NULL, CELL_COUNT, model->user_ticks + model->overhead.user_ticks);
+    sheet_add_number(sheet, "raw_kernel_ticks", NULL, CELL_COUNT,
+                     model->kernel_ticks + model->overhead.kernel_ticks);
+    sheet_add_number(sheet, "raw_user_ticks", NULL, CELL_COUNT,
+                     model->user_ticks + model->overhead.user_ticks);
     sheet_add_number(sheet, "mapped_bytes", NULL, CELL_COUNT, model->mapped_bytes);
     sheet_add_name(sheet, "formula", NULL, is_tuned(score) ? "tuned" : "default");
     if (is_tuned(score)) {

@@ -4,8 +4,8 @@
 #include "model/operation.h"
 
 #include "event/event.h"
-#include "report/report.h"
 #include "model/traffic.h"
+#include "report/report.h"
 
 const char *const score_key_names[SCORE_KEYS] = {
     [SCORE_SYSCALLS] = "syscalls",
@@ -98,15 +98,16 @@ uint64_t scoring_figure(const struct scoring *scoring, enum score_key key, enum 
 {
     const uint64_t *counts = scoring->counts;
 
-    uint64_t polling = polling_timeouts(&scoring->polling) - (formula == FORMULA_TUNED ? scoring->polling.glances : 0);
+    uint64_t polling = polling_timeouts(&scoring->polling) -
+                       (formula == FORMULA_TUNED ? scoring->polling.glances : 0);
 
     if (key == SCORE_POLLING)
         return polling;
     if (key != SCORE_TOTAL)
         return counts[key];
     if (formula == FORMULA_TUNED)
-        return counts[SCORE_SYSCALLS] + 4 * polling +
-               counts[SCORE_REGULAR_FILE_BYTES] / 5000 + 25 * counts[SCORE_NETWORK_BYTES];
+        return counts[SCORE_SYSCALLS] + 4 * polling + counts[SCORE_REGULAR_FILE_BYTES] / 5000 +
+               25 * counts[SCORE_NETWORK_BYTES];
     return counts[SCORE_KERNEL_TICKS] + 2 * counts[SCORE_USER_TICKS] +
            10 * (counts[SCORE_READ_BYTES] + counts[SCORE_WRITTEN_BYTES]) +
            counts[SCORE_TRANSMITTED_BYTES] + counts[SCORE_RECEIVED_BYTES];
@@ -118,14 +119,18 @@ uint64_t scoring_cpu_ns(const struct scoring *scoring, const struct model *model
            (SECOND / MAX(model->start->ticks_per_second, 1));
 }
 
-const char *scoring_doubt(const struct scoring *scoring, const struct model *model, enum score_key key)
+const char *scoring_doubt(const struct scoring *scoring, const struct model *model,
+                          enum score_key key)
 {
-    const uint32_t of_calls = 1U << GAP_OUTER_FILTER | 1U << GAP_UNTRACED_CHILD | 1U << GAP_DAMAGED_RING |
-                              1U << GAP_FOREIGN_PROGRAM | 1U << GAP_MISSED_CALL;
+    const uint32_t of_calls = 1U << GAP_OUTER_FILTER | 1U << GAP_UNTRACED_CHILD |
+                              1U << GAP_DAMAGED_RING | 1U << GAP_FOREIGN_PROGRAM |
+                              1U << GAP_MISSED_CALL;
     bool has_bytes = score_key_counts_bytes(key) || key == SCORE_TOTAL;
     bool has_files = has_bytes && key != SCORE_TRANSMITTED_BYTES && key != SCORE_RECEIVED_BYTES &&
                      key != SCORE_NETWORK_BYTES;
-    uint32_t gaps = model->gaps & (key == SCORE_USER_TICKS || key == SCORE_KERNEL_TICKS ? 1U << GAP_UNTRACED_CHILD : of_calls);
+    uint32_t gaps = model->gaps &
+                    (key == SCORE_USER_TICKS || key == SCORE_KERNEL_TICKS ? 1U << GAP_UNTRACED_CHILD
+                                                                          : of_calls);
 
     if (has_bytes)
         gaps |= model->gaps & (1U << GAP_IO_URING | 1U << GAP_LOST_OPERATIONS);

@@ -30,8 +30,8 @@ extern const char *const score_key_names[SCORE_KEYS];
 struct scoring {
     uint64_t counts[SCORE_KEYS]; /* but for polling and the total */
     struct polling polling;
-    uint64_t unsorted;   /* bytes through files of unknown kind */
-    uint64_t unplaced;   /* bytes that are counted as network, but may have been loopback */
+    uint64_t unsorted;    /* bytes through files of unknown kind */
+    uint64_t unplaced;    /* bytes that are counted as network, but may have been loopback */
     uint64_t peak_memory; /* 0 if it was not recorded */
     uint64_t first_ns;
     uint64_t last_ns;
@@ -57,6 +57,7 @@ static inline bool score_key_counts_bytes(enum score_key key)
 uint64_t scoring_cpu_ns(const struct scoring *scoring, const struct model *model);
 
 /* Why the figure is known to be incomplete, as a sentence; or null. */
-const char *scoring_doubt(const struct scoring *scoring, const struct model *model, enum score_key key);
+const char *scoring_doubt(const struct scoring *scoring, const struct model *model,
+                          enum score_key key);
 
 #endif

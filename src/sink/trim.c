@@ -1,10 +1,10 @@
 #include "sink/trim.h"
 
-#include "model/awaited.h"
 #include "base/memory.h"
 #include "event/event.h"
 #include "event/marks.h"
 #include "event/start.h"
+#include "model/awaited.h"
 #include "model/locking.h"
 #include "model/polling.h"
 #include "model/traffic.h"
@@ -90,8 +90,7 @@ static void mark_for_listing(const struct trim *trim, const struct event_call *c
     depth.verbose = selection_matches(trim->verbose, call, row, evidence);
     detail_deepen(&trim->exec, row, &depth);
     decode_mark(call, row, evidence, &depth);
-    if (trim->dumps ? detail_dumps(trim->dumps, call, row)
-                    : row && row->traits & (READS_BYTES | WRITES_BYTES))
+    if (detail_dumps(trim->dumps, call, row))
         call_data_visit(call, row, evidence, NULL, NULL);
 }
 

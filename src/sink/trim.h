@@ -13,7 +13,7 @@
 struct trim;
 
 /* The stream's start tells how deep its listing goes, and `string_limit` may lower that. `dumps`
- * says of which descriptors all data is kept; if it is null, of any that the stream has it for. */
+ * says of which descriptors all data is kept. */
 struct trim *trim_create(uint32_t string_limit, const struct detail *dumps);
 void trim_free(struct trim *trim);
 

@@ -29,7 +29,7 @@ struct replay {
     struct buffer block; /* the events of the latest */
     size_t block_used;
     uint64_t block_offset;
-    uint64_t time; /* of the latest event in it */
+    uint64_t time;            /* of the latest event in it */
     const struct event *next; /* the latest that was read */
     uint64_t events;
     bool ended;

@@ -13,8 +13,9 @@
 typedef uint64_t __attribute__((aligned(1), may_alias)) loose_word;
 typedef int32_t __attribute__((aligned(1), may_alias)) loose_int;
 
-/* Populating a page succeeds just where the tracer could read it, and so not in a device's memory or
- * in memfd_secret's. Before Linux 5.14, rt_sigprocmask reads its set before it refuses an operation. */
+/* Populating a page succeeds just where the tracer could read it, and so not in a device's memory
+ * or in memfd_secret's. Before Linux 5.14, rt_sigprocmask reads its set before it refuses an
+ * operation. */
 INLINE bool probe(const struct draft *draft, uint64_t page)
 {
     enum { POPULATE_READ = 22 };
@@ -61,7 +62,8 @@ INLINE int32_t choose_copier(void)
 INLINE bool copy_by_kernel(struct draft *draft, const uint8_t *out, uint64_t address, size_t size)
 {
     const uint64_t ends[] = {(uintptr_t)out, size, address, size};
-    long copied = stub_call(SYS_process_vm_readv, draft->readable->copier, (long)ends, 1, (long)(ends + 2), 1);
+    long copied = stub_call(SYS_process_vm_readv, draft->readable->copier, (long)ends, 1,
+                            (long)(ends + 2), 1);
 
     draft->has_failed |= copied < 0 && copied != -EFAULT;
     return copied > 0;
@@ -77,7 +79,8 @@ INLINE size_t copy_in(struct draft *draft, uint8_t *out, uint64_t address, size_
     if (draft->readable->copier == COPIER_UNKNOWN)
         draft->readable->copier = choose_copier();
     while (done < size && !*ended) {
-        const uint8_t *in = (const uint8_t *)(address + done); /* NOLINT(performance-no-int-to-ptr) */
+        const uint8_t *in =
+            (const uint8_t *)(address + done); /* NOLINT(performance-no-int-to-ptr) */
         size_t count = LEAST(size - done, STUB_PAGE - (address + done) % STUB_PAGE);
         bool is_by_kernel = draft->readable->copier != COPIER_STUB;
 

@@ -71,7 +71,7 @@ INLINE bool stub_describe(struct draft *draft, int fd, uint64_t name)
         return false;
     chunk->head =
         (struct chunk){(uint32_t)(sizeof *chunk + (size_t)length), CHUNK_FILE, PHASE_EXIT,
-        S_ISREG(file.stx_mode) && file.stx_dev_major == 0 ? FILE_NO_DEVICE : 0};
+                       S_ISREG(file.stx_mode) && file.stx_dev_major == 0 ? FILE_NO_DEVICE : 0};
     chunk->fd = fd;
     chunk->kind = (uint16_t)kind_of(&file);
     chunk->path_size = (uint16_t)length;

@@ -146,7 +146,8 @@ INLINE bool record_entry(struct stub_thread *thread)
     if (plan->step_count && !stub_capture(&draft, plan, frame->args))
         return false;
     if (plan->polls_one && draft.next > (uint8_t *)(record + 1)) {
-        uint32_t fd = *(const uint32_t *)(const void *)((const struct chunk_memory *)(record + 1))->bytes;
+        uint32_t fd =
+            *(const uint32_t *)(const void *)((const struct chunk_memory *)(record + 1))->bytes;
 
         if (fd < STUB_DESCRIPTORS && !LOAD(stub_shared.known[fd]))
             return false;

@@ -19,7 +19,8 @@ int main(void)
     for (int i = 0; i < 10 * WARM; i++) {
         if (i == WARM)
             CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-                  prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(rules), rules}) == 0);
+                  prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+                        &(struct sock_fprog){COUNT(rules), rules}) == 0);
         CHECK(getppid() > 0);
     }
     return 0;

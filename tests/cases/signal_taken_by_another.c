@@ -1,4 +1,5 @@
-/* An ignored signal that wakes a writer, and that another thread then takes, leaves the write whole. */
+/* An ignored signal that wakes a writer, and that another thread then takes, leaves the write
+ * whole. */
 #include "busy.h"
 
 enum { SIZE = 200000, ROUNDS = 12 };

@@ -233,8 +233,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     return size;
 }
 
-/* Inputs are of version 1, in which a change reaches one field. This makes one block of their events,
- * and may damage its frame behind right checksums. */
+/* Inputs are of version 1, in which a change reaches one field. This makes one block of their
+ * events, and may damage its frame behind right checksums. */
 static void convert_to_version_2(struct buffer *file, uint8_t damage)
 {
     enum { FRAME = sizeof(struct recording_frame) };

@@ -162,8 +162,11 @@ int main(int argc, char **argv)
         signal(SIGUSR1, in_handler);
         raise(SIGUSR1);
     } else if (strcmp(argv[1], "deep") == 0 || strcmp(argv[1], "nested") == 0) {
-        sigaction(SIGUSR1, &(struct sigaction){.sa_handler = argv[1][0] == 'd' ? in_deep_handler : in_nested_handler,
-                                               .sa_flags = SA_NODEFER}, NULL);
+        sigaction(SIGUSR1,
+                  &(struct sigaction){.sa_handler =
+                                          argv[1][0] == 'd' ? in_deep_handler : in_nested_handler,
+                                      .sa_flags = SA_NODEFER},
+                  NULL);
         raise(SIGUSR1);
     } else if (strcmp(argv[1], "thread") == 0) {
         CHECK(pthread_create(&thread, NULL, in_thread, NULL) == 0 &&

@@ -1,4 +1,5 @@
-/* multitude KIND COUNT: uses that many sockets, pipes, locks, threads or mappings, all alive at once. */
+/* multitude KIND COUNT: uses that many sockets, pipes, locks, threads or mappings, all alive at
+ * once. */
 #include "../cases/check.h"
 
 #include <linux/futex.h>
@@ -38,7 +39,8 @@ int main(int argc, char **argv)
     setrlimit(RLIMIT_NOFILE, &files);
     int count = to_int(argv[2]);
     int file = open("mapped", O_RDWR | O_CREAT, 0600);
-    int *words = mmap(NULL, (size_t)count * sizeof *words, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int *words =
+        mmap(NULL, (size_t)count * sizeof *words, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     CHECK(ftruncate(file, 1 << 16) == 0);
     if (strcmp(argv[1], "threads") == 0)

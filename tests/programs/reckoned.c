@@ -27,8 +27,12 @@ static void brief_children(void)
     }
     getrusage(RUSAGE_SELF, &own);
     getrusage(RUSAGE_CHILDREN, &theirs);
-    printf("%ld\n", (own.ru_utime.tv_sec + own.ru_stime.tv_sec + theirs.ru_utime.tv_sec + theirs.ru_stime.tv_sec) * 100 +
-                        (own.ru_utime.tv_usec + own.ru_stime.tv_usec + theirs.ru_utime.tv_usec + theirs.ru_stime.tv_usec) / 10000);
+    printf("%ld\n", (own.ru_utime.tv_sec + own.ru_stime.tv_sec + theirs.ru_utime.tv_sec +
+                     theirs.ru_stime.tv_sec) *
+                            100 +
+                        (own.ru_utime.tv_usec + own.ru_stime.tv_usec + theirs.ru_utime.tv_usec +
+                         theirs.ru_stime.tv_usec) /
+                            10000);
 }
 
 static void error_queue(void)
@@ -96,8 +100,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } works[] = {{"children", brief_children}, {"error-queue", error_queue}, {"waits", waits},
-                 {"renamed", renamed_log}, {"secret", secret}};
+    } works[] = {{"children", brief_children},
+                 {"error-queue", error_queue},
+                 {"waits", waits},
+                 {"renamed", renamed_log},
+                 {"secret", secret}};
 
     for (int i = 0; argc == 2 && i < COUNT(works); i++) {
         if (strcmp(argv[1], works[i].name) == 0) {

@@ -86,7 +86,9 @@ static bool run_stub(const struct sweep *sweep, const struct synthetic *tracee,
          phase++) {
         uint8_t *start = (uint8_t *)buffer_reserve(chunks, RING_MAX_RECORD);
         struct readable_pages readable = {0};
-        struct draft draft = {.readable = &readable, .can_populate = true, .next = start,
+        struct draft draft = {.readable = &readable,
+                              .can_populate = true,
+                              .next = start,
                               .end = start + RING_MAX_RECORD,
                               .result = (uint64_t)call->result,
                               .transfer = (uint64_t)call->result,

@@ -25,7 +25,7 @@ static const struct constant request_flags[] = {
 #define HEAD                                                \
     HEX64(aio_data), UINT(aio_key, IF_NONZERO(1)),          \
         FLAGS(aio_rw_flags, transfer_flags, IF_NONZERO(2)), \
-        VALUE(aio_lio_opcode, ENUM_OF(2, aio_operations)),      \
+        VALUE(aio_lio_opcode, ENUM_OF(2, aio_operations)),  \
         VALUE(aio_reqprio, &type_short, IF_NONZERO(4)), FD(aio_fildes)
 #define TAIL \
     PADDING(8), FLAGS(aio_flags, request_flags, IF_NONZERO(10)), FD(aio_resfd, IF_SET(10, 0x1))

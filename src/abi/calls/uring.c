@@ -4,7 +4,6 @@
 #include "abi/calls/signal.h"
 #include "abi/calls/time.h"
 #include "abi/calls/transfer.h"
-#include "abi/calls/aio.h"
 #include "abi/row.h"
 
 enum { SHARES_WORKERS = 0x20, EXTENDED_ARGUMENT = 0x8, REGISTERED_ARGUMENT = 0x40 };

@@ -287,7 +287,8 @@ static bool before_resume(void *state, struct tracee *tracee, bool would_stop, b
     if (space->shared && space->watched_changes != tracee->space->watched_changes)
         install_guards(space);
     if (hooks->tracks_files && hooks->trace->gaps & 1U << GAP_IO_URING && !space->is_retired &&
-        (call_is(&tracee->call, CALL_io_uring_setup) || call_is(&tracee->call, CALL_io_uring_enter)))
+        (call_is(&tracee->call, CALL_io_uring_setup) ||
+         call_is(&tracee->call, CALL_io_uring_enter)))
         space_retire(space, "has an io_uring that can close its files unseen");
     if (space->must_unhook && (tracee->reader.at_exit || tracee->reader.kind == STOP_TRAP))
         removal_unhook(hooks, tracee, 0, false);

@@ -87,7 +87,8 @@ static void forget_all(const struct hooks *hooks)
     for (const struct hooks_space *space = hooks->spaces; space; space = space->next) {
         uint8_t *known = space->shared ? space->shared->memory->known : NULL;
 
-        for (uint8_t *at = known; at && (at = memchr(at, 1, (size_t)(known + STUB_DESCRIPTORS - at)));)
+        for (uint8_t *at = known;
+             at && (at = memchr(at, 1, (size_t)(known + STUB_DESCRIPTORS - at)));)
             *at = 0;
     }
 }

@@ -106,7 +106,8 @@ bool guard_must_see(struct plan *plan, const struct call_row *row,
 bool guard_is_changing(const struct call_row *row)
 {
     /* These could take the number of our descriptor. */
-    if (row->id == CALL_dup2 || row->id == CALL_dup3 || row->id == CALL_close || row->id == CALL_close_range)
+    if (row->id == CALL_dup2 || row->id == CALL_dup3 || row->id == CALL_close ||
+        row->id == CALL_close_range)
         return true;
     return concerns[row->id] >= CONCERN_JUMPS && concerns[row->id] <= CONCERN_SETTING;
 }
@@ -247,8 +248,7 @@ static bool guard_birth(struct hooks_thread *thread, enum call_id id, const uint
     if (id == CALL_clone3)
         probe_copy(thread->tracee, args[0], &flags, sizeof flags);
     return flags & CLONE_UNTRACED &&
-           (retires(thread, flags & CLONE_VM, SHARES_MEMORY) ||
-            !(flags & CLONE_VM));
+           (retires(thread, flags & CLONE_VM, SHARES_MEMORY) || !(flags & CLONE_VM));
 }
 
 bool guard_before_call(const struct hooks *hooks, struct hooks_thread *thread,
@@ -256,7 +256,8 @@ bool guard_before_call(const struct hooks *hooks, struct hooks_thread *thread,
 {
     struct hooks_space *space = space_of(thread);
 
-    if (row->id == CALL_userfaultfd || (row->id == CALL_ioctl && (uint32_t)args[1] == NEW_USERFAULTFD))
+    if (row->id == CALL_userfaultfd ||
+        (row->id == CALL_ioctl && (uint32_t)args[1] == NEW_USERFAULTFD))
         return retires(thread, suitable_copies_memory(hooks), SUPPLIES_PAGES);
     switch (concerns[row->id]) {
     case CONCERN_BIRTH:

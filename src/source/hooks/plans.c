@@ -1,7 +1,7 @@
 #include "source/hooks/plans.h"
 
-#include "model/awaited.h"
 #include "decode/plan.h"
+#include "model/awaited.h"
 #include "sink/call_form.h"
 #include "source/hooks/files.h"
 #include "source/hooks/guard.h"
@@ -69,19 +69,25 @@ static void add_exit_step(struct plan *plan, unsigned pointer, uint32_t unit, bo
 static void add_entry_step(struct plan *plan, unsigned pointer, uint32_t size)
 {
     plan_add_step(plan, (struct plan_step){.pointer_offset = (uint16_t)(pointer * sizeof(uint64_t)),
-                                           .sibling_size = sizeof(int32_t), .unit = size, .limit = 1});
+                                           .sibling_size = sizeof(int32_t),
+                                           .unit = size,
+                                           .limit = 1});
 }
 
 /* What awaited_file asks for. */
 static void plan_awaited_file(struct plan *plan, const struct call_row *row, const uint64_t *args)
 {
-    if ((row->id == CALL_poll || row->id == CALL_ppoll) && plan_depend_on(plan, args, 1, UINT32_MAX, 1)) {
+    if ((row->id == CALL_poll || row->id == CALL_ppoll) &&
+        plan_depend_on(plan, args, 1, UINT32_MAX, 1)) {
         plan->polls_one = true;
         add_entry_step(plan, 0, sizeof(struct pollfd));
     }
     for (uint16_t set = 1; (row->id == CALL_select || row->id == CALL_pselect6) && set <= 3; set++)
-        plan_add_step(plan, (struct plan_step){.length = STEP_BITS, .pointer_offset = (uint16_t)(set * sizeof(uint64_t)),
-                                               .sibling_size = sizeof(int32_t), .unit = 1, .limit = AWAITED_SET_SIZE});
+        plan_add_step(plan, (struct plan_step){.length = STEP_BITS,
+                                               .pointer_offset = (uint16_t)(set * sizeof(uint64_t)),
+                                               .sibling_size = sizeof(int32_t),
+                                               .unit = 1,
+                                               .limit = AWAITED_SET_SIZE});
 }
 
 /* What traffic_capture and polling_capture ask for. The files for which they ask more never become
@@ -141,8 +147,8 @@ static bool may_ignore(const struct hooks *hooks, const struct call_row *row, in
            !files_are_changed_by(hooks, row) && !timeout_condition(row, &condition);
 }
 
-static bool maps_data(struct plan *plan, const struct live_options *options, const struct call_row *row,
-                      const uint64_t *args)
+static bool maps_data(struct plan *plan, const struct live_options *options,
+                      const struct call_row *row, const uint64_t *args)
 {
     return row->id == CALL_mmap && options->wants & WANT_TRAFFIC &&
            plan_depend_on(plan, args, 3, MAP_ANONYMOUS | MAP_DENYWRITE, 0);
@@ -155,8 +161,9 @@ static struct plan make_plan(const struct hooks *hooks, const struct event_call 
     const struct call_row *row = call_by_number(ABI_NATIVE, call->number);
     struct plan plan = {0};
 
-    if (!row || gate_must_stop_at(trace, row) || maps_data(&plan, options, row, call->args) || code_may_be_mapped_by(options, row) ||
-        guard_must_see(&plan, row, call->args) || files_must_stop_at(hooks, row)) {
+    if (!row || gate_must_stop_at(trace, row) || maps_data(&plan, options, row, call->args) ||
+        code_may_be_mapped_by(options, row) || guard_must_see(&plan, row, call->args) ||
+        files_must_stop_at(hooks, row)) {
         plan.stops = true;
         return plan;
     }

@@ -8,7 +8,10 @@
 /* Fewer cost less than a tick, and less than finding out. */
 enum { FEWEST_CALLS_TO_PRICE = 20000 };
 enum { ROUNDS = 7, CALLS_IN_ROUND = 100, RING_SIZE = 64 << 10 };
-enum { SIZE = WINDOW_SHARED + sizeof(struct stub_shared) + sizeof(struct stub_thread) + RING_SIZE + RING_MAX_RECORD };
+enum {
+    SIZE = WINDOW_SHARED + sizeof(struct stub_shared) + sizeof(struct stub_thread) + RING_SIZE +
+           RING_MAX_RECORD
+};
 
 /* Not at the start, where a tracer of ours would have its own. */
 #define PLACE (WINDOW_START + WINDOW_SIZE / 2)

@@ -67,7 +67,8 @@ static struct stub_shared *map(pid_t tid, int tracee_fd, size_t size)
     char *start =
         mmap(NULL, STUB_PAGE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     /* Sealed, since a file that shrank would kill us with SIGBUS. */
-    bool is_mapped = fd >= 0 && start != MAP_FAILED && fcntl(fd, F_GET_SEALS) >= 0 && lseek(fd, 0, SEEK_END) == 0 && ftruncate(fd, (off_t)size) == 0 &&
+    bool is_mapped = fd >= 0 && start != MAP_FAILED && fcntl(fd, F_GET_SEALS) >= 0 &&
+                     lseek(fd, 0, SEEK_END) == 0 && ftruncate(fd, (off_t)size) == 0 &&
                      fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0 &&
                      lseek(fd, 0, SEEK_END) == (off_t)size &&
                      mmap(start + STUB_PAGE, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,

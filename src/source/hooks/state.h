@@ -45,10 +45,10 @@ struct hooks_space {
     struct hooks_space *next;
     struct hooks_space *previous;
     bool has_stub;
-    struct buffer objects; /* struct hooked */
-    struct shared *shared; /* null unless the hooks are armed */
-    uint16_t plan_count;   /* of those that it has */
-    bool is_current;       /* no code has come since it was hooked, so threads may run free */
+    struct buffer objects;    /* struct hooked */
+    struct shared *shared;    /* null unless the hooks are armed */
+    uint16_t plan_count;      /* of those that it has */
+    bool is_current;          /* no code has come since it was hooked, so threads may run free */
     uint64_t watched_changes; /* as its guards have them */
     bool needs_net;
     uint64_t sigreturn; /* the one call that the net lets through */
@@ -57,7 +57,7 @@ struct hooks_space {
     bool is_retired;    /* it gets no more hooks */
     bool must_unhook;   /* as soon as a thread can make calls for us */
     uint64_t postponed_since; /* or 0 */
-    struct error obstacle; /* why it is retired, until that has been said */
+    struct error obstacle;    /* why it is retired, until that has been said */
 
     /* Only threads of this process with this table of descriptors run free. */
     const struct traced_process *process;
@@ -89,7 +89,7 @@ struct hooks_thread {
     unsigned penance;  /* calls that it must make with stops, before it runs free again */
     unsigned last_penance;
 
-    unsigned signals;      /* delivered and not returned from; 1 at first, if that is not known */
+    unsigned signals; /* delivered and not returned from; 1 at first, if that is not known */
     uint64_t signal_stacks[MOST_NESTED]; /* where the latest of them found it, the last first */
 
     /* While it runs free. */

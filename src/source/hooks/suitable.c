@@ -46,9 +46,11 @@ bool suitable_thread(const struct hooks *hooks, struct hooks_thread *thread, str
         return true;
     if (ptrace_read_dispatch(tid, &selector) && selector)
         return error_set(error, "uses Syscall User Dispatch");
-    return thread->is_vetted = sandbox_allows(tid, remote_own_calls, REMOTE_OWN_CALLS, error) &&
-                               sandbox_allows(tid, our_calls, count, error) &&
-                               (!suitable_copies_memory(hooks) || sandbox_allows(tid, copying_calls, ARRAY_LENGTH(copying_calls), error));
+    return thread->is_vetted =
+               sandbox_allows(tid, remote_own_calls, REMOTE_OWN_CALLS, error) &&
+               sandbox_allows(tid, our_calls, count, error) &&
+               (!suitable_copies_memory(hooks) ||
+                sandbox_allows(tid, copying_calls, ARRAY_LENGTH(copying_calls), error));
 }
 
 static bool has_room(pid_t tid, const char *status, size_t size)
@@ -75,7 +77,8 @@ static bool has_our_root(pid_t tid)
 
 static bool is_stranger(const struct trace *trace, pid_t tid, pid_t other)
 {
-    return other > 0 && !tracees_find(&trace->tracees, other) && procfs_share_memory(tid, other, false);
+    return other > 0 && !tracees_find(&trace->tracees, other) &&
+           procfs_share_memory(tid, other, false);
 }
 
 /* One that was made with CLONE_VM before we came would run the code that we change. */

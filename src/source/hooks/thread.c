@@ -108,7 +108,9 @@ static void recover_call(struct hooks *hooks, struct hooks_thread *thread,
     call->event.result = hook_result(registers);
     call->left = returned_at ? MAX(drain_time(hooks, returned_at), call->entered) : 0;
     /* The core may have to restart it, or to finish it. */
-    if (call->event.result == -EINTR || (place == STUB_IN_EXIT && transfer_may_be_short(&call->event) && call->row->traits & WRITES_BYTES))
+    if (call->event.result == -EINTR ||
+        (place == STUB_IN_EXIT && transfer_may_be_short(&call->event) &&
+         call->row->traits & WRITES_BYTES))
         hook_put_in_call(registers, call->event.number, thread->after_call);
 }
 

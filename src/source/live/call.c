@@ -1,10 +1,9 @@
 #include "source/live/call.h"
 
-#include "model/awaited.h"
-#include "source/live/gate.h"
 #include "arch/registers.h"
 #include "decode/decode.h"
 #include "event/event.h"
+#include "model/awaited.h"
 #include "model/polling.h"
 #include "model/traffic.h"
 #include "sink/call_data.h"
@@ -12,6 +11,7 @@
 #include "source/live/causes.h"
 #include "source/live/code.h"
 #include "source/live/emit.h"
+#include "source/live/gate.h"
 #include "source/live/locks.h"
 #include "source/live/probe.h"
 #include "source/live/usage.h"
@@ -48,7 +48,8 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
         !(call->recorded && evidence->phase == PHASE_EXIT)) {
         traffic_capture(&call->event, call->row, evidence);
         polling_capture(&call->event, call->row, evidence);
-        if (options->wants & WANT_PATHS && evidence->phase == PHASE_ENTRY && call->row->classes & CLASS_POLL)
+        if (options->wants & WANT_PATHS && evidence->phase == PHASE_ENTRY &&
+            call->row->classes & CLASS_POLL)
             awaited_file(&call->event, call->row, evidence, &(struct transfer){0});
     }
     if (options->wants & WANT_DIRECTORIES && call->selected && evidence->phase == PHASE_ENTRY)

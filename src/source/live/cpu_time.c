@@ -44,7 +44,8 @@ static struct event_cpu to_ticks(struct cpu_time *carry, struct cpu_time added)
     struct cpu_time sum = {carry->user_ns + added.user_ns, carry->kernel_ns + added.kernel_ns};
 
     *carry = (struct cpu_time){sum.user_ns % tick, sum.kernel_ns % tick};
-    return (struct event_cpu){.user_ticks = sum.user_ns / tick, .kernel_ticks = sum.kernel_ns / tick};
+    return (struct event_cpu){.user_ticks = sum.user_ns / tick,
+                              .kernel_ticks = sum.kernel_ns / tick};
 }
 
 static struct cpu_time cost_of_tracing(struct trace *trace, const struct cpu_account *account)

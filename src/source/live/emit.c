@@ -240,7 +240,8 @@ void emit_call(struct trace *trace, const struct tracee *tracee, enum event_kind
     event->duration_ns = end - start;
 }
 
-void emit_ticks(struct trace *trace, const struct tracee *tracee, enum event_kind kind, struct event_cpu ticks)
+void emit_ticks(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
+                struct event_cpu ticks)
 {
     if (ticks.user_ticks || ticks.kernel_ticks)
         queue_for(trace, tracee, kind, &ticks, sizeof ticks);
@@ -256,12 +257,13 @@ void emit_peak_memory(struct trace *trace, const struct tracee *tracee)
     queue_for(trace, tracee, EVENT_MEMORY, &event, sizeof event);
 }
 
-void emit_operation(struct trace *trace, const struct tracee *tracee, const struct event_call *operation,
-                    const struct buffer *chunks, uint64_t began)
+void emit_operation(struct trace *trace, const struct tracee *tracee,
+                    const struct event_call *operation, const struct buffer *chunks, uint64_t began)
 {
     if (!trace_reports_on(trace, tracee))
         return;
-    struct event_call *event = (void *)queue(trace, tracee, EVENT_OPERATION, operation, sizeof *operation, chunks);
+    struct event_call *event =
+        (void *)queue(trace, tracee, EVENT_OPERATION, operation, sizeof *operation, chunks);
 
     event->duration_ns = MIN(trace->now - MIN(began, trace->now), event->head.time_ns);
 }

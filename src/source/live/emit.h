@@ -32,10 +32,12 @@ void emit_held_signal(struct trace *trace, struct tracee *tracee);
 void emit_call(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
                uint64_t end);
 /* Each of these two sends nothing if there is nothing to tell. */
-void emit_ticks(struct trace *trace, const struct tracee *tracee, enum event_kind kind, struct event_cpu ticks);
+void emit_ticks(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
+                struct event_cpu ticks);
 void emit_peak_memory(struct trace *trace, const struct tracee *tracee);
-void emit_operation(struct trace *trace, const struct tracee *tracee, const struct event_call *operation,
-                    const struct buffer *chunks, uint64_t began);
+void emit_operation(struct trace *trace, const struct tracee *tracee,
+                    const struct event_call *operation, const struct buffer *chunks,
+                    uint64_t began);
 void emit_cpu_time(struct trace *trace, const struct tracee *tracee, uint64_t used_ns);
 void emit_schedule(struct trace *trace, const struct tracee *tracee,
                    const struct event_schedule *event);

@@ -62,7 +62,8 @@ bool gate_wants_operations(const struct live_options *options)
 bool gate_is_for_operations(enum call_id id)
 {
     return id == CALL_io_submit || id == CALL_io_destroy || id == CALL_io_uring_setup ||
-           id == CALL_io_uring_enter || id == CALL_io_uring_register || id == CALL_mmap || id == CALL_mmap2;
+           id == CALL_io_uring_enter || id == CALL_io_uring_register || id == CALL_mmap ||
+           id == CALL_mmap2;
 }
 
 bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
@@ -73,7 +74,8 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
         return true;
     /* Hooks can tell which uses of these four matter, and a filter cannot. */
     if (row && gate_wants_operations(options) &&
-        (row->id == CALL_mmap || row->id == CALL_munmap || row->id == CALL_exit_group || row->id == CALL_execve
+        (row->id == CALL_mmap || row->id == CALL_munmap || row->id == CALL_exit_group ||
+                 row->id == CALL_execve
              ? options->engine == ENGINE_SECCOMP
              : gate_is_for_operations(row->id)))
         return true;

@@ -40,7 +40,8 @@ static size_t read_memory(void *context, uint64_t address, void *out, size_t siz
     return got;
 }
 
-/* A table is right only if we see all that changes it, and an io_uring that we do not follow can close descriptors. */
+/* A table is right only if we see all that changes it, and an io_uring that we do not follow can
+ * close descriptors. */
 static bool table_is_trusted(const struct trace *trace)
 {
     return gate_sees_descriptors(trace) && !(trace->gaps & 1U << GAP_IO_URING);
@@ -212,7 +213,9 @@ bool probe_describe(struct trace *trace, struct tracee *tracee, int fd, struct f
     bool was_selected = tracee->call.selected;
 
     tracee->call.selected = true;
-    bool is_known = fd >= 0 && describe_file(&(struct tracee_probe){.trace = trace, .tracee = tracee}, fd, facts);
+    bool is_known =
+        fd >= 0 &&
+        describe_file(&(struct tracee_probe){.trace = trace, .tracee = tracee}, fd, facts);
 
     tracee->call.selected = was_selected;
     return is_known;

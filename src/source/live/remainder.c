@@ -43,7 +43,8 @@ static bool is_large_write(const struct event_call *call)
 {
     const struct call_row *row = call_of_event(call);
 
-    return row && row->traits & WRITES_BYTES && (call->result >= PIPE_BUF || call->args[2] > PIPE_BUF);
+    return row && row->traits & WRITES_BYTES &&
+           (call->result >= PIPE_BUF || call->args[2] > PIPE_BUF);
 }
 
 static bool was_woken_in_vain(const struct tracee *tracee, const struct event_call *call)
@@ -64,8 +65,8 @@ bool remainder_is_owed(const struct tracee *tracee, const struct event_call *cal
 
     /* On such a host the descriptor is lost by now, and nothing tells a call's end from other code.
      */
-    return !HOST_RESULT_IN_ARGUMENT && transfer_may_be_short(call) && was_woken_in_vain(tracee, call) &&
-           transfer_begin(tracee, call, &transfer);
+    return !HOST_RESULT_IN_ARGUMENT && transfer_may_be_short(call) &&
+           was_woken_in_vain(tracee, call) && transfer_begin(tracee, call, &transfer);
 }
 
 static bool send_for_piece(struct trace *trace, struct tracee *tracee, struct remainder *remainder)
@@ -181,9 +182,9 @@ static enum remainder_step leave_piece(struct trace *trace, struct tracee *trace
     struct event_call seen = {0};
 
     call_reader_recall(tracee->tid, &seen);
-    bool goes_on =
-        transfer_advance(tracee, &remainder->transfer, &remainder->piece, seen.result) ||
-        (transfer_was_cut(&remainder->transfer, seen.result) && was_woken_in_vain(tracee, &remainder->transfer.call));
+    bool goes_on = transfer_advance(tracee, &remainder->transfer, &remainder->piece, seen.result) ||
+                   (transfer_was_cut(&remainder->transfer, seen.result) &&
+                    was_woken_in_vain(tracee, &remainder->transfer.call));
 
     if (goes_on && !has_timed_out(trace, tracee) && send_for_piece(trace, tracee, remainder))
         return REMAINDER_GOES_ON;

@@ -12,8 +12,8 @@
 #include "os/trap_action.h"
 
 struct cpu_account {
-    struct cpu_time start;    /* used before attaching */
-    struct cpu_time own;      /* these two are as far as they have been reported */
+    struct cpu_time start; /* used before attaching */
+    struct cpu_time own;   /* these two are as far as they have been reported */
     struct cpu_time overhead;
     uint64_t stops;
     struct cpu_time features; /* what else of ours it has run; each feature adds its own */
@@ -24,10 +24,10 @@ struct traced_process {
     pid_t pid;
     pid_t own_pid; /* in its own pid namespace; 0 until it is needed */
     unsigned tracees;
-    bool hidden;         /* served, since a filter needs that, but never reported */
-    bool own_filter;     /* whose verdicts could hide calls from our filter */
-    bool pages_itself;   /* it may have a userfaultfd */
-    bool timed_sockets;  /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
+    bool hidden;        /* served, since a filter needs that, but never reported */
+    bool own_filter;    /* whose verdicts could hide calls from our filter */
+    bool pages_itself;  /* it may have a userfaultfd */
+    bool timed_sockets; /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
     struct cpu_account cpu;
     uint64_t last_sample;
     struct trap_action trap_action; /* as the program has set it; known only with breakpoints */
@@ -47,7 +47,7 @@ struct address_space {
     struct queues *queues;     /* its asynchronous operations and mapped files; or null */
     struct buffer watched;     /* address_ranges, to unmap which a call must stop */
     uint64_t watched_changes;
-    struct image *image;       /* its breakpoints; or null */
+    struct image *image; /* its breakpoints; or null */
 };
 
 enum call_state {

@@ -1,4 +1,5 @@
-/* Keeps the queues and mapped files of each address space, and looks at them when its calls stop. */
+/* Keeps the queues and mapped files of each address space, and looks at them when its calls stop.
+ */
 #include "base/memory.h"
 #include "event/event.h"
 #include "os/files.h"
@@ -45,8 +46,9 @@ struct operations {
     uint64_t look_period;
 };
 
-#define FOR_EACH(type, each, list) \
-    for (type *each = (void *)(list).data; (each) && (char *)(each) < (list).data + (list).size; (each)++)
+#define FOR_EACH(type, each, list)                                                               \
+    for (type *each = (void *)(list).data; (each) && (char *)(each) < (list).data + (list).size; \
+         (each)++)
 
 static struct queues *queues_of(struct operations *operations, const struct tracee *tracee)
 {
@@ -68,11 +70,12 @@ static void watch(struct address_space *space, struct address_range range)
 static void watch_memory(struct queues *queues)
 {
     queues->space->watched.size = 0;
-    FOR_EACH (struct mapped_file, each, queues->mapped)
-        watch(queues->space, each->range);
-    FOR_EACH (struct uring, ring, queues->rings)
-        if (ring->is_mapped)
-            watch(queues->space, (struct address_range){ring->layout.completions, ring->layout.completions + 1});
+    FOR_EACH(struct mapped_file, each, queues->mapped)
+    watch(queues->space, each->range);
+    FOR_EACH(struct uring, ring, queues->rings)
+    if (ring->is_mapped)
+        watch(queues->space,
+              (struct address_range){ring->layout.completions, ring->layout.completions + 1});
     queues->space->watched_changes++;
 }
 
@@ -81,12 +84,14 @@ static bool harvest(struct trace *trace, const struct tracee *tracee, struct que
 {
     size_t pending = 0;
 
-    FOR_EACH (struct aio_context, context, queues->contexts) {
+    FOR_EACH(struct aio_context, context, queues->contexts)
+    {
         if (context->pending.count)
             aio_harvest(trace, tracee, context);
         pending += context->pending.count;
     }
-    FOR_EACH (struct uring, ring, queues->rings) {
+    FOR_EACH(struct uring, ring, queues->rings)
+    {
         if (ring->pending.count)
             uring_harvest(trace, tracee, ring);
         pending += ring->pending.count;
@@ -94,15 +99,17 @@ static bool harvest(struct trace *trace, const struct tracee *tracee, struct que
     return pending != 0;
 }
 
-static struct aio_context *find_context(struct queues *queues, const struct tracee *tracee, bool adds)
+static struct aio_context *find_context(struct queues *queues, const struct tracee *tracee,
+                                        bool adds)
 {
     uint64_t id = tracee->call.event.args[0];
     struct aio_context added;
 
-    FOR_EACH (struct aio_context, context, queues->contexts)
-        if (context->ring == id)
-            return context;
-    if (!adds || queues->contexts.size / sizeof added == MOST_QUEUES || !aio_open(tracee, id, &added))
+    FOR_EACH(struct aio_context, context, queues->contexts)
+    if (context->ring == id)
+        return context;
+    if (!adds || queues->contexts.size / sizeof added == MOST_QUEUES ||
+        !aio_open(tracee, id, &added))
         return NULL;
     buffer_add(&queues->contexts, &added, sizeof added);
     return (void *)(queues->contexts.data + queues->contexts.size - sizeof added);
@@ -115,16 +122,18 @@ static void remove_item(struct buffer *list, void *item, size_t size)
 }
 
 /* Null if the descriptor is no ring. */
-static struct uring *find_ring(struct queues *queues, const struct tracee *tracee, int fd, bool is_index)
+static struct uring *find_ring(struct queues *queues, const struct tracee *tracee, int fd,
+                               bool is_index)
 {
     struct file_facts file = {0};
 
-    FOR_EACH (struct registration, each, queues->registrations)
-        if (is_index && each->tid == tracee->tid && each->index == (uint32_t)fd)
-            file.inode = each->inode;
+    FOR_EACH(struct registration, each, queues->registrations)
+    if (is_index && each->tid == tracee->tid && each->index == (uint32_t)fd)
+        file.inode = each->inode;
     if (!is_index)
         files_identify(tracee->tid, fd, &file);
-    FOR_EACH (struct uring, ring, queues->rings) {
+    FOR_EACH(struct uring, ring, queues->rings)
+    {
         if (ring->inode == file.inode) {
             ring->fd = is_index ? ring->fd : fd;
             return ring;
@@ -132,7 +141,8 @@ static struct uring *find_ring(struct queues *queues, const struct tracee *trace
     }
     if (!file.inode || is_index || queues->rings.size / sizeof(struct uring) == MOST_QUEUES)
         return NULL;
-    buffer_add(&queues->rings, &(struct uring){.inode = file.inode, .fd = fd}, sizeof(struct uring));
+    buffer_add(&queues->rings, &(struct uring){.inode = file.inode, .fd = fd},
+               sizeof(struct uring));
     return (void *)(queues->rings.data + queues->rings.size - sizeof(struct uring));
 }
 
@@ -151,7 +161,9 @@ static void report_disk(struct trace *trace, const struct tracee *tracee, struct
     if (!queues->has_polled_ring || !procfs_disk_bytes(tracee->process->pid, now))
         return;
     for (int32_t written = 0; written < 2; written++) {
-        struct event_call event = {.number = written, .abi = ABI_NATIVE, .subcall = INTERFACE_DISK,
+        struct event_call event = {.number = written,
+                                   .abi = ABI_NATIVE,
+                                   .subcall = INTERFACE_DISK,
                                    .result = (int64_t)(now[written] - queues->disk_bytes[written])};
 
         emit_operation(trace, tracee, &event, &(struct buffer){0}, trace->now);
@@ -162,7 +174,8 @@ static void report_disk(struct trace *trace, const struct tracee *tracee, struct
 static void enter_ring(struct trace *trace, struct tracee *tracee, struct queues *queues)
 {
     const uint64_t *args = tracee->call.event.args;
-    struct uring *ring = find_ring(queues, tracee, (int)args[0], args[3] & IORING_ENTER_REGISTERED_RING);
+    struct uring *ring =
+        find_ring(queues, tracee, (int)args[0], args[3] & IORING_ENTER_REGISTERED_RING);
     bool was_mapped = ring && ring->is_mapped;
 
     tracee->call.uses_unknown_ring = !ring || !uring_locate(tracee, ring);
@@ -196,7 +209,8 @@ static void note_registration(const struct tracee *tracee, struct queues *queues
 {
     const struct event_call *call = &tracee->call.event;
     uint32_t request = (uint32_t)call->args[1] & ~(uint32_t)USE_REGISTERED_RING;
-    struct uring *ring = find_ring(queues, tracee, (int)call->args[0], call->args[1] & USE_REGISTERED_RING);
+    struct uring *ring =
+        find_ring(queues, tracee, (int)call->args[0], call->args[1] & USE_REGISTERED_RING);
     struct io_uring_rsrc_update update;
 
     if (ring)
@@ -205,11 +219,14 @@ static void note_registration(const struct tracee *tracee, struct queues *queues
         ring->is_mapped = false;
         ring->layout = (struct uring_layout){0};
     }
-    for (int64_t i = 0; request == IORING_REGISTER_RING_FDS && i < MIN(call->result, MOST_REGISTERED); i++) {
-        if (!probe_copy(tracee, call->args[2] + (uint64_t)i * sizeof update, &update, sizeof update) ||
+    for (int64_t i = 0;
+         request == IORING_REGISTER_RING_FDS && i < MIN(call->result, MOST_REGISTERED); i++) {
+        if (!probe_copy(tracee, call->args[2] + (uint64_t)i * sizeof update, &update,
+                        sizeof update) ||
             !(ring = find_ring(queues, tracee, (int)update.data, false)))
             continue;
-        buffer_add(&queues->registrations, &(struct registration){tracee->tid, update.offset, ring->inode},
+        buffer_add(&queues->registrations,
+                   &(struct registration){tracee->tid, update.offset, ring->inode},
                    sizeof(struct registration));
     }
 }
@@ -295,7 +312,8 @@ static void at_exit(void *state, struct tracee *tracee)
                         call->event.args[3] & (MAP_ANONYMOUS | MAP_DENYWRITE))))
         return;
     struct queues *queues = queues_of(operations, tracee);
-    struct aio_context *context = call_is(call, CALL_io_submit) ? find_context(queues, tracee, false) : NULL;
+    struct aio_context *context =
+        call_is(call, CALL_io_submit) ? find_context(queues, tracee, false) : NULL;
 
     if (context) {
         aio_drop_refused(tracee, context);
@@ -322,7 +340,8 @@ static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *sto
     struct trace *trace = operations->trace;
 
     (void)stop;
-    if (!tracee->awaits_first_stop || tracee->space->queues || !(trace->options->wants & WANT_TRAFFIC))
+    if (!tracee->awaits_first_stop || tracee->space->queues ||
+        !(trace->options->wants & WANT_TRAFFIC))
         return VERDICT_PASS;
     struct queues *queues = queues_of(operations, tracee);
 
@@ -370,10 +389,10 @@ static void forget_space(void *state, struct address_space *space)
     while (*link != queues)
         link = &(*link)->next;
     *link = queues->next;
-    FOR_EACH (struct aio_context, context, queues->contexts)
-        pending_free(&context->pending);
-    FOR_EACH (struct uring, ring, queues->rings)
-        uring_free(ring);
+    FOR_EACH(struct aio_context, context, queues->contexts)
+    pending_free(&context->pending);
+    FOR_EACH(struct uring, ring, queues->rings)
+    uring_free(ring);
     buffer_free(&queues->contexts);
     buffer_free(&queues->rings);
     buffer_free(&queues->registrations);

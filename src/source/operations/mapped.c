@@ -18,8 +18,10 @@ static bool starts_with(const char *path, const char *start)
 /* Not code, a locale or a font, which nearly every program maps; nor memory that is only shared. */
 static bool holds_data(const char *path, const struct file_facts *file)
 {
-    static const char *const others[] = {"/usr/", "/lib", "/etc/", "/dev/", "/run/", "/memfd:", "/SYSV",
-                                         "/var/cache/fontconfig/", "/nix/store/", "/secretmem"};
+    static const char *const others[] = {
+        "/usr/",       "/lib",      "/etc/", "/dev/",
+        "/run/",       "/memfd:",   "/SYSV", "/var/cache/fontconfig/",
+        "/nix/store/", "/secretmem"};
 
     for (size_t i = 0; i < ARRAY_LENGTH(others); i++)
         if (starts_with(path, others[i]))
@@ -53,7 +55,8 @@ void mapped_add(struct trace *trace, struct tracee *tracee, struct buffer *list)
         return;
     files_add_path(tracee->tid, fd, &file, &path);
     if (file.path_size && holds_data(file.path, &file))
-        add(trace, tracee, list, (struct mapped_file){.range = {start, start + call->args[1]}}, &file);
+        add(trace, tracee, list, (struct mapped_file){.range = {start, start + call->args[1]}},
+            &file);
 }
 
 void mapped_add_existing(struct trace *trace, const struct tracee *tracee, struct buffer *list)
@@ -62,19 +65,22 @@ void mapped_add_existing(struct trace *trace, const struct tracee *tracee, struc
     uint64_t object = 0; /* the inode of the latest that has code */
 
     maps_read(tracee->tid, &maps);
-    for (const struct mapping *each = maps_next(&maps, 0); each; each = maps_next(&maps, each->end)) {
+    for (const struct mapping *each = maps_next(&maps, 0); each;
+         each = maps_next(&maps, each->end)) {
         const struct mapping *next = maps_next(&maps, each->end);
         struct file_facts file = {FILE_REGULAR, .inode = each->inode, .path = each->path,
                                   .path_size = strlen(each->path)};
 
-        if (each->permissions[2] == 'x' || (next && next->inode == each->inode && next->permissions[2] == 'x'))
+        if (each->permissions[2] == 'x' ||
+            (next && next->inode == each->inode && next->permissions[2] == 'x'))
             object = each->inode;
         if (each->inode == object || each->end - each->start < SMALLEST_MAPPING ||
             !holds_data(each->path, &file))
             continue;
         add(trace, tracee, list,
             (struct mapped_file){.range = {each->start, each->end},
-                                 .present_before = maps_present_size(tracee->tid, each->start, each->end)},
+                                 .present_before =
+                                     maps_present_size(tracee->tid, each->start, each->end)},
             &file);
     }
     maps_free(&maps);
@@ -91,8 +97,9 @@ void mapped_end(struct trace *trace, const struct tracee *tracee, struct buffer 
         if (own->start >= range.end || own->end <= range.start)
             continue;
         /* After a hole in its middle, the rest is given up. */
-        struct address_range going = {MAX(own->start, range.start),
-                                      range.start > own->start ? own->end : MIN(own->end, range.end)};
+        struct address_range going = {MAX(own->start, range.start), range.start > own->start
+                                                                        ? own->end
+                                                                        : MIN(own->end, range.end)};
         uint64_t present = maps_present_size(tracee->tid, going.start, going.end);
         uint64_t earlier = MIN(present, all[i].present_before);
 

@@ -5,8 +5,8 @@
 #include "source/live/emit.h"
 #include "source/live/probe.h"
 
-#include <stdio.h>
 #include <errno.h>
+#include <stdio.h>
 
 enum { CQE_SKIP = 1 << 5, CQE_32 = 1 << 15 };
 
@@ -74,8 +74,9 @@ static void add_entry(struct trace *trace, struct tracee *tracee, struct uring *
         if (!(entry->splice_flags & SPLICE_F_FD_IN_FIXED)
                 ? probe_describe(trace, tracee, entry->splice_fd_in, &file)
                 : describe_fixed_file(tracee, ring, entry->splice_fd_in, &path, &file))
-            evidence_add_file((struct evidence[]){evidence_to_capture(&operation->chunks, NULL, PHASE_EXIT)},
-                              entry->splice_fd_in, &file);
+            evidence_add_file(
+                (struct evidence[]){evidence_to_capture(&operation->chunks, NULL, PHASE_EXIT)},
+                entry->splice_fd_in, &file);
     }
     if (entry->opcode == IORING_OP_CLOSE && !entry->file_index)
         probe_forget_file(trace, tracee, entry->fd);
@@ -95,7 +96,8 @@ void uring_submit(struct trace *trace, struct tracee *tracee, struct uring *ring
 {
     const struct uring_layout *layout = &ring->layout;
     const struct io_uring_params *params = &layout->params;
-    size_t entry_size = sizeof(struct io_uring_sqe) << (params->flags & IORING_SETUP_SQE128 ? 1 : 0);
+    size_t entry_size = sizeof(struct io_uring_sqe)
+                        << (params->flags & IORING_SETUP_SQE128 ? 1 : 0);
     uint32_t head, tail;
 
     if (!read_index(tracee, layout->submissions + params->sq_off.head, &head) ||
@@ -111,7 +113,8 @@ void uring_submit(struct trace *trace, struct tracee *tracee, struct uring *ring
         struct io_uring_sqe entry;
 
         if ((params->flags & SETUP_NO_SQARRAY ||
-             read_index(tracee, layout->submissions + params->sq_off.array + index * sizeof index, &index)) &&
+             read_index(tracee, layout->submissions + params->sq_off.array + index * sizeof index,
+                        &index)) &&
             index < params->sq_entries &&
             probe_copy(tracee, layout->entries + index * entry_size, &entry, sizeof entry))
             add_entry(trace, tracee, ring, &entry);
@@ -127,9 +130,11 @@ static void complete(struct trace *trace, const struct tracee *tracee, struct ur
         return;
     unsigned traits = operation_traits(&operation->event);
 
-    /* Nothing else tells apart two that have the same user_data, and they may complete in any order. */
+    /* Nothing else tells apart two that have the same user_data, and they may complete in any
+     * order. */
     if (operation->next && !operations_are_alike(&operation->event, &operation->next->event) &&
-        (traits | operation_traits(&operation->next->event)) & (OPERATION_READS | OPERATION_WRITES) &&
+        (traits | operation_traits(&operation->next->event)) &
+            (OPERATION_READS | OPERATION_WRITES) &&
         !(operation->event.args[OPERATION_FLAGS] >> 32 & (IOSQE_IO_LINK | IOSQE_IO_HARDLINK)))
         emit_gap(trace, GAP_LOST_OPERATIONS);
     if (traits & OPERATION_CHANGES_FILES)
@@ -156,7 +161,9 @@ void uring_harvest(struct trace *trace, const struct tracee *tracee, struct urin
         ring->completed = tail - params->cq_entries;
     }
     for (; ring->pending.count && (int32_t)(tail - ring->completed) > 0; ring->completed++) {
-        if (!probe_copy(tracee, base + params->cq_off.cqes + (ring->completed & (params->cq_entries - 1)) * size,
+        if (!probe_copy(tracee,
+                        base + params->cq_off.cqes +
+                            (ring->completed & (params->cq_entries - 1)) * size,
                         &completion, sizeof completion))
             break;
         complete(trace, tracee, ring, &completion);

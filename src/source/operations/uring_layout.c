@@ -52,8 +52,10 @@ static bool deduce_params(const struct tracee *tracee, int fd, struct uring_layo
     SCOPED_BUFFER info = {0};
 
     if (!borrow_offsets(params) ||
-        !probe_copy(tracee, layout->submissions + params->sq_off.ring_entries, &params->sq_entries, sizeof(uint32_t)) ||
-        !probe_copy(tracee, layout->completions + params->cq_off.ring_entries, &params->cq_entries, sizeof(uint32_t)) ||
+        !probe_copy(tracee, layout->submissions + params->sq_off.ring_entries, &params->sq_entries,
+                    sizeof(uint32_t)) ||
+        !probe_copy(tracee, layout->completions + params->cq_off.ring_entries, &params->cq_entries,
+                    sizeof(uint32_t)) ||
         params->sq_entries - 1 >= MOST_ENTRIES || params->cq_entries - 1 >= MOST_ENTRIES)
         return false;
     uint64_t completions_size = params->cq_entries * sizeof(struct io_uring_cqe);
@@ -62,7 +64,8 @@ static bool deduce_params(const struct tracee *tracee, int fd, struct uring_layo
     if (entries_size > align_up(params->sq_entries * sizeof(struct io_uring_sqe), PAGE))
         params->flags |= IORING_SETUP_SQE128;
     if (rings_size >= params->cq_off.cqes + 2 * completions_size &&
-        rings_size > align_up(params->cq_off.cqes + completions_size + array_size + CACHE_LINE, PAGE))
+        rings_size >
+            align_up(params->cq_off.cqes + completions_size + array_size + CACHE_LINE, PAGE))
         params->flags |= IORING_SETUP_CQE32;
     if (params->flags & IORING_SETUP_CQE32)
         completions_size *= 2;
@@ -89,7 +92,8 @@ bool uring_layout_find(const struct tracee *tracee, int fd, uint64_t inode,
     }
     layout->submissions = layout->completions = layout->entries = 0;
     maps_read(tracee->tid, &maps);
-    for (const struct mapping *each = maps_next(&maps, 0); each; each = maps_next(&maps, each->end)) {
+    for (const struct mapping *each = maps_next(&maps, 0); each;
+         each = maps_next(&maps, each->end)) {
         if (each->inode != inode || !strstr(each->path, "[io_uring]"))
             continue;
         if (each->offset == IORING_OFF_SQES) {
@@ -105,5 +109,6 @@ bool uring_layout_find(const struct tracee *tracee, int fd, uint64_t inode,
     maps_free(&maps);
     layout->completions = layout->completions ?: layout->submissions;
     return layout->submissions && layout->entries &&
-           (layout->params.sq_entries || deduce_params(tracee, fd, layout, entries_size, rings_size));
+           (layout->params.sq_entries ||
+            deduce_params(tracee, fd, layout, entries_size, rings_size));
 }
