@@ -102,13 +102,13 @@ need_uring() {
 }
 
 @test "mapped files have their touched bytes, and pass no gate on bytes" {
-    sctrace --record run "$PROGRAMS/multitude" mappings 3
+    sctrace --record run "$PROGRAMS/multitude" mappings 20
     sctrace --from run --io --json >trace
     mapped=$(of io '.rows[] | select(.path | endswith("/mapped")).mapped_bytes')
-    ((mapped >= 3 * 4096 && mapped <= 3 * 65536))
+    ((mapped >= 20 * 4096 && mapped <= 20 * 65536))
     run -125 sctrace --from run --budget read_bytes=1G
     assert_one_notice "$output" 'cannot judge read_bytes: the program maps files'
-    sctrace --from run --budget syscalls=1k --budget received_bytes=0
+    sctrace --from run --budget syscalls=1k --budget received_bytes=0 --budget written_bytes=0
     run -125 sctrace --compare run run --fail-over 5%
 }
 
@@ -130,6 +130,8 @@ need_uring() {
 @test "--procs marks the chain that ended last, and not the longest job" {
     sctrace --procs --json -o trace sh -c 'sleep 0.5 & sleep 0.31; sleep 0.32; wait'
     assert_equal "$(of procs '[.rows[] | select(.longest_chain).argv[1]]')" '["-c","0.31","0.32"]'
+    sctrace --procs --json -o trace sh -c 'sleep 0.3 | cat'
+    assert_equal "$(of procs '.rows[] | select(.argv[0] == "sleep").longest_chain')" true
 }
 
 @test "a limit on rows keeps the top of each table, and the last failure" {
@@ -145,7 +147,7 @@ need_uring() {
     for report in -c --score --io --cache --latency --states --wakeups --procs --failures --locks; do
         sctrace --from run "$report" >plain
         for option in "-S calls" "-U calls" "--rows 1" "--by thread" "--by process" "--by command" \
-            --formula=tuned "--interval 50ms" --json; do
+            --formula=tuned "--interval 50ms" --json "-P /etc/passwd"; do
             # shellcheck disable=SC2086 # An option is several words.
             run sctrace --from run "$report" $option
             if ((status == 0)); then

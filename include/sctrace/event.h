@@ -290,6 +290,7 @@ enum gap {
     GAP_MISSED_CALL = 14,      /* it was made past the fast engine's hooks */
     GAP_LOST_OPERATIONS = 15,  /* the results of some are not known, or not whose they are */
     GAP_MAPPED_FILE = 16,      /* its bytes move with no call */
+    GAP_MAPPED_WRITES = 17,    /* and the program may write them */
     GAP_COUNT
 };
 

@@ -146,11 +146,15 @@ bool options_complete(struct options *options, struct error *error)
     options->reports.chosen[REPORT_SCORE] =
         options->score_chosen ||
         (options->reports.chosen[REPORT_SUMMARY] && !options_filter_calls(options));
+    options->reports.calls_sifted = sieve_holds_back_calls(&options->sieve);
     if (options->report_option && !options_have_reports(options) && !views_are_chosen(options) &&
         !(options->record_path && options->interval_ns))
         return error_set(error, "%s needs a report, such as -c", options->report_option);
     const char *idle =
-        views_are_chosen(options) ? NULL : reports_find_idle_option(&options->reports);
+        views_are_chosen(options)
+            ? NULL
+            : reports_find_idle_option(&options->reports,
+                                       !options_have_listing(options) && !options->record_path);
 
     if (idle)
         return error_set(error, "%s does not apply to the reports that were asked for", idle);
@@ -169,7 +173,6 @@ bool options_complete(struct options *options, struct error *error)
     options->reports.functions = options->replay_path ? &options->live.functions : NULL;
     options->live.may_be_dismissed = options->views.top;
     options->reports.calls_chosen = options->calls_chosen;
-    options->reports.calls_sifted = sieve_holds_back_calls(&options->sieve);
     views_choose_reports(options);
     choose_traced_calls(options);
     choose_stack_calls(options);

@@ -7,6 +7,7 @@
 #include "cli/output_files.h"
 #include "cli/views.h"
 #include "event/event.h"
+#include "model/operation.h"
 #include "output/recorder.h"
 #include "report/report.h"
 #include "sink/trim.h"
@@ -138,7 +139,18 @@ static void print_interval(struct pipeline *pipeline, uint64_t now)
         pipeline->next_report += rest - rest % interval;
 }
 
-/* It is selected with the call that submits it, and sifted by its file and its result. */
+static bool selects_like(const struct selection *calls, unsigned traits)
+{
+    enum call_id like = traits & OPERATION_READS    ? CALL_read
+                        : traits & OPERATION_WRITES ? CALL_write
+                                                    : CALL_fsync;
+
+    return traits & (OPERATION_READS | OPERATION_WRITES | OPERATION_SYNCS) &&
+           selection_may_match_row(calls, call_by_id(like));
+}
+
+/* It is selected with the call that submits it or the one that it is like, and sifted by its file
+ * and its result. */
 static void examine_operation(const struct pipeline *pipeline, struct observation *observation)
 {
     const struct event_call *operation = EVENT_AS(event_call, observation->event);
@@ -152,6 +164,7 @@ static void examine_operation(const struct pipeline *pipeline, struct observatio
 
     observation->selected =
         (pipeline->selects_all ||
+         selects_like(pipeline->options->calls, operation_traits(operation)) ||
          selection_may_match_row(pipeline->options->calls, call_by_id(submitter))) &&
         (!pipeline->sifts_calls || (sieve_passes_result(sieve, operation, row) &&
                                     operation->duration_ns >= sieve->least_duration_ns &&
@@ -338,9 +351,11 @@ int pipeline_conclude(struct pipeline *pipeline, bool complete)
         notice("no call matched the filter");
     complain(pipeline->options, &judgement.complaints);
     complain(pipeline->options, &judgement.doubts);
-    int status = judgement.complaints.size ? STATUS_EXCEEDED
-                 : judgement.doubts.size   ? STATUS_FAILED
-                                           : 0;
+    int status = judgement.complaints.size &&
+                         !(judgement.doubts.size && pipeline->options->reports.fails_over)
+                     ? STATUS_EXCEEDED
+                 : judgement.doubts.size ? STATUS_FAILED
+                                         : 0;
 
     buffer_free(&judgement.complaints);
     buffer_free(&judgement.doubts);

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -17,7 +16,7 @@
 /* A process's clocks, as in the kernel's posix-timers.h. The first two are sampled at each tick. */
 enum cpu_clock { CPUCLOCK_PROF, CPUCLOCK_VIRT, CPUCLOCK_SCHED };
 
-enum { ROUNDS = 5, CALLS_IN_ROUND = 16 };
+enum { ROUNDS = 10, CALLS_IN_ROUND = 8 };
 #define PRICING_PATIENCE (15 * MILLISECOND)
 
 static bool read_clock(pid_t pid, enum cpu_clock which, uint64_t *value)
@@ -42,16 +41,11 @@ bool cpu_clock_read(pid_t pid, struct cpu_time *time)
     return true;
 }
 
-static int compare_times(const void *first, const void *second)
-{
-    return (*(const uint64_t *)first > *(const uint64_t *)second) -
-           (*(const uint64_t *)first < *(const uint64_t *)second);
-}
-
-/* Of a round, the median. Reading the clock is a call too. */
+/* Of the best round, since a price that is too high would hide the program's own time. Reading the
+ * clock is a call too. */
 static uint64_t time_calls(void)
 {
-    uint64_t times[ROUNDS];
+    uint64_t best = UINT64_MAX;
     uint64_t before, after;
 
     read_clock(0, CPUCLOCK_SCHED, &before);
@@ -59,10 +53,9 @@ static uint64_t time_calls(void)
         for (int i = 1; i < CALLS_IN_ROUND; i++)
             syscall(SYS_getpid);
         read_clock(0, CPUCLOCK_SCHED, &after);
-        times[round] = after - before;
+        best = MIN(best, after - before);
     }
-    qsort(times, ROUNDS, sizeof *times, compare_times);
-    return times[ROUNDS / 2];
+    return best;
 }
 
 static _Noreturn void be_stopped(uint64_t *price)

@@ -178,6 +178,7 @@ void files_identify_name(pid_t tid, const char *name, struct file_facts *facts)
         facts->inode = file.stx_ino;
         facts->flags = S_ISREG(file.stx_mode) && file.stx_dev_major == 0 ? FILE_NO_DEVICE : 0;
     } else {
-        facts->kind = FILE_NOT_SOCKET;
+        /* Only a regular file is likely to have been deleted. */
+        facts->kind = name[0] == '/' && strstr(name, " (deleted)") ? FILE_REGULAR : FILE_NOT_SOCKET;
     }
 }

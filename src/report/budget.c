@@ -34,7 +34,7 @@ static bool limits_syncs(const struct budget *budget)
 {
     return budget->calls && selection_may_match_row(budget->calls, call_by_id(CALL_fsync)) &&
            selection_may_match_row(budget->calls, call_by_id(CALL_msync)) &&
-           !selection_is_all(budget->calls);
+           !selection_may_match_row(budget->calls, call_by_id(CALL_getpid));
 }
 
 static uint32_t budget_wants(const struct report_options *options)
@@ -84,7 +84,7 @@ static void budget_observe(void *state, const struct observation *observation)
     const struct report_options *options = spending->options;
 
     scoring_observe(&spending->scoring, observation);
-    if (observation->event->kind == EVENT_OPERATION)
+    if (observation->event->kind == EVENT_OPERATION && observation->selected)
         count_sync(spending, EVENT_AS(event_call, observation->event));
     if (observation->event->kind != EVENT_CALL || !observation->selected)
         return;
@@ -115,6 +115,25 @@ static uint64_t spent_on(const struct spending *spending, const struct model *mo
     }
 }
 
+static const char *find_doubt(const struct spending *spending, const struct model *model,
+                              const struct budget *budget)
+{
+    const char *unseen = limits_syncs(budget)
+                             ? scoring_doubt(&spending->scoring, model, SCORE_RECEIVED_BYTES)
+                             : NULL;
+
+    if (unseen)
+        return unseen;
+    if (budget->calls)
+        return scoring_doubt(&spending->scoring, model, SCORE_SYSCALLS);
+    if (budget->key == BUDGET_MAX_RSS && !spending->scoring.peak_memory)
+        return "peak memory was not recorded.";
+    if (budget->key == BUDGET_ELAPSED)
+        return NULL;
+    return scoring_doubt(&spending->scoring, model,
+                         budget->key < SCORE_KEYS ? budget->key : SCORE_USER_TICKS);
+}
+
 /* A person hears only of the budgets that were exceeded, from budget_judge. */
 static void budget_fill(void *state, const struct model *model, struct sheet *sheet)
 {
@@ -136,23 +155,10 @@ static void budget_fill(void *state, const struct model *model, struct sheet *sh
         cell_set_number(cell++, spent);
         cell_set_number(cell++, spent > budget->limit);
         cell_set_number(cell, spent - MIN(spent, budget->limit));
+        if (spending->options->json && find_doubt(spending, model, budget))
+            sheet_add_text(sheet, ITEM_NOTE, "%s: %s", budget->name,
+                           find_doubt(spending, model, budget));
     }
-    report_add_gaps(sheet, model);
-}
-
-static const char *find_doubt(const struct spending *spending, const struct model *model,
-                              const struct budget *budget)
-{
-    if (limits_syncs(budget) && model->gaps & 1U << GAP_IO_URING)
-        return report_gap_text(GAP_IO_URING);
-    if (budget->calls)
-        return scoring_doubt(&spending->scoring, model, SCORE_SYSCALLS);
-    if (budget->key == BUDGET_MAX_RSS && !spending->scoring.peak_memory)
-        return "peak memory was not recorded.";
-    if (budget->key == BUDGET_ELAPSED)
-        return NULL;
-    return scoring_doubt(&spending->scoring, model,
-                         budget->key < SCORE_KEYS ? budget->key : SCORE_USER_TICKS);
 }
 
 static void add_amount(struct buffer *out, const char *before, const struct budget *budget,
@@ -195,7 +201,7 @@ static void budget_judge(void *state, const struct model *model, struct judgemen
 
 const struct report budget_report = {
     .type = "budget",
-    .takes = TAKES_FORMULA,
+    .takes = TAKES_FILTERS | TAKES_FORMULA,
     .calls = "none",
     .add_calls = budget_add_calls,
     .wants = budget_wants,

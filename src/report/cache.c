@@ -194,7 +194,8 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
     sheet_add_number(sheet, "missed_bytes", NULL, CELL_BYTES, total->missed_bytes);
     sheet_add_number(sheet, "disk_bytes", NULL, CELL_BYTES, total->file.disk_bytes);
     sheet_add_number(sheet, "dirtied_bytes", NULL, CELL_BYTES, total->file.dirtied_bytes);
-    sheet_add_text(sheet, ITEM_NOTE, "disk includes reading ahead. Mapped files are not seen.");
+    sheet_add_text(sheet, ITEM_NOTE,
+                   "disk includes reading ahead. Mapped files and queues are not seen.");
     if (cache->unmeasured_calls)
         sheet_add_text(sheet, ITEM_NOTE,
                        "calls that /proc/PID/io could not measure are left out: %" PRIu64 ".",
@@ -206,7 +207,7 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report cache_report = {
     .type = "cache",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
     .calls = "%io",
     .wants = cache_wants,
     .create = cache_create,

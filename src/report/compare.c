@@ -215,7 +215,7 @@ static void compare_judge(void *state, const struct model *model, struct judgeme
 
 const struct report compare_report = {
     .type = "compare",
-    .takes = TAKES_ROWS | TAKES_FORMULA,
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_FORMULA,
     .wants = scoring_wants,
     .create = compare_create,
     .destroy = compare_destroy,

@@ -226,7 +226,7 @@ static void failures_fill(void *state, const struct model *model, struct sheet *
 
 const struct report failures_report = {
     .type = "failures",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
     .wants = failures_wants,
     .create = failures_create,
     .destroy = failures_destroy,

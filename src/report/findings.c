@@ -58,7 +58,7 @@ static void findings_fill(void *state, const struct model *model, struct sheet *
 
 const struct report findings_report = {
     .type = "findings",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING,
     .calls = "%file,%io,%poll,fstat,accept",
     .wants = findings_wants,
     .create = findings_create,

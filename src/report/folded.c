@@ -114,7 +114,7 @@ static void folded_write(void *state, struct buffer *out)
 
 const struct report folded_report = {
     .type = "folded",
-    .takes = TAKES_GROUPING,
+    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_GROUPING,
     .choose_calls = folded_calls,
     .wants = folded_wants,
     .create = folded_create,

@@ -214,7 +214,7 @@ static void funcs_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report funcs_report = {
     .type = "funcs",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
     .calls = "!all",
     .wants = funcs_wants,
     .create = funcs_create,

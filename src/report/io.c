@@ -404,7 +404,7 @@ static void io_fill(void *state, const struct model *model, struct sheet *sheet)
 
 const struct report io_report = {
     .type = "io",
-    .takes = TAKES_SORT | TAKES_ROWS | TAKES_GROUPING,
+    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_ROWS | TAKES_GROUPING,
     .calls = "%io,poll,select",
     .wants = io_wants,
     .create = io_create,

@@ -190,7 +190,7 @@ static void latency_fill(void *state, const struct model *model, struct sheet *s
 
 const struct report latency_report = {
     .type = "latency",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
     .calls = "%io",
     .calls_are_default = true,
     .wants = latency_wants,

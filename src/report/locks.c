@@ -251,7 +251,7 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report locks_report = {
     .type = "locks",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING,
     .calls = "=futex,=futex_time64,=flock,=fcntl,=fcntl64",
     .wants = locks_wants,
     .create = locks_create,

@@ -1,6 +1,7 @@
 /* --procs: the process tree, with times and the longest chain. */
 #include "abi/names.h"
 #include "base/array.h"
+#include "base/clock.h"
 #include "report/lineage.h"
 #include "report/path_table.h"
 #include "report/report.h"
@@ -11,6 +12,8 @@
 enum { DEEPEST_INDENT = 10, SIGNAL_STATUS = 128 };
 
 /* A process's place in the tree that is shown. */
+#define MOMENT (10 * MILLISECOND)
+
 struct node {
     const struct relative *relative;
     uint64_t wall_ns;
@@ -106,16 +109,25 @@ static int compare_ends(const void *left, const void *right)
  * before it started that one, for the child that ended last before that. */
 static void mark_children(const struct node *parent, uint64_t time, struct node **room)
 {
+    /* Such a parent has not waited for a child that ended long before it went on. */
+    bool is_busy = parent->relative->cpu_ns > parent->wall_ns / 2;
     size_t count = 0;
 
     for (struct node *child = parent->first_child; child; child = child->next_sibling)
         room[count++] = child;
     qsort(room, count, sizeof(struct node *), compare_ends);
     for (size_t i = 0; i < count; i++) {
-        if (end_of(room[i]) <= time) {
+        const struct node *latest = room[i];
+
+        if (end_of(latest) > time || (is_busy && time - end_of(latest) > 4 * MOMENT))
+            continue;
+        /* The stages of a pipeline end together, and the first to end has held up the rest. */
+        for (; i + 1 < count && end_of(room[i + 1]) + MOMENT > end_of(room[i]) &&
+               end_of(room[i + 1]) > latest->relative->start_ns + 2 * MOMENT;
+             i++)
             room[i]->on_chain = true;
-            time = room[i]->relative->start_ns;
-        }
+        room[i]->on_chain = true;
+        time = room[i]->relative->start_ns;
     }
 }
 

@@ -100,6 +100,7 @@ const char *report_gap_text(enum gap gap)
             "the results of some asynchronous operations are missing or mixed up.",
         [GAP_MAPPED_FILE] =
             "the program maps files, whose bytes are not among those read or written.",
+        [GAP_MAPPED_WRITES] = "it may have written to some of the files that it maps.",
         [GAP_OUTER_FILTER] = "calls that an outer seccomp filter refuses may be missing.",
         [GAP_UNREADABLE_MEMORY] =
             "a process is not dumpable, so its memory and files are not seen.",

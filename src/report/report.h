@@ -19,7 +19,9 @@ enum shaping {
     TAKES_COLUMNS = 2,
     TAKES_ROWS = 4,
     TAKES_GROUPING = 8,
-    TAKES_FORMULA = 16
+    TAKES_FORMULA = 16,
+    TAKES_STACKS = 32,
+    TAKES_FILTERS = 64,
 };
 
 struct report {

@@ -192,7 +192,7 @@ void reports_write(struct reports *reports, enum report_kind kind, struct buffer
             registry[kind]->write(reports->chosen[i].state, out);
 }
 
-const char *reports_find_idle_option(const struct report_options *options)
+const char *reports_find_idle_option(const struct report_options *options, bool are_alone)
 {
     unsigned taken = 0;
 
@@ -203,6 +203,10 @@ const char *reports_find_idle_option(const struct report_options *options)
         if (options->chosen[kind])
             taken |= registry[kind]->takes & (groups ? ~0U : ~(unsigned)TAKES_GROUPING);
     }
+    if (are_alone && options->stacks != STACKS_NONE && !(taken & TAKES_STACKS))
+        return "-k";
+    if (are_alone && options->calls_sifted && !(taken & TAKES_FILTERS))
+        return "a filter on files, results or times";
     if (options->sort && !(taken & TAKES_SORT))
         return "-S";
     if (options->columns && !(taken & TAKES_COLUMNS))

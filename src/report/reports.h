@@ -114,6 +114,7 @@ void reports_judge(struct reports *reports, const struct model *model, struct ju
 void reports_write(struct reports *reports, enum report_kind kind, struct buffer *out);
 
 /* The first option that is given and that no chosen report would heed; or null. */
-const char *reports_find_idle_option(const struct report_options *options);
+/* Stacks and filters count only if the reports `are_alone`, with no listing or recording. */
+const char *reports_find_idle_option(const struct report_options *options, bool are_alone);
 
 #endif

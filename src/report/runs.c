@@ -135,7 +135,7 @@ static void runs_fill(void *state, const struct model *model, struct sheet *shee
 
 const struct report runs_report = {
     .type = "recordings",
-    .takes = TAKES_FORMULA,
+    .takes = TAKES_FILTERS | TAKES_FORMULA,
     .wants = scoring_wants,
     .create = runs_create,
     .destroy = free,

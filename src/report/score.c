@@ -41,6 +41,8 @@ static uint64_t figure(const struct score *score, enum score_key key)
 static void add_notes(const struct score *score, const struct model *model, struct sheet *sheet)
 {
     report_add_gaps(sheet, model);
+    if (scoring_ticks_are_rough(model))
+        sheet_add_text(sheet, ITEM_NOTE, ROUGH_TICKS);
     if (score->scoring.unsorted)
         sheet_add_text(sheet, ITEM_NOTE,
                        "%" PRIu64 " bytes through files of unknown kind count as read or written.",

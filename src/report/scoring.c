@@ -54,6 +54,7 @@ static void add_call(struct scoring *scoring, const struct event_call *call,
     struct traffic traffic;
 
     scoring->counts[SCORE_SYSCALLS]++;
+    scoring->has_submitted |= row && row->id == CALL_io_submit && call->result > 0;
     polling_add_call(&scoring->polling, call, row, &evidence);
     traffic_measure(call, row, &evidence, &traffic);
     for (unsigned i = 0; i < traffic.count; i++)
@@ -66,6 +67,7 @@ static void add_operation(struct scoring *scoring, const struct event_call *oper
     struct evidence evidence = evidence_of_call(operation);
     struct traffic traffic;
 
+    scoring->has_operations = true;
     operation_measure(operation, &evidence, &traffic);
     for (unsigned i = 0; i < traffic.count; i++)
         add_transfer(scoring, &traffic.ends[i]);
@@ -119,6 +121,14 @@ uint64_t scoring_cpu_ns(const struct scoring *scoring, const struct model *model
            (SECOND / MAX(model->start->ticks_per_second, 1));
 }
 
+bool scoring_ticks_are_rough(const struct model *model)
+{
+    enum { FEWEST_TICKS = 10 };
+
+    return model->overhead.user_ticks + model->overhead.kernel_ticks >
+           MAX(model->user_ticks + model->kernel_ticks, FEWEST_TICKS);
+}
+
 const char *scoring_doubt(const struct scoring *scoring, const struct model *model,
                           enum score_key key)
 {
@@ -135,9 +145,14 @@ const char *scoring_doubt(const struct scoring *scoring, const struct model *mod
     if (has_bytes)
         gaps |= model->gaps & (1U << GAP_IO_URING | 1U << GAP_LOST_OPERATIONS);
     if (has_files)
-        gaps |= model->gaps & 1U << GAP_MAPPED_FILE;
+        gaps |=
+            model->gaps & 1U << (key == SCORE_WRITTEN_BYTES ? GAP_MAPPED_WRITES : GAP_MAPPED_FILE);
     if (gaps)
         return report_gap_text((enum gap)__builtin_ctz(gaps));
+    if (has_bytes && scoring->has_submitted && !scoring->has_operations)
+        return "the requests of io_submit were not recorded.";
+    if ((key == SCORE_USER_TICKS || key == SCORE_KERNEL_TICKS) && scoring_ticks_are_rough(model))
+        return ROUGH_TICKS;
     return has_bytes && (scoring->incomplete || (scoring->unsorted && key != SCORE_TOTAL))
                ? "the bytes of some calls could not be read or sorted."
                : NULL;

@@ -36,6 +36,8 @@ struct scoring {
     uint64_t first_ns;
     uint64_t last_ns;
     bool has_begun;
+    bool has_submitted;
+    bool has_operations;
     uint64_t incomplete; /* calls whose bytes could not all be counted */
 };
 
@@ -55,6 +57,9 @@ static inline bool score_key_counts_bytes(enum score_key key)
 }
 
 uint64_t scoring_cpu_ns(const struct scoring *scoring, const struct model *model);
+
+#define ROUGH_TICKS "most CPU time was tracing's, so the ticks that are left are rough."
+bool scoring_ticks_are_rough(const struct model *model);
 
 /* Why the figure is known to be incomplete, as a sentence; or null. */
 const char *scoring_doubt(const struct scoring *scoring, const struct model *model,

@@ -258,7 +258,7 @@ static void stuck_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report stuck_report = {
     .type = "stuck",
-    .takes = TAKES_ROWS,
+    .takes = TAKES_STACKS | TAKES_ROWS,
     .wants = stuck_wants,
     .create = stuck_create,
     .destroy = stuck_destroy,

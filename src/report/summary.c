@@ -303,7 +303,8 @@ static void summary_fill(void *state, const struct model *model, struct sheet *s
 
 const struct report summary_report = {
     .type = "summary",
-    .takes = TAKES_SORT | TAKES_COLUMNS | TAKES_ROWS | TAKES_GROUPING,
+    .takes =
+        TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_COLUMNS | TAKES_ROWS | TAKES_GROUPING,
     .wants = summary_wants,
     .create = summary_create,
     .destroy = summary_destroy,

@@ -100,7 +100,7 @@ static void threads_fill(void *state, const struct model *model, struct sheet *s
 
 const struct report threads_report = {
     .type = "threads",
-    .takes = TAKES_ROWS,
+    .takes = TAKES_FILTERS | TAKES_ROWS,
     .wants = threads_wants,
     .create = threads_create,
     .destroy = threads_destroy,

@@ -241,7 +241,7 @@ static void wakeups_fill(void *state, const struct model *model, struct sheet *s
 
 const struct report wakeups_report = {
     .type = "wakeups",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING,
     .choose_calls = wakeups_calls,
     .wants = wakeups_wants,
     .create = wakeups_create,

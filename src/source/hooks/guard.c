@@ -119,17 +119,17 @@ static struct code_range range_of(uint64_t start, uint64_t size)
 
 static bool meets_hooked_code(const struct hooks_space *space, struct code_range range)
 {
-    FOR_EACH_HOOKED(object, space)
-    if (ranges_meet(object->code, range))
-        return true;
+    FOR_EACH_HOOKED (object, space)
+        if (ranges_meet(object->code, range))
+            return true;
     return false;
 }
 
 static bool meets_our_mappings(const struct hooks_space *space, struct code_range range)
 {
-    FOR_EACH_HOOKED(object, space)
-    if (ranges_meet(hooked_area(object), range))
-        return true;
+    FOR_EACH_HOOKED (object, space)
+        if (ranges_meet(hooked_area(object), range))
+            return true;
     return space->has_stub &&
            ranges_meet(
                range_of(WINDOW_START, WINDOW_SHARED + (space->shared ? space->shared->size : 0)),

@@ -26,7 +26,7 @@ struct installer {
     struct error *error;
 };
 
-#define FOR_EACH_NEW(each, installer) FOR_EACH_HOOKED(each, &(installer)->census)
+#define FOR_EACH_NEW(each, installer) FOR_EACH_HOOKED (each, &(installer)->census)
 
 static size_t count_slots(const struct hooks_space *space)
 {
@@ -116,8 +116,7 @@ static enum outcome hook_objects(struct installer *installer)
     bool was_pinned = space->is_pinned || census->has_strays;
 
     space->is_pinned |= census->has_window;
-    FOR_EACH_NEW(object, installer)
-    {
+    FOR_EACH_NEW (object, installer) {
         const struct mapping *present = maps_find(&census->maps, object->layout.trampolines);
         int64_t result = present ? 0
                                  : map(installer, object->layout.trampolines, object->area_size,
@@ -183,9 +182,9 @@ static bool is_in_the_way(const struct installer *installer, uint64_t address)
 {
     if (!installer->space->has_stub && address - WINDOW_START < WINDOW_SIZE)
         return true;
-    FOR_EACH_NEW(object, installer)
-    if (range_has(object->code, address) && hook_covers(&object->layout, address))
-        return true;
+    FOR_EACH_NEW (object, installer)
+        if (range_has(object->code, address) && hook_covers(&object->layout, address))
+            return true;
     return false;
 }
 
@@ -207,8 +206,7 @@ static enum outcome change_code(struct installer *installer)
     struct stub_labels labels;
 
     memcpy(&labels, stub_image, sizeof labels);
-    FOR_EACH_NEW(object, installer)
-    {
+    FOR_EACH_NEW (object, installer) {
         object->layout.stub_enter = WINDOW_START + (uint64_t)labels.enter.start;
         object->layout.stub_leave = WINDOW_START + (uint64_t)labels.leave.start;
         if (text_examine(installer->tracee->tid, object) == TEXT_ALTERED)
@@ -240,8 +238,7 @@ void install_guards(struct hooks_space *space)
 
     memory->guards[count++] =
         (struct stub_guard){WINDOW_START, WINDOW_START + WINDOW_SHARED + space->shared->size};
-    FOR_EACH_HOOKED(object, space)
-    {
+    FOR_EACH_HOOKED (object, space) {
         struct code_range area = hooked_area(object);
 
         memory->guards[count++] = (struct stub_guard){object->code.start, object->code.end};

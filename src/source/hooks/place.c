@@ -4,9 +4,9 @@
 
 static const struct hooked *find(const struct hooks_space *space, uint64_t address)
 {
-    FOR_EACH_HOOKED(object, space)
-    if (range_has(object->code, address) || range_has(hooked_area(object), address))
-        return object;
+    FOR_EACH_HOOKED (object, space)
+        if (range_has(object->code, address) || range_has(hooked_area(object), address))
+            return object;
     return NULL;
 }
 

@@ -30,8 +30,8 @@ static void give_back_pages(struct remote *remote, pid_t tid, const struct hooks
 {
     SCOPED_BUFFER ranges = {0};
 
-    FOR_EACH_HOOKED(object, space)
-    text_find_clean_pages(tid, maps, object, &ranges);
+    FOR_EACH_HOOKED (object, space)
+        text_find_clean_pages(tid, maps, object, &ranges);
     for (size_t i = 0; i < ranges.size / sizeof(struct code_range); i++)
         act_on(remote, SYS_madvise, ((const struct code_range *)(void *)ranges.data)[i],
                MADV_DONTNEED);
@@ -49,8 +49,8 @@ static void unmap(struct remote *remote, pid_t tid, const struct hooks_space *sp
         window.start += WINDOW_SHARED;
     } else {
         give_back_pages(remote, tid, space, &maps);
-        FOR_EACH_HOOKED(object, space)
-        act_on(remote, SYS_munmap, hooked_area(object), 0);
+        FOR_EACH_HOOKED (object, space)
+            act_on(remote, SYS_munmap, hooked_area(object), 0);
     }
     if (window.start < window.end)
         act_on(remote, SYS_munmap, window, 0);
@@ -82,8 +82,8 @@ static bool restore(pid_t tid, const struct hooks_space *space, enum patch_role 
 {
     bool is_restored = true;
 
-    FOR_EACH_HOOKED(object, space)
-    is_restored &= text_restore(tid, object, role);
+    FOR_EACH_HOOKED (object, space)
+        is_restored &= text_restore(tid, object, role);
     return is_restored;
 }
 

@@ -244,8 +244,8 @@ void text_repair_copies(pid_t tid, const struct hooks_space *space, struct code_
     size = remote_read_present(tid, range.start, buffer_reserve(&copy, size), size, &denied);
     if (size < SIGNATURE_SIZE || is_blank(copy.data, size))
         return;
-    FOR_EACH_HOOKED(object, space)
-    add_signatures(tid, object, &signatures);
+    FOR_EACH_HOOKED (object, space)
+        add_signatures(tid, object, &signatures);
     size_t count = signatures.size / sizeof(struct code_patch);
 
     if (!count)

@@ -72,10 +72,10 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
 
     if (options->halting_calls && selection_may_match_row(options->halting_calls, row))
         return true;
-    /* Hooks can tell which uses of these four matter, and a filter cannot. */
+    /* Hooks can tell which uses of these five matter, and a filter cannot. */
     if (row && gate_wants_operations(options) &&
-        (row->id == CALL_mmap || row->id == CALL_munmap || row->id == CALL_exit_group ||
-                 row->id == CALL_execve
+        (row->id == CALL_mmap || row->id == CALL_munmap || row->id == CALL_mremap ||
+                 row->id == CALL_exit_group || row->id == CALL_execve
              ? options->engine == ENGINE_SECCOMP
              : gate_is_for_operations(row->id)))
         return true;

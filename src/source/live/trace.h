@@ -73,6 +73,7 @@ struct trace {
     size_t parked_tracees;
     uint64_t serials;
     uint64_t peak_memory;
+    uint64_t mapped_bytes[2]; /* that may have been touched; and those that may have been written */
     uint64_t stops;
     uint64_t stop_cost_ns; /* 0 until it is needed */
     struct cpu_time own_carry;

@@ -70,12 +70,12 @@ static void watch(struct address_space *space, struct address_range range)
 static void watch_memory(struct queues *queues)
 {
     queues->space->watched.size = 0;
-    FOR_EACH(struct mapped_file, each, queues->mapped)
-    watch(queues->space, each->range);
-    FOR_EACH(struct uring, ring, queues->rings)
-    if (ring->is_mapped)
-        watch(queues->space,
-              (struct address_range){ring->layout.completions, ring->layout.completions + 1});
+    FOR_EACH (struct mapped_file, each, queues->mapped)
+        watch(queues->space, each->range);
+    FOR_EACH (struct uring, ring, queues->rings)
+        if (ring->is_mapped)
+            watch(queues->space,
+                  (struct address_range){ring->layout.completions, ring->layout.completions + 1});
     queues->space->watched_changes++;
 }
 
@@ -84,14 +84,12 @@ static bool harvest(struct trace *trace, const struct tracee *tracee, struct que
 {
     size_t pending = 0;
 
-    FOR_EACH(struct aio_context, context, queues->contexts)
-    {
+    FOR_EACH (struct aio_context, context, queues->contexts) {
         if (context->pending.count)
             aio_harvest(trace, tracee, context);
         pending += context->pending.count;
     }
-    FOR_EACH(struct uring, ring, queues->rings)
-    {
+    FOR_EACH (struct uring, ring, queues->rings) {
         if (ring->pending.count)
             uring_harvest(trace, tracee, ring);
         pending += ring->pending.count;
@@ -105,9 +103,9 @@ static struct aio_context *find_context(struct queues *queues, const struct trac
     uint64_t id = tracee->call.event.args[0];
     struct aio_context added;
 
-    FOR_EACH(struct aio_context, context, queues->contexts)
-    if (context->ring == id)
-        return context;
+    FOR_EACH (struct aio_context, context, queues->contexts)
+        if (context->ring == id)
+            return context;
     if (!adds || queues->contexts.size / sizeof added == MOST_QUEUES ||
         !aio_open(tracee, id, &added))
         return NULL;
@@ -127,13 +125,12 @@ static struct uring *find_ring(struct queues *queues, const struct tracee *trace
 {
     struct file_facts file = {0};
 
-    FOR_EACH(struct registration, each, queues->registrations)
-    if (is_index && each->tid == tracee->tid && each->index == (uint32_t)fd)
-        file.inode = each->inode;
+    FOR_EACH (struct registration, each, queues->registrations)
+        if (is_index && each->tid == tracee->tid && each->index == (uint32_t)fd)
+            file.inode = each->inode;
     if (!is_index)
         files_identify(tracee->tid, fd, &file);
-    FOR_EACH(struct uring, ring, queues->rings)
-    {
+    FOR_EACH (struct uring, ring, queues->rings) {
         if (ring->inode == file.inode) {
             ring->fd = is_index ? ring->fd : fd;
             return ring;
@@ -240,6 +237,7 @@ static void end_range(struct trace *trace, const struct tracee *tracee, struct q
         struct uring *ring = (struct uring *)(void *)queues->rings.data + i;
 
         if (ring->is_mapped && ring->layout.completions - range.start < range.end - range.start) {
+            pending_abandon(trace, tracee, &ring->pending);
             uring_free(ring);
             remove_item(&queues->rings, ring, sizeof *ring);
         }
@@ -253,6 +251,14 @@ static void end_all(struct trace *trace, const struct tracee *tracee, struct que
     harvest(trace, tracee, queues);
     mapped_end(trace, tracee, &queues->mapped, (struct address_range){0, UINT64_MAX});
     report_disk(trace, tracee, queues);
+}
+
+static void abandon_all(struct trace *trace, const struct tracee *tracee, struct queues *queues)
+{
+    FOR_EACH (struct aio_context, context, queues->contexts)
+        pending_abandon(trace, tracee, &context->pending);
+    FOR_EACH (struct uring, ring, queues->rings)
+        pending_abandon(trace, tracee, &ring->pending);
 }
 
 static bool at_entry(void *state, struct tracee *tracee)
@@ -275,15 +281,20 @@ static bool at_entry(void *state, struct tracee *tracee)
     case CALL_io_destroy:
         if (queues && (context = find_context(queues, tracee, false))) {
             aio_harvest(trace, tracee, context);
-            pending_free(&context->pending);
+            pending_abandon(trace, tracee, &context->pending);
             remove_item(&queues->contexts, context, sizeof *context);
         }
         return false;
     case CALL_io_uring_enter:
         enter_ring(trace, tracee, queues_of(operations, tracee));
         return true;
-    case CALL_munmap:
     case CALL_mremap:
+        return queues && queues->mapped.size;
+    case CALL_madvise:
+        if (queues && (args[2] == MADV_DONTNEED || args[2] == MADV_PAGEOUT))
+            mapped_lose(trace, &queues->mapped, (struct address_range){args[0], args[0] + args[1]});
+        return false;
+    case CALL_munmap:
         if (queues)
             end_range(trace, tracee, queues, (struct address_range){args[0], args[0] + args[1]});
         return false;
@@ -293,6 +304,9 @@ static bool at_entry(void *state, struct tracee *tracee)
         /* A child of vfork takes no memory with it. */
         if (queues && tracee->space->users == tracee->process->tracees)
             end_all(trace, tracee, queues);
+        if (queues && call->row->id == CALL_exit_group &&
+            tracee->space->users == tracee->process->tracees)
+            abandon_all(trace, tracee, queues);
         return false;
     default:
         return call->row && gate_is_for_operations(call->row->id);
@@ -307,6 +321,10 @@ static void at_exit(void *state, struct tracee *tracee)
     bool has_succeeded = call->event.result >= 0;
     bool is_mapping = call_is(call, CALL_mmap) || call_is(call, CALL_mmap2);
 
+    if (call_is(call, CALL_mremap) && has_succeeded && tracee->space->queues) {
+        mapped_move(tracee, &tracee->space->queues->mapped);
+        watch_memory(tracee->space->queues);
+    }
     if (!call->row || !gate_is_for_operations(call->row->id) || !trace_reports_on(trace, tracee) ||
         (is_mapping && (!has_succeeded || !(trace->options->wants & WANT_TRAFFIC) ||
                         call->event.args[3] & (MAP_ANONYMOUS | MAP_DENYWRITE))))
@@ -317,6 +335,8 @@ static void at_exit(void *state, struct tracee *tracee)
 
     if (context) {
         aio_drop_refused(tracee, context);
+    } else if (call_is(call, CALL_io_submit) && call->event.result > 0) {
+        emit_gap(trace, GAP_LOST_OPERATIONS);
     } else if (is_mapping) {
         mapped_add(trace, tracee, &queues->mapped);
         watch_memory(queues);
@@ -379,8 +399,20 @@ static void withdraw(void *state)
         end_all(operations->trace, each->space->first, each);
 }
 
+static void at_birth(void *state, struct tracee *parent, struct tracee *child)
+{
+    if (!parent || parent->reader.kind != STOP_BIRTH || child->space == parent->space ||
+        !parent->space->queues || !parent->space->queues->mapped.size)
+        return;
+    struct queues *queues = queues_of(state, child);
+
+    mapped_inherit(&parent->space->queues->mapped, &queues->mapped);
+    watch_memory(queues);
+}
+
 static void forget_space(void *state, struct address_space *space)
 {
+    struct trace *trace = ((struct operations *)state)->trace;
     struct queues **link = &((struct operations *)state)->all;
     struct queues *queues = space->queues;
 
@@ -389,10 +421,10 @@ static void forget_space(void *state, struct address_space *space)
     while (*link != queues)
         link = &(*link)->next;
     *link = queues->next;
-    FOR_EACH(struct aio_context, context, queues->contexts)
-    pending_free(&context->pending);
-    FOR_EACH(struct uring, ring, queues->rings)
-    uring_free(ring);
+    abandon_all(trace, NULL, queues);
+    mapped_lose(trace, &queues->mapped, (struct address_range){0, UINT64_MAX});
+    FOR_EACH (struct uring, ring, queues->rings)
+        uring_free(ring);
     buffer_free(&queues->contexts);
     buffer_free(&queues->rings);
     buffer_free(&queues->registrations);
@@ -407,6 +439,7 @@ void operations_create(struct trace *trace)
         .at_stop = at_stop,
         .at_entry = at_entry,
         .at_exit = at_exit,
+        .at_birth = at_birth,
         .forget_space = forget_space,
         .catch_up = catch_up,
         .deadline = deadline,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "event/event.h"
+#include "model/operation.h"
 #include "source/live/emit.h"
 
 enum { MOST_PENDING = 1 << 17 };
@@ -78,6 +79,36 @@ void pending_remove(struct pending *pending, struct operation *operation)
     }
     pending->count--;
     operation_free(operation);
+}
+
+/* A read of a socket or a pipe mostly waits for ever, and is cancelled. */
+static bool has_surely_moved_bytes(const struct operation *operation)
+{
+    struct evidence evidence = {.chunks = operation->chunks.data, .size = operation->chunks.size};
+    unsigned traits = operation_traits(&operation->event);
+    struct file_facts file;
+
+    return traits & OPERATION_WRITES ||
+           (traits & OPERATION_READS &&
+            evidence_file(&evidence, PHASE_ENTRY, (int)operation->event.args[OPERATION_FD],
+                          &file) &&
+            (file.kind == FILE_REGULAR || file.kind == FILE_BLOCK_DEVICE));
+}
+
+void pending_abandon(struct trace *trace, const struct tracee *tracee, struct pending *pending)
+{
+    while (pending->by_key) {
+        struct operation *operation = pending->by_key;
+
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc) */
+        if (has_surely_moved_bytes(operation) ||
+            (!tracee && operation_traits(&operation->event) & OPERATION_SYNCS))
+            emit_gap(trace, GAP_LOST_OPERATIONS);
+        operation->event.head.flags = CALL_UNFINISHED;
+        if (tracee)
+            operation_report(trace, tracee, operation, 0);
+        pending_remove(pending, operation);
+    }
 }
 
 void pending_free(struct pending *pending)

@@ -10,6 +10,7 @@ struct operation {
     struct buffer chunks;
     uint64_t submitted;
     pid_t tid;
+    bool lacks_file;        /* its registered file is to be looked up when it completes */
     struct operation *next; /* with the same key, in order */
     struct operation *last;
     UT_hash_handle hh;
@@ -36,6 +37,8 @@ void pending_add(struct trace *trace, struct pending *pending, uint64_t key,
 struct operation *pending_find(const struct pending *pending, uint64_t key);
 /* For one that pending_find gave. */
 void pending_remove(struct pending *pending, struct operation *operation);
+/* Their results will never be seen. With a tracee they are reported as unfinished. */
+void pending_abandon(struct trace *trace, const struct tracee *tracee, struct pending *pending);
 void pending_free(struct pending *pending);
 
 #endif

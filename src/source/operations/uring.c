@@ -64,11 +64,19 @@ static void add_entry(struct trace *trace, struct tracee *tracee, struct uring *
     event.args[OPERATION_FLAGS] = (uint32_t)entry->rw_flags | (uint64_t)entry->flags << 32;
     event.args[OPERATION_USER_DATA] = entry->user_data;
     unsigned traits = operation_traits(&event);
-    bool has_file = traits & OPERATION_ON_FILE &&
+
+    if (ring->renames != trace->renames)
+        ring->fixed_files.size = 0;
+    ring->renames = trace->renames;
+    ring->opens_directly |= traits & OPERATION_CHANGES_FILES && entry->file_index;
+    bool lacks_file =
+        traits & OPERATION_ON_FILE && is_fixed && ring->opens_directly && ring->pending.count;
+    bool has_file = traits & OPERATION_ON_FILE && !lacks_file &&
                     (is_fixed ? describe_fixed_file(tracee, ring, entry->fd, &path, &file)
                               : probe_describe(trace, tracee, entry->fd, &file));
     struct operation *operation = operation_create(trace, tracee, &event, has_file ? &file : NULL);
 
+    operation->lacks_file = lacks_file;
     if (traits & OPERATION_COPIES) {
         operation->event.args[OPERATION_ADDRESS] = (uint32_t)entry->splice_fd_in;
         if (!(entry->splice_flags & SPLICE_F_FD_IN_FIXED)
@@ -121,6 +129,19 @@ void uring_submit(struct trace *trace, struct tracee *tracee, struct uring *ring
     }
 }
 
+static void add_fixed_file(const struct tracee *tracee, struct uring *ring,
+                           struct operation *operation)
+{
+    struct evidence evidence = evidence_to_capture(&operation->chunks, NULL, PHASE_ENTRY);
+    int index = (int)operation->event.args[OPERATION_FD];
+    SCOPED_BUFFER path = {0};
+    struct file_facts file;
+
+    if (describe_fixed_file(tracee, ring, index, &path, &file))
+        evidence_add_file(&evidence, index, &file);
+    operation->lacks_file = false;
+}
+
 static void complete(struct trace *trace, const struct tracee *tracee, struct uring *ring,
                      const struct io_uring_cqe *completion)
 {
@@ -139,6 +160,8 @@ static void complete(struct trace *trace, const struct tracee *tracee, struct ur
         emit_gap(trace, GAP_LOST_OPERATIONS);
     if (traits & OPERATION_CHANGES_FILES)
         ring->fixed_files.size = 0;
+    if (operation->lacks_file)
+        add_fixed_file(tracee, ring, operation);
     /* A notification says only that a buffer is free again. */
     if (!(completion->flags & IORING_CQE_F_NOTIF))
         operation_report(trace, tracee, operation, completion->res);
