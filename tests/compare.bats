@@ -144,7 +144,7 @@ row() {
 
 @test "a part of a run is not judged" {
     copy a 100
-    head -c 100000 a >short
+    head -c -100 a >short
     run -0 sctrace --compare a short
     run -125 --separate-stderr sctrace --compare a short --fail-over 10%
     assert_one_notice "$stderr" "'short' holds only a part of its run, so --fail-over cannot"

@@ -25,8 +25,9 @@ has_reached() {
 keeps_the_end() {
     sctrace --engine="$engine" --record run --keep-last 30k -C -ttt -f -o live \
         sh -c '/bin/true; exec dd if=/dev/zero of=/dev/null bs=1 count=2000 status=none'
-    size=$(stat -c %s run)
-    ((size > 28000 && size < 33000)) || fail "the recording has $size bytes"
+    # A call of dd takes about 200 bytes in memory.
+    count=$(sctrace --from run 2>/dev/null | wc -l)
+    ((count > 120 && count < 200)) || fail "the recording has $count calls"
     assert_equal "$(stat -c %a run)" 600
     run -0 --separate-stderr sctrace --from run -ttt -f -o kept
     assert_one_notice "$stderr" "holds only a part of its run"

@@ -5,7 +5,7 @@ load helpers
 setup() {
     harness_setup
     need jq
-    copier=(dd if=/dev/zero of=/dev/null bs=1 count=300 status=none)
+    copier=(dd if=/dev/urandom of=/dev/null bs=32 count=3000 status=none) # which does not compress
 }
 
 # shows KIND SIZE OPTIONS...: leaves the line of that one call in ./line.
@@ -77,10 +77,9 @@ assert_count() {
 }
 
 @test "a recording's event that is too large is refused before it is read" {
-    sctrace --record run true
     # A frame and a head for 64 MiB and 8 bytes, and then data without end.
     assert_refused 125 "an event has a wrong size" --from <(
-        head -c 16 run
+        head -c 16 "$SOURCE/tests/recordings/format-1.sct"
         printf '\xf7\xff\xff\xfb\0\0\0\0\x08\0\0\x04'
         cat /dev/zero 2>/dev/null
     )

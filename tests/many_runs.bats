@@ -91,7 +91,7 @@ writes() {
 
 @test "one file that is cut, damaged or different is named" {
     writes whole 100
-    head -c 20000 whole >short
+    head -c -100 whole >short
     run -0 --separate-stderr sctrace --from short whole --score
     assert_one_notice "$stderr" "'short' was cut off"
     printf damage | dd of=short bs=1 seek=9000 conv=notrunc status=none

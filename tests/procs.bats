@@ -13,7 +13,7 @@ SCRIPT='sleep 0.05; sh -c "sleep 0.6; exit 3" "two words"; sh -c "kill -9 \$\$";
 known_tree() {
     sctrace --engine="$engine" --procs --json -o trace sh -c "$SCRIPT" 2>/dev/null
     assert_equal "$(report procs trace '[.rows[] | [.argv[0], .status, .longest_chain]]')" \
-        '[["sh",0,true],["sleep",0,false],["sh",3,true],["sleep",0,true],["sh",137,false]]'
+        '[["sh",0,true],["sleep",0,true],["sh",3,true],["sleep",0,true],["sh",137,true]]'
     assert_equal "$(report procs trace '.rows[2].argv')" '["sh","-c","sleep 0.6; exit 3","two words"]'
     assert_equal "$(report procs trace '.rows | [.[3].ppid == .[2].pid, .[2].ppid == .[0].pid,
         .[3].wall_ns >= 6e8, .[3].start_ns >= 5e7, .[3].cpu_ns > 0, .[3].cpu_ns < 1e8] | all')" true
@@ -23,7 +23,7 @@ known_tree() {
 
 @test "CPU time is finer than a tick, and takes in every thread" {
     need python3
-    sctrace --procs --json -o trace "$(python3 -c 'import sys; print(sys.executable)')" -Ic 'import os, threading, time
+    sctrace --engine=seccomp --procs --json -o trace "$(python3 -c 'import sys; print(sys.executable)')" -Ic 'import os, threading, time
 def burn():
     while time.process_time() < 0.2: pass
 thread = threading.Thread(target=burn)

@@ -15,7 +15,7 @@ on_terminal() {
 
 # The reader has begun once the first part, which no pipe holds, has been written.
 feed_slowly() {
-    sctrace --record run "$PROGRAMS/busy_threads" 1 4000
+    sctrace --record run dd if=/dev/urandom of=/dev/null bs=32 count=12000 status=none
     {
         head -c 200000 run
         sleep 0.35

@@ -63,7 +63,7 @@ agrees_with_strace() {
 
 @test "-S sorts, and --rows cuts" {
     sctrace -c -S calls --rows 2 --json -o trace dd if=/dev/zero of=/dev/null bs=1 count=200 status=none
-    assert_equal "$(summary trace '[.rows[].name] | join(" ")')" "read write"
+    assert_equal "$(summary trace '[.rows[] | select(.kind == "work").name] | join(" ")')" "read write"
     assert_refused 125 "cannot sort by 'size'" -c -S size true
 }
 

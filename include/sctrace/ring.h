@@ -45,7 +45,7 @@ enum {
     STUB_GUARDS = 64,
     STUB_READABLE_PAGES = 8,
     PLAN_MAX_CONDITIONS = 3,
-    PLAN_MAX_STEPS = 12,
+    PLAN_MAX_STEPS = 16,
 };
 
 struct hook_labels {

@@ -57,7 +57,8 @@ static void skip_file(struct emitter *emitter, const struct file_facts *facts)
     (void)emitter, (void)facts;
 }
 
-/* The levels are most of an emitter, and only methods use them, so they are not cleared. */
+/* The levels are most of an emitter, and only methods write them, so in a static marker they stay
+ * 0. */
 static struct emitter *start_marker(struct marker *marker, struct evidence *evidence)
 {
     static const struct emit_methods methods = {
@@ -84,7 +85,7 @@ static struct emitter *start_marker(struct marker *marker, struct evidence *evid
 void decode_mark(const struct event_call *call, const struct call_row *row,
                  struct evidence *evidence, const struct decode_depth *depth)
 {
-    struct marker marker;
+    static struct marker marker;
     struct walk walk;
 
     walk_start(&walk, call, row, evidence, depth, start_marker(&marker, evidence));
@@ -99,7 +100,7 @@ void decode_mark_signal(const struct event_signal *signal, uint8_t *marks)
     /* A siginfo leads to no memory and no files, so nothing looks for chunks in it. */
     struct evidence evidence = {.chunks = (const char *)signal->info, .size = sizeof signal->info};
     const struct decode_depth depth = {0};
-    struct marker marker;
+    static struct marker marker;
     struct walk walk;
 
     evidence.marks = marks;

@@ -1,5 +1,6 @@
 #include "output/recorder.h"
 
+#include "base/array.h"
 #include "base/checksum.h"
 #include "base/memory.h"
 #include "sctrace/recording.h"
@@ -7,8 +8,9 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-/* Larger blocks gain little, and would not stay in the cache. */
-enum { USUAL_BLOCK = 256 << 10, LEVEL = 1 };
+/* Larger blocks gain little, and would not stay in the cache. The first are smaller, so that even
+ * a short part of a file opens. */
+enum { FIRST_BLOCK = 1 << 10, USUAL_BLOCK = 256 << 10, LEVEL = 1 };
 
 _Static_assert(USUAL_BLOCK <= RECORDING_MAX_BLOCK - EVENT_MAX_SIZE, "any event fits in a block");
 
@@ -16,6 +18,7 @@ struct recorder {
     struct writer *out;
     ZSTD_CCtx *compressor;
     struct buffer events;
+    size_t block_size;
     uint64_t time; /* of the last of them, or 0 */
 };
 
@@ -28,6 +31,7 @@ struct recorder *recorder_create(struct writer *out)
     header.checksum = checksum(&header, offsetof(struct recording_header, checksum));
     buffer_add(&out->pending, &header, sizeof header);
     recorder->out = out;
+    recorder->block_size = FIRST_BLOCK;
     recorder->compressor = ZSTD_createCCtx();
     if (!recorder->compressor)
         memory_exhausted();
@@ -65,8 +69,10 @@ void recorder_add(struct recorder *recorder, const struct event *event)
     recorder->events.size += event->size;
     copy->time_ns -= recorder->time;
     recorder->time = event->time_ns;
-    if (recorder->events.size >= USUAL_BLOCK)
-        end_block(recorder);
+    if (recorder->events.size < recorder->block_size)
+        return;
+    end_block(recorder);
+    recorder->block_size = MIN(2 * recorder->block_size, USUAL_BLOCK);
 }
 
 void recorder_flush(struct recorder *recorder)

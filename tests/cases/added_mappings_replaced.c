@@ -3,7 +3,7 @@
 #include "added.h"
 #include "busy.h"
 
-enum way { UNMAP, PROTECT, DISCARD, REPLACE, WAYS };
+enum way { UNMAP, PROTECT, REPLACE, DISCARD, WAYS };
 
 static void remove_mapping(struct added mapping, enum way way)
 {

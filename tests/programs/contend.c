@@ -64,14 +64,9 @@ static void *run_waiter(void *data)
 /* These threads sleep for nothing but their lock. */
 static void await_sleep(const pid_t *tid)
 {
-    for (char text[256] = ""; !strstr(text, ") S "); usleep(500)) {
-        snprintf(text, sizeof text, "/proc/%d/stat", __atomic_load_n(tid, __ATOMIC_SEQ_CST));
-        int fd = open(text, O_RDONLY);
-
-        memset(text, 0, sizeof text);
-        if (fd >= 0)
-            CHECK(read(fd, text, sizeof text - 1) > 0 && close(fd) == 0);
-    }
+    while (!__atomic_load_n(tid, __ATOMIC_SEQ_CST))
+        usleep(500);
+    await_state(*tid, 'S');
 }
 
 static void queue_up(struct waiter *waiters, int count, void (*act)(void *), void *lock)

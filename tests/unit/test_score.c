@@ -46,6 +46,7 @@ static void the_second_vector_gives_its_object(void **state)
         "{\"type\":\"score\",\"final\":true,\"execname\":\"my_binary\",\"syscalls\":3,"
         "\"kernel_ticks\":34,\"user_ticks\":339,\"read_bytes\":16000,\"written_bytes\":430282,"
         "\"transmitted_bytes\":16000,\"received_bytes\":235,\"polling\":0,\"score\":4479767,"
+        "\"raw_kernel_ticks\":34,\"raw_user_ticks\":339,\"mapped_bytes\":0,"
         "\"formula\":\"default\",\"engine\":\"ptrace\",\"notes\":[]}\n");
     run_end(&run);
 }
@@ -97,7 +98,7 @@ static void what_is_guessed_or_missed_is_said(void **state)
     RUN_CALL(&run, 1, sendmmsg, 1, FD_UNIX, 0, 1);
     run_feed(&run, &gap.head);
     run_print(&run, true);
-    assert_printed(&run, "Note: the program uses io_uring");
+    assert_printed(&run, "Note: the operations and bytes of some io_uring");
     assert_printed(&run,
                    "Note: 12 bytes through files of unknown kind count as read or written.\n");
     assert_printed(&run, "Note: the bytes of 1 call are missing");

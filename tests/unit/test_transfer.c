@@ -14,7 +14,8 @@
 enum { MEM = 1, PORT = 4, ZERO = 5, FULL = 7, RANDOM = 8, URANDOM = 9, KMSG = 11 };
 enum { FD = 3, ADDRESS = 0x10000, SIZE = 0x8000, DONE = 4096, ENTROPY = 512 };
 
-static const struct tracee tracee;
+static struct traced_process process;
+static const struct tracee tracee = {.process = &process};
 static const uint64_t vector[] = {ADDRESS, SIZE};
 static uint32_t device;
 

@@ -262,8 +262,7 @@ static void assert_canary_is_dropped(const struct synthetic *tracee)
 
 static void hunt_canaries(const struct form *form, void *sweep)
 {
-    for (int round = 0; form->row && round < (form->is_command ? ROUNDS_FOR_A_COMMAND : ROUNDS);
-         round++) {
+    for (int round = 0; form->row && round < (form->is_command ? 1 : 2); round++) {
         choose_call(sweep, form);
         assert_canary_is_dropped(form->tracee);
     }

@@ -97,6 +97,7 @@ int job_launch(struct trace *trace, struct error *error)
         return status;
     if (!gate_choose_engine(trace, &plan.filter, error))
         return STATUS_FAILED;
+    sandbox_note_launch(trace->filtered);
     status = start_command(trace, &plan, error);
     filter_free(plan.filter);
     return status;
