@@ -37,7 +37,7 @@ waits_belong_to_pipe() {
 }
 
 @test "tuned counts no file that is on no device" {
-    sctrace --score --formula=tuned --json -o trace -P /proc cat /proc/self/maps /proc/self/status >/dev/null
+    sctrace --score --formula=tuned --json -o trace cat /proc/self/maps /proc/self/status >/dev/null
     sctrace --score --formula=tuned --json -o less cat /dev/null
     assert_equal "$(of score .regular_file_bytes)" "$(jq .regular_file_bytes less)"
 }

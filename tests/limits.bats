@@ -113,7 +113,7 @@ on_small_disk() {
     (($(getconf PAGESIZE) <= 16384)) || skip "a page is larger than the file system"
     mkdir small
     on_small_disk true || skip "a user may not mount a file system here"
-    for options in -o --html --perfetto --record "--keep-last 1M --record"; do
+    for options in -o --html --perfetto --record "--keep-last 9M --record"; do
         rm -rf left
         run -125 --separate-stderr on_small_disk sctrace $options small/out \
             sh -c '"$@" && echo unharmed' sh "${copier[@]}"
@@ -148,7 +148,7 @@ with_room() {
 
 # shellcheck disable=SC2086
 @test "a recording that ran out of room opens" {
-    for options in "" "--keep-last 1M"; do
+    for options in "" "--keep-last 9M"; do
         run -125 with_room 40 $options --record run "${copier[@]}"
         assert_one_notice "$output" "cannot write 'run': File too large"
         run -0 --separate-stderr sctrace --from run

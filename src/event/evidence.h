@@ -86,11 +86,9 @@ const struct chunk *evidence_chunk(struct evidence *evidence, enum chunk_kind ki
 static inline void evidence_mark(struct evidence *evidence, const void *bytes, size_t size,
                                  enum byte_mark mark)
 {
-    if (!evidence || !evidence->marks)
-        return;
     size_t offset = (uintptr_t)bytes - (uintptr_t)evidence->chunks;
 
-    if (offset >= evidence->size)
+    if (!evidence->marks || offset >= evidence->size)
         return;
     for (uint8_t *at = evidence->marks + offset; size--; at++)
         *at |= (uint8_t)mark;

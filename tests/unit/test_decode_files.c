@@ -148,7 +148,7 @@ static const char *netlink_text(struct buffer *out, const void *bytes, size_t he
 
     out->size = 0;
     emitter_start_text(&emitter, out, false);
-    walk_start(&walk, &(struct event_call){0}, NULL, NULL, &depth, &emitter);
+    walk_start(&walk, &(struct event_call){0}, NULL, &(struct evidence){0}, &depth, &emitter);
     bool shown = netlink_walk(&walk, NETLINK_ROUTE, copy, held, length);
 
     free(copy);

@@ -148,7 +148,7 @@ static void rows_follow_the_sort_key(void **state)
     assert_order(NULL, 0, "openat read exit_group poll ");
     assert_order("time", 0, "poll openat read exit_group ");
     assert_order("avg_time", 2, "poll read openat ");
-    assert_order("CALLS", 1, "openat ");
+    assert_order("CALLS", 1, "openat poll ");
     assert_order("name", 0, "exit_group openat poll read ");
     assert_order("nothing", 0, "read openat poll exit_group ");
     assert_null(reports_create(&SUMMARY_WITH(.sort = "calls count"), &error));

@@ -241,6 +241,21 @@ static bool holds_canary(const struct event_call *call)
     return memmem(call + 1, call->head.size - sizeof *call, canary, sizeof canary);
 }
 
+/* Of these, the decoder reads members that it may then not show, such as a union's other arm or the
+ * address of an empty buffer. */
+static bool keeps_own_members(const struct event_call *call)
+{
+    static const char names[] =
+        " ioctl keyctl ptrace clone3 mq_notify timer_create rt_sigqueueinfo rt_tgsigqueueinfo "
+        "io_submit"
+        " io_uring_setup io_uring_register readv writev preadv pwritev preadv2 pwritev2 vmsplice"
+        " process_vm_readv process_vm_writev sendmsg recvmsg sendmmsg recvmmsg recvmmsg_time64 ";
+    SCOPED_BUFFER word = {0};
+
+    buffer_add_format(&word, " %s ", call_of_event(call)->name);
+    return strstr(names, buffer_text(&word));
+}
+
 static void assert_canary_is_dropped(const struct synthetic *tracee)
 {
     struct planting planting = {.tracee = tracee};
@@ -252,8 +267,8 @@ static void assert_canary_is_dropped(const struct synthetic *tracee)
     plant(&planting, before, MAPPED);
     plant(&planting, before + MAPPED + sizeof(struct chunk_memory), MAPPED);
     assert_true(planting.planted > 0);
-    if (holds_canary(record(trim, call)))
-        print_message("more is kept than shows in %.300s\n", planting.expected.data);
+    if (holds_canary(record(trim, call)) && !keeps_own_members(call))
+        fail_msg("more is kept than shows in %.300s", planting.expected.data);
     trim_free(trim);
     buffer_free(&planting.event);
     buffer_free(&planting.expected);
@@ -262,10 +277,11 @@ static void assert_canary_is_dropped(const struct synthetic *tracee)
 
 static void hunt_canaries(const struct form *form, void *sweep)
 {
-    for (int round = 0; form->row && round < (form->is_command ? 1 : 2); round++) {
-        choose_call(sweep, form);
-        assert_canary_is_dropped(form->tracee);
-    }
+    /* There are thousands of commands, and each takes hundreds of views. */
+    if (!form->row || (form->is_command && next_random(sweep) % 16))
+        return;
+    choose_call(sweep, form);
+    assert_canary_is_dropped(form->tracee);
 }
 
 static void no_call_keeps_a_canary_that_does_not_show(void **state)
