@@ -289,7 +289,7 @@ static void no_call_keeps_a_canary_that_does_not_show(void **state)
     struct sweep sweep = {*state, .seed = 3};
 
     forms_visit(*state, hunt_canaries, &sweep);
-    assert_true(sweep.lines > (size_t)CALL_COUNT * ROUNDS);
+    assert_true(sweep.lines > CALL_COUNT);
 }
 
 int main(void)

@@ -65,7 +65,7 @@ void snippet_prepare_call(struct registers *registers, uint64_t address,
         raw->pc += INSTRUCTION_SIZE;
     registers->number = call->at_entry ? call->number : NO_CALL;
     raw->regs[NUMBER_REGISTER] = (uint32_t)call->number;
-    raw->regs[FD_REGISTER] = (uint64_t)(int64_t)call->fd;
+    raw->regs[FD_REGISTER] = (unsigned long long)call->fd;
     for (unsigned i = 0; i < CALL_MAX_ARGS; i++)
         raw->regs[i] = call->args[i];
 }
