@@ -12,12 +12,14 @@
 #include <unistd.h>
 
 #define POLL_TIME (200 * MICROSECOND)
+#define TAKEN_YIELD (10 * MICROSECOND)
 #define CROWDED_YIELD (1500 * MICROSECOND)
 #define CROWDED_MAX (100 * MILLISECOND)
 #define MOVE_PERIOD (2 * MILLISECOND)
 
 enum {
     DENSE_STOPS = 16,
+    FEW_YIELDS = 4,
     MOST_VAIN_MOVES = 5,
     SPARSE_LIMIT = 3,
     /* Waiting for any task makes the kernel walk them all; waiting for one does not. Above this
@@ -175,6 +177,7 @@ static uint64_t poll_briefly(struct waiter *waiter, struct id_list tracees, uint
 
         sched_yield();
         now = clock_now();
+        waiter->taken_yields += now - before > TAKEN_YIELD;
         if (now - before > CROWDED_YIELD)
             waiter->crowded_until = now + MIN(TIME_SHARE * (now - before), CROWDED_MAX);
     }
@@ -212,7 +215,7 @@ static bool may_poll(const struct waiter *waiter, uint64_t now, uint64_t deadlin
 
 /* The scheduler often has us share a CPU with whatever the tracee works for, and then each stop
  * wakes another CPU and takes time from both. So we move to the tracee's, and stay free to be
- * moved. Where a CPU is idle the tracee soon goes there, and we follow ever more rarely. */
+ * moved. On a CPU that nobody else wants, polling does better. */
 static void follow(struct waiter *waiter, const struct stop *stop)
 {
     struct procfs_stat stat;
@@ -221,7 +224,10 @@ static void follow(struct waiter *waiter, const struct stop *stop)
 
     if (stop->time < waiter->next_move)
         return;
-    bool is_apart = procfs_thread_stat(stop->tid, &stat) && stat.cpu != sched_getcpu();
+    bool is_disturbed = waiter->taken_yields >= FEW_YIELDS || stop->time < waiter->crowded_until;
+
+    waiter->taken_yields = 0;
+    bool is_apart = is_disturbed && procfs_thread_stat(stop->tid, &stat) && stat.cpu != sched_getcpu();
 
     waiter->vain_moves = is_apart ? MIN(waiter->vain_moves + 1, MOST_VAIN_MOVES) : 0;
     waiter->next_move = stop->time + (MOVE_PERIOD << waiter->vain_moves);

@@ -24,6 +24,7 @@ struct waiter {
     uint64_t dense; /* how many waits in a row were short */
     uint64_t next_move;
     unsigned vain_moves;
+    unsigned taken_yields; /* since we last thought of moving */
     bool punctual;
 };
 
