@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
-/* Fewer cost less than a tick, and less than finding out. */
-enum { FEWEST_STOPS_TO_PRICE = 512 };
+/* Fewer cost about a tick, and finding out takes some milliseconds. */
+enum { FEWEST_STOPS_TO_PRICE = 3000 };
 
 void cpu_time_start(struct traced_process *process)
 {
