@@ -71,7 +71,7 @@ bool report_calls_were_spared(const struct model *model)
     const char *calls = start_property(model->start, PROPERTY_CALLS);
     uint32_t wants = model->start->wants;
 
-    return wants & (WANT_SAMPLES | WANT_COUNTERS) && !(wants & WANT_ALL_CALLS) &&
+    return wants & (WANT_SAMPLES | WANT_COUNTERS | WANT_PROCESSES) && !(wants & WANT_ALL_CALLS) &&
            (!calls || strcmp(calls, "none") == 0);
 }
 

@@ -92,7 +92,7 @@ const char *report_gap_text(enum gap gap);
 /* Adds a note for each thing that the source knows it missed. */
 void report_add_gaps(struct sheet *sheet, const struct model *model);
 
-/* Whether the run sampled or counted, and stopped at no call. */
+/* Whether the run wanted only samples, counts or processes, and so stopped at no call. */
 bool report_calls_were_spared(const struct model *model);
 /* For a report on the program's own work: a note, if its calls were traced meanwhile. */
 void report_add_calls_stopped(struct sheet *sheet, const struct model *model);
