@@ -227,7 +227,8 @@ static void follow(struct waiter *waiter, const struct stop *stop)
     bool is_disturbed = waiter->taken_yields >= FEW_YIELDS || stop->time < waiter->crowded_until;
 
     waiter->taken_yields = 0;
-    bool is_apart = is_disturbed && procfs_thread_stat(stop->tid, &stat) && stat.cpu != sched_getcpu();
+    bool is_apart =
+        is_disturbed && procfs_thread_stat(stop->tid, &stat) && stat.cpu != sched_getcpu();
 
     waiter->vain_moves = is_apart ? MIN(waiter->vain_moves + 1, MOST_VAIN_MOVES) : 0;
     waiter->next_move = stop->time + (MOVE_PERIOD << waiter->vain_moves);
