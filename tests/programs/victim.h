@@ -18,6 +18,7 @@ struct victim {
 
 static struct victim *victim;
 static char *main_stack;
+static atomic_int sleeper_id;
 
 /* In a handler too, the stack must be the program's own, and calls must work. */
 static void on_signal(int signal)
@@ -55,6 +56,7 @@ static void *sleep_through(void *unused)
 {
     char byte;
 
+    sleeper_id = gettid();
     CHECK_EQ(read(victim->wake[0], &byte, 1), 1);
     return unused;
 }
@@ -76,6 +78,10 @@ static void run_victim(int has_generated_code)
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     CHECK_EQ(pthread_create(&sleeper, NULL, sleep_through, NULL), 0);
     pthread_sigmask(SIG_UNBLOCK, &mask, NULL);
+    /* Were it to start under the tracer, it could take the first slot, which the killer looks at. */
+    while (!sleeper_id)
+        sched_yield();
+    await_state(sleeper_id, 'S');
     CHECK_EQ(pipe(fds), 0);
     for (long round = 1, seen; !victim->is_to_end; victim->rounds = round++) {
         if (victim->page_to_unprotect)
