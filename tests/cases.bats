@@ -26,8 +26,8 @@ passes() {
     local engine mode failed=0
     [[ -e $CASES/$1 ]] || need_x86
     "$CASES/$1" || fail "it fails untraced"
-    # Sanitizers watch the tracer, and these two modes reach nearly all of it.
-    ! is_sanitized || MODES=("-v all" "--no-follow -c")
+    # Sanitizers watch the tracer, and this mode and those with hooks reach nearly all of it.
+    ! is_sanitized || MODES=("-v all")
     for engine in "${ENGINES[@]}"; do
         # The fast engine refuses it, and auto keeps to stops.
         [[ $engine != fast || $1 != own_gs_base ]] || engine=auto

@@ -15,6 +15,11 @@ survives() {
     ((steps > $1)) || fail "only $steps steps"
 }
 
+survives_each_instruction() {
+    ! is_sanitized || skip "the tracer is dead for nearly all of it, so the plain build's run will do"
+    survives 400 instructions "$@"
+}
+
 survives_each_request() {
     need cc
     ! is_sanitized || skip "a sanitizer must be the first library to be loaded"
@@ -25,5 +30,5 @@ survives_each_request() {
 @test "at each request and write of hooking and leaving" { survives_each_request quiet plain; }
 @test "at each of them with a signal pending, and the net" { survives_each_request signalled generated; }
 
-@test "with the thread at each instruction of its hooks" { survives 400 instructions quiet plain; }
-@test "at each instruction with a signal pending, and the net" { survives 400 instructions signalled generated; }
+@test "with the thread at each instruction of its hooks" { survives_each_instruction quiet plain; }
+@test "at each instruction with a signal pending, and the net" { survives_each_instruction signalled generated; }
