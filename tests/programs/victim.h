@@ -78,7 +78,7 @@ static void run_victim(int has_generated_code)
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     CHECK_EQ(pthread_create(&sleeper, NULL, sleep_through, NULL), 0);
     pthread_sigmask(SIG_UNBLOCK, &mask, NULL);
-    /* Were it to start under the tracer, it could take the first slot, which the killer looks at. */
+    /* Starting under the tracer, it could take the first slot, which the killer looks at. */
     while (!sleeper_id)
         sched_yield();
     await_state(sleeper_id, 'S');
