@@ -169,10 +169,3 @@ void slack_wipe(pid_t tid, uint64_t address)
 {
     remote_write(tid, address, &zeros, sizeof zeros);
 }
-
-bool slack_has_snippet_at(pid_t tid, uint64_t address)
-{
-    struct slack_slot slot;
-
-    return read_slot(tid, address - address % SNIPPET_SIZE, &slot) && is_snippet(&slot);
-}

@@ -21,7 +21,4 @@ bool slack_is_free(const struct slack_slot *slot);
 bool slack_holds(const struct slack_slot *slot, enum snippet_kind kind);
 void slack_wipe(pid_t tid, uint64_t address);
 
-/* Whether the address lies in a snippet, ours or an earlier tracer's. */
-bool slack_has_snippet_at(pid_t tid, uint64_t address);
-
 #endif

@@ -6,10 +6,6 @@
 #include "source/breakpoints/breakpoints.h"
 #include "source/live/code.h"
 
-#define FOR_EACH_IN(type, each, buffer)       \
-    for (type *each = (void *)(buffer)->data; \
-         (each) && (char *)(each) < (buffer)->data + (buffer)->size; (each)++)
-
 /* A function that something is wanted of, in one object. It lasts to the end of the trace. */
 struct func_probe {
     uint64_t offset; /* its address as the object was linked */

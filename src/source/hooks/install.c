@@ -244,9 +244,9 @@ void install_guards(struct hooks_space *space)
         memory->guards[count++] = (struct stub_guard){object->code.start, object->code.end};
         memory->guards[count++] = (struct stub_guard){area.start, area.end};
     }
-    for (size_t i = 0; i < space->space->watched.size / sizeof(struct address_range); i++) {
-        struct address_range range =
-            ((const struct address_range *)(void *)space->space->watched.data)[i];
+    for (size_t i = 0; i < space->space->watched.size / sizeof(struct code_range); i++) {
+        struct code_range range =
+            ((const struct code_range *)(void *)space->space->watched.data)[i];
 
         if (count < STUB_GUARDS)
             memory->guards[count++] = (struct stub_guard){range.start, range.end};

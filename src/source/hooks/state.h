@@ -110,9 +110,7 @@ struct hooks_thread {
     uint64_t after_call; /* of its recorded call, which may be made from a trampoline */
 };
 
-#define FOR_EACH_HOOKED(each, space)                          \
-    for (struct hooked *each = (void *)(space)->objects.data; \
-         (each) && (char *)(each) < (space)->objects.data + (space)->objects.size; (each)++)
+#define FOR_EACH_HOOKED(each, space) FOR_EACH_IN (struct hooked, each, &(space)->objects)
 
 static inline struct code_range hooked_area(const struct hooked *object)
 {

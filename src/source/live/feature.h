@@ -9,7 +9,6 @@ enum verdict {
     VERDICT_PASS,     /* the next feature sees the stop, and then the core serves it */
     VERDICT_RETURNED, /* the pending call has its result: serve its exit, and then as above */
     VERDICT_RESUME,   /* nothing is left to serve: resume the tracee, with no signal */
-    VERDICT_TAKEN,    /* the feature has resumed it */
 };
 
 struct feature {

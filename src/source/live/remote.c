@@ -221,8 +221,3 @@ void remote_end(struct remote *remote)
     }
     free(remote);
 }
-
-bool remote_owns_address(const struct tracee *tracee, uint64_t address)
-{
-    return slack_has_snippet_at(tracee->tid, address);
-}

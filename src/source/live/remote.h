@@ -40,7 +40,4 @@ void remote_end(struct remote *remote);
 /* Writes the snippet of snippet_encode_sum, and returns its address; or 0. The caller wipes it. */
 uint64_t remote_place_sum(struct tracee *tracee, const struct registers *own);
 
-/* Whether the address is in a snippet, which may be one that an earlier tracer has left. */
-bool remote_owns_address(const struct tracee *tracee, uint64_t address);
-
 #endif

@@ -288,8 +288,6 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
         serve_result(trace, tracee, trace->now);
     enum verdict verdict = offer_stop(trace, tracee, &stop);
 
-    if (verdict == VERDICT_TAKEN)
-        return NULL;
     if (verdict == VERDICT_RESUME)
         mark_served(&stop);
     /* A birth is served first, since the child has what its parent has not yet been rid of. */
@@ -313,8 +311,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
         mark_served(&stop);
     /* At an entry, an interrupt may have yet to take effect. */
     tracee->is_shaken = tracee->is_interrupted || (tracee->is_shaken && tracee->reader.inside);
-    if (verdict != VERDICT_TAKEN)
-        resume_or_release(trace, tracee, &stop);
+    resume_or_release(trace, tracee, &stop);
     return parked;
 }
 

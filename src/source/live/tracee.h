@@ -2,6 +2,7 @@
 #ifndef SOURCE_LIVE_TRACEE_H
 #define SOURCE_LIVE_TRACEE_H
 
+#include "arch/code.h"
 #include "base/hash.h"
 #include "model/descriptors.h"
 #include "os/call_reader.h"
@@ -34,18 +35,13 @@ struct traced_process {
     bool owes_trap_action;          /* the kernel has another */
 };
 
-struct address_range {
-    uint64_t start;
-    uint64_t end;
-};
-
 /* The memory that threads, and children of vfork or CLONE_VM, have in common. */
 struct address_space {
     unsigned users; /* tracees only: a task that we do not trace may share it too */
     struct tracee *first;
     struct hooks_space *hooks; /* the fast engine's; or null */
     struct queues *queues;     /* its asynchronous operations and mapped files; or null */
-    struct buffer watched;     /* address_ranges, to unmap which a call must stop */
+    struct buffer watched;     /* code_ranges, to unmap which a call must stop */
     uint64_t watched_changes;
     struct image *image; /* its breakpoints; or null */
 };

@@ -46,10 +46,6 @@ struct operations {
     uint64_t look_period;
 };
 
-#define FOR_EACH(type, each, list)                                                               \
-    for (type *each = (void *)(list).data; (each) && (char *)(each) < (list).data + (list).size; \
-         (each)++)
-
 static struct queues *queues_of(struct operations *operations, const struct tracee *tracee)
 {
     struct address_space *space = tracee->space;
@@ -62,7 +58,7 @@ static struct queues *queues_of(struct operations *operations, const struct trac
     return space->queues;
 }
 
-static void watch(struct address_space *space, struct address_range range)
+static void watch(struct address_space *space, struct code_range range)
 {
     buffer_add(&space->watched, &range, sizeof range);
 }
@@ -70,12 +66,12 @@ static void watch(struct address_space *space, struct address_range range)
 static void watch_memory(struct queues *queues)
 {
     queues->space->watched.size = 0;
-    FOR_EACH (struct mapped_file, each, queues->mapped)
+    FOR_EACH_IN (struct mapped_file, each, &queues->mapped)
         watch(queues->space, each->range);
-    FOR_EACH (struct uring, ring, queues->rings)
+    FOR_EACH_IN (struct uring, ring, &queues->rings)
         if (ring->is_mapped)
             watch(queues->space,
-                  (struct address_range){ring->layout.completions, ring->layout.completions + 1});
+                  (struct code_range){ring->layout.completions, ring->layout.completions + 1});
     queues->space->watched_changes++;
 }
 
@@ -84,12 +80,12 @@ static bool harvest(struct trace *trace, const struct tracee *tracee, struct que
 {
     size_t pending = 0;
 
-    FOR_EACH (struct aio_context, context, queues->contexts) {
+    FOR_EACH_IN (struct aio_context, context, &queues->contexts) {
         if (context->pending.count)
             aio_harvest(trace, tracee, context);
         pending += context->pending.count;
     }
-    FOR_EACH (struct uring, ring, queues->rings) {
+    FOR_EACH_IN (struct uring, ring, &queues->rings) {
         if (ring->pending.count)
             uring_harvest(trace, tracee, ring);
         pending += ring->pending.count;
@@ -103,7 +99,7 @@ static struct aio_context *find_context(struct queues *queues, const struct trac
     uint64_t id = tracee->call.event.args[0];
     struct aio_context added;
 
-    FOR_EACH (struct aio_context, context, queues->contexts)
+    FOR_EACH_IN (struct aio_context, context, &queues->contexts)
         if (context->ring == id)
             return context;
     if (!adds || queues->contexts.size / sizeof added == MOST_QUEUES ||
@@ -125,12 +121,12 @@ static struct uring *find_ring(struct queues *queues, const struct tracee *trace
 {
     struct file_facts file = {0};
 
-    FOR_EACH (struct registration, each, queues->registrations)
+    FOR_EACH_IN (struct registration, each, &queues->registrations)
         if (is_index && each->tid == tracee->tid && each->index == (uint32_t)fd)
             file.inode = each->inode;
     if (!is_index)
         files_identify(tracee->tid, fd, &file);
-    FOR_EACH (struct uring, ring, queues->rings) {
+    FOR_EACH_IN (struct uring, ring, &queues->rings) {
         if (ring->inode == file.inode) {
             ring->fd = is_index ? ring->fd : fd;
             return ring;
@@ -229,7 +225,7 @@ static void note_registration(const struct tracee *tracee, struct queues *queues
 }
 
 static void end_range(struct trace *trace, const struct tracee *tracee, struct queues *queues,
-                      struct address_range range)
+                      struct code_range range)
 {
     harvest(trace, tracee, queues);
     mapped_end(trace, tracee, &queues->mapped, range);
@@ -249,15 +245,15 @@ static void end_range(struct trace *trace, const struct tracee *tracee, struct q
 static void end_all(struct trace *trace, const struct tracee *tracee, struct queues *queues)
 {
     harvest(trace, tracee, queues);
-    mapped_end(trace, tracee, &queues->mapped, (struct address_range){0, UINT64_MAX});
+    mapped_end(trace, tracee, &queues->mapped, (struct code_range){0, UINT64_MAX});
     report_disk(trace, tracee, queues);
 }
 
 static void abandon_all(struct trace *trace, const struct tracee *tracee, struct queues *queues)
 {
-    FOR_EACH (struct aio_context, context, queues->contexts)
+    FOR_EACH_IN (struct aio_context, context, &queues->contexts)
         pending_abandon(trace, tracee, &context->pending);
-    FOR_EACH (struct uring, ring, queues->rings)
+    FOR_EACH_IN (struct uring, ring, &queues->rings)
         pending_abandon(trace, tracee, &ring->pending);
 }
 
@@ -292,11 +288,11 @@ static bool at_entry(void *state, struct tracee *tracee)
         return queues && queues->mapped.size;
     case CALL_madvise:
         if (queues && (args[2] == MADV_DONTNEED || args[2] == MADV_PAGEOUT))
-            mapped_lose(trace, &queues->mapped, (struct address_range){args[0], args[0] + args[1]});
+            mapped_lose(trace, &queues->mapped, (struct code_range){args[0], args[0] + args[1]});
         return false;
     case CALL_munmap:
         if (queues)
-            end_range(trace, tracee, queues, (struct address_range){args[0], args[0] + args[1]});
+            end_range(trace, tracee, queues, (struct code_range){args[0], args[0] + args[1]});
         return false;
     case CALL_execve:
     case CALL_execveat:
@@ -422,8 +418,8 @@ static void forget_space(void *state, struct address_space *space)
         link = &(*link)->next;
     *link = queues->next;
     abandon_all(trace, NULL, queues);
-    mapped_lose(trace, &queues->mapped, (struct address_range){0, UINT64_MAX});
-    FOR_EACH (struct uring, ring, queues->rings)
+    mapped_lose(trace, &queues->mapped, (struct code_range){0, UINT64_MAX});
+    FOR_EACH_IN (struct uring, ring, &queues->rings)
         uring_free(ring);
     buffer_free(&queues->contexts);
     buffer_free(&queues->rings);

@@ -87,11 +87,11 @@ void mapped_move(const struct tracee *tracee, struct buffer *list)
 
     for (size_t i = 0; i < list->size / sizeof *all; i++)
         if (all[i].range.start == call->args[0])
-            all[i].range = (struct address_range){(uint64_t)call->result,
-                                                  (uint64_t)call->result + call->args[2]};
+            all[i].range =
+                (struct code_range){(uint64_t)call->result, (uint64_t)call->result + call->args[2]};
 }
 
-void mapped_lose(struct trace *trace, const struct buffer *list, struct address_range range)
+void mapped_lose(struct trace *trace, const struct buffer *list, struct code_range range)
 {
     const struct mapped_file *all = (const void *)list->data;
 
@@ -150,19 +150,18 @@ void mapped_add_existing(struct trace *trace, const struct tracee *tracee, struc
 }
 
 void mapped_end(struct trace *trace, const struct tracee *tracee, struct buffer *list,
-                struct address_range range)
+                struct code_range range)
 {
     struct mapped_file *all = (void *)list->data;
 
     for (size_t i = list->size / sizeof *all; i-- > 0;) {
-        struct address_range *own = &all[i].range;
+        struct code_range *own = &all[i].range;
 
         if (own->start >= range.end || own->end <= range.start)
             continue;
         /* After a hole in its middle, the rest is given up. */
-        struct address_range going = {MAX(own->start, range.start), range.start > own->start
-                                                                        ? own->end
-                                                                        : MIN(own->end, range.end)};
+        struct code_range going = {MAX(own->start, range.start),
+                                   range.start > own->start ? own->end : MIN(own->end, range.end)};
         uint64_t present = maps_present_size(tracee->tid, going.start, going.end);
         uint64_t earlier = MIN(present, all[i].present_before);
 
@@ -170,8 +169,8 @@ void mapped_end(struct trace *trace, const struct tracee *tracee, struct buffer 
         note_bytes(trace, &all[i], present - earlier);
         if (present > earlier)
             operation_report(trace, tracee, all[i].operation, (int64_t)(present - earlier));
-        *own = going.start > own->start ? (struct address_range){own->start, going.start}
-                                        : (struct address_range){going.end, own->end};
+        *own = going.start > own->start ? (struct code_range){own->start, going.start}
+                                        : (struct code_range){going.end, own->end};
         if (own->start < own->end)
             continue;
         operation_free(all[i].operation);

@@ -6,9 +6,9 @@
 #include "source/operations/pending.h"
 
 struct mapped_file {
-    struct address_range range; /* as far as the file reaches, or is likely to */
-    uint64_t present_before;    /* in bytes, when we came */
-    bool is_written;            /* shared and writable */
+    struct code_range range; /* as far as the file reaches, or is likely to */
+    uint64_t present_before; /* in bytes, when we came */
+    bool is_written;         /* shared and writable */
     struct operation *operation;
 };
 
@@ -21,11 +21,11 @@ void mapped_inherit(const struct buffer *parents, struct buffer *list);
 /* At the exit of an mremap. */
 void mapped_move(const struct tracee *tracee, struct buffer *list);
 /* Leaves a gap for those in the range, whose pages go before they can be counted. */
-void mapped_lose(struct trace *trace, const struct buffer *list, struct address_range range);
+void mapped_lose(struct trace *trace, const struct buffer *list, struct code_range range);
 
 /* Reports and forgets what lies in the range. */
 void mapped_end(struct trace *trace, const struct tracee *tracee, struct buffer *list,
-                struct address_range range);
+                struct code_range range);
 void mapped_free(struct buffer *list);
 
 #endif
