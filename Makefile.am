@@ -16,7 +16,11 @@ include src/decode/local.am
 include src/model/local.am
 include src/os/local.am
 include src/stub/local.am
-include src/sink/local.am
+include src/symbols/local.am
+include src/unwind/local.am
+include src/filter/local.am
+include src/table/local.am
+include src/tracer/local.am
 include src/source/local.am
 include src/output/local.am
 include src/output/page/page.am

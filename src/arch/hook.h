@@ -32,7 +32,8 @@ struct code_patch {
     uint8_t role;
 };
 
-/* For one object, wherever it is loaded. It never changes once made. See os/code/sites.h. */
+/* For one object, wherever it is loaded. It never changes once made. See symbols/syscall_sites.h.
+ */
 struct hook_plan;
 
 struct hook_summary {

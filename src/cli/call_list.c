@@ -1,6 +1,6 @@
 #include "cli/call_list.h"
 
-#include "sink/set_item.h"
+#include "filter/set_item.h"
 
 #include <stdlib.h>
 

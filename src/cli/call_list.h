@@ -2,7 +2,7 @@
 #ifndef CLI_CALL_LIST_H
 #define CLI_CALL_LIST_H
 
-#include "sink/selection.h"
+#include "filter/selection.h"
 
 /* One call a line, by name, each spelt so that it is a SET of its own. */
 void call_list_add(struct buffer *out, const struct selection *selection);

@@ -3,7 +3,7 @@
 
 #include "base/spelling.h"
 #include "cli/views.h"
-#include "report/budget.h"
+#include "report/compare/budget.h"
 
 #include <strings.h>
 

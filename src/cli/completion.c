@@ -3,13 +3,13 @@
 #include "abi/names.h"
 #include "base/array.h"
 #include "base/escape.h"
-#include "cli/foreign.h"
 #include "cli/help.h"
 #include "cli/option.h"
 #include "cli/parser.h"
+#include "cli/strace_compat.h"
 #include "event/event.h"
-#include "sink/call_words.h"
-#include "source/processes.h"
+#include "filter/call_words.h"
+#include "source/snapshot/processes.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "cli/event_list.h"
 
 #include "base/array.h"
-#include "sink/render.h"
-#include "source/meter.h"
+#include "table/render.h"
+#include "tracer/sampling_options.h"
 
 struct event_list {
     struct sheet sheet;

@@ -3,8 +3,8 @@
 #define CLI_OPTIONS_H
 
 #include "output/listing.h"
-#include "report/reports.h"
-#include "source/live.h"
+#include "report/common/reports.h"
+#include "tracer/live.h"
 
 enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION, ACTION_LIST_CALLS };
 

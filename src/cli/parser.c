@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "base/spelling.h"
-#include "cli/foreign.h"
 #include "cli/option.h"
+#include "cli/strace_compat.h"
 
 #include <unistd.h>
 

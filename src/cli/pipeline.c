@@ -7,10 +7,10 @@
 #include "cli/output_files.h"
 #include "cli/views.h"
 #include "event/event.h"
+#include "filter/trim.h"
 #include "model/operation.h"
 #include "output/recorder.h"
-#include "report/report.h"
-#include "sink/trim.h"
+#include "report/common/report.h"
 
 #include <signal.h>
 #include <unistd.h>

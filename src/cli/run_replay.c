@@ -5,7 +5,7 @@
 #include "cli/progress.h"
 #include "event/event.h"
 #include "event/start.h"
-#include "source/merge.h"
+#include "source/replay/merge.h"
 
 enum { EVENTS_BETWEEN_LOOKS = 1024 };
 

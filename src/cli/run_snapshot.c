@@ -2,7 +2,7 @@
 
 #include "base/status.h"
 #include "cli/pipeline.h"
-#include "source/snapshot.h"
+#include "source/snapshot/snapshot.h"
 
 int run_snapshot(struct options *options)
 {

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "output/page.h"
 #include "output/perfetto.h"
-#include "ui/camera.h"
+#include "ui/publisher.h"
 #include "ui/viewer.h"
 
 #include <stdlib.h>

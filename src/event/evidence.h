@@ -44,7 +44,7 @@ struct evidence {
     const char *chunks;
     size_t size;
     size_t cursor;  /* questions tend to come in the order of the chunks */
-    uint8_t *marks; /* null, or an enum byte_mark for each byte of the chunks: see sink/trim.h */
+    uint8_t *marks; /* null, or an enum byte_mark for each byte of the chunks: see filter/trim.h */
     const struct probe *probe; /* the rest is for capturing only */
     struct buffer *store;
     enum phase phase;

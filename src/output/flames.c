@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "event/event.h"
 #include "output/page_text.h"
-#include "sink/stack_text.h"
+#include "table/stack_text.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define OUTPUT_FLAMES_H
 
 #include "model/model.h"
-#include "sink/stack_weights.h"
+#include "table/stack_weights.h"
 
 enum flame { FLAME_SAMPLES, FLAME_CALLS, FLAME_TIME, FLAME_COUNT };
 

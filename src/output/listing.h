@@ -5,8 +5,8 @@
 #include "abi/call.h"
 #include "base/writer.h"
 #include "decode/style.h"
+#include "filter/detail.h"
 #include "model/model.h"
-#include "sink/detail.h"
 
 /* Of a time that is shown. */
 enum precision {

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/json.h"
-#include "sink/call_data.h"
+#include "filter/call_data.h"
 
 #include <inttypes.h>
 

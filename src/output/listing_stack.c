@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "decode/color.h"
 #include "output/listing_line.h"
-#include "sink/stack_text.h"
+#include "table/stack_text.h"
 
 void listing_add_stack_text(const struct listing_line *line)
 {

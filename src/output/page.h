@@ -4,7 +4,7 @@
 #define OUTPUT_PAGE_H
 
 #include "output/listing.h"
-#include "sink/sheet.h"
+#include "table/sheet.h"
 
 enum { PAGE_WANTS = WANT_CALLS | WANT_ARGUMENTS | WANT_PATHS };
 

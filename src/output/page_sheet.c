@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "output/page_text.h"
-#include "sink/cell_text.h"
+#include "table/cell_text.h"
 
 enum { SHEET_BUDGET = 200 << 10 };
 

@@ -2,7 +2,7 @@
 #ifndef OUTPUT_PAGE_SHEET_H
 #define OUTPUT_PAGE_SHEET_H
 
-#include "sink/sheet.h"
+#include "table/sheet.h"
 
 /* Adds a Sheet of page/data.d.ts. One that is too large loses its last rows, and says so. */
 void page_sheet_add(const struct sheet *sheet, struct buffer *out);

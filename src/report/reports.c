@@ -1,10 +1,10 @@
-#include "report/reports.h"
+#include "report/common/reports.h"
 
 #include "base/memory.h"
 #include "event/event.h"
-#include "report/report.h"
-#include "sink/render.h"
-#include "sink/selection.h"
+#include "filter/selection.h"
+#include "report/common/report.h"
+#include "table/render.h"
 
 #include <stdlib.h>
 

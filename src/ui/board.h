@@ -2,7 +2,7 @@
 #ifndef UI_BOARD_H
 #define UI_BOARD_H
 
-#include "report/reports.h"
+#include "report/common/reports.h"
 #include "ui/screen.h"
 #include "ui/tab.h"
 

@@ -1,7 +1,7 @@
 #include "ui/grid.h"
 
 #include "base/array.h"
-#include "sink/cell_text.h"
+#include "table/cell_text.h"
 
 enum { GAP = 2, SHORTEST_SPARKLINE = 10, LONGEST_SPARKLINE = 30 };
 enum { NARROWEST_PATH = 26, NARROWEST_TEXT = 16 };

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/escape.h"
-#include "sink/cell_text.h"
+#include "table/cell_text.h"
 
 #include <curses.h>
 #include <langinfo.h>

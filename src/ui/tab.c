@@ -1,7 +1,7 @@
 #include "ui/tab.h"
 
 #include "base/units.h"
-#include "sink/cell_text.h"
+#include "table/cell_text.h"
 
 #include <stdio.h>
 

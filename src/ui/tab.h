@@ -4,7 +4,7 @@
 #define UI_TAB_H
 
 #include "base/hash.h"
-#include "ui/picture.h"
+#include "ui/snapshot.h"
 #include "ui/trend.h"
 
 enum measure { MEASURE_COUNT, MEASURE_BYTES, MEASURES };

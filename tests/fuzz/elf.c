@@ -1,9 +1,9 @@
 /* A mapped file: its segments, symbols, lines and unwind table, and the rules in that applied to a
  * stack. contrib/fuzz gives it the project's own small programs as seeds. */
 #include "fuzz.h"
-#include "os/code/object.h"
-#include "os/code/sites.h"
-#include "os/code/stack_memory.h"
+#include "symbols/object.h"
+#include "symbols/syscall_sites.h"
+#include "unwind/stack_memory.h"
 
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
@@ -18,7 +18,7 @@ const char *__lsan_default_suppressions(void)
     return "leak:libelf.so\n";
 }
 
-/* os/allowance.c makes malloc fail on purpose. */
+/* os/process/memory_limit.c makes malloc fail on purpose. */
 const char *__asan_default_options(void)
 {
     return "allocator_may_return_null=1";

@@ -1,13 +1,13 @@
 /* The parsers of /proc. The first byte of an input picks one, and the rest is every file it reads.
  */
-#include "os/procfs.h"
+#include "os/proc/procfs.h"
 #include "fuzz.h"
-#include "os/endpoints.h"
-#include "os/holders.h"
-#include "os/maps.h"
-#include "os/mounts.h"
-#include "os/sleeper.h"
-#include "os/socket_peer.h"
+#include "os/net/endpoints.h"
+#include "os/net/socket_peer.h"
+#include "os/proc/holders.h"
+#include "os/proc/maps.h"
+#include "os/proc/mounts.h"
+#include "os/proc/sleeper.h"
 
 #include <errno.h>
 #include <fcntl.h>

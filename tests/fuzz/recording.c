@@ -5,7 +5,7 @@
 #include "cli/parser.h"
 #include "cli/run.h"
 #include "fuzz.h"
-#include "source/replay.h"
+#include "source/replay/replay.h"
 #include "stream.h"
 
 #include <zstd.h>

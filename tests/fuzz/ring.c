@@ -3,11 +3,11 @@
 #include "cli/parser.h"
 #include "cli/pipeline.h"
 #include "fuzz.h"
-#include "source/hooks/drain.h"
-#include "source/live/call.h"
-#include "source/live/emit.h"
-#include "source/replay.h"
+#include "source/replay/replay.h"
 #include "stream.h"
+#include "tracer/core/call.h"
+#include "tracer/core/emit.h"
+#include "tracer/hooks/drain.h"
 
 enum { THREADS = 2, ORIGIN = 1000, LONGEST_INPUT = RING_MAX_RECORD, RING_SIZE = 64 << 10 };
 enum { SLOT_SIZE = sizeof(struct stub_thread) + RING_SIZE + RING_MAX_RECORD };

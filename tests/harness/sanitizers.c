@@ -1,7 +1,7 @@
 /* Linked into sctrace by --enable-sanitizers. It sets the sanitizers up without the environment,
  * which tests clear and compare, and checks for leaks at each exit where that can work. */
 #include "base/clock.h"
-#include "os/procfs.h"
+#include "os/proc/procfs.h"
 
 #include <errno.h>
 #include <sanitizer/asan_interface.h>
@@ -16,8 +16,8 @@
 static void *main_stack_end;
 static void *deepest_frame;
 
-/* A command inherits the limit on cores, so that must stay as it is. os/allowance.c makes malloc
- * fail on purpose. */
+/* A command inherits the limit on cores, so that must stay as it is. os/process/memory_limit.c
+ * makes malloc fail on purpose. */
 const char *__asan_default_options(void)
 {
     return "leak_check_at_exit=0:disable_coredump=0:detect_stack_use_after_return=0:"

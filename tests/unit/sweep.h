@@ -5,9 +5,9 @@
 #include "abi/arguments.h"
 #include "abi/layout.h"
 #include "base/array.h"
+#include "filter/call_data.h"
+#include "filter/event_filter.h"
 #include "forms.h"
-#include "sink/call_data.h"
-#include "sink/sieve.h"
 
 enum { MAX_NESTING = 64 };
 

@@ -1,5 +1,5 @@
 #include "base/array.h"
-#include "os/cbpf.h"
+#include "os/seccomp/cbpf.h"
 #include "random.h"
 #include "unit.h"
 

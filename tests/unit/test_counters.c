@@ -5,10 +5,10 @@
 
 #include "base/array.h"
 #include "model/counts.h"
-#include "os/kallsyms.h"
-#include "os/perf_names.h"
+#include "os/perf/perf_names.h"
 #include "random.h"
 #include "reporting.h"
+#include "symbols/kallsyms.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "model/model.h"
 #include "output/excerpt_state.h"
 #include "random.h"
-#include "source/merge.h"
+#include "source/replay/merge.h"
 #include "unit.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* What the filter asks of libseccomp, where its older releases differ from this one. */
 #include "unit.h"
 
-#include "os/filter.h"
+#include "os/seccomp/filter.h"
 
 #include <seccomp.h>
 #include <sys/syscall.h>

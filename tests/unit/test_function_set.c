@@ -1,4 +1,4 @@
-#include "sink/function_set.h"
+#include "filter/function_set.h"
 #include "unit.h"
 
 static bool has(const char *globs, const char *path, const char *name)

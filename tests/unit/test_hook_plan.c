@@ -1,6 +1,6 @@
 /* What must hold of the plan for any object, tried on the C library and its loader. */
 #include "base/array.h"
-#include "os/code/sites.h"
+#include "symbols/syscall_sites.h"
 #include "unit.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/array.h"
-#include "os/perf_counter.h"
+#include "os/perf/perf_counter.h"
 
 #include <errno.h>
 #include <fcntl.h>

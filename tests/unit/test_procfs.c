@@ -2,13 +2,13 @@
 #include "unit.h"
 
 #include "base/array.h"
-#include "os/files.h"
-#include "os/maps.h"
-#include "os/perf.h"
-#include "os/refusal.h"
-#include "os/socket.h"
-#include "os/socket_peer.h"
-#include "os/thread_figures.h"
+#include "os/net/socket.h"
+#include "os/net/socket_peer.h"
+#include "os/perf/perf.h"
+#include "os/perf/thread_figures.h"
+#include "os/proc/files.h"
+#include "os/proc/maps.h"
+#include "os/ptrace/refusal.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "output/recorder.h"
 #include "random.h"
 #include "sctrace/recording.h"
-#include "source/replay.h"
+#include "source/replay/replay.h"
 #include "staged.h"
 
 #include <signal.h>

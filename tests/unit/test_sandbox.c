@@ -1,9 +1,9 @@
 /* A filter is for good, so each scenario runs in a process of its own, as the tracer. */
 #include "base/array.h"
-#include "os/cbpf.h"
-#include "os/procfs.h"
-#include "os/ptrace.h"
-#include "os/sandbox.h"
+#include "os/proc/procfs.h"
+#include "os/ptrace/ptrace.h"
+#include "os/ptrace/sandbox.h"
+#include "os/seccomp/cbpf.h"
 #include "unit.h"
 
 #include <linux/capability.h>

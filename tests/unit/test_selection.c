@@ -1,6 +1,6 @@
+#include "filter/call_words.h"
+#include "filter/selection.h"
 #include "random.h"
-#include "sink/call_words.h"
-#include "sink/selection.h"
 #include "staged.h"
 
 #include <fcntl.h>

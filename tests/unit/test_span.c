@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "report/span.h"
+#include "report/calls/time_attribution.h"
 #include "unit.h"
 
 struct spent {

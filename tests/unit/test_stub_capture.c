@@ -2,9 +2,9 @@
 #include "forms.h"
 #include "model/traffic.h"
 #include "random.h"
-#include "source/hooks/files.h"
-#include "source/hooks/plans.h"
-#include "stub/capture.h"
+#include "stub/common/capture.h"
+#include "tracer/hooks/call_rules.h"
+#include "tracer/hooks/files.h"
 
 enum { ROUNDS = 200, ROUNDS_FOR_A_COMMAND = 20 };
 /* A huge count, and an address that is not mapped: ASan has its shadow memory at INT32_MAX. */

@@ -1,4 +1,4 @@
-#include "report/groups.h"
+#include "report/common/groups.h"
 #include "reporting.h"
 
 #include <signal.h>

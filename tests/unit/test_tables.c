@@ -1,7 +1,7 @@
 #include "base/array.h"
 #include "random.h"
-#include "sink/cell_text.h"
-#include "sink/render.h"
+#include "table/cell_text.h"
+#include "table/render.h"
 #include "unit.h"
 
 static const struct column columns[] = {

@@ -2,9 +2,9 @@
  * descriptor, since most of these devices need root. */
 #include "unit.h"
 
-#include "os/files.h"
-#include "source/live/probe.h"
-#include "source/live/transfer.h"
+#include "os/proc/files.h"
+#include "tracer/core/tracee_reader.h"
+#include "tracer/core/transfer.h"
 
 #include <linux/major.h>
 #include <sys/random.h>

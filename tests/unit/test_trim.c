@@ -3,14 +3,14 @@
 
 #include "decode/walk.h"
 #include "event/start.h"
+#include "filter/call_files.h"
+#include "filter/call_subject.h"
+#include "filter/trim.h"
 #include "model/locking.h"
 #include "model/polling.h"
 #include "model/traffic.h"
 #include "model/version.h"
 #include "model/waiting.h"
-#include "sink/call_files.h"
-#include "sink/call_subject.h"
-#include "sink/trim.h"
 
 enum { ROUNDS = 8, ROUNDS_FOR_A_COMMAND = 2, CANARY = 0xc5, CANARY_SIZE = 4 };
 

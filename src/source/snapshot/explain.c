@@ -1,7 +1,7 @@
-#include "source/snapshot/scene.h"
+#include "source/snapshot/thread_set.h"
 
-#include "os/procfs.h"
-#include "os/remote.h"
+#include "os/proc/procfs.h"
+#include "os/ptrace/tracee_memory.h"
 
 #include <sched.h>
 #include <stdlib.h>

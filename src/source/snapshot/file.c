@@ -1,12 +1,12 @@
 /* Waits on a descriptor: for a pipe's other end, a socket's peer, or a lock's holder. */
-#include "source/snapshot/scene.h"
+#include "source/snapshot/thread_set.h"
 
 #include "base/array.h"
 #include "model/blocking.h"
-#include "os/files.h"
-#include "os/holders.h"
-#include "os/socket.h"
-#include "os/socket_peer.h"
+#include "os/net/socket.h"
+#include "os/net/socket_peer.h"
+#include "os/proc/files.h"
+#include "os/proc/holders.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,8 +1,8 @@
 /* Tells a mutex, a read-write lock and a join from other futexes, by glibc's layout of each. */
-#include "source/snapshot/scene.h"
+#include "source/snapshot/thread_set.h"
 
 #include "model/locking.h"
-#include "os/procfs.h"
+#include "os/proc/procfs.h"
 
 #include <linux/futex.h>
 

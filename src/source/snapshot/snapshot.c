@@ -1,16 +1,16 @@
-#include "source/snapshot.h"
+#include "source/snapshot/snapshot.h"
 
 #include "base/array.h"
 #include "base/clock.h"
 #include "decode/decode.h"
 #include "event/event.h"
 #include "event/start.h"
-#include "os/endpoints.h"
-#include "os/files.h"
-#include "os/refusal.h"
-#include "os/remote.h"
-#include "os/sleeper.h"
-#include "os/trial.h"
+#include "os/net/endpoints.h"
+#include "os/proc/files.h"
+#include "os/proc/sleeper.h"
+#include "os/ptrace/refusal.h"
+#include "os/ptrace/tracee_memory.h"
+#include "os/seccomp/seccomp_probe.h"
 #include "source/snapshot/stack.h"
 
 #include <errno.h>

@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "event/event.h"
-#include "os/procfs.h"
-#include "os/ptrace.h"
-#include "os/sleeper.h"
-#include "os/trial.h"
-#include "source/stacks/unwind.h"
+#include "os/proc/procfs.h"
+#include "os/proc/sleeper.h"
+#include "os/ptrace/ptrace.h"
+#include "os/seccomp/seccomp_probe.h"
+#include "unwind/unwind.h"
 
 #include <pthread.h>
 #include <unistd.h>

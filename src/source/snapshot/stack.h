@@ -3,8 +3,8 @@
 #ifndef SOURCE_SNAPSHOT_STACK_H
 #define SOURCE_SNAPSHOT_STACK_H
 
-#include "source/snapshot/scene.h"
-#include "source/stacks/book.h"
+#include "source/snapshot/thread_set.h"
+#include "unwind/stack_interner.h"
 
 /* Sets the stack of the thread's wait, and the flags that say how it was got. */
 void stack_take(struct book *book, struct atlas *atlas, struct seen_thread *thread);

@@ -1,0 +1,36 @@
+/* A choice of functions: globs for a name, each with an optional glob for the object, as in
+ * "malloc" and "libc:str*". */
+#ifndef FILTER_FUNCTION_SET_H
+#define FILTER_FUNCTION_SET_H
+
+#include "base/diagnostic.h"
+
+#include <stddef.h>
+
+/* The most functions that one process may have breakpoints in. */
+enum { FUNCTION_LIMIT = 10000 };
+
+struct function_glob {
+    char *text;   /* as it was typed */
+    char *object; /* or null */
+    const char *name;
+};
+
+/* A zeroed set is empty and ready. */
+struct function_set {
+    struct function_glob *globs;
+    size_t count;
+};
+
+/* Adds each of a comma-separated list. */
+bool function_set_add(struct function_set *set, const char *list, struct error *error);
+void function_set_free(struct function_set *set);
+/* The name may be several, joined by "=". */
+bool function_set_has(const struct function_set *set, const char *path, const char *name);
+
+/* An object goes by its path, its file's name, or that without ".so" and a version. */
+bool function_glob_has_object(const struct function_glob *glob, const char *path);
+/* Any name matches itself, as "operator[]" does. */
+bool function_glob_has_name(const struct function_glob *glob, const char *name);
+
+#endif

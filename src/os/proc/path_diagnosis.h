@@ -1,0 +1,35 @@
+/* Finds why a path failed, by following it as the tracee would: from its root and its directory.
+ * Nothing is opened for reading but directories and scripts, and only on local file systems. */
+#ifndef OS_PROC_PATH_DIAGNOSIS_H
+#define OS_PROC_PATH_DIAGNOSIS_H
+
+#include "base/buffer.h"
+#include "os/proc/mounts.h"
+#include "sctrace/event.h"
+
+struct blame_question {
+    pid_t tid;
+    int directory;            /* the tracee's descriptor, or AT_FDCWD */
+    uint64_t directory_inode; /* as it was at the call; 0 if that is not known */
+    const char *path;
+    int error;
+    int access;         /* what the call needs of the file: R_OK, W_OK and X_OK */
+    bool creates;       /* the file need not exist */
+    bool changes_entry; /* it needs to write to the directory, even if the file exists */
+    bool keeps_link;    /* a link in last place is not followed */
+    bool executes;
+    bool suggests; /* a similar name is worth reading a directory for */
+};
+
+struct blame {
+    struct buffer culprit;
+    struct buffer detail;
+    bool moved_on; /* the descriptor is no longer that directory */
+    struct chunk_cause cause;
+};
+
+/* Fills a zeroed blame. Returns false unless what it finds would give just that error. */
+bool blame_find(const struct blame_question *question, struct mounts *mounts, struct blame *blame);
+void blame_free(struct blame *blame);
+
+#endif

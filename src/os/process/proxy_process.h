@@ -1,0 +1,31 @@
+/* The front: the process that the shell started, when sctrace launches a command.
+ *
+ * It stands in for the command: it stops and ends as the command does, and passes signals on. The
+ * tracer is its child. So the tracer never stops while a tracee needs it, and can stay behind for a
+ * daemon whose filter needs a tracer for as long as it lives. */
+#ifndef OS_PROCESS_PROXY_PROCESS_H
+#define OS_PROCESS_PROXY_PROCESS_H
+
+#include "os/process/signals.h"
+
+#define FRONT_RELAYED_SIGNALS                                                             \
+    (SIGNALS_THAT_END | SIGNAL_BIT(SIGUSR1) | SIGNAL_BIT(SIGUSR2) | SIGNAL_BIT(SIGTSTP) | \
+     SIGNAL_BIT(SIGCONT))
+/* The tracer gets this if the front is killed. */
+#define FRONT_GONE_SIGNAL SIGRTMIN
+
+struct front;
+
+/* Forks, and returns in the tracer only. Signals must be held. Null, with errno, on failure. */
+struct front *front_split(void);
+
+void front_stop(struct front *front, int signal);
+void front_continue(struct front *front);
+/* Ends the front with this status from wait: at once if the tracer stays, else when it exits. */
+void front_end(struct front *front, int status, bool tracer_stays);
+
+/* Closes what was inherited, but for standard error if asked, so that a reader sees the end of a
+ * pipe when the command closes it. Our own descriptors are close-on-exec, and stay. */
+void front_close_inherited(bool keep_standard_error);
+
+#endif

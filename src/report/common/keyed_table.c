@@ -1,0 +1,131 @@
+#include "report/common/keyed_table.h"
+
+#include "base/array.h"
+#include "base/checksum.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+enum { FEWEST_SLOTS = 64 };
+
+struct path_slot {
+    struct path_row *row; /* or null */
+    uint32_t hash;
+};
+
+void path_table_free(struct path_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        free(table->rows[i]);
+    free(table->rows);
+    free(table->other);
+    free(table->slots);
+    *table = (struct path_table){.figures_size = table->figures_size};
+}
+
+static uint32_t hash_of(uint64_t tag, const char *path, size_t size)
+{
+    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
+
+    return (uint32_t)((tag * golden + (size ? checksum(path, size) : 0)) * golden >> 32);
+}
+
+/* The slot that holds the row, or the empty one where it belongs. */
+static struct path_slot *slot_of(const struct path_table *table, uint32_t hash, uint64_t tag,
+                                 const char *path, size_t size)
+{
+    for (size_t at = hash;; at++) {
+        struct path_slot *slot = &table->slots[at & (table->slot_count - 1)];
+
+        if (!slot->row || (slot->hash == hash && path_row_is(slot->row, tag, path, size)))
+            return slot;
+    }
+}
+
+static void grow(struct path_table *table)
+{
+    struct path_slot *old = table->slots;
+    size_t old_count = table->slot_count;
+
+    table->slot_count = MAX(2 * old_count, FEWEST_SLOTS);
+    table->slots = memory_zeroed(table->slot_count, sizeof *old);
+    for (size_t i = 0; i < old_count; i++) {
+        const struct path_row *row = old[i].row;
+
+        if (row)
+            *slot_of(table, old[i].hash, row->tag, row->path, row->path_size) = old[i];
+    }
+    free(old);
+}
+
+static struct path_row *make_row(struct path_table *table, uint64_t tag, const char *path,
+                                 size_t size)
+{
+    size_t whole = sizeof(struct path_row) + table->figures_size + size + 1;
+    struct path_row *row = memory_zeroed(1, whole);
+    char *text = (char *)row->figures + table->figures_size;
+
+    if (size)
+        memcpy(text, path, size);
+    row->tag = tag;
+    row->path = text;
+    row->path_size = (uint32_t)size;
+    row->order = (uint32_t)table->count;
+    table->bytes += whole;
+    return row;
+}
+
+struct path_row *path_table_find(const struct path_table *table, uint64_t tag, const char *path,
+                                 size_t size)
+{
+    return table->slots ? slot_of(table, hash_of(tag, path, size), tag, path, size)->row : NULL;
+}
+
+struct path_row *path_table_get(struct path_table *table, uint64_t tag, const char *path,
+                                size_t size)
+{
+    static const char other[] = "other";
+    uint32_t hash = hash_of(tag, path, size);
+
+    if (2 * table->count >= table->slot_count)
+        grow(table);
+    struct path_slot *slot = slot_of(table, hash, tag, path, size);
+
+    if (slot->row)
+        return slot->row;
+    if (table->count == PATH_TABLE_MAX_ROWS || table->bytes >= PATH_TABLE_MAX_BYTES) {
+        if (!table->other)
+            table->other = make_row(table, 0, other, strlen(other));
+        return table->other;
+    }
+    *slot = (struct path_slot){make_row(table, tag, path, size), hash};
+    table->rows = memory_extend(table->rows, table->count, sizeof(struct path_row *));
+    return table->rows[table->count++] = slot->row;
+}
+
+static int compare_weights(const void *left, const void *right, void *context)
+{
+    uint64_t (**weigh)(struct path_row * row) = context;
+    struct path_row *first = *(struct path_row *const *)left;
+    struct path_row *second = *(struct path_row *const *)right;
+    uint64_t one = (*weigh)(first);
+    uint64_t other = (*weigh)(second);
+
+    if (one != other)
+        return one > other ? -1 : 1;
+    return first->order < second->order ? -1 : 1;
+}
+
+void path_table_sort(struct path_table *table, uint64_t (*weigh)(struct path_row *row))
+{
+    if (table->count)
+        qsort_r(table->rows, table->count, sizeof(struct path_row *), compare_weights,
+                (void *)&weigh);
+}
+
+void path_table_add_note(const struct path_table *table, struct sheet *sheet)
+{
+    if (table->other)
+        sheet_add_text(sheet, ITEM_NOTE, "paths after the first %zu are merged into \"other\".",
+                       table->count);
+}

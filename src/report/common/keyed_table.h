@@ -1,0 +1,60 @@
+/* A report's figures by path, in bounded memory.
+ *
+ * A row is known by its path and by a tag, which holds whatever else sets rows apart, such as a
+ * process or an errno. Once the table is full, every new path shares one row: "other". */
+#ifndef REPORT_COMMON_KEYED_TABLE_H
+#define REPORT_COMMON_KEYED_TABLE_H
+
+#include "table/sheet.h"
+
+/* It is full at this many rows, or when they hold this many bytes. */
+enum { PATH_TABLE_MAX_ROWS = 100000, PATH_TABLE_MAX_BYTES = 32 << 20 };
+
+struct path_row {
+    uint64_t tag;
+    const char *path; /* untrusted; a NUL follows it */
+    uint32_t path_size;
+    uint32_t order;     /* of first appearance */
+    uint64_t figures[]; /* the report's own structure, zeroed at first */
+};
+
+/* Zeroed but for the size of the figures, it is empty and ready. Rows stay where they are. */
+struct path_table {
+    size_t figures_size;
+    struct path_row **rows; /* in no fixed order: the owner may sort them */
+    size_t count;
+    struct path_row *other; /* null until it is needed; it is not among the rows, and has tag 0 */
+    struct path_slot *slots;
+    size_t slot_count;
+    size_t bytes;
+};
+
+void path_table_free(struct path_table *table);
+
+/* Makes the row if there is none, or gives "other" if the table is full. */
+struct path_row *path_table_get(struct path_table *table, uint64_t tag, const char *path,
+                                size_t size);
+/* Null if there is none. */
+struct path_row *path_table_find(const struct path_table *table, uint64_t tag, const char *path,
+                                 size_t size);
+
+/* The greatest weight first, and then the earliest. */
+void path_table_sort(struct path_table *table, uint64_t (*weigh)(struct path_row *row));
+
+/* Says so, if any path has been merged into "other". */
+void path_table_add_note(const struct path_table *table, struct sheet *sheet);
+
+static inline void *path_row_figures(struct path_row *row)
+{
+    return row->figures;
+}
+
+/* Cheaper than finding it, for an owner that remembers which row is likely. */
+static inline bool path_row_is(const struct path_row *row, uint64_t tag, const char *path,
+                               size_t size)
+{
+    return row->tag == tag && row->path_size == size &&
+           (size == 0 || memcmp(row->path, path, size) == 0);
+}
+
+#endif

@@ -1,0 +1,107 @@
+/* What a report is. It keeps its own state, fills a sheet and never prints.
+ * docs/architecture.md says how to add one. */
+#ifndef REPORT_COMMON_REPORT_H
+#define REPORT_COMMON_REPORT_H
+
+#include "event/evidence.h"
+#include "report/common/reports.h"
+#include "table/sheet.h"
+
+/* Each holds sentences, each ended by a NUL. */
+struct judgement {
+    struct buffer complaints;
+    struct buffer doubts; /* on a figure that is known to be incomplete */
+};
+
+/* The options that shape only some reports. */
+enum shaping {
+    TAKES_SORT = 1,
+    TAKES_COLUMNS = 2,
+    TAKES_ROWS = 4,
+    TAKES_GROUPING = 8,
+    TAKES_FORMULA = 16,
+    TAKES_STACKS = 32,
+    TAKES_FILTERS = 64,
+};
+
+struct report {
+    const char *type; /* in JSON */
+    /* The calls that it needs, as a SET for -t; null for all. No other call is `selected` for it,
+     * and the source spares those that no output needs. The user's -t narrows the set. */
+    const char *calls;
+    bool calls_are_default; /* the user's -t replaces the set instead */
+    const char *(*choose_calls)(const struct report_options *options); /* if options decide it */
+    void (*add_calls)(const struct report_options *options, struct selection *calls); /* more */
+    unsigned takes; /* enum shaping */
+    bool is_silent; /* its sheet has no text but notes */
+    /* enum want */
+    uint32_t (*wants)(const struct report_options *options);
+    /* Null if an option is wrong. The options outlive the state. */
+    void *(*create)(const struct report_options *options, struct error *error);
+    void (*destroy)(void *state);
+    void (*observe)(void *state, const struct observation *observation);
+    /* With running totals, so it may be asked again. The model has had its first event. */
+    void (*fill)(void *state, const struct model *model, struct sheet *sheet);
+    /* In place of `fill`, for a report that makes a file of its own at the end. */
+    void (*write)(void *state, struct buffer *out);
+    /* If it can fail a run: after the final `fill`, adds each reason. */
+    void (*judge)(void *state, const struct model *model, struct judgement *judgement);
+};
+
+extern const struct report budget_report;
+extern const struct report compare_report;
+extern const struct report runs_report;
+extern const struct report cache_report;
+extern const struct report counters_report;
+extern const struct report failures_report;
+extern const struct report findings_report;
+extern const struct report folded_report;
+extern const struct report funcs_report;
+extern const struct report io_report;
+extern const struct report latency_report;
+extern const struct report locks_report;
+extern const struct report procs_report;
+extern const struct report profile_report;
+extern const struct report score_report;
+extern const struct report states_report;
+extern const struct report stuck_report;
+extern const struct report summary_report;
+extern const struct report threads_report;
+extern const struct report wakeups_report;
+
+const char *report_execname(const struct model *model);
+
+/* "SUBJECT of PROGRAM", with the engine, which JSON gets too. */
+void report_add_title(struct sheet *sheet, const struct model *model, const char *subject,
+                      bool shows_times);
+
+/* The descriptor's file at the call's entry, with the path "unknown" if none was learnt. */
+void report_find_file(struct evidence *evidence, int fd, struct file_facts *facts);
+
+/* Likewise for one end of a call or of an operation. */
+struct transfer;
+struct file_facts report_file_of(const struct event_call *call, const struct transfer *end);
+/* A share, from 0 to 1, of the width. */
+void report_set_bar(struct cell *cell, double share, size_t width);
+
+/* Adds a line, if there are any. */
+void report_add_rows_left_out(struct sheet *sheet, size_t count);
+
+/* Null for one that needs no note. */
+const char *report_gap_text(enum gap gap);
+/* Adds a note for each thing that the source knows it missed. */
+void report_add_gaps(struct sheet *sheet, const struct model *model);
+
+/* Whether the run wanted only samples, counts or processes, and so stopped at no call. */
+bool report_calls_were_spared(const struct model *model);
+/* For a report on the program's own work: a note, if its calls were traced meanwhile. */
+void report_add_calls_stopped(struct sheet *sheet, const struct model *model);
+
+/* Under the fast engine: how many of the calls that a report has timed did not stop the program. */
+void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,
+                            uint64_t fast_calls);
+/* That, or a note that every one of them did. */
+void report_add_tracing_cost(struct sheet *sheet, const struct model *model, uint64_t calls,
+                             uint64_t fast_calls);
+
+#endif

@@ -1,0 +1,11 @@
+/* The table of a comparison, for people or as JSON. */
+#ifndef REPORT_COMPARE_CHANGE_TABLE_H
+#define REPORT_COMPARE_CHANGE_TABLE_H
+
+#include "report/compare/changes.h"
+
+struct table *change_table_add(struct sheet *sheet, bool json);
+/* To the table's last section. */
+void change_table_add_row(struct table *table, enum topic topic, struct path_row *row);
+
+#endif

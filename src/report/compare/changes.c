@@ -1,0 +1,198 @@
+#include "report/compare/changes.h"
+
+#include "base/array.h"
+#include "report/compare/file_names.h"
+
+static struct change *find_change(struct path_table *topic, const char *name, size_t size)
+{
+    return path_row_figures(path_table_get(topic, 0, name, size));
+}
+
+static void add_score(struct path_table *topic, const struct measures *measures, unsigned side,
+                      enum formula formula)
+{
+    for (enum score_key key = 0; key < (formula == FORMULA_TUNED ? SCORE_KEYS : SCORE_TOTAL + 1);
+         key++) {
+        const char *name = score_key_names[key];
+        struct change *change = find_change(topic, name, strlen(name));
+
+        change->counts[side] = measures->parts[key];
+        change->counts[side].total = scoring_figure(&measures->scoring, key, formula);
+        change->counts_bytes = score_key_counts_bytes(key);
+    }
+}
+
+static void add_calls(struct path_table *topic, const struct measures *measures, unsigned side)
+{
+    for (size_t id = 0; id <= CALL_COUNT; id++) {
+        const char *name = id < CALL_COUNT ? call_by_id((enum call_id)id)->name : "syscall_other";
+
+        if (measures->calls[id].total)
+            find_change(topic, name, strlen(name))->counts[side] = measures->calls[id];
+    }
+}
+
+static void add_counts(struct path_table *topic, const struct path_table *counts, unsigned side)
+{
+    for (size_t i = 0; i < counts->count; i++)
+        count_merge(
+            &find_change(topic, counts->rows[i]->path, counts->rows[i]->path_size)->counts[side],
+            path_row_figures(counts->rows[i]));
+}
+
+static void add_file(struct path_table *topic, const struct run_file *file,
+                     const struct count *count, bool counts_bytes)
+{
+    if (!count->total)
+        return;
+    struct change *change = find_change(topic, file->pattern.data, file->pattern.size);
+
+    count_merge(&change->counts[file->run], count);
+    change->counts_bytes = counts_bytes;
+    change->files++;
+    if (count->total >= change->busiest_total) {
+        change->busiest = file->row;
+        change->busiest_total = count->total;
+    }
+}
+
+static bool is_temporary(void *context, unsigned run, const char *path, size_t size)
+{
+    struct path_row *row = path_table_find(&((struct measures *)context)[run].files, 0, path, size);
+
+    return row && ((const struct file_measures *)path_row_figures(row))->made_private;
+}
+
+static void add_files(struct changes *changes, struct measures measures[SIDES])
+{
+    size_t count = measures[BEFORE].files.count + measures[AFTER].files.count;
+    struct run_file *files = memory_zeroed(count + 1, sizeof *files);
+    struct run_file *file = files;
+
+    for (unsigned side = 0; side < SIDES; side++)
+        for (size_t i = 0; i < measures[side].files.count; i++)
+            *file++ = (struct run_file){.row = measures[side].files.rows[i], .run = side};
+    file_names_generalise(files, count, is_temporary, measures);
+    for (file = files; file < files + count; file++) {
+        const struct file_measures *figures = path_row_figures(file->row);
+
+        add_file(&changes->topics[TOPIC_FILE_CALLS], file, &figures->calls, false);
+        add_file(&changes->topics[TOPIC_FILE_BYTES], file, &figures->bytes, true);
+        buffer_free(&file->pattern);
+    }
+    free(files);
+    changes->too_many_files = measures[BEFORE].files.other || measures[AFTER].files.other ||
+                              changes->topics[TOPIC_FILE_CALLS].other ||
+                              changes->topics[TOPIC_FILE_BYTES].other;
+}
+
+/* The benefit of every doubt goes to the later run. */
+static bool has_grown(const struct change *change, double percent)
+{
+    uint64_t before = change->counts[BEFORE].untimed;
+    uint64_t growth = MAX(change->counts[AFTER].steady, before) - before;
+
+    return growth >= (change->counts_bytes ? LEAST_GROWTH_IN_BYTES : LEAST_GROWTH) &&
+           100 * (double)growth >= percent * (double)before;
+}
+
+/* Work that has only moved to a file of another name has not grown. */
+static bool new_outweigh_vanished(const struct path_table *topic, double percent)
+{
+    struct change sum = {0};
+
+    for (size_t i = 0; i < topic->count; i++) {
+        const struct change *change = path_row_figures(topic->rows[i]);
+
+        sum.counts_bytes = change->counts_bytes;
+        for (unsigned side = 0; side < SIDES; side++)
+            if (!change->counts[!side].total)
+                count_merge(&sum.counts[side], &change->counts[side]);
+    }
+    return has_grown(&sum, percent);
+}
+
+static void judge(struct path_table *topic, bool of_files, double percent)
+{
+    bool judges_new = !of_files || new_outweigh_vanished(topic, percent);
+
+    for (size_t i = 0; i < topic->count; i++) {
+        struct change *change = path_row_figures(topic->rows[i]);
+
+        change->over = (judges_new || change->counts[BEFORE].total) && has_grown(change, percent);
+    }
+}
+
+static void weigh(struct change *change, enum topic topic, const struct measures measures[SIDES])
+{
+    enum { PRECISION = 1000000 };
+    uint64_t larger = MAX(change->counts[BEFORE].total, change->counts[AFTER].total);
+    uint64_t difference = larger - MIN(change->counts[BEFORE].total, change->counts[AFTER].total);
+
+    change->weight = difference;
+    /* The parts of the score have different units, and one tick more than none is no news. */
+    if (topic == TOPIC_SCORE && difference)
+        change->weight =
+            1 + (uint64_t)(PRECISION * (double)difference / ((double)larger + LEAST_GROWTH));
+    if (topic != TOPIC_PROFILE)
+        return;
+    double *shares = change->shares;
+
+    for (unsigned side = 0; side < SIDES; side++)
+        shares[side] = MIN(100, 100 * (double)change->counts[side].total /
+                                    (double)MAX(measures[side].sampled, 1));
+    change->weight = (uint64_t)(PRECISION * (MAX(shares[BEFORE], shares[AFTER]) -
+                                             MIN(shares[BEFORE], shares[AFTER])));
+}
+
+static uint64_t weight_of(struct path_row *row)
+{
+    return ((const struct change *)path_row_figures(row))->weight;
+}
+
+void changes_find(struct changes *changes, struct measures measures[SIDES],
+                  const struct report_options *options)
+{
+    struct path_table *topics = changes->topics;
+
+    for (enum topic topic = 0; topic < TOPICS; topic++)
+        topics[topic] = (struct path_table){.figures_size = sizeof(struct change)};
+    for (unsigned side = 0; side < SIDES; side++) {
+        if (options->has_every_call)
+            add_score(&topics[TOPIC_SCORE], &measures[side], side, options->formula);
+        add_calls(&topics[TOPIC_CALLS], &measures[side], side);
+        add_counts(&topics[TOPIC_WAKEUPS], &measures[side].wakeups, side);
+        if (measures[BEFORE].sampled && measures[AFTER].sampled)
+            add_counts(&topics[TOPIC_PROFILE], &measures[side].symbols, side);
+    }
+    add_files(changes, measures);
+    for (enum topic topic = 0; topic < TOPICS; topic++) {
+        bool of_files = topic == TOPIC_FILE_CALLS || topic == TOPIC_FILE_BYTES;
+
+        if (options->fails_over && !(of_files && changes->too_many_files))
+            judge(&topics[topic], of_files, options->fail_over_percent);
+        for (size_t i = 0; i < topics[topic].count; i++)
+            weigh(path_row_figures(topics[topic].rows[i]), topic, measures);
+        path_table_sort(&topics[topic], weight_of);
+    }
+}
+
+void changes_free(struct changes *changes)
+{
+    for (enum topic topic = 0; topic < TOPICS; topic++)
+        path_table_free(&changes->topics[topic]);
+}
+
+const struct path_row *change_name(struct path_row *row)
+{
+    const struct change *change = path_row_figures(row);
+
+    return change->files == 1 ? change->busiest : row;
+}
+
+bool change_is_pattern(struct path_row *row)
+{
+    const struct change *change = path_row_figures(row);
+
+    return change->files > 1 && !path_row_is(change->busiest, 0, row->path, row->path_size);
+}

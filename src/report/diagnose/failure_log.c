@@ -1,0 +1,228 @@
+#include "report/diagnose/failure_log.h"
+
+#include "filter/call_subject.h"
+#include "model/probing.h"
+#include "report/diagnose/cause_text.h"
+
+enum { MOST_CAUSE_BYTES = 16 << 20 };
+
+void failure_log_init(struct failure_log *log, const struct report_options *options)
+{
+    log->grouping = options->grouping;
+    log->sees_successes = !options->calls_sifted;
+    log->failures.figures_size = sizeof(struct failure);
+    log->causes.figures_size = sizeof(struct cause_words);
+    log->searches.figures_size = sizeof(struct library_search);
+}
+
+void failure_log_free(struct failure_log *log)
+{
+    for (size_t i = 0; i < log->causes.count; i++)
+        buffer_free(&((struct cause_words *)path_row_figures(log->causes.rows[i]))->text);
+    path_table_free(&log->failures);
+    path_table_free(&log->causes);
+    path_table_free(&log->searches);
+    buffer_free(&log->subject);
+}
+
+/* The errors that are just one of the answers that a call is made to get. */
+static bool is_routine(const struct call_row *row, int error)
+{
+    switch (error) {
+    case EINTR:
+    case EINPROGRESS:
+    case ECHILD:
+    case ENODATA:
+    case ENOTTY:
+        return true;
+    case EAGAIN:
+        return row && row->classes & (CLASS_IO | CLASS_NET | CLASS_POLL);
+    case ETIMEDOUT:
+        return row && row->traits & WAITS;
+    case ESPIPE:
+        return row && (row->id == CALL_lseek || row->id == CALL__llseek);
+    case EINVAL:
+        return row && (row->id == CALL_readlink || row->id == CALL_readlinkat);
+    default:
+        return false;
+    }
+}
+
+static bool opens(const struct call_row *row)
+{
+    return row && (row->id == CALL_open || row->id == CALL_openat);
+}
+
+static void keep_cause(struct failure_log *log, int error, struct evidence *evidence)
+{
+    const struct chunk_cause *cause = (const void *)evidence_chunk(evidence, CHUNK_CAUSE);
+
+    if (!cause || log->cause_bytes > MOST_CAUSE_BYTES)
+        return;
+    struct path_row *row =
+        path_table_get(&log->causes, (uint64_t)error, log->subject.data, log->subject.size);
+    struct cause_words *words = path_row_figures(row);
+
+    if (row == log->causes.other || words->text.data)
+        return;
+    cause_text_add(&words->text, cause, row->path);
+    buffer_text(&words->text);
+    words->obvious =
+        cause->cause == CAUSE_NO_FILE && cause->head.size == sizeof *cause + cause->culprit_size;
+    log->cause_bytes += words->text.capacity;
+}
+
+const struct cause_words *failure_log_cause(const struct failure_log *log, int error,
+                                            const char *path)
+{
+    struct path_row *row = path_table_find(&log->causes, (uint64_t)error, path, strlen(path));
+    const struct cause_words *words = row ? path_row_figures(row) : NULL;
+
+    return words && words->text.size ? words : NULL;
+}
+
+static struct path_row *row_of_failure(struct failure_log *log,
+                                       const struct observation *observation, int error)
+{
+    struct actor actor = actor_of(observation->task, log->grouping);
+    const char *call = observation->row ? observation->row->name : "unknown";
+
+    if (log->subject.size == 0) {
+        buffer_add_char(&log->subject, '\0');
+        buffer_add_text(&log->subject, call);
+    }
+    struct path_row *row =
+        path_table_get(&log->failures, (uint64_t)error << ACTOR_KEY_BITS | actor.key,
+                       log->subject.data, log->subject.size);
+    struct failure *failure = path_row_figures(row);
+
+    if (!failure->call && row != log->failures.other)
+        *failure = (struct failure){.actor = actor, .error = error, .call = call};
+    return row;
+}
+
+static bool add_library_miss(struct failure_log *log, const struct task *task, struct path_row *row)
+{
+    const char *name = basename(row->path);
+    struct path_row *entry =
+        path_table_get(&log->searches, task->process->serial, name, strlen(name));
+    struct library_search *search = path_row_figures(entry);
+
+    if (entry == log->searches.other)
+        return false;
+    if (search->misses++ == 0)
+        search->first = row;
+    search->wandered |= row != search->first;
+    log->recent_miss[task->serial % FAILURE_LOG_RECENT] = row;
+    return true;
+}
+
+static void end_search(struct failure_log *log, const struct task *task)
+{
+    const char *name = basename(buffer_text(&log->subject));
+    struct path_row *entry =
+        path_table_find(&log->searches, task->process->serial, name, strlen(name));
+
+    if (entry) {
+        struct library_search *search = path_row_figures(entry);
+
+        log->probes += search->misses;
+        *search = (struct library_search){0};
+    }
+}
+
+/* After each miss the loader asks whether the directory is there at all. */
+static bool checks_directory(const struct failure_log *log, const struct observation *observation)
+{
+    const struct path_row *miss = log->recent_miss[observation->task->serial % FAILURE_LOG_RECENT];
+    size_t size = log->subject.size - (log->subject.data[log->subject.size - 1] == '/');
+
+    return miss && observation->row && observation->row->classes & CLASS_ANY_STAT &&
+           basename(miss->path) == miss->path + size + 1 &&
+           memcmp(miss->path, log->subject.data, size) == 0;
+}
+
+static void extend_trail(struct trail *trail, const struct task *task, struct path_row *miss)
+{
+    if (trail->task != task->serial || trail->count == FAILURE_LOG_LONGEST_TRAIL ||
+        (trail->count && (trail->misses[trail->count - 1] == miss ||
+                          strcmp(basename(trail->misses[0]->path), basename(miss->path)) != 0)))
+        trail->count = 0;
+    trail->task = task->serial;
+    trail->misses[trail->count++] = miss;
+}
+
+/* A short search may be for a setting that was expected elsewhere, unless it is for a program. */
+static void end_trail(struct failure_log *log, struct trail *trail, const char *found)
+{
+    enum { LONG_TRAIL = 3 };
+    bool folds = trail->count >= LONG_TRAIL || strstr(found, "bin/");
+
+    for (size_t i = 0; i < trail->count; i++)
+        folds = folds && strcmp(basename(trail->misses[i]->path), basename(found)) == 0 &&
+                strcmp(trail->misses[i]->path, found) != 0;
+    for (size_t i = 0; folds && i < trail->count; i++) {
+        ((struct failure *)path_row_figures(trail->misses[i]))->calls--;
+        log->detours++;
+    }
+    trail->count = 0;
+}
+
+static void add_failure(struct failure_log *log, const struct observation *observation, int error,
+                        struct evidence *evidence)
+{
+    const struct task *task = observation->task;
+    bool on_path = call_subject(EVENT_AS(event_call, observation->event), observation->row,
+                                evidence, &log->subject) == SUBJECT_PATH;
+    bool absent = on_path && error == ENOENT;
+    enum probing probing = absent ? probing_of(buffer_text(&log->subject)) : PROBING_NONE;
+
+    if (probing == PROBING_OPTIONAL || (absent && checks_directory(log, observation))) {
+        log->probes++;
+        return;
+    }
+    keep_cause(log, error, evidence);
+    struct path_row *row = row_of_failure(log, observation, error);
+    bool listed = row != log->failures.other;
+
+    ((struct failure *)path_row_figures(row))->latest_ns = observation->event->time_ns;
+    if (listed && probing == PROBING_LIBRARY && log->sees_successes && opens(observation->row) &&
+        add_library_miss(log, task, row))
+        return;
+    ((struct failure *)path_row_figures(row))->calls++;
+    if (listed && (absent || (on_path && error == EACCES)))
+        extend_trail(&log->trails[task->serial % FAILURE_LOG_RECENT], task, row);
+}
+
+static void add_success(struct failure_log *log, const struct observation *observation,
+                        struct evidence *evidence)
+{
+    struct trail *trail = &log->trails[observation->task->serial % FAILURE_LOG_RECENT];
+    bool trailing = trail->count && trail->task == observation->task->serial;
+    bool searching = log->searches.count && opens(observation->row);
+
+    if ((!trailing && !searching) ||
+        call_subject(EVENT_AS(event_call, observation->event), observation->row, evidence,
+                     &log->subject) != SUBJECT_PATH)
+        return;
+    if (trailing)
+        end_trail(log, trail, buffer_text(&log->subject));
+    if (searching)
+        end_search(log, observation->task);
+}
+
+void failure_log_add(struct failure_log *log, const struct observation *observation)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    const struct call_row *row = observation->row;
+    struct evidence evidence = evidence_of_call(call);
+    int error = row && row->traits & NEVER_FAILS ? 0 : event_call_errno(call);
+
+    log->total += error != 0;
+    if (error && is_routine(row, error))
+        log->routine[error]++;
+    else if (error)
+        add_failure(log, observation, error, &evidence);
+    else if (row && row->classes & CLASS_FILE && event_call_succeeded(call))
+        add_success(log, observation, &evidence);
+}

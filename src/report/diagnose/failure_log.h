@@ -1,0 +1,64 @@
+/* Failed calls by path and error, with what is only probing or routine kept apart. */
+#ifndef REPORT_DIAGNOSE_FAILURE_LOG_H
+#define REPORT_DIAGNOSE_FAILURE_LOG_H
+
+#include "event/event.h"
+#include "report/common/actor.h"
+#include "report/common/keyed_table.h"
+
+/* The figures of a row of failures. A call that names no file has its own name, after a NUL, for
+ * a path. */
+struct failure {
+    struct actor actor;
+    int error;
+    const char *call; /* the first to fail so */
+    uint64_t calls;
+    uint64_t latest_ns;
+};
+
+/* The figures of one process's search for one library, whose name is the row's path. */
+struct library_search {
+    struct path_row *first; /* the row of failures that the first miss would be in */
+    uint64_t misses;
+    bool wandered; /* it has tried other paths too */
+};
+
+struct cause_words {
+    struct buffer text;
+    bool obvious; /* they say no more than the error does */
+};
+
+enum { FAILURE_LOG_RECENT = 64, FAILURE_LOG_LONGEST_TRAIL = 64 };
+
+/* A task's latest misses, as long as they are for one name in different directories. */
+struct trail {
+    uint64_t task;
+    size_t count;
+    struct path_row *misses[FAILURE_LOG_LONGEST_TRAIL];
+};
+
+struct failure_log {
+    enum grouping grouping;
+    bool sees_successes; /* without them, a search for a library cannot be seen to end well */
+    struct path_table failures;
+    struct path_table causes;   /* by error and path: a struct cause_words */
+    struct path_table searches; /* their misses are in no other figure until they succeed */
+    struct path_row *recent_miss[FAILURE_LOG_RECENT]; /* of a library, by task */
+    struct trail trails[FAILURE_LOG_RECENT];
+    size_t cause_bytes;
+    uint64_t total;
+    uint64_t probes;
+    uint64_t detours; /* the misses of trails that ended well */
+    uint64_t routine[ERRNO_MAX + 1];
+    struct buffer subject;
+};
+
+void failure_log_init(struct failure_log *log, const struct report_options *options);
+void failure_log_free(struct failure_log *log);
+void failure_log_add(struct failure_log *log, const struct observation *observation);
+
+/* Null if none is known. */
+const struct cause_words *failure_log_cause(const struct failure_log *log, int error,
+                                            const char *path);
+
+#endif

@@ -1,0 +1,84 @@
+#include "report/diagnose/wait_graph.h"
+
+static struct waiting_thread *find(struct waiting_thread *threads, int32_t tid)
+{
+    struct waiting_thread *thread;
+
+    HASH_FIND(hh, threads, &tid, sizeof tid, thread);
+    return thread;
+}
+
+/* One that we have not looked at may do anything. */
+static bool may_be_helped(struct waiting_thread *threads, const struct waiting_thread *thread)
+{
+    size_t count;
+    const struct wait_party *parties = waiting_parties(thread, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        const struct waiting_thread *party = find(threads, parties[i].tid);
+
+        if (!party || !party->hopeless)
+            return true;
+    }
+    return false;
+}
+
+static void find_hopeless(struct waiting_thread *threads)
+{
+    for (struct waiting_thread *thread = threads; thread; thread = thread->hh.next) {
+        uint16_t flags = thread->wait.head.flags;
+
+        thread->cycle = thread->visit = 0;
+        thread->hopeless = flags & WAIT_STEADY && !(flags & WAIT_TIMED) &&
+                           (thread->parties.size || flags & WAIT_OWNER_GONE);
+    }
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (struct waiting_thread *thread = threads; thread; thread = thread->hh.next) {
+            if (thread->hopeless && may_be_helped(threads, thread)) {
+                thread->hopeless = false;
+                changed = true;
+            }
+        }
+    }
+}
+
+/* Gives that visit to all for whom it waits, directly or not. It gets it only through a cycle. */
+static void visit_from(struct waiting_thread *threads, const struct waiting_thread *start,
+                       unsigned visit)
+{
+    SCOPED_BUFFER queue = {0};
+
+    buffer_add(&queue, start->parties.data, start->parties.size);
+    for (size_t at = 0; at < queue.size; at += sizeof(struct wait_party)) {
+        struct waiting_thread *thread =
+            find(threads, ((const struct wait_party *)(void *)(queue.data + at))->tid);
+
+        if (thread && thread->visit != visit) {
+            thread->visit = visit;
+            buffer_add(&queue, thread->parties.data, thread->parties.size);
+        }
+    }
+}
+
+unsigned wait_graph_solve(struct waiting_thread *threads)
+{
+    unsigned cycles = 0;
+    unsigned visits = 0;
+
+    find_hopeless(threads);
+    for (struct waiting_thread *thread = threads; thread; thread = thread->hh.next) {
+        if (!thread->hopeless)
+            continue;
+        visit_from(threads, thread, ++visits);
+        if (thread->visit != visits)
+            continue;
+        for (const struct waiting_thread *other = threads; other && !thread->cycle;
+             other = other->hh.next)
+            if (other->visit == visits)
+                thread->cycle = other->cycle;
+        if (!thread->cycle)
+            thread->cycle = ++cycles;
+    }
+    return cycles;
+}

@@ -1,0 +1,294 @@
+#include "report/diagnose/waste_calls.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "event/event.h"
+#include "filter/call_subject.h"
+#include "model/polling.h"
+#include "model/version.h"
+
+#include <fcntl.h>
+
+enum { MOST_DESCRIPTORS = 4096 };
+
+#define SHORTEST_NAP (500 * MICROSECOND)
+
+struct sighting {
+    struct waste *waste;
+    struct habits *habits;
+    const struct event_call *call;
+    const struct call_row *row;
+    struct evidence evidence;
+    const struct frame *caller; /* or null */
+};
+
+static void count_call(const struct sighting *seen, struct symptom *symptom, uint64_t amount)
+{
+    symptom_add(symptom, seen->call->head.time_ns, amount, seen->caller);
+}
+
+static struct path_row *file_named(const struct sighting *seen, const char *path, size_t size)
+{
+    struct path_table *files = &seen->habits->files;
+    size_t before = files->bytes;
+    struct path_row *file = path_table_get(files, 0, path, size);
+
+    seen->waste->bytes += files->bytes - before;
+    return file;
+}
+
+static struct habit *use(struct path_row *file)
+{
+    struct habit *habit = path_row_figures(file);
+
+    habit->uses++;
+    return habit;
+}
+
+static struct path_row **slot_of_descriptor(const struct habits *habits, uint64_t fd)
+{
+    struct path_row **slots = (void *)habits->by_descriptor.data;
+
+    return fd < habits->by_descriptor.size / sizeof(struct path_row *) ? &slots[fd] : NULL;
+}
+
+static struct habit *habit_of_new_descriptor(const struct sighting *seen, uint32_t fd)
+{
+    struct buffer *slots = &seen->habits->by_descriptor;
+    size_t needed = (fd + 1) * sizeof(struct path_row *);
+    SCOPED_BUFFER name = {0};
+
+    buffer_add_repeated(slots, '\0', MAX(needed, slots->size) - slots->size);
+    buffer_add_format(&name, "descriptor %u", fd);
+    return use(*slot_of_descriptor(seen->habits, fd) = file_named(seen, name.data, name.size));
+}
+
+/* Of the call's first argument. Null if the file is not known. */
+static struct habit *habit_of_descriptor(struct sighting *seen, struct file_facts *file)
+{
+    uint32_t fd = (uint32_t)seen->call->args[0];
+
+    if (seen->waste->depth == WASTE_BY_PATH)
+        return evidence_file(&seen->evidence, PHASE_ENTRY, (int)fd, file) && file->path_size
+                   ? use(file_named(seen, file->path, file->path_size))
+                   : NULL;
+    struct path_row **slot = slot_of_descriptor(seen->habits, fd);
+
+    if (slot && *slot)
+        return use(*slot);
+    return fd < MOST_DESCRIPTORS ? habit_of_new_descriptor(seen, fd) : NULL;
+}
+
+static void forget_descriptor(const struct sighting *seen, uint64_t fd)
+{
+    struct path_row **slot = slot_of_descriptor(seen->habits, fd);
+    struct habit *habit = slot && *slot ? path_row_figures(*slot) : NULL;
+
+    if (habit && habit->uses) {
+        habits_judge_file(seen->habits, *slot, &seen->waste->of_ended);
+        *habit = (struct habit){0};
+    }
+}
+
+/* A rule that needs an unbroken run is judged by the longest. */
+static void extend_run(const struct sighting *seen, struct symptom *run, struct symptom *longest)
+{
+    if (run->count == 0)
+        run->caller = (struct caller_vote){0};
+    count_call(seen, run, 0);
+    if (run->count > longest->count)
+        *longest = *run;
+}
+
+static void add_tiny(struct sighting *seen, struct habit *habit, enum rule rule)
+{
+    struct file_facts file;
+
+    count_call(seen, &habit->symptoms[rule], (uint64_t)seen->call->result);
+    if (habit->symptoms[rule].count != TINY_COUNT)
+        return;
+    evidence_file(&seen->evidence, PHASE_ENTRY, (int)seen->call->args[0], &file);
+    habit->is_exempt = file.kind != FILE_REGULAR && file.kind != FILE_NOT_SOCKET &&
+                       (file.kind != FILE_PIPE || rule != RULE_TINY_READS);
+}
+
+static void add_transfer(struct sighting *seen)
+{
+    const struct event_call *call = seen->call;
+    enum call_id id = seen->row->id;
+    struct file_facts file = {.kind = FILE_UNKNOWN};
+    struct habit *habit = habit_of_descriptor(seen, &file);
+
+    if (!habit)
+        return;
+    if (call->result != -EAGAIN || habit->watches_at_retry != seen->habits->watches)
+        habit->retries.count = 0;
+    habit->watches_at_retry = seen->habits->watches;
+    if (call->result == -EAGAIN)
+        extend_run(seen, &habit->retries, &habit->symptoms[RULE_BUSY_RETRY]);
+    if (call->result <= 0)
+        return;
+    if (seen->row->traits & WRITES_BYTES) {
+        habit->written += (uint64_t)call->result;
+        seen->waste->writes[file.inode % WASTE_WRITE_SLOTS] += file.kind == FILE_REGULAR;
+        if (call->result <= TINY_SIZE)
+            add_tiny(seen, habit, RULE_TINY_WRITES);
+    } else if (seen->row->traits & READS_BYTES) {
+        /* A reader that offers more room than there is data has done nothing wrong. */
+        bool flat = id == CALL_read || id == CALL_pread64;
+
+        if ((flat ? call->args[2] : (uint64_t)call->result) <= TINY_SIZE)
+            add_tiny(seen, habit, RULE_TINY_READS);
+    }
+}
+
+static void add_sync(struct sighting *seen)
+{
+    struct file_facts file = {.kind = FILE_UNKNOWN};
+    struct habit *habit = seen->call->result == 0 ? habit_of_descriptor(seen, &file) : NULL;
+
+    if (habit) {
+        count_call(seen, &habit->symptoms[RULE_SYNC_STORM], 0);
+        habit->is_directory = file.kind == FILE_DIRECTORY;
+    }
+}
+
+static void add_wait(struct sighting *seen)
+{
+    struct polling polling = {0};
+    bool slept = seen->call->duration_ns >= SHORTEST_NAP;
+
+    polling_add_call(&polling, seen->call, seen->row, &seen->evidence);
+    if (polling_timeouts(&polling)) {
+        struct symptom *timeouts = &seen->habits->timeouts;
+
+        count_call(seen, timeouts, 0);
+        /* The first wait is part of the time that they took. */
+        timeouts->first_ns = MIN(timeouts->first_ns, event_call_start(seen->call));
+        seen->habits->naps += slept;
+    } else if (seen->row->classes & CLASS_DESC && seen->call->result > 0) {
+        seen->habits->watches++;
+    }
+}
+
+/* These change without being written to, and cannot be watched. */
+static bool is_made_by_kernel(const struct buffer *path)
+{
+    return strncmp(path->data, "/proc/", strlen("/proc/")) == 0 ||
+           strncmp(path->data, "/sys/", strlen("/sys/")) == 0;
+}
+
+static void add_probe(const struct sighting *seen, struct habit *habit, bool changed)
+{
+    int error = event_call_errno(seen->call);
+
+    if (changed || error != habit->probe_error)
+        habit->probes.count = 0;
+    if (habit->probes.count == 0 || habit->naps_at_probe != seen->habits->naps)
+        extend_run(seen, &habit->probes, &habit->symptoms[RULE_FILE_POLLING]);
+    habit->naps_at_probe = seen->habits->naps;
+    habit->probe_error = error;
+}
+
+static void add_stat(struct sighting *seen, struct habit *habit, bool by_path)
+{
+    uint64_t version = version_seen(seen->call, seen->row, &seen->evidence);
+    bool changed = !version || (habit->version && habit->version != version);
+
+    habit->version = version;
+    if (changed) {
+        habit->probes.count = 0;
+        habit->opened_as = UINT64_MAX;
+    } else if (by_path) {
+        count_call(seen, &habit->symptoms[RULE_REPEATED_STAT], 0);
+        add_probe(seen, habit, false);
+    }
+}
+
+/* By the name of what was opened, which is the one that its reads will have. */
+static void add_open(struct sighting *seen)
+{
+    enum call_id id = seen->row->id;
+    uint64_t flags = id == CALL_openat2 ? 0 : seen->call->args[id == CALL_open ? 1 : 2];
+    struct file_facts file;
+
+    if (!evidence_file(&seen->evidence, PHASE_EXIT, (int)seen->call->result, &file) ||
+        file.kind != FILE_REGULAR || !file.path_size)
+        return;
+    struct habit *habit = use(file_named(seen, file.path, file.path_size));
+    uint32_t *writes = &seen->waste->writes[file.inode % WASTE_WRITE_SLOTS];
+
+    *writes += (flags & (O_TRUNC | O_EXCL)) != 0;
+    uint64_t state = file.inode ^ (uint64_t)*writes << 32;
+    bool changed = habit->opened_as && habit->opened_as != state;
+
+    habit->opened_as = state;
+    if (!changed)
+        count_call(seen, &habit->symptoms[RULE_REOPEN], 0);
+    add_probe(seen, habit, changed);
+}
+
+static void add_lookup(struct sighting *seen)
+{
+    struct buffer *path = &seen->waste->subject;
+    enum call_id id = seen->row->id;
+    bool opens = id == CALL_open || id == CALL_openat || id == CALL_openat2;
+    bool stats = seen->row->classes & CLASS_ANY_STAT;
+    bool tests = id == CALL_access || id == CALL_faccessat || id == CALL_faccessat2;
+    bool missing = seen->call->result == -ENOENT;
+
+    if (!missing && (seen->call->result < 0 || !(opens || stats || tests)))
+        return;
+    enum subject_kind kind = call_subject(seen->call, seen->row, &seen->evidence, path);
+
+    if (kind == SUBJECT_NONE || (missing && kind != SUBJECT_PATH))
+        return;
+    buffer_text(path);
+    if (missing) {
+        struct habit *habit = use(file_named(seen, path->data, path->size));
+
+        count_call(seen, &habit->symptoms[RULE_MISSING_PATH], 0);
+        add_probe(seen, habit, false);
+    } else if (is_made_by_kernel(path)) {
+        return;
+    } else if (opens) {
+        add_open(seen);
+    } else if (stats) {
+        add_stat(seen, use(file_named(seen, path->data, path->size)), kind == SUBJECT_PATH);
+    } else {
+        add_probe(seen, use(file_named(seen, path->data, path->size)), false);
+    }
+}
+
+static void follow_descriptors(const struct sighting *seen)
+{
+    const uint64_t *args = seen->call->args;
+    enum call_id id = seen->row->id;
+
+    if (id == CALL_close)
+        forget_descriptor(seen, (uint32_t)args[0]);
+    else if (seen->call->result >= 0 &&
+             (id == CALL_dup2 || id == CALL_dup3 || seen->row->traits & RETURNS_FD))
+        forget_descriptor(seen, (uint64_t)seen->call->result);
+}
+
+void waste_calls_add(struct waste *waste, struct habits *habits,
+                     const struct observation *observation)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    const struct call_row *row = observation->row;
+    const struct frame *caller = observation->stack ? stack_caller(observation->stack) : NULL;
+    struct sighting seen = {waste, habits, call, row, evidence_of_call(call), caller};
+    enum call_id id = row->id;
+
+    if (row->traits & (READS_BYTES | WRITES_BYTES) || id == CALL_accept || id == CALL_accept4)
+        add_transfer(&seen);
+    else if (id == CALL_fsync || id == CALL_fdatasync || id == CALL_syncfs)
+        add_sync(&seen);
+    else if (row->classes & CLASS_POLL)
+        add_wait(&seen);
+    else if (waste->depth == WASTE_BY_DESCRIPTOR)
+        follow_descriptors(&seen);
+    else if (row->classes & (CLASS_FILE | CLASS_ANY_STAT))
+        add_lookup(&seen);
+}

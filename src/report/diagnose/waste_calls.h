@@ -1,0 +1,10 @@
+/* Counts one call towards the rules of waste. */
+#ifndef REPORT_DIAGNOSE_WASTE_CALLS_H
+#define REPORT_DIAGNOSE_WASTE_CALLS_H
+
+#include "report/diagnose/waste.h"
+
+void waste_calls_add(struct waste *waste, struct habits *habits,
+                     const struct observation *observation);
+
+#endif

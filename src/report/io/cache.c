@@ -1,0 +1,217 @@
+/* --cache: how much of what was read came from the page cache, and how much of it was dirtied. */
+#include "base/array.h"
+#include "event/event.h"
+#include "model/traffic.h"
+#include "report/common/ranking.h"
+#include "report/common/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct cached_file {
+    uint64_t read_bytes;
+    uint64_t disk_bytes; /* with what was read ahead */
+    uint64_t written_bytes;
+    uint64_t dirtied_bytes;
+};
+
+struct cache {
+    const struct report_options *options;
+    struct owners owners;
+    struct path_table files;
+    uint64_t unmeasured_calls;
+};
+
+struct figures {
+    struct cached_file file;
+    uint64_t missed_bytes;
+};
+
+struct filling {
+    const struct cache *cache;
+    struct table *table;
+    struct figures total;
+};
+
+enum { READ, HITS, MISSES, RATIO, DISK, DIRTIED, PATH, WRITTEN, OWNER };
+
+static const struct column columns[] = {
+    [READ] = {"read_bytes", "read", CELL_BYTES, 0},
+    [HITS] = {"hit_bytes", "hits", CELL_BYTES, 0},
+    [MISSES] = {"missed_bytes", "misses", CELL_BYTES, 0},
+    [RATIO] = {"hit_percent", "ratio", CELL_PERCENT, 0},
+    [DISK] = {"disk_bytes", "disk", CELL_BYTES, 0},
+    [DIRTIED] = {"dirtied_bytes", "dirtied", CELL_BYTES, 0},
+    [PATH] = {"path", "file", CELL_PATH, 0},
+    [WRITTEN] = {"written_bytes", NULL, CELL_BYTES, 0},
+    [OWNER] = OWNER_COLUMNS,
+};
+
+static uint32_t cache_wants(const struct report_options *options)
+{
+    (void)options;
+    return WANT_CALLS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS | WANT_DISK;
+}
+
+static void *cache_create(const struct report_options *options, struct error *error)
+{
+    struct cache *cache = memory_zeroed(1, sizeof *cache);
+
+    (void)error;
+    cache->options = options;
+    cache->owners.grouping = options->grouping;
+    cache->files.figures_size = sizeof(struct cached_file);
+    return cache;
+}
+
+static void cache_destroy(void *state)
+{
+    struct cache *cache = state;
+
+    path_table_free(&cache->files);
+    owners_free(&cache->owners);
+    free(cache);
+}
+
+static void cache_observe(void *state, const struct observation *observation)
+{
+    struct cache *cache = state;
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+
+    if (observation->event->kind != EVENT_CALL || !observation->selected)
+        return;
+    struct evidence evidence = evidence_of_call(call);
+    const struct chunk_disk *disk = (const void *)evidence_chunk(&evidence, CHUNK_DISK);
+    struct traffic traffic;
+
+    traffic_measure(call, observation->row, &evidence, &traffic);
+    for (const struct transfer *end = traffic.ends; end < traffic.ends + traffic.count; end++) {
+        struct file_facts facts;
+
+        report_find_file(&evidence, end->fd, &facts);
+        if (!traffic_is_cached(&facts))
+            continue;
+        if (!disk) {
+            cache->unmeasured_calls++;
+            return;
+        }
+        uint64_t tag = owners_tag(owners_find(&cache->owners, observation->task), 0);
+        struct cached_file *file =
+            path_row_figures(path_table_get(&cache->files, tag, facts.path, facts.path_size));
+
+        if (end->outward) {
+            file->written_bytes += end->bytes;
+            file->dirtied_bytes += disk->dirtied_bytes;
+        } else {
+            file->read_bytes += end->bytes;
+            file->disk_bytes += disk->read_bytes;
+        }
+    }
+}
+
+/* A read that fetches more than it returns has read ahead, and the reads that use those bytes fetch
+ * nothing. So misses are told by file, and not by call. */
+static void add_up(struct figures *sum, const struct ranked *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct cached_file *file = path_row_figures(items[i].row);
+
+        sum->file.read_bytes += file->read_bytes;
+        sum->file.disk_bytes += file->disk_bytes;
+        sum->file.written_bytes += file->written_bytes;
+        sum->file.dirtied_bytes += file->dirtied_bytes;
+        sum->missed_bytes += MIN(file->disk_bytes, file->read_bytes);
+    }
+}
+
+static struct cell *add_row(struct table *table, enum row_kind kind, const struct ranked *items,
+                            size_t count)
+{
+    struct cell *row = table_add_row(table, table->section_count - 1, kind);
+    struct figures sum = {0};
+
+    add_up(&sum, items, count);
+    uint64_t hits = sum.file.read_bytes - sum.missed_bytes;
+
+    cell_set_number(&row[READ], sum.file.read_bytes);
+    cell_set_number(&row[HITS], hits);
+    cell_set_number(&row[MISSES], sum.missed_bytes);
+    if (sum.file.read_bytes)
+        cell_set_real(&row[RATIO], 100 * (double)hits / (double)sum.file.read_bytes);
+    cell_set_number(&row[DISK], sum.file.disk_bytes);
+    cell_set_number(&row[DIRTIED], sum.file.dirtied_bytes);
+    cell_set_number(&row[WRITTEN], sum.file.written_bytes);
+    return row;
+}
+
+/* What came from the disk goes before any amount of the rest. */
+static uint64_t weigh_file(struct path_row *row)
+{
+    const uint64_t ceiling = UINT64_C(1) << 44;
+    const struct cached_file *file = path_row_figures(row);
+
+    return file->disk_bytes ? ceiling + file->disk_bytes
+                            : MIN(file->read_bytes + file->dirtied_bytes, ceiling);
+}
+
+static void add_files(void *context, struct ranking ranking)
+{
+    struct filling *filling = context;
+    struct table *table = filling->table;
+    const struct ranked *items = ranking.items;
+    size_t shown = ranking_shown(filling->cache->options, ranking.count);
+    size_t rest = ranking.count - shown;
+    SCOPED_BUFFER room = {0};
+
+    table_add_section(table, owners_title(&filling->cache->owners, ranking.owner, &room), NULL);
+    for (size_t i = 0; i < shown; i++) {
+        struct cell *row = add_row(table, ROW_DATA, items + i, 1);
+
+        cell_set_bytes(&row[PATH], items[i].row->path, items[i].row->path_size);
+        owners_name_row(&filling->cache->owners, ranking.owner, &row[OWNER]);
+    }
+    if (rest)
+        ranking_name_rest(&add_row(table, ROW_TOTAL, items + shown, rest)[PATH], rest);
+    if (ranking.count > 1)
+        cell_set_text(&add_row(table, ROW_TOTAL, items, ranking.count)[PATH], "total");
+    add_up(&filling->total, items, ranking.count);
+}
+
+static void cache_fill(void *state, const struct model *model, struct sheet *sheet)
+{
+    const struct cache *cache = state;
+    struct filling filling = {.cache = cache};
+    const struct figures *total = &filling.total;
+
+    report_add_title(sheet, model, "Page cache use", false);
+    filling.table = sheet_add_table(sheet, "rows", columns, ARRAY_LENGTH(columns));
+    ranking_visit(&cache->files, weigh_file, add_files, &filling);
+    if (cache->files.count == 0 && cache->unmeasured_calls == 0)
+        sheet_add_text(sheet, ITEM_LINE, "No file was read or written.");
+    sheet_add_number(sheet, "read_bytes", NULL, CELL_BYTES, total->file.read_bytes);
+    sheet_add_number(sheet, "hit_bytes", NULL, CELL_BYTES,
+                     total->file.read_bytes - total->missed_bytes);
+    sheet_add_number(sheet, "missed_bytes", NULL, CELL_BYTES, total->missed_bytes);
+    sheet_add_number(sheet, "disk_bytes", NULL, CELL_BYTES, total->file.disk_bytes);
+    sheet_add_number(sheet, "dirtied_bytes", NULL, CELL_BYTES, total->file.dirtied_bytes);
+    sheet_add_text(sheet, ITEM_NOTE,
+                   "disk includes reading ahead. Mapped files and queues are not seen.");
+    if (cache->unmeasured_calls)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "calls that /proc/PID/io could not measure are left out: %" PRIu64 ".",
+                       cache->unmeasured_calls);
+    path_table_add_note(&cache->files, sheet);
+    owners_add_note(&cache->owners, sheet);
+    report_add_gaps(sheet, model);
+}
+
+const struct report cache_report = {
+    .type = "cache",
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
+    .calls = "%io",
+    .wants = cache_wants,
+    .create = cache_create,
+    .destroy = cache_destroy,
+    .observe = cache_observe,
+    .fill = cache_fill,
+};

@@ -1,0 +1,201 @@
+/* --latency: for each call, how many took how long, by powers of two. */
+#include "base/array.h"
+#include "base/units.h"
+#include "event/event.h"
+#include "report/common/log2_histogram.h"
+#include "report/common/ranking.h"
+#include "report/common/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct latency {
+    const struct report_options *options;
+    struct owners owners;
+    struct path_table spreads; /* by the call's name */
+    struct path_row *recent[CALL_COUNT];
+    uint64_t calls;
+    uint64_t fast_calls;
+    uint64_t partial_calls;
+};
+
+struct filling {
+    const struct latency *latency;
+    struct sheet *sheet;
+    struct table *table; /* of JSON */
+};
+
+static const unsigned percentiles[] = {50, 90, 99};
+
+static uint32_t latency_wants(const struct report_options *options)
+{
+    (void)options;
+    return WANT_CALLS;
+}
+
+static void *latency_create(const struct report_options *options, struct error *error)
+{
+    struct latency *latency = memory_zeroed(1, sizeof *latency);
+
+    (void)error;
+    latency->options = options;
+    latency->owners.grouping = options->grouping;
+    latency->spreads.figures_size = sizeof(struct spread);
+    return latency;
+}
+
+static void latency_destroy(void *state)
+{
+    struct latency *latency = state;
+    struct path_table *spreads = &latency->spreads;
+
+    for (size_t i = 0; i < spreads->count; i++)
+        histogram_free(&((struct spread *)path_row_figures(spreads->rows[i]))->times);
+    if (spreads->other)
+        histogram_free(&((struct spread *)path_row_figures(spreads->other))->times);
+    path_table_free(spreads);
+    owners_free(&latency->owners);
+    free(latency);
+}
+
+static struct spread *find_spread(struct latency *latency, const struct observation *observation)
+{
+    uint64_t tag = owners_tag(owners_find(&latency->owners, observation->task), 0);
+    struct path_row *row = observation->row ? latency->recent[observation->row->id] : NULL;
+
+    if (!row || row->tag != tag) {
+        char room[CALL_NAME_SIZE];
+        const char *name = call_name(EVENT_AS(event_call, observation->event), room);
+
+        row = path_table_get(&latency->spreads, tag, name, strlen(name));
+        if (observation->row)
+            latency->recent[observation->row->id] = row;
+    }
+    return path_row_figures(row);
+}
+
+static void latency_observe(void *state, const struct observation *observation)
+{
+    struct latency *latency = state;
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+
+    if (observation->event->kind != EVENT_CALL || !observation->selected)
+        return;
+    if (call->head.flags & (CALL_UNFINISHED | CALL_JOINED)) {
+        latency->partial_calls += !observation->row || !(observation->row->traits & NEVER_RETURNS);
+        return;
+    }
+    spread_add(find_spread(latency, observation), call->duration_ns);
+    latency->calls++;
+    latency->fast_calls += (call->head.flags & CALL_FAST) != 0;
+}
+
+static uint64_t weigh_spread(struct path_row *row)
+{
+    return ((const struct spread *)path_row_figures(row))->times.sum;
+}
+
+static const struct column call_columns[] = {
+    {"name", NULL, CELL_TEXT, 0},
+    {"buckets", NULL, CELL_BUCKETS, 0},
+    {"calls", NULL, CELL_COUNT, 0},
+    {"total_ns", NULL, CELL_DURATION, 0},
+    {"p50_ns", NULL, CELL_DURATION, 0},
+    {"p90_ns", NULL, CELL_DURATION, 0},
+    {"p99_ns", NULL, CELL_DURATION, 0},
+    {"max_ns", NULL, CELL_DURATION, 0},
+    OWNER_COLUMNS,
+};
+
+static void add_calls(void *context, struct ranking ranking)
+{
+    const struct filling *filling = context;
+
+    for (size_t i = 0; i < ranking_shown(filling->latency->options, ranking.count); i++) {
+        const struct spread *spread = path_row_figures(ranking.items[i].row);
+        struct cell *cell = table_add_row(filling->table, 0, ROW_DATA);
+
+        cell_set_text(cell++, ranking.items[i].row->path);
+        spread_set_buckets(spread, cell++);
+        cell_set_number(cell++, spread->times.count);
+        cell_set_number(cell++, spread->times.sum);
+        for (size_t j = 0; j < ARRAY_LENGTH(percentiles); j++)
+            cell_set_number(cell++, histogram_percentile(&spread->times, percentiles[j]));
+        cell_set_number(cell++, spread->times.greatest);
+        owners_name_row(&filling->latency->owners, ranking.owner, cell);
+    }
+}
+
+static void add_section(struct table *table, struct path_row *row)
+{
+    const struct histogram *times = &((const struct spread *)path_row_figures(row))->times;
+    SCOPED_BUFFER title = {0};
+
+    buffer_add_format(&title, "%s: %" PRIu64 " call%s", row->path, times->count,
+                      times->count == 1 ? "" : "s");
+    for (size_t i = 0; times->count > 1 && i < ARRAY_LENGTH(percentiles); i++) {
+        buffer_add_format(&title, ", p%u ", percentiles[i]);
+        units_add_duration(&title, histogram_percentile(times, percentiles[i]));
+    }
+    buffer_add_text(&title, times->count > 1 ? ", max " : ", ");
+    units_add_duration(&title, times->greatest);
+    table_add_section(table, buffer_text(&title), NULL);
+}
+
+static void add_histograms(void *context, struct ranking ranking)
+{
+    const struct filling *filling = context;
+    const struct latency *latency = filling->latency;
+    struct sheet *sheet = filling->sheet;
+    size_t shown = ranking_shown(latency->options, ranking.count);
+    SCOPED_BUFFER room = {0};
+    const char *title = owners_title(&latency->owners, ranking.owner, &room);
+
+    if (title)
+        sheet_add_text(sheet, ITEM_TITLE, "%s", title);
+    struct table *table = spread_add_table(sheet, SPREAD_OF_CALLS);
+
+    for (size_t i = 0; i < shown; i++) {
+        add_section(table, ranking.items[i].row);
+        spread_add_bars(path_row_figures(ranking.items[i].row), table);
+    }
+    if (shown < ranking.count)
+        sheet_add_text(sheet, ITEM_LINE, "(%zu more)", ranking.count - shown);
+}
+
+static void latency_fill(void *state, const struct model *model, struct sheet *sheet)
+{
+    const struct latency *latency = state;
+    struct filling filling = {latency, sheet, NULL};
+    bool json = latency->options->json;
+
+    report_add_title(sheet, model, "Latency", true);
+    if (json)
+        filling.table = sheet_add_table(sheet, "rows", call_columns, ARRAY_LENGTH(call_columns));
+    ranking_visit(&latency->spreads, weigh_spread, json ? add_calls : add_histograms, &filling);
+    if (latency->calls == 0)
+        sheet_add_text(sheet, ITEM_LINE, "No call was timed.");
+    else
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "this is the latency that the program saw, not the device's.");
+    report_add_tracing_cost(sheet, model, latency->calls, latency->fast_calls);
+    if (latency->partial_calls)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "calls whose start or end was not seen are left out: %" PRIu64 ".",
+                       latency->partial_calls);
+    path_table_add_note(&latency->spreads, sheet);
+    owners_add_note(&latency->owners, sheet);
+    report_add_gaps(sheet, model);
+}
+
+const struct report latency_report = {
+    .type = "latency",
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
+    .calls = "%io",
+    .calls_are_default = true,
+    .wants = latency_wants,
+    .create = latency_create,
+    .destroy = latency_destroy,
+    .observe = latency_observe,
+    .fill = latency_fill,
+};

@@ -1,0 +1,249 @@
+#include "report/locks/lock_ledger.h"
+
+#include "base/clock.h"
+#include "event/event.h"
+#include "report/common/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define BRIEF_WAIT (100 * MICROSECOND)
+
+enum { MOST_LOCKS = 16384 };
+
+/* A thread that is woken, and finds the mutex taken again, is still in the same wait. */
+struct open_wait {
+    uint64_t task;
+    struct lock_wait wait;
+    UT_hash_handle hh;
+};
+
+static const struct chunk_lock no_chunk;
+
+void lock_ledger_prepare(struct lock_ledger *ledger, const struct report_options *options)
+{
+    *ledger = (struct lock_ledger){
+        .owners.grouping = options->grouping,
+        .locks.figures_size = sizeof(struct lock),
+        .queues.figures_size = sizeof(struct lock_queue),
+        .sees_all_releases = !options->calls_sifted,
+    };
+}
+
+static void close_wait(struct lock_ledger *ledger, struct open_wait *open)
+{
+    if (!open)
+        return;
+    lock_queue_add_wait(&open->wait);
+    HASH_DEL(ledger->open_waits, open);
+    free(open);
+}
+
+/* A shared futex is taken to have one address in all processes, as it has after a fork. */
+static uint64_t space_of(const struct locking *locking, const struct task *task)
+{
+    return locking->shared ? 0 : task->process->serial;
+}
+
+static struct lock_queue *find_queue(struct lock_ledger *ledger, const struct locking *locking,
+                                     const struct task *task)
+{
+    bool is_file = locking->kind == LOCK_FILE;
+    uint64_t place[] = {is_file ? locking->word : locking->word / 8, is_file};
+    struct path_row *row =
+        path_table_get(&ledger->queues, space_of(locking, task), (const char *)place, sizeof place);
+
+    return row == ledger->queues.other ? NULL : path_row_figures(row);
+}
+
+static void add_name(struct buffer *name, const struct locking *locking, const struct frame *place)
+{
+    enum { CONDITION_SIZE = 48 };
+    uint64_t into_lock = locking->word - locking->address;
+
+    if (!place || !*place->symbol || place->symbol_offset < into_lock) {
+        buffer_add_format(name, "%#" PRIx64, locking->address);
+        return;
+    }
+    uint64_t offset = place->symbol_offset - into_lock;
+
+    buffer_add_text(name, place->symbol);
+    if (offset >= (lock_kind_is_contention(locking->kind) ? 1 : CONDITION_SIZE))
+        buffer_add_format(name, "+%#" PRIx64, offset);
+}
+
+/* The row's path goes on after the name's NUL, with what else tells locks apart. */
+static struct lock *find_lock(struct lock_ledger *ledger, const struct observation *observation,
+                              const struct locking *locking, const struct chunk_lock *chunk,
+                              const struct frame *caller)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    struct evidence evidence = evidence_of_call(call);
+    bool is_condition = locking->kind == LOCK_CONDITION;
+    uint64_t identity[] = {space_of(locking, observation->task),
+                           is_condition ? locking->address / 8 : locking->address};
+    uint64_t tag = owners_tag(owners_find(&ledger->owners, observation->task), locking->kind);
+    SCOPED_BUFFER key = {0};
+    struct file_facts file;
+
+    if (locking->kind == LOCK_FILE) {
+        report_find_file(&evidence, (int)call->args[0], &file);
+        buffer_add(&key, file.path, file.path_size);
+    } else if (locking->kind == LOCK_JOIN) {
+        buffer_add_text(&key, "a thread");
+        identity[0] = observation->task->process->serial;
+        identity[1] = caller ? caller->offset - caller->symbol_offset : 0;
+    } else {
+        add_name(&key, locking, stacks_find_frame(&observation->model->stacks, chunk->frame));
+    }
+    buffer_add_char(&key, '\0');
+    buffer_add(&key, identity, sizeof identity);
+    struct path_row *row = path_table_find(&ledger->locks, tag, key.data, key.size);
+
+    if (row)
+        return path_row_figures(row);
+    if (ledger->locks.count < MOST_LOCKS)
+        row = path_table_get(&ledger->locks, tag, key.data, key.size);
+    if (!row || row == ledger->locks.other)
+        return NULL;
+    struct lock *lock = path_row_figures(row);
+
+    lock->kind = locking->kind;
+    lock->address = locking->kind == LOCK_JOIN ? 0 : locking->address;
+    lock->pid = observation->task->process->pid;
+    return lock;
+}
+
+static bool has_waited(const struct event_call *call, const struct locking *locking,
+                       const struct chunk_lock *chunk)
+{
+    int error = event_call_errno(call);
+
+    if (locking->action != LOCK_AWAITED || call->head.flags & CALL_INJECTED)
+        return false;
+    if (locking->kind == LOCK_FILE)
+        return chunk->head.flags & LOCK_SLEPT || call->head.flags & (CALL_JOINED | CALL_UNFINISHED);
+    /* EAGAIN: the lock was taken, and was let go before the thread could fall asleep. */
+    return !error || error == EINTR || error == ETIMEDOUT ||
+           (error == EAGAIN && lock_kind_is_contention(locking->kind));
+}
+
+static uint64_t bit_of(const struct task *task)
+{
+    return UINT64_C(1) << task->serial % 64;
+}
+
+static bool is_parked_by_runtime(const struct stack *stack)
+{
+    const struct frame *caller = stack_caller(stack);
+
+    return caller && (strncmp(caller->symbol, "runtime.futex", strlen("runtime.futex")) == 0 ||
+                      strcmp(frame_object_name(caller), "libjvm.so") == 0);
+}
+
+static void note_wait(struct lock_ledger *ledger, const struct observation *observation,
+                      const struct locking *locking, struct lock_wait wait, struct open_wait *open)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    bool timed_out = event_call_errno(call) == ETIMEDOUT;
+
+    if (lock_kind_is_contention(locking->kind)) {
+        ledger->waits++;
+        ledger->brief_waits += call->duration_ns < BRIEF_WAIT;
+    } else {
+        ledger->has_own_parking |= is_parked_by_runtime(wait.stack);
+    }
+    wait.lock->timeouts += timed_out;
+    wait.lock->queue = wait.queue;
+    if (event_call_succeeded(call) || event_call_errno(call) == EAGAIN) {
+        wait.lock->completions++;
+        wait.queue->is_reused |= (wait.queue->served & bit_of(observation->task)) != 0;
+        wait.queue->served |= bit_of(observation->task);
+    }
+    if (open && open->wait.lock == wait.lock && open->wait.ended <= wait.began) {
+        open->wait.ended = wait.ended;
+    } else {
+        close_wait(ledger, open);
+        open = memory_zeroed(1, sizeof *open);
+        *open = (struct open_wait){.task = observation->task->serial, .wait = wait};
+        HASH_ADD(hh, ledger->open_waits, task, sizeof open->task, open);
+    }
+    if (timed_out || !locking->announces_release || !ledger->sees_all_releases)
+        close_wait(ledger, open);
+}
+
+static void observe_call(struct lock_ledger *ledger, const struct observation *observation,
+                         struct open_wait *open)
+{
+    const struct event_call *call = EVENT_AS(event_call, observation->event);
+    struct evidence evidence = evidence_of_call(call);
+    const struct chunk_lock *chunk = (const void *)evidence_chunk(&evidence, CHUNK_LOCK);
+
+    if (!chunk || chunk->head.size < sizeof *chunk)
+        chunk = &no_chunk;
+    const struct stack *stack = stacks_of_call(&observation->model->stacks, call);
+    struct locking locking = locking_of(call, observation->row, &evidence, stack);
+    bool refused = locking.action == LOCK_TRIED &&
+                   (event_call_errno(call) == EAGAIN || event_call_errno(call) == EACCES);
+
+    if (locking.action == LOCK_RELEASED) {
+        struct lock_queue *queue = find_queue(ledger, &locking, observation->task);
+
+        close_wait(ledger, open);
+        if (!queue || event_call_errno(call))
+            return;
+        queue->is_reused |= (queue->served & bit_of(observation->task)) != 0;
+        lock_queue_add_release(queue,
+                               (struct lock_release){locking.word, event_call_start(call), stack});
+    } else if (refused || has_waited(call, &locking, chunk)) {
+        struct lock_wait wait = {
+            .lock = find_lock(ledger, observation, &locking, chunk, stack_caller(stack)),
+            .queue = find_queue(ledger, &locking, observation->task),
+            .word = locking.word,
+            .began = event_call_start(call),
+            .ended = call->head.time_ns,
+            .stack = stack,
+        };
+
+        if (!wait.lock || !wait.queue)
+            ledger->unlisted++;
+        else if (refused)
+            lock_add_refusal(wait.lock, stack);
+        else
+            note_wait(ledger, observation, &locking, wait, open);
+    }
+}
+
+void lock_ledger_observe(struct lock_ledger *ledger, const struct observation *observation)
+{
+    bool is_call = observation->event->kind == EVENT_CALL && observation->selected;
+    struct open_wait *open;
+
+    if (!is_call && observation->event->kind != EVENT_EXIT)
+        return;
+    HASH_FIND(hh, ledger->open_waits, &observation->task->serial, sizeof open->task, open);
+    if (is_call)
+        observe_call(ledger, observation, open);
+    else
+        close_wait(ledger, open);
+}
+
+void lock_ledger_settle(struct lock_ledger *ledger)
+{
+    while (ledger->open_waits)
+        close_wait(ledger, ledger->open_waits);
+    for (size_t i = 0; i < ledger->queues.count; i++)
+        lock_queue_settle(path_row_figures(ledger->queues.rows[i]));
+}
+
+void lock_ledger_free(struct lock_ledger *ledger)
+{
+    lock_ledger_settle(ledger);
+    for (size_t i = 0; i < ledger->queues.count; i++)
+        lock_queue_free(path_row_figures(ledger->queues.rows[i]));
+    for (size_t i = 0; i < ledger->locks.count; i++)
+        lock_free(path_row_figures(ledger->locks.rows[i]));
+    path_table_free(&ledger->queues);
+    path_table_free(&ledger->locks);
+    owners_free(&ledger->owners);
+}

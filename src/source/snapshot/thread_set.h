@@ -1,0 +1,45 @@
+/* The threads of a snapshot, shared by the files of this folder. */
+#ifndef SOURCE_SNAPSHOT_THREAD_SET_H
+#define SOURCE_SNAPSHOT_THREAD_SET_H
+
+#include "abi/call.h"
+#include "base/buffer.h"
+
+#include <sys/types.h>
+
+struct seen_thread {
+    pid_t tid;
+    pid_t pid;
+    pid_t parent;
+    pid_t own_tid; /* what it calls itself, in its own pid namespace */
+    char state;
+    uint64_t switches;
+    bool in_call;
+    struct event_call call;
+    struct buffer chunks;
+    struct event_wait wait;
+    struct buffer parties; /* struct wait_party */
+};
+
+struct scene {
+    struct buffer threads; /* those of one process are together */
+    struct buffer holders;
+    bool has_holders;
+};
+
+#define FOR_EACH_SEEN(each, owner)                                 \
+    for (struct seen_thread *each = (void *)(owner)->threads.data; \
+         (size_t)((char *)(each) - (owner)->threads.data) < (owner)->threads.size; (each)++)
+
+/* Sets the wait and the parties of a thread that is in a call. */
+void scene_explain(struct scene *scene, struct seen_thread *thread);
+
+/* For scene_explain. */
+void scene_explain_futex(const struct scene *scene, struct seen_thread *thread);
+void scene_explain_file(struct scene *scene, struct seen_thread *thread,
+                        const struct call_row *row);
+void scene_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid);
+void scene_add_process(struct seen_thread *thread, pid_t pid);
+bool scene_copy(const struct seen_thread *thread, uint64_t address, void *out, size_t size);
+
+#endif

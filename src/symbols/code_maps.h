@@ -1,0 +1,48 @@
+/* Where each process has its code, by pid. Nothing here needs ptrace. */
+#ifndef SYMBOLS_CODE_MAPS_H
+#define SYMBOLS_CODE_MAPS_H
+
+#include "symbols/object.h"
+
+/* An executable mapping. It lasts until its map is next asked or told anything. */
+struct region {
+    struct mapping mapping;
+    struct object *object; /* null for generated code, and for a file that cannot be read */
+    uint64_t bias;         /* added to the object's addresses, it gives the process's */
+    bool opened;
+};
+
+enum atlas_kind {
+    ATLAS_READ, /* each reads /proc when it has to */
+    ATLAS_TOLD, /* each changes only when it is told to: for questions about the past */
+};
+
+struct atlas;
+struct code_map;
+
+/* Several atlases may share the objects. */
+struct atlas *atlas_create(struct objects *objects, enum atlas_kind kind);
+void atlas_free(struct atlas *atlas);
+
+/* Makes it if it is new. /proc will be asked about that thread, as the leader may have ended. */
+struct code_map *atlas_get(struct atlas *atlas, pid_t pid, pid_t tid);
+/* After an exec or the last exit. */
+void atlas_forget(struct atlas *atlas, pid_t pid);
+/* Gives the child what the parent has. Only code maps that are told need this. */
+void atlas_fork(struct atlas *atlas, pid_t parent, pid_t child);
+
+/* Code may have been mapped, so /proc is to be read before the next answer, whatever the kind. */
+void code_map_invalidate(struct code_map *map);
+/* Tells it of an executable mapping, which takes the place of what it overlaps. */
+void code_map_add_mapping(struct code_map *map, const struct mapping *mapping);
+
+/* Each is null if there is none. */
+const struct region *code_map_find_code(struct code_map *map, uint64_t address);
+/* A region of the object that has the address in any segment, .bss included. */
+const struct region *code_map_find_data(struct code_map *map, uint64_t address);
+/* The first that ends above the address: from 0, and then from each one's end, it gives all. */
+const struct region *code_map_next(struct code_map *map, uint64_t address);
+/* The name that the process gives to generated code. It lasts until the next such question. */
+const struct symbol *code_map_find_generated(struct code_map *map, uint64_t address);
+
+#endif

@@ -1,0 +1,53 @@
+/* A tracee's pending call, from its entry to its event. */
+#ifndef TRACER_CORE_CALL_H
+#define TRACER_CORE_CALL_H
+
+#include "sctrace/ring.h"
+#include "tracer/core/trace.h"
+
+/* Makes it the pending call, and captures its entry. The caller sets the state. */
+void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry);
+/* Captures the exit of a call whose result is set, and reports it. The tracee must be stopped. */
+void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end);
+/* The same two for a call that the stub recorded, at the times given. The size is of its
+ * chunks, which are untrusted, and these return false if they are unsound. */
+bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct ring_entry *entry,
+                         size_t size, uint64_t time);
+bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t result,
+                          const void *chunks, size_t size, uint64_t time);
+/* The tracee is stopped in or just after its recorded call, which is from now on like any other. */
+void call_take_over(struct tracee *tracee);
+/* The most that any use of a selected call has captured. Returns false if a depth cannot say. */
+bool call_greatest_depth(const struct live_options *options, const struct call_row *row,
+                         struct decode_depth *depth);
+
+/* At an interruption. If the signal proves fatal, there will be no later chance to capture. */
+void call_hold(struct trace *trace, struct tracee *tracee);
+/* The interrupted call goes on. */
+void call_resume(struct tracee *tracee);
+
+/* Reports the call, if there is one, of a tracee that is gone or about to be released. */
+void call_abandon(struct trace *trace, struct tracee *tracee, bool released);
+
+/* At the entry of the pending call. */
+bool call_is_among(struct trace *trace, struct tracee *tracee, const struct selection *calls);
+
+/* Previews a call that has blocked for long, or notes when to look again. */
+void call_check_blocked(struct trace *trace, struct tracee *tracee);
+
+/* For the length of the call. Only one argument can be changed. */
+void call_change_argument(struct tracee *tracee, unsigned index, uint64_t value);
+void call_restore_argument(pid_t tid, enum abi abi, struct changed_argument *changed);
+/* At entry: the program gets this result, and the kernel does nothing. */
+void call_skip(const struct tracee *tracee, int64_t result);
+/* At entry: the kernel makes this call instead, with the same arguments. */
+void call_replace(const struct tracee *tracee, const struct call_row *row);
+/* After exit: changes the result that the program, and the kernel's restart logic, will see. */
+void call_set_result(const struct tracee *tracee, int64_t result);
+
+static inline bool call_is(const struct pending_call *call, enum call_id id)
+{
+    return call->row && call->row->id == id;
+}
+
+#endif

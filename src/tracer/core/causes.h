@@ -1,0 +1,11 @@
+/* Puts the cause of a failure on a path into the call's event. Each call, path and error is looked
+ * into once, and only so many in all, so a program that fails in a loop pays nothing more. */
+#ifndef TRACER_CORE_CAUSES_H
+#define TRACER_CORE_CAUSES_H
+
+#include "tracer/core/trace.h"
+
+/* The evidence is capturing the exit of the tracee's call. */
+void causes_capture(struct trace *trace, const struct tracee *tracee, struct evidence *evidence);
+
+#endif

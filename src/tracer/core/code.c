@@ -1,0 +1,109 @@
+#include "tracer/core/code.h"
+
+#include "tracer/core/emit.h"
+
+#include <sys/mman.h>
+
+static void send_definition(void *trace, const struct event *event)
+{
+    emit_definition(trace, event);
+}
+
+struct book *code_book(struct trace *trace)
+{
+    const struct live_options *options = trace->options;
+
+    if (!trace->book) {
+        trace->book =
+            book_create(send_definition, trace, options->wants & WANT_LINES, options->frame_limit);
+        trace->atlas = atlas_create(book_objects(trace->book), ATLAS_READ);
+    }
+    return trace->book;
+}
+
+struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee)
+{
+    code_book(trace);
+    return atlas_get(trace->atlas, tracee->process->pid, tracee->tid);
+}
+
+void code_forget(struct trace *trace, pid_t pid)
+{
+    trace->code_changes++;
+    if (trace->atlas)
+        atlas_forget(trace->atlas, pid);
+}
+
+/* Asking reads /proc. An answer expires, since we do not see a library being unloaded. */
+uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, uint64_t address)
+{
+    struct named_data fresh = {tracee->process->serial, address,
+                               trace->now / (100 * MILLISECOND) + trace->code_changes, 0};
+    struct named_data *kept = &trace->named_data[(address + fresh.process) % NAMED_DATA_SLOTS];
+
+    if (kept->process != fresh.process || kept->address != address || kept->stamp != fresh.stamp) {
+        struct code_map *map = code_map_of(trace, tracee);
+
+        if (code_map_find_data(map, address))
+            fresh.frame = book_frame_at(code_book(trace), map, address, ADDRESS_DATA);
+        *kept = fresh;
+    }
+    return kept->frame;
+}
+
+bool code_may_be_mapped_by(const struct live_options *options, const struct call_row *row)
+{
+    return options->wants & WANT_STACKS && row &&
+           (row->id == CALL_mmap || row->id == CALL_mmap2 || row->id == CALL_mprotect ||
+            row->id == CALL_pkey_mprotect);
+}
+
+bool code_may_need_stack(const struct live_options *options, const struct call_row *row)
+{
+    return options->wants & WANT_STACKS && selection_may_match_row(options->stack_calls, row);
+}
+
+void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence *evidence)
+{
+    struct pending_call *call = &tracee->call;
+    struct registers registers;
+
+    if (call->recorded || !trace_reports_on(trace, tracee) ||
+        !selection_matches(trace->options->stack_calls, &call->event, call->row, evidence) ||
+        !registers_get(tracee->tid, &registers))
+        return;
+    struct chunk_stack chunk = {
+        .head = {sizeof chunk, CHUNK_STACK, PHASE_ENTRY, 0},
+        .stack = unwind_thread(code_book(trace), code_map_of(trace, tracee), tracee->tid,
+                               &registers, ADDRESS_RETURN),
+    };
+
+    buffer_add(&call->chunks, &chunk, sizeof chunk);
+}
+
+uint32_t code_stack_at_signal(struct trace *trace, const struct tracee *tracee)
+{
+    struct event_call call = {.abi = ABI_NATIVE};
+    struct registers registers;
+
+    if (!trace->options->signal_stacks || !trace_reports_on(trace, tracee) ||
+        !registers_get(tracee->tid, &registers))
+        return 0;
+    return unwind_thread(code_book(trace), code_map_of(trace, tracee), tracee->tid, &registers,
+                         registers_read_call(&registers, &call) ? ADDRESS_RETURN
+                                                                : ADDRESS_INSTRUCTION);
+}
+
+bool code_needs_exit(const struct trace *trace, const struct tracee *tracee)
+{
+    return code_may_be_mapped_by(trace->options, tracee->call.row) &&
+           tracee->call.event.args[2] & PROT_EXEC;
+}
+
+void code_leave_call(struct trace *trace, const struct tracee *tracee)
+{
+    if (!code_needs_exit(trace, tracee))
+        return;
+    trace->code_changes++;
+    code_map_invalidate(code_map_of(trace, tracee));
+}

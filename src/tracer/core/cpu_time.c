@@ -1,0 +1,78 @@
+#include "tracer/core/cpu_time.h"
+
+#include "tracer/core/emit.h"
+
+#include <unistd.h>
+
+/* Fewer cost about a tick, and finding out takes some milliseconds. */
+enum { FEWEST_STOPS_TO_PRICE = 3000 };
+
+void cpu_time_start(struct traced_process *process)
+{
+    cpu_clock_read(process->pid, &process->cpu.start);
+}
+
+static uint64_t less(uint64_t value, uint64_t amount)
+{
+    return value - MIN(value, amount);
+}
+
+/* The kernel divides the time by sampling, so what one side lacks is taken from the other. */
+static struct cpu_time subtract(struct cpu_time used, struct cpu_time cost)
+{
+    return (struct cpu_time){
+        .user_ns = less(used.user_ns, cost.user_ns + less(cost.kernel_ns, used.kernel_ns)),
+        .kernel_ns = less(used.kernel_ns, cost.kernel_ns + less(cost.user_ns, used.user_ns)),
+    };
+}
+
+/* Returns by how much the total grew. It never falls, and nor does either part. */
+static struct cpu_time advance(struct cpu_time *total, struct cpu_time latest)
+{
+    uint64_t growth = less(latest.user_ns + latest.kernel_ns, total->user_ns + total->kernel_ns);
+    uint64_t user = MIN(less(latest.user_ns, total->user_ns), growth);
+
+    total->user_ns += user;
+    total->kernel_ns += growth - user;
+    return (struct cpu_time){user, growth - user};
+}
+
+/* What does not fill a tick is carried to the next process, so that the sum is rounded once. */
+static struct event_cpu to_ticks(struct cpu_time *carry, struct cpu_time added)
+{
+    uint64_t tick = SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+    struct cpu_time sum = {carry->user_ns + added.user_ns, carry->kernel_ns + added.kernel_ns};
+
+    *carry = (struct cpu_time){sum.user_ns % tick, sum.kernel_ns % tick};
+    return (struct event_cpu){.user_ticks = sum.user_ns / tick,
+                              .kernel_ticks = sum.kernel_ns / tick};
+}
+
+static struct cpu_time cost_of_tracing(struct trace *trace, const struct cpu_account *account)
+{
+    struct cpu_time cost = account->features;
+
+    if (!trace->stop_cost_ns && trace->stops >= FEWEST_STOPS_TO_PRICE)
+        trace->stop_cost_ns = MAX(cpu_clock_price_stop(), 1);
+    cost.kernel_ns += account->stops * trace->stop_cost_ns;
+    return cost;
+}
+
+void cpu_time_report(struct trace *trace, const struct tracee *tracee)
+{
+    struct cpu_account *account = &tracee->process->cpu;
+    struct cpu_time now;
+
+    if (!trace_reports_on(trace, tracee) || !cpu_clock_read(tracee->process->pid, &now))
+        return;
+    struct cpu_time used = subtract(now, account->start);
+    struct cpu_time own = advance(&account->own, subtract(used, cost_of_tracing(trace, account)));
+    struct cpu_time overhead = advance(&account->overhead, subtract(used, account->own));
+
+    if (trace->options->wants & WANT_ALL_CALLS)
+        emit_peak_memory(trace, tracee);
+    if (trace->options->wants & WANT_PROCESSES)
+        emit_cpu_time(trace, tracee, own.user_ns + own.kernel_ns);
+    emit_ticks(trace, tracee, EVENT_CPU, to_ticks(&trace->own_carry, own));
+    emit_ticks(trace, tracee, EVENT_OVERHEAD, to_ticks(&trace->overhead_carry, overhead));
+}

@@ -1,0 +1,56 @@
+/* How a feature joins the tracer. The core names no feature: it calls these, each of which may be
+ * null, for each feature in the order in which they were added. */
+#ifndef TRACER_CORE_FEATURE_H
+#define TRACER_CORE_FEATURE_H
+
+#include "tracer/core/tracee.h"
+
+enum verdict {
+    VERDICT_PASS,     /* the next feature sees the stop, and then the core serves it */
+    VERDICT_RETURNED, /* the pending call has its result: serve its exit, and then as above */
+    VERDICT_RESUME,   /* nothing is left to serve: resume the tracee, with no signal */
+};
+
+struct feature {
+    /* At each stop but a task's end. It may change what is left to serve. */
+    enum verdict (*at_stop)(void *state, struct tracee *tracee, struct stop *stop);
+    /* At an entry's stop, before the call is the pending one. It may correct the call's place. */
+    enum verdict (*before_entry)(void *state, struct tracee *tracee, struct event_call *seen);
+    /* At the entry of the pending call. Returns whether its exit must stop too. */
+    bool (*at_entry)(void *state, struct tracee *tracee);
+    /* At its exit, with its result set, before it is reported. */
+    void (*at_exit)(void *state, struct tracee *tracee);
+    /* The tracee's table of descriptors now holds all that is wanted of this one; or, if
+     * the facts are null, nothing. */
+    void (*file_known)(void *state, struct tracee *tracee, int fd, const struct file_facts *facts);
+    /* Last of all at a stop. Returns whether the next entry or exit is to stop, given whether it
+     * would. `must_stop` says that the core itself needs that. To spare the exit of the pending
+     * call is to promise its result, by call_finish_recorded or VERDICT_RETURNED: the call becomes
+     * IN_RECORDED_CALL. */
+    bool (*before_resume)(void *state, struct tracee *tracee, bool would_stop, bool must_stop);
+
+    /* A task is admitted, and has its address space. The parent is stopped at the birth, or is only
+     * a relative, or is null. */
+    void (*at_birth)(void *state, struct tracee *parent, struct tracee *child);
+    /* The task has ended, has exec'd or is being released, and is about to leave its address space.
+     * Its pending call has not been reported yet. Tasks that stay until the tracing thread exits
+     * are never forgotten; a last catch_up comes before their calls are reported. */
+    void (*forget_task)(void *state, struct tracee *tracee);
+    /* Its last task has left it. */
+    void (*forget_space)(void *state, struct address_space *space);
+    /* For a stopped task that is not followed, or is to be released while others stay: takes out
+     * what the feature has put in, and returns whether the task may be detached at this stop. If
+     * not, it is asked again at the next. It may make remote calls, which take the signal over. */
+    bool (*let_go)(void *state, struct tracee *tracee, int signal);
+
+    /* Before each batch of stops: makes the events that came before them, and does what is due. */
+    void (*catch_up)(void *state, uint64_t now, uint64_t until);
+    uint64_t (*deadline)(const void *state);
+
+    /* All tracees are to be let go. From now on it puts nothing in, and starts to take all out. */
+    void (*withdraw)(void *state);
+    /* Whether that is over. If `overdue`, only what cannot be left as it is still counts. */
+    bool (*is_withdrawn)(void *state, bool overdue);
+};
+
+#endif

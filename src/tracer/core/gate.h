@@ -1,0 +1,43 @@
+/* Which calls stop a tracee, and the seccomp engine's duties.
+ *
+ * Our filter is permanent and inherited, and without a tracer the calls that it stops fail. So no
+ * task may escape us, and the program's own use of seccomp must work as if ours were not there. */
+#ifndef TRACER_CORE_GATE_H
+#define TRACER_CORE_GATE_H
+
+#include "os/seccomp/filter.h"
+#include "tracer/core/trace.h"
+
+/* Chooses the engine for a launched command, and gives its filter, or null if it has none. Fails
+ * only if an engine that was named cannot work. */
+bool gate_choose_engine(struct trace *trace, struct filter **filter, struct error *error);
+
+/* Whether a feature has to act while the tracee is stopped at some use of this call. The row is
+ * null for unknown calls. */
+bool gate_must_stop_at(const struct trace *trace, const struct call_row *row);
+/* Whether operations that are no calls are followed, and the calls at which that is done. */
+bool gate_wants_operations(const struct live_options *options);
+bool gate_is_for_operations(enum call_id id);
+
+/* Whether any output or action has to do with system calls. */
+bool gate_wants_calls(const struct live_options *options);
+/* Whether tracees may be released while the trace goes on, or be left for a debugger. Nothing that
+ * needs a tracer, such as a filter, may then be put into them. */
+bool gate_must_stay_clean(const struct live_options *options);
+
+/* Whether we see every call that changes a table of descriptors. */
+bool gate_sees_descriptors(const struct trace *trace);
+
+/* Decides whether its next entry or exit is to stop. */
+void gate_resume(struct trace *trace, struct tracee *tracee, int signal);
+
+/* Does what the pending call needs at its entry. Returns whether its exit must stop too. */
+bool gate_enter(struct trace *trace, struct tracee *tracee);
+void gate_leave(struct trace *trace, struct tracee *tracee);
+/* When the pending call has made a task. Returns whether that asked not to be traced. */
+bool gate_pass_to_child(struct tracee *parent, struct tracee *child);
+
+/* Whether the run wants something, but no call. */
+bool gate_may_spare_calls(const struct live_options *options);
+
+#endif

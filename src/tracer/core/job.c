@@ -1,0 +1,273 @@
+#include "tracer/core/job_state.h"
+
+#include "base/status.h"
+#include "os/ptrace/refusal.h"
+#include "os/ptrace/sandbox.h"
+#include "tracer/core/emit.h"
+#include "tracer/core/gate.h"
+#include "tracer/core/task_lifecycle.h"
+#include "tracer/sampling/sampling.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How long processes may outlive the command, or a SIGTERM, before we speak up or leave. */
+#define STRAGGLER_TIME (300 * MILLISECOND)
+#define TERMINATION_TIME (2 * SECOND)
+#define WATCH_TIME (100 * MILLISECOND)
+
+static int fail(struct error *error, const char *what)
+{
+    error_set(error, "%s: %s", what, strerror(errno));
+    return STATUS_FAILED;
+}
+
+static int seize_command(struct trace *trace, struct error *error)
+{
+    pid_t pid = trace->job->spawn->pid;
+
+    if (!ptrace_seize(pid, (trace_seizes_children(trace) ? SEIZE_CHILDREN : 0) |
+                               (trace->filtered ? SEIZE_FILTERED : 0) |
+                               (trace->options->kill_on_exit ? SEIZE_DOOMED : 0))) {
+        struct refusal refusal = refusal_gather(pid, errno);
+        struct error reason;
+
+        refusal_explain(&refusal, &reason);
+        error_set(error, "cannot trace '%s': %s", trace->options->command[0], reason.text);
+        kill(pid, SIGKILL);
+        waitpid(pid, NULL, 0);
+        return STATUS_FAILED;
+    }
+    family_admit(trace, tracees_add(&trace->tracees, pid), pid, NULL);
+    ptrace_interrupt(pid);
+    spawn_release(trace->job->spawn);
+    return 0;
+}
+
+/* It is our child, so its stops and its end still reach us, as those of a released command do. */
+static void run_untraced(struct trace *trace)
+{
+    struct job *job = trace->job;
+
+    job->released = true;
+    trace->origin = trace->now = clock_now();
+    if (spawn_release_to_exec(job->spawn))
+        emit_start(trace, trace->options->meter.all_cpus ? "all CPUs"
+                                                         : basename(trace->options->command[0]));
+}
+
+static int start_command(struct trace *trace, struct spawn_plan *plan, struct error *error)
+{
+    signals_hold(&plan->signals);
+    struct front *front = front_split();
+
+    if (!front)
+        return fail(error, "cannot start the tracer");
+    trace->job = memory_zeroed(1, sizeof *trace->job);
+    *trace->job = (struct job){.front = front, .relay_at = NEVER, .stragglers_at = NEVER};
+    trace->job->spawn = spawn_start(plan);
+    if (!trace->job->spawn)
+        return fail(error, "cannot start the command");
+    signals_catch(FRONT_RELAYED_SIGNALS | SIGNAL_BIT(FRONT_GONE_SIGNAL));
+    front_close_inherited(true);
+    if (trace->meter && !meter_add_command(trace, trace->job->spawn->pid, error)) {
+        kill(trace->job->spawn->pid, SIGKILL);
+        waitpid(trace->job->spawn->pid, NULL, 0);
+        return STATUS_FAILED;
+    }
+    if (!trace->untraced)
+        return seize_command(trace, error);
+    run_untraced(trace);
+    return 0;
+}
+
+int job_launch(struct trace *trace, struct error *error)
+{
+    const struct live_options *options = trace->options;
+    SCOPED_BUFFER path = {0};
+    int status = spawn_find(options->command[0], &path, error);
+    struct spawn_plan plan = {
+        .path = buffer_text(&path),
+        .argv = options->command,
+        .setup = &options->setup,
+    };
+
+    if (status)
+        return status;
+    if (!gate_choose_engine(trace, &plan.filter, error))
+        return STATUS_FAILED;
+    sandbox_note_launch(trace->filtered);
+    status = start_command(trace, &plan, error);
+    filter_free(plan.filter);
+    return status;
+}
+
+void job_note_started(struct trace *trace)
+{
+    const struct spawn *spawn = trace->job->spawn;
+    uint64_t now = trace->now;
+
+    emit_start(trace, basename(trace->options->command[0]));
+    trace->now = trace->origin;
+    emit_task(trace, tracees_find(&trace->tracees, spawn->pid), NULL, getpid());
+    trace->now = now;
+}
+
+void job_note_release(struct trace *trace, pid_t tid)
+{
+    trace->job->released |= tid == trace->job->spawn->pid;
+}
+
+void job_note_end(struct trace *trace, pid_t tid, int status)
+{
+    struct job *job = trace->job;
+
+    if (job->ended || tid != job->spawn->pid)
+        return;
+    job->ended = true;
+    job->status = status;
+    front_continue(job->front);
+    if (!job->terminated)
+        job->stragglers_at = trace->now + STRAGGLER_TIME;
+}
+
+static bool has_stragglers(const struct trace *trace)
+{
+    return trace->untraced ? meter_has_family(trace) : trace->visible_tracees != 0;
+}
+
+static void terminate_descendant(void *job, pid_t pid, const char *name)
+{
+    (void)name;
+    if (pid != ((const struct job *)job)->spawn->pid)
+        kill(pid, SIGTERM);
+}
+
+void job_terminate(struct trace *trace)
+{
+    struct job *job = trace->job;
+
+    job->terminated = !job->ended || has_stragglers(trace);
+    job->stragglers_at = trace->now + TERMINATION_TIME;
+    if (trace->untraced)
+        meter_visit_family(trace, terminate_descendant, job);
+    if (job_runs_untraced(trace)) {
+        kill(job->spawn->pid, SIGTERM);
+        if (job->stopped)
+            kill(job->spawn->pid, SIGCONT);
+    }
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (!tracee_is_visible(tracee) || tracee->tid != tracee->process->pid)
+            continue;
+        kill(tracee->process->pid, SIGTERM);
+        if (tracee->job_stopped)
+            kill(tracee->process->pid, SIGCONT);
+    }
+}
+
+enum { STRAGGLERS_NAMED = 3 };
+
+struct stragglers {
+    struct buffer *names;
+    size_t count;
+};
+
+static void name_straggler(void *context, pid_t pid, const char *name)
+{
+    struct stragglers *found = context;
+
+    if (++found->count <= STRAGGLERS_NAMED)
+        buffer_add_format(found->names, "%s%d (%s)", found->count > 1 ? ", " : "", pid, name);
+}
+
+static void describe_stragglers(struct trace *trace, struct buffer *out)
+{
+    struct stragglers found = {out, 0};
+
+    if (trace->untraced)
+        meter_visit_family(trace, name_straggler, &found);
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee_is_visible(tracee) && tracee->tid == tracee->process->pid)
+            name_straggler(&found, tracee->tid, tracee->name);
+    }
+    if (found.count > STRAGGLERS_NAMED)
+        buffer_add_format(out, " and %zu more", found.count - STRAGGLERS_NAMED);
+}
+
+static void face_stragglers(struct trace *trace)
+{
+    const struct job *job = trace->job;
+    SCOPED_BUFFER names = {0};
+
+    describe_stragglers(trace, &names);
+    if (job->terminated) {
+        notice("SIGTERM has not ended %s; leaving it running", buffer_text(&names));
+        trace->leaving = true;
+    } else if (job->interrupted_at &&
+               job->interrupted_at + STRAGGLER_TIME + TERMINATION_TIME >= trace->now) {
+        trace->leaving = true;
+    } else {
+        notice("%s has exited; waiting for %s. Ctrl-C stops tracing and leaves it running",
+               basename(trace->options->command[0]), buffer_text(&names));
+    }
+}
+
+uint64_t job_deadline(const struct trace *trace)
+{
+    const struct job *job = trace->job;
+    uint64_t deadline = MIN(job->relay_at, job->stragglers_at);
+
+    /* No stop tells us that an untraced command has been continued. */
+    return job->released && job->stopped ? MIN(deadline, trace->now + WATCH_TIME) : deadline;
+}
+
+void job_check(struct trace *trace)
+{
+    struct job *job = trace->job;
+
+    job_check_signals(trace);
+    if (trace->now >= job->stragglers_at) {
+        job->stragglers_at = NEVER;
+        if (has_stragglers(trace))
+            face_stragglers(trace);
+        else if (job->terminated)
+            trace->leaving = true;
+    }
+}
+
+bool job_runs_untraced(const struct trace *trace)
+{
+    return trace->job->released && !trace->job->ended;
+}
+
+bool job_is_over(const struct trace *trace)
+{
+    return trace->job->ended && trace->stage != STAGE_TRACING;
+}
+
+void job_outcome(const struct trace *trace, struct live_outcome *outcome, struct error *room)
+{
+    const struct job *job = trace->job;
+
+    outcome->status = job->terminated ? 0 : job->status;
+    if (trace->stage != STAGE_STARTING)
+        return;
+    int status = spawn_explain(job->spawn, trace->options->command[0], room);
+
+    if (status)
+        outcome->status = W_EXITCODE(status, 0);
+    else
+        error_set(room, "'%s' was not started", trace->options->command[0]);
+    outcome->error = room;
+}
+
+void job_conclude(struct trace *trace, int status, bool tracer_stays)
+{
+    if (tracer_stays) {
+        front_close_inherited(false);
+        /* Do not keep a file system busy. */
+        (void)!chdir("/");
+    }
+    front_end(trace->job->front, status, tracer_stays);
+}

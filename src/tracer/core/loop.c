@@ -1,0 +1,172 @@
+#include "tracer/core/loop.h"
+
+#include "os/ptrace/waiter.h"
+#include "tracer/core/detach.h"
+#include "tracer/core/emit.h"
+#include "tracer/core/job.h"
+#include "tracer/core/serve.h"
+#include "tracer/core/task_lifecycle.h"
+#include "tracer/sampling/sampling.h"
+
+#define FLUSH_TIME (100 * MILLISECOND)
+
+struct schedule {
+    uint64_t flush;
+    uint64_t sample;
+    uint64_t end;
+};
+
+/* The samples are dated just before the boundary, so that the interval's report includes them. */
+static void sample(struct trace *trace, struct schedule *schedule)
+{
+    uint64_t interval = trace->options->interval_ns;
+    uint64_t now = trace->now;
+
+    trace->now = schedule->sample - 1;
+    family_sample(trace);
+    trace->now = now;
+    emit_bare(trace, EVENT_CLOCK);
+    schedule->sample += ((now - schedule->sample) / interval + 1) * interval;
+}
+
+static void follow_schedule(struct trace *trace, struct schedule *schedule)
+{
+    const struct live_consumer *consumer = trace->consumer;
+
+    if (trace->now >= schedule->end) {
+        schedule->end = NEVER;
+        if (trace->job)
+            job_terminate(trace);
+        else
+            trace->leaving = true;
+    }
+    if (trace->now >= schedule->sample && !trace->leaving)
+        sample(trace, schedule);
+    if (trace->now >= schedule->flush) {
+        schedule->flush = NEVER;
+        if (!consumer->flush(consumer->context))
+            emit_fall_silent(trace);
+    }
+}
+
+static void take_signals(struct trace *trace)
+{
+    struct received_signals received = signals_take();
+
+    if (trace->options->saves_on_request && received.all & SIGNAL_BIT(SIGUSR1)) {
+        received.all &= ~SIGNAL_BIT(SIGUSR1);
+        family_sample(trace);
+        emit_bare(trace, EVENT_CLOCK);
+        emit_deliver_now(trace);
+        trace->consumer->save(trace->consumer->context);
+        if (!received.all)
+            return;
+    }
+    trace->received = received;
+    if (trace->job)
+        job_take_signals(trace, trace->received);
+    else
+        trace->leaving = true;
+}
+
+/* A launched command's status is still to come, so the tracing thread cannot let go by exiting. */
+static void finish_early(struct trace *trace)
+{
+    if (!trace->job || trace->options->kill_on_exit) {
+        trace->leaving = true;
+        return;
+    }
+    family_report_release(trace);
+    emit_bare(trace, EVENT_END);
+    emit_deliver(trace->consumer, &trace->events);
+    emit_fall_silent(trace);
+    trace->releasing = !trace->filtered;
+}
+
+static void deliver(struct trace *trace, struct schedule *schedule)
+{
+    emit_deliver_now(trace);
+    if (trace->unflushed && schedule->flush == NEVER)
+        schedule->flush = trace->now + FLUSH_TIME;
+    trace->unflushed = false;
+    if ((trace->options->releases_early || trace->options->may_be_dismissed) &&
+        trace->stage == STAGE_TRACING && trace->consumer->has_enough(trace->consumer->context))
+        finish_early(trace);
+}
+
+static uint64_t next_deadline(const struct trace *trace, const struct schedule *schedule)
+{
+    uint64_t deadline =
+        MIN(MIN(schedule->flush, schedule->sample), MIN(schedule->end, trace_deadline(trace)));
+
+    return trace->job ? MIN(deadline, job_deadline(trace)) : deadline;
+}
+
+static bool is_over(const struct trace *trace)
+{
+    if (trace->leaving || (trace->job && job_is_over(trace)))
+        return true;
+    if (trace->job && job_runs_untraced(trace))
+        return false;
+    if (trace->untraced)
+        return !meter_has_family(trace);
+    /* A parked task may turn out to be one to report on. */
+    return trace->visible_tracees == 0 && trace->parked_tracees == 0;
+}
+
+void loop_trace(struct trace *trace)
+{
+    const struct live_options *options = trace->options;
+    struct schedule schedule = {NEVER, NEVER, NEVER};
+    struct waiter waiter = {0};
+
+    /* A look that is late comes just as a tracee has stopped, and finds it in no code. */
+    if (trace->meter && meter_polls(trace))
+        waiter_be_punctual(&waiter);
+    for (bool scheduled = false; !is_over(trace);) {
+        if (!scheduled && trace->stage == STAGE_TRACING) {
+            scheduled = true;
+            schedule.sample = options->interval_ns ? trace->origin + options->interval_ns : NEVER;
+            schedule.end = options->duration_ns ? trace->origin + options->duration_ns : NEVER;
+        }
+        deliver(trace, &schedule);
+        leave_withdraw(trace);
+        struct stops stops = waiter_collect(&waiter, tracees_roster(&trace->tracees),
+                                            trace->leaving ? 0 : next_deadline(trace, &schedule));
+
+        serve_catch_up(trace, stops, schedule.sample);
+        follow_schedule(trace, &schedule);
+        leave_withdraw(trace);
+        serve_batch(trace, stops);
+        if (signals_arrived())
+            take_signals(trace);
+        if (trace->now >= trace->next_check)
+            serve_checks(trace);
+        if (trace->meter)
+            meter_check(trace, schedule.sample - 1);
+        if (trace->job)
+            job_check(trace);
+    }
+    leave_settle(trace, &waiter);
+    waiter_free(&waiter);
+    serve_catch_up(trace, (struct stops){0}, NEVER);
+    family_report_release(trace);
+    emit_bare(trace, EVENT_END);
+}
+
+void loop_serve_survivors(struct trace *trace)
+{
+    struct waiter waiter = {0};
+
+    while (trace->tracees.by_tid) {
+        signals_take();
+        struct stops stops =
+            waiter_collect(&waiter, tracees_roster(&trace->tracees), trace_deadline(trace));
+
+        serve_catch_up(trace, stops, NEVER);
+        serve_batch(trace, stops);
+        if (trace->now >= trace->next_check)
+            serve_checks(trace);
+    }
+    waiter_free(&waiter);
+}

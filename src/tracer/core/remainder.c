@@ -1,0 +1,211 @@
+#include "tracer/core/remainder.h"
+
+#include "event/event.h"
+#include "os/proc/files.h"
+#include "os/ptrace/slack.h"
+#include "tracer/core/call.h"
+#include "tracer/core/emit.h"
+#include "tracer/core/remote_syscall.h"
+#include "tracer/core/timeout.h"
+#include "tracer/core/transfer.h"
+
+#include <errno.h>
+#include <limits.h>
+
+struct remainder {
+    struct transfer transfer;
+    struct piece piece;         /* the one under way */
+    struct registers registers; /* as the call returned */
+    uint64_t snippet;
+};
+
+static int32_t number_of(enum abi abi, enum call_id id)
+{
+    int32_t number = call_number_limit(abi) - 1;
+
+    while (number >= 0 && call_by_number(abi, number) != call_by_id(id))
+        number--;
+    return number;
+}
+
+/* A write raises these two itself, and would do so again. */
+static bool are_idle(const struct tracee *tracee, uint64_t signals)
+{
+    for (int signal = 1; signal < NSIG; signal++)
+        if (signals & SIGNAL_BIT(signal) &&
+            (signal == SIGPIPE || signal == SIGXFSZ || !procfs_ignores_signal(tracee->tid, signal)))
+            return false;
+    return true;
+}
+
+/* Unlike a read, it is seldom short for any other reason. */
+static bool is_large_write(const struct event_call *call)
+{
+    const struct call_row *row = call_of_event(call);
+
+    return row && row->traits & WRITES_BYTES &&
+           (call->result >= PIPE_BUF || call->args[2] > PIPE_BUF);
+}
+
+static bool was_woken_in_vain(const struct tracee *tracee, const struct event_call *call)
+{
+    if (tracee->job_stopped || tracee->reader.kind == STOP_GROUP)
+        return false;
+    uint64_t signals =
+        tracee->stop_signal ? SIGNAL_BIT(tracee->stop_signal) : ptrace_waking_signals(tracee->tid);
+
+    /* The signal that woke it may have been taken by another thread. */
+    return signals ? are_idle(tracee, signals)
+                   : tracee->is_shaken || (tracee->process->tracees > 1 && is_large_write(call));
+}
+
+bool remainder_is_owed(const struct tracee *tracee, const struct event_call *call)
+{
+    struct transfer transfer;
+
+    /* On such a host the descriptor is lost by now, and nothing tells a call's end from other code.
+     */
+    return !HOST_RESULT_IN_ARGUMENT && transfer_may_be_short(call) &&
+           was_woken_in_vain(tracee, call) && transfer_begin(tracee, call, &transfer);
+}
+
+static bool send_for_piece(struct trace *trace, struct tracee *tracee, struct remainder *remainder)
+{
+    const struct transfer *transfer = &remainder->transfer;
+    struct registers registers = remainder->registers;
+    struct piece *piece = &remainder->piece;
+
+    if (!transfer_next_piece(tracee, transfer, piece))
+        return false;
+    int32_t number = number_of(ABI_NATIVE, piece->id);
+    struct error ignored;
+
+    /* A filter that allows writev may well kill for write. */
+    if (number != transfer->call.number &&
+        !sandbox_allows(tracee->tid, &(struct sample_call){number, {UINT32_MAX}}, 1, &ignored))
+        return false;
+    snippet_prepare_piece(
+        &registers, remainder->snippet,
+        &(struct snippet_piece){number, piece->args, transfer->done, piece->length_address});
+    if (!registers_set(tracee->tid, &registers))
+        return false;
+    tracee->call.event.result = (int64_t)transfer->done;
+    call_hold(trace, tracee);
+    return true;
+}
+
+static bool has_timed_out(struct trace *trace, struct tracee *tracee)
+{
+    if (!timeout_is_fragile(tracee))
+        return false;
+    timeout_find_deadline(trace, tracee);
+    uint64_t deadline = tracee->call.deadline;
+
+    tracee->call.deadline = 0;
+    /* The kernel counts a socket's timeout in ticks. */
+    return deadline && trace->now + 10 * MILLISECOND >= deadline;
+}
+
+bool remainder_begin(struct trace *trace, struct tracee *tracee)
+{
+    struct remainder remainder = {0};
+    struct event_call seen = {0};
+
+    /* Only if it is still on its way out of the call. */
+    if (tracee->call.event.abi != ABI_NATIVE || tracee->call.event.head.flags & CALL_INJECTED ||
+        !call_reader_recall(tracee->tid, &seen) || seen.result != tracee->call.event.result ||
+        !transfer_begin(tracee, &seen, &remainder.transfer) ||
+        !registers_get(tracee->tid, &remainder.registers))
+        return false;
+    if (has_timed_out(trace, tracee))
+        return false;
+    remainder.snippet = remote_place_sum(tracee, &remainder.registers);
+    if (!remainder.snippet)
+        return false;
+    if (!send_for_piece(trace, tracee, &remainder)) {
+        slack_wipe(tracee->tid, remainder.snippet);
+        return false;
+    }
+    tracee->remainder = memcpy(memory_zeroed(1, sizeof remainder), &remainder, sizeof remainder);
+    return true;
+}
+
+uint64_t remainder_return_address(const struct tracee *tracee)
+{
+    return registers_instruction(&tracee->remainder->registers);
+}
+
+static enum remainder_step end(struct tracee *tracee)
+{
+    struct remainder *remainder = tracee->remainder;
+
+    if (tracee->call.state == IN_INTERRUPTED_CALL)
+        call_resume(tracee);
+    tracee->call.event.result = remainder->transfer.error ?: (int64_t)remainder->transfer.done;
+    registers_set_result(&remainder->registers, tracee->call.event.result);
+    if (registers_set(tracee->tid, &remainder->registers))
+        slack_wipe(tracee->tid, remainder->snippet);
+    free(remainder);
+    tracee->remainder = NULL;
+    return REMAINDER_DONE;
+}
+
+/* Only a pipe raises a signal for a write that has moved something, as the program's own has. */
+static int find_stray_signal(const struct tracee *tracee, const struct piece *piece, int64_t result)
+{
+    int signal = result == -EPIPE ? SIGPIPE : result == -EFBIG ? SIGXFSZ : 0;
+    struct file_facts file = {0};
+    struct procfs_status status;
+    uint64_t blocked;
+
+    if (!signal || !procfs_status(tracee->tid, &status) ||
+        !ptrace_read_mask(tracee->tid, &blocked) ||
+        !(status.pending & ~blocked & SIGNAL_BIT(signal)))
+        return 0;
+    if (piece->id == CALL_write)
+        files_identify(tracee->tid, (int)piece->args[0], &file);
+    return file.kind == FILE_PIPE ? 0 : signal;
+}
+
+bool remainder_drops_signal(struct tracee *tracee, const struct stop *stop)
+{
+    bool is_stray = tracee->stray_signal && tracee->stop_signal == tracee->stray_signal;
+
+    if (stop->kind != STOP_TRAP)
+        tracee->stray_signal = 0;
+    return is_stray;
+}
+
+static enum remainder_step leave_piece(struct trace *trace, struct tracee *tracee)
+{
+    struct remainder *remainder = tracee->remainder;
+    struct event_call seen = {0};
+
+    call_reader_recall(tracee->tid, &seen);
+    bool goes_on = transfer_advance(tracee, &remainder->transfer, &remainder->piece, seen.result) ||
+                   (transfer_was_cut(&remainder->transfer, seen.result) &&
+                    was_woken_in_vain(tracee, &remainder->transfer.call));
+
+    if (goes_on && !has_timed_out(trace, tracee) && send_for_piece(trace, tracee, remainder))
+        return REMAINDER_GOES_ON;
+    tracee->stray_signal = find_stray_signal(tracee, &remainder->piece, seen.result);
+    return end(tracee);
+}
+
+enum remainder_step remainder_advance(struct trace *trace, struct tracee *tracee,
+                                      const struct stop *stop)
+{
+    if (tracee->reader.at_exit)
+        return leave_piece(trace, tracee);
+    if (tracee->reader.inside) {
+        if (tracee->call.state == IN_INTERRUPTED_CALL)
+            call_resume(tracee);
+        emit_held_signal(trace, tracee);
+        return REMAINDER_GOES_ON;
+    }
+    /* Anything else would have cut the call short in any case. */
+    return stop->kind == STOP_TRAP ||
+                   (tracee->stop_signal && are_idle(tracee, SIGNAL_BIT(tracee->stop_signal)))
+               ? REMAINDER_GOES_ON
+               : end(tracee);
+}

@@ -1,0 +1,193 @@
+#include "tracer/core/run.h"
+
+#include "base/status.h"
+#include "os/process/proxy_process.h"
+#include "os/process/spawn.h"
+#include "os/seccomp/seccomp_probe.h"
+#include "tracer/core/attach.h"
+#include "tracer/core/detach.h"
+#include "tracer/core/emit.h"
+#include "tracer/core/gate.h"
+#include "tracer/core/job.h"
+#include "tracer/core/loop.h"
+#include "tracer/core/stop_on.h"
+#include "tracer/functions/breakpoints.h"
+#include "tracer/sampling/sampling.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define ALARM_DELAY (100 * MILLISECOND)
+
+/* What is left to do once no tracee depends on it. It may run beside the tracing thread. */
+struct ending {
+    struct trace *trace;
+    struct buffer last_events;
+    struct live_outcome outcome;
+    struct error error;
+    bool tracer_stays;
+    pthread_t tracing_thread;
+};
+
+static void *conclude(void *argument)
+{
+    struct ending *ending = argument;
+    struct trace *trace = ending->trace;
+    const struct live_consumer *consumer = trace->consumer;
+
+    emit_deliver(consumer, &ending->last_events);
+    int status = consumer->finish(consumer->context, &ending->outcome);
+
+    if (trace->halted)
+        halt_announce(trace);
+    if (!trace->job && trace->received.all & SIGNAL_BIT(SIGTSTP))
+        notice("detached, since suspending the tracer would have frozen what it traces");
+    if (trace->front)
+        front_end(trace->front, status, false);
+    if (!trace->job)
+        signals_end_as(status);
+    if (trace->halted)
+        halt_stay_behind(trace, status);
+    job_conclude(trace, status, ending->tracer_stays);
+    if (!ending->tracer_stays)
+        exit(EXIT_SUCCESS);
+    return NULL;
+}
+
+static void *succeed(void *argument)
+{
+    const struct ending *ending = argument;
+
+    if (!ending->tracer_stays)
+        pthread_join(ending->tracing_thread, NULL);
+    return conclude(argument);
+}
+
+/* PTRACE_DETACH needs a stopped tracee, and stopping one cuts its call short. When the tracing
+ * thread exits, the kernel lets go of all its tracees at once, and wakes none. */
+static _Noreturn void end(struct ending *ending)
+{
+    struct trace *trace = ending->trace;
+    pthread_t successor;
+
+    if (trace->meter)
+        meter_free(trace);
+    ending->last_events = trace->events;
+    trace->events = (struct buffer){0};
+    trace->stage = STAGE_SILENT;
+    ending->tracer_stays =
+        trace->filtered && trace->tracees.by_tid && !trace->options->kill_on_exit;
+    ending->tracing_thread = pthread_self();
+    bool has_successor =
+        trace->tracees.by_tid && pthread_create(&successor, NULL, succeed, ending) == 0;
+
+    if (!has_successor)
+        conclude(ending);
+    if (!ending->tracer_stays) {
+        leave_serve_stragglers(trace);
+        syscall(SYS_exit, 0);
+    }
+    loop_serve_survivors(trace);
+    if (has_successor)
+        pthread_join(successor, NULL);
+    exit(EXIT_SUCCESS);
+}
+
+/* Only a living tracer can take breakpoints out, or finish a call that a sample cut short. So the
+ * process that the user knows, and may kill, is a front; and unless we need the terminal, killing
+ * its whole group spares us too. */
+static bool hide_behind_front(struct trace *trace, struct error *error)
+{
+    struct inherited_signals ignored;
+
+    signals_hold(&ignored);
+    trace->front = front_split();
+    if (!trace->front)
+        return error_set(error, "cannot start the tracer: %s", strerror(errno));
+    if (tcgetpgrp(STDIN_FILENO) != getpgrp() && tcgetpgrp(STDERR_FILENO) != getpgrp())
+        setpgid(0, 0);
+    return true;
+}
+
+static bool attach(struct trace *trace, struct error *error)
+{
+    /* A suspended tracer would leave each tracee frozen at its next call. */
+    uint64_t caught = SIGNALS_THAT_END | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGALRM);
+
+    if ((trace->breakpoints || (trace->meter && meter_polls(trace))) &&
+        !hide_behind_front(trace, error))
+        return false;
+    caught |= trace->front ? SIGNAL_BIT(FRONT_GONE_SIGNAL) : 0;
+    if (trace->options->saves_on_request)
+        signals_catch(SIGNAL_BIT(SIGUSR1));
+    /* Under nohup, a hang-up is to be ignored. A script's background jobs all ignore SIGINT. */
+    signals_catch_to_leave(caught & ~(signals_is_ignored(SIGHUP) ? SIGNAL_BIT(SIGHUP) : 0));
+    for (size_t i = 0; trace->breakpoints && i < trace->options->pid_count; i++)
+        breakpoints_study(trace, trace->options->pids[i]);
+    if (!attach_all(trace, error))
+        return false;
+    /* The loop cannot watch the clock while a write blocks. */
+    if (trace->options->duration_ns)
+        signals_alarm_in(trace->options->duration_ns + ALARM_DELAY);
+    return true;
+}
+
+static int start(struct trace *trace, feature_adder *add_features, struct error *error)
+{
+    trial_find_fatal_calls();
+    if (!procfs_check(error))
+        return STATUS_FAILED;
+    trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;
+    trace->forbids_restart = trace->outer_filter && !trial_allows_restart();
+    trace->spares_calls = gate_may_spare_calls(trace->options);
+    if (!add_features(trace, error))
+        return STATUS_FAILED;
+    if (trace->options->command)
+        return job_launch(trace, error);
+    return attach(trace, error) ? 0 : STATUS_FAILED;
+}
+
+bool live_can_run(const char *name)
+{
+    SCOPED_BUFFER path = {0};
+    struct error ignored;
+
+    return spawn_find(name, &path, &ignored) == 0;
+}
+
+void live_end_as(int status)
+{
+    signals_end_as(status);
+}
+
+void run_trace(const struct live_options *options, const struct live_consumer *consumer,
+               feature_adder *add_features)
+{
+    /* The main thread's stack outlives it. */
+    struct trace trace = {.options = options, .consumer = consumer, .next_check = NEVER};
+    struct ending ending = {.trace = &trace};
+    int failure = start(&trace, add_features, &ending.error);
+
+    if (failure) {
+        ending.outcome =
+            (struct live_outcome){.status = W_EXITCODE(failure, 0), .error = &ending.error};
+        end(&ending);
+    }
+    if (trace.breakpoints)
+        breakpoints_guard(&trace);
+    loop_trace(&trace);
+    ending.outcome.follows_key = trace.received.typed & (trace.job ? SIGNALS_THAT_END : UINT64_MAX);
+    if (trace.job)
+        job_outcome(&trace, &ending.outcome, &ending.error);
+    if (trace.refusal.text[0])
+        ending.outcome =
+            (struct live_outcome){.status = W_EXITCODE(STATUS_FAILED, 0), .error = &trace.refusal};
+    if (trace.breakpoints && breakpoints_refusal(&trace))
+        ending.outcome = (struct live_outcome){.status = W_EXITCODE(STATUS_FAILED, 0),
+                                               .error = breakpoints_refusal(&trace)};
+    end(&ending);
+}

@@ -1,0 +1,36 @@
+/* Where an object is to have breakpoints. That is worked out once, however many processes map it.
+ */
+#ifndef TRACER_FUNCTIONS_PLAN_H
+#define TRACER_FUNCTIONS_PLAN_H
+
+#include "tracer/functions/state.h"
+
+struct plan_alias {
+    char *name; /* as the loader knows it */
+    size_t probe;
+};
+
+/* Its addresses are those at which the object was linked, and 0 where it has no such thing. */
+struct plan {
+    uint64_t serial;
+    char *path;
+    struct buffer probes;
+    struct buffer indirect_names; /* of struct plan_alias */
+    struct buffer watched_calls;  /* of uint64_t */
+    uint64_t loader_hook;
+    uint64_t loader_state;
+    uint64_t tail_end;
+    size_t tail_size; /* of whole slots, between the last of its code and the end of that page */
+    size_t chosen;    /* how many of the probes the user's globs have asked for */
+    UT_hash_handle hh;
+};
+
+/* Null unless the mapping is the private code of an object. */
+const struct plan *plan_find(struct trace *trace, const struct image *image, pid_t tid,
+                             const struct mapping *mapping, uint64_t *bias);
+
+/* Whether the globs suit the objects that have been seen, whose chosen functions are this many. */
+bool plan_judge_globs(const struct trace *trace, size_t chosen, const char *program,
+                      struct error *error);
+
+#endif

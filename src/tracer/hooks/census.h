@@ -1,0 +1,48 @@
+/* Finds what in an address space lacks hooks, and where their trampolines can go. */
+#ifndef TRACER_HOOKS_CENSUS_H
+#define TRACER_HOOKS_CENSUS_H
+
+#include "os/proc/maps.h"
+#include "tracer/hooks/state.h"
+
+/* Two guards each, and one for the window. */
+enum { MOST_HOOKED = STUB_GUARDS / 2 - 1 };
+
+/* The page after the stub. With it a later tracer finds the trampolines that a killed one left, so
+ * an entry is written before its area is mapped. */
+struct directory {
+    uint64_t count;
+    struct {
+        uint64_t address;
+        uint64_t size;
+        uint64_t bias;
+    } areas[MOST_HOOKED];
+};
+
+struct census {
+    struct maps maps;
+    bool has_window;
+    struct directory directory; /* with the new areas */
+    struct buffer objects;      /* struct hooked: the new ones */
+    bool has_strays;            /* areas that were left for objects which we cannot find */
+    bool needs_net;
+    uint64_t sigreturn;
+};
+
+enum outcome {
+    OUTCOME_DONE,
+    OUTCOME_PLANNING,
+    OUTCOME_LARGE, /* an object would take long to plan, and the space lacks `may_plan_large` */
+    OUTCOME_LATER,
+    OUTCOME_REFUSED,
+};
+
+/* The caller frees it, whatever the outcome. */
+enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struct census *census,
+                         struct error *error);
+void census_free(struct census *census);
+
+/* Of the memory that it shares with a tracer, living or dead. */
+uint64_t census_shared_size(const struct maps *maps);
+
+#endif

@@ -1,0 +1,300 @@
+#include "tracer/hooks/install.h"
+
+#include "os/ptrace/tracee_memory.h"
+#include "stub/common/image.h"
+#include "tracer/core/remote_syscall.h"
+#include "tracer/hooks/hold.h"
+#include "tracer/hooks/shared.h"
+#include "tracer/hooks/space.h"
+#include "tracer/hooks/suitable.h"
+#include "tracer/hooks/text.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#define LONGEST_HOLD (10 * MILLISECOND)
+
+enum { SLOTS_PER_THREAD = 4, FEWEST_SLOTS = 8, MOST_SLOTS = 32768 };
+
+struct installer {
+    struct hooks *hooks;
+    struct hooks_space *space;
+    struct tracee *tracee;
+    struct census census;
+    struct remote *remote;
+    struct error *error;
+};
+
+#define FOR_EACH_NEW(each, installer) FOR_EACH_HOOKED (each, &(installer)->census)
+
+static size_t count_slots(const struct hooks_space *space)
+{
+    return MIN(MAX((size_t)space->space->users * SLOTS_PER_THREAD, FEWEST_SLOTS), MOST_SLOTS);
+}
+
+static enum outcome refuse(const struct installer *installer, const char *reason)
+{
+    error_set(installer->error, "%s", reason);
+    return OUTCOME_REFUSED;
+}
+
+static enum outcome fail(const struct installer *installer, int64_t result)
+{
+    /* These may pass. */
+    if (result == -ESRCH || result == -EEXIST || result == -EMFILE || result == -ENFILE)
+        return OUTCOME_LATER;
+    error_set(installer->error, "cannot map the hooks: %s", strerror((int)-result));
+    return OUTCOME_REFUSED;
+}
+
+static int64_t map(const struct installer *installer, uint64_t address, uint64_t size,
+                   uint64_t protection, int64_t fd)
+{
+    uint64_t flags = MAP_FIXED_NOREPLACE | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
+    int64_t result =
+        remote_call(installer->remote, SYS_mmap,
+                    (uint64_t[CALL_MAX_ARGS]){address, size, protection, flags, (uint64_t)fd});
+
+    return MIN(result, 0);
+}
+
+static int64_t act_on(const struct installer *installer, int32_t number, uint64_t address,
+                      uint64_t size, uint64_t advice)
+{
+    return remote_call(installer->remote, number, (uint64_t[CALL_MAX_ARGS]){address, size, advice});
+}
+
+static uint64_t locked_size(pid_t tid)
+{
+    SCOPED_BUFFER status = {0};
+
+    return procfs_read(tid, "status", &status)
+               ? strtoull(procfs_field(status.data, "VmLck"), NULL, 10)
+               : 0;
+}
+
+static enum outcome map_stub(struct installer *installer)
+{
+    pid_t tid = installer->tracee->tid;
+
+    if (!installer->census.has_window) {
+        uint64_t locked = locked_size(tid);
+        int64_t result = map(installer, WINDOW_START, WINDOW_ARMED, PROT_READ | PROT_EXEC, -1);
+
+        if (result < 0)
+            return fail(installer, result);
+        space_enlist(installer->hooks, installer->space);
+        /* Nothing else tells of MCL_FUTURE. */
+        if (locked && locked_size(tid) > locked)
+            return refuse(installer, "locks all of its memory");
+    }
+    if (!text_fill(tid, WINDOW_START, stub_image, stub_image_size))
+        return refuse(installer, installer->census.has_window
+                                     ? "has the hooks of another version of sctrace"
+                                     : "has code that we may not write");
+    if (!maps_find(&installer->census.maps, WINDOW_START + WINDOW_ARMED)) {
+        int64_t result = map(installer, WINDOW_START + WINDOW_ARMED, STUB_PAGE, PROT_READ, -1);
+
+        if (result < 0)
+            return fail(installer, result);
+    }
+    return OUTCOME_DONE;
+}
+
+static enum outcome hook_objects(struct installer *installer)
+{
+    struct hooks_space *space = installer->space;
+    struct census *census = &installer->census;
+    pid_t tid = installer->tracee->tid;
+
+    if (!remote_write(tid, WINDOW_START + WINDOW_DIRECTORY, &census->directory,
+                      sizeof census->directory))
+        return OUTCOME_LATER;
+    /* From here on a failure takes all out, and must not take what a killed tracer's jumps need. */
+    space_enlist(installer->hooks, space);
+    bool was_pinned = space->is_pinned || census->has_strays;
+
+    space->is_pinned |= census->has_window;
+    FOR_EACH_NEW (object, installer) {
+        const struct mapping *present = maps_find(&census->maps, object->layout.trampolines);
+        int64_t result = present ? 0
+                                 : map(installer, object->layout.trampolines, object->area_size,
+                                       PROT_READ | PROT_EXEC, -1);
+
+        if (result < 0)
+            return fail(installer, result);
+        if (present && (present->inode || strcmp(present->permissions, "r-xp") != 0))
+            return refuse(installer, "has memory of its own where the hooks would go");
+        buffer_add(&space->objects, object, sizeof *object);
+        if (!text_hook(tid, object))
+            return refuse(installer, "has code that we may not write");
+    }
+    space->is_pinned = was_pinned;
+    return OUTCOME_DONE;
+}
+
+static bool set_armed(const struct installer *installer, uint8_t value)
+{
+    return remote_write(installer->tracee->tid, WINDOW_START + WINDOW_ARMED, &value, 1);
+}
+
+static enum outcome arm(struct installer *installer)
+{
+    const uint64_t address = WINDOW_START + WINDOW_SHARED;
+    struct hooks_space *space = installer->space;
+    uint64_t old_size = census_shared_size(&installer->census.maps);
+    int64_t result =
+        act_on(installer, SYS_madvise, WINDOW_START + WINDOW_ARMED, STUB_PAGE, MADV_WIPEONFORK);
+
+    if (result == 0 && old_size)
+        result =
+            set_armed(installer, 0) ? act_on(installer, SYS_munmap, address, old_size, 0) : -ESRCH;
+    if (result == 0)
+        result = remote_open(installer->remote, SYS_memfd_create,
+                             (uint64_t[CALL_MAX_ARGS]){remote_name(installer->remote),
+                                                       MFD_CLOEXEC | MFD_ALLOW_SEALING});
+    if (result < 0)
+        return fail(installer, result);
+    struct shared *shared = shared_open(installer->tracee->tid, (int)result, count_slots(space));
+
+    if (!shared)
+        return refuse(installer, "cannot share memory with us");
+    /* A child may give up privileges, and must not then reach its parent's registers. */
+    result = map(installer, address, shared->size, PROT_READ | PROT_WRITE, result)
+                 ?: act_on(installer, SYS_madvise, address, shared->size, MADV_DONTFORK)
+                 ?: act_on(installer, SYS_madvise, address, shared->size, MADV_DONTDUMP)
+                 ?: act_on(installer, SYS_mprotect, address, offsetof(struct stub_shared, doorbell), PROT_READ);
+    if (result < 0 || !set_armed(installer, 1)) {
+        shared_close(shared);
+        return fail(installer, result ?: -ESRCH);
+    }
+    shared->memory->uses_tsc = installer->hooks->uses_tsc;
+    space->shared = shared;
+    space->plan_count = 0;
+    space->process = installer->tracee->process;
+    space->descriptors = installer->tracee->descriptors;
+    return OUTCOME_DONE;
+}
+
+/* Whether a thread would go on in the middle of a jump, or in a stub whose memory is to go. */
+static bool is_in_the_way(const struct installer *installer, uint64_t address)
+{
+    if (!installer->space->has_stub && address - WINDOW_START < WINDOW_SIZE)
+        return true;
+    FOR_EACH_NEW (object, installer)
+        if (range_has(object->code, address) && hook_covers(&object->layout, address))
+            return true;
+    return false;
+}
+
+static enum outcome hold(struct installer *installer)
+{
+    SCOPED_BUFFER places = {0};
+
+    if (!hold_threads(installer->hooks, installer->space, false, clock_now() + LONGEST_HOLD,
+                      &places))
+        return OUTCOME_LATER;
+    for (size_t i = 0; i < places.size / sizeof(uint64_t); i++)
+        if (is_in_the_way(installer, ((const uint64_t *)(void *)places.data)[i]))
+            return OUTCOME_LATER;
+    return OUTCOME_DONE;
+}
+
+static enum outcome change_code(struct installer *installer)
+{
+    struct stub_labels labels;
+
+    memcpy(&labels, stub_image, sizeof labels);
+    FOR_EACH_NEW (object, installer) {
+        object->layout.stub_enter = WINDOW_START + (uint64_t)labels.enter.start;
+        object->layout.stub_leave = WINDOW_START + (uint64_t)labels.leave.start;
+        if (text_examine(installer->tracee->tid, object) == TEXT_ALTERED)
+            return refuse(installer, "has code that differs from its file");
+    }
+    enum outcome outcome = hold(installer);
+
+    if (outcome != OUTCOME_DONE)
+        return outcome;
+    installer->remote = remote_begin(installer->tracee, 0);
+    if (!installer->remote)
+        return refuse(installer, "cannot make calls for us");
+    if (!installer->space->has_stub)
+        outcome = map_stub(installer);
+    if (outcome == OUTCOME_DONE)
+        outcome = hook_objects(installer);
+    if (outcome == OUTCOME_DONE && !installer->space->shared)
+        outcome = arm(installer);
+    remote_end(installer->remote);
+    if (outcome != OUTCOME_DONE)
+        space_ask_to_unhook(installer->space);
+    return outcome;
+}
+
+void install_guards(struct hooks_space *space)
+{
+    struct stub_shared *memory = space->shared->memory;
+    uint32_t count = 0;
+
+    memory->guards[count++] =
+        (struct stub_guard){WINDOW_START, WINDOW_START + WINDOW_SHARED + space->shared->size};
+    FOR_EACH_HOOKED (object, space) {
+        struct code_range area = hooked_area(object);
+
+        memory->guards[count++] = (struct stub_guard){object->code.start, object->code.end};
+        memory->guards[count++] = (struct stub_guard){area.start, area.end};
+    }
+    for (size_t i = 0; i < space->space->watched.size / sizeof(struct code_range); i++) {
+        struct code_range range =
+            ((const struct code_range *)(void *)space->space->watched.data)[i];
+
+        if (count < STUB_GUARDS)
+            memory->guards[count++] = (struct stub_guard){range.start, range.end};
+        else
+            memory->guards[count - 1] = (struct stub_guard){0, UINT64_MAX};
+    }
+    memory->guard_count = count;
+    space->watched_changes = space->space->watched_changes;
+}
+
+static enum outcome install(struct installer *installer)
+{
+    struct hooks_space *space = installer->space;
+    struct census *census = &installer->census;
+    enum outcome outcome =
+        census_take(installer->hooks, installer->tracee, census, installer->error);
+    uint64_t selector;
+
+    if (outcome != OUTCOME_DONE)
+        return outcome;
+    if (census->needs_net && !ptrace_read_dispatch(installer->tracee->tid, &selector))
+        return refuse(installer,
+                      "has code that cannot be searched for calls, which needs Linux 6.4");
+    if (census->objects.size || !space->shared)
+        outcome = change_code(installer);
+    if (outcome != OUTCOME_DONE || !space->shared)
+        return outcome;
+    install_guards(space);
+    space->needs_net = census->needs_net;
+    space->sigreturn = census->sigreturn;
+    space->is_current = true;
+    return OUTCOME_DONE;
+}
+
+enum outcome install_hooks(struct hooks *hooks, struct tracee *tracee, struct error *error)
+{
+    struct hooks_space *space = tracee->space->hooks;
+    struct installer installer = {hooks, space, tracee, .error = error};
+
+    FOR_EACH_IN_SPACE (each, tracee->space)
+        if (each->hooks->is_changing || !each->hooks->is_checked)
+            return OUTCOME_LATER;
+    if (!suitable_process(hooks, tracee, space->shared ? 0 : shared_size(count_slots(space)),
+                          error) ||
+        !suitable_thread(hooks, tracee->hooks, error))
+        return OUTCOME_REFUSED;
+    enum outcome outcome = install(&installer);
+
+    census_free(&installer.census);
+    return outcome;
+}

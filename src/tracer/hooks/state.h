@@ -1,0 +1,136 @@
+/* What the files of the fast engine share. */
+#ifndef TRACER_HOOKS_STATE_H
+#define TRACER_HOOKS_STATE_H
+
+#include "arch/hook.h"
+#include "arch/hook_thread.h"
+#include "base/memory.h"
+#include "os/process/tsc.h"
+#include "tracer/core/trace.h"
+
+struct hooks {
+    struct trace *trace;
+    bool is_named; /* by --engine, so that it hooks at once */
+    bool tracks_files;
+    bool uses_tsc;
+    bool is_withdrawing;
+    bool is_prepared;
+    bool has_hooked;
+    bool has_complained;
+    struct tsc tsc;
+    uint64_t calls; /* that have passed hooks */
+    bool is_priced;
+    double recorded_price; /* these two are nanoseconds for a call */
+    double ignored_price;
+    struct stub_plans *plans; /* ours: each space gets copies */
+    uint16_t plan_count;
+    struct catalog *catalog;
+    struct hooks_space *spaces; /* those that have anything of ours */
+    struct buffer awake;        /* the threads whose rings are being polled */
+    uint64_t drain_period;
+    uint64_t next_drain;
+    uint64_t last_removal;
+    uint64_t next_reminder; /* while withdrawing */
+};
+
+/* An object that has hooks. */
+struct hooked {
+    struct hook_layout layout;
+    struct code_range code;
+    uint64_t area_size; /* of the mapping that holds its trampolines */
+};
+
+struct hooks_space {
+    struct address_space *space;
+    struct hooks_space *next;
+    struct hooks_space *previous;
+    bool has_stub;
+    struct buffer objects;    /* struct hooked */
+    struct shared *shared;    /* null unless the hooks are armed */
+    uint16_t plan_count;      /* of those that it has */
+    bool is_current;          /* no code has come since it was hooked, so threads may run free */
+    uint64_t watched_changes; /* as its guards have them */
+    bool needs_net;
+    uint64_t sigreturn; /* the one call that the net lets through */
+    bool is_pinned;     /* the program may have kept a jump, so its targets stay for ever */
+    bool is_abandoned;  /* likewise all of our mappings, since it has taken them for its own */
+    bool is_retired;    /* it gets no more hooks */
+    bool must_unhook;   /* as soon as a thread can make calls for us */
+    uint64_t postponed_since; /* or 0 */
+    struct error obstacle;    /* why it is retired, until that has been said */
+
+    /* Only threads of this process with this table of descriptors run free. */
+    const struct traced_process *process;
+    const struct descriptors *descriptors;
+    unsigned closings; /* calls that close descriptors, between their two stops */
+
+    unsigned stopped_calls; /* since `counted_since` */
+    uint64_t counted_since;
+    bool may_plan_large;
+    unsigned failures;
+    unsigned setbacks; /* each doubles the calls that it takes to be hooked */
+};
+
+enum { MOST_NESTED = 4 };
+
+struct hooks_thread {
+    struct tracee *tracee;
+    bool is_checked;  /* for a slot that is not of our making */
+    bool is_vetted;   /* its seccomp filters allow our calls */
+    bool is_banned;   /* from running free */
+    bool is_changing; /* it is in a call that changes mappings, or copies them, or its own place */
+    bool is_closing;  /* it counts in `closings` */
+    bool has_served_call; /* this stop is the exit of a call that it has finished */
+    bool has_returned;    /* its recorded call has a result that the core has not been given */
+    bool is_held;
+    bool calls_in_trampoline;
+    bool had_net;
+    bool awaits_catch; /* the net's SIGSYS is queued */
+    unsigned penance;  /* calls that it must make with stops, before it runs free again */
+    unsigned last_penance;
+
+    unsigned signals; /* delivered and not returned from; 1 at first, if that is not known */
+    uint64_t signal_stacks[MOST_NESTED]; /* where the latest of them found it, the last first */
+
+    /* While it runs free. */
+    struct stub_thread *slot;
+    size_t slot_index;
+    uint32_t ring_size;
+    bool has_net;
+    bool is_awake;
+    bool is_dozing;
+    bool is_damaged;
+    uint64_t head;
+    uint64_t tail;
+    uint64_t next_time; /* of the record at the tail */
+    uint64_t last_active;
+    uint64_t charged_calls;
+    uint64_t charged_time;
+    uint64_t uncharged_records;
+    uint64_t after_call; /* of its recorded call, which may be made from a trampoline */
+};
+
+#define FOR_EACH_HOOKED(each, space) FOR_EACH_IN (struct hooked, each, &(space)->objects)
+
+static inline struct code_range hooked_area(const struct hooked *object)
+{
+    return (struct code_range){object->layout.trampolines,
+                               object->layout.trampolines + object->area_size};
+}
+
+static inline bool range_has(struct code_range range, uint64_t address)
+{
+    return address >= range.start && address < range.end;
+}
+
+static inline bool ranges_meet(struct code_range first, struct code_range second)
+{
+    return first.start < second.end && second.start < first.end;
+}
+
+static inline struct hooks_space *space_of(const struct hooks_thread *thread)
+{
+    return thread->tracee->space->hooks;
+}
+
+#endif

@@ -1,0 +1,265 @@
+#include "tracer/hooks/text.h"
+
+#include "os/ptrace/tracee_memory.h"
+#include "symbols/mapped_file.h"
+
+#include <unistd.h>
+
+/* Code that is copied by hand comes in small pieces. A compiler's pages are not worth the time. */
+enum { LARGEST_COPY = 64 << 10 };
+enum { SIGNATURE_SIZE = 5, LONGEST_RUN = 64 };
+
+struct encoding {
+    struct buffer trampolines;
+    struct buffer buffer;
+    const struct code_patch *patches;
+    const struct code_patch *end;
+};
+
+static void free_encoding(struct encoding *encoding)
+{
+    buffer_free(&encoding->trampolines);
+    buffer_free(&encoding->buffer);
+}
+
+#define SCOPED_ENCODING __attribute__((cleanup(free_encoding))) struct encoding
+
+static struct encoding encode(const struct hooked *object)
+{
+    struct encoding encoding = {0};
+
+    hook_encode(&object->layout, &encoding.trampolines, &encoding.buffer);
+    encoding.patches = (const void *)encoding.buffer.data;
+    encoding.end = encoding.patches + encoding.buffer.size / sizeof *encoding.patches;
+    return encoding;
+}
+
+static bool read_all(pid_t tid, uint64_t address, void *out, size_t size)
+{
+    bool denied;
+
+    return remote_read(tid, address, out, size, &denied) == size;
+}
+
+static uint64_t page_of(uint64_t address)
+{
+    return address & ~(uint64_t)(STUB_PAGE - 1);
+}
+
+/* The patch after the last one in the same page. */
+static const struct code_patch *end_of_page(const struct encoding *encoding,
+                                            const struct code_patch *first)
+{
+    const struct code_patch *patch = first;
+
+    while (patch < encoding->end && page_of(patch->address) == page_of(first->address))
+        patch++;
+    return patch;
+}
+
+bool text_fill(pid_t tid, uint64_t address, const void *code, size_t size)
+{
+    SCOPED_BUFFER present = {0};
+    bool is_whole = true;
+
+    if (!read_all(tid, address, buffer_reserve(&present, size), size))
+        return false;
+    for (size_t i = 0; i < size; i++) {
+        if (present.data[i] && present.data[i] != ((const char *)code)[i])
+            return false;
+        is_whole &= present.data[i] == ((const char *)code)[i];
+    }
+    return is_whole || remote_write(tid, address, code, size);
+}
+
+enum text_state text_examine(pid_t tid, const struct hooked *object)
+{
+    SCOPED_ENCODING encoding = encode(object);
+    enum text_state state = TEXT_ORIGINAL;
+    uint8_t page[STUB_PAGE];
+
+    for (const struct code_patch *patch = encoding.patches; patch < encoding.end;) {
+        if (!read_all(tid, page_of(patch->address), page, sizeof page))
+            return TEXT_ALTERED;
+        for (const struct code_patch *end = end_of_page(&encoding, patch); patch < end; patch++) {
+            const uint8_t *bytes = page + patch->address % STUB_PAGE;
+
+            if (memcmp(bytes, patch->replacement, patch->size) == 0)
+                state = TEXT_HOOKED;
+            else if (memcmp(bytes, patch->original, patch->size) != 0)
+                return TEXT_ALTERED;
+        }
+    }
+    return state;
+}
+
+/* With one write for each page. */
+static bool swap(pid_t tid, const struct encoding *encoding, enum patch_role role, bool puts_in)
+{
+    uint8_t page[STUB_PAGE];
+
+    for (const struct code_patch *patch = encoding->patches; patch < encoding->end;) {
+        uint64_t address = page_of(patch->address);
+        size_t first = STUB_PAGE;
+        size_t last = 0;
+        bool is_read = false;
+
+        for (const struct code_patch *end = end_of_page(encoding, patch); patch < end; patch++) {
+            size_t offset = patch->address % STUB_PAGE;
+
+            if (patch->role != role)
+                continue;
+            if (!is_read && !read_all(tid, address, page, sizeof page))
+                return false;
+            is_read = true;
+            if (memcmp(page + offset, puts_in ? patch->original : patch->replacement,
+                       patch->size) != 0)
+                continue;
+            memcpy(page + offset, puts_in ? patch->replacement : patch->original, patch->size);
+            first = MIN(first, offset);
+            last = offset + patch->size;
+        }
+        if (first < last && !remote_write(tid, address + first, page + first, last - first))
+            return false;
+    }
+    return true;
+}
+
+bool text_hook(pid_t tid, const struct hooked *object)
+{
+    SCOPED_ENCODING encoding = encode(object);
+
+    return text_fill(tid, object->layout.trampolines, encoding.trampolines.data,
+                     encoding.trampolines.size) &&
+           swap(tid, &encoding, PATCH_PAD, true) && swap(tid, &encoding, PATCH_JUMP, true);
+}
+
+bool text_restore(pid_t tid, const struct hooked *object, enum patch_role role)
+{
+    SCOPED_ENCODING encoding = encode(object);
+
+    return swap(tid, &encoding, role, false);
+}
+
+static bool is_as_in_file(pid_t tid, int fd, const struct mapping *mapping, uint64_t address)
+{
+    uint8_t page[STUB_PAGE];
+    uint8_t original[STUB_PAGE];
+
+    return read_all(tid, address, page, sizeof page) &&
+           pread(fd, original, sizeof original,
+                 (off_t)(address - mapping->start + mapping->offset)) == sizeof original &&
+           memcmp(page, original, sizeof page) == 0;
+}
+
+static void add_page(struct buffer *ranges, uint64_t page)
+{
+    struct code_range range = {page, page + STUB_PAGE};
+    struct code_range *last =
+        ranges->size ? (void *)(ranges->data + ranges->size - sizeof range) : NULL;
+
+    if (last && last->end == page)
+        last->end = range.end;
+    else
+        buffer_add(ranges, &range, sizeof range);
+}
+
+void text_find_clean_pages(pid_t tid, const struct maps *maps, const struct hooked *object,
+                           struct buffer *ranges)
+{
+    SCOPED_ENCODING encoding = encode(object);
+    const struct mapping *mapping = maps_find(maps, object->code.start);
+    struct stat status;
+    int fd = mapping && mapping->inode ? mapped_file_open(tid, mapping, &status) : -1;
+
+    if (fd < 0)
+        return;
+    for (const struct code_patch *patch = encoding.patches; patch < encoding.end;
+         patch = end_of_page(&encoding, patch)) {
+        uint64_t page = page_of(patch->address);
+
+        /* The last page may hold the snippet that will make the call. */
+        if (page + STUB_PAGE < mapping->end && is_as_in_file(tid, fd, mapping, page))
+            add_page(ranges, page);
+    }
+    close(fd);
+}
+
+static int compare_signatures(const void *first, const void *second)
+{
+    return memcmp(((const struct code_patch *)first)->replacement,
+                  ((const struct code_patch *)second)->replacement, SIGNATURE_SIZE);
+}
+
+/* A short jump is known by the bytes after it. */
+static void add_signatures(pid_t tid, const struct hooked *object, struct buffer *signatures)
+{
+    SCOPED_ENCODING encoding = encode(object);
+
+    for (const struct code_patch *patch = encoding.patches; patch < encoding.end; patch++) {
+        struct code_patch signature = *patch;
+
+        if (patch->role == PATCH_JUMP &&
+            (patch->size >= SIGNATURE_SIZE ||
+             read_all(tid, patch->address, signature.replacement, SIGNATURE_SIZE)))
+            buffer_add(signatures, &signature, sizeof signature);
+    }
+}
+
+/* As far as it goes on like its source, which may be to the middle of a later patch. */
+static void repair_copy(pid_t tid, const struct buffer *signatures, uint64_t source,
+                        uint64_t address, const uint8_t *copy, size_t size)
+{
+    const struct code_patch *patches = (const void *)signatures->data;
+    uint8_t bytes[LONGEST_RUN];
+    bool denied;
+    size_t held = remote_read(tid, source, bytes, MIN(size, sizeof bytes), &denied);
+    size_t length = 0;
+
+    while (length < held && bytes[length] == copy[length])
+        length++;
+    for (size_t i = 0; i < signatures->size / sizeof *patches; i++) {
+        uint64_t offset = patches[i].address - source;
+
+        if (offset < length)
+            memcpy(bytes + offset, patches[i].original, MIN(patches[i].size, length - offset));
+    }
+    remote_write(tid, address, bytes, length);
+}
+
+static bool is_blank(const char *bytes, size_t size)
+{
+    return !bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+void text_repair_copies(pid_t tid, const struct hooks_space *space, struct code_range range)
+{
+    SCOPED_BUFFER signatures = {0};
+    SCOPED_BUFFER copy = {0};
+    size_t size = range.end - range.start;
+    bool denied;
+
+    if (size > LARGEST_COPY)
+        return;
+    size = remote_read_present(tid, range.start, buffer_reserve(&copy, size), size, &denied);
+    if (size < SIGNATURE_SIZE || is_blank(copy.data, size))
+        return;
+    FOR_EACH_HOOKED (object, space)
+        add_signatures(tid, object, &signatures);
+    size_t count = signatures.size / sizeof(struct code_patch);
+
+    if (!count)
+        return;
+    qsort(signatures.data, count, sizeof(struct code_patch), compare_signatures);
+    for (size_t at = 0; at + SIGNATURE_SIZE <= size; at++) {
+        struct code_patch key;
+
+        memcpy(key.replacement, copy.data + at, SIGNATURE_SIZE);
+        const struct code_patch *found =
+            bsearch(&key, signatures.data, count, sizeof key, compare_signatures);
+
+        if (found)
+            repair_copy(tid, &signatures, found->address, range.start + at,
+                        (const uint8_t *)copy.data + at, size - at);
+    }
+}

@@ -1,0 +1,204 @@
+#include "tracer/hooks/thread.h"
+
+#include "os/ptrace/tracee_memory.h"
+#include "tracer/core/emit.h"
+#include "tracer/core/transfer.h"
+#include "tracer/hooks/call_rules.h"
+#include "tracer/hooks/drain.h"
+#include "tracer/hooks/handlers.h"
+#include "tracer/hooks/position.h"
+#include "tracer/hooks/shared.h"
+#include "tracer/hooks/space.h"
+#include "tracer/hooks/suitable.h"
+
+#include <errno.h>
+
+/* Asking for a stop costs more than a stop, so a thread that soon does so is kept back a while. */
+enum { WORTHWHILE_CALLS = 3, LONGEST_PENANCE = 64 };
+enum { SI_USER_DISPATCH = 2 };
+
+static void do_penance(struct hooks_thread *thread)
+{
+    thread->penance = thread->last_penance;
+    thread->last_penance = MIN(2 * thread->last_penance + 1, LONGEST_PENANCE);
+}
+
+static bool may_run_free(struct hooks *hooks, struct hooks_thread *thread)
+{
+    const struct hooks_space *space = space_of(thread);
+    const struct tracee *tracee = thread->tracee;
+    struct error error;
+
+    if (thread->penance) {
+        thread->penance--;
+        return false;
+    }
+    if (thread->is_banned || tracee->process != space->process ||
+        tracee->descriptors != space->descriptors)
+        return false;
+    thread->is_banned = !suitable_thread(hooks, thread, &error);
+    return !thread->is_banned;
+}
+
+/* In this order, so that a thread whose net is shut always has hooks that can open it. */
+static bool enter_slot(struct hooks_thread *thread, struct registers *registers, uint64_t address)
+{
+    const struct hooks_space *space = space_of(thread);
+    pid_t tid = thread->tracee->tid;
+
+    thread->slot->bracket = BRACKET_SERVED;
+    hook_set_slot(registers, address);
+    if (!registers_set(tid, registers))
+        return false;
+    if (!space->needs_net)
+        return true;
+    thread->has_net = ptrace_set_dispatch(tid, address + THREAD_SELECTOR, space->sigreturn);
+    thread->had_net |= thread->has_net;
+    thread->slot->selector = SELECTOR_SHUT;
+    return thread->has_net;
+}
+
+bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread)
+{
+    struct hooks_space *space = space_of(thread);
+    struct registers registers;
+
+    if (!may_run_free(hooks, thread) || !registers_get(thread->tracee->tid, &registers))
+        return false;
+    if (hook_slot(&registers) || handlers_are_running(thread, registers_stack(&registers))) {
+        do_penance(thread);
+        return false;
+    }
+    uint64_t address = shared_take_slot(space->shared, thread);
+
+    if (!address) {
+        /* It will be hooked anew, with slots for the threads that it has by then. */
+        space_ask_to_unhook(space);
+        return false;
+    }
+    plans_publish(hooks, space);
+    drain_start(hooks, thread);
+    if (enter_slot(thread, &registers, address))
+        return true;
+    thread_take_back(hooks, thread, &registers);
+    thread->is_banned = true;
+    return false;
+}
+
+void thread_drop_slot(struct hooks *hooks, struct hooks_thread *thread)
+{
+    drain_finish(hooks, thread);
+    shared_return_slot(space_of(thread)->shared, thread);
+}
+
+static void recover_call(struct hooks *hooks, struct hooks_thread *thread,
+                         struct registers *registers, enum stub_place place)
+{
+    struct pending_call *call = &thread->tracee->call;
+    uint64_t returned_at = thread->slot->returned_at;
+
+    if (place == STUB_IN_ENTRY ||
+        registers_instruction(registers) == thread->after_call - HOOK_CALL_SIZE) {
+        /* It has yet to make the call, which will stop. */
+        call->state = OUTSIDE_CALL;
+        return;
+    }
+    thread->has_returned = true;
+    call->event.instruction = place_of_call(space_of(thread), thread->after_call);
+    call->event.result = hook_result(registers);
+    call->left = returned_at ? MAX(drain_time(hooks, returned_at), call->entered) : 0;
+    /* The core may have to restart it, or to finish it. */
+    if (call->event.result == -EINTR ||
+        (place == STUB_IN_EXIT && transfer_may_be_short(&call->event) &&
+         call->row->traits & WRITES_BYTES))
+        hook_put_in_call(registers, call->event.number, thread->after_call);
+}
+
+static void leave_slot(struct hooks *hooks, struct hooks_thread *thread,
+                       struct registers *registers)
+{
+    struct stub_thread *slot = thread->slot;
+    struct tracee *tracee = thread->tracee;
+    struct stub_frame frame = slot->frame;
+
+    slot->selector = SELECTOR_OFF;
+    if (thread->has_net) {
+        ptrace_set_dispatch(tracee->tid, 0, 0);
+        thread->awaits_catch = hook_is_in_call(registers) && ptrace_is_queued(tracee->tid, SIGSYS);
+    }
+    thread->has_net = false;
+    drain_finish(hooks, thread);
+    enum stub_place place = place_leave_stub(&frame, registers);
+
+    if (tracee->call.state == IN_RECORDED_CALL)
+        recover_call(hooks, thread, registers, place);
+    if (slot->has_missed) {
+        emit_gap(hooks->trace, GAP_MISSED_CALL);
+        space_retire(space_of(thread), "has made a call past its hooks");
+    }
+    if (slot->calls >= WORTHWHILE_CALLS)
+        thread->last_penance = 0;
+    else
+        do_penance(thread);
+    hook_set_slot(registers, 0);
+    shared_return_slot(space_of(thread)->shared, thread);
+}
+
+bool thread_take_back(struct hooks *hooks, struct hooks_thread *thread, struct registers *registers)
+{
+    pid_t tid = thread->tracee->tid;
+    bool was_free = thread->slot != NULL;
+
+    if (!registers_get(tid, registers))
+        return false;
+    if (was_free)
+        leave_slot(hooks, thread, registers);
+    if (place_settle(space_of(thread), registers, false) || was_free)
+        registers_set(tid, registers);
+    return true;
+}
+
+bool thread_close(const struct hooks_thread *thread)
+{
+    __atomic_store_n(&thread->slot->is_closed, 1, __ATOMIC_SEQ_CST);
+    return __atomic_load_n(&thread->slot->bracket, __ATOMIC_SEQ_CST) >= BRACKET_IGNORED;
+}
+
+bool thread_check_slot(const struct hooks_thread *thread)
+{
+    pid_t tid = thread->tracee->tid;
+    struct registers registers;
+    uint64_t selector;
+
+    if (!registers_get(tid, &registers) || !hook_slot(&registers))
+        return true;
+    if (hook_slot(&registers) - WINDOW_START >= WINDOW_SIZE)
+        return false;
+    if (ptrace_read_dispatch(tid, &selector) && selector - WINDOW_START < WINDOW_SIZE)
+        ptrace_set_dispatch(tid, 0, 0);
+    hook_set_slot(&registers, 0);
+    registers_set(tid, &registers);
+    return true;
+}
+
+bool thread_absorb_signal(struct hooks_thread *thread, int signal, bool was_in_stub)
+{
+    pid_t tid = thread->tracee->tid;
+    /* Another thread may unmap an argument just as the stub copies it. */
+    bool may_be_fault = was_in_stub && (signal == SIGSEGV || signal == SIGBUS);
+    struct registers registers;
+    siginfo_t info;
+
+    if ((!may_be_fault && (signal != SIGSYS || !thread->had_net)) ||
+        !ptrace_read_signal(tid, (uint8_t *)&info))
+        return false;
+    if (may_be_fault)
+        return info.si_code > 0;
+    thread->awaits_catch = false;
+    if (info.si_code != SI_USER_DISPATCH || !registers_get(tid, &registers))
+        return false;
+    hook_repeat_caught_call(&registers);
+    registers_set(tid, &registers);
+    space_retire(space_of(thread), "makes calls from code that cannot have hooks");
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "tracer/inject/inject.h"
+
+#include "arch/registers.h"
+#include "tracer/core/call.h"
+#include "tracer/core/gate.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct use_count {
+    const struct call_row *row;
+    int32_t unknown_number;
+    uint64_t uses;
+};
+
+bool tamper_may_touch(const struct live_options *options, const struct call_row *row)
+{
+    for (size_t i = 0; i < options->injection_count; i++)
+        if (selection_may_match_row(options->injections[i].calls, row))
+            return true;
+    return false;
+}
+
+static uint64_t count_use(struct tracee *tracee)
+{
+    const struct pending_call *call = &tracee->call;
+    struct use_count first = {call->row, call->row ? 0 : call->event.number, 1};
+    struct use_count *counts = (void *)tracee->use_counts.data;
+
+    for (size_t i = 0; i < tracee->use_counts.size / sizeof *counts; i++)
+        if (counts[i].row == first.row && counts[i].unknown_number == first.unknown_number)
+            return ++counts[i].uses;
+    buffer_add(&tracee->use_counts, &first, sizeof first);
+    return 1;
+}
+
+/* Of several that name the call, the last one counts. */
+static const struct injection *find_due(struct trace *trace, struct tracee *tracee)
+{
+    for (size_t i = trace->options->injection_count; i--;) {
+        const struct injection *injection = &trace->options->injections[i];
+
+        if (!call_is_among(trace, tracee, injection->calls))
+            continue;
+        uint64_t use = count_use(tracee);
+        bool due = use >= injection->first && use <= injection->last &&
+                   (use - injection->first) % injection->step == 0;
+
+        return due ? injection : NULL;
+    }
+    return NULL;
+}
+
+static void act(struct tracee *tracee)
+{
+    const struct injection *injection = tracee->call.injection;
+
+    if (injection->replaces_result)
+        call_skip(tracee, injection->result);
+    /* A seccomp filter sees the call after us, and may kill for a number that is no call. */
+    if (injection->substitute)
+        call_replace(tracee, injection->substitute);
+    if (injection->signal) {
+        syscall(SYS_tgkill, tracee->process->pid, tracee->tid, injection->signal);
+        tracee->was_sent_signal = true;
+    }
+}
+
+static void delay(struct trace *trace, struct tracee *tracee, uint64_t time)
+{
+    tracee->delayed_until = clock_now() + time;
+    trace_check_by(trace, tracee->delayed_until);
+    ptrace_acknowledge(tracee->tid);
+}
+
+bool tamper_enter(struct trace *trace, struct tracee *tracee)
+{
+    struct pending_call *call = &tracee->call;
+
+    if (!trace->options->injection_count || !call->passes || trace->leaving)
+        return false;
+    const struct injection *injection = find_due(trace, tracee);
+
+    /* The execve that starts the command is counted, but is ours. */
+    if (!injection || trace->stage == STAGE_STARTING)
+        return false;
+    call->injection = injection;
+    if (injection->replaces_result)
+        call->event.head.flags |= CALL_INJECTED;
+    if (injection->entry_delay_ns || injection->exit_delay_ns)
+        call->event.head.flags |= CALL_DELAYED;
+    /* If we leave during the delay, the call is made as it was meant. */
+    if (injection->entry_delay_ns)
+        delay(trace, tracee, injection->entry_delay_ns);
+    else
+        act(tracee);
+    return injection->replaces_result;
+}
+
+void tamper_leave(struct trace *trace, struct tracee *tracee)
+{
+    struct pending_call *call = &tracee->call;
+    const struct injection *injection = call->injection;
+
+    if (!injection)
+        return;
+    call->injection = NULL;
+    if (injection->replaces_result) {
+        call->event.result = abi_result(call->event.abi, (uint64_t)injection->result);
+        call_skip(tracee, injection->result);
+    }
+    if (injection->exit_delay_ns)
+        delay(trace, tracee, injection->exit_delay_ns);
+}
+
+void tamper_note_signal(struct tracee *tracee)
+{
+    siginfo_t info;
+
+    if (!tracee->was_sent_signal || !ptrace_read_signal(tracee->tid, (uint8_t *)&info) ||
+        info.si_code != SI_TKILL || info.si_pid != getpid())
+        return;
+    /* The program is not to learn of us, nor to answer us. */
+    int signal = info.si_signo;
+
+    memset(&info, 0, sizeof info);
+    info.si_signo = signal;
+    info.si_code = SI_KERNEL;
+    ptrace_write_signal(tracee->tid, &info);
+}
+
+void tamper_check(struct trace *trace, struct tracee *tracee)
+{
+    if (!tracee->delayed_until)
+        return;
+    if (trace->now < tracee->delayed_until) {
+        trace_check_by(trace, tracee->delayed_until);
+        return;
+    }
+    tracee->delayed_until = 0;
+    if (tracee->call.injection) {
+        tracee->call.wait_began = trace->now;
+        act(tracee);
+    }
+    gate_resume(trace, tracee, 0);
+}
+
+void tamper_end_delays(struct trace *trace)
+{
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (!tracee->delayed_until)
+            continue;
+        tracee->delayed_until = 0;
+        tracee->stops_at_calls = false;
+        tracee->call.injection = NULL;
+        tracee->call.event.head.flags &= (uint16_t)~CALL_INJECTED;
+        ptrace_resume(tracee->tid, false, 0);
+    }
+}

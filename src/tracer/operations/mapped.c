@@ -1,0 +1,187 @@
+#include "tracer/operations/mapped.h"
+
+#include "base/memory.h"
+#include "os/proc/files.h"
+#include "os/proc/maps.h"
+#include "tracer/core/emit.h"
+#include "tracer/core/tracee_reader.h"
+
+#include <sys/mman.h>
+
+/* Less in all is mostly a program's tables and locks. */
+enum { LEAST_WORTH_A_GAP = 64 << 10, MOST_MAPPED = 4096 };
+
+static bool starts_with(const char *path, const char *start)
+{
+    return strncmp(path, start, strlen(start)) == 0;
+}
+
+/* Not code, a locale or a font, which nearly every program maps; nor memory that is only shared. */
+static bool holds_data(const char *path, const struct file_facts *file)
+{
+    static const char *const others[] = {"/usr/lib",
+                                         "/usr/bin/",
+                                         "/usr/share/",
+                                         "/usr/local/lib",
+                                         "/usr/local/share/",
+                                         "/lib/",
+                                         "/lib64/",
+                                         "/etc/",
+                                         "/dev/",
+                                         "/memfd:",
+                                         "/SYSV",
+                                         "/var/cache/fontconfig/",
+                                         "/nix/store/",
+                                         "/secretmem"};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(others); i++)
+        if (starts_with(path, others[i]))
+            return false;
+    return file->kind == FILE_REGULAR && path[0] == '/';
+}
+
+static void note_bytes(struct trace *trace, const struct mapped_file *mapped, uint64_t bytes)
+{
+    trace->mapped_bytes[false] += bytes;
+    trace->mapped_bytes[true] += mapped->is_written ? bytes : 0;
+    if (trace->mapped_bytes[false] >= LEAST_WORTH_A_GAP)
+        emit_gap(trace, GAP_MAPPED_FILE);
+    if (trace->mapped_bytes[true] >= LEAST_WORTH_A_GAP)
+        emit_gap(trace, GAP_MAPPED_WRITES);
+}
+
+static void add(struct trace *trace, const struct tracee *tracee, struct buffer *list,
+                struct mapped_file mapped, const struct file_facts *file)
+{
+    struct event_call event = {.subcall = INTERFACE_MAPPING};
+
+    /* Pages that are there already may be used again, and nothing would show it. */
+    note_bytes(trace, &mapped, mapped.present_before);
+    if (list->size / sizeof mapped == MOST_MAPPED) {
+        note_bytes(trace, &mapped, mapped.range.end - mapped.range.start);
+        return;
+    }
+    mapped.operation = operation_create(trace, tracee, &event, file);
+    buffer_add(list, &mapped, sizeof mapped);
+}
+
+void mapped_inherit(const struct buffer *parents, struct buffer *list)
+{
+    for (size_t i = 0; i < parents->size / sizeof(struct mapped_file); i++) {
+        struct mapped_file mapped = ((const struct mapped_file *)(void *)parents->data)[i];
+        const struct operation *original = mapped.operation;
+
+        mapped.present_before = 0;
+        mapped.operation = memory_zeroed(1, sizeof *original);
+        mapped.operation->event = original->event;
+        mapped.operation->submitted = original->submitted;
+        buffer_add(&mapped.operation->chunks, original->chunks.data, original->chunks.size);
+        buffer_add(list, &mapped, sizeof mapped);
+    }
+}
+
+void mapped_move(const struct tracee *tracee, struct buffer *list)
+{
+    const struct event_call *call = &tracee->call.event;
+    struct mapped_file *all = (void *)list->data;
+
+    for (size_t i = 0; i < list->size / sizeof *all; i++)
+        if (all[i].range.start == call->args[0])
+            all[i].range =
+                (struct code_range){(uint64_t)call->result, (uint64_t)call->result + call->args[2]};
+}
+
+void mapped_lose(struct trace *trace, const struct buffer *list, struct code_range range)
+{
+    const struct mapped_file *all = (const void *)list->data;
+
+    for (size_t i = 0; i < list->size / sizeof *all; i++)
+        if (all[i].range.start < range.end && all[i].range.end > range.start)
+            note_bytes(trace, &all[i],
+                       MIN(all[i].range.end, range.end) - MAX(all[i].range.start, range.start));
+}
+
+void mapped_add(struct trace *trace, struct tracee *tracee, struct buffer *list)
+{
+    const struct event_call *call = &tracee->call.event;
+    uint64_t start = (uint64_t)call->result;
+    int fd = (int)call->args[4];
+    SCOPED_BUFFER path = {0};
+    struct file_facts file;
+
+    /* The loader says MAP_DENYWRITE of each part of a library. */
+    if (call->args[2] & PROT_EXEC || call->args[3] & (MAP_ANONYMOUS | MAP_DENYWRITE) ||
+        !files_identify(tracee->tid, fd, &file))
+        return;
+    files_add_path(tracee->tid, fd, &file, &path);
+    if (file.path_size && holds_data(file.path, &file))
+        add(trace, tracee, list,
+            (struct mapped_file){.range = {start, start + call->args[1]},
+                                 .is_written =
+                                     call->args[2] & PROT_WRITE && call->args[3] & MAP_SHARED},
+            &file);
+}
+
+void mapped_add_existing(struct trace *trace, const struct tracee *tracee, struct buffer *list)
+{
+    struct maps maps = {0};
+    uint64_t object = 0; /* the inode of the latest that has code */
+
+    maps_read(tracee->tid, &maps);
+    for (const struct mapping *each = maps_next(&maps, 0); each;
+         each = maps_next(&maps, each->end)) {
+        const struct mapping *next = maps_next(&maps, each->end);
+        struct file_facts file = {FILE_REGULAR, .inode = each->inode, .path = each->path,
+                                  .path_size = strlen(each->path)};
+
+        if (each->permissions[2] == 'x' ||
+            (next && next->inode == each->inode && next->permissions[2] == 'x'))
+            object = each->inode;
+        if (each->inode == object || !holds_data(each->path, &file))
+            continue;
+        add(trace, tracee, list,
+            (struct mapped_file){.range = {each->start, each->end},
+                                 .is_written = strcmp(each->permissions, "rw-s") == 0,
+                                 .present_before =
+                                     maps_present_size(tracee->tid, each->start, each->end)},
+            &file);
+    }
+    maps_free(&maps);
+}
+
+void mapped_end(struct trace *trace, const struct tracee *tracee, struct buffer *list,
+                struct code_range range)
+{
+    struct mapped_file *all = (void *)list->data;
+
+    for (size_t i = list->size / sizeof *all; i-- > 0;) {
+        struct code_range *own = &all[i].range;
+
+        if (own->start >= range.end || own->end <= range.start)
+            continue;
+        /* After a hole in its middle, the rest is given up. */
+        struct code_range going = {MAX(own->start, range.start),
+                                   range.start > own->start ? own->end : MIN(own->end, range.end)};
+        uint64_t present = maps_present_size(tracee->tid, going.start, going.end);
+        uint64_t earlier = MIN(present, all[i].present_before);
+
+        all[i].present_before -= earlier;
+        note_bytes(trace, &all[i], present - earlier);
+        if (present > earlier)
+            operation_report(trace, tracee, all[i].operation, (int64_t)(present - earlier));
+        *own = going.start > own->start ? (struct code_range){own->start, going.start}
+                                        : (struct code_range){going.end, own->end};
+        if (own->start < own->end)
+            continue;
+        operation_free(all[i].operation);
+        list->size -= sizeof *all;
+        all[i] = all[list->size / sizeof *all];
+    }
+}
+
+void mapped_free(struct buffer *list)
+{
+    for (size_t i = 0; i < list->size / sizeof(struct mapped_file); i++)
+        operation_free(((struct mapped_file *)(void *)list->data)[i].operation);
+    buffer_free(list);
+}

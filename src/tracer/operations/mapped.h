@@ -1,0 +1,31 @@
+/* Files of data that a program has mapped. No call shows their bytes, so we count the pages that
+ * it has touched, just before each mapping goes. */
+#ifndef TRACER_OPERATIONS_MAPPED_H
+#define TRACER_OPERATIONS_MAPPED_H
+
+#include "tracer/operations/pending.h"
+
+struct mapped_file {
+    struct code_range range; /* as far as the file reaches, or is likely to */
+    uint64_t present_before; /* in bytes, when we came */
+    bool is_written;         /* shared and writable */
+    struct operation *operation;
+};
+
+/* These two add to a list of them. The first is for the exit of an mmap. */
+void mapped_add(struct trace *trace, struct tracee *tracee, struct buffer *list);
+void mapped_add_existing(struct trace *trace, const struct tracee *tracee, struct buffer *list);
+
+/* For the child of a fork, which starts with none of their pages. */
+void mapped_inherit(const struct buffer *parents, struct buffer *list);
+/* At the exit of an mremap. */
+void mapped_move(const struct tracee *tracee, struct buffer *list);
+/* Leaves a gap for those in the range, whose pages go before they can be counted. */
+void mapped_lose(struct trace *trace, const struct buffer *list, struct code_range range);
+
+/* Reports and forgets what lies in the range. */
+void mapped_end(struct trace *trace, const struct tracee *tracee, struct buffer *list,
+                struct code_range range);
+void mapped_free(struct buffer *list);
+
+#endif

@@ -1,0 +1,14 @@
+/* Finds out how this user can sample and count on this machine. */
+#ifndef TRACER_SAMPLING_METHOD_H
+#define TRACER_SAMPLING_METHOD_H
+
+#include "tracer/sampling/state.h"
+
+/* Fails only for a name that is unknown. */
+bool plan_counter(const char *name, bool all_cpus, struct counter *counter, struct error *error);
+
+bool plan_sampling(const struct trace *trace, struct error *error);
+/* Makes the rings, if any are needed. No fork may follow, since a child would not have them. */
+bool plan_rings(const struct trace *trace, struct error *error);
+
+#endif

@@ -1,0 +1,55 @@
+/* The threads and processes that perf events tell of. In an untraced run, this is where the events
+ * of tasks come from; otherwise it only keeps each process's code map for as long as it is needed.
+ */
+#ifndef TRACER_SAMPLING_PERF_TASKS_H
+#define TRACER_SAMPLING_PERF_TASKS_H
+
+#include "tracer/sampling/state.h"
+
+struct household {
+    pid_t pid;
+    pid_t parent;
+    uint64_t serial;
+    unsigned members;
+    char name[EVENT_NAME_SIZE];
+    bool hidden;      /* a child that is not to be followed */
+    bool has_code;    /* its code map has been read, or inherited */
+    bool awaits_code; /* it is about to exec, or has yet to map the new program */
+    uint64_t gone_at; /* when it was found to have ended; or 0 */
+    uint64_t lost;    /* how many records had been dropped when its code map was last complete */
+    UT_hash_handle hh;
+};
+
+struct member {
+    pid_t tid;
+    uint64_t serial; /* 0 until it has been told of */
+    struct household *household;
+    char name[EVENT_NAME_SIZE];
+    uint64_t ended_at; /* or 0. A CPU's events sample a task even after they tell of its exit. */
+    uint64_t lost;     /* likewise, for its name */
+    UT_hash_handle hh;
+};
+
+struct member *members_find(const struct meter *meter, pid_t tid);
+/* One that was there before us, as /proc shows it. */
+struct member *members_add_running(struct trace *trace, pid_t pid, pid_t tid);
+/* Finds it, or else adds it: the record of its birth may have been lost, or came before ours. */
+struct member *members_get(struct trace *trace, pid_t pid, pid_t tid);
+/* Tells of those that were added before the trace started. */
+void members_announce(struct trace *trace);
+
+void members_note_birth(struct trace *trace, const struct perf_task_record *record);
+void members_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *name, bool by_exec);
+void members_note_code(struct meter *meter, struct member *member);
+/* At a sample. Records that a full ring dropped may have told of its code or name. */
+void members_make_up_for_losses(struct trace *trace, struct member *member);
+void members_note_exit(struct trace *trace, const struct perf_task_record *record);
+
+/* Ends the process's members, or all of them for a pid of 0. The flags are enum exit_flag. */
+void members_end(struct trace *trace, pid_t pid, int status, uint16_t flags);
+/* Ends those that have gone without a record that says so. */
+void members_sweep(struct trace *trace);
+/* Sends the ticks that the family has used since this was last called, if it is to be `sent`. */
+void members_count_ticks(struct trace *trace, bool sent);
+
+#endif

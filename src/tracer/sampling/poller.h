@@ -1,0 +1,12 @@
+/* Samples tracees by looking at them in /proc: those that sleep without waking them, and those that
+ * run, where perf events are not to be had, by interrupting them. */
+#ifndef TRACER_SAMPLING_POLLER_H
+#define TRACER_SAMPLING_POLLER_H
+
+#include "tracer/sampling/state.h"
+
+/* Looks at every tracee, and sets the time of the next look. */
+void poller_look(struct trace *trace);
+void poller_free(struct meter *meter);
+
+#endif

@@ -1,0 +1,236 @@
+#include "tracer/sampling/records.h"
+
+#include "tracer/core/code.h"
+#include "tracer/core/emit.h"
+#include "tracer/sampling/perf_tasks.h"
+#include "tracer/sampling/sampled_thread.h"
+
+#include <sys/sysmacros.h>
+
+struct name_record {
+    struct perf_event_header header;
+    int32_t pid;
+    int32_t tid;
+    char name[];
+};
+
+struct mapping_record {
+    struct perf_event_header header;
+    int32_t pid;
+    int32_t tid;
+    uint64_t start;
+    uint64_t size;
+    uint64_t offset;
+    uint32_t major;
+    uint32_t minor;
+    uint64_t inode;
+    uint64_t generation;
+    uint32_t protection;
+    uint32_t flags;
+    char path[];
+};
+
+struct lost_record {
+    struct perf_event_header header;
+    uint64_t id;
+    uint64_t count;
+};
+
+struct sample_record {
+    struct perf_event_header header;
+    uint64_t instruction;
+    int32_t pid;
+    int32_t tid;
+    uint64_t time;
+    /* The period, if it varies; then, for stacks, the kernel's, the registers and the user's. */
+    uint64_t rest[];
+};
+
+static bool is_in_kernel(const struct sample_record *sample)
+{
+    return perf_mode_of(&sample->header) == PERF_IN_KERNEL;
+}
+
+static void add_frame(struct meter *meter, uint32_t frame)
+{
+    buffer_add(&meter->frames, &frame, sizeof frame);
+}
+
+static void add_kernel_frame(struct trace *trace, uint64_t address, bool is_return)
+{
+    struct meter *meter = trace->meter;
+    struct frame_text text = {.object = "[kernel]", .flags = FRAME_KERNEL};
+
+    if (!meter->kallsyms.text.data)
+        kallsyms_read(&meter->kallsyms);
+    const struct kernel_symbol *symbol = kallsyms_find(&meter->kallsyms, address - is_return);
+
+    /* The address itself stays out of the stream, since a recording may be passed around. */
+    if (symbol) {
+        text.object = symbol->module;
+        text.symbol = symbol->name;
+    }
+    add_frame(meter, book_frame_named(code_book(trace), &text));
+}
+
+/* Returns false for a sample of the program's own code. */
+static bool add_foreign_frame(struct trace *trace, const struct sample_record *sample)
+{
+    static const struct frame_text guest = {.object = "[guest]", .flags = FRAME_KERNEL};
+    enum perf_mode mode = perf_mode_of(&sample->header);
+
+    if (mode == PERF_IN_GUEST)
+        add_frame(trace->meter, book_frame_named(code_book(trace), &guest));
+    else if (mode == PERF_IN_KERNEL)
+        add_kernel_frame(trace, sample->instruction, false);
+    return mode != PERF_IN_USER;
+}
+
+/* Returns enum stack_flag. */
+static uint16_t add_whole_stack(struct trace *trace, const struct sample_record *sample,
+                                const uint64_t *word, struct code_map *map)
+{
+    struct meter *meter = trace->meter;
+    struct stack_memory memory;
+
+    for (uint64_t depth = *word++; depth; depth--, word++)
+        if (*word < PERF_CONTEXT_MAX && is_in_kernel(sample))
+            add_kernel_frame(trace, *word, meter->frames.size != 0);
+    if (!meter->frames.size)
+        add_foreign_frame(trace, sample);
+    uint64_t mode = *word++;
+
+    if (mode == PERF_SAMPLE_REGS_ABI_NONE)
+        return 0;
+    /* A thread that entered the kernel by a call is behind it, but still in the same function. */
+    struct unwinding unwinding = {
+        .map = map,
+        .memory = &memory,
+        .registers = frame_of_sample(word, mode == PERF_SAMPLE_REGS_ABI_32),
+        .kind = ADDRESS_INSTRUCTION,
+    };
+
+    word += __builtin_popcountll(meter->sampling.attr.sample_regs_user);
+    uint64_t room = *word++;
+
+    stack_memory_of_copy(&memory, unwinding.registers.values[unwinding.registers.stack_pointer],
+                         word, room ? word[room / sizeof *word] : 0);
+    return unwind_frames(code_book(trace), &unwinding, &meter->frames);
+}
+
+static uint32_t stack_of(struct trace *trace, const struct sample_record *sample,
+                         const struct member *member)
+{
+    struct meter *meter = trace->meter;
+    struct code_map *map = atlas_get(meter->atlas, member->household->pid, member->tid);
+    uint16_t flags = 0;
+
+    meter->frames.size = 0;
+    if (meter_wants(trace, WANT_STACKS))
+        flags = add_whole_stack(trace, sample, sample->rest + meter->sampling.attr.freq, map);
+    else if (!add_foreign_frame(trace, sample))
+        add_frame(meter,
+                  book_frame_at(code_book(trace), map, sample->instruction, ADDRESS_INSTRUCTION));
+    return book_stack(code_book(trace), (const void *)meter->frames.data,
+                      meter->frames.size / sizeof(uint32_t), flags);
+}
+
+static void take_sample(struct trace *trace, const struct sample_record *sample)
+{
+    const struct tracee *tracee = tracees_find(&trace->tracees, sample->tid);
+    struct watched *watched = tracee ? watched_find(trace->meter, tracee) : NULL;
+
+    if (trace->now < trace->origin || (!trace->untraced && !watched))
+        return;
+    struct member *member = members_get(trace, sample->pid, sample->tid);
+
+    if (!watched && !member->serial)
+        return;
+    members_make_up_for_losses(trace, member);
+    struct event_sample event = {
+        .head.flags = is_in_kernel(sample) ? SAMPLE_KERNEL : 0,
+        .weight = trace->meter->sampling.period ?: sample->rest[0],
+        .stack = stack_of(trace, sample, member),
+        .count = 1,
+    };
+
+    if (watched)
+        watched_send_running(trace, watched, &event);
+    else
+        emit_measured(trace, member->serial, EVENT_SAMPLE, &event, sizeof event);
+}
+
+static void take_mapping(struct trace *trace, const struct mapping_record *record)
+{
+    struct member *member = members_get(trace, record->pid, record->tid);
+    struct mapping mapping = {
+        .start = record->start,
+        .end = record->start + record->size,
+        .offset = record->offset,
+        .device = makedev(record->major, record->minor),
+        .inode = record->inode,
+        .permissions = "r-xp",
+        .path = record->path,
+    };
+
+    members_note_code(trace->meter, member);
+    if (trace->meter->atlas)
+        code_map_add_mapping(atlas_get(trace->meter->atlas, member->household->pid, member->tid),
+                             &mapping);
+}
+
+static void take_name(struct trace *trace, const struct name_record *record)
+{
+    bool by_exec = record->header.misc & PERF_RECORD_MISC_COMM_EXEC;
+    struct tracee *tracee = tracees_find(&trace->tracees, record->tid);
+
+    members_note_name(trace, record->pid, record->tid, record->name, by_exec);
+    /* No stop at prctl has told us. */
+    if (tracee && tracee->process && !by_exec)
+        emit_name_if_changed(trace, tracee);
+}
+
+static void take_record(void *context, struct perf_record record)
+{
+    struct trace *trace = context;
+    const void *bytes = record.header;
+
+    trace->now = record.time;
+    switch (record.header->type) {
+    case PERF_RECORD_SAMPLE:
+        take_sample(trace, bytes);
+        break;
+    case PERF_RECORD_MMAP2:
+        take_mapping(trace, bytes);
+        break;
+    case PERF_RECORD_COMM:
+        take_name(trace, bytes);
+        break;
+    case PERF_RECORD_FORK:
+        members_note_birth(trace, bytes);
+        break;
+    case PERF_RECORD_EXIT:
+        members_note_exit(trace, bytes);
+        break;
+    case PERF_RECORD_LOST:
+        trace->meter->losses[LOSS_RECORDS] += ((const struct lost_record *)bytes)->count;
+        break;
+    case PERF_RECORD_THROTTLE:
+        trace->meter->losses[LOSS_THROTTLED]++;
+        break;
+    default:
+        break;
+    }
+}
+
+void records_drain(struct trace *trace, uint64_t until)
+{
+    struct meter *meter = trace->meter;
+    uint64_t now = trace->now;
+
+    if (!meter->rings || trace->stage != STAGE_TRACING)
+        return;
+    perf_rings_take(meter->rings, until, take_record, trace);
+    meter->drained_until = until;
+    trace->now = now;
+}

@@ -1,0 +1,219 @@
+/* Choosing the means of measuring, and opening the events. */
+#include "os/perf/thread_figures.h"
+#include "os/ptrace/refusal.h"
+#include "tracer/core/code.h"
+#include "tracer/core/gate.h"
+#include "tracer/functions/breakpoints.h"
+#include "tracer/sampling/counting.h"
+#include "tracer/sampling/method.h"
+#include "tracer/sampling/perf_tasks.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static bool plan_counters(const struct trace *trace, struct error *error)
+{
+    const struct meter_options *options = &trace->options->meter;
+    const struct buffer *names = &options->counters;
+    struct meter *meter = trace->meter;
+    uint16_t common = COUNTER_UNAVAILABLE;
+
+    for (size_t at = 0; at < names->size; at += strlen(names->data + at) + 1) {
+        meter->counters =
+            memory_extend(meter->counters, meter->counter_count, sizeof *meter->counters);
+        struct counter *counter = &meter->counters[meter->counter_count++];
+
+        *counter = (struct counter){0};
+        if (!plan_counter(names->data + at, options->all_cpus, counter, error))
+            return false;
+        common &= counter->flags;
+        if (!meter->core_kinds.count && perf_depends_on_core(&counter->meaning.attr))
+            meter->core_kinds = perf_find_core_kinds(PERF_UNITS);
+    }
+    if (common && meter->counter_count && !trace->options->quiet)
+        notice("%s cannot be counted: %s", meter->counters->name, meter->counters->reason.text);
+    return true;
+}
+
+bool meter_polls(const struct trace *trace)
+{
+    return trace->meter->sampling.sampler == SAMPLER_PTRACE || meter_wants(trace, WANT_OFF_CPU);
+}
+
+/* An inherited counter gives only the family's sum, and /proc forgets a thread when it ends. */
+static bool needs_tracees(const struct trace *trace)
+{
+    const uint32_t own_wants = WANT_SAMPLES | WANT_COUNTERS | WANT_STACKS | WANT_LINES;
+    const struct live_options *options = trace->options;
+    const struct meter *meter = trace->meter;
+
+    for (size_t i = 0; i < meter->counter_count; i++)
+        if (meter->counters[i].flags & COUNTER_FROM_PROC || options->meter.by_task ||
+            !options->follow)
+            return true;
+    return !trace->spares_calls || options->wants & ~own_wants || options->engine != ENGINE_AUTO ||
+           options->kill_on_exit || gate_must_stay_clean(options) || meter_polls(trace);
+}
+
+static void keep_set(struct meter *meter, struct counter_set *set)
+{
+    struct counter_set **end = &meter->shared_sets;
+
+    /* Those of CPUs stay in their order. */
+    while (*end && set->cpu != PERF_ANY)
+        end = &(*end)->next;
+    set->next = *end;
+    *end = set;
+}
+
+/* Sets errno on failure. The events that tell of births come last, so that a birth that is told is
+ * of a thread that has inherited them all. */
+static bool open_on(struct trace *trace, pid_t tid, bool from_exec)
+{
+    struct meter *meter = trace->meter;
+    struct perf_event_attr attr = meter->sampling.attr;
+
+    if (trace->untraced && meter->counter_count) {
+        struct counter_set *set =
+            counting_open(meter, tid, PERF_ANY, from_exec ? COUNT_FAMILY_FROM_EXEC : COUNT_FAMILY);
+
+        if (!set)
+            return false;
+        keep_set(meter, set);
+    }
+    attr.inherit = true;
+    attr.disabled = attr.enable_on_exec = from_exec;
+    return !meter->rings || perf_rings_add(meter->rings, &attr, tid);
+}
+
+static bool open_on_cpus(struct trace *trace, struct error *error)
+{
+    struct meter *meter = trace->meter;
+    struct id_list cpus = perf_online_cpus();
+    bool good = !meter->rings || perf_rings_add(meter->rings, &meter->sampling.attr, PERF_ANY);
+
+    for (size_t i = 0; good && meter->counter_count && i < cpus.count; i++) {
+        struct counter_set *set = counting_open(meter, PERF_ANY, cpus.ids[i], COUNT_ALONE);
+
+        good = set;
+        if (set)
+            keep_set(meter, set);
+    }
+    if (!good)
+        error_set(error, "cannot open perf events on every CPU: %s", perf_describe_failure(errno));
+    free(cpus.ids);
+    return good;
+}
+
+static bool check_polling(const struct trace *trace, struct error *error)
+{
+    enum engine engine = trace->options->engine;
+    const char *what =
+        meter_wants(trace, WANT_OFF_CPU) ? "--profile=wall" : "sampling without perf events";
+
+    if (engine != ENGINE_AUTO && engine != ENGINE_PTRACE)
+        return error_set(error, "%s needs --engine=ptrace", what);
+    if (breakpoints_wanted(trace->options))
+        return error_set(error, "%s cannot go with breakpoints, as of --funcs or --locks=hold",
+                         what);
+    return thread_figures_times(gettid(), &(struct thread_times){0}) ||
+           error_set(error, "%s needs /proc/PID/schedstat, which this kernel does not keep", what);
+}
+
+bool meter_create(struct trace *trace, struct error *error)
+{
+    const struct live_options *options = trace->options;
+
+    if (!(options->wants & (WANT_SAMPLES | WANT_COUNTERS)))
+        return true;
+    struct meter *meter = trace->meter = memory_zeroed(1, sizeof *meter);
+
+    trace_add_feature(trace, &meter_feature, trace);
+    meter->sampling.attr = perf_dummy();
+    if ((options->meter.all_cpus && !perf_allows_all_cpus(error)) || !plan_counters(trace, error) ||
+        (meter_wants(trace, WANT_SAMPLES) && !plan_sampling(trace, error)))
+        return false;
+    if (meter_polls(trace) && !check_polling(trace, error))
+        return false;
+    if (meter->sampling.sampler == SAMPLER_PERF)
+        meter->atlas = atlas_create(book_objects(code_book(trace)), ATLAS_TOLD);
+    meter->sampling.attr.mmap = meter->sampling.attr.mmap2 = true;
+    meter->sampling.attr.task = meter->sampling.attr.comm = meter->sampling.attr.comm_exec = true;
+    trace->untraced = options->meter.all_cpus ||
+                      (!needs_tracees(trace) && (meter->sampling.sampler == SAMPLER_PERF ||
+                                                 perf_rings_are_possible(&(struct error){""})));
+    /* Otherwise the reading would be part of the profile. */
+    if (options->meter.all_cpus && meter->atlas)
+        kallsyms_read(&meter->kallsyms);
+    return true;
+}
+
+bool meter_open(struct trace *trace, struct error *error)
+{
+    perf_make_room();
+    return plan_rings(trace, error) &&
+           (!meter_covers_all_cpus(trace) || open_on_cpus(trace, error));
+}
+
+bool meter_add_command(struct trace *trace, pid_t pid, struct error *error)
+{
+    if (!meter_open(trace, error))
+        return false;
+    if (meter_covers_all_cpus(trace))
+        return true;
+    if (!open_on(trace, pid, true))
+        return error_set(error, "cannot open perf events on the command: %s",
+                         perf_describe_failure(errno));
+    trace->meter->command = pid;
+    trace->meter->awaits_command = trace->meter->rings;
+    if (trace->meter->rings)
+        members_add_running(trace, pid, pid)->household->awaits_code = true;
+    return true;
+}
+
+static void explain_refusal(pid_t pid, int cause, struct error *reason)
+{
+    struct refusal refusal = refusal_gather(pid, cause == EACCES ? EPERM : cause);
+
+    /* Neither keeps perf events away. */
+    refusal.target.tracer = 0;
+    refusal.yama_scope = 0;
+    if (cause == EACCES || cause == ESRCH)
+        refusal_explain(&refusal, reason);
+    else
+        error_set(reason, "%s", perf_describe_failure(cause));
+}
+
+/* Threads may be born while we work. Those that inherit our events are told of in the rings, so
+ * this ends when a pass finds no other. */
+bool meter_add_process(struct trace *trace, pid_t pid, struct error *error)
+{
+    struct meter *meter = trace->meter;
+    bool reached = false;
+    int cause = ESRCH;
+
+    for (bool found = meter->rings; found;) {
+        struct id_list threads = procfs_threads(pid);
+        uint64_t missed = 0;
+
+        found = false;
+        for (size_t i = 0; i < threads.count; i++) {
+            pid_t tid = threads.ids[i];
+
+            if (members_find(meter, tid) || perf_rings_hold_birth(meter->rings, tid)) {
+                reached = true;
+            } else if (open_on(trace, tid, false)) {
+                members_add_running(trace, pid, tid);
+                found = reached = true;
+            } else if (errno != ESRCH) {
+                cause = errno;
+                missed++;
+            }
+        }
+        meter->losses[LOSS_THREADS] += found ? 0 : missed;
+        free(threads.ids);
+    }
+    if (!reached && meter->rings)
+        explain_refusal(pid, cause, error);
+    return reached || !meter->rings;
+}

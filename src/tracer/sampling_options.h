@@ -1,0 +1,31 @@
+/* What --profile and --counters ask of the live source. */
+#ifndef TRACER_SAMPLING_OPTIONS_H
+#define TRACER_SAMPLING_OPTIONS_H
+
+#include "base/buffer.h"
+#include "base/diagnostic.h"
+#include "sctrace/event.h"
+
+enum { METER_MOST_COUNTERS = 64 };
+
+struct meter_options {
+    enum sampler sampler;
+    const char *event;      /* to sample on; null for CPU time */
+    uint64_t frequency;     /* or 0 */
+    uint64_t period;        /* or 0 */
+    struct buffer counters; /* their names, each ended by a NUL */
+    bool by_task;           /* counters are to be read for each thread */
+    bool all_cpus;
+};
+
+struct event_lister {
+    void (*add)(void *context, const char *name, const char *kind, const char *remark);
+    /* A kind of which none can be counted, and why. */
+    void (*lack)(void *context, const char *kind, const char *reason);
+    void *context;
+};
+
+/* Tells of each event that this user can count on this machine, if it matches the glob. */
+void meter_list_events(const char *glob, const struct event_lister *lister);
+
+#endif

@@ -1,0 +1,21 @@
+/* Wires the features to the tracer's core. No other file outside a feature's folder names it. */
+#include "tracer/core/run.h"
+#include "tracer/functions/breakpoints.h"
+#include "tracer/hooks/hooks.h"
+#include "tracer/operations/operations.h"
+#include "tracer/sampling/sampling.h"
+
+/* Each adds itself to the trace if it is wanted, and sees every stop in this order. */
+static bool add_features(struct trace *trace, struct error *error)
+{
+    /* First, since it counts every stop and takes those of its own samples. */
+    if (!meter_create(trace, error))
+        return false;
+    operations_create(trace);
+    return hooks_create(trace, error) && breakpoints_create(trace, error);
+}
+
+void live_run(const struct live_options *options, const struct live_consumer *consumer)
+{
+    run_trace(options, consumer, add_features);
+}

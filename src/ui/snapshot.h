@@ -1,0 +1,45 @@
+/* The reports at one moment, packed into bytes for the viewer: a headline, then a leaf for each
+ * sheet. A leaf has the sheet's main table as one flat list, and the rest of it as text. */
+#ifndef UI_SNAPSHOT_H
+#define UI_SNAPSHOT_H
+
+#include "table/sheet.h"
+
+enum { PICTURE_NAME_SIZE = 64, LEAF_MAX_COLUMNS = 24 };
+
+struct headline {
+    uint64_t time_ns;
+    uint64_t calls;
+    uint64_t errors;
+    uint64_t cpu_ns;
+    uint64_t cpu_known_at_ns;
+    uint32_t processes;
+    uint32_t threads;
+    uint32_t engine;
+    uint32_t leaves;
+    bool final;
+    char program[PICTURE_NAME_SIZE];
+};
+
+/* Its texts are its own, so that it outlives the picture. */
+struct leaf {
+    struct column columns[LEAF_MAX_COLUMNS];
+    char headings[LEAF_MAX_COLUMNS][PICTURE_NAME_SIZE];
+    bool identifies[LEAF_MAX_COLUMNS]; /* together, these columns tell a row from the others */
+    char type[PICTURE_NAME_SIZE];
+    bool is_cut; /* the report may have more rows */
+    struct table *table;
+    struct buffer lines; /* escaped, each with its newline */
+    struct buffer notes;
+};
+
+void picture_begin(struct buffer *picture, const struct headline *headline);
+/* `row_limit` is the one that the report was given. */
+void picture_add(struct buffer *picture, const struct sheet *sheet, size_t row_limit);
+
+/* Each reads at *at, and moves it on. */
+struct headline picture_read_headline(const char **at);
+struct leaf *picture_read_leaf(const char **at);
+void leaf_free(struct leaf *leaf);
+
+#endif

@@ -1,0 +1,255 @@
+#include "unwind/stack_interner.h"
+
+#include "base/array.h"
+#include "base/hash.h"
+#include "event/event.h"
+#include "unwind/runtime.h"
+
+enum { DEFAULT_FRAME_LIMIT = 256, LONGEST_TEXT = 4096 };
+
+struct entry {
+    uint32_t id;
+    struct buffer inlined; /* of a place: the ids of the frames that come before its own */
+    UT_hash_handle hh;
+    char key[];
+};
+
+struct place {
+    uint64_t object;
+    uint64_t address;
+    uint64_t kind;
+};
+
+struct book {
+    book_sender *send;
+    void *context;
+    struct objects *objects;
+    size_t frame_limit;
+    bool with_lines;
+    struct entry *places; /* frames by struct place, so that each is named once */
+    struct entry *frames; /* these two by their events, with an id of 0 */
+    struct entry *stacks;
+    struct buffer event;
+};
+
+struct book *book_create(book_sender *send, void *context, bool with_lines, size_t frame_limit)
+{
+    struct book *book = memory_zeroed(1, sizeof *book);
+
+    book->send = send;
+    book->context = context;
+    book->objects = objects_create(with_lines ? READ_LINES : READ_NAMES);
+    book->frame_limit = frame_limit ?: DEFAULT_FRAME_LIMIT;
+    book->with_lines = with_lines;
+    return book;
+}
+
+static void free_entry(struct entry *entry)
+{
+    buffer_free(&entry->inlined);
+    free(entry);
+}
+
+void book_free(struct book *book)
+{
+    if (!book)
+        return;
+    HASH_RELEASE(book->places, free_entry);
+    HASH_RELEASE(book->frames, free_entry);
+    HASH_RELEASE(book->stacks, free_entry);
+    objects_free(book->objects);
+    buffer_free(&book->event);
+    free(book);
+}
+
+struct objects *book_objects(const struct book *book)
+{
+    return book->objects;
+}
+
+size_t book_frame_limit(const struct book *book)
+{
+    return book->frame_limit;
+}
+
+/* A new entry has the id 0. */
+static struct entry *find_entry(struct entry **table, const void *key, size_t size)
+{
+    struct entry *entry;
+
+    HASH_FIND(hh, *table, key, size, entry);
+    if (!entry) {
+        entry = memory_zeroed(1, sizeof *entry + size);
+        memcpy(entry->key, key, size);
+        HASH_ADD_KEYPTR(hh, *table, entry->key, size, entry);
+    }
+    return entry;
+}
+
+static uint32_t define(struct book *book, struct entry **table)
+{
+    _Static_assert(offsetof(struct event_frame, id) == offsetof(struct event_stack, id),
+                   "both events have their id in one place");
+    struct buffer *bytes = &book->event;
+    struct event_stack *event = (void *)event_seal(bytes, 0);
+    struct entry *entry = find_entry(table, bytes->data, bytes->size);
+
+    if (!entry->id) {
+        event->id = entry->id = HASH_COUNT(*table);
+        book->send(book->context, &event->head);
+    }
+    return entry->id;
+}
+
+static uint16_t size_of_text(const char *text)
+{
+    return text ? (uint16_t)strnlen(text, LONGEST_TEXT) : 0;
+}
+
+static void add_text(struct buffer *event, const char *text, size_t size)
+{
+    const char *mark = size && text[size] ? "..." : "";
+
+    buffer_add(event, text, size - strlen(mark));
+    buffer_add_text(event, mark);
+}
+
+uint32_t book_frame_named(struct book *book, const struct frame_text *text)
+{
+    struct event_frame event = {
+        .head = {.kind = EVENT_FRAME, .flags = text->flags},
+        .line = text->line,
+        .offset = text->offset,
+        .symbol_offset = text->symbol_offset,
+        .object_size = size_of_text(text->object),
+        .symbol_size = size_of_text(text->symbol),
+        .source_size = size_of_text(text->source),
+    };
+
+    book->event.size = 0;
+    buffer_add(&book->event, &event, sizeof event);
+    add_text(&book->event, text->object, event.object_size);
+    add_text(&book->event, text->symbol, event.symbol_size);
+    add_text(&book->event, text->source, event.source_size);
+    return define(book, &book->frames);
+}
+
+uint32_t book_stack(struct book *book, const uint32_t *frames, size_t depth, uint16_t flags)
+{
+    struct event_stack event = {.head = {.kind = EVENT_STACK, .flags = flags},
+                                .depth = (uint32_t)depth};
+
+    book->event.size = 0;
+    buffer_add(&book->event, &event, sizeof event);
+    buffer_add(&book->event, frames, depth * sizeof *frames);
+    return define(book, &book->stacks);
+}
+
+/* The name may be null. */
+static uint32_t name_code(struct book *book, const struct object *object, struct frame_text text,
+                          const char *name)
+{
+    SCOPED_BUFFER symbol = {0};
+
+    symbol_add_demangled(name ?: "", &symbol);
+    text.symbol = buffer_text(&symbol);
+    if (object && runtime_has(object, &text))
+        text.flags |= FRAME_WRAPPER;
+    return book_frame_named(book, &text);
+}
+
+static void name_place(struct book *book, const struct region *region, const struct place *place,
+                       struct entry *entry)
+{
+    bool is_code = place->kind != ADDRESS_DATA;
+    uint64_t within = place->address - (place->kind == ADDRESS_RETURN);
+    const struct frame_rules *rules = is_code ? object_find_rules(region->object, within) : NULL;
+    struct frame_text text = {.object = region->mapping.path, .offset = place->address};
+    struct source_line lines[MOST_SOURCE_LINES] = {0};
+
+    /* No call precedes the code that a handler returns to. */
+    if (rules && rules_end_signal(rules)) {
+        text.flags = FRAME_SIGNAL | FRAME_WRAPPER;
+        within = place->address;
+    }
+    if (place->kind == ADDRESS_RETURN && object_follows_no_code(region->object, place->address))
+        within = place->address;
+    const struct symbol *symbol = symbols_find(object_symbols(region->object), within);
+    size_t count =
+        is_code && book->with_lines ? object_find_lines(region->object, within, lines) : 1;
+
+    for (size_t i = 0; i + 1 < count; i++) {
+        struct frame_text inlined = {.object = text.object,
+                                     .source = lines[i].file,
+                                     .line = lines[i].number,
+                                     .offset = text.offset,
+                                     .flags = FRAME_INLINED};
+        uint32_t id = name_code(book, region->object, inlined, lines[i].inlined);
+
+        buffer_add(&entry->inlined, &id, sizeof id);
+    }
+    text.source = lines[count - 1].file;
+    text.line = lines[count - 1].number;
+    uint64_t start = symbol    ? symbol->address
+                     : is_code ? object_find_function(region->object, within)
+                               : 0;
+
+    text.symbol_offset = symbol || start ? place->address - start : 0;
+    text.flags |= !symbol && start ? FRAME_BOUNDED : 0;
+    entry->id =
+        name_code(book, is_code ? region->object : NULL, text, symbol ? symbol->name : NULL);
+}
+
+static uint32_t name_outside_objects(struct book *book, struct code_map *map,
+                                     const struct region *region, uint64_t address, uint64_t within)
+{
+    struct frame_text text = {.offset = address};
+
+    if (!region)
+        return book_frame_named(book, &text);
+    const struct symbol *symbol = code_map_find_generated(map, within);
+
+    if (region->mapping.inode) {
+        text.object = region->mapping.path;
+        text.offset = address - region->mapping.start + region->mapping.offset;
+    }
+    if (symbol) {
+        text.symbol = symbol->name;
+        text.symbol_offset = address - symbol->address;
+    }
+    return book_frame_named(book, &text);
+}
+
+/* Adds the inlined frames, if it is given a buffer for them. */
+static uint32_t find_frame(struct book *book, struct code_map *map, uint64_t address,
+                           enum address_kind kind, struct buffer *inlined)
+{
+    uint64_t within = address - (kind == ADDRESS_RETURN);
+    const struct region *region =
+        kind == ADDRESS_DATA ? code_map_find_data(map, address) : code_map_find_code(map, within);
+
+    if (!region || !region->object)
+        return name_outside_objects(book, map, region, address, within);
+    struct place place = {object_serial(region->object), address - region->bias, kind};
+    struct entry *entry = find_entry(&book->places, &place, sizeof place);
+
+    if (!entry->id)
+        name_place(book, region, &place, entry);
+    if (inlined)
+        buffer_add(inlined, entry->inlined.data, entry->inlined.size);
+    return entry->id;
+}
+
+uint32_t book_frame_at(struct book *book, struct code_map *map, uint64_t address,
+                       enum address_kind kind)
+{
+    return find_frame(book, map, address, kind, NULL);
+}
+
+void book_add_frames_at(struct book *book, struct code_map *map, uint64_t address,
+                        enum address_kind kind, struct buffer *frames)
+{
+    uint32_t id = find_frame(book, map, address, kind, frames);
+
+    buffer_add(frames, &id, sizeof id);
+}

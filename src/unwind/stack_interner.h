@@ -1,0 +1,51 @@
+/* Gives frames and stacks their ids, and sends the event that defines each before its id is first
+ * returned. So a stream has one book, and an id is asked for before the event that uses it is
+ * begun. No id is 0. */
+#ifndef UNWIND_STACK_INTERNER_H
+#define UNWIND_STACK_INTERNER_H
+
+#include "symbols/code_maps.h"
+
+/* The event lasts only for the call, and its time is left for the callee to set. */
+typedef void book_sender(void *context, const struct event *event);
+
+enum address_kind {
+    ADDRESS_INSTRUCTION, /* that was about to run */
+    ADDRESS_RETURN,      /* after a call or a system call, and named by the byte before it */
+    ADDRESS_DATA,        /* this may read /proc, so keep the answer */
+};
+
+struct book;
+
+/* Stacks are cut at `frame_limit`; 0 gives the default. */
+struct book *book_create(book_sender *send, void *context, bool with_lines, size_t frame_limit);
+void book_free(struct book *book);
+
+/* The book's own, for making code maps. They are to be freed before the book. */
+struct objects *book_objects(const struct book *book);
+size_t book_frame_limit(const struct book *book);
+
+/* An address in no object, as on the heap, gets a frame that has only the address. */
+uint32_t book_frame_at(struct book *book, struct code_map *map, uint64_t address,
+                       enum address_kind kind);
+/* Appends the ids of the functions that were inlined there, if the book has lines, and then that.
+ */
+void book_add_frames_at(struct book *book, struct code_map *map, uint64_t address,
+                        enum address_kind kind, struct buffer *frames);
+
+struct frame_text {
+    const char *object; /* each text may be null */
+    const char *symbol;
+    const char *source;
+    uint32_t line;
+    uint64_t offset;
+    uint64_t symbol_offset;
+    uint16_t flags; /* enum frame_flag */
+};
+
+uint32_t book_frame_named(struct book *book, const struct frame_text *text);
+
+/* The frames come innermost first, and the flags are enum stack_flag. */
+uint32_t book_stack(struct book *book, const uint32_t *frames, size_t depth, uint16_t flags);
+
+#endif

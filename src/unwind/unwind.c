@@ -1,0 +1,153 @@
+#include "unwind/unwind.h"
+
+#include <string.h>
+
+static uint64_t stack_pointer(const struct frame_registers *registers)
+{
+    return registers->values[registers->stack_pointer];
+}
+
+static const struct region *region_of(const struct unwinding *unwinding)
+{
+    return code_map_find_code(unwinding->map, unwinding->registers.instruction -
+                                                  (unwinding->kind == ADDRESS_RETURN));
+}
+
+static const struct frame_rules *find_rules(const struct unwinding *unwinding,
+                                            const struct region *region, bool innermost)
+{
+    /* libc's table for clone ends just before the system call, from which two threads return. */
+    enum { CLONE_GAP = 5 };
+
+    if (!region || !region->object)
+        return NULL;
+    uint64_t address = unwinding->registers.instruction - region->bias;
+    bool returns = unwinding->kind == ADDRESS_RETURN;
+    const struct frame_rules *rules = object_find_rules(region->object, address - returns);
+
+    return rules || !innermost || !returns ? rules
+                                           : object_find_rules(region->object, address - CLONE_GAP);
+}
+
+/* If the frame pointer were an outer function's, a return address would lie on the way to it. */
+static bool passes_no_frame(const struct unwinding *unwinding, uint64_t frame)
+{
+    enum { LARGEST_FRAME = 4096 };
+    const struct frame_registers *registers = &unwinding->registers;
+    uint64_t word;
+
+    if (frame - stack_pointer(registers) > LARGEST_FRAME)
+        return false;
+    for (uint64_t at = stack_pointer(registers); at < frame; at += registers->word_size)
+        if (!stack_memory_read(unwinding->memory, at, registers->word_size, &word) ||
+            code_map_find_code(unwinding->map, frame_code_address(word)))
+            return false;
+    return true;
+}
+
+/* V8 generates its builtins when it is built, so they lie in a file, between C++ and JavaScript. */
+static bool is_in_generated_code(const struct unwinding *unwinding, const struct region *region)
+{
+    static const char builtin[] = "Builtins_";
+    uint64_t within = unwinding->registers.instruction - (unwinding->kind == ADDRESS_RETURN);
+    const struct symbol *symbol =
+        region->object ? symbols_find(object_symbols(region->object), within - region->bias) : NULL;
+
+    return !region->mapping.inode ||
+           (symbol && strncmp(symbol->name, builtin, strlen(builtin)) == 0);
+}
+
+/* For code that has no table. Generated code is taken to keep a frame pointer. */
+static enum step follow_frame_pointer(struct unwinding *unwinding, bool is_generated)
+{
+    struct frame_registers *registers = &unwinding->registers;
+    uint64_t *frame = &registers->values[registers->frame_pointer];
+    uint64_t record = *frame;
+    uint64_t size = registers->word_size;
+    uint64_t saved;
+
+    if (!(registers->known & 1U << registers->frame_pointer))
+        return STEP_NEEDS_REGISTER;
+    if (record < stack_pointer(registers) || record % size ||
+        (!is_generated && !passes_no_frame(unwinding, record)) ||
+        !stack_memory_read(unwinding->memory, record, size, frame) ||
+        !stack_memory_read(unwinding->memory, record + size, size, &saved))
+        return STEP_FAILED;
+    registers->instruction = frame_code_address(saved);
+    registers->values[registers->stack_pointer] = record + 2 * size;
+    registers->known = 1U << registers->stack_pointer | 1U << registers->frame_pointer;
+    return STEP_TAKEN;
+}
+
+/* A call through a null pointer has done nothing but leave its return address. */
+static bool is_after_null_call(const struct unwinding *unwinding)
+{
+    return unwinding->kind == ADDRESS_INSTRUCTION && unwinding->registers.instruction == 0;
+}
+
+static enum step step_without_rules(struct unwinding *unwinding, const struct region *region)
+{
+    if (is_after_null_call(unwinding))
+        return rules_undo_call(unwinding->memory, &unwinding->registers);
+    if (!region)
+        return STEP_FAILED;
+    if (region->object && unwinding->kind == ADDRESS_RETURN &&
+        object_follows_no_code(region->object, unwinding->registers.instruction - region->bias))
+        return STEP_OUTERMOST;
+    return follow_frame_pointer(unwinding, is_in_generated_code(unwinding, region));
+}
+
+static enum step step_out(struct unwinding *unwinding, bool innermost)
+{
+    struct frame_registers *registers = &unwinding->registers;
+    const struct region *region = region_of(unwinding);
+    const struct frame_rules *rules = find_rules(unwinding, region, innermost);
+    bool ends_signal = rules && rules_end_signal(rules);
+    bool may_be_leaf = innermost || unwinding->kind == ADDRESS_INSTRUCTION;
+    uint64_t below = stack_pointer(registers);
+
+    enum step step = rules ? rules_apply(rules, unwinding->memory, registers)
+                           : step_without_rules(unwinding, region);
+
+    unwinding->kind = ends_signal ? ADDRESS_INSTRUCTION : ADDRESS_RETURN;
+    if (step != STEP_TAKEN)
+        return step;
+    /* A handler may have a stack of its own, and a leaf may use none. */
+    if (!ends_signal && stack_pointer(registers) < below + !may_be_leaf)
+        return STEP_FAILED;
+    /* Code that starts a stack of its own may mark its end so. */
+    if (rules && !ends_signal && registers->instruction == 0)
+        return STEP_OUTERMOST;
+    return region_of(unwinding) || is_after_null_call(unwinding) ? STEP_TAKEN : STEP_FAILED;
+}
+
+uint16_t unwind_frames(struct book *book, struct unwinding *unwinding, struct buffer *frames)
+{
+    size_t limit = frames->size + book_frame_limit(book) * sizeof(uint32_t);
+    enum step step = STEP_TAKEN;
+
+    for (bool innermost = true; step == STEP_TAKEN && frames->size < limit; innermost = false) {
+        book_add_frames_at(book, unwinding->map, unwinding->registers.instruction, unwinding->kind,
+                           frames);
+        step = step_out(unwinding, innermost);
+    }
+    if (step == STEP_TAKEN || frames->size > limit) {
+        frames->size = limit;
+        return STACK_CUT;
+    }
+    unwinding->needs_registers = step == STEP_NEEDS_REGISTER;
+    return step == STEP_OUTERMOST ? 0 : STACK_BROKEN;
+}
+
+uint32_t unwind_thread(struct book *book, struct code_map *map, pid_t tid,
+                       const struct registers *registers, enum address_kind kind)
+{
+    struct stack_memory memory;
+    struct unwinding unwinding = {map, &memory, frame_of_registers(registers), kind, false};
+    SCOPED_BUFFER frames = {0};
+
+    stack_memory_of_thread(&memory, tid);
+    uint16_t flags = unwind_frames(book, &unwinding, &frames);
+
+    return book_stack(book, (const void *)frames.data, frames.size / sizeof(uint32_t), flags);
+}

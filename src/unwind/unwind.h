@@ -1,0 +1,24 @@
+/* Walks a stack by the unwind tables of its code. A stack that cannot be followed ends early, with
+ * STACK_BROKEN; it has no frame that was guessed. */
+#ifndef UNWIND_UNWIND_H
+#define UNWIND_UNWIND_H
+
+#include "unwind/stack_interner.h"
+#include "unwind/stack_memory.h"
+
+struct unwinding {
+    struct code_map *map;
+    struct stack_memory *memory;
+    struct frame_registers registers;
+    enum address_kind kind; /* of the instruction: ADDRESS_RETURN in a system call */
+    bool needs_registers;   /* set if it broke off for want of some that were not given */
+};
+
+/* Appends the ids of the frames, as uint32_t and innermost first. Returns enum stack_flag. */
+uint16_t unwind_frames(struct book *book, struct unwinding *unwinding, struct buffer *frames);
+
+/* The id of the stack of a thread that stands still. */
+uint32_t unwind_thread(struct book *book, struct code_map *map, pid_t tid,
+                       const struct registers *registers, enum address_kind kind);
+
+#endif
