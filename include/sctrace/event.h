@@ -165,7 +165,7 @@ struct event_exit {
 enum call_flag {
     CALL_UNFINISHED = 1 << 0,  /* no result: the call never returns, or its task ended in it */
     CALL_RELEASED = 1 << 1,    /* unfinished because tracing ended */
-    CALL_JOINED = 1 << 2,      /* in progress at attach, and timed from then */
+    CALL_AT_ATTACH = 1 << 2,   /* in progress at attach, and timed from then */
     CALL_INTERRUPTED = 1 << 3, /* the result is a restart code, but the program got EINTR */
     CALL_INJECTED = 1 << 4,    /* the result is ours, and the kernel did nothing */
     CALL_DELAYED = 1 << 5,     /* we held it up, at its entry or at its exit */

@@ -115,7 +115,8 @@ static const struct {
 static const char *qualified(const char *option, const char *value)
 {
     struct error ignored;
-    const char *named = strcmp(option, "--trace") ? NULL : foreign_expression(&value, &ignored);
+    const char *named =
+        strcmp(option, "--trace") ? NULL : strace_compat_expression(&value, &ignored);
 
     return named ? named : option;
 }

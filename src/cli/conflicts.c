@@ -66,7 +66,7 @@ bool conflicts_check(const struct options *options, struct error *error)
     if (options->listing.separately && options->output_path &&
         destination_is_command(options->output_path))
         return error_set(error, "-ff writes a file for each task, so -o cannot be a command");
-    if (sieve_holds_back_calls(&options->sieve) && !options_have_listing(options) &&
+    if (event_filter_holds_back_calls(&options->event_filter) && !options_have_listing(options) &&
         !options_have_reports(options) && !views_are_chosen(options))
         notice("a recording keeps every call that -t selects; give other filters with --from");
     note_idle_injections(options);

@@ -32,7 +32,7 @@ void event_list_add(struct buffer *out, const char *glob, bool json)
     struct event_list list = {.sheet = {.type = "events", .final = true}};
 
     list.table = sheet_add_table(&list.sheet, "rows", columns, ARRAY_LENGTH(columns));
-    meter_list_events(glob, &(struct event_lister){add_event, note_lack, &list});
+    sampling_list_events(glob, &(struct event_lister){add_event, note_lack, &list});
     if (!list.table->row_count)
         sheet_add_text(&list.sheet, ITEM_LINE, "No event%s can be counted.",
                        glob ? " that matches" : "");

@@ -18,7 +18,7 @@ static bool set_exact_calls(struct options *options, const char *value, struct e
 
 static bool set_signals(struct options *options, const char *value, struct error *error)
 {
-    struct number_set *hidden = &options->sieve.hidden_signals;
+    struct number_set *hidden = &options->event_filter.hidden_signals;
 
     if (!number_set_parse(hidden, value, number_read_signal, error))
         return false;
@@ -37,7 +37,7 @@ static bool set_statuses(struct options *options, const char *value, struct erro
 
     if (!value_flags(value, words, &shown, error))
         return false;
-    options->sieve.hidden_statuses = STATUS_OF_ANY & ~shown;
+    options->event_filter.hidden_statuses = STATUS_OF_ANY & ~shown;
     return true;
 }
 
@@ -55,24 +55,25 @@ static bool set_failed(struct options *options, const char *value, struct error 
 
 static bool set_errnos(struct options *options, const char *value, struct error *error)
 {
-    options->sieve.by_errno = true;
-    return number_set_parse(&options->sieve.errnos, value, number_read_errno, error);
+    options->event_filter.by_errno = true;
+    return number_set_parse(&options->event_filter.errnos, value, number_read_errno, error);
 }
 
 static bool set_least_duration(struct options *options, const char *value, struct error *error)
 {
-    return value_time(value, &options->sieve.least_duration_ns, error);
+    return value_time(value, &options->event_filter.least_duration_ns, error);
 }
 
 static bool set_descriptors(struct options *options, const char *value, struct error *error)
 {
-    options->sieve.by_descriptor = true;
-    return number_set_parse(&options->sieve.descriptors, value, number_read_descriptor, error);
+    options->event_filter.by_descriptor = true;
+    return number_set_parse(&options->event_filter.descriptors, value, number_read_descriptor,
+                            error);
 }
 
 static bool add_path(struct options *options, const char *value, struct error *error)
 {
-    return path_set_add(&options->sieve.paths, value, error);
+    return path_set_add(&options->event_filter.paths, value, error);
 }
 
 static bool set_call_limit(struct options *options, const char *value, struct error *error)

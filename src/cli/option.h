@@ -51,11 +51,11 @@ extern const struct option inject_options[];
 extern const struct option detail_options[];
 extern const struct option line_options[];
 extern const struct option stack_options[];
-extern const struct option meter_options[];
+extern const struct option sampling_options[];
 extern const struct option output_options[];
 extern const struct option report_options[];
 
 /* Refuses what does not go with --profile, --counters or --all-cpus. */
-bool meter_options_complete(struct options *options, struct error *error);
+bool sampling_options_complete(struct options *options, struct error *error);
 
 #endif

@@ -33,13 +33,13 @@ void options_free(struct options *options)
     buffer_free(&options->injections);
     buffer_free(&options->live.setup.variables);
     buffer_free(&options->live.setup.groups);
-    sieve_free(&options->sieve);
+    event_filter_free(&options->event_filter);
     detail_free(&options->detail);
     function_set_free(&options->live.functions);
     function_set_free(&options->live.halting_functions);
     selection_free(options->halting_calls);
     number_set_free(&options->halting_signals);
-    buffer_free(&options->live.meter.counters);
+    buffer_free(&options->live.profiler.counters);
     buffer_free(&options->pids);
     comparing_options_free(options);
     selection_free(options->calls);
@@ -50,7 +50,8 @@ void options_free(struct options *options)
 
 bool options_filter_calls(const struct options *options)
 {
-    return !selection_is_all(options->calls) || sieve_holds_back_calls(&options->sieve);
+    return !selection_is_all(options->calls) ||
+           event_filter_holds_back_calls(&options->event_filter);
 }
 
 bool options_have_reports(const struct options *options)
@@ -82,7 +83,7 @@ static bool check_target(const struct options *options, struct error *error)
     const struct live_options *live = &options->live;
     bool attaches = options->pids.size;
 
-    if (!live->command && !attaches && !options->replay_path && !live->meter.all_cpus)
+    if (!live->command && !attaches && !options->replay_path && !live->profiler.all_cpus)
         return error_set(error,
                          "nothing to trace: give a command, -p PID or --from FILE (see --help)");
     if (live->command && (attaches || options->replay_path))
@@ -139,14 +140,14 @@ bool options_complete(struct options *options, struct error *error)
         return false;
     if (!options->calls_chosen)
         selection_apply(options->calls, "all", NAMING_EXACT, error);
-    if (!stack_options_complete(options, error) || !meter_options_complete(options, error) ||
+    if (!stack_options_complete(options, error) || !sampling_options_complete(options, error) ||
         !comparing_options_complete(options, error) || !conflicts_check(options, error))
         return false;
     /* The score is of the whole program, so it would be out of place under a filtered table. */
     options->reports.chosen[REPORT_SCORE] =
         options->score_chosen ||
         (options->reports.chosen[REPORT_SUMMARY] && !options_filter_calls(options));
-    options->reports.calls_sifted = sieve_holds_back_calls(&options->sieve);
+    options->reports.calls_sifted = event_filter_holds_back_calls(&options->event_filter);
     if (options->report_option && !options_have_reports(options) && !views_are_chosen(options) &&
         !(options->record_path && options->interval_ns))
         return error_set(error, "%s needs a report, such as -c", options->report_option);
@@ -165,7 +166,7 @@ bool options_complete(struct options *options, struct error *error)
     options->listing.separately &= options->listing.to_file && options_have_listing(options);
     options->listing.paths = options->listing.file_details;
     options->listing.detail = options->live.detail = &options->detail;
-    options->live.sieve = &options->sieve;
+    options->live.event_filter = &options->event_filter;
     options->live.records = options->record_path;
     options->live.injections = (const void *)options->injections.data;
     options->live.injection_count = options->injections.size / sizeof(struct injection);

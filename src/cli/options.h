@@ -33,7 +33,7 @@ struct options {
     struct selection *traced; /* those of the calls that some output needs */
     struct selection *stack_calls;
     struct selection *verbose;
-    struct sieve sieve;
+    struct event_filter event_filter;
     struct detail detail;
     struct buffer injections; /* of struct injection */
     struct selection *halting_calls;

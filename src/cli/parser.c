@@ -7,9 +7,9 @@
 
 #include <unistd.h>
 
-static const struct option *const groups[] = {target_options, control_options, inject_options,
-                                              filter_options, detail_options,  line_options,
-                                              stack_options,  meter_options,   comparing_options,
+static const struct option *const groups[] = {target_options, control_options,  inject_options,
+                                              filter_options, detail_options,   line_options,
+                                              stack_options,  sampling_options, comparing_options,
                                               output_options, report_options};
 
 struct parser {
@@ -44,7 +44,7 @@ static bool refuse_long_option(const char *name, struct error *error)
 {
     SCOPED_BUFFER names = {0};
 
-    if (foreign_refuse(name, error))
+    if (strace_compat_refuse(name, error))
         return false;
     for (size_t i = 0; parser_option_at(i); i++)
         buffer_add(&names, &parser_option_at(i)->name, sizeof(const char *));
@@ -161,7 +161,7 @@ static bool parse_expression(struct parser *parser, const char *attached)
         return error_set(parser->error, "-e needs a value");
     const char *whole = *attached ? attached : *parser->words++;
     const char *value = whole;
-    const char *name = foreign_expression(&value, parser->error);
+    const char *name = strace_compat_expression(&value, parser->error);
 
     buffer_add_text(&typed, "-e");
     if (value != whole)
@@ -238,7 +238,7 @@ static bool parse_letters(struct parser *parser, const char *letters)
         } else if (*letters == 'v') {
             good = parse_verbose(parser, !*rest);
         } else if (!option) {
-            good = !foreign_refuse(typed, parser->error) &&
+            good = !strace_compat_refuse(typed, parser->error) &&
                    error_set(parser->error, "unknown option '%s' (see --help)", typed);
         } else if (option->form == OPTION_VALUE) {
             return apply(parser, option, typed, *rest ? rest : NULL);

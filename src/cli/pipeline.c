@@ -40,7 +40,7 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
     pipeline->options = options;
     pipeline->next_report = NEVER;
     pipeline->selects_all = selection_is_all(options->calls);
-    pipeline->sifts_calls = sieve_holds_back_calls(&options->sieve);
+    pipeline->sifts_calls = event_filter_holds_back_calls(&options->event_filter);
     bool good = output_files_open(&pipeline->files, options, error);
 
     options->reports.terminal =
@@ -95,7 +95,7 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
         wants |= WANT_STACKS;
     if (options->reports.stacks == STACKS_LINES && wants & WANT_STACKS)
         wants |= WANT_LINES;
-    return wants | sieve_wants(&options->sieve);
+    return wants | event_filter_wants(&options->event_filter);
 }
 
 static void record(struct pipeline *pipeline, const struct event *event)
@@ -158,7 +158,7 @@ static void examine_operation(const struct pipeline *pipeline, struct observatio
                              : operation->subcall == INTERFACE_MAPPING ? CALL_mmap
                                                                        : CALL_io_uring_enter;
     struct evidence evidence = evidence_of_call(operation);
-    const struct sieve *sieve = &pipeline->options->sieve;
+    const struct event_filter *event_filter = &pipeline->options->event_filter;
     /* Its one argument is a descriptor. */
     const struct call_row *row = call_by_id(CALL_fsync);
 
@@ -166,9 +166,10 @@ static void examine_operation(const struct pipeline *pipeline, struct observatio
         (pipeline->selects_all ||
          selects_like(pipeline->options->calls, operation_traits(operation)) ||
          selection_may_match_row(pipeline->options->calls, call_by_id(submitter))) &&
-        (!pipeline->sifts_calls || (sieve_passes_result(sieve, operation, row) &&
-                                    operation->duration_ns >= sieve->least_duration_ns &&
-                                    sieve_passes_files(sieve, operation, row, &evidence)));
+        (!pipeline->sifts_calls ||
+         (event_filter_passes_result(event_filter, operation, row) &&
+          operation->duration_ns >= event_filter->least_duration_ns &&
+          event_filter_passes_files(event_filter, operation, row, &evidence)));
 }
 
 static void examine_call(struct pipeline *pipeline, struct observation *observation)
@@ -186,7 +187,7 @@ static void examine_call(struct pipeline *pipeline, struct observation *observat
     }
     if (pipeline->sifts_calls && observation->selected)
         observation->selected =
-            sieve_passes_call(&pipeline->options->sieve, call, observation->row);
+            event_filter_passes_call(&pipeline->options->event_filter, call, observation->row);
     pipeline->calls_passed += observation->selected && call->head.kind == EVENT_CALL;
 }
 
@@ -243,7 +244,8 @@ enum pipeline_state pipeline_take(struct pipeline *pipeline, const struct event 
     struct observation observation = {.event = event, .model = &pipeline->model, .selected = true};
     bool is_call = event->kind == EVENT_CALL || event->kind == EVENT_BLOCKED;
     bool past_limit = pipeline_has_enough(pipeline);
-    bool passes = !past_limit && (is_call || sieve_passes_signal(&pipeline->options->sieve, event));
+    bool passes = !past_limit &&
+                  (is_call || event_filter_passes_signal(&pipeline->options->event_filter, event));
 
     if (past_limit && (is_call || event->kind == EVENT_SIGNAL))
         return PIPELINE_OPEN;

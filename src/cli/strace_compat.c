@@ -57,7 +57,7 @@ static const char *find_advice(const char *word, size_t length)
     return NULL;
 }
 
-const char *foreign_expression(const char **expression, struct error *error)
+const char *strace_compat_expression(const char **expression, struct error *error)
 {
     const char *word = *expression;
     size_t length = strcspn(word, "=");
@@ -80,7 +80,7 @@ const char *foreign_expression(const char **expression, struct error *error)
     return NULL;
 }
 
-bool foreign_refuse(const char *typed, struct error *error)
+bool strace_compat_refuse(const char *typed, struct error *error)
 {
     const char *advice = find_advice(typed, strlen(typed));
 

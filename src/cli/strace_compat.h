@@ -6,9 +6,9 @@
 
 /* Gives the long option that -e EXPRESSION stands for, and leaves only its value. Null if there is
  * none. */
-const char *foreign_expression(const char **expression, struct error *error);
+const char *strace_compat_expression(const char **expression, struct error *error);
 
 /* Returns whether the option, with its dashes, is one of strace's, and if so sets the error. */
-bool foreign_refuse(const char *typed, struct error *error);
+bool strace_compat_refuse(const char *typed, struct error *error);
 
 #endif

@@ -17,7 +17,7 @@ struct views {
     struct reports *reports; /* each of these three may be null */
     struct page *page;
     struct perfetto *perfetto;
-    struct camera camera; /* in use if it has a feed */
+    struct publisher publisher; /* in use if it has a feed */
 };
 
 bool views_are_chosen(const struct options *options)
@@ -80,11 +80,11 @@ struct views *views_open(struct options *options, struct output_files *files, st
         views->page = page_create(&options->listing);
     if (own->perfetto_path)
         views->perfetto = perfetto_create(&options->listing, &views->files->perfetto.writer);
-    views->camera = (struct camera){.feed = own->feed,
-                                    .reports = views->reports,
-                                    .row_limit = own->reports.rows,
-                                    .interval_ns = options->interval_ns ?: SECOND,
-                                    .replays = options->replay_path};
+    views->publisher = (struct publisher){.feed = own->feed,
+                                          .reports = views->reports,
+                                          .row_limit = own->reports.rows,
+                                          .interval_ns = options->interval_ns ?: SECOND,
+                                          .replays = options->replay_path};
     return views;
 }
 
@@ -104,7 +104,7 @@ uint32_t views_wants(const struct views *views)
 
 bool views_are_dismissed(const struct views *views)
 {
-    return views->camera.feed && feed_is_abandoned(views->camera.feed);
+    return views->publisher.feed && feed_is_abandoned(views->publisher.feed);
 }
 
 bool views_observe(struct views *views, const struct observation *observation,
@@ -112,8 +112,8 @@ bool views_observe(struct views *views, const struct observation *observation,
 {
     const struct event *event = observation->event;
 
-    if (views->camera.feed)
-        camera_observe(&views->camera, observation, model);
+    if (views->publisher.feed)
+        publisher_observe(&views->publisher, observation, model);
     if (views->reports)
         reports_observe(views->reports, observation);
     if (views->page && observation->selected)
@@ -139,8 +139,8 @@ static void add_to_page(void *page, const struct sheet *sheet)
 
 void views_close(struct views *views, const struct model *model, bool complete)
 {
-    if (views->camera.feed)
-        camera_finish(&views->camera, complete ? model : NULL);
+    if (views->publisher.feed)
+        publisher_finish(&views->publisher, complete ? model : NULL);
     if (views->page && complete) {
         reports_visit(views->reports, model, true, add_to_page, views->page);
         destination_begin(&views->files->page);

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "event/event.h"
 
-struct place {
+struct reference {
     uint16_t holder; /* the kind of event, or of chunk */
     uint16_t offset;
     enum definition kind;
@@ -20,7 +20,7 @@ static const struct {
 };
 
 /* Besides the frames of a stack. */
-static const struct place ids_in_events[] = {
+static const struct reference ids_in_events[] = {
     {EVENT_SAMPLE, offsetof(struct event_sample, stack), DEFINED_STACK},
     {EVENT_SIGNAL, sizeof(struct event_signal) + offsetof(struct chunk_stack, stack),
      DEFINED_STACK},
@@ -32,7 +32,7 @@ static const struct place ids_in_events[] = {
     {EVENT_READING, offsetof(struct event_reading, counter), DEFINED_COUNTER},
 };
 
-static const struct place ids_in_chunks[] = {
+static const struct reference ids_in_chunks[] = {
     {CHUNK_STACK, offsetof(struct chunk_stack, stack), DEFINED_STACK},
     {CHUNK_LOCK, offsetof(struct chunk_lock, frame), DEFINED_FRAME},
 };
@@ -105,12 +105,13 @@ static bool rewrite_id(const struct rewriting *how, enum definition kind, uint32
     return *id < definitions[kind].first_id || how->rewrite(how->context, kind, id);
 }
 
-static bool rewrite_places(const struct rewriting *how, const struct place *places, size_t count,
-                           void *holder, uint16_t holder_kind, size_t size)
+static bool rewrite_places(const struct rewriting *how, const struct reference *references,
+                           size_t count, void *holder, uint16_t holder_kind, size_t size)
 {
-    for (const struct place *place = places; place < places + count; place++)
-        if (place->holder == holder_kind && place->offset + sizeof(uint32_t) <= size &&
-            !rewrite_id(how, place->kind, field_at(holder, place->offset)))
+    for (const struct reference *reference = references; reference < references + count;
+         reference++)
+        if (reference->holder == holder_kind && reference->offset + sizeof(uint32_t) <= size &&
+            !rewrite_id(how, reference->kind, field_at(holder, reference->offset)))
             return false;
     return true;
 }

@@ -5,66 +5,67 @@
 
 #include <sys/wait.h>
 
-void sieve_free(struct sieve *sieve)
+void event_filter_free(struct event_filter *event_filter)
 {
-    number_set_free(&sieve->errnos);
-    number_set_free(&sieve->descriptors);
-    number_set_free(&sieve->hidden_signals);
-    path_set_free(&sieve->paths);
+    number_set_free(&event_filter->errnos);
+    number_set_free(&event_filter->descriptors);
+    number_set_free(&event_filter->hidden_signals);
+    path_set_free(&event_filter->paths);
 }
 
-static bool by_path(const struct sieve *sieve)
+static bool by_path(const struct event_filter *event_filter)
 {
-    return sieve->paths.patterns.size;
+    return event_filter->paths.patterns.size;
 }
 
-bool sieve_holds_back_calls(const struct sieve *sieve)
+bool event_filter_holds_back_calls(const struct event_filter *event_filter)
 {
-    return sieve->hidden_statuses || sieve->by_errno || sieve->least_duration_ns ||
-           sieve->by_descriptor || by_path(sieve);
+    return event_filter->hidden_statuses || event_filter->by_errno ||
+           event_filter->least_duration_ns || event_filter->by_descriptor || by_path(event_filter);
 }
 
-bool sieve_looks_at_files(const struct sieve *sieve)
+bool event_filter_looks_at_files(const struct event_filter *event_filter)
 {
-    return sieve->by_descriptor || by_path(sieve);
+    return event_filter->by_descriptor || by_path(event_filter);
 }
 
-uint32_t sieve_wants(const struct sieve *sieve)
+uint32_t event_filter_wants(const struct event_filter *event_filter)
 {
-    return by_path(sieve) ? WANT_PATHS : 0;
+    return by_path(event_filter) ? WANT_PATHS : 0;
 }
 
 static bool is_chosen_descriptor(const struct file_search *search, int fd)
 {
-    const struct sieve *sieve = search->context;
+    const struct event_filter *event_filter = search->context;
     struct file_facts file;
 
-    if (number_set_has(&sieve->descriptors, fd))
+    if (number_set_has(&event_filter->descriptors, fd))
         return true;
-    return by_path(sieve) && evidence_file(search->evidence, PHASE_ENTRY, fd, &file) &&
-           path_set_matches(&sieve->paths, NULL, 0, file.path, file.path_size);
+    return by_path(event_filter) && evidence_file(search->evidence, PHASE_ENTRY, fd, &file) &&
+           path_set_matches(&event_filter->paths, NULL, 0, file.path, file.path_size);
 }
 
 static bool is_chosen_path(const struct file_search *search, int directory, const char *path,
                            size_t size)
 {
-    const struct sieve *sieve = search->context;
+    const struct event_filter *event_filter = search->context;
     struct file_facts start = {0};
 
     if (path[0] != '/')
         evidence_file(search->evidence, PHASE_ENTRY, directory, &start);
-    return path_set_matches(&sieve->paths, start.path, start.path_size, path, size);
+    return path_set_matches(&event_filter->paths, start.path, start.path_size, path, size);
 }
 
-bool sieve_passes_files(const struct sieve *sieve, const struct event_call *call,
-                        const struct call_row *row, struct evidence *evidence)
+bool event_filter_passes_files(const struct event_filter *event_filter,
+                               const struct event_call *call, const struct call_row *row,
+                               struct evidence *evidence)
 {
-    if (!sieve->by_descriptor && !by_path(sieve))
+    if (!event_filter->by_descriptor && !by_path(event_filter))
         return true;
     return call_files_search(call, row,
                              &(struct file_search){is_chosen_descriptor,
-                                                   by_path(sieve) ? is_chosen_path : NULL, evidence,
-                                                   sieve});
+                                                   by_path(event_filter) ? is_chosen_path : NULL,
+                                                   evidence, event_filter});
 }
 
 static bool capture_descriptor(const struct file_search *search, int fd)
@@ -80,8 +81,8 @@ static bool capture_path(const struct file_search *search, int directory, const 
     return path[0] != '/' && capture_descriptor(search, directory);
 }
 
-void sieve_capture_files(const struct event_call *call, const struct call_row *row,
-                         struct evidence *evidence)
+void event_filter_capture_files(const struct event_call *call, const struct call_row *row,
+                                struct evidence *evidence)
 {
     call_files_search(call, row,
                       &(struct file_search){capture_descriptor, capture_path, evidence, NULL});
@@ -95,35 +96,35 @@ static enum call_status status_of(const struct event_call *call, const struct ca
                                                                                 : STATUS_OF_SUCCESS;
 }
 
-bool sieve_passes_result(const struct sieve *sieve, const struct event_call *call,
-                         const struct call_row *row)
+bool event_filter_passes_result(const struct event_filter *event_filter,
+                                const struct event_call *call, const struct call_row *row)
 {
     enum call_status status = status_of(call, row);
 
-    if (sieve->hidden_statuses & status)
+    if (event_filter->hidden_statuses & status)
         return false;
-    if (!sieve->by_errno)
+    if (!event_filter->by_errno)
         return true;
     /* An interrupted call goes by the error that the program got, if it got one. */
     int number = event_call_errno(call);
 
     return status == STATUS_OF_FAILURE &&
-           number_set_has(&sieve->errnos, number ? number : (int32_t)-call->result);
+           number_set_has(&event_filter->errnos, number ? number : (int32_t)-call->result);
 }
 
-bool sieve_passes_call(const struct sieve *sieve, const struct event_call *call,
-                       const struct call_row *row)
+bool event_filter_passes_call(const struct event_filter *event_filter,
+                              const struct event_call *call, const struct call_row *row)
 {
     struct evidence evidence = evidence_of_call(call);
     bool result_passes = call->head.kind == EVENT_BLOCKED
-                             ? !sieve->hidden_statuses && !sieve->by_errno
-                             : sieve_passes_result(sieve, call, row);
+                             ? !event_filter->hidden_statuses && !event_filter->by_errno
+                             : event_filter_passes_result(event_filter, call, row);
 
-    return result_passes && call->duration_ns >= sieve->least_duration_ns &&
-           sieve_passes_files(sieve, call, row, &evidence);
+    return result_passes && call->duration_ns >= event_filter->least_duration_ns &&
+           event_filter_passes_files(event_filter, call, row, &evidence);
 }
 
-bool sieve_passes_signal(const struct sieve *sieve, const struct event *event)
+bool event_filter_passes_signal(const struct event_filter *event_filter, const struct event *event)
 {
     int signal = 0;
 
@@ -134,5 +135,5 @@ bool sieve_passes_signal(const struct sieve *sieve, const struct event *event)
     else if (event->kind == EVENT_EXIT && !(event->flags & (EXIT_RELEASED | EXIT_SUPERSEDED)) &&
              WIFSIGNALED(EVENT_AS(event_exit, event)->status))
         signal = WTERMSIG(EVENT_AS(event_exit, event)->status);
-    return !signal || !number_set_has(&sieve->hidden_signals, signal);
+    return !signal || !number_set_has(&event_filter->hidden_signals, signal);
 }

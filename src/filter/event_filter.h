@@ -1,5 +1,5 @@
 /* The filters other than the selection of calls: by outcome, time, file and signal. Each is a pure
- * function of an event and its evidence. A zeroed sieve passes everything. */
+ * function of an event and its evidence. A zeroed event filter passes everything. */
 #ifndef FILTER_EVENT_FILTER_H
 #define FILTER_EVENT_FILTER_H
 
@@ -16,7 +16,7 @@ enum call_status {
     STATUS_OF_ANY = (1 << 4) - 1,
 };
 
-struct sieve {
+struct event_filter {
     uint32_t hidden_statuses; /* enum call_status */
     bool by_errno;
     bool by_descriptor;
@@ -28,27 +28,28 @@ struct sieve {
     struct number_set hidden_signals;
 };
 
-void sieve_free(struct sieve *sieve);
+void event_filter_free(struct event_filter *event_filter);
 
-bool sieve_holds_back_calls(const struct sieve *sieve);
-bool sieve_looks_at_files(const struct sieve *sieve);
+bool event_filter_holds_back_calls(const struct event_filter *event_filter);
+bool event_filter_looks_at_files(const struct event_filter *event_filter);
 /* enum want */
-uint32_t sieve_wants(const struct sieve *sieve);
+uint32_t event_filter_wants(const struct event_filter *event_filter);
 
 /* Known at a call's entry. The row is null for an unknown call. */
-bool sieve_passes_files(const struct sieve *sieve, const struct event_call *call,
-                        const struct call_row *row, struct evidence *evidence);
-/* Asks for all that any sieve could need of a call's files, for a recording. */
-void sieve_capture_files(const struct event_call *call, const struct call_row *row,
-                         struct evidence *evidence);
+bool event_filter_passes_files(const struct event_filter *event_filter,
+                               const struct event_call *call, const struct call_row *row,
+                               struct evidence *evidence);
+/* Asks for all that any event filter could need of a call's files, for a recording. */
+void event_filter_capture_files(const struct event_call *call, const struct call_row *row,
+                                struct evidence *evidence);
 
-bool sieve_passes_result(const struct sieve *sieve, const struct event_call *call,
-                         const struct call_row *row);
+bool event_filter_passes_result(const struct event_filter *event_filter,
+                                const struct event_call *call, const struct call_row *row);
 
 /* All of the above and the time, for a call that is over or blocked. */
-bool sieve_passes_call(const struct sieve *sieve, const struct event_call *call,
-                       const struct call_row *row);
+bool event_filter_passes_call(const struct event_filter *event_filter,
+                              const struct event_call *call, const struct call_row *row);
 /* Whether an event of any other kind passes. One that tells of a hidden signal does not. */
-bool sieve_passes_signal(const struct sieve *sieve, const struct event *event);
+bool event_filter_passes_signal(const struct event_filter *event_filter, const struct event *event);
 
 #endif

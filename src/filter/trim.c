@@ -102,7 +102,7 @@ static void mark_for_reports(const struct trim *trim, const struct event_call *c
     struct traffic traffic;
 
     call_form_of(call, row->id, evidence);
-    sieve_capture_files(call, row, evidence);
+    event_filter_capture_files(call, row, evidence);
     call_subject(call, row, evidence, &subject);
     traffic_measure(call, row, evidence, &traffic);
     polling_add_call(&(struct polling){0}, call, row, evidence);

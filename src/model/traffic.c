@@ -19,7 +19,7 @@ struct route {
     uint64_t flags; /* of a call that receives */
 };
 
-enum place { PLACE_UNKNOWN, PLACE_LOCAL, PLACE_NETWORK };
+enum locality { LOCALITY_UNKNOWN, LOCALITY_LOCAL, LOCALITY_NETWORK };
 
 static inline struct route route_of(const struct event_call *call, const struct call_row *row)
 {
@@ -57,12 +57,12 @@ static inline struct route route_of(const struct event_call *call, const struct 
 }
 
 /* As a destination, the unspecified address also means this machine. */
-static enum place place_of_ipv4(const uint8_t address[4])
+static enum locality locality_of_ipv4(const uint8_t address[4])
 {
-    return address[0] == IN_LOOPBACKNET || address[0] == 0 ? PLACE_LOCAL : PLACE_NETWORK;
+    return address[0] == IN_LOOPBACKNET || address[0] == 0 ? LOCALITY_LOCAL : LOCALITY_NETWORK;
 }
 
-static enum place place_of_address(struct evidence *evidence, uint64_t address, uint32_t size)
+static enum locality locality_of_address(struct evidence *evidence, uint64_t address, uint32_t size)
 {
     union socket_address name;
     const struct in6_addr *ipv6 = &name.ipv6.sin6_addr;
@@ -70,32 +70,32 @@ static enum place place_of_address(struct evidence *evidence, uint64_t address, 
     size = MIN(size, offsetof(struct sockaddr_in6, sin6_scope_id));
     if (!address || size < offsetof(struct sockaddr_in, sin_zero) ||
         !message_read_address(evidence, PHASE_EXIT, address, size, &name))
-        return PLACE_UNKNOWN;
+        return LOCALITY_UNKNOWN;
     if (name.ipv4.sin_family == AF_INET)
-        return place_of_ipv4((const uint8_t *)&name.ipv4.sin_addr);
+        return locality_of_ipv4((const uint8_t *)&name.ipv4.sin_addr);
     if (name.ipv6.sin6_family != AF_INET6)
-        return PLACE_NETWORK;
+        return LOCALITY_NETWORK;
     if (size < offsetof(struct sockaddr_in6, sin6_scope_id))
-        return PLACE_UNKNOWN;
+        return LOCALITY_UNKNOWN;
     if (IN6_IS_ADDR_V4MAPPED(ipv6))
-        return place_of_ipv4(ipv6->s6_addr + 12);
-    return IN6_IS_ADDR_LOOPBACK(ipv6) || IN6_IS_ADDR_UNSPECIFIED(ipv6) ? PLACE_LOCAL
-                                                                       : PLACE_NETWORK;
+        return locality_of_ipv4(ipv6->s6_addr + 12);
+    return IN6_IS_ADDR_LOOPBACK(ipv6) || IN6_IS_ADDR_UNSPECIFIED(ipv6) ? LOCALITY_LOCAL
+                                                                       : LOCALITY_NETWORK;
 }
 
-static enum place place_of_file(const struct file_facts *file)
+static enum locality locality_of_file(const struct file_facts *file)
 {
     if (!(file->flags & FILE_INTERNET) || file->flags & FILE_LOOPBACK)
-        return PLACE_LOCAL;
-    return file->flags & FILE_CONNECTED ? PLACE_NETWORK : PLACE_UNKNOWN;
+        return LOCALITY_LOCAL;
+    return file->flags & FILE_CONNECTED ? LOCALITY_NETWORK : LOCALITY_UNKNOWN;
 }
 
-static void add_bytes(struct transfer *end, uint64_t bytes, enum place place)
+static void add_bytes(struct transfer *end, uint64_t bytes, enum locality locality)
 {
     end->bytes += bytes;
-    if (place == PLACE_NETWORK)
+    if (locality == LOCALITY_NETWORK)
         end->network_bytes += bytes;
-    else if (place == PLACE_UNKNOWN)
+    else if (locality == LOCALITY_UNKNOWN)
         end->unplaced_bytes += bytes;
 }
 
@@ -106,27 +106,27 @@ struct transfer traffic_through(const struct file_facts *file, struct transfer e
                              .kind = file->kind,
                              .has_no_device = file->flags & FILE_NO_DEVICE};
 
-    add_bytes(&whole, end.bytes, place_of_file(file));
+    add_bytes(&whole, end.bytes, locality_of_file(file));
     return whole;
 }
 
 /* With MSG_TRUNC the length is the datagram's, however little of it fitted. */
 static bool add_message(struct transfer *end, const struct event_call *call,
-                        const struct message *message, uint64_t flags, enum place place,
+                        const struct message *message, uint64_t flags, enum locality locality,
                         struct evidence *evidence)
 {
     uint64_t capacity = UINT64_MAX;
 
     if (flags & MSG_TRUNC && !vector_capacity(evidence, call->abi, message->buffers, &capacity))
         return false;
-    if (place == PLACE_UNKNOWN)
-        place = place_of_address(evidence, message->name, message->name_size);
-    add_bytes(end, MIN(message->length, capacity), place);
+    if (locality == LOCALITY_UNKNOWN)
+        locality = locality_of_address(evidence, message->name, message->name_size);
+    add_bytes(end, MIN(message->length, capacity), locality);
     return true;
 }
 
 static bool add_batch(struct transfer *end, const struct event_call *call, uint64_t flags,
-                      enum place place, struct evidence *evidence)
+                      enum locality locality, struct evidence *evidence)
 {
     SCOPED_BUFFER batch = {0};
 
@@ -135,25 +135,25 @@ static bool add_batch(struct transfer *end, const struct event_call *call, uint6
     const struct message *messages = (const void *)batch.data;
 
     for (size_t i = 0; i < batch.size / sizeof *messages; i++)
-        if (!add_message(end, call, &messages[i], flags, place, evidence))
+        if (!add_message(end, call, &messages[i], flags, locality, evidence))
             return false;
     return true;
 }
 
-static enum place place_of_argument(const struct event_call *call, bool outward,
-                                    struct evidence *evidence)
+static enum locality locality_of_argument(const struct event_call *call, bool outward,
+                                          struct evidence *evidence)
 {
     uint32_t size = (uint32_t)call->args[5];
 
     if (!call->args[4] ||
         (!outward && !evidence_copy(evidence, PHASE_EXIT, call->args[5], &size, sizeof size)))
-        return PLACE_UNKNOWN;
-    return place_of_address(evidence, call->args[4], size);
+        return LOCALITY_UNKNOWN;
+    return locality_of_address(evidence, call->args[4], size);
 }
 
 /* Returns whether every length was known. */
 static bool measure_socket_call(struct transfer *end, const struct event_call *call,
-                                const struct route *route, enum place place,
+                                const struct route *route, enum locality locality,
                                 struct evidence *evidence)
 {
     uint64_t result = (uint64_t)call->result;
@@ -161,17 +161,17 @@ static bool measure_socket_call(struct transfer *end, const struct event_call *c
 
     end->kind = FILE_SOCKET;
     if (route->shape == SHAPE_BATCH)
-        return add_batch(end, call, route->flags, place, evidence);
+        return add_batch(end, call, route->flags, locality, evidence);
     if (route->shape == SHAPE_MESSAGE) {
-        if ((route->flags & MSG_TRUNC || place == PLACE_UNKNOWN) &&
+        if ((route->flags & MSG_TRUNC || locality == LOCALITY_UNKNOWN) &&
             !message_read(evidence, call->abi, call->args[1], &message) && route->flags & MSG_TRUNC)
             return false;
         message.length = (uint32_t)result;
-        return add_message(end, call, &message, route->flags, place, evidence);
+        return add_message(end, call, &message, route->flags, locality, evidence);
     }
-    if (place == PLACE_UNKNOWN && route->shape == SHAPE_ADDRESSED)
-        place = place_of_argument(call, end->outward, evidence);
-    add_bytes(end, MIN(result, call->args[2]), place);
+    if (locality == LOCALITY_UNKNOWN && route->shape == SHAPE_ADDRESSED)
+        locality = locality_of_argument(call, end->outward, evidence);
+    add_bytes(end, MIN(result, call->args[2]), locality);
     return true;
 }
 
@@ -189,11 +189,11 @@ static inline void measure_end(struct traffic *traffic, const struct event_call 
                              .kind = file.kind,
                              .has_no_device = file.flags & FILE_NO_DEVICE};
     if (route->shape == SHAPE_PLAIN)
-        add_bytes(end, (uint64_t)call->result, place_of_file(&file));
+        add_bytes(end, (uint64_t)call->result, locality_of_file(&file));
     else
         traffic->incomplete = !measure_socket_call(
-            end, call, route, file.kind == FILE_UNKNOWN ? PLACE_UNKNOWN : place_of_file(&file),
-            evidence);
+            end, call, route,
+            file.kind == FILE_UNKNOWN ? LOCALITY_UNKNOWN : locality_of_file(&file), evidence);
 }
 
 void traffic_measure(const struct event_call *call, const struct call_row *row,

@@ -146,7 +146,7 @@ struct waiting waiting_of(const struct event_call *call, const struct call_row *
         if (read_limit(call, row->id, evidence, &waiting.limit_ns))
             waiting.limit = takes_deadline(call, row->id) ? LIMIT_ABSOLUTE : LIMIT_RELATIVE;
         waiting.instant = waiting.limit == LIMIT_RELATIVE && waiting.limit_ns == 0 &&
-                          !(call->head.flags & CALL_JOINED);
+                          !(call->head.flags & CALL_AT_ATTACH);
         waiting.waker = waiting.instant ? WAKER_NONE : WAKER_TIMEOUT;
     } else if (took_long(call) || (polling.calls[POLLING_FUTEX] && call->result >= 0)) {
         /* A futex that did not sleep gives EAGAIN. */

@@ -146,7 +146,7 @@ static void write_kept(struct writing *writing, const struct event *kept)
     writing->now_ns = event->time_ns -= writing->origin_ns;
     if (event_holds_call(event) && EVENT_AS(event_call, event)->duration_ns > event->time_ns) {
         ((struct event_call *)(void *)event)->duration_ns = event->time_ns;
-        event->flags |= CALL_JOINED;
+        event->flags |= CALL_AT_ATTACH;
     }
     references_rewrite(event, define, writing);
     recorder_add(writing->recorder, event);

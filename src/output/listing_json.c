@@ -81,7 +81,7 @@ static void add_call(const struct listing_line *line, struct buffer *out)
     if (!blocked)
         listing_add_result_json(out, line->walk);
     json_unsigned(out, "duration_ns", call->duration_ns);
-    if (call->head.flags & CALL_JOINED)
+    if (call->head.flags & CALL_AT_ATTACH)
         json_boolean(out, "joined", true);
     if (call->head.flags & CALL_INJECTED)
         json_boolean(out, "injected", true);

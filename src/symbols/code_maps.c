@@ -10,7 +10,7 @@
 struct code_map {
     pid_t pid;
     pid_t tid;
-    struct atlas *owner;
+    struct code_maps *owner;
     struct buffer regions;       /* in order; each owns its path */
     struct jit_names *jit_names; /* null until they are needed */
     bool stale;
@@ -18,9 +18,9 @@ struct code_map {
     UT_hash_handle hh;
 };
 
-struct atlas {
+struct code_maps {
     struct objects *objects;
-    enum atlas_kind kind;
+    enum code_maps_kind kind;
     struct code_map *by_pid;
 };
 
@@ -68,62 +68,63 @@ static void replace_regions(struct code_map *map, struct buffer regions)
     map->regions = regions;
 }
 
-struct atlas *atlas_create(struct objects *objects, enum atlas_kind kind)
+struct code_maps *code_maps_create(struct objects *objects, enum code_maps_kind kind)
 {
-    struct atlas *atlas = memory_zeroed(1, sizeof *atlas);
+    struct code_maps *code_maps = memory_zeroed(1, sizeof *code_maps);
 
-    *atlas = (struct atlas){.objects = objects, .kind = kind};
-    return atlas;
+    *code_maps = (struct code_maps){.objects = objects, .kind = kind};
+    return code_maps;
 }
 
-void atlas_free(struct atlas *atlas)
+void code_maps_free(struct code_maps *code_maps)
 {
-    while (atlas && atlas->by_pid)
-        atlas_forget(atlas, atlas->by_pid->pid);
-    free(atlas);
+    while (code_maps && code_maps->by_pid)
+        code_maps_forget(code_maps, code_maps->by_pid->pid);
+    free(code_maps);
 }
 
-static struct code_map *find_map(const struct atlas *atlas, pid_t pid)
+static struct code_map *find_map(const struct code_maps *code_maps, pid_t pid)
 {
     struct code_map *map;
 
-    HASH_FIND(hh, atlas->by_pid, &pid, sizeof pid, map);
+    HASH_FIND(hh, code_maps->by_pid, &pid, sizeof pid, map);
     return map;
 }
 
-struct code_map *atlas_get(struct atlas *atlas, pid_t pid, pid_t tid)
+struct code_map *code_maps_get(struct code_maps *code_maps, pid_t pid, pid_t tid)
 {
-    struct code_map *map = find_map(atlas, pid);
+    struct code_map *map = find_map(code_maps, pid);
 
     if (!map) {
         map = memory_zeroed(1, sizeof *map);
-        *map = (struct code_map){.pid = pid, .owner = atlas, .stale = atlas->kind == ATLAS_READ};
-        HASH_ADD(hh, atlas->by_pid, pid, sizeof pid, map);
+        *map = (struct code_map){
+            .pid = pid, .owner = code_maps, .stale = code_maps->kind == CODE_MAPS_READ};
+        HASH_ADD(hh, code_maps->by_pid, pid, sizeof pid, map);
     }
     map->tid = tid;
     return map;
 }
 
-void atlas_forget(struct atlas *atlas, pid_t pid)
+void code_maps_forget(struct code_maps *code_maps, pid_t pid)
 {
-    struct code_map *map = find_map(atlas, pid);
+    struct code_map *map = find_map(code_maps, pid);
 
     if (!map)
         return;
-    HASH_DEL(atlas->by_pid, map);
+    HASH_DEL(code_maps->by_pid, map);
     replace_regions(map, (struct buffer){0});
     jit_names_free(map->jit_names);
     free(map);
 }
 
-void atlas_fork(struct atlas *atlas, pid_t parent, pid_t child)
+void code_maps_fork(struct code_maps *code_maps, pid_t parent, pid_t child)
 {
-    const struct code_map *original = find_map(atlas, parent);
+    const struct code_map *original = find_map(code_maps, parent);
     struct buffer regions = {0};
 
     for (size_t i = 0; original && i < count_of(&original->regions); i++)
         add_copy(&regions, *region_at(&original->regions, i));
-    replace_regions(atlas_get(atlas, child, child), regions);
+    replace_regions(code_maps_get(code_maps, child, child), regions);
 }
 
 void code_map_invalidate(struct code_map *map)
@@ -222,7 +223,7 @@ const struct region *code_map_find_code(struct code_map *map, uint64_t address)
 {
     const struct region *region = find_known_code(map, address);
 
-    if (region || map->owner->kind == ATLAS_TOLD || clock_now() < map->next_miss)
+    if (region || map->owner->kind == CODE_MAPS_TOLD || clock_now() < map->next_miss)
         return region;
     map->next_miss = clock_now() + REST_AFTER_MISS;
     map->stale = true;
@@ -248,7 +249,7 @@ const struct region *code_map_find_data(struct code_map *map, uint64_t address)
     if (!find_known_data(map, address))
         return NULL;
     /* Nobody tells us of unloading, and the heap may have taken the place. */
-    map->stale = map->owner->kind == ATLAS_READ;
+    map->stale = map->owner->kind == CODE_MAPS_READ;
     return find_known_data(map, address);
 }
 

@@ -12,24 +12,24 @@ struct region {
     bool opened;
 };
 
-enum atlas_kind {
-    ATLAS_READ, /* each reads /proc when it has to */
-    ATLAS_TOLD, /* each changes only when it is told to: for questions about the past */
+enum code_maps_kind {
+    CODE_MAPS_READ, /* each reads /proc when it has to */
+    CODE_MAPS_TOLD, /* each changes only when it is told to: for questions about the past */
 };
 
-struct atlas;
+struct code_maps;
 struct code_map;
 
 /* Several atlases may share the objects. */
-struct atlas *atlas_create(struct objects *objects, enum atlas_kind kind);
-void atlas_free(struct atlas *atlas);
+struct code_maps *code_maps_create(struct objects *objects, enum code_maps_kind kind);
+void code_maps_free(struct code_maps *code_maps);
 
 /* Makes it if it is new. /proc will be asked about that thread, as the leader may have ended. */
-struct code_map *atlas_get(struct atlas *atlas, pid_t pid, pid_t tid);
+struct code_map *code_maps_get(struct code_maps *code_maps, pid_t pid, pid_t tid);
 /* After an exec or the last exit. */
-void atlas_forget(struct atlas *atlas, pid_t pid);
+void code_maps_forget(struct code_maps *code_maps, pid_t pid);
 /* Gives the child what the parent has. Only code maps that are told need this. */
-void atlas_fork(struct atlas *atlas, pid_t parent, pid_t child);
+void code_maps_fork(struct code_maps *code_maps, pid_t parent, pid_t child);
 
 /* Code may have been mapped, so /proc is to be read before the next answer, whatever the kind. */
 void code_map_invalidate(struct code_map *map);

@@ -142,10 +142,10 @@ bool debug_file_open_shared(Dwarf *dwarf, int fd, pid_t tid, struct debug_file *
 static Elf *expand(int fd)
 {
     enum { MOST_MEMORY = 256 << 20 };
-    struct allowance allowance = allowance_begin(MOST_MEMORY);
+    struct memory_limit memory_limit = memory_limit_begin(MOST_MEMORY);
     Elf *elf = dwelf_elf_begin(fd);
 
-    allowance_end(&allowance);
+    memory_limit_end(&memory_limit);
     return elf;
 }
 

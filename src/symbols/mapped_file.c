@@ -86,7 +86,7 @@ static bool copy_part(pid_t tid, const struct mapping *part, struct buffer *imag
         return false;
     if (image->size < part->offset + size)
         buffer_add_repeated(image, 0, part->offset + size - image->size);
-    return remote_read(tid, part->start, image->data + part->offset, size, &(bool){0}) != 0;
+    return tracee_memory_read(tid, part->start, image->data + part->offset, size, &(bool){0}) != 0;
 }
 
 /* Every process of one word size has the same, so ours can stand in for that of one that ended. */

@@ -80,10 +80,10 @@ static struct frame_rules *compile(Dwarf_Frame *frame)
 static bool find_frame(Dwarf_CFI *table, uint64_t address, Dwarf_Frame **frame)
 {
     enum { MOST_MEMORY = 64 << 20 };
-    struct allowance allowance = allowance_begin(MOST_MEMORY);
+    struct memory_limit memory_limit = memory_limit_begin(MOST_MEMORY);
     bool found = dwarf_cfi_addrframe(table, address, frame) == 0;
 
-    allowance_end(&allowance);
+    memory_limit_end(&memory_limit);
     return found;
 }
 

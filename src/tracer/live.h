@@ -29,11 +29,11 @@ struct live_options {
     uint32_t string_limit;
     uint64_t interval_ns; /* between samples of CPU ticks, each with an EVENT_CLOCK; or 0 */
     uint64_t duration_ns; /* or 0 */
-    const struct sieve *sieve;
+    const struct event_filter *event_filter;
     const struct detail *detail;
-    bool records; /* capture enough for other sieves and details too */
+    bool records; /* capture enough for other event filters and details too */
     struct command_setup setup;
-    struct meter_options meter;
+    struct sampling_options profiler;
     const struct injection *injections;
     size_t injection_count;
     const struct selection *halting_calls; /* --stop-on; each of these two may be null */

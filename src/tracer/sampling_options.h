@@ -6,9 +6,9 @@
 #include "base/diagnostic.h"
 #include "sctrace/event.h"
 
-enum { METER_MOST_COUNTERS = 64 };
+enum { SAMPLING_MOST_COUNTERS = 64 };
 
-struct meter_options {
+struct sampling_options {
     enum sampler sampler;
     const char *event;      /* to sample on; null for CPU time */
     uint64_t frequency;     /* or 0 */
@@ -26,6 +26,6 @@ struct event_lister {
 };
 
 /* Tells of each event that this user can count on this machine, if it matches the glob. */
-void meter_list_events(const char *glob, const struct event_lister *lister);
+void sampling_list_events(const char *glob, const struct event_lister *lister);
 
 #endif

@@ -25,7 +25,7 @@ static size_t rank_of(const struct leaf *leaf)
     return rank;
 }
 
-const char *board_tab_name(const struct board *board, size_t index, char room[PICTURE_NAME_SIZE])
+const char *board_tab_name(const struct board *board, size_t index, char room[SNAPSHOT_NAME_SIZE])
 {
     if (index == board->tab_count)
         return "Output";
@@ -33,7 +33,7 @@ const char *board_tab_name(const struct board *board, size_t index, char room[PI
 
     if (rank_of(leaf) < ARRAY_LENGTH(usual_tabs))
         return usual_tabs[rank_of(leaf)].name;
-    memcpy(room, leaf->type, PICTURE_NAME_SIZE);
+    memcpy(room, leaf->type, SNAPSHOT_NAME_SIZE);
     room[0] = (char)toupper((unsigned char)room[0]);
     return room;
 }
@@ -43,10 +43,10 @@ static struct lapse lapse_between(uint64_t before, uint64_t now, bool final)
     return (struct lapse){final ? now : now - before, final};
 }
 
-void board_update(struct board *board, const void *picture)
+void board_update(struct board *board, const void *snapshot)
 {
-    const char *at = picture;
-    struct headline now = picture_read_headline(&at);
+    const char *at = snapshot;
+    struct headline now = snapshot_read_headline(&at);
     struct lapse lapse = lapse_between(board->headline.time_ns, now.time_ns, now.final);
     struct leaf *leaves[REPORT_COUNT];
 
@@ -56,7 +56,7 @@ void board_update(struct board *board, const void *picture)
                   lapse_between(board->headline.cpu_known_at_ns, now.cpu_known_at_ns, now.final));
     board->headline = now;
     for (size_t i = 0; i < now.leaves; i++)
-        leaves[i] = picture_read_leaf(&at);
+        leaves[i] = snapshot_read_leaf(&at);
     board->tab_count = 0;
     for (size_t rank = 0; rank <= ARRAY_LENGTH(usual_tabs); rank++)
         for (size_t i = 0; i < now.leaves; i++)

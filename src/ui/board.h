@@ -26,20 +26,20 @@ struct board {
     size_t output_scroll; /* from the end */
     size_t page_rows;     /* as last drawn */
     char filter[FILTER_SIZE];
-    char ending[PICTURE_NAME_SIZE]; /* how the run ended, once it has */
+    char ending[SNAPSHOT_NAME_SIZE]; /* how the run ended, once it has */
     bool is_typing;
     bool is_paused;
     bool is_hurried;
     bool shows_help;
 };
 
-void board_update(struct board *board, const void *picture);
+void board_update(struct board *board, const void *snapshot);
 /* Returns false for the key that quits. */
 bool board_take_key(struct board *board, int key);
 void board_draw(struct board *board, const struct screen *screen);
 
 /* The name of a tab, or of the output. */
-const char *board_tab_name(const struct board *board, size_t index, char room[PICTURE_NAME_SIZE]);
+const char *board_tab_name(const struct board *board, size_t index, char room[SNAPSHOT_NAME_SIZE]);
 
 static inline bool board_shows_output(const struct board *board)
 {

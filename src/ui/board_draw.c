@@ -109,7 +109,7 @@ static void draw_rates(const struct board *board, const struct screen *screen)
 static void draw_tabs(const struct board *board, const struct screen *screen)
 {
     struct pen pen = {screen, TABS_ROW, 0};
-    char room[PICTURE_NAME_SIZE];
+    char room[SNAPSHOT_NAME_SIZE];
     size_t first = board->current + 1;
 
     /* As many of those before the current one as fit. */

@@ -77,13 +77,13 @@ bool feed_has_room(struct feed *feed, bool waits)
     return !feed->mailbox->running.full && !feed->mailbox->abandoned;
 }
 
-void feed_send(struct feed *feed, const struct buffer *picture, bool last)
+void feed_send(struct feed *feed, const struct buffer *snapshot, bool last)
 {
     struct slot *slot = last ? &feed->mailbox->last : &feed->mailbox->running;
 
-    if (picture->size > sizeof slot->bytes)
+    if (snapshot->size > sizeof slot->bytes)
         return;
-    memcpy(slot->bytes, picture->data, picture->size);
+    memcpy(slot->bytes, snapshot->data, snapshot->size);
     slot->full = true;
     ring(feed);
 }

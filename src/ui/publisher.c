@@ -7,17 +7,17 @@
 
 #include <stdio.h>
 
-/* The first picture is empty, so the second does not wait for a whole interval. */
-#define SECOND_PICTURE (200 * MILLISECOND)
+/* The first snapshot is empty, so the second does not wait for a whole interval. */
+#define SECOND_SNAPSHOT (200 * MILLISECOND)
 
-/* No tracee is served while a picture is made, so that gets one part in this many of the time. */
+/* No tracee is served while a snapshot is made, so that gets one part in this many of the time. */
 enum { TIME_SHARE = 20 };
 
 static void add_sheet(void *context, const struct sheet *sheet)
 {
-    struct camera *camera = context;
+    struct publisher *publisher = context;
 
-    picture_add(&camera->picture, sheet, camera->row_limit);
+    snapshot_add(&publisher->snapshot, sheet, publisher->row_limit);
 }
 
 static void note_cpu(struct headline *headline, const struct model *model)
@@ -27,9 +27,9 @@ static void note_cpu(struct headline *headline, const struct model *model)
     headline->cpu_known_at_ns = model->time_ns;
 }
 
-static void take_picture(struct camera *camera, const struct model *model, bool final)
+static void take_snapshot(struct publisher *publisher, const struct model *model, bool final)
 {
-    struct headline *headline = &camera->headline;
+    struct headline *headline = &publisher->headline;
 
     headline->time_ns = model->time_ns;
     headline->processes = HASH_COUNT(model->processes);
@@ -37,45 +37,45 @@ static void take_picture(struct camera *camera, const struct model *model, bool 
     headline->engine = model->start->engine;
     headline->final = final;
     snprintf(headline->program, sizeof headline->program, "%s", report_execname(model));
-    picture_begin(&camera->picture, headline);
-    reports_visit(camera->reports, model, final, add_sheet, camera);
-    feed_send(camera->feed, &camera->picture, final);
+    snapshot_begin(&publisher->snapshot, headline);
+    reports_visit(publisher->reports, model, final, add_sheet, publisher);
+    feed_send(publisher->feed, &publisher->snapshot, final);
 }
 
-static void take_due_picture(struct camera *camera, const struct model *model)
+static void take_due_snapshot(struct publisher *publisher, const struct model *model)
 {
     uint64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t interval = camera->interval_ns;
+    uint64_t interval = publisher->interval_ns;
     uint64_t earliest = model->time_ns;
 
-    if (feed_has_room(camera->feed, camera->replays))
-        take_picture(camera, model, false);
-    if (!camera->replays)
+    if (feed_has_room(publisher->feed, publisher->replays))
+        take_snapshot(publisher, model, false);
+    if (!publisher->replays)
         earliest += TIME_SHARE * (clock_read(CLOCK_THREAD_CPUTIME_ID) - began);
-    camera->next_ns =
-        camera->next_ns ? earliest - earliest % interval + interval : MIN(interval, SECOND_PICTURE);
+    publisher->next_ns = publisher->next_ns ? earliest - earliest % interval + interval
+                                            : MIN(interval, SECOND_SNAPSHOT);
 }
 
-void camera_observe(struct camera *camera, const struct observation *observation,
-                    const struct model *model)
+void publisher_observe(struct publisher *publisher, const struct observation *observation,
+                       const struct model *model)
 {
     const struct event *event = observation->event;
 
     if (event->kind == EVENT_CLOCK)
-        note_cpu(&camera->headline, model);
-    if (event->time_ns >= camera->next_ns && event->kind != EVENT_END)
-        take_due_picture(camera, model);
+        note_cpu(&publisher->headline, model);
+    if (event->time_ns >= publisher->next_ns && event->kind != EVENT_END)
+        take_due_snapshot(publisher, model);
     if (event->kind == EVENT_CALL && observation->selected) {
-        camera->headline.calls++;
-        camera->headline.errors += event_call_errno(EVENT_AS(event_call, event)) != 0;
+        publisher->headline.calls++;
+        publisher->headline.errors += event_call_errno(EVENT_AS(event_call, event)) != 0;
     }
 }
 
-void camera_finish(struct camera *camera, const struct model *model)
+void publisher_finish(struct publisher *publisher, const struct model *model)
 {
-    if (model && !feed_is_abandoned(camera->feed)) {
-        note_cpu(&camera->headline, model);
-        take_picture(camera, model, true);
+    if (model && !feed_is_abandoned(publisher->feed)) {
+        note_cpu(&publisher->headline, model);
+        take_snapshot(publisher, model, true);
     }
-    buffer_free(&camera->picture);
+    buffer_free(&publisher->snapshot);
 }

@@ -1,5 +1,5 @@
-/* The tracer's part of --top: it takes a picture of the reports at each interval, and neither draws
- * nor touches the terminal. */
+/* The tracer's part of --top: it takes a snapshot of the reports at each interval, and neither
+ * draws nor touches the terminal. */
 #ifndef UI_PUBLISHER_H
 #define UI_PUBLISHER_H
 
@@ -8,7 +8,7 @@
 #include "ui/snapshot.h"
 
 /* The first five are for the caller to set, and the rest to zero. */
-struct camera {
+struct publisher {
     struct feed *feed;
     struct reports *reports;
     size_t row_limit;
@@ -16,13 +16,13 @@ struct camera {
     bool replays;
     uint64_t next_ns;
     struct headline headline;
-    struct buffer picture;
+    struct buffer snapshot;
 };
 
 /* Before the reports observe the event. */
-void camera_observe(struct camera *camera, const struct observation *observation,
-                    const struct model *model);
-/* Sends the last picture, unless the model is null. */
-void camera_finish(struct camera *camera, const struct model *model);
+void publisher_observe(struct publisher *publisher, const struct observation *observation,
+                       const struct model *model);
+/* Sends the last snapshot, unless the model is null. */
+void publisher_finish(struct publisher *publisher, const struct model *model);
 
 #endif

@@ -12,25 +12,25 @@ enum { LEAF_BUDGET = 768 << 10 };
 /* Beside a table's own columns, a flat list needs these to say where each row stood. */
 enum { FROM_HEADING = -1, FROM_TITLE = -2 };
 
-struct plan {
+struct column_choice {
     int sources[LEAF_MAX_COLUMNS];
     size_t count;
 };
 
-static void put_number(struct buffer *picture, uint64_t number)
+static void put_number(struct buffer *snapshot, uint64_t number)
 {
-    buffer_add(picture, &number, sizeof number);
+    buffer_add(snapshot, &number, sizeof number);
 }
 
-static void put_bytes(struct buffer *picture, const void *bytes, size_t size)
+static void put_bytes(struct buffer *snapshot, const void *bytes, size_t size)
 {
-    put_number(picture, size);
-    buffer_add(picture, bytes, size);
+    put_number(snapshot, size);
+    buffer_add(snapshot, bytes, size);
 }
 
-static void put_text(struct buffer *picture, const char *text)
+static void put_text(struct buffer *snapshot, const char *text)
 {
-    put_bytes(picture, text, strlen(text));
+    put_bytes(snapshot, text, strlen(text));
 }
 
 static uint64_t get_number(const char **at)
@@ -49,12 +49,12 @@ static const char *get_bytes(const char **at, size_t *size)
     return *at - *size;
 }
 
-static void get_name(const char **at, char name[PICTURE_NAME_SIZE])
+static void get_name(const char **at, char name[SNAPSHOT_NAME_SIZE])
 {
     size_t size;
     const char *text = get_bytes(at, &size);
 
-    snprintf(name, PICTURE_NAME_SIZE, "%.*s", (int)size, text);
+    snprintf(name, SNAPSHOT_NAME_SIZE, "%.*s", (int)size, text);
 }
 
 static void get_buffer(const char **at, struct buffer *out)
@@ -65,13 +65,13 @@ static void get_buffer(const char **at, struct buffer *out)
     buffer_add(out, bytes, size);
 }
 
-void picture_begin(struct buffer *picture, const struct headline *headline)
+void snapshot_begin(struct buffer *snapshot, const struct headline *headline)
 {
-    picture->size = 0;
-    buffer_add(picture, headline, sizeof *headline);
+    snapshot->size = 0;
+    buffer_add(snapshot, headline, sizeof *headline);
 }
 
-struct headline picture_read_headline(const char **at)
+struct headline snapshot_read_headline(const char **at)
 {
     struct headline headline;
 
@@ -99,9 +99,9 @@ static const struct table *find_main_table(const struct sheet *sheet)
     return NULL;
 }
 
-static struct plan plan_columns(const struct table *table)
+static struct column_choice choose_columns(const struct table *table)
 {
-    struct plan plan = {0};
+    struct column_choice choice = {0};
     bool headed = false;
     bool titled = false;
 
@@ -110,20 +110,20 @@ static struct plan plan_columns(const struct table *table)
         titled |= table->sections[i].title != NULL;
     }
     if (titled)
-        plan.sources[plan.count++] = FROM_TITLE;
-    for (size_t i = 0; i <= table->column_count && plan.count < LEAF_MAX_COLUMNS - 1; i++) {
+        choice.sources[choice.count++] = FROM_TITLE;
+    for (size_t i = 0; i <= table->column_count && choice.count < LEAF_MAX_COLUMNS - 1; i++) {
         const struct column *column = i < table->column_count ? &table->columns[i] : NULL;
 
         if (column && !is_listed(column))
             continue;
         if (headed && (!column || column->type == CELL_PATH)) {
-            plan.sources[plan.count++] = FROM_HEADING;
+            choice.sources[choice.count++] = FROM_HEADING;
             headed = false;
         }
         if (column)
-            plan.sources[plan.count++] = (int)i;
+            choice.sources[choice.count++] = (int)i;
     }
-    return plan;
+    return choice;
 }
 
 static bool identifies(const struct column *column)
@@ -133,19 +133,19 @@ static bool identifies(const struct column *column)
     return column->type == CELL_TEXT || column->type == CELL_PATH || column->type == CELL_WORDS;
 }
 
-static void put_column(struct buffer *picture, const struct table *table, int source)
+static void put_column(struct buffer *snapshot, const struct table *table, int source)
 {
     struct column column = {.heading = source == FROM_TITLE ? "group" : "kind", .type = CELL_TEXT};
 
     if (source >= 0)
         column = table->columns[source];
-    put_text(picture, column.heading);
-    put_number(picture, column.type);
-    put_number(picture, column.expendable);
+    put_text(snapshot, column.heading);
+    put_number(snapshot, column.type);
+    put_number(snapshot, column.expendable);
     /* Over names, a heading only sorts the rows, and one may move. Over figures it says what they
      * count. */
-    put_number(picture, source == FROM_HEADING ? cell_type_is_figure(table->columns[0].type)
-                                               : identifies(&column));
+    put_number(snapshot, source == FROM_HEADING ? cell_type_is_figure(table->columns[0].type)
+                                                : identifies(&column));
 }
 
 /* A title stands over the first of the sections that it is for. */
@@ -158,45 +158,45 @@ static const char *label_of(const struct table *table, size_t section, int sourc
     return table->sections[section].title ?: "";
 }
 
-static void put_cell(struct buffer *picture, const struct table *table, const struct row *row,
+static void put_cell(struct buffer *snapshot, const struct table *table, const struct row *row,
                      int source)
 {
     if (source < 0) {
-        put_number(picture, CELL_HOLDS_DATA);
-        put_text(picture, label_of(table, row->section, source));
+        put_number(snapshot, CELL_HOLDS_DATA);
+        put_text(snapshot, label_of(table, row->section, source));
         return;
     }
     const struct cell *cell = &row->cells[source];
 
-    put_number(picture, cell->state);
+    put_number(snapshot, cell->state);
     if (cell->state == CELL_HOLDS_DATA)
-        put_bytes(picture, cell->data->data, cell->data->size);
+        put_bytes(snapshot, cell->data->data, cell->data->size);
     else if (cell->state == CELL_HOLDS_FIGURE)
-        put_number(picture, cell->number);
+        put_number(snapshot, cell->number);
 }
 
-static void put_table(struct buffer *picture, const struct table *table, size_t row_limit)
+static void put_table(struct buffer *snapshot, const struct table *table, size_t row_limit)
 {
-    struct plan plan = table ? plan_columns(table) : (struct plan){0};
-    size_t size_limit = picture->size + LEAF_BUDGET;
+    struct column_choice choice = table ? choose_columns(table) : (struct column_choice){0};
+    size_t size_limit = snapshot->size + LEAF_BUDGET;
     size_t rows = 0;
 
-    put_number(picture, plan.count);
-    for (size_t j = 0; j < plan.count; j++)
-        put_column(picture, table, plan.sources[j]);
-    for (size_t i = 0; table && i < table->row_count && picture->size < size_limit; i++) {
+    put_number(snapshot, choice.count);
+    for (size_t j = 0; j < choice.count; j++)
+        put_column(snapshot, table, choice.sources[j]);
+    for (size_t i = 0; table && i < table->row_count && snapshot->size < size_limit; i++) {
         if (table->rows[i]->kind != ROW_DATA)
             continue;
-        put_number(picture, true);
-        for (size_t j = 0; j < plan.count; j++)
-            put_cell(picture, table, table->rows[i], plan.sources[j]);
+        put_number(snapshot, true);
+        for (size_t j = 0; j < choice.count; j++)
+            put_cell(snapshot, table, table->rows[i], choice.sources[j]);
         rows++;
     }
-    put_number(picture, false);
-    put_number(picture, rows >= row_limit || picture->size >= size_limit);
+    put_number(snapshot, false);
+    put_number(snapshot, rows >= row_limit || snapshot->size >= size_limit);
 }
 
-static void put_items(struct buffer *picture, const struct sheet *sheet, enum item_kind kind)
+static void put_items(struct buffer *snapshot, const struct sheet *sheet, enum item_kind kind)
 {
     SCOPED_BUFFER text = {0};
 
@@ -206,16 +206,16 @@ static void put_items(struct buffer *picture, const struct sheet *sheet, enum it
         cell_text_add(&text, CELL_TEXT, &sheet->items[i].value, SIZE_MAX);
         buffer_add_char(&text, '\n');
     }
-    put_bytes(picture, text.data, text.size);
+    put_bytes(snapshot, text.data, text.size);
 }
 
-void picture_add(struct buffer *picture, const struct sheet *sheet, size_t row_limit)
+void snapshot_add(struct buffer *snapshot, const struct sheet *sheet, size_t row_limit)
 {
-    put_text(picture, sheet->type);
-    put_table(picture, find_main_table(sheet), row_limit);
-    put_items(picture, sheet, ITEM_LINE);
-    put_items(picture, sheet, ITEM_NOTE);
-    ((struct headline *)(void *)picture->data)->leaves++;
+    put_text(snapshot, sheet->type);
+    put_table(snapshot, find_main_table(sheet), row_limit);
+    put_items(snapshot, sheet, ITEM_LINE);
+    put_items(snapshot, sheet, ITEM_NOTE);
+    ((struct headline *)(void *)snapshot->data)->leaves++;
 }
 
 static void get_cell(const char **at, struct cell *cell)
@@ -232,7 +232,7 @@ static void get_cell(const char **at, struct cell *cell)
     }
 }
 
-struct leaf *picture_read_leaf(const char **at)
+struct leaf *snapshot_read_leaf(const char **at)
 {
     struct leaf *leaf = memory_zeroed(1, sizeof *leaf);
 

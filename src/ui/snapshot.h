@@ -5,7 +5,7 @@
 
 #include "table/sheet.h"
 
-enum { PICTURE_NAME_SIZE = 64, LEAF_MAX_COLUMNS = 24 };
+enum { SNAPSHOT_NAME_SIZE = 64, LEAF_MAX_COLUMNS = 24 };
 
 struct headline {
     uint64_t time_ns;
@@ -18,28 +18,28 @@ struct headline {
     uint32_t engine;
     uint32_t leaves;
     bool final;
-    char program[PICTURE_NAME_SIZE];
+    char program[SNAPSHOT_NAME_SIZE];
 };
 
-/* Its texts are its own, so that it outlives the picture. */
+/* Its texts are its own, so that it outlives the snapshot. */
 struct leaf {
     struct column columns[LEAF_MAX_COLUMNS];
-    char headings[LEAF_MAX_COLUMNS][PICTURE_NAME_SIZE];
+    char headings[LEAF_MAX_COLUMNS][SNAPSHOT_NAME_SIZE];
     bool identifies[LEAF_MAX_COLUMNS]; /* together, these columns tell a row from the others */
-    char type[PICTURE_NAME_SIZE];
+    char type[SNAPSHOT_NAME_SIZE];
     bool is_cut; /* the report may have more rows */
     struct table *table;
     struct buffer lines; /* escaped, each with its newline */
     struct buffer notes;
 };
 
-void picture_begin(struct buffer *picture, const struct headline *headline);
+void snapshot_begin(struct buffer *snapshot, const struct headline *headline);
 /* `row_limit` is the one that the report was given. */
-void picture_add(struct buffer *picture, const struct sheet *sheet, size_t row_limit);
+void snapshot_add(struct buffer *snapshot, const struct sheet *sheet, size_t row_limit);
 
 /* Each reads at *at, and moves it on. */
-struct headline picture_read_headline(const char **at);
-struct leaf *picture_read_leaf(const char **at);
+struct headline snapshot_read_headline(const char **at);
+struct leaf *snapshot_read_leaf(const char **at);
 void leaf_free(struct leaf *leaf);
 
 #endif

@@ -17,7 +17,7 @@ struct field {
     size_t column; /* of the leaf */
     enum measure measure;
     enum cell_type type;
-    char heading[PICTURE_NAME_SIZE + 2];
+    char heading[SNAPSHOT_NAME_SIZE + 2];
     size_t width; /* 0 if there is no room for it */
 };
 
@@ -38,7 +38,7 @@ struct tab {
     struct entry **entries;
     struct entry **shown; /* after tab_arrange */
     size_t shown_count;
-    char sorted_by[PICTURE_NAME_SIZE + 2]; /* a heading; if none has it, the first rate */
+    char sorted_by[SNAPSHOT_NAME_SIZE + 2]; /* a heading; if none has it, the first rate */
     bool reversed;
     size_t scroll;
 };

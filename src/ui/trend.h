@@ -1,4 +1,4 @@
-/* How fast a running total has grown, picture by picture. A zeroed trend starts from zero. */
+/* How fast a running total has grown, snapshot by snapshot. A zeroed trend starts from zero. */
 #ifndef UI_TREND_H
 #define UI_TREND_H
 
@@ -11,12 +11,12 @@ enum { TREND_LENGTH = 48 };
 struct trend {
     uint64_t total;
     bool is_known;
-    double rate;               /* a second: lately, or in the last picture over the whole run */
+    double rate;               /* a second: lately, or in the last snapshot over the whole run */
     double past[TREND_LENGTH]; /* newest first */
     size_t length;
 };
 
-/* The time from the picture before; or, for the last one, from the start. */
+/* The time from the snapshot before; or, for the last one, from the start. */
 struct lapse {
     uint64_t time_ns;
     bool is_whole_run;

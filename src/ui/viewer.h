@@ -11,7 +11,7 @@
 struct viewer_options {
     enum target target;
     bool color;
-    bool lingers; /* the last picture stays until the user quits */
+    bool lingers; /* the last snapshot stays until the user quits */
     /* Ends this process as a status from wait describes. */
     void (*end_as)(int status);
 };

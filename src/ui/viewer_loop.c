@@ -1,4 +1,4 @@
-/* What the viewer does until it ends: pictures, keys, signals and its child. */
+/* What the viewer does until it ends: snapshots, keys, signals and its child. */
 #include "ui/viewer_state.h"
 
 #include "abi/names.h"
@@ -153,16 +153,16 @@ static void take_input(struct viewer *viewer, short events)
 }
 
 /* A recording plays at the speed at which it was made. */
-static uint64_t next_picture_time(const struct viewer *viewer)
+static uint64_t next_snapshot_time(const struct viewer *viewer)
 {
     const struct board *board = &viewer->board;
-    const char *picture = feed_peek(viewer->feed);
+    const char *snapshot = feed_peek(viewer->feed);
 
-    if (!picture || board->is_paused || viewer->has_quit)
+    if (!snapshot || board->is_paused || viewer->has_quit)
         return NEVER;
     if (board->target != TARGET_RECORDING || board->is_hurried)
         return 0;
-    uint64_t lapse = picture_read_headline(&picture).time_ns - board->headline.time_ns;
+    uint64_t lapse = snapshot_read_headline(&snapshot).time_ns - board->headline.time_ns;
 
     return viewer->shown_at + MIN(lapse, NEVER / 2);
 }
@@ -172,7 +172,7 @@ static void take_news(struct viewer *viewer)
     struct board *board = &viewer->board;
     uint64_t output_size = spool_size(&viewer->spool);
 
-    if (next_picture_time(viewer) <= clock_now()) {
+    if (next_snapshot_time(viewer) <= clock_now()) {
         board_update(board, feed_peek(viewer->feed));
         feed_drop(viewer->feed);
         viewer->shown_at = clock_now();
@@ -213,7 +213,7 @@ static void await_something(struct viewer *viewer)
                   viewer->options.target == TARGET_COMMAND && is_in_foreground(viewer));
     bool glances = !viewer->screen.is_shown || board_shows_output(&viewer->board);
     uint64_t now = clock_now();
-    uint64_t deadline = MIN(next_picture_time(viewer), glances ? now + GLANCE_TIME : NEVER);
+    uint64_t deadline = MIN(next_snapshot_time(viewer), glances ? now + GLANCE_TIME : NEVER);
     struct timespec span = clock_timespec(deadline - MIN(deadline, now));
     struct pollfd awaited[] = {{viewer->signals, POLLIN, 0},
                                {feed_descriptor(viewer->feed), POLLIN, 0},
@@ -238,9 +238,9 @@ static void await_something(struct viewer *viewer)
 
 static bool is_over(const struct viewer *viewer)
 {
-    bool has_last_picture = viewer->board.headline.final || feed_has_last(viewer->feed);
+    bool has_last_snapshot = viewer->board.headline.final || feed_has_last(viewer->feed);
 
-    return viewer->child_has_ended && !(viewer->options.lingers && has_last_picture);
+    return viewer->child_has_ended && !(viewer->options.lingers && has_last_snapshot);
 }
 
 void viewer_run(struct viewer *viewer)

@@ -17,7 +17,7 @@ struct viewer {
     pid_t child;
     int status;
     int stop_signal;   /* of the child, while it is stopped */
-    uint64_t shown_at; /* when the last picture was taken up; 0 before the first */
+    uint64_t shown_at; /* when the last snapshot was taken up; 0 before the first */
     bool child_has_ended;
     bool is_to_suspend;
     bool has_quit;

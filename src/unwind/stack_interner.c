@@ -14,34 +14,35 @@ struct entry {
     char key[];
 };
 
-struct place {
+struct known_address {
     uint64_t object;
     uint64_t address;
     uint64_t kind;
 };
 
-struct book {
-    book_sender *send;
+struct stack_interner {
+    interner_sender *send;
     void *context;
     struct objects *objects;
     size_t frame_limit;
     bool with_lines;
-    struct entry *places; /* frames by struct place, so that each is named once */
+    struct entry *places; /* frames by struct known_address, so that each is named once */
     struct entry *frames; /* these two by their events, with an id of 0 */
     struct entry *stacks;
     struct buffer event;
 };
 
-struct book *book_create(book_sender *send, void *context, bool with_lines, size_t frame_limit)
+struct stack_interner *interner_create(interner_sender *send, void *context, bool with_lines,
+                                       size_t frame_limit)
 {
-    struct book *book = memory_zeroed(1, sizeof *book);
+    struct stack_interner *interner = memory_zeroed(1, sizeof *interner);
 
-    book->send = send;
-    book->context = context;
-    book->objects = objects_create(with_lines ? READ_LINES : READ_NAMES);
-    book->frame_limit = frame_limit ?: DEFAULT_FRAME_LIMIT;
-    book->with_lines = with_lines;
-    return book;
+    interner->send = send;
+    interner->context = context;
+    interner->objects = objects_create(with_lines ? READ_LINES : READ_NAMES);
+    interner->frame_limit = frame_limit ?: DEFAULT_FRAME_LIMIT;
+    interner->with_lines = with_lines;
+    return interner;
 }
 
 static void free_entry(struct entry *entry)
@@ -50,26 +51,26 @@ static void free_entry(struct entry *entry)
     free(entry);
 }
 
-void book_free(struct book *book)
+void interner_free(struct stack_interner *interner)
 {
-    if (!book)
+    if (!interner)
         return;
-    HASH_RELEASE(book->places, free_entry);
-    HASH_RELEASE(book->frames, free_entry);
-    HASH_RELEASE(book->stacks, free_entry);
-    objects_free(book->objects);
-    buffer_free(&book->event);
-    free(book);
+    HASH_RELEASE(interner->places, free_entry);
+    HASH_RELEASE(interner->frames, free_entry);
+    HASH_RELEASE(interner->stacks, free_entry);
+    objects_free(interner->objects);
+    buffer_free(&interner->event);
+    free(interner);
 }
 
-struct objects *book_objects(const struct book *book)
+struct objects *interner_objects(const struct stack_interner *interner)
 {
-    return book->objects;
+    return interner->objects;
 }
 
-size_t book_frame_limit(const struct book *book)
+size_t interner_frame_limit(const struct stack_interner *interner)
 {
-    return book->frame_limit;
+    return interner->frame_limit;
 }
 
 /* A new entry has the id 0. */
@@ -86,17 +87,17 @@ static struct entry *find_entry(struct entry **table, const void *key, size_t si
     return entry;
 }
 
-static uint32_t define(struct book *book, struct entry **table)
+static uint32_t define(struct stack_interner *interner, struct entry **table)
 {
     _Static_assert(offsetof(struct event_frame, id) == offsetof(struct event_stack, id),
                    "both events have their id in one place");
-    struct buffer *bytes = &book->event;
+    struct buffer *bytes = &interner->event;
     struct event_stack *event = (void *)event_seal(bytes, 0);
     struct entry *entry = find_entry(table, bytes->data, bytes->size);
 
     if (!entry->id) {
         event->id = entry->id = HASH_COUNT(*table);
-        book->send(book->context, &event->head);
+        interner->send(interner->context, &event->head);
     }
     return entry->id;
 }
@@ -114,7 +115,7 @@ static void add_text(struct buffer *event, const char *text, size_t size)
     buffer_add_text(event, mark);
 }
 
-uint32_t book_frame_named(struct book *book, const struct frame_text *text)
+uint32_t interner_frame_named(struct stack_interner *interner, const struct frame_text *text)
 {
     struct event_frame event = {
         .head = {.kind = EVENT_FRAME, .flags = text->flags},
@@ -126,28 +127,29 @@ uint32_t book_frame_named(struct book *book, const struct frame_text *text)
         .source_size = size_of_text(text->source),
     };
 
-    book->event.size = 0;
-    buffer_add(&book->event, &event, sizeof event);
-    add_text(&book->event, text->object, event.object_size);
-    add_text(&book->event, text->symbol, event.symbol_size);
-    add_text(&book->event, text->source, event.source_size);
-    return define(book, &book->frames);
+    interner->event.size = 0;
+    buffer_add(&interner->event, &event, sizeof event);
+    add_text(&interner->event, text->object, event.object_size);
+    add_text(&interner->event, text->symbol, event.symbol_size);
+    add_text(&interner->event, text->source, event.source_size);
+    return define(interner, &interner->frames);
 }
 
-uint32_t book_stack(struct book *book, const uint32_t *frames, size_t depth, uint16_t flags)
+uint32_t interner_stack(struct stack_interner *interner, const uint32_t *frames, size_t depth,
+                        uint16_t flags)
 {
     struct event_stack event = {.head = {.kind = EVENT_STACK, .flags = flags},
                                 .depth = (uint32_t)depth};
 
-    book->event.size = 0;
-    buffer_add(&book->event, &event, sizeof event);
-    buffer_add(&book->event, frames, depth * sizeof *frames);
-    return define(book, &book->stacks);
+    interner->event.size = 0;
+    buffer_add(&interner->event, &event, sizeof event);
+    buffer_add(&interner->event, frames, depth * sizeof *frames);
+    return define(interner, &interner->stacks);
 }
 
 /* The name may be null. */
-static uint32_t name_code(struct book *book, const struct object *object, struct frame_text text,
-                          const char *name)
+static uint32_t name_code(struct stack_interner *interner, const struct object *object,
+                          struct frame_text text, const char *name)
 {
     SCOPED_BUFFER symbol = {0};
 
@@ -155,11 +157,11 @@ static uint32_t name_code(struct book *book, const struct object *object, struct
     text.symbol = buffer_text(&symbol);
     if (object && runtime_has(object, &text))
         text.flags |= FRAME_WRAPPER;
-    return book_frame_named(book, &text);
+    return interner_frame_named(interner, &text);
 }
 
-static void name_place(struct book *book, const struct region *region, const struct place *place,
-                       struct entry *entry)
+static void name_place(struct stack_interner *interner, const struct region *region,
+                       const struct known_address *place, struct entry *entry)
 {
     bool is_code = place->kind != ADDRESS_DATA;
     uint64_t within = place->address - (place->kind == ADDRESS_RETURN);
@@ -176,7 +178,7 @@ static void name_place(struct book *book, const struct region *region, const str
         within = place->address;
     const struct symbol *symbol = symbols_find(object_symbols(region->object), within);
     size_t count =
-        is_code && book->with_lines ? object_find_lines(region->object, within, lines) : 1;
+        is_code && interner->with_lines ? object_find_lines(region->object, within, lines) : 1;
 
     for (size_t i = 0; i + 1 < count; i++) {
         struct frame_text inlined = {.object = text.object,
@@ -184,7 +186,7 @@ static void name_place(struct book *book, const struct region *region, const str
                                      .line = lines[i].number,
                                      .offset = text.offset,
                                      .flags = FRAME_INLINED};
-        uint32_t id = name_code(book, region->object, inlined, lines[i].inlined);
+        uint32_t id = name_code(interner, region->object, inlined, lines[i].inlined);
 
         buffer_add(&entry->inlined, &id, sizeof id);
     }
@@ -197,16 +199,16 @@ static void name_place(struct book *book, const struct region *region, const str
     text.symbol_offset = symbol || start ? place->address - start : 0;
     text.flags |= !symbol && start ? FRAME_BOUNDED : 0;
     entry->id =
-        name_code(book, is_code ? region->object : NULL, text, symbol ? symbol->name : NULL);
+        name_code(interner, is_code ? region->object : NULL, text, symbol ? symbol->name : NULL);
 }
 
-static uint32_t name_outside_objects(struct book *book, struct code_map *map,
+static uint32_t name_outside_objects(struct stack_interner *interner, struct code_map *map,
                                      const struct region *region, uint64_t address, uint64_t within)
 {
     struct frame_text text = {.offset = address};
 
     if (!region)
-        return book_frame_named(book, &text);
+        return interner_frame_named(interner, &text);
     const struct symbol *symbol = code_map_find_generated(map, within);
 
     if (region->mapping.inode) {
@@ -217,11 +219,11 @@ static uint32_t name_outside_objects(struct book *book, struct code_map *map,
         text.symbol = symbol->name;
         text.symbol_offset = address - symbol->address;
     }
-    return book_frame_named(book, &text);
+    return interner_frame_named(interner, &text);
 }
 
 /* Adds the inlined frames, if it is given a buffer for them. */
-static uint32_t find_frame(struct book *book, struct code_map *map, uint64_t address,
+static uint32_t find_frame(struct stack_interner *interner, struct code_map *map, uint64_t address,
                            enum address_kind kind, struct buffer *inlined)
 {
     uint64_t within = address - (kind == ADDRESS_RETURN);
@@ -229,27 +231,27 @@ static uint32_t find_frame(struct book *book, struct code_map *map, uint64_t add
         kind == ADDRESS_DATA ? code_map_find_data(map, address) : code_map_find_code(map, within);
 
     if (!region || !region->object)
-        return name_outside_objects(book, map, region, address, within);
-    struct place place = {object_serial(region->object), address - region->bias, kind};
-    struct entry *entry = find_entry(&book->places, &place, sizeof place);
+        return name_outside_objects(interner, map, region, address, within);
+    struct known_address place = {object_serial(region->object), address - region->bias, kind};
+    struct entry *entry = find_entry(&interner->places, &place, sizeof place);
 
     if (!entry->id)
-        name_place(book, region, &place, entry);
+        name_place(interner, region, &place, entry);
     if (inlined)
         buffer_add(inlined, entry->inlined.data, entry->inlined.size);
     return entry->id;
 }
 
-uint32_t book_frame_at(struct book *book, struct code_map *map, uint64_t address,
-                       enum address_kind kind)
+uint32_t interner_frame_at(struct stack_interner *interner, struct code_map *map, uint64_t address,
+                           enum address_kind kind)
 {
-    return find_frame(book, map, address, kind, NULL);
+    return find_frame(interner, map, address, kind, NULL);
 }
 
-void book_add_frames_at(struct book *book, struct code_map *map, uint64_t address,
-                        enum address_kind kind, struct buffer *frames)
+void interner_add_frames_at(struct stack_interner *interner, struct code_map *map, uint64_t address,
+                            enum address_kind kind, struct buffer *frames)
 {
-    uint32_t id = find_frame(book, map, address, kind, frames);
+    uint32_t id = find_frame(interner, map, address, kind, frames);
 
     buffer_add(frames, &id, sizeof id);
 }

@@ -1,5 +1,5 @@
 /* Gives frames and stacks their ids, and sends the event that defines each before its id is first
- * returned. So a stream has one book, and an id is asked for before the event that uses it is
+ * returned. So a stream has one interner, and an id is asked for before the event that uses it is
  * begun. No id is 0. */
 #ifndef UNWIND_STACK_INTERNER_H
 #define UNWIND_STACK_INTERNER_H
@@ -7,7 +7,7 @@
 #include "symbols/code_maps.h"
 
 /* The event lasts only for the call, and its time is left for the callee to set. */
-typedef void book_sender(void *context, const struct event *event);
+typedef void interner_sender(void *context, const struct event *event);
 
 enum address_kind {
     ADDRESS_INSTRUCTION, /* that was about to run */
@@ -15,23 +15,25 @@ enum address_kind {
     ADDRESS_DATA,        /* this may read /proc, so keep the answer */
 };
 
-struct book;
+struct stack_interner;
 
 /* Stacks are cut at `frame_limit`; 0 gives the default. */
-struct book *book_create(book_sender *send, void *context, bool with_lines, size_t frame_limit);
-void book_free(struct book *book);
+struct stack_interner *interner_create(interner_sender *send, void *context, bool with_lines,
+                                       size_t frame_limit);
+void interner_free(struct stack_interner *interner);
 
-/* The book's own, for making code maps. They are to be freed before the book. */
-struct objects *book_objects(const struct book *book);
-size_t book_frame_limit(const struct book *book);
+/* The interner's own, for making code maps. They are to be freed before the interner. */
+struct objects *interner_objects(const struct stack_interner *interner);
+size_t interner_frame_limit(const struct stack_interner *interner);
 
 /* An address in no object, as on the heap, gets a frame that has only the address. */
-uint32_t book_frame_at(struct book *book, struct code_map *map, uint64_t address,
-                       enum address_kind kind);
-/* Appends the ids of the functions that were inlined there, if the book has lines, and then that.
+uint32_t interner_frame_at(struct stack_interner *interner, struct code_map *map, uint64_t address,
+                           enum address_kind kind);
+/* Appends the ids of the functions that were inlined there, if the interner has lines, and then
+ * that.
  */
-void book_add_frames_at(struct book *book, struct code_map *map, uint64_t address,
-                        enum address_kind kind, struct buffer *frames);
+void interner_add_frames_at(struct stack_interner *interner, struct code_map *map, uint64_t address,
+                            enum address_kind kind, struct buffer *frames);
 
 struct frame_text {
     const char *object; /* each text may be null */
@@ -43,9 +45,10 @@ struct frame_text {
     uint16_t flags; /* enum frame_flag */
 };
 
-uint32_t book_frame_named(struct book *book, const struct frame_text *text);
+uint32_t interner_frame_named(struct stack_interner *interner, const struct frame_text *text);
 
 /* The frames come innermost first, and the flags are enum stack_flag. */
-uint32_t book_stack(struct book *book, const uint32_t *frames, size_t depth, uint16_t flags);
+uint32_t interner_stack(struct stack_interner *interner, const uint32_t *frames, size_t depth,
+                        uint16_t flags);
 
 #endif

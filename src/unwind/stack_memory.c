@@ -32,8 +32,8 @@ bool stack_memory_read(struct stack_memory *memory, uint64_t address, size_t siz
     if (memory->tid && !holds(memory, address, size)) {
         memory->start = address - address % ALIGNMENT;
         memory->size =
-            remote_read(memory->tid, memory->start, memory->window,
-                        sizeof memory->window - memory->start % SMALLEST_PAGE, &(bool){0});
+            tracee_memory_read(memory->tid, memory->start, memory->window,
+                               sizeof memory->window - memory->start % SMALLEST_PAGE, &(bool){0});
     }
     if (!holds(memory, address, size))
         return false;

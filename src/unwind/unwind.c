@@ -121,14 +121,15 @@ static enum step step_out(struct unwinding *unwinding, bool innermost)
     return region_of(unwinding) || is_after_null_call(unwinding) ? STEP_TAKEN : STEP_FAILED;
 }
 
-uint16_t unwind_frames(struct book *book, struct unwinding *unwinding, struct buffer *frames)
+uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwinding,
+                       struct buffer *frames)
 {
-    size_t limit = frames->size + book_frame_limit(book) * sizeof(uint32_t);
+    size_t limit = frames->size + interner_frame_limit(interner) * sizeof(uint32_t);
     enum step step = STEP_TAKEN;
 
     for (bool innermost = true; step == STEP_TAKEN && frames->size < limit; innermost = false) {
-        book_add_frames_at(book, unwinding->map, unwinding->registers.instruction, unwinding->kind,
-                           frames);
+        interner_add_frames_at(interner, unwinding->map, unwinding->registers.instruction,
+                               unwinding->kind, frames);
         step = step_out(unwinding, innermost);
     }
     if (step == STEP_TAKEN || frames->size > limit) {
@@ -139,7 +140,7 @@ uint16_t unwind_frames(struct book *book, struct unwinding *unwinding, struct bu
     return step == STEP_OUTERMOST ? 0 : STACK_BROKEN;
 }
 
-uint32_t unwind_thread(struct book *book, struct code_map *map, pid_t tid,
+uint32_t unwind_thread(struct stack_interner *interner, struct code_map *map, pid_t tid,
                        const struct registers *registers, enum address_kind kind)
 {
     struct stack_memory memory;
@@ -147,7 +148,8 @@ uint32_t unwind_thread(struct book *book, struct code_map *map, pid_t tid,
     SCOPED_BUFFER frames = {0};
 
     stack_memory_of_thread(&memory, tid);
-    uint16_t flags = unwind_frames(book, &unwinding, &frames);
+    uint16_t flags = unwind_frames(interner, &unwinding, &frames);
 
-    return book_stack(book, (const void *)frames.data, frames.size / sizeof(uint32_t), flags);
+    return interner_stack(interner, (const void *)frames.data, frames.size / sizeof(uint32_t),
+                          flags);
 }

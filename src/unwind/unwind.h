@@ -15,10 +15,11 @@ struct unwinding {
 };
 
 /* Appends the ids of the frames, as uint32_t and innermost first. Returns enum stack_flag. */
-uint16_t unwind_frames(struct book *book, struct unwinding *unwinding, struct buffer *frames);
+uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwinding,
+                       struct buffer *frames);
 
 /* The id of the stack of a thread that stands still. */
-uint32_t unwind_thread(struct book *book, struct code_map *map, pid_t tid,
+uint32_t unwind_thread(struct stack_interner *interner, struct code_map *map, pid_t tid,
                        const struct registers *registers, enum address_kind kind);
 
 #endif

@@ -58,7 +58,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
-    struct sweep sweep = {tracee, .seed = fuzz_spread(seed)};
+    struct sweep sweep = {tracee, .seed = fuzz_histogram(seed)};
     size_t width = next_random(&sweep) % 2 ? 4 : 8;
     size_t reach = MIN(size, next_random(&sweep) % 2 ? offsetof(struct input, pattern) : size);
 

@@ -75,7 +75,7 @@ static void read_object(const struct mapping *mapping, enum reading_depth depth)
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
     enum { PIECE = 32 };
-    uint64_t state = fuzz_spread(seed);
+    uint64_t state = fuzz_histogram(seed);
 
     if (size < PIECE || random_below(&state, 64) == 0)
         return LLVMFuzzerMutate(data, size, room);

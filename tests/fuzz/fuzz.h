@@ -74,7 +74,7 @@ static inline void fuzz_put_edge(uint8_t *data, size_t size, uint64_t *seed)
 }
 
 /* Spreads libFuzzer's seed for a mutation, and is never 0. */
-static inline uint64_t fuzz_spread(unsigned seed)
+static inline uint64_t fuzz_histogram(unsigned seed)
 {
     return (seed + UINT64_C(1)) * UINT64_C(0x9e3779b97f4a7c15);
 }

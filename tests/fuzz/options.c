@@ -75,8 +75,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(parse_command_line(fuzz_split(&text, '\n', &words), &options, &error) || error.text[0]);
     if (options.calls_chosen)
         check_description(options.calls);
-    path_set_matches(&options.sieve.paths, "/link", strlen("/link"), path, strlen(path));
-    path_set_matches(&options.sieve.paths, "", 0, (const char *)data, size);
+    path_set_matches(&options.event_filter.paths, "/link", strlen("/link"), path, strlen(path));
+    path_set_matches(&options.event_filter.paths, "", 0, (const char *)data, size);
     options_free(&options);
     return 0;
 }

@@ -203,7 +203,7 @@ static size_t replace_bytes(uint8_t *data, size_t size, size_t room, size_t at, 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
     enum { KEPT = sizeof(struct recording_frame) + sizeof(uint32_t), MOST_COPIES = 40 };
-    uint64_t state = fuzz_spread(seed);
+    uint64_t state = fuzz_histogram(seed);
     size_t starts[MOST_EVENTS + 1];
     size_t count = find_frames(data, size, starts);
     uint64_t way = random_below(&state, 16);

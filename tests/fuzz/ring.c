@@ -84,7 +84,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
-    uint64_t state = fuzz_spread(seed);
+    uint64_t state = fuzz_histogram(seed);
     size_t words = size / EVENT_ALIGNMENT;
 
     if (!words || random_below(&state, 4) == 0)

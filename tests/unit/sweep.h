@@ -120,22 +120,22 @@ static inline void check_piece(void *context, const struct data_piece *piece)
     assert_in_range(piece->data.size, 0, MIN(piece->size, MAPPED));
 }
 
-/* What a recording captures of files must be all that a sieve asks for. */
+/* What a recording captures of files must be all that a event filter asks for. */
 static inline void sift_and_dump(struct synthetic *tracee)
 {
     const struct call_row *row = call_of_event(&tracee->call);
     struct probe probe = {synthetic_read, synthetic_describe, tracee};
     SCOPED_BUFFER chunks = {0};
     struct evidence evidence = evidence_to_capture(&chunks, &probe, tracee->phase = PHASE_ENTRY);
-    struct sieve sieve = {0};
+    struct event_filter event_filter = {0};
 
-    assert_true(path_set_add(&sieve.paths, "/**/a?b", &(struct error){0}));
-    sieve_capture_files(&tracee->call, row, &evidence);
+    assert_true(path_set_add(&event_filter.paths, "/**/a?b", &(struct error){0}));
+    event_filter_capture_files(&tracee->call, row, &evidence);
     size_t recorded = chunks.size;
 
-    sieve_passes_files(&sieve, &tracee->call, row, &evidence);
+    event_filter_passes_files(&event_filter, &tracee->call, row, &evidence);
     assert_int_equal(chunks.size, recorded);
-    sieve_free(&sieve);
+    event_filter_free(&event_filter);
     evidence = evidence_to_capture(&chunks, &probe, tracee->phase = PHASE_EXIT);
     if (row && row->traits & (READS_BYTES | WRITES_BYTES))
         call_data_visit(&tracee->call, row, &evidence, check_piece, NULL);

@@ -51,13 +51,13 @@ static void percentiles_follow_the_sorted_values_whole_or_merged(void **state)
     for (int round = 0; round < 300; round++) {
         size_t count = 1 + random_below(&seed, round % 2 ? MOST : 150);
         size_t split = random_below(&seed, count + 1);
-        uint64_t spread = 1 + random_below(&seed, 64);
+        uint64_t histogram = 1 + random_below(&seed, 64);
         struct histogram whole = {0};
         struct histogram halves[2] = {0};
 
         for (size_t i = 0; i < count; i++) {
             values[i] = random_next(&seed);
-            values[i] >>= 63 - random_below(&seed, spread);
+            values[i] >>= 63 - random_below(&seed, histogram);
             histogram_add(&whole, values[i]);
             histogram_add(&halves[i < split], values[i]);
         }

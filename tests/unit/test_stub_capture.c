@@ -63,7 +63,7 @@ static const struct plan *make_plan(struct sweep *sweep, const struct synthetic 
                                    .calls = sweep->all,
                                    .verbose = tracee->verbose ? sweep->all : sweep->none,
                                    .string_limit = tracee->options.string_limit,
-                                   .sieve = &(struct sieve){0},
+                                   .event_filter = &(struct event_filter){0},
                                    .detail = &(struct detail){0}};
 
     struct trace trace = {.options = &options};
@@ -71,7 +71,7 @@ static const struct plan *make_plan(struct sweep *sweep, const struct synthetic 
                           .plans = sweep->plans};
 
     memset(sweep->plans->first, 0, sizeof sweep->plans->first);
-    return plans_provide(&hooks, &tracee->call) ? &sweep->plans->plans[1] : NULL;
+    return call_rules_provide(&hooks, &tracee->call) ? &sweep->plans->plans[1] : NULL;
 }
 
 /* Returns false where the stub would give the call to the tracer. */

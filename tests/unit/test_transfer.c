@@ -20,7 +20,7 @@ static const uint64_t vector[] = {ADDRESS, SIZE};
 static uint32_t device;
 
 bool __wrap_files_identify(pid_t tid, int fd, struct file_facts *facts);
-bool __wrap_probe_copy(const struct tracee *from, uint64_t address, void *out, size_t size);
+bool __wrap_reader_copy(const struct tracee *from, uint64_t address, void *out, size_t size);
 
 bool __wrap_files_identify(pid_t tid, int fd, struct file_facts *facts)
 {
@@ -30,7 +30,7 @@ bool __wrap_files_identify(pid_t tid, int fd, struct file_facts *facts)
 }
 
 /* The vector is all of the memory, at address 0. */
-bool __wrap_probe_copy(const struct tracee *from, uint64_t address, void *out, size_t size)
+bool __wrap_reader_copy(const struct tracee *from, uint64_t address, void *out, size_t size)
 {
     assert_true(address + size <= sizeof vector);
     memcpy(out, (const char *)vector + address, size);

@@ -23,7 +23,7 @@ static void show(struct tab *tab, struct lapse lapse, const struct given *rows)
                                             {"calls", "calls", CELL_COUNT, 0}};
     struct sheet sheet = {.type = "summary"};
     struct table *table = sheet_add_table(&sheet, "rows", columns, 2);
-    SCOPED_BUFFER picture = {0};
+    SCOPED_BUFFER snapshot = {0};
 
     table_add_section(table, NULL, "work");
     table_add_section(table, NULL, "waiting");
@@ -33,14 +33,14 @@ static void show(struct tab *tab, struct lapse lapse, const struct given *rows)
         cell_set_text(&cells[0], rows->name);
         cell_set_number(&cells[1], rows->calls);
     }
-    picture_begin(&picture, &(struct headline){0});
-    picture_add(&picture, &sheet, ROW_LIMIT);
+    snapshot_begin(&snapshot, &(struct headline){0});
+    snapshot_add(&snapshot, &sheet, ROW_LIMIT);
     sheet_free(&sheet);
-    const char *at = picture.data;
+    const char *at = snapshot.data;
 
-    picture_read_headline(&at);
-    tab_update(tab, picture_read_leaf(&at), lapse);
-    assert_ptr_equal(at, picture.data + picture.size);
+    snapshot_read_headline(&at);
+    tab_update(tab, snapshot_read_leaf(&at), lapse);
+    assert_ptr_equal(at, snapshot.data + snapshot.size);
 }
 
 #define SHOW(tab, seconds, ...) \

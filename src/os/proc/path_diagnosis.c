@@ -11,17 +11,17 @@
 
 enum { MOST_LINKS = 40 }; /* the kernel's limit */
 
-struct place {
+struct path_position {
     int fd;
     struct statx file;
 };
 
 struct walk {
-    const struct blame_question *question;
+    const struct path_question *question;
     struct mounts *mounts;
-    struct blame *blame;
-    struct place root;
-    struct place here;
+    struct path_diagnosis *diagnosis;
+    struct path_position root;
+    struct path_position here;
     struct buffer status; /* the tracee's; read only to explain EACCES */
     struct buffer path;
     size_t at; /* where the part of the path that is still to be followed begins */
@@ -31,14 +31,14 @@ struct walk {
     struct buffer link_text;
 };
 
-static void leave(struct place *place)
+static void leave(struct path_position *place)
 {
     if (place->fd >= 0)
         close(place->fd);
     place->fd = -1;
 }
 
-static bool enter(struct place *place, int directory, const char *name, int flags)
+static bool enter(struct path_position *place, int directory, const char *name, int flags)
 {
     place->fd = openat(directory, name, O_PATH | O_CLOEXEC | flags);
     if (place->fd >= 0 && !mounts_describe(place->fd, &place->file))
@@ -46,7 +46,7 @@ static bool enter(struct place *place, int directory, const char *name, int flag
     return place->fd >= 0;
 }
 
-static bool enter_entry(struct place *place, pid_t tid, const char *entry)
+static bool enter_entry(struct path_position *place, pid_t tid, const char *entry)
 {
     char room[PROCFS_PATH_SIZE];
 
@@ -54,32 +54,32 @@ static bool enter_entry(struct place *place, pid_t tid, const char *entry)
     return enter(place, AT_FDCWD, procfs_path(room, tid, entry), 0);
 }
 
-static bool is_local(struct walk *walk, const struct place *place)
+static bool is_local(struct walk *walk, const struct path_position *place)
 {
     return mounts_is_local(walk->mounts, walk->question->tid, &place->file);
 }
 
 /* Each of the accuse functions returns false, to end the walk. */
-static bool accuse(struct walk *walk, int error, enum cause cause, const struct place *place,
-                   const char *name)
+static bool accuse(struct walk *walk, int error, enum cause cause,
+                   const struct path_position *place, const char *name)
 {
     if (error != walk->question->error)
         return false;
-    walk->blame->cause = (struct chunk_cause){
+    walk->diagnosis->cause = (struct chunk_cause){
         .cause = (uint16_t)cause,
         .mode = place->file.stx_mode,
         .owner = place->file.stx_uid,
-        .user = walk->status.size ? clues_user(walk->status.data) : 0,
+        .user = walk->status.size ? path_facts_user(walk->status.data) : 0,
     };
-    clues_add_path(place->fd, name, &walk->blame->culprit);
+    path_facts_add_path(place->fd, name, &walk->diagnosis->culprit);
     return false;
 }
 
-static bool permits(struct walk *walk, const struct place *place, int access)
+static bool permits(struct walk *walk, const struct path_position *place, int access)
 {
-    int refused = walk->status.size
-                      ? clues_refused_access(place->fd, &place->file, walk->status.data, access)
-                      : 0;
+    int refused = walk->status.size ? path_facts_refused_access(place->fd, &place->file,
+                                                                walk->status.data, access)
+                                    : 0;
 
     if (refused & X_OK)
         return accuse(walk, EACCES,
@@ -92,9 +92,9 @@ static bool permits(struct walk *walk, const struct place *place, int access)
 static bool accuse_link(struct walk *walk, int error, enum cause cause)
 {
     if (error == walk->question->error) {
-        walk->blame->cause.cause = (uint16_t)cause;
-        buffer_add(&walk->blame->culprit, walk->link.data, walk->link.size);
-        buffer_add(&walk->blame->detail, walk->link_text.data, walk->link_text.size);
+        walk->diagnosis->cause.cause = (uint16_t)cause;
+        buffer_add(&walk->diagnosis->culprit, walk->link.data, walk->link.size);
+        buffer_add(&walk->diagnosis->detail, walk->link_text.data, walk->link_text.size);
     }
     return false;
 }
@@ -114,13 +114,13 @@ static bool accuse_absence(struct walk *walk, const char *name, bool last, bool 
     if (within_link)
         return accuse_link(walk, ENOENT, CAUSE_DANGLING_LINK);
     accuse(walk, ENOENT, last ? CAUSE_NO_FILE : CAUSE_NO_DIRECTORY, &walk->here, name);
-    if (walk->blame->cause.cause && walk->question->suggests)
-        clues_add_similar_name(walk->here.fd, name, &walk->blame->detail);
+    if (walk->diagnosis->cause.cause && walk->question->suggests)
+        path_facts_add_similar_name(walk->here.fd, name, &walk->diagnosis->detail);
     return false;
 }
 
 /* The kernel would follow it from our root, so its text takes its place in the path. */
-static bool follow_link(struct walk *walk, const struct place *link)
+static bool follow_link(struct walk *walk, const struct path_position *link)
 {
     struct buffer path = {0};
     char text[PATH_MAX];
@@ -131,7 +131,7 @@ static bool follow_link(struct walk *walk, const struct place *link)
     if (!is_within_link(walk)) {
         walk->after_link = walk->path.size - walk->at;
         walk->link.size = walk->link_text.size = 0;
-        clues_add_path(link->fd, NULL, &walk->link);
+        path_facts_add_path(link->fd, NULL, &walk->link);
         buffer_add(&walk->link_text, text, (size_t)size);
     }
     if (++walk->links > MOST_LINKS)
@@ -157,7 +157,7 @@ static bool is_at_root(const struct walk *walk)
 /* Returns whether the walk goes on. */
 static bool step(struct walk *walk, const char *name, bool last)
 {
-    struct place next;
+    struct path_position next;
 
     if (!S_ISDIR(walk->here.file.stx_mode))
         return accuse(walk, ENOTDIR, CAUSE_NOT_DIRECTORY, &walk->here, NULL);
@@ -182,14 +182,14 @@ static bool step(struct walk *walk, const char *name, bool last)
 
 static void judge_file(struct walk *walk)
 {
-    const struct place *here = &walk->here;
+    const struct path_position *here = &walk->here;
 
     if (!permits(walk, here, walk->question->access) || !walk->question->executes ||
         !S_ISREG(here->file.stx_mode))
         return;
     accuse(walk, ENOENT, CAUSE_NO_INTERPRETER, here, NULL);
-    if (walk->blame->cause.cause)
-        clues_add_interpreter(here->fd, &walk->blame->detail);
+    if (walk->diagnosis->cause.cause)
+        path_facts_add_interpreter(here->fd, &walk->diagnosis->detail);
 }
 
 static void follow_path(struct walk *walk)
@@ -216,21 +216,22 @@ static void follow_path(struct walk *walk)
 
 static bool find_start(struct walk *walk)
 {
-    const struct blame_question *question = walk->question;
+    const struct path_question *question = walk->question;
 
     if (!enter_entry(&walk->root, question->tid, "root"))
         return false;
     if (question->path[0] == '/')
         return enter_entry(&walk->here, question->tid, "root");
-    walk->blame->moved_on =
+    walk->diagnosis->moved_on =
         !enter_entry(&walk->here, question->tid, procfs_fd(question->directory).name) ||
         (question->directory_inode && walk->here.file.stx_ino != question->directory_inode);
-    return !walk->blame->moved_on;
+    return !walk->diagnosis->moved_on;
 }
 
-bool blame_find(const struct blame_question *question, struct mounts *mounts, struct blame *blame)
+bool path_diagnosis_find(const struct path_question *question, struct mounts *mounts,
+                         struct path_diagnosis *diagnosis)
 {
-    struct walk walk = {question, mounts, blame, .root.fd = -1, .here.fd = -1};
+    struct walk walk = {question, mounts, diagnosis, .root.fd = -1, .here.fd = -1};
 
     buffer_add_text(&walk.path, question->path);
     buffer_text(&walk.path);
@@ -244,11 +245,11 @@ bool blame_find(const struct blame_question *question, struct mounts *mounts, st
     buffer_free(&walk.path);
     buffer_free(&walk.link);
     buffer_free(&walk.link_text);
-    return blame->cause.cause != CAUSE_UNKNOWN;
+    return diagnosis->cause.cause != CAUSE_UNKNOWN;
 }
 
-void blame_free(struct blame *blame)
+void path_diagnosis_free(struct path_diagnosis *diagnosis)
 {
-    buffer_free(&blame->culprit);
-    buffer_free(&blame->detail);
+    buffer_free(&diagnosis->culprit);
+    buffer_free(&diagnosis->detail);
 }

@@ -7,7 +7,7 @@
 #include "os/proc/mounts.h"
 #include "sctrace/event.h"
 
-struct blame_question {
+struct path_question {
     pid_t tid;
     int directory;            /* the tracee's descriptor, or AT_FDCWD */
     uint64_t directory_inode; /* as it was at the call; 0 if that is not known */
@@ -21,7 +21,7 @@ struct blame_question {
     bool suggests; /* a similar name is worth reading a directory for */
 };
 
-struct blame {
+struct path_diagnosis {
     struct buffer culprit;
     struct buffer detail;
     bool moved_on; /* the descriptor is no longer that directory */
@@ -29,7 +29,8 @@ struct blame {
 };
 
 /* Fills a zeroed blame. Returns false unless what it finds would give just that error. */
-bool blame_find(const struct blame_question *question, struct mounts *mounts, struct blame *blame);
-void blame_free(struct blame *blame);
+bool path_diagnosis_find(const struct path_question *question, struct mounts *mounts,
+                         struct path_diagnosis *diagnosis);
+void path_diagnosis_free(struct path_diagnosis *diagnosis);
 
 #endif

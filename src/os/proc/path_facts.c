@@ -30,7 +30,7 @@ static int open_to_read(int fd)
     return opened >= 0 ? opened : open(room, flags);
 }
 
-void clues_add_path(int fd, const char *name, struct buffer *out)
+void path_facts_add_path(int fd, const char *name, struct buffer *out)
 {
     char room[PROCFS_PATH_SIZE];
     ssize_t size = readlink(own_path(room, fd), buffer_reserve(out, PATH_MAX), PATH_MAX);
@@ -40,7 +40,7 @@ void clues_add_path(int fd, const char *name, struct buffer *out)
         buffer_add_format(out, "%s%s", size > 1 ? "/" : "", name);
 }
 
-void clues_add_similar_name(int directory, const char *name, struct buffer *out)
+void path_facts_add_similar_name(int directory, const char *name, struct buffer *out)
 {
     size_t length = strlen(name);
     int fd = length >= SHORTEST_NAME ? open_to_read(directory) : -1;
@@ -65,7 +65,7 @@ void clues_add_similar_name(int directory, const char *name, struct buffer *out)
     buffer_add_text(out, best);
 }
 
-void clues_add_interpreter(int fd, struct buffer *out)
+void path_facts_add_interpreter(int fd, struct buffer *out)
 {
     char line[INTERPRETER_LINE + 1] = "";
     int opened = open_to_read(fd);
@@ -95,7 +95,7 @@ static uint32_t file_system_id(const char *status, const char *key)
     return (uint32_t)id;
 }
 
-uint32_t clues_user(const char *status)
+uint32_t path_facts_user(const char *status)
 {
     return file_system_id(status, "Uid");
 }
@@ -114,10 +114,10 @@ static bool is_in_group(const char *status, uint32_t group)
     }
 }
 
-int clues_refused_access(int fd, const struct statx *file, const char *status, int access)
+int path_facts_refused_access(int fd, const struct statx *file, const char *status, int access)
 {
     uint64_t capabilities = strtoull(procfs_field(status, "CapEff"), NULL, 16);
-    bool owns = clues_user(status) == file->stx_uid;
+    bool owns = path_facts_user(status) == file->stx_uid;
     int granted = file->stx_mode >> (owns ? 6 : is_in_group(status, file->stx_gid) ? 3 : 0);
     int search = S_ISDIR(file->stx_mode) ? X_OK : 0;
     char room[PROCFS_PATH_SIZE];

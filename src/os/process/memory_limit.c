@@ -21,18 +21,18 @@ static rlim_t data_size(void)
     return pages * (rlim_t)sysconf(_SC_PAGESIZE);
 }
 
-struct allowance allowance_begin(size_t bytes)
+struct memory_limit memory_limit_begin(size_t bytes)
 {
-    struct allowance allowance = {{RLIM_INFINITY, RLIM_INFINITY}};
+    struct memory_limit memory_limit = {{RLIM_INFINITY, RLIM_INFINITY}};
     rlim_t used = data_size();
 
-    if (getrlimit(RLIMIT_DATA, &allowance.former) == 0 && used &&
-        used + bytes < allowance.former.rlim_cur)
-        setrlimit(RLIMIT_DATA, &(struct rlimit){used + bytes, allowance.former.rlim_max});
-    return allowance;
+    if (getrlimit(RLIMIT_DATA, &memory_limit.former) == 0 && used &&
+        used + bytes < memory_limit.former.rlim_cur)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){used + bytes, memory_limit.former.rlim_max});
+    return memory_limit;
 }
 
-void allowance_end(const struct allowance *allowance)
+void memory_limit_end(const struct memory_limit *memory_limit)
 {
-    setrlimit(RLIMIT_DATA, &allowance->former);
+    setrlimit(RLIMIT_DATA, &memory_limit->former);
 }

@@ -6,11 +6,11 @@
 #include <stddef.h>
 #include <sys/resource.h>
 
-struct allowance {
+struct memory_limit {
     struct rlimit former;
 };
 
-struct allowance allowance_begin(size_t bytes);
-void allowance_end(const struct allowance *allowance);
+struct memory_limit memory_limit_begin(size_t bytes);
+void memory_limit_end(const struct memory_limit *memory_limit);
 
 #endif

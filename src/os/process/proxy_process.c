@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* Shared by the two processes. */
-struct front {
+struct proxy_process {
     pid_t pid;
     _Atomic int status;
     _Atomic bool has_status;
@@ -41,14 +41,15 @@ static void close_descriptors(bool own_too, bool keep_standard_error)
     free(open_fds.ids);
 }
 
-void front_close_inherited(bool keep_standard_error)
+void proxy_close_inherited(bool keep_standard_error)
 {
     close_descriptors(false, keep_standard_error);
 }
 
 /* The signal is made pending before the flag is read. The tracer clears the flag before it sends
- * SIGCONT, which discards a pending stop. So no order of the two leaves the front stopped. */
-static void stop_like_command(const struct front *front, int signal)
+ * SIGCONT, which discards a pending stop. So no order of the two leaves the proxy process stopped.
+ */
+static void stop_like_command(const struct proxy_process *proxy, int signal)
 {
     sigset_t only;
 
@@ -56,7 +57,7 @@ static void stop_like_command(const struct front *front, int signal)
     sigaddset(&only, signal);
     sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     raise(signal);
-    if (front->command_stopped) {
+    if (proxy->command_stopped) {
         sigprocmask(SIG_UNBLOCK, &only, NULL);
         sigprocmask(SIG_BLOCK, &only, NULL);
     } else {
@@ -64,16 +65,16 @@ static void stop_like_command(const struct front *front, int signal)
     }
 }
 
-static void end_if_tracer_is_done(const struct front *front, pid_t tracer)
+static void end_if_tracer_is_done(const struct proxy_process *proxy, pid_t tracer)
 {
     int status;
 
-    if (front->tracer_stays)
-        signals_end_as(front->status);
+    if (proxy->tracer_stays)
+        signals_end_as(proxy->status);
     if (waitpid(tracer, &status, WNOHANG) != tracer)
         return;
-    if (front->has_status)
-        signals_end_as(front->status);
+    if (proxy->has_status)
+        signals_end_as(proxy->status);
     if (WIFSIGNALED(status))
         notice("the tracer was killed: %s", strsignal(WTERMSIG(status)));
     exit(STATUS_FAILED);
@@ -88,7 +89,7 @@ static void reap_orphans(pid_t tracer)
         waitpid(ended.si_pid, NULL, 0);
 }
 
-static _Noreturn void stand_in(const struct front *front, pid_t tracer)
+static _Noreturn void stand_in(const struct proxy_process *proxy, pid_t tracer)
 {
     const uint64_t stops = SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU);
     sigset_t awaited;
@@ -100,16 +101,16 @@ static _Noreturn void stand_in(const struct front *front, pid_t tracer)
         int signal = sigwaitinfo(&awaited, &info);
 
         reap_orphans(tracer);
-        end_if_tracer_is_done(front, tracer);
+        end_if_tracer_is_done(proxy, tracer);
         if (signal <= 0 || signal == SIGCHLD || signal == SIGWINCH || signal == SIGURG)
             continue;
         /* The tracer's stop signal may have merged with the terminal's, so the sender is no guide.
          */
-        if (stops & SIGNAL_BIT(signal) && front->command_stopped) {
-            stop_like_command(front, signal);
+        if (stops & SIGNAL_BIT(signal) && proxy->command_stopped) {
+            stop_like_command(proxy, signal);
         } else if (info.si_code == SI_USER && info.si_pid == tracer) {
             continue;
-        } else if (FRONT_RELAYED_SIGNALS & SIGNAL_BIT(signal)) {
+        } else if (PROXY_RELAYED_SIGNALS & SIGNAL_BIT(signal)) {
             if (!signals_was_typed(&info))
                 kill(tracer, signal);
         } else if (!(stops & SIGNAL_BIT(signal)) && !signals_is_ignored(signal)) {
@@ -118,58 +119,58 @@ static _Noreturn void stand_in(const struct front *front, pid_t tracer)
     }
 }
 
-/* Once the front is gone, its id may be anybody's. A sandbox may deny us the answer. */
-static bool is_there(const struct front *front)
+/* Once the proxy process is gone, its id may be anybody's. A sandbox may deny us the answer. */
+static bool is_there(const struct proxy_process *proxy)
 {
     pid_t parent = getppid();
 
-    return parent == front->pid || parent < 0;
+    return parent == proxy->pid || parent < 0;
 }
 
-struct front *front_split(void)
+struct proxy_process *proxy_split(void)
 {
-    struct front *front =
-        mmap(NULL, sizeof *front, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct proxy_process *proxy =
+        mmap(NULL, sizeof *proxy, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-    if (front == MAP_FAILED)
+    if (proxy == MAP_FAILED)
         return NULL;
-    front->pid = getpid();
+    proxy->pid = getpid();
     pid_t tracer = fork();
 
     if (tracer < 0)
         return NULL;
     if (tracer > 0)
-        stand_in(front, tracer);
-    prctl(PR_SET_PDEATHSIG, FRONT_GONE_SIGNAL);
-    if (!is_there(front))
+        stand_in(proxy, tracer);
+    prctl(PR_SET_PDEATHSIG, PROXY_GONE_SIGNAL);
+    if (!is_there(proxy))
         _exit(STATUS_FAILED);
-    return front;
+    return proxy;
 }
 
-static void send(const struct front *front, int signal)
+static void send(const struct proxy_process *proxy, int signal)
 {
-    if (is_there(front))
-        kill(front->pid, signal);
+    if (is_there(proxy))
+        kill(proxy->pid, signal);
 }
 
-void front_stop(struct front *front, int signal)
+void proxy_stop(struct proxy_process *proxy, int signal)
 {
-    if (!atomic_exchange(&front->command_stopped, true))
-        send(front, signal);
+    if (!atomic_exchange(&proxy->command_stopped, true))
+        send(proxy, signal);
 }
 
-void front_continue(struct front *front)
+void proxy_continue(struct proxy_process *proxy)
 {
-    if (atomic_exchange(&front->command_stopped, false))
-        send(front, SIGCONT);
+    if (atomic_exchange(&proxy->command_stopped, false))
+        send(proxy, SIGCONT);
 }
 
-void front_end(struct front *front, int status, bool tracer_stays)
+void proxy_end(struct proxy_process *proxy, int status, bool tracer_stays)
 {
-    front_continue(front);
-    front->status = status;
-    front->has_status = true;
-    front->tracer_stays = tracer_stays;
+    proxy_continue(proxy);
+    proxy->status = status;
+    proxy->has_status = true;
+    proxy->tracer_stays = tracer_stays;
     if (tracer_stays)
-        send(front, SIGCHLD);
+        send(proxy, SIGCHLD);
 }

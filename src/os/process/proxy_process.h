@@ -1,4 +1,4 @@
-/* The front: the process that the shell started, when sctrace launches a command.
+/* The proxy process: the process that the shell started, when sctrace launches a command.
  *
  * It stands in for the command: it stops and ends as the command does, and passes signals on. The
  * tracer is its child. So the tracer never stops while a tracee needs it, and can stay behind for a
@@ -8,24 +8,25 @@
 
 #include "os/process/signals.h"
 
-#define FRONT_RELAYED_SIGNALS                                                             \
+#define PROXY_RELAYED_SIGNALS                                                             \
     (SIGNALS_THAT_END | SIGNAL_BIT(SIGUSR1) | SIGNAL_BIT(SIGUSR2) | SIGNAL_BIT(SIGTSTP) | \
      SIGNAL_BIT(SIGCONT))
-/* The tracer gets this if the front is killed. */
-#define FRONT_GONE_SIGNAL SIGRTMIN
+/* The tracer gets this if the proxy process is killed. */
+#define PROXY_GONE_SIGNAL SIGRTMIN
 
-struct front;
+struct proxy_process;
 
 /* Forks, and returns in the tracer only. Signals must be held. Null, with errno, on failure. */
-struct front *front_split(void);
+struct proxy_process *proxy_split(void);
 
-void front_stop(struct front *front, int signal);
-void front_continue(struct front *front);
-/* Ends the front with this status from wait: at once if the tracer stays, else when it exits. */
-void front_end(struct front *front, int status, bool tracer_stays);
+void proxy_stop(struct proxy_process *proxy, int signal);
+void proxy_continue(struct proxy_process *proxy);
+/* Ends the proxy process with this status from wait: at once if the tracer stays, else when it
+ * exits. */
+void proxy_end(struct proxy_process *proxy, int status, bool tracer_stays);
 
 /* Closes what was inherited, but for standard error if asked, so that a reader sees the end of a
  * pipe when the command closes it. Our own descriptors are close-on-exec, and stay. */
-void front_close_inherited(bool keep_standard_error);
+void proxy_close_inherited(bool keep_standard_error);
 
 #endif

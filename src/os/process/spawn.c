@@ -91,7 +91,8 @@ static char *const *rename_command(char *const *argv, const char *name)
     return copy;
 }
 
-static _Noreturn void become_command(const struct spawn_plan *plan, struct spawn *spawn, int gate)
+static _Noreturn void become_command(const struct spawn_request *plan, struct spawn *spawn,
+                                     int gate)
 {
     char *const *argv = rename_command(plan->argv, plan->setup->argv0);
     char go;
@@ -115,7 +116,7 @@ static _Noreturn void become_command(const struct spawn_plan *plan, struct spawn
     _exit(STATUS_FAILED);
 }
 
-struct spawn *spawn_start(const struct spawn_plan *plan)
+struct spawn *spawn_start(const struct spawn_request *plan)
 {
     struct spawn *spawn =
         mmap(NULL, sizeof *spawn, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -10,7 +10,7 @@
 
 #include <sys/types.h>
 
-struct spawn_plan {
+struct spawn_request {
     const char *path;
     char *const *argv;
     const struct command_setup *setup;
@@ -31,7 +31,7 @@ struct spawn {
 int spawn_find(const char *name, struct buffer *path, struct error *error);
 
 /* The child waits for spawn_release, and exits if we end first. Null, with errno, on failure. */
-struct spawn *spawn_start(const struct spawn_plan *plan);
+struct spawn *spawn_start(const struct spawn_request *plan);
 void spawn_release(struct spawn *spawn);
 /* For a child that is not traced: also waits for its exec, and returns whether that was made. */
 bool spawn_release_to_exec(struct spawn *spawn);

@@ -138,7 +138,7 @@ bool sandbox_allows(pid_t tid, const struct sample_call *calls, size_t count, st
     if (!procfs_status(gettid(), &self) || !has_our_filters(&target, &self))
         return read_filters_allow(tid, calls, count, error);
     const struct sample_call *refused =
-        self.seccomp_mode ? trial_first_refused(calls, count) : NULL;
+        self.seccomp_mode ? seccomp_probe_first_refused(calls, count) : NULL;
 
     return !refused || forbid(refused, error);
 }

@@ -36,7 +36,7 @@ static bool read_whole(pid_t tid, uint64_t address, void *out, size_t size)
 {
     bool denied;
 
-    return remote_read(tid, address, out, size, &denied) == size;
+    return tracee_memory_read(tid, address, out, size, &denied) == size;
 }
 
 static Elf64_Phdr segment_at(const char *bytes, bool narrow)
@@ -167,5 +167,5 @@ bool slack_holds(const struct slack_slot *slot, enum snippet_kind kind)
 
 void slack_wipe(pid_t tid, uint64_t address)
 {
-    remote_write(tid, address, &zeros, sizeof zeros);
+    tracee_memory_write(tid, address, &zeros, sizeof zeros);
 }

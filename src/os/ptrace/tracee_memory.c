@@ -46,7 +46,7 @@ static ssize_t read_file(pid_t tid, uint64_t address, void *out, size_t size)
     return MAX(got, 0);
 }
 
-size_t remote_read_present(pid_t tid, uint64_t address, void *out, size_t size, bool *denied)
+size_t tracee_memory_read_present(pid_t tid, uint64_t address, void *out, size_t size, bool *denied)
 {
     ssize_t got = read_file(tid, address, out, size);
 
@@ -59,7 +59,7 @@ size_t remote_read_present(pid_t tid, uint64_t address, void *out, size_t size, 
     return peeked;
 }
 
-size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *denied)
+size_t tracee_memory_read(pid_t tid, uint64_t address, void *out, size_t size, bool *denied)
 {
     struct iovec local = {out, size};
     struct {
@@ -71,10 +71,10 @@ size_t remote_read(pid_t tid, uint64_t address, void *out, size_t size, bool *de
         return (size_t)got;
     if (errno != EPERM && errno != ENOSYS && errno != EACCES)
         return 0;
-    return remote_read_present(tid, address, out, size, denied);
+    return tracee_memory_read_present(tid, address, out, size, denied);
 }
 
-bool remote_store(pid_t tid, uint64_t address, const void *bytes, size_t size)
+bool tracee_memory_store(pid_t tid, uint64_t address, const void *bytes, size_t size)
 {
     struct iovec local = {(void *)bytes, size};
     struct {
@@ -85,7 +85,7 @@ bool remote_store(pid_t tid, uint64_t address, const void *bytes, size_t size)
            (long)size;
 }
 
-bool remote_is_one_store(uint64_t address, size_t size)
+bool tracee_memory_is_one_store(uint64_t address, size_t size)
 {
     return size <= sizeof(uint64_t) && address % CACHE_LINE + size <= CACHE_LINE;
 }
@@ -111,7 +111,7 @@ static bool poke(pid_t tid, uint64_t address, const void *bytes, size_t size)
     return true;
 }
 
-bool remote_write(pid_t tid, uint64_t address, const void *bytes, size_t size)
+bool tracee_memory_write(pid_t tid, uint64_t address, const void *bytes, size_t size)
 {
     char path[PROCFS_PATH_SIZE];
     int fd = open(procfs_path(path, tid, "mem"), O_WRONLY | O_CLOEXEC);

@@ -41,7 +41,7 @@ static bool call_function(const void *function)
     return (*(bool (*const *)(void))function)();
 }
 
-bool trial_succeeds(bool (*function)(void))
+bool seccomp_probe_succeeds(bool (*function)(void))
 {
     return run_in_child(call_function, (const void *)&function) == ALLOWED;
 }
@@ -98,7 +98,7 @@ static enum outcome remember(const struct sample_call *call, enum outcome outcom
     return outcome;
 }
 
-const struct sample_call *trial_first_refused(const struct sample_call *calls, size_t count)
+const struct sample_call *seccomp_probe_first_refused(const struct sample_call *calls, size_t count)
 {
     bool rest_allowed = false;
 
@@ -133,9 +133,9 @@ static bool restart_nothing(void)
     return kill(getpid(), SIGURG) == 0 && syscall(SYS_restart_syscall) < 0 && errno == EINTR;
 }
 
-bool trial_allows_restart(void)
+bool seccomp_probe_allows_restart(void)
 {
-    return trial_succeeds(restart_nothing);
+    return seccomp_probe_succeeds(restart_nothing);
 }
 
 static bool install_nothing(void)
@@ -144,9 +144,9 @@ static bool install_nothing(void)
     return true;
 }
 
-bool trial_survives_seccomp(void)
+bool seccomp_probe_survives_seccomp(void)
 {
-    return trial_succeeds(install_nothing);
+    return seccomp_probe_succeeds(install_nothing);
 }
 
 static const int32_t optional_calls[] = {
@@ -167,7 +167,7 @@ static bool may_kill(const struct sample_call *calls, size_t count)
     return try_calls(calls, count) >= FATAL;
 }
 
-void trial_find_fatal_calls(void)
+void seccomp_probe_find_fatal_calls(void)
 {
     struct sample_call calls[ARRAY_LENGTH(optional_calls)];
 
@@ -183,7 +183,7 @@ void trial_find_fatal_calls(void)
         fatal |= (unsigned)may_kill(&calls[i], 1) << i;
 }
 
-bool trial_was_fatal(long number)
+bool seccomp_probe_was_fatal(long number)
 {
     for (size_t i = 0; fatal && i < ARRAY_LENGTH(optional_calls); i++)
         if (optional_calls[i] == number)

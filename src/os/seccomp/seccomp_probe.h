@@ -18,21 +18,22 @@ struct sample_call {
 
 /* Whether the function returns true in a child. Only for the thread that waits for tracees. The
  * function makes system calls and no more, since another thread may have held a lock. */
-bool trial_succeeds(bool (*function)(void));
+bool seccomp_probe_succeeds(bool (*function)(void));
 
 /* The first call that is fatal, or is made to fail; or null. Each is tried only once. */
-const struct sample_call *trial_first_refused(const struct sample_call *calls, size_t count);
+const struct sample_call *seccomp_probe_first_refused(const struct sample_call *calls,
+                                                      size_t count);
 
-bool trial_allows_restart(void);
+bool seccomp_probe_allows_restart(void);
 /* An error from the call is no harm. libseccomp makes it to learn what the kernel can do. */
-bool trial_survives_seccomp(void);
+bool seccomp_probe_survives_seccomp(void);
 
 /* Tries the calls that sctrace can do without, if there is a filter. One that it kills for then
  * fails with EPERM, when it is made through OPTIONAL_CALL. */
-void trial_find_fatal_calls(void);
-bool trial_was_fatal(long number);
+void seccomp_probe_find_fatal_calls(void);
+bool seccomp_probe_was_fatal(long number);
 
 #define OPTIONAL_CALL(number, ...) \
-    (trial_was_fatal(number) ? (errno = EPERM, -1L) : syscall(number, __VA_ARGS__))
+    (seccomp_probe_was_fatal(number) ? (errno = EPERM, -1L) : syscall(number, __VA_ARGS__))
 
 #endif

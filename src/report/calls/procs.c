@@ -274,11 +274,11 @@ static void add_commands(const struct procs *procs, const struct model *model, s
         {"cpu_ns", "CPU", CELL_DURATION, 0},
     };
     struct table *table = sheet_add_table(sheet, "commands", columns, ARRAY_LENGTH(columns));
-    struct path_table totals = {.figures_size = sizeof(struct command_total)};
+    struct keyed_table totals = {.figures_size = sizeof(struct command_total)};
 
     for (const struct relative *each = procs->lineage.all; each; each = each->hh.next) {
         struct command_total *total =
-            path_row_figures(path_table_get(&totals, 0, each->name, strlen(each->name)));
+            path_row_figures(keyed_table_get(&totals, 0, each->name, strlen(each->name)));
 
         total->processes++;
         total->wall_ns += wall_time(each, model);
@@ -286,7 +286,7 @@ static void add_commands(const struct procs *procs, const struct model *model, s
     }
     size_t shown = MIN(totals.count, procs->options->rows ?: SIZE_MAX);
 
-    path_table_sort(&totals, cpu_of_command);
+    keyed_table_sort(&totals, cpu_of_command);
     for (size_t i = 0; i < shown; i++) {
         const struct command_total *total = path_row_figures(totals.rows[i]);
         struct cell *row = table_add_row(table, 0, ROW_DATA);
@@ -297,7 +297,7 @@ static void add_commands(const struct procs *procs, const struct model *model, s
         cell_set_number(&row[3], total->cpu_ns);
     }
     report_add_rows_left_out(sheet, totals.count - shown);
-    path_table_free(&totals);
+    keyed_table_free(&totals);
 }
 
 static void procs_fill(void *state, const struct model *model, struct sheet *sheet)

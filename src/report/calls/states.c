@@ -30,15 +30,15 @@ enum { STATE_BITS = 3, DESCRIPTOR_LIMIT = (1 << 29) - 1, BAR_WIDTH = 10 };
 struct thread {
     uint64_t serial;
     uint64_t sampled_at;
-    struct span span;
+    struct time_attribution span;
     UT_hash_handle hh;
 };
 
 struct states {
     const struct report_options *options;
     struct owners owners;
-    struct path_table times;   /* of nanoseconds */
-    struct path_table general; /* the same with no path, which can never be full */
+    struct keyed_table times;   /* of nanoseconds */
+    struct keyed_table general; /* the same with no path, which can never be full */
     struct thread *threads;
     uint64_t held_ns; /* these two are of all threads */
     uint64_t running_ns;
@@ -71,7 +71,7 @@ static void *states_create(const struct report_options *options, struct error *e
 static void forget_thread(struct states *states, struct thread *thread)
 {
     HASH_DEL(states->threads, thread);
-    span_free(&thread->span);
+    attribution_free(&thread->span);
     free(thread);
 }
 
@@ -81,15 +81,15 @@ static void states_destroy(void *state)
 
     while (states->threads)
         forget_thread(states, states->threads);
-    path_table_free(&states->times);
-    path_table_free(&states->general);
+    keyed_table_free(&states->times);
+    keyed_table_free(&states->general);
     owners_free(&states->owners);
     free(states);
 }
 
 static uint64_t *general_time(struct states *states, uint32_t owner, enum state state)
 {
-    return path_row_figures(path_table_get(&states->general, owners_tag(owner, state), "", 0));
+    return path_row_figures(keyed_table_get(&states->general, owners_tag(owner, state), "", 0));
 }
 
 /* The table's own "other" would mix threads and states. */
@@ -98,7 +98,7 @@ static uint64_t *find_time(struct states *states, uint32_t owner, enum state sta
 {
     uint32_t place = fd >= 0 && fd < DESCRIPTOR_LIMIT ? (uint32_t)fd + 1 : 0;
     struct path_row *row =
-        path_table_get(&states->times, owners_tag(owner, place << STATE_BITS | state), path, size);
+        keyed_table_get(&states->times, owners_tag(owner, place << STATE_BITS | state), path, size);
 
     return row == states->times.other ? general_time(states, owner, state) : path_row_figures(row);
 }
@@ -112,7 +112,7 @@ static enum sleepiness sleepiness_of(const struct file_facts *file)
                : SLEEPS_FOR_A_PEER;
 }
 
-static void add_transfer(struct states *states, struct span *span, uint32_t owner,
+static void add_transfer(struct states *states, struct time_attribution *span, uint32_t owner,
                          const struct event_call *call, const struct transfer *end,
                          uint64_t duration)
 {
@@ -128,7 +128,7 @@ static void add_transfer(struct states *states, struct span *span, uint32_t owne
                   size),
     };
 
-    span_add(span, account, sleepiness_of(&file), duration);
+    attribution_add(span, account, sleepiness_of(&file), duration);
 }
 
 static void add_call(struct states *states, struct thread *thread, uint32_t owner,
@@ -149,8 +149,8 @@ static void add_call(struct states *states, struct thread *thread, uint32_t owne
     struct account account = {
         NULL, find_time(states, owner, STATE_OTHER_SLEEP, -1, row->name, strlen(row->name))};
 
-    span_add(&thread->span, account, row->traits & WAITS ? SLEEPS_ON_PURPOSE : SLEEPS_SELDOM,
-             duration);
+    attribution_add(&thread->span, account, row->traits & WAITS ? SLEEPS_ON_PURPOSE : SLEEPS_SELDOM,
+                    duration);
 }
 
 static void add_sample(struct states *states, struct thread *thread, uint32_t owner,
@@ -158,7 +158,7 @@ static void add_sample(struct states *states, struct thread *thread, uint32_t ow
 {
     states->held_ns += sample.held_ns;
     states->running_ns += sample.running_ns;
-    span_settle(&thread->span, &sample);
+    attribution_settle(&thread->span, &sample);
     thread->sampled_at = sample.head.time_ns;
     *general_time(states, owner, STATE_RUNNING) += sample.running_ns;
     *general_time(states, owner, STATE_QUEUED) += sample.queued_ns;
@@ -283,7 +283,7 @@ static void add_states(void *context, struct ranking ranking)
 static void states_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     const struct states *states = state;
-    struct path_table both = {.count = states->general.count + states->times.count};
+    struct keyed_table both = {.count = states->general.count + states->times.count};
     struct filling filling = {.states = states};
 
     both.rows = memory_zeroed(both.count + 1, sizeof(struct path_row *));
@@ -302,7 +302,7 @@ static void states_fill(void *state, const struct model *model, struct sheet *sh
     if (states->held_ns > states->running_ns / 4 && states->held_ns > model->time_ns / 20)
         sheet_add_text(sheet, ITEM_NOTE,
                        "tracing is a large part of these times: each stop also takes CPU time.");
-    path_table_add_note(&states->times, sheet);
+    keyed_table_add_note(&states->times, sheet);
     owners_add_note(&states->owners, sheet);
     report_add_gaps(sheet, model);
 }

@@ -12,7 +12,7 @@
 /* A call in a band below this one, which starts at 128 us, has seldom waited for a CPU. */
 enum { BANDS = 8, FIRST_QUEUED_BAND = 4 };
 
-struct span_item {
+struct attribution_item {
     struct account account;
     enum sleepiness sleepiness;
     uint64_t calls[BANDS];
@@ -22,15 +22,15 @@ struct span_item {
     UT_hash_handle hh;
 };
 
-void span_free(struct span *span)
+void attribution_free(struct time_attribution *span)
 {
     HASH_RELEASE(span->items, free);
 }
 
-void span_add(struct span *span, struct account account, enum sleepiness sleepiness,
-              uint64_t duration_ns)
+void attribution_add(struct time_attribution *span, struct account account,
+                     enum sleepiness sleepiness, uint64_t duration_ns)
 {
-    struct span_item *item;
+    struct attribution_item *item;
 
     HASH_FIND(hh, span->items, &account, sizeof account, item);
     if (!item) {
@@ -63,7 +63,7 @@ static void pay(uint64_t *account, uint64_t *purse, uint64_t amount)
     }
 }
 
-static uint64_t time_from_band(const struct span_item *item, unsigned band)
+static uint64_t time_from_band(const struct attribution_item *item, unsigned band)
 {
     uint64_t time = 0;
 
@@ -73,7 +73,7 @@ static uint64_t time_from_band(const struct span_item *item, unsigned band)
 }
 
 /* The time of the calls that took far longer than the quickest quarter of their like. */
-static uint64_t time_of_laggards(const struct span_item *item)
+static uint64_t time_of_laggards(const struct attribution_item *item)
 {
     uint64_t calls = 0;
     unsigned band = 0;
@@ -86,37 +86,37 @@ static uint64_t time_of_laggards(const struct span_item *item)
 }
 
 /* Cuts the claims down, in proportion, to the amount. Returns what they leave of it. */
-static uint64_t grant_claims(const struct span *span, uint64_t amount)
+static uint64_t grant_claims(const struct time_attribution *span, uint64_t amount)
 {
     uint64_t claims = 0;
 
-    for (const struct span_item *item = span->items; item; item = item->hh.next)
+    for (const struct attribution_item *item = span->items; item; item = item->hh.next)
         claims += item->claim_ns;
-    for (struct span_item *item = span->items; item; item = item->hh.next) {
+    for (struct attribution_item *item = span->items; item; item = item->hh.next) {
         item->claim_ns = share_of(MIN(amount, claims), item->claim_ns, claims);
         item->left_ns -= item->claim_ns;
     }
     return amount - MIN(amount, claims);
 }
 
-static void settle_sleep(const struct span *span, struct event_schedule *sample)
+static void settle_sleep(const struct time_attribution *span, struct event_schedule *sample)
 {
     uint64_t left = sample->asleep_ns;
 
     for (enum sleepiness rank = 0; rank < SLEEPINESSES; rank++) {
-        for (struct span_item *item = span->items; item; item = item->hh.next)
+        for (struct attribution_item *item = span->items; item; item = item->hh.next)
             item->claim_ns = item->sleepiness == rank ? time_from_band(item, 1) : 0;
         left = grant_claims(span, left);
-        for (const struct span_item *item = span->items; item; item = item->hh.next)
+        for (const struct attribution_item *item = span->items; item; item = item->hh.next)
             pay(item->account.asleep_ns, &sample->asleep_ns, item->claim_ns);
     }
 }
 
 /* A thread loses its CPU most often in a call, which has slept or has woken another. Returns the
  * waiting that is left, which may have happened anywhere. */
-static uint64_t settle_queue(const struct span *span, uint64_t queued)
+static uint64_t settle_queue(const struct time_attribution *span, uint64_t queued)
 {
-    for (struct span_item *item = span->items; item; item = item->hh.next) {
+    for (struct attribution_item *item = span->items; item; item = item->hh.next) {
         uint64_t slept = time_from_band(item, 0) - item->left_ns;
         uint64_t lag = time_of_laggards(item);
 
@@ -125,7 +125,7 @@ static uint64_t settle_queue(const struct span *span, uint64_t queued)
     return grant_claims(span, queued);
 }
 
-void span_settle(struct span *span, struct event_schedule *sample)
+void attribution_settle(struct time_attribution *span, struct event_schedule *sample)
 {
     uint64_t running = sample->running_ns;
     uint64_t awake = 0;
@@ -133,10 +133,10 @@ void span_settle(struct span *span, struct event_schedule *sample)
     settle_sleep(span, sample);
     uint64_t queued = settle_queue(span, sample->queued_ns);
 
-    for (const struct span_item *item = span->items; item; item = item->hh.next)
+    for (const struct attribution_item *item = span->items; item; item = item->hh.next)
         awake += item->left_ns;
     awake = MAX(awake, running + queued);
-    for (const struct span_item *item = span->items; item; item = item->hh.next)
+    for (const struct attribution_item *item = span->items; item; item = item->hh.next)
         pay(item->account.running_ns, &sample->running_ns, share_of(running, item->left_ns, awake));
-    span_free(span);
+    attribution_free(span);
 }

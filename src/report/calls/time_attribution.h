@@ -23,16 +23,16 @@ struct account {
 };
 
 /* A zeroed span is empty and ready. */
-struct span {
-    struct span_item *items;
+struct time_attribution {
+    struct attribution_item *items;
 };
 
-void span_free(struct span *span);
-void span_add(struct span *span, struct account account, enum sleepiness sleepiness,
-              uint64_t duration_ns);
+void attribution_free(struct time_attribution *span);
+void attribution_add(struct time_attribution *span, struct account account,
+                     enum sleepiness sleepiness, uint64_t duration_ns);
 
 /* Pays the accounts out of the sample's running and sleep, leaves in it what no call claims, and
  * empties the span. */
-void span_settle(struct span *span, struct event_schedule *sample);
+void attribution_settle(struct time_attribution *span, struct event_schedule *sample);
 
 #endif

@@ -20,11 +20,11 @@ struct worker {
     uint64_t task;
     uint64_t wakeup;
     const struct frame *waiter;
-    struct work *work;
+    struct wakeup_callers *work;
     UT_hash_handle hh;
 };
 
-void work_free(struct work *work)
+void wakeup_callers_free(struct wakeup_callers *work)
 {
     buffer_free(&work->deeds);
 }
@@ -42,7 +42,8 @@ static struct worker *find_worker(const struct workers *workers, const struct ta
     return worker;
 }
 
-void workers_wake(struct workers *workers, const struct observation *wait, struct work *work)
+void workers_wake(struct workers *workers, const struct observation *wait,
+                  struct wakeup_callers *work)
 {
     struct worker *worker = find_worker(workers, wait->task);
 
@@ -98,7 +99,7 @@ void workers_add_call(struct workers *workers, const struct observation *call)
         buffer_add(&worker->work->deeds, &deed, sizeof deed);
 }
 
-void work_set_columns(struct column columns[WORK_COLUMNS])
+void wakeup_callers_set_columns(struct column columns[WAKEUP_CALLER_COLUMNS])
 {
     columns[CALLER] = (struct column){"caller", NULL, CELL_TEXT, 0};
     columns[WAITER] = (struct column){"waiter", NULL, CELL_TEXT, 0};
@@ -114,7 +115,7 @@ static uint64_t interest_of(const struct deed *deed)
 }
 
 /* The next after `previous`, which is null at first, by interest and then by order. */
-static const struct deed *next_deed(const struct work *work, const struct deed *previous)
+static const struct deed *next_deed(const struct wakeup_callers *work, const struct deed *previous)
 {
     const struct deed *deeds = (const void *)work->deeds.data;
     const struct deed *best = NULL;
@@ -136,8 +137,8 @@ static void set_label(struct cell *cell, const struct frame *frame, bool with_li
     frame_add_caller(frame, with_line, cell->data);
 }
 
-void work_set_cells(const struct work *work, enum stack_level stacks,
-                    struct cell cells[WORK_COLUMNS])
+void wakeup_callers_set_cells(const struct wakeup_callers *work, enum stack_level stacks,
+                              struct cell cells[WAKEUP_CALLER_COLUMNS])
 {
     const struct deed *deed = next_deed(work, NULL);
     bool with_line = stacks == STACKS_LINES;

@@ -5,10 +5,10 @@
 
 #include "report/common/callers.h"
 
-enum { WORK_COLUMNS = 3 };
+enum { WAKEUP_CALLER_COLUMNS = 3 };
 
 /* After one kind of wake-up. Zeroed, it is empty and ready. */
-struct work {
+struct wakeup_callers {
     struct caller_vote waiter;
     struct buffer deeds;
 };
@@ -19,17 +19,18 @@ struct workers {
     uint64_t wakeups;
 };
 
-void work_free(struct work *work);
+void wakeup_callers_free(struct wakeup_callers *work);
 void workers_free(struct workers *workers);
 
 /* The work must stay where it is. */
-void workers_wake(struct workers *workers, const struct observation *wait, struct work *work);
+void workers_wake(struct workers *workers, const struct observation *wait,
+                  struct wakeup_callers *work);
 /* For a call that was no wake-up. */
 void workers_add_call(struct workers *workers, const struct observation *call);
 void workers_forget(struct workers *workers, const struct task *task);
 
-void work_set_columns(struct column columns[WORK_COLUMNS]);
-void work_set_cells(const struct work *work, enum stack_level stacks,
-                    struct cell cells[WORK_COLUMNS]);
+void wakeup_callers_set_columns(struct column columns[WAKEUP_CALLER_COLUMNS]);
+void wakeup_callers_set_cells(const struct wakeup_callers *work, enum stack_level stacks,
+                              struct cell cells[WAKEUP_CALLER_COLUMNS]);
 
 #endif

@@ -22,7 +22,7 @@ enum {
     COLUMN_PERIOD,
     COLUMN_TIMEOUT,
     COLUMN_WORK,
-    COLUMN_COUNT = COLUMN_WORK + WORK_COLUMNS
+    COLUMN_COUNT = COLUMN_WORK + WAKEUP_CALLER_COLUMNS
 };
 
 /* The wake-ups of one actor from one call for one reason. The call's name is the row's path. */
@@ -32,7 +32,7 @@ struct rhythm {
     uint64_t count;
     struct histogram gaps;
     struct histogram timeouts; /* the relative ones */
-    struct work work;
+    struct wakeup_callers work;
 };
 
 /* A thread's last wake-up in a rhythm: threads that share one keep their own time. */
@@ -45,8 +45,8 @@ struct wakeups {
     const struct report_options *options;
     enum grouping grouping;
     struct column columns[COLUMN_COUNT];
-    struct path_table rhythms;
-    struct path_table beats;
+    struct keyed_table rhythms;
+    struct keyed_table beats;
     struct workers workers;
     uint64_t total;
     uint64_t unlisted;
@@ -84,7 +84,7 @@ static void *wakeups_create(const struct report_options *options, struct error *
         .beats.figures_size = sizeof(struct beat),
     };
     actor_set_columns(wakeups->grouping, wakeups->columns);
-    work_set_columns(&wakeups->columns[COLUMN_WORK]);
+    wakeup_callers_set_columns(&wakeups->columns[COLUMN_WORK]);
     return wakeups;
 }
 
@@ -97,10 +97,10 @@ static void wakeups_destroy(void *state)
 
         histogram_free(&rhythm->gaps);
         histogram_free(&rhythm->timeouts);
-        work_free(&rhythm->work);
+        wakeup_callers_free(&rhythm->work);
     }
-    path_table_free(&wakeups->rhythms);
-    path_table_free(&wakeups->beats);
+    keyed_table_free(&wakeups->rhythms);
+    keyed_table_free(&wakeups->beats);
     workers_free(&wakeups->workers);
     free(wakeups);
 }
@@ -116,7 +116,7 @@ static void keep_time(struct rhythm *rhythm, struct beat *last, const struct eve
         histogram_add(&rhythm->gaps, now.deadline - last->deadline);
     else if (last->time_ns && now.time_ns > last->time_ns)
         histogram_add(&rhythm->gaps, now.time_ns - last->time_ns);
-    if (waiting->limit == LIMIT_RELATIVE && !(call->head.flags & CALL_JOINED))
+    if (waiting->limit == LIMIT_RELATIVE && !(call->head.flags & CALL_AT_ATTACH))
         histogram_add(&rhythm->timeouts, waiting->limit_ns);
     *last = now;
 }
@@ -129,8 +129,8 @@ static void add_wakeup(struct wakeups *wakeups, const struct observation *observ
     const char *name = observation->row->name;
     struct path_row *row =
         wakeups->rhythms.count < MOST_RHYTHMS
-            ? path_table_get(&wakeups->rhythms, reason | actor.key, name, strlen(name))
-            : path_table_find(&wakeups->rhythms, reason | actor.key, name, strlen(name));
+            ? keyed_table_get(&wakeups->rhythms, reason | actor.key, name, strlen(name))
+            : keyed_table_find(&wakeups->rhythms, reason | actor.key, name, strlen(name));
 
     wakeups->total++;
     if (!row) {
@@ -139,7 +139,7 @@ static void add_wakeup(struct wakeups *wakeups, const struct observation *observ
     }
     struct rhythm *rhythm = path_row_figures(row);
     struct path_row *beat =
-        path_table_get(&wakeups->beats, reason | observation->task->serial, name, strlen(name));
+        keyed_table_get(&wakeups->beats, reason | observation->task->serial, name, strlen(name));
 
     rhythm->actor = actor;
     rhythm->waker = waiting->waker;
@@ -177,9 +177,9 @@ static uint64_t period_of(const struct rhythm *rhythm)
     uint64_t timeout = histogram_percentile(&rhythm->timeouts, 50);
 
     if (rhythm->waker == WAKER_EVENT || rhythm->waker == WAKER_SIGNAL) {
-        uint64_t spread = histogram_percentile(gaps, 75) - histogram_percentile(gaps, 25);
+        uint64_t histogram = histogram_percentile(gaps, 75) - histogram_percentile(gaps, 25);
 
-        return gaps->count >= 4 && spread <= gap / 5 ? gap : 0;
+        return gaps->count >= 4 && histogram <= gap / 5 ? gap : 0;
     }
     /* What little is left over is the cost of waking, and of our watching. */
     if (gap && timeout && gap >= timeout - timeout / 20 &&
@@ -211,19 +211,19 @@ static void add_row(struct table *table, struct path_row *row, const struct mode
     cell_set_real(&cells[COLUMN_RATE], per_second(model, rhythm->count));
     cell_set_number(&cells[COLUMN_PERIOD], period_of(rhythm));
     cell_set_number(&cells[COLUMN_TIMEOUT], histogram_percentile(&rhythm->timeouts, 50));
-    work_set_cells(&rhythm->work, stacks, &cells[COLUMN_WORK]);
+    wakeup_callers_set_cells(&rhythm->work, stacks, &cells[COLUMN_WORK]);
 }
 
 static void wakeups_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     struct wakeups *wakeups = state;
-    struct path_table *rhythms = &wakeups->rhythms;
+    struct keyed_table *rhythms = &wakeups->rhythms;
     size_t shown = ranking_shown(wakeups->options, rhythms->count);
 
     report_add_title(sheet, model, "Wake-ups", false);
     struct table *table = sheet_add_table(sheet, "rows", wakeups->columns, COLUMN_COUNT);
 
-    path_table_sort(rhythms, count_of);
+    keyed_table_sort(rhythms, count_of);
     if (rhythms->count == 0)
         sheet_add_text(sheet, ITEM_LINE, "No thread woke up.");
     for (size_t i = 0; i < shown; i++)

@@ -14,7 +14,7 @@ struct site {
 
 void callers_free(struct callers *callers)
 {
-    path_table_free(&callers->sites);
+    keyed_table_free(&callers->sites);
 }
 
 static void add_share(struct path_row *row, const struct frame *frame, struct caller_share share)
@@ -35,13 +35,13 @@ void callers_add(struct callers *callers, const struct stack *stack, const char 
 
     callers->stackless += frame ? 0 : share.calls;
     callers->sites.figures_size = sizeof(struct site);
-    add_share(path_table_get(&callers->sites, frame ? frame->id : 0, subject, subject_size), frame,
+    add_share(keyed_table_get(&callers->sites, frame ? frame->id : 0, subject, subject_size), frame,
               share);
 }
 
 /* The sites that have one label share a row, whose path is "LABEL\0OBJECT\0SUBJECT" and whose tag
  * is where the subject starts. */
-static void merge_sites(const struct callers *callers, struct path_table *merged)
+static void merge_sites(const struct callers *callers, struct keyed_table *merged)
 {
     SCOPED_BUFFER key = {0};
 
@@ -56,7 +56,7 @@ static void merge_sites(const struct callers *callers, struct path_table *merged
             buffer_add_text(&key, "unknown");
         buffer_add_format(&key, "%c%s%c", '\0', site->frame ? site->frame->object : "", '\0');
         buffer_add(&key, row->path, row->path_size);
-        add_share(path_table_get(merged, key.size - row->path_size, key.data, key.size),
+        add_share(keyed_table_get(merged, key.size - row->path_size, key.data, key.size),
                   site->frame, site->share);
     }
 }
@@ -107,12 +107,12 @@ void callers_add_table(const struct callers *callers, struct sheet *sheet,
                              {"path", "file", CELL_PATH, 0},
                              {"object", NULL, CELL_PATH, 0}},
     };
-    struct path_table merged = {.figures_size = sizeof(struct site)};
+    struct keyed_table merged = {.figures_size = sizeof(struct site)};
 
     if (!callers->options->stacks)
         return;
     merge_sites(callers, &merged);
-    path_table_sort(&merged, layout == CALLERS_BY_FILE ? bytes_of : calls_of);
+    keyed_table_sort(&merged, layout == CALLERS_BY_FILE ? bytes_of : calls_of);
     struct table *table = sheet_add_table(sheet, "callers", columns[layout], COLUMNS);
     size_t shown = ranking_shown(callers->options, merged.count);
 
@@ -127,5 +127,5 @@ void callers_add_table(const struct callers *callers, struct sheet *sheet,
                                                          : "");
     if (callers->sites.other || merged.other)
         sheet_add_text(sheet, ITEM_NOTE, "to save memory, later callers are left out.");
-    path_table_free(&merged);
+    keyed_table_free(&merged);
 }

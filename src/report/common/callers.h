@@ -8,8 +8,8 @@
 /* Zeroed but for the options, it is empty and ready. */
 struct callers {
     const struct report_options *options;
-    struct path_table sites; /* by frame and subject */
-    uint64_t stackless;      /* how many calls had no stack */
+    struct keyed_table sites; /* by frame and subject */
+    uint64_t stackless;       /* how many calls had no stack */
 };
 
 void callers_free(struct callers *callers);

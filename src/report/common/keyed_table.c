@@ -13,14 +13,14 @@ struct path_slot {
     uint32_t hash;
 };
 
-void path_table_free(struct path_table *table)
+void keyed_table_free(struct keyed_table *table)
 {
     for (size_t i = 0; i < table->count; i++)
         free(table->rows[i]);
     free(table->rows);
     free(table->other);
     free(table->slots);
-    *table = (struct path_table){.figures_size = table->figures_size};
+    *table = (struct keyed_table){.figures_size = table->figures_size};
 }
 
 static uint32_t hash_of(uint64_t tag, const char *path, size_t size)
@@ -31,7 +31,7 @@ static uint32_t hash_of(uint64_t tag, const char *path, size_t size)
 }
 
 /* The slot that holds the row, or the empty one where it belongs. */
-static struct path_slot *slot_of(const struct path_table *table, uint32_t hash, uint64_t tag,
+static struct path_slot *slot_of(const struct keyed_table *table, uint32_t hash, uint64_t tag,
                                  const char *path, size_t size)
 {
     for (size_t at = hash;; at++) {
@@ -42,7 +42,7 @@ static struct path_slot *slot_of(const struct path_table *table, uint32_t hash, 
     }
 }
 
-static void grow(struct path_table *table)
+static void grow(struct keyed_table *table)
 {
     struct path_slot *old = table->slots;
     size_t old_count = table->slot_count;
@@ -58,7 +58,7 @@ static void grow(struct path_table *table)
     free(old);
 }
 
-static struct path_row *make_row(struct path_table *table, uint64_t tag, const char *path,
+static struct path_row *make_row(struct keyed_table *table, uint64_t tag, const char *path,
                                  size_t size)
 {
     size_t whole = sizeof(struct path_row) + table->figures_size + size + 1;
@@ -75,14 +75,14 @@ static struct path_row *make_row(struct path_table *table, uint64_t tag, const c
     return row;
 }
 
-struct path_row *path_table_find(const struct path_table *table, uint64_t tag, const char *path,
-                                 size_t size)
+struct path_row *keyed_table_find(const struct keyed_table *table, uint64_t tag, const char *path,
+                                  size_t size)
 {
     return table->slots ? slot_of(table, hash_of(tag, path, size), tag, path, size)->row : NULL;
 }
 
-struct path_row *path_table_get(struct path_table *table, uint64_t tag, const char *path,
-                                size_t size)
+struct path_row *keyed_table_get(struct keyed_table *table, uint64_t tag, const char *path,
+                                 size_t size)
 {
     static const char other[] = "other";
     uint32_t hash = hash_of(tag, path, size);
@@ -93,7 +93,7 @@ struct path_row *path_table_get(struct path_table *table, uint64_t tag, const ch
 
     if (slot->row)
         return slot->row;
-    if (table->count == PATH_TABLE_MAX_ROWS || table->bytes >= PATH_TABLE_MAX_BYTES) {
+    if (table->count == KEYED_TABLE_MAX_ROWS || table->bytes >= KEYED_TABLE_MAX_BYTES) {
         if (!table->other)
             table->other = make_row(table, 0, other, strlen(other));
         return table->other;
@@ -116,14 +116,14 @@ static int compare_weights(const void *left, const void *right, void *context)
     return first->order < second->order ? -1 : 1;
 }
 
-void path_table_sort(struct path_table *table, uint64_t (*weigh)(struct path_row *row))
+void keyed_table_sort(struct keyed_table *table, uint64_t (*weigh)(struct path_row *row))
 {
     if (table->count)
         qsort_r(table->rows, table->count, sizeof(struct path_row *), compare_weights,
                 (void *)&weigh);
 }
 
-void path_table_add_note(const struct path_table *table, struct sheet *sheet)
+void keyed_table_add_note(const struct keyed_table *table, struct sheet *sheet)
 {
     if (table->other)
         sheet_add_text(sheet, ITEM_NOTE, "paths after the first %zu are merged into \"other\".",

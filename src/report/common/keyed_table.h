@@ -8,7 +8,7 @@
 #include "table/sheet.h"
 
 /* It is full at this many rows, or when they hold this many bytes. */
-enum { PATH_TABLE_MAX_ROWS = 100000, PATH_TABLE_MAX_BYTES = 32 << 20 };
+enum { KEYED_TABLE_MAX_ROWS = 100000, KEYED_TABLE_MAX_BYTES = 32 << 20 };
 
 struct path_row {
     uint64_t tag;
@@ -19,7 +19,7 @@ struct path_row {
 };
 
 /* Zeroed but for the size of the figures, it is empty and ready. Rows stay where they are. */
-struct path_table {
+struct keyed_table {
     size_t figures_size;
     struct path_row **rows; /* in no fixed order: the owner may sort them */
     size_t count;
@@ -29,20 +29,20 @@ struct path_table {
     size_t bytes;
 };
 
-void path_table_free(struct path_table *table);
+void keyed_table_free(struct keyed_table *table);
 
 /* Makes the row if there is none, or gives "other" if the table is full. */
-struct path_row *path_table_get(struct path_table *table, uint64_t tag, const char *path,
-                                size_t size);
-/* Null if there is none. */
-struct path_row *path_table_find(const struct path_table *table, uint64_t tag, const char *path,
+struct path_row *keyed_table_get(struct keyed_table *table, uint64_t tag, const char *path,
                                  size_t size);
+/* Null if there is none. */
+struct path_row *keyed_table_find(const struct keyed_table *table, uint64_t tag, const char *path,
+                                  size_t size);
 
 /* The greatest weight first, and then the earliest. */
-void path_table_sort(struct path_table *table, uint64_t (*weigh)(struct path_row *row));
+void keyed_table_sort(struct keyed_table *table, uint64_t (*weigh)(struct path_row *row));
 
 /* Says so, if any path has been merged into "other". */
-void path_table_add_note(const struct path_table *table, struct sheet *sheet);
+void keyed_table_add_note(const struct keyed_table *table, struct sheet *sheet);
 
 static inline void *path_row_figures(struct path_row *row)
 {

@@ -17,8 +17,8 @@ enum { FROM, BELOW, CALLS, SHARE, BAR, COLUMNS };
     }
 
 static const struct column bucket_columns[][COLUMNS] = {
-    [SPREAD_OF_CALLS] = BUCKET_COLUMNS("calls"),
-    [SPREAD_OF_WAITS] = BUCKET_COLUMNS("waits"),
+    [LOG2_OF_CALLS] = BUCKET_COLUMNS("calls"),
+    [LOG2_OF_WAITS] = BUCKET_COLUMNS("waits"),
 };
 
 static uint64_t floor_of(unsigned bucket)
@@ -26,32 +26,32 @@ static uint64_t floor_of(unsigned bucket)
     return bucket ? UINT64_C(1) << bucket : 0;
 }
 
-void spread_set_buckets(const struct spread *spread, struct cell *cell)
+void log2_histogram_set_buckets(const struct log2_histogram *histogram, struct cell *cell)
 {
-    struct cell_bucket buckets[SPREAD_BUCKETS];
+    struct cell_bucket buckets[LOG2_BUCKETS];
     size_t count = 0;
 
-    for (unsigned i = 0; i < SPREAD_BUCKETS; i++)
-        if (spread->counts[i])
+    for (unsigned i = 0; i < LOG2_BUCKETS; i++)
+        if (histogram->counts[i])
             buckets[count++] =
-                (struct cell_bucket){floor_of(i), floor_of(i + 1), spread->counts[i]};
+                (struct cell_bucket){floor_of(i), floor_of(i + 1), histogram->counts[i]};
     cell_set_bytes(cell, buckets, count * sizeof *buckets);
 }
 
-struct table *spread_add_table(struct sheet *sheet, enum spread_unit unit)
+struct table *log2_histogram_add_table(struct sheet *sheet, enum log2_histogram_unit unit)
 {
     return sheet_add_table(sheet, "rows", bucket_columns[unit], COLUMNS);
 }
 
-void spread_add_bars(const struct spread *spread, struct table *table)
+void log2_histogram_add_bars(const struct log2_histogram *histogram, struct table *table)
 {
-    const uint64_t *counts = spread->counts;
+    const uint64_t *counts = histogram->counts;
     uint64_t fullest = 0;
     uint64_t passed = 0;
 
-    for (unsigned i = 0; i < SPREAD_BUCKETS; i++)
+    for (unsigned i = 0; i < LOG2_BUCKETS; i++)
         fullest = MAX(fullest, counts[i]);
-    for (unsigned i = 0, end; passed < spread->times.count; passed += counts[i], i = end) {
+    for (unsigned i = 0, end; passed < histogram->times.count; passed += counts[i], i = end) {
         /* A long run of empty buckets takes one row. */
         for (end = i; !counts[end];)
             end++;
@@ -66,7 +66,7 @@ void spread_add_bars(const struct spread *spread, struct table *table)
         if (!counts[i])
             continue;
         cell_set_number(&row[CALLS], counts[i]);
-        cell_set_real(&row[SHARE], 100 * (double)counts[i] / (double)spread->times.count);
+        cell_set_real(&row[SHARE], 100 * (double)counts[i] / (double)histogram->times.count);
         report_set_bar(&row[BAR], (double)counts[i] / (double)fullest, BAR_WIDTH);
     }
 }

@@ -6,27 +6,27 @@
 #include "table/sheet.h"
 
 /* Bucket N holds the times from 2^N ns; the first starts at 0. No time reaches 2^63. */
-enum { SPREAD_BUCKETS = 63 };
+enum { LOG2_BUCKETS = 63 };
 
-enum spread_unit { SPREAD_OF_CALLS, SPREAD_OF_WAITS };
+enum log2_histogram_unit { LOG2_OF_CALLS, LOG2_OF_WAITS };
 
 /* Zeroed, it is empty and ready. */
-struct spread {
-    uint64_t counts[SPREAD_BUCKETS];
+struct log2_histogram {
+    uint64_t counts[LOG2_BUCKETS];
     struct histogram times; /* finer, for the percentiles */
 };
 
-static inline void spread_add(struct spread *spread, uint64_t time_ns)
+static inline void log2_histogram_add(struct log2_histogram *histogram, uint64_t time_ns)
 {
-    spread->counts[63 - __builtin_clzll((time_ns & INT64_MAX) | 1)]++;
-    histogram_add(&spread->times, time_ns);
+    histogram->counts[63 - __builtin_clzll((time_ns & INT64_MAX) | 1)]++;
+    histogram_add(&histogram->times, time_ns);
 }
 
 /* For a column of CELL_BUCKETS. */
-void spread_set_buckets(const struct spread *spread, struct cell *cell);
+void log2_histogram_set_buckets(const struct log2_histogram *histogram, struct cell *cell);
 
 /* A table for people. Each spread is a section of it, which the caller adds first. */
-struct table *spread_add_table(struct sheet *sheet, enum spread_unit unit);
-void spread_add_bars(const struct spread *spread, struct table *table);
+struct table *log2_histogram_add_table(struct sheet *sheet, enum log2_histogram_unit unit);
+void log2_histogram_add_bars(const struct log2_histogram *histogram, struct table *table);
 
 #endif

@@ -10,7 +10,7 @@ static const char *const plurals[] = {NULL, "threads", "processes", "commands"};
 
 void owners_free(struct owners *owners)
 {
-    path_table_free(&owners->named);
+    keyed_table_free(&owners->named);
 }
 
 uint32_t owners_find_named(struct owners *owners, const struct task *task)
@@ -26,8 +26,8 @@ uint32_t owners_find_named(struct owners *owners, const struct task *task)
     }
     owners->named.figures_size = sizeof(struct label);
     struct path_row *row = owners->named.count < OWNERS_MAX
-                               ? path_table_get(&owners->named, serial, name, size)
-                               : path_table_find(&owners->named, serial, name, size);
+                               ? keyed_table_get(&owners->named, serial, name, size)
+                               : keyed_table_find(&owners->named, serial, name, size);
 
     if (!row) {
         owners->overflowed = true;

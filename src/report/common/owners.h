@@ -1,4 +1,4 @@
-/* The threads, processes or commands that --by sets apart, numbered so that a row of a path table
+/* The threads, processes or commands that --by sets apart, numbered so that a row of a keyed table
  * can belong to one. Number 0 stands for all the rest, which is everything without --by. */
 #ifndef REPORT_COMMON_OWNERS_H
 #define REPORT_COMMON_OWNERS_H
@@ -11,7 +11,7 @@ enum { OWNERS_MAX = 4096 };
 /* Zeroed but for the grouping, it is empty and ready. */
 struct owners {
     enum grouping grouping;
-    struct path_table named;
+    struct keyed_table named;
     bool overflowed;
 };
 

@@ -1,4 +1,4 @@
-/* Puts the rows of a path table in the order of reading: the heaviest owner's first, and each
+/* Puts the rows of a keyed table in the order of reading: the heaviest owner's first, and each
  * owner's by weight. Ties keep the order of first appearance. */
 #ifndef REPORT_COMMON_RANKING_H
 #define REPORT_COMMON_RANKING_H
@@ -19,7 +19,7 @@ struct ranking {
 };
 
 /* Visits each owner that has rows. "Other" is among those of owner 0. */
-void ranking_visit(const struct path_table *table, uint64_t (*weigh)(struct path_row *row),
+void ranking_visit(const struct keyed_table *table, uint64_t (*weigh)(struct path_row *row),
                    void (*visit)(void *context, struct ranking ranking), void *context);
 
 /* After the weights have been changed. */

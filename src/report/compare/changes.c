@@ -3,12 +3,12 @@
 #include "base/array.h"
 #include "report/compare/file_names.h"
 
-static struct change *find_change(struct path_table *topic, const char *name, size_t size)
+static struct change *find_change(struct keyed_table *topic, const char *name, size_t size)
 {
-    return path_row_figures(path_table_get(topic, 0, name, size));
+    return path_row_figures(keyed_table_get(topic, 0, name, size));
 }
 
-static void add_score(struct path_table *topic, const struct measures *measures, unsigned side,
+static void add_score(struct keyed_table *topic, const struct measures *measures, unsigned side,
                       enum formula formula)
 {
     for (enum score_key key = 0; key < (formula == FORMULA_TUNED ? SCORE_KEYS : SCORE_TOTAL + 1);
@@ -22,7 +22,7 @@ static void add_score(struct path_table *topic, const struct measures *measures,
     }
 }
 
-static void add_calls(struct path_table *topic, const struct measures *measures, unsigned side)
+static void add_calls(struct keyed_table *topic, const struct measures *measures, unsigned side)
 {
     for (size_t id = 0; id <= CALL_COUNT; id++) {
         const char *name = id < CALL_COUNT ? call_by_id((enum call_id)id)->name : "syscall_other";
@@ -32,7 +32,7 @@ static void add_calls(struct path_table *topic, const struct measures *measures,
     }
 }
 
-static void add_counts(struct path_table *topic, const struct path_table *counts, unsigned side)
+static void add_counts(struct keyed_table *topic, const struct keyed_table *counts, unsigned side)
 {
     for (size_t i = 0; i < counts->count; i++)
         count_merge(
@@ -40,7 +40,7 @@ static void add_counts(struct path_table *topic, const struct path_table *counts
             path_row_figures(counts->rows[i]));
 }
 
-static void add_file(struct path_table *topic, const struct run_file *file,
+static void add_file(struct keyed_table *topic, const struct run_file *file,
                      const struct count *count, bool counts_bytes)
 {
     if (!count->total)
@@ -58,7 +58,8 @@ static void add_file(struct path_table *topic, const struct run_file *file,
 
 static bool is_temporary(void *context, unsigned run, const char *path, size_t size)
 {
-    struct path_row *row = path_table_find(&((struct measures *)context)[run].files, 0, path, size);
+    struct path_row *row =
+        keyed_table_find(&((struct measures *)context)[run].files, 0, path, size);
 
     return row && ((const struct file_measures *)path_row_figures(row))->made_private;
 }
@@ -97,7 +98,7 @@ static bool has_grown(const struct change *change, double percent)
 }
 
 /* Work that has only moved to a file of another name has not grown. */
-static bool new_outweigh_vanished(const struct path_table *topic, double percent)
+static bool new_outweigh_vanished(const struct keyed_table *topic, double percent)
 {
     struct change sum = {0};
 
@@ -112,7 +113,7 @@ static bool new_outweigh_vanished(const struct path_table *topic, double percent
     return has_grown(&sum, percent);
 }
 
-static void judge(struct path_table *topic, bool of_files, double percent)
+static void judge(struct keyed_table *topic, bool of_files, double percent)
 {
     bool judges_new = !of_files || new_outweigh_vanished(topic, percent);
 
@@ -153,10 +154,10 @@ static uint64_t weight_of(struct path_row *row)
 void changes_find(struct changes *changes, struct measures measures[SIDES],
                   const struct report_options *options)
 {
-    struct path_table *topics = changes->topics;
+    struct keyed_table *topics = changes->topics;
 
     for (enum topic topic = 0; topic < TOPICS; topic++)
-        topics[topic] = (struct path_table){.figures_size = sizeof(struct change)};
+        topics[topic] = (struct keyed_table){.figures_size = sizeof(struct change)};
     for (unsigned side = 0; side < SIDES; side++) {
         if (options->has_every_call)
             add_score(&topics[TOPIC_SCORE], &measures[side], side, options->formula);
@@ -173,14 +174,14 @@ void changes_find(struct changes *changes, struct measures measures[SIDES],
             judge(&topics[topic], of_files, options->fail_over_percent);
         for (size_t i = 0; i < topics[topic].count; i++)
             weigh(path_row_figures(topics[topic].rows[i]), topic, measures);
-        path_table_sort(&topics[topic], weight_of);
+        keyed_table_sort(&topics[topic], weight_of);
     }
 }
 
 void changes_free(struct changes *changes)
 {
     for (enum topic topic = 0; topic < TOPICS; topic++)
-        path_table_free(&changes->topics[topic]);
+        keyed_table_free(&changes->topics[topic]);
 }
 
 const struct path_row *change_name(struct path_row *row)

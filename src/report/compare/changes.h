@@ -33,7 +33,7 @@ struct change {
 };
 
 struct changes {
-    struct path_table topics[TOPICS];
+    struct keyed_table topics[TOPICS];
     bool too_many_files; /* so their rows are not judged */
 };
 

@@ -61,7 +61,7 @@ static void compare_observe(void *state, const struct observation *observation)
 }
 
 /* Those that have changed come first. */
-static size_t count_changed(const struct path_table *rows, enum topic topic)
+static size_t count_changed(const struct keyed_table *rows, enum topic topic)
 {
     size_t count = 0;
 
@@ -79,7 +79,7 @@ static size_t count_changed(const struct path_table *rows, enum topic topic)
 static size_t add_topic(const struct comparison *comparison, enum topic topic, struct table *table)
 {
     const struct report_options *options = comparison->options;
-    const struct path_table *rows = &comparison->changes.topics[topic];
+    const struct keyed_table *rows = &comparison->changes.topics[topic];
     size_t listed =
         options->json || topic == TOPIC_SCORE ? rows->count : count_changed(rows, topic);
     size_t shown = topic == TOPIC_SCORE ? listed : ranking_shown(options, listed);
@@ -110,7 +110,7 @@ static void describe(struct buffer *out, enum topic topic, struct path_row *row)
 static void add_headline(const struct changes *changes, struct sheet *sheet)
 {
     for (enum topic topic = TOPIC_FILE_CALLS; topic <= TOPIC_FILE_BYTES; topic++) {
-        const struct path_table *rows = &changes->topics[topic];
+        const struct keyed_table *rows = &changes->topics[topic];
         SCOPED_BUFFER text = {0};
 
         if (!rows->count ||
@@ -129,7 +129,7 @@ static void add_tables(const struct comparison *comparison, struct sheet *sheet)
     size_t left_out = 0;
 
     for (enum topic topic = 0; topic < TOPICS; topic++) {
-        const struct path_table *rows = &comparison->changes.topics[topic];
+        const struct keyed_table *rows = &comparison->changes.topics[topic];
         size_t rows_before = table->row_count;
 
         left_out += add_topic(comparison, topic, table);
@@ -180,7 +180,7 @@ static void compare_fill(void *state, const struct model *model, struct sheet *s
     if (comparison->changes.too_many_files)
         sheet_add_text(sheet, ITEM_NOTE,
                        "files after the first %d are left out, and no file is judged.",
-                       PATH_TABLE_MAX_ROWS);
+                       KEYED_TABLE_MAX_ROWS);
     report_add_gaps(sheet, model);
 }
 
@@ -200,7 +200,7 @@ static void compare_judge(void *state, const struct model *model, struct judgeme
         buffer_add_char(&judgement->doubts, '\0');
     }
     for (size_t i = 0; i < ARRAY_LENGTH(order); i++) {
-        const struct path_table *rows = &comparison->changes.topics[order[i]];
+        const struct keyed_table *rows = &comparison->changes.topics[order[i]];
 
         for (size_t j = 0, told = 0; j < rows->count && told < MOST_COMPLAINTS; j++) {
             if (!((const struct change *)path_row_figures(rows->rows[j]))->over)

@@ -190,16 +190,16 @@ static bool is_done(const struct run_file *file)
     return file->used == file->row->path_size;
 }
 
-static uint64_t *runs_with(struct path_table *seen, const struct buffer *pattern)
+static uint64_t *runs_with(struct keyed_table *seen, const struct buffer *pattern)
 {
-    return path_row_figures(path_table_get(seen, 0, pattern->data, pattern->size));
+    return path_row_figures(keyed_table_get(seen, 0, pattern->data, pattern->size));
 }
 
 void file_names_generalise(struct run_file *files, size_t count,
                            is_temporary_function *is_temporary, void *context)
 {
     for (unsigned depth = 1; depth <= DEEPEST; depth++) {
-        struct path_table seen = {.figures_size = sizeof(uint64_t)};
+        struct keyed_table seen = {.figures_size = sizeof(uint64_t)};
 
         for (struct run_file *file = files; file < files + count; file++) {
             if (is_done(file))
@@ -221,6 +221,6 @@ void file_names_generalise(struct run_file *files, size_t count,
             add_pattern(name, is_temporary(context, file->run, file->row->path, file->used),
                         &file->pattern);
         }
-        path_table_free(&seen);
+        keyed_table_free(&seen);
     }
 }

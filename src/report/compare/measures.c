@@ -18,23 +18,23 @@ void measures_init(struct measures *measures)
 
 void measures_free(struct measures *measures)
 {
-    path_table_free(&measures->files);
-    path_table_free(&measures->wakeups);
-    path_table_free(&measures->symbols);
+    keyed_table_free(&measures->files);
+    keyed_table_free(&measures->wakeups);
+    keyed_table_free(&measures->symbols);
     buffer_free(&measures->subject);
     buffer_free(&measures->name);
 }
 
-static void *figures_of_name(struct path_table *table, const struct buffer *name)
+static void *figures_of_name(struct keyed_table *table, const struct buffer *name)
 {
-    return path_row_figures(path_table_get(table, 0, name->data, name->size));
+    return path_row_figures(keyed_table_get(table, 0, name->data, name->size));
 }
 
 static struct path_row *find_file(struct measures *measures, const char *path, size_t size)
 {
     measures->name.size = 0;
     file_names_normalise(path, size, &measures->name);
-    return path_table_get(&measures->files, 0, measures->name.data, measures->name.size);
+    return keyed_table_get(&measures->files, 0, measures->name.data, measures->name.size);
 }
 
 static bool makes_private(const struct event_call *call, const struct call_row *row)

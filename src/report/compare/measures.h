@@ -18,9 +18,9 @@ struct measures {
     struct scoring scoring;
     struct count parts[SCORE_KEYS];     /* of the calls and the four kinds of bytes */
     struct count calls[CALL_COUNT + 1]; /* by id, and then all that have none */
-    struct path_table files;            /* of struct file_measures, by normalised name */
-    struct path_table wakeups;          /* of struct count, as is the next */
-    struct path_table symbols;          /* the weights of samples */
+    struct keyed_table files;           /* of struct file_measures, by normalised name */
+    struct keyed_table wakeups;         /* of struct count, as is the next */
+    struct keyed_table symbols;         /* the weights of samples */
     uint64_t sampled;                   /* the sum of those */
     struct path_row *recent[MEASURES_RECENT_FILES]; /* by descriptor */
     struct buffer subject;

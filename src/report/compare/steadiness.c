@@ -32,7 +32,7 @@ static bool came_at_a_wrong_time(const struct event_call *call)
 {
     int error = event_call_errno(call);
 
-    return call->head.flags & (CALL_RELEASED | CALL_JOINED) || result_is_restart(call->result) ||
+    return call->head.flags & (CALL_RELEASED | CALL_AT_ATTACH) || result_is_restart(call->result) ||
            error == EAGAIN || error == EINTR || error == ETIMEDOUT;
 }
 

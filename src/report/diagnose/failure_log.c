@@ -19,9 +19,9 @@ void failure_log_free(struct failure_log *log)
 {
     for (size_t i = 0; i < log->causes.count; i++)
         buffer_free(&((struct cause_words *)path_row_figures(log->causes.rows[i]))->text);
-    path_table_free(&log->failures);
-    path_table_free(&log->causes);
-    path_table_free(&log->searches);
+    keyed_table_free(&log->failures);
+    keyed_table_free(&log->causes);
+    keyed_table_free(&log->searches);
     buffer_free(&log->subject);
 }
 
@@ -60,7 +60,7 @@ static void keep_cause(struct failure_log *log, int error, struct evidence *evid
     if (!cause || log->cause_bytes > MOST_CAUSE_BYTES)
         return;
     struct path_row *row =
-        path_table_get(&log->causes, (uint64_t)error, log->subject.data, log->subject.size);
+        keyed_table_get(&log->causes, (uint64_t)error, log->subject.data, log->subject.size);
     struct cause_words *words = path_row_figures(row);
 
     if (row == log->causes.other || words->text.data)
@@ -75,7 +75,7 @@ static void keep_cause(struct failure_log *log, int error, struct evidence *evid
 const struct cause_words *failure_log_cause(const struct failure_log *log, int error,
                                             const char *path)
 {
-    struct path_row *row = path_table_find(&log->causes, (uint64_t)error, path, strlen(path));
+    struct path_row *row = keyed_table_find(&log->causes, (uint64_t)error, path, strlen(path));
     const struct cause_words *words = row ? path_row_figures(row) : NULL;
 
     return words && words->text.size ? words : NULL;
@@ -92,8 +92,8 @@ static struct path_row *row_of_failure(struct failure_log *log,
         buffer_add_text(&log->subject, call);
     }
     struct path_row *row =
-        path_table_get(&log->failures, (uint64_t)error << ACTOR_KEY_BITS | actor.key,
-                       log->subject.data, log->subject.size);
+        keyed_table_get(&log->failures, (uint64_t)error << ACTOR_KEY_BITS | actor.key,
+                        log->subject.data, log->subject.size);
     struct failure *failure = path_row_figures(row);
 
     if (!failure->call && row != log->failures.other)
@@ -105,7 +105,7 @@ static bool add_library_miss(struct failure_log *log, const struct task *task, s
 {
     const char *name = basename(row->path);
     struct path_row *entry =
-        path_table_get(&log->searches, task->process->serial, name, strlen(name));
+        keyed_table_get(&log->searches, task->process->serial, name, strlen(name));
     struct library_search *search = path_row_figures(entry);
 
     if (entry == log->searches.other)
@@ -121,7 +121,7 @@ static void end_search(struct failure_log *log, const struct task *task)
 {
     const char *name = basename(buffer_text(&log->subject));
     struct path_row *entry =
-        path_table_find(&log->searches, task->process->serial, name, strlen(name));
+        keyed_table_find(&log->searches, task->process->serial, name, strlen(name));
 
     if (entry) {
         struct library_search *search = path_row_figures(entry);

@@ -40,9 +40,9 @@ struct trail {
 struct failure_log {
     enum grouping grouping;
     bool sees_successes; /* without them, a search for a library cannot be seen to end well */
-    struct path_table failures;
-    struct path_table causes;   /* by error and path: a struct cause_words */
-    struct path_table searches; /* their misses are in no other figure until they succeed */
+    struct keyed_table failures;
+    struct keyed_table causes;   /* by error and path: a struct cause_words */
+    struct keyed_table searches; /* their misses are in no other figure until they succeed */
     struct path_row *recent_miss[FAILURE_LOG_RECENT]; /* of a library, by task */
     struct trail trails[FAILURE_LOG_RECENT];
     size_t cause_bytes;

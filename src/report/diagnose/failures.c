@@ -67,12 +67,12 @@ static void failures_observe(void *state, const struct observation *observation)
         failure_log_add(&((struct failures *)state)->log, observation);
 }
 
-static void add_line(struct path_table *lines, struct path_row *row, uint64_t calls,
+static void add_line(struct keyed_table *lines, struct path_row *row, uint64_t calls,
                      bool lost_library)
 {
     const char *path = lost_library ? basename(row->path) : row->path;
     size_t size = row->path_size - (size_t)(path - row->path);
-    struct line *line = path_row_figures(path_table_get(lines, row->tag, path, size));
+    struct line *line = path_row_figures(keyed_table_get(lines, row->tag, path, size));
 
     uint64_t latest_ns = line->failure.latest_ns;
 
@@ -87,9 +87,9 @@ static uint64_t calls_of(struct path_row *row)
     return ((const struct failure *)path_row_figures(row))->calls;
 }
 
-static struct path_table gather_lines(const struct failure_log *log)
+static struct keyed_table gather_lines(const struct failure_log *log)
 {
-    struct path_table lines = {.figures_size = sizeof(struct line)};
+    struct keyed_table lines = {.figures_size = sizeof(struct line)};
 
     for (size_t i = 0; i < log->searches.count; i++) {
         const struct library_search *search = path_row_figures(log->searches.rows[i]);
@@ -100,7 +100,7 @@ static struct path_table gather_lines(const struct failure_log *log)
     for (size_t i = 0; i < log->failures.count; i++)
         if (calls_of(log->failures.rows[i]))
             add_line(&lines, log->failures.rows[i], calls_of(log->failures.rows[i]), false);
-    path_table_sort(&lines, calls_of);
+    keyed_table_sort(&lines, calls_of);
     return lines;
 }
 
@@ -178,16 +178,16 @@ static uint64_t time_of(struct path_row *row)
 
 /* What a program met last is often why it stopped, so those get the last third of a list that is
  * cut. */
-static void keep_latest(struct path_table *lines, size_t shown)
+static void keep_latest(struct keyed_table *lines, size_t shown)
 {
-    struct path_table rest = *lines;
+    struct keyed_table rest = *lines;
     size_t frequent = shown - (shown + 2) / 3;
 
     if (shown == lines->count)
         return;
     rest.rows += frequent;
     rest.count -= frequent;
-    path_table_sort(&rest, time_of);
+    keyed_table_sort(&rest, time_of);
 }
 
 static void failures_fill(void *state, const struct model *model, struct sheet *sheet)
@@ -195,7 +195,7 @@ static void failures_fill(void *state, const struct model *model, struct sheet *
     const struct failures *failures = state;
     const struct failure_log *log = &failures->log;
     const struct report_options *options = failures->options;
-    struct path_table lines = gather_lines(log);
+    struct keyed_table lines = gather_lines(log);
     size_t shown = ranking_shown(options, lines.count);
     uint64_t others = (log->failures.other ? calls_of(log->failures.other) : 0) +
                       (lines.other ? calls_of(lines.other) : 0);
@@ -219,9 +219,9 @@ static void failures_fill(void *state, const struct model *model, struct sheet *
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
     if (!(model->start->wants & WANT_CAUSES))
         sheet_add_text(sheet, ITEM_NOTE, "the causes of failures were not recorded.");
-    path_table_add_note(&log->failures, sheet);
+    keyed_table_add_note(&log->failures, sheet);
     report_add_gaps(sheet, model);
-    path_table_free(&lines);
+    keyed_table_free(&lines);
 }
 
 const struct report failures_report = {

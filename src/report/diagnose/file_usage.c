@@ -14,13 +14,13 @@ enum {
 
 #define BIT(rule) (1U << (rule))
 
-static bool meets(const struct habit *habit, enum rule rule)
+static bool meets(const struct file_use *use, enum rule rule)
 {
-    const struct symptom *symptom = &habit->symptoms[rule];
+    const struct symptom *symptom = &use->symptoms[rule];
 
     switch (rule) {
     case RULE_SYNC_STORM:
-        return symptom->count >= 100 && habit->written / symptom->count < SYNCED_SIZE &&
+        return symptom->count >= 100 && use->written / symptom->count < SYNCED_SIZE &&
                symptom_span(symptom) / symptom->count <= SECOND / SYNCS_A_SECOND;
     case RULE_FILE_POLLING:
         return symptom->count >= 20 && symptom_span(symptom) >= SECOND;
@@ -33,23 +33,23 @@ static bool meets(const struct habit *habit, enum rule rule)
     case RULE_REPEATED_STAT:
         return symptom->count >= STATS_OF_EACH;
     default:
-        return symptom->count >= TINY_COUNT && !habit->is_exempt;
+        return symptom->count >= TINY_COUNT && !use->is_exempt;
     }
 }
 
-static unsigned rules_met(const struct habit *habit)
+static unsigned rules_met(const struct file_use *use)
 {
     unsigned met = 0;
 
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
-        met |= meets(habit, rule) ? BIT(rule) : 0;
+        met |= meets(use, rule) ? BIT(rule) : 0;
     return met;
 }
 
 /* The rules whose symptoms on the same file follow from this one's. */
-static unsigned explained_by(const struct habit *habit, enum rule rule)
+static unsigned explained_by(const struct file_use *use, enum rule rule)
 {
-    bool few_reads = habit->symptoms[RULE_TINY_READS].count <= 4 * habit->uses / 5;
+    bool few_reads = use->symptoms[RULE_TINY_READS].count <= 4 * use->uses / 5;
 
     if (rule == RULE_FILE_POLLING)
         return BIT(RULE_REOPEN) | BIT(RULE_MISSING_PATH) | BIT(RULE_REPEATED_STAT) |
@@ -60,33 +60,33 @@ static unsigned explained_by(const struct habit *habit, enum rule rule)
 }
 
 /* Returns the rules that it has added, and repeated-stat, which is left to the caller. */
-static unsigned judge_file(const struct habits *habits, struct path_row *file,
+static unsigned judge_file(const struct file_usage *usage, struct path_row *file,
                            struct finding_list *list)
 {
-    const struct habit *habit = path_row_figures(file);
-    unsigned met = rules_met(habit);
+    const struct file_use *use = path_row_figures(file);
+    unsigned met = rules_met(use);
 
     for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
         if (!(met & BIT(rule)) || rule == RULE_REPEATED_STAT)
             continue;
-        struct symptom symptom = habit->symptoms[rule];
-        unsigned also = met & explained_by(habit, rule);
+        struct symptom symptom = use->symptoms[rule];
+        unsigned also = met & explained_by(use, rule);
 
         if (rule == RULE_SYNC_STORM) {
-            symptom.amount = habit->written;
+            symptom.amount = use->written;
             also = met & ~BIT(rule);
         }
         met &= ~also;
-        finding_list_add(list, rule, &habits->actor, file->path, &symptom,
+        finding_list_add(list, rule, &usage->actor, file->path, &symptom,
                          also & ~BIT(RULE_REPEATED_STAT));
     }
     return met;
 }
 
-void habits_judge_file(const struct habits *habits, struct path_row *file,
-                       struct finding_list *list)
+void file_usage_judge_file(const struct file_usage *usage, struct path_row *file,
+                           struct finding_list *list)
 {
-    judge_file(habits, file, list);
+    judge_file(usage, file, list);
 }
 
 /* A database's journal and log are named after it, and it syncs their directory too. */
@@ -107,56 +107,56 @@ struct storm {
 };
 
 /* Each storm is under its stem, and under its directory if no other is. */
-static void find_storms(const struct habits *habits, struct path_table *storms,
-                        struct path_table *directories)
+static void find_storms(const struct file_usage *usage, struct keyed_table *storms,
+                        struct keyed_table *directories)
 {
-    for (size_t i = 0; i < habits->files.count; i++) {
-        struct path_row *file = habits->files.rows[i];
-        const struct habit *habit = path_row_figures(file);
+    for (size_t i = 0; i < usage->files.count; i++) {
+        struct path_row *file = usage->files.rows[i];
+        const struct file_use *use = path_row_figures(file);
         const char *slash = strrchr(file->path, '/');
 
-        if (habit->is_directory || !meets(habit, RULE_SYNC_STORM))
+        if (use->is_directory || !meets(use, RULE_SYNC_STORM))
             continue;
-        struct path_row *storm = path_table_get(storms, 0, file->path, stem_size(file));
+        struct path_row *storm = keyed_table_get(storms, 0, file->path, stem_size(file));
 
         if (slash)
-            *(struct path_row **)path_row_figures(path_table_get(
+            *(struct path_row **)path_row_figures(keyed_table_get(
                 directories, 0, file->path, MAX((size_t)(slash - file->path), 1))) = storm;
     }
 }
 
-static bool join_storm(struct path_row *file, const struct path_table *storms,
-                       const struct path_table *directories)
+static bool join_storm(struct path_row *file, const struct keyed_table *storms,
+                       const struct keyed_table *directories)
 {
-    const struct habit *habit = path_row_figures(file);
-    struct path_row *row = path_table_find(storms, 0, file->path, stem_size(file));
-    struct path_row *directory = path_table_find(directories, 0, file->path, file->path_size);
+    const struct file_use *use = path_row_figures(file);
+    struct path_row *row = keyed_table_find(storms, 0, file->path, stem_size(file));
+    struct path_row *directory = keyed_table_find(directories, 0, file->path, file->path_size);
 
     if (!row && !directory)
         return false;
     struct storm *storm = path_row_figures(row ?: *(struct path_row **)path_row_figures(directory));
 
-    symptom_merge(&storm->syncs, &habit->symptoms[RULE_SYNC_STORM]);
-    storm->syncs.amount += habit->written;
-    storm->also |= rules_met(habit) & ~(BIT(RULE_SYNC_STORM) | BIT(RULE_REPEATED_STAT));
+    symptom_merge(&storm->syncs, &use->symptoms[RULE_SYNC_STORM]);
+    storm->syncs.amount += use->written;
+    storm->also |= rules_met(use) & ~(BIT(RULE_SYNC_STORM) | BIT(RULE_REPEATED_STAT));
     return true;
 }
 
-void habits_judge(const struct habits *habits, uint64_t cpu_ns, uint64_t life_ns,
-                  struct finding_list *list)
+void file_usage_judge(const struct file_usage *usage, uint64_t cpu_ns, uint64_t life_ns,
+                      struct finding_list *list)
 {
-    struct path_table storms = {.figures_size = sizeof(struct storm)};
-    struct path_table directories = {.figures_size = sizeof(struct path_row *)};
+    struct keyed_table storms = {.figures_size = sizeof(struct storm)};
+    struct keyed_table directories = {.figures_size = sizeof(struct path_row *)};
     struct symptom stats = {0};
     const char *most_statted = NULL;
     uint64_t most_stats = 0;
     uint64_t explained_waits = 0;
 
-    find_storms(habits, &storms, &directories);
-    for (size_t i = 0; i < habits->files.count; i++) {
-        struct path_row *file = habits->files.rows[i];
-        const struct symptom *own = ((const struct habit *)path_row_figures(file))->symptoms;
-        unsigned met = join_storm(file, &storms, &directories) ? 0 : judge_file(habits, file, list);
+    find_storms(usage, &storms, &directories);
+    for (size_t i = 0; i < usage->files.count; i++) {
+        struct path_row *file = usage->files.rows[i];
+        const struct symptom *own = ((const struct file_use *)path_row_figures(file))->symptoms;
+        unsigned met = join_storm(file, &storms, &directories) ? 0 : judge_file(usage, file, list);
 
         explained_waits += (met & BIT(RULE_FILE_POLLING) ? own[RULE_FILE_POLLING].count : 0) +
                            (met & BIT(RULE_BUSY_RETRY) ? own[RULE_BUSY_RETRY].count : 0);
@@ -172,14 +172,14 @@ void habits_judge(const struct habits *habits, uint64_t cpu_ns, uint64_t life_ns
     for (size_t i = 0; i < storms.count; i++) {
         const struct storm *storm = path_row_figures(storms.rows[i]);
 
-        finding_list_add(list, RULE_SYNC_STORM, &habits->actor, storms.rows[i]->path, &storm->syncs,
+        finding_list_add(list, RULE_SYNC_STORM, &usage->actor, storms.rows[i]->path, &storm->syncs,
                          storm->also);
     }
     if (most_statted && stats.count >= STATS_IN_ALL)
-        finding_list_add(list, RULE_REPEATED_STAT, &habits->actor, most_statted, &stats, 0);
-    if (habits->timeouts.count >= TIMEOUTS && symptom_span(&habits->timeouts) >= 2 * SECOND &&
-        cpu_ns < life_ns / IDLE_SHARE && explained_waits < habits->timeouts.count / 2)
-        finding_list_add(list, RULE_TIMER_POLLING, &habits->actor, "", &habits->timeouts, 0);
-    path_table_free(&storms);
-    path_table_free(&directories);
+        finding_list_add(list, RULE_REPEATED_STAT, &usage->actor, most_statted, &stats, 0);
+    if (usage->timeouts.count >= TIMEOUTS && symptom_span(&usage->timeouts) >= 2 * SECOND &&
+        cpu_ns < life_ns / IDLE_SHARE && explained_waits < usage->timeouts.count / 2)
+        finding_list_add(list, RULE_TIMER_POLLING, &usage->actor, "", &usage->timeouts, 0);
+    keyed_table_free(&storms);
+    keyed_table_free(&directories);
 }

@@ -6,7 +6,7 @@
 #include "report/diagnose/finding.h"
 
 /* The figures of a row of files. */
-struct habit {
+struct file_use {
     struct symptom symptoms[RULE_COUNT];
     struct symptom retries; /* the EAGAINs since the last success or wait */
     struct symptom probes;  /* the identical ones since the last change */
@@ -21,10 +21,10 @@ struct habit {
     bool is_exempt; /* it is of a kind for which small reads and writes are natural */
 };
 
-struct habits {
+struct file_usage {
     int32_t pid;
     struct actor actor;
-    struct path_table files;     /* by path; or, where paths are not captured, by descriptor */
+    struct keyed_table files;    /* by path; or, where paths are not captured, by descriptor */
     struct buffer by_descriptor; /* of struct path_row *, in that case */
     struct symptom timeouts;
     uint64_t naps;    /* its own and its children's */
@@ -37,10 +37,10 @@ struct habits {
 enum { TINY_SIZE = 128, TINY_COUNT = 1000 };
 
 /* The process has used that much CPU in that much time. */
-void habits_judge(const struct habits *habits, uint64_t cpu_ns, uint64_t life_ns,
-                  struct finding_list *list);
+void file_usage_judge(const struct file_usage *usage, uint64_t cpu_ns, uint64_t life_ns,
+                      struct finding_list *list);
 /* For a file that is about to be forgotten. */
-void habits_judge_file(const struct habits *habits, struct path_row *file,
-                       struct finding_list *list);
+void file_usage_judge_file(const struct file_usage *usage, struct path_row *file,
+                           struct finding_list *list);
 
 #endif

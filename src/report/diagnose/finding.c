@@ -86,13 +86,13 @@ void finding_list_init(struct finding_list *list, enum grouping grouping)
 
 void finding_list_free(struct finding_list *list)
 {
-    path_table_free(&list->found);
+    keyed_table_free(&list->found);
 }
 
 void finding_list_add(struct finding_list *list, enum rule rule, const struct actor *actor,
                       const char *path, const struct symptom *symptom, unsigned also)
 {
-    struct finding *finding = path_row_figures(path_table_get(
+    struct finding *finding = path_row_figures(keyed_table_get(
         &list->found, (uint64_t)rule << ACTOR_KEY_BITS | actor->key, path, strlen(path)));
 
     finding->rule = rule;
@@ -169,7 +169,7 @@ void finding_list_add_table(struct finding_list *list, struct sheet *sheet, cons
 {
     struct table *table = sheet_add_table(sheet, key, list->columns, FINDING_COLUMNS);
 
-    path_table_sort(&list->found, cost_of);
+    keyed_table_sort(&list->found, cost_of);
     for (size_t i = 0; i < MIN(rows, list->found.count); i++) {
         const struct finding *finding = path_row_figures(list->found.rows[i]);
         struct cell *row = table_add_row(table, 0, ROW_DATA);

@@ -30,7 +30,7 @@ struct symptom {
 enum { FINDING_COLUMNS = 12 };
 
 struct finding_list {
-    struct path_table found;
+    struct keyed_table found;
     struct column columns[FINDING_COLUMNS];
 };
 

@@ -6,7 +6,7 @@
 #include "report/diagnose/waste_calls.h"
 
 /* Less than fills one table, so that none ever has a row for "other". */
-enum { MOST_BYTES = PATH_TABLE_MAX_BYTES / 4 * 3 };
+enum { MOST_BYTES = KEYED_TABLE_MAX_BYTES / 4 * 3 };
 
 void waste_init(struct waste *waste, enum waste_depth depth, enum grouping grouping)
 {
@@ -16,14 +16,14 @@ void waste_init(struct waste *waste, enum waste_depth depth, enum grouping group
     finding_list_init(&waste->of_ended, waste->grouping);
 }
 
-static void forget_process(struct waste *waste, struct habits *habits)
+static void forget_process(struct waste *waste, struct file_usage *usage)
 {
-    waste->bytes -= habits->files.bytes;
+    waste->bytes -= usage->files.bytes;
     waste->recent = NULL;
-    HASH_DEL(waste->processes, habits);
-    path_table_free(&habits->files);
-    buffer_free(&habits->by_descriptor);
-    free(habits);
+    HASH_DEL(waste->processes, usage);
+    keyed_table_free(&usage->files);
+    buffer_free(&usage->by_descriptor);
+    free(usage);
 }
 
 void waste_free(struct waste *waste)
@@ -35,77 +35,77 @@ void waste_free(struct waste *waste)
     buffer_free(&waste->subject);
 }
 
-static void keep_files_used_more(struct waste *waste, struct habits *habits, uint64_t uses)
+static void keep_files_used_more(struct waste *waste, struct file_usage *usage, uint64_t uses)
 {
-    struct path_table kept = {.figures_size = sizeof(struct habit)};
+    struct keyed_table kept = {.figures_size = sizeof(struct file_use)};
 
-    for (size_t i = 0; i < habits->files.count; i++) {
-        struct path_row *file = habits->files.rows[i];
-        const struct habit *habit = path_row_figures(file);
+    for (size_t i = 0; i < usage->files.count; i++) {
+        struct path_row *file = usage->files.rows[i];
+        const struct file_use *use = path_row_figures(file);
 
-        if (habit->uses > uses)
-            memcpy(path_row_figures(path_table_get(&kept, 0, file->path, file->path_size)), habit,
-                   sizeof *habit);
+        if (use->uses > uses)
+            memcpy(path_row_figures(keyed_table_get(&kept, 0, file->path, file->path_size)), use,
+                   sizeof *use);
         else
-            habits_judge_file(habits, file, &waste->of_ended);
+            file_usage_judge_file(usage, file, &waste->of_ended);
     }
-    waste->bytes -= habits->files.bytes - kept.bytes;
-    path_table_free(&habits->files);
-    habits->files = kept;
-    habits->by_descriptor.size = 0;
+    waste->bytes -= usage->files.bytes - kept.bytes;
+    keyed_table_free(&usage->files);
+    usage->files = kept;
+    usage->by_descriptor.size = 0;
 }
 
 /* Waste is repetition, so the files that were used least are the ones to lose. */
 static void make_room(struct waste *waste)
 {
     for (uint64_t uses = 4; waste->bytes > MOST_BYTES / 2; uses *= 4) {
-        for (struct habits *habits = waste->processes; habits; habits = habits->hh.next)
-            keep_files_used_more(waste, habits, uses);
+        for (struct file_usage *usage = waste->processes; usage; usage = usage->hh.next)
+            keep_files_used_more(waste, usage, uses);
     }
     waste->forgetful = true;
 }
 
-static struct habits *find_process(const struct waste *waste, int32_t pid)
+static struct file_usage *find_process(const struct waste *waste, int32_t pid)
 {
-    struct habits *habits = waste->recent;
+    struct file_usage *usage = waste->recent;
 
-    if (!habits || habits->pid != pid)
-        HASH_FIND(hh, waste->processes, &pid, sizeof pid, habits);
-    return habits;
+    if (!usage || usage->pid != pid)
+        HASH_FIND(hh, waste->processes, &pid, sizeof pid, usage);
+    return usage;
 }
 
-static struct habits *habits_of(struct waste *waste, const struct observation *observation)
+static struct file_usage *file_usage_of(struct waste *waste, const struct observation *observation)
 {
-    struct habits *habits = find_process(waste, observation->task->process->pid);
+    struct file_usage *usage = find_process(waste, observation->task->process->pid);
 
-    if (!habits) {
-        habits = memory_zeroed(1, sizeof *habits);
-        habits->pid = observation->task->process->pid;
-        habits->actor = actor_of(observation->task, waste->grouping);
-        habits->files.figures_size = sizeof(struct habit);
-        habits->start_ns = observation->event->time_ns;
-        HASH_ADD(hh, waste->processes, pid, sizeof habits->pid, habits);
+    if (!usage) {
+        usage = memory_zeroed(1, sizeof *usage);
+        usage->pid = observation->task->process->pid;
+        usage->actor = actor_of(observation->task, waste->grouping);
+        usage->files.figures_size = sizeof(struct file_use);
+        usage->start_ns = observation->event->time_ns;
+        HASH_ADD(hh, waste->processes, pid, sizeof usage->pid, usage);
     }
-    return waste->recent = habits;
+    return waste->recent = usage;
 }
 
-static void judge(const struct waste *waste, const struct habits *habits, uint64_t now,
+static void judge(const struct waste *waste, const struct file_usage *usage, uint64_t now,
                   struct finding_list *list)
 {
-    habits_judge(habits, habits->cpu_ticks * (SECOND / MAX(waste->ticks_per_second, 1)),
-                 MAX(now, habits->start_ns) - habits->start_ns, list);
+    file_usage_judge(usage, usage->cpu_ticks * (SECOND / MAX(waste->ticks_per_second, 1)),
+                     MAX(now, usage->start_ns) - usage->start_ns, list);
 }
 
-static void end_process(struct waste *waste, struct habits *habits,
+static void end_process(struct waste *waste, struct file_usage *usage,
                         const struct observation *observation)
 {
-    struct habits *parent = find_process(waste, observation->task->process->parent_pid);
+    struct file_usage *parent = find_process(waste, observation->task->process->parent_pid);
 
     /* A shell sleeps by running sleep. */
     if (parent)
-        parent->naps += habits->naps != 0;
-    judge(waste, habits, observation->event->time_ns, &waste->of_ended);
-    forget_process(waste, habits);
+        parent->naps += usage->naps != 0;
+    judge(waste, usage, observation->event->time_ns, &waste->of_ended);
+    forget_process(waste, usage);
 }
 
 void waste_observe(struct waste *waste, const struct observation *observation)
@@ -116,20 +116,20 @@ void waste_observe(struct waste *waste, const struct observation *observation)
         waste->ticks_per_second = EVENT_AS(event_start, event)->ticks_per_second;
     if (!observation->task)
         return;
-    struct habits *habits = habits_of(waste, observation);
+    struct file_usage *usage = file_usage_of(waste, observation);
 
     if (event->kind == EVENT_CALL) {
         if (observation->selected && observation->row && !(event->flags & CALL_UNFINISHED))
-            waste_calls_add(waste, habits, observation);
+            waste_calls_add(waste, usage, observation);
         if (waste->bytes > MOST_BYTES)
             make_room(waste);
     } else if (event->kind == EVENT_EXEC || event->kind == EVENT_NAME) {
-        habits->actor = actor_of(observation->task, waste->grouping);
+        usage->actor = actor_of(observation->task, waste->grouping);
     } else if (event->kind == EVENT_CPU) {
-        habits->cpu_ticks +=
+        usage->cpu_ticks +=
             EVENT_AS(event_cpu, event)->user_ticks + EVENT_AS(event_cpu, event)->kernel_ticks;
     } else if (event->kind == EVENT_EXIT && observation->task->process->tasks == 1) {
-        end_process(waste, habits, observation);
+        end_process(waste, usage, observation);
     }
 }
 
@@ -138,7 +138,7 @@ struct finding_list *waste_judge(struct waste *waste, const struct model *model)
     finding_list_free(&waste->shown);
     finding_list_init(&waste->shown, waste->grouping);
     finding_list_merge(&waste->shown, &waste->of_ended);
-    for (const struct habits *habits = waste->processes; habits; habits = habits->hh.next)
-        judge(waste, habits, model->time_ns, &waste->shown);
+    for (const struct file_usage *usage = waste->processes; usage; usage = usage->hh.next)
+        judge(waste, usage, model->time_ns, &waste->shown);
     return &waste->shown;
 }

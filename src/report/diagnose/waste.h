@@ -16,8 +16,8 @@ enum { WASTE_WRITE_SLOTS = 4096 };
 struct waste {
     enum waste_depth depth;
     enum grouping grouping;
-    struct habits *processes; /* by pid */
-    struct habits *recent;
+    struct file_usage *processes; /* by pid */
+    struct file_usage *recent;
     struct finding_list of_ended;
     struct finding_list shown;
     uint32_t ticks_per_second;

@@ -15,7 +15,7 @@ enum { MOST_DESCRIPTORS = 4096 };
 
 struct sighting {
     struct waste *waste;
-    struct habits *habits;
+    struct file_usage *usage;
     const struct event_call *call;
     const struct call_row *row;
     struct evidence evidence;
@@ -29,64 +29,64 @@ static void count_call(const struct sighting *seen, struct symptom *symptom, uin
 
 static struct path_row *file_named(const struct sighting *seen, const char *path, size_t size)
 {
-    struct path_table *files = &seen->habits->files;
+    struct keyed_table *files = &seen->usage->files;
     size_t before = files->bytes;
-    struct path_row *file = path_table_get(files, 0, path, size);
+    struct path_row *file = keyed_table_get(files, 0, path, size);
 
     seen->waste->bytes += files->bytes - before;
     return file;
 }
 
-static struct habit *use(struct path_row *file)
+static struct file_use *note_use(struct path_row *file)
 {
-    struct habit *habit = path_row_figures(file);
+    struct file_use *use = path_row_figures(file);
 
-    habit->uses++;
-    return habit;
+    use->uses++;
+    return use;
 }
 
-static struct path_row **slot_of_descriptor(const struct habits *habits, uint64_t fd)
+static struct path_row **slot_of_descriptor(const struct file_usage *usage, uint64_t fd)
 {
-    struct path_row **slots = (void *)habits->by_descriptor.data;
+    struct path_row **slots = (void *)usage->by_descriptor.data;
 
-    return fd < habits->by_descriptor.size / sizeof(struct path_row *) ? &slots[fd] : NULL;
+    return fd < usage->by_descriptor.size / sizeof(struct path_row *) ? &slots[fd] : NULL;
 }
 
-static struct habit *habit_of_new_descriptor(const struct sighting *seen, uint32_t fd)
+static struct file_use *use_of_new_descriptor(const struct sighting *seen, uint32_t fd)
 {
-    struct buffer *slots = &seen->habits->by_descriptor;
+    struct buffer *slots = &seen->usage->by_descriptor;
     size_t needed = (fd + 1) * sizeof(struct path_row *);
     SCOPED_BUFFER name = {0};
 
     buffer_add_repeated(slots, '\0', MAX(needed, slots->size) - slots->size);
     buffer_add_format(&name, "descriptor %u", fd);
-    return use(*slot_of_descriptor(seen->habits, fd) = file_named(seen, name.data, name.size));
+    return note_use(*slot_of_descriptor(seen->usage, fd) = file_named(seen, name.data, name.size));
 }
 
 /* Of the call's first argument. Null if the file is not known. */
-static struct habit *habit_of_descriptor(struct sighting *seen, struct file_facts *file)
+static struct file_use *use_of_descriptor(struct sighting *seen, struct file_facts *file)
 {
     uint32_t fd = (uint32_t)seen->call->args[0];
 
     if (seen->waste->depth == WASTE_BY_PATH)
         return evidence_file(&seen->evidence, PHASE_ENTRY, (int)fd, file) && file->path_size
-                   ? use(file_named(seen, file->path, file->path_size))
+                   ? note_use(file_named(seen, file->path, file->path_size))
                    : NULL;
-    struct path_row **slot = slot_of_descriptor(seen->habits, fd);
+    struct path_row **slot = slot_of_descriptor(seen->usage, fd);
 
     if (slot && *slot)
-        return use(*slot);
-    return fd < MOST_DESCRIPTORS ? habit_of_new_descriptor(seen, fd) : NULL;
+        return note_use(*slot);
+    return fd < MOST_DESCRIPTORS ? use_of_new_descriptor(seen, fd) : NULL;
 }
 
 static void forget_descriptor(const struct sighting *seen, uint64_t fd)
 {
-    struct path_row **slot = slot_of_descriptor(seen->habits, fd);
-    struct habit *habit = slot && *slot ? path_row_figures(*slot) : NULL;
+    struct path_row **slot = slot_of_descriptor(seen->usage, fd);
+    struct file_use *use = slot && *slot ? path_row_figures(*slot) : NULL;
 
-    if (habit && habit->uses) {
-        habits_judge_file(seen->habits, *slot, &seen->waste->of_ended);
-        *habit = (struct habit){0};
+    if (use && use->uses) {
+        file_usage_judge_file(seen->usage, *slot, &seen->waste->of_ended);
+        *use = (struct file_use){0};
     }
 }
 
@@ -100,16 +100,16 @@ static void extend_run(const struct sighting *seen, struct symptom *run, struct 
         *longest = *run;
 }
 
-static void add_tiny(struct sighting *seen, struct habit *habit, enum rule rule)
+static void add_tiny(struct sighting *seen, struct file_use *use, enum rule rule)
 {
     struct file_facts file;
 
-    count_call(seen, &habit->symptoms[rule], (uint64_t)seen->call->result);
-    if (habit->symptoms[rule].count != TINY_COUNT)
+    count_call(seen, &use->symptoms[rule], (uint64_t)seen->call->result);
+    if (use->symptoms[rule].count != TINY_COUNT)
         return;
     evidence_file(&seen->evidence, PHASE_ENTRY, (int)seen->call->args[0], &file);
-    habit->is_exempt = file.kind != FILE_REGULAR && file.kind != FILE_NOT_SOCKET &&
-                       (file.kind != FILE_PIPE || rule != RULE_TINY_READS);
+    use->is_exempt = file.kind != FILE_REGULAR && file.kind != FILE_NOT_SOCKET &&
+                     (file.kind != FILE_PIPE || rule != RULE_TINY_READS);
 }
 
 static void add_transfer(struct sighting *seen)
@@ -117,39 +117,39 @@ static void add_transfer(struct sighting *seen)
     const struct event_call *call = seen->call;
     enum call_id id = seen->row->id;
     struct file_facts file = {.kind = FILE_UNKNOWN};
-    struct habit *habit = habit_of_descriptor(seen, &file);
+    struct file_use *use = use_of_descriptor(seen, &file);
 
-    if (!habit)
+    if (!use)
         return;
-    if (call->result != -EAGAIN || habit->watches_at_retry != seen->habits->watches)
-        habit->retries.count = 0;
-    habit->watches_at_retry = seen->habits->watches;
+    if (call->result != -EAGAIN || use->watches_at_retry != seen->usage->watches)
+        use->retries.count = 0;
+    use->watches_at_retry = seen->usage->watches;
     if (call->result == -EAGAIN)
-        extend_run(seen, &habit->retries, &habit->symptoms[RULE_BUSY_RETRY]);
+        extend_run(seen, &use->retries, &use->symptoms[RULE_BUSY_RETRY]);
     if (call->result <= 0)
         return;
     if (seen->row->traits & WRITES_BYTES) {
-        habit->written += (uint64_t)call->result;
+        use->written += (uint64_t)call->result;
         seen->waste->writes[file.inode % WASTE_WRITE_SLOTS] += file.kind == FILE_REGULAR;
         if (call->result <= TINY_SIZE)
-            add_tiny(seen, habit, RULE_TINY_WRITES);
+            add_tiny(seen, use, RULE_TINY_WRITES);
     } else if (seen->row->traits & READS_BYTES) {
         /* A reader that offers more room than there is data has done nothing wrong. */
         bool flat = id == CALL_read || id == CALL_pread64;
 
         if ((flat ? call->args[2] : (uint64_t)call->result) <= TINY_SIZE)
-            add_tiny(seen, habit, RULE_TINY_READS);
+            add_tiny(seen, use, RULE_TINY_READS);
     }
 }
 
 static void add_sync(struct sighting *seen)
 {
     struct file_facts file = {.kind = FILE_UNKNOWN};
-    struct habit *habit = seen->call->result == 0 ? habit_of_descriptor(seen, &file) : NULL;
+    struct file_use *use = seen->call->result == 0 ? use_of_descriptor(seen, &file) : NULL;
 
-    if (habit) {
-        count_call(seen, &habit->symptoms[RULE_SYNC_STORM], 0);
-        habit->is_directory = file.kind == FILE_DIRECTORY;
+    if (use) {
+        count_call(seen, &use->symptoms[RULE_SYNC_STORM], 0);
+        use->is_directory = file.kind == FILE_DIRECTORY;
     }
 }
 
@@ -160,14 +160,14 @@ static void add_wait(struct sighting *seen)
 
     polling_add_call(&polling, seen->call, seen->row, &seen->evidence);
     if (polling_timeouts(&polling)) {
-        struct symptom *timeouts = &seen->habits->timeouts;
+        struct symptom *timeouts = &seen->usage->timeouts;
 
         count_call(seen, timeouts, 0);
         /* The first wait is part of the time that they took. */
         timeouts->first_ns = MIN(timeouts->first_ns, event_call_start(seen->call));
-        seen->habits->naps += slept;
+        seen->usage->naps += slept;
     } else if (seen->row->classes & CLASS_DESC && seen->call->result > 0) {
-        seen->habits->watches++;
+        seen->usage->watches++;
     }
 }
 
@@ -178,30 +178,30 @@ static bool is_made_by_kernel(const struct buffer *path)
            strncmp(path->data, "/sys/", strlen("/sys/")) == 0;
 }
 
-static void add_probe(const struct sighting *seen, struct habit *habit, bool changed)
+static void add_probe(const struct sighting *seen, struct file_use *use, bool changed)
 {
     int error = event_call_errno(seen->call);
 
-    if (changed || error != habit->probe_error)
-        habit->probes.count = 0;
-    if (habit->probes.count == 0 || habit->naps_at_probe != seen->habits->naps)
-        extend_run(seen, &habit->probes, &habit->symptoms[RULE_FILE_POLLING]);
-    habit->naps_at_probe = seen->habits->naps;
-    habit->probe_error = error;
+    if (changed || error != use->probe_error)
+        use->probes.count = 0;
+    if (use->probes.count == 0 || use->naps_at_probe != seen->usage->naps)
+        extend_run(seen, &use->probes, &use->symptoms[RULE_FILE_POLLING]);
+    use->naps_at_probe = seen->usage->naps;
+    use->probe_error = error;
 }
 
-static void add_stat(struct sighting *seen, struct habit *habit, bool by_path)
+static void add_stat(struct sighting *seen, struct file_use *use, bool by_path)
 {
     uint64_t version = version_seen(seen->call, seen->row, &seen->evidence);
-    bool changed = !version || (habit->version && habit->version != version);
+    bool changed = !version || (use->version && use->version != version);
 
-    habit->version = version;
+    use->version = version;
     if (changed) {
-        habit->probes.count = 0;
-        habit->opened_as = UINT64_MAX;
+        use->probes.count = 0;
+        use->opened_as = UINT64_MAX;
     } else if (by_path) {
-        count_call(seen, &habit->symptoms[RULE_REPEATED_STAT], 0);
-        add_probe(seen, habit, false);
+        count_call(seen, &use->symptoms[RULE_REPEATED_STAT], 0);
+        add_probe(seen, use, false);
     }
 }
 
@@ -215,17 +215,17 @@ static void add_open(struct sighting *seen)
     if (!evidence_file(&seen->evidence, PHASE_EXIT, (int)seen->call->result, &file) ||
         file.kind != FILE_REGULAR || !file.path_size)
         return;
-    struct habit *habit = use(file_named(seen, file.path, file.path_size));
+    struct file_use *use = note_use(file_named(seen, file.path, file.path_size));
     uint32_t *writes = &seen->waste->writes[file.inode % WASTE_WRITE_SLOTS];
 
     *writes += (flags & (O_TRUNC | O_EXCL)) != 0;
     uint64_t state = file.inode ^ (uint64_t)*writes << 32;
-    bool changed = habit->opened_as && habit->opened_as != state;
+    bool changed = use->opened_as && use->opened_as != state;
 
-    habit->opened_as = state;
+    use->opened_as = state;
     if (!changed)
-        count_call(seen, &habit->symptoms[RULE_REOPEN], 0);
-    add_probe(seen, habit, changed);
+        count_call(seen, &use->symptoms[RULE_REOPEN], 0);
+    add_probe(seen, use, changed);
 }
 
 static void add_lookup(struct sighting *seen)
@@ -245,18 +245,18 @@ static void add_lookup(struct sighting *seen)
         return;
     buffer_text(path);
     if (missing) {
-        struct habit *habit = use(file_named(seen, path->data, path->size));
+        struct file_use *use = note_use(file_named(seen, path->data, path->size));
 
-        count_call(seen, &habit->symptoms[RULE_MISSING_PATH], 0);
-        add_probe(seen, habit, false);
+        count_call(seen, &use->symptoms[RULE_MISSING_PATH], 0);
+        add_probe(seen, use, false);
     } else if (is_made_by_kernel(path)) {
         return;
     } else if (opens) {
         add_open(seen);
     } else if (stats) {
-        add_stat(seen, use(file_named(seen, path->data, path->size)), kind == SUBJECT_PATH);
+        add_stat(seen, note_use(file_named(seen, path->data, path->size)), kind == SUBJECT_PATH);
     } else {
-        add_probe(seen, use(file_named(seen, path->data, path->size)), false);
+        add_probe(seen, note_use(file_named(seen, path->data, path->size)), false);
     }
 }
 
@@ -272,13 +272,13 @@ static void follow_descriptors(const struct sighting *seen)
         forget_descriptor(seen, (uint64_t)seen->call->result);
 }
 
-void waste_calls_add(struct waste *waste, struct habits *habits,
+void waste_calls_add(struct waste *waste, struct file_usage *usage,
                      const struct observation *observation)
 {
     const struct event_call *call = EVENT_AS(event_call, observation->event);
     const struct call_row *row = observation->row;
     const struct frame *caller = observation->stack ? stack_caller(observation->stack) : NULL;
-    struct sighting seen = {waste, habits, call, row, evidence_of_call(call), caller};
+    struct sighting seen = {waste, usage, call, row, evidence_of_call(call), caller};
     enum call_id id = row->id;
 
     if (row->traits & (READS_BYTES | WRITES_BYTES) || id == CALL_accept || id == CALL_accept4)

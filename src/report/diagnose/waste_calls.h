@@ -4,7 +4,7 @@
 
 #include "report/diagnose/waste.h"
 
-void waste_calls_add(struct waste *waste, struct habits *habits,
+void waste_calls_add(struct waste *waste, struct file_usage *usage,
                      const struct observation *observation);
 
 #endif

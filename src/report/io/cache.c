@@ -18,7 +18,7 @@ struct cached_file {
 struct cache {
     const struct report_options *options;
     struct owners owners;
-    struct path_table files;
+    struct keyed_table files;
     uint64_t unmeasured_calls;
 };
 
@@ -68,7 +68,7 @@ static void cache_destroy(void *state)
 {
     struct cache *cache = state;
 
-    path_table_free(&cache->files);
+    keyed_table_free(&cache->files);
     owners_free(&cache->owners);
     free(cache);
 }
@@ -97,7 +97,7 @@ static void cache_observe(void *state, const struct observation *observation)
         }
         uint64_t tag = owners_tag(owners_find(&cache->owners, observation->task), 0);
         struct cached_file *file =
-            path_row_figures(path_table_get(&cache->files, tag, facts.path, facts.path_size));
+            path_row_figures(keyed_table_get(&cache->files, tag, facts.path, facts.path_size));
 
         if (end->outward) {
             file->written_bytes += end->bytes;
@@ -200,7 +200,7 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
         sheet_add_text(sheet, ITEM_NOTE,
                        "calls that /proc/PID/io could not measure are left out: %" PRIu64 ".",
                        cache->unmeasured_calls);
-    path_table_add_note(&cache->files, sheet);
+    keyed_table_add_note(&cache->files, sheet);
     owners_add_note(&cache->owners, sheet);
     report_add_gaps(sheet, model);
 }

@@ -36,7 +36,7 @@ struct io {
     enum io_order order;
     const struct report_options *options;
     struct owners owners;
-    struct path_table files;
+    struct keyed_table files;
     struct callers callers;
     struct path_row *recent[RECENT_FILES]; /* by descriptor */
     uint64_t calls;
@@ -85,7 +85,7 @@ static void io_destroy(void *state)
 
     for (size_t i = 0; i < io->files.count; i++)
         free(((struct io_file *)path_row_figures(io->files.rows[i]))->endpoints);
-    path_table_free(&io->files);
+    keyed_table_free(&io->files);
     owners_free(&io->owners);
     callers_free(&io->callers);
     free(io);
@@ -96,7 +96,7 @@ static struct io_file *find_file(struct io *io, uint32_t owner, int fd, struct f
     struct path_row **recent = &io->recent[(unsigned)fd % RECENT_FILES];
 
     if (!*recent || !path_row_is(*recent, owners_tag(owner, 0), facts.path, facts.path_size))
-        *recent = path_table_get(&io->files, owners_tag(owner, 0), facts.path, facts.path_size);
+        *recent = keyed_table_get(&io->files, owners_tag(owner, 0), facts.path, facts.path_size);
     struct io_file *file = path_row_figures(*recent);
 
     if (*recent == io->files.other)
@@ -397,7 +397,7 @@ static void io_fill(void *state, const struct model *model, struct sheet *sheet)
                        "the peers of sockets were not recorded; record with --io to have them.");
     if (io->unmeasured_calls)
         sheet_add_text(sheet, ITEM_NOTE, "the lengths of some messages could not be read.");
-    path_table_add_note(&io->files, sheet);
+    keyed_table_add_note(&io->files, sheet);
     owners_add_note(&io->owners, sheet);
     report_add_gaps(sheet, model);
 }

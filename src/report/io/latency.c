@@ -12,7 +12,7 @@
 struct latency {
     const struct report_options *options;
     struct owners owners;
-    struct path_table spreads; /* by the call's name */
+    struct keyed_table spreads; /* by the call's name */
     struct path_row *recent[CALL_COUNT];
     uint64_t calls;
     uint64_t fast_calls;
@@ -40,25 +40,26 @@ static void *latency_create(const struct report_options *options, struct error *
     (void)error;
     latency->options = options;
     latency->owners.grouping = options->grouping;
-    latency->spreads.figures_size = sizeof(struct spread);
+    latency->spreads.figures_size = sizeof(struct log2_histogram);
     return latency;
 }
 
 static void latency_destroy(void *state)
 {
     struct latency *latency = state;
-    struct path_table *spreads = &latency->spreads;
+    struct keyed_table *spreads = &latency->spreads;
 
     for (size_t i = 0; i < spreads->count; i++)
-        histogram_free(&((struct spread *)path_row_figures(spreads->rows[i]))->times);
+        histogram_free(&((struct log2_histogram *)path_row_figures(spreads->rows[i]))->times);
     if (spreads->other)
-        histogram_free(&((struct spread *)path_row_figures(spreads->other))->times);
-    path_table_free(spreads);
+        histogram_free(&((struct log2_histogram *)path_row_figures(spreads->other))->times);
+    keyed_table_free(spreads);
     owners_free(&latency->owners);
     free(latency);
 }
 
-static struct spread *find_spread(struct latency *latency, const struct observation *observation)
+static struct log2_histogram *find_histogram(struct latency *latency,
+                                             const struct observation *observation)
 {
     uint64_t tag = owners_tag(owners_find(&latency->owners, observation->task), 0);
     struct path_row *row = observation->row ? latency->recent[observation->row->id] : NULL;
@@ -67,7 +68,7 @@ static struct spread *find_spread(struct latency *latency, const struct observat
         char room[CALL_NAME_SIZE];
         const char *name = call_name(EVENT_AS(event_call, observation->event), room);
 
-        row = path_table_get(&latency->spreads, tag, name, strlen(name));
+        row = keyed_table_get(&latency->spreads, tag, name, strlen(name));
         if (observation->row)
             latency->recent[observation->row->id] = row;
     }
@@ -81,18 +82,18 @@ static void latency_observe(void *state, const struct observation *observation)
 
     if (observation->event->kind != EVENT_CALL || !observation->selected)
         return;
-    if (call->head.flags & (CALL_UNFINISHED | CALL_JOINED)) {
+    if (call->head.flags & (CALL_UNFINISHED | CALL_AT_ATTACH)) {
         latency->partial_calls += !observation->row || !(observation->row->traits & NEVER_RETURNS);
         return;
     }
-    spread_add(find_spread(latency, observation), call->duration_ns);
+    log2_histogram_add(find_histogram(latency, observation), call->duration_ns);
     latency->calls++;
     latency->fast_calls += (call->head.flags & CALL_FAST) != 0;
 }
 
-static uint64_t weigh_spread(struct path_row *row)
+static uint64_t weigh_histogram(struct path_row *row)
 {
-    return ((const struct spread *)path_row_figures(row))->times.sum;
+    return ((const struct log2_histogram *)path_row_figures(row))->times.sum;
 }
 
 static const struct column call_columns[] = {
@@ -112,23 +113,23 @@ static void add_calls(void *context, struct ranking ranking)
     const struct filling *filling = context;
 
     for (size_t i = 0; i < ranking_shown(filling->latency->options, ranking.count); i++) {
-        const struct spread *spread = path_row_figures(ranking.items[i].row);
+        const struct log2_histogram *histogram = path_row_figures(ranking.items[i].row);
         struct cell *cell = table_add_row(filling->table, 0, ROW_DATA);
 
         cell_set_text(cell++, ranking.items[i].row->path);
-        spread_set_buckets(spread, cell++);
-        cell_set_number(cell++, spread->times.count);
-        cell_set_number(cell++, spread->times.sum);
+        log2_histogram_set_buckets(histogram, cell++);
+        cell_set_number(cell++, histogram->times.count);
+        cell_set_number(cell++, histogram->times.sum);
         for (size_t j = 0; j < ARRAY_LENGTH(percentiles); j++)
-            cell_set_number(cell++, histogram_percentile(&spread->times, percentiles[j]));
-        cell_set_number(cell++, spread->times.greatest);
+            cell_set_number(cell++, histogram_percentile(&histogram->times, percentiles[j]));
+        cell_set_number(cell++, histogram->times.greatest);
         owners_name_row(&filling->latency->owners, ranking.owner, cell);
     }
 }
 
 static void add_section(struct table *table, struct path_row *row)
 {
-    const struct histogram *times = &((const struct spread *)path_row_figures(row))->times;
+    const struct histogram *times = &((const struct log2_histogram *)path_row_figures(row))->times;
     SCOPED_BUFFER title = {0};
 
     buffer_add_format(&title, "%s: %" PRIu64 " call%s", row->path, times->count,
@@ -153,11 +154,11 @@ static void add_histograms(void *context, struct ranking ranking)
 
     if (title)
         sheet_add_text(sheet, ITEM_TITLE, "%s", title);
-    struct table *table = spread_add_table(sheet, SPREAD_OF_CALLS);
+    struct table *table = log2_histogram_add_table(sheet, LOG2_OF_CALLS);
 
     for (size_t i = 0; i < shown; i++) {
         add_section(table, ranking.items[i].row);
-        spread_add_bars(path_row_figures(ranking.items[i].row), table);
+        log2_histogram_add_bars(path_row_figures(ranking.items[i].row), table);
     }
     if (shown < ranking.count)
         sheet_add_text(sheet, ITEM_LINE, "(%zu more)", ranking.count - shown);
@@ -172,7 +173,7 @@ static void latency_fill(void *state, const struct model *model, struct sheet *s
     report_add_title(sheet, model, "Latency", true);
     if (json)
         filling.table = sheet_add_table(sheet, "rows", call_columns, ARRAY_LENGTH(call_columns));
-    ranking_visit(&latency->spreads, weigh_spread, json ? add_calls : add_histograms, &filling);
+    ranking_visit(&latency->spreads, weigh_histogram, json ? add_calls : add_histograms, &filling);
     if (latency->calls == 0)
         sheet_add_text(sheet, ITEM_LINE, "No call was timed.");
     else
@@ -183,7 +184,7 @@ static void latency_fill(void *state, const struct model *model, struct sheet *s
         sheet_add_text(sheet, ITEM_NOTE,
                        "calls whose start or end was not seen are left out: %" PRIu64 ".",
                        latency->partial_calls);
-    path_table_add_note(&latency->spreads, sheet);
+    keyed_table_add_note(&latency->spreads, sheet);
     owners_add_note(&latency->owners, sheet);
     report_add_gaps(sheet, model);
 }

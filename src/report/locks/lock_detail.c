@@ -130,10 +130,10 @@ void lock_detail_add_text(struct sheet *sheet, struct path_row *row, const char 
         }
     }
     if (lock->waits.times.count > 1) {
-        struct table *table = spread_add_table(sheet, SPREAD_OF_WAITS);
+        struct table *table = log2_histogram_add_table(sheet, LOG2_OF_WAITS);
 
         table_add_section(table, NULL, NULL);
-        spread_add_bars(&lock->waits, table);
+        log2_histogram_add_bars(&lock->waits, table);
     }
 }
 

@@ -103,7 +103,7 @@ void lock_holds_free(struct lock_holds *holds)
         drop(holds, holds->open); // NOLINT(clang-analyzer-unix.Malloc)
     for (size_t i = 0; i < holds->locks.count; i++)
         buffer_free(&((struct held_lock *)path_row_figures(holds->locks.rows[i]))->holders);
-    path_table_free(&holds->locks);
+    keyed_table_free(&holds->locks);
     owners_free(&holds->owners);
     buffer_free(&holds->key);
 }
@@ -125,8 +125,8 @@ static struct held_lock *find_lock(struct lock_holds *holds, const struct observ
     buffer_add_char(key, '\0');
     buffer_add(key, identity, sizeof identity);
     struct path_row *row = holds->locks.count < MOST_LOCKS
-                               ? path_table_get(&holds->locks, tag, key->data, key->size)
-                               : path_table_find(&holds->locks, tag, key->data, key->size);
+                               ? keyed_table_get(&holds->locks, tag, key->data, key->size)
+                               : keyed_table_find(&holds->locks, tag, key->data, key->size);
 
     return row && row != holds->locks.other ? path_row_figures(row) : NULL;
 }

@@ -8,7 +8,7 @@
 struct lock_holds {
     const struct report_options *options;
     struct owners owners;
-    struct path_table locks;
+    struct keyed_table locks;
     struct open_hold *open;
     struct buffer key;
     uint64_t stops;

@@ -50,8 +50,8 @@ static struct lock_queue *find_queue(struct lock_ledger *ledger, const struct lo
 {
     bool is_file = locking->kind == LOCK_FILE;
     uint64_t place[] = {is_file ? locking->word : locking->word / 8, is_file};
-    struct path_row *row =
-        path_table_get(&ledger->queues, space_of(locking, task), (const char *)place, sizeof place);
+    struct path_row *row = keyed_table_get(&ledger->queues, space_of(locking, task),
+                                           (const char *)place, sizeof place);
 
     return row == ledger->queues.other ? NULL : path_row_figures(row);
 }
@@ -98,12 +98,12 @@ static struct lock *find_lock(struct lock_ledger *ledger, const struct observati
     }
     buffer_add_char(&key, '\0');
     buffer_add(&key, identity, sizeof identity);
-    struct path_row *row = path_table_find(&ledger->locks, tag, key.data, key.size);
+    struct path_row *row = keyed_table_find(&ledger->locks, tag, key.data, key.size);
 
     if (row)
         return path_row_figures(row);
     if (ledger->locks.count < MOST_LOCKS)
-        row = path_table_get(&ledger->locks, tag, key.data, key.size);
+        row = keyed_table_get(&ledger->locks, tag, key.data, key.size);
     if (!row || row == ledger->locks.other)
         return NULL;
     struct lock *lock = path_row_figures(row);
@@ -122,7 +122,8 @@ static bool has_waited(const struct event_call *call, const struct locking *lock
     if (locking->action != LOCK_AWAITED || call->head.flags & CALL_INJECTED)
         return false;
     if (locking->kind == LOCK_FILE)
-        return chunk->head.flags & LOCK_SLEPT || call->head.flags & (CALL_JOINED | CALL_UNFINISHED);
+        return chunk->head.flags & LOCK_SLEPT ||
+               call->head.flags & (CALL_AT_ATTACH | CALL_UNFINISHED);
     /* EAGAIN: the lock was taken, and was let go before the thread could fall asleep. */
     return !error || error == EINTR || error == ETIMEDOUT ||
            (error == EAGAIN && lock_kind_is_contention(locking->kind));
@@ -243,7 +244,7 @@ void lock_ledger_free(struct lock_ledger *ledger)
         lock_queue_free(path_row_figures(ledger->queues.rows[i]));
     for (size_t i = 0; i < ledger->locks.count; i++)
         lock_free(path_row_figures(ledger->locks.rows[i]));
-    path_table_free(&ledger->queues);
-    path_table_free(&ledger->locks);
+    keyed_table_free(&ledger->queues);
+    keyed_table_free(&ledger->locks);
     owners_free(&ledger->owners);
 }

@@ -8,8 +8,8 @@
 
 struct lock_ledger {
     struct owners owners;
-    struct path_table locks;
-    struct path_table queues;
+    struct keyed_table locks;
+    struct keyed_table queues;
     struct open_wait *open_waits;
     bool sees_all_releases;
     bool has_own_parking; /* a thread slept in a runtime whose locks we cannot see */

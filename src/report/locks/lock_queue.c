@@ -41,7 +41,7 @@ static void add_share(struct lock *lock, enum lock_role role, const struct stack
     }
 }
 
-static void book_wait(const struct lock_wait *wait)
+static void interner_wait(const struct lock_wait *wait)
 {
     struct lock *lock = wait->lock;
     const struct lock_release *oldest = (const void *)wait->queue->releases.data;
@@ -50,7 +50,7 @@ static void book_wait(const struct lock_wait *wait)
     uint64_t until = wait->ended;
     bool last = true;
 
-    spread_add(&lock->waits, wait->ended - wait->began);
+    log2_histogram_add(&lock->waits, wait->ended - wait->began);
     add_share(lock, ROLE_WAITER, wait->stack, wait->ended - wait->began, true);
     for (size_t i = wait->queue->releases.size / sizeof *oldest; i > 0; i--) {
         const struct lock_release *release = &oldest[i - 1];
@@ -73,7 +73,7 @@ void lock_queue_settle(struct lock_queue *queue)
     const struct lock_wait *waits = (const void *)queue->pending.data;
 
     for (size_t i = 0; i < queue->pending.size / sizeof *waits; i++)
-        book_wait(&waits[i]);
+        interner_wait(&waits[i]);
     queue->pending.size = 0;
 }
 

@@ -28,7 +28,7 @@ struct lock {
     uint64_t refusals;
     uint64_t completions;           /* waits that ended neither by a timeout nor with the trace */
     const struct lock_queue *queue; /* null until a wait is booked */
-    struct spread waits;
+    struct log2_histogram waits;
     struct buffer shares[LOCK_ROLES];
 };
 

@@ -158,7 +158,7 @@ static void add_lock(struct filling *filling, struct path_row *row)
         cell_set_number(&cells[ADDRESS], lock->address);
     cell_set_number(&cells[FIRST_PID], (uint32_t)lock->pid);
     cell_set_number(&cells[TIMEOUTS], lock->timeouts);
-    spread_set_buckets(&lock->waits, &cells[BUCKETS]);
+    log2_histogram_set_buckets(&lock->waits, &cells[BUCKETS]);
     owners_name_row(&filling->locks->ledger.owners, owners_of_row(row), &cells[OWNER]);
     filling->has_signals |= may_be_signal(lock);
     filling->has_locks |= !may_be_signal(lock);
@@ -204,7 +204,7 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
 {
     struct locks *locks = state;
     const struct report_options *options = locks->options;
-    const struct path_table *all = &locks->ledger.locks;
+    const struct keyed_table *all = &locks->ledger.locks;
     struct filling contended = {locks, sheet,
                                 .details_left = options->rows ? options->rows : LOCKS_IN_DETAIL};
     struct filling idle = {locks, sheet, .table = NULL};

@@ -37,7 +37,7 @@ static const struct count *find_sibling(const struct counters *counters, const c
         if (!row)
             return &counters->items[id].total.now;
         struct path_row *other =
-            path_table_find(&counters->shares, row->tag, (const char *)&id, sizeof id);
+            keyed_table_find(&counters->shares, row->tag, (const char *)&id, sizeof id);
 
         return other ? &((const struct share *)path_row_figures(other))->tally.now : NULL;
     }

@@ -52,7 +52,7 @@ struct counters {
     const struct report_options *options;
     struct counter *items;
     size_t count;
-    struct path_table shares;
+    struct keyed_table shares;
     struct losses losses;
     struct column total_columns[COLUMN_COUNT];
     struct column share_columns[COLUMN_COUNT];

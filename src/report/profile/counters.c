@@ -55,7 +55,7 @@ static void counters_destroy(void *state)
     for (size_t i = 0; i < counters->count; i++)
         free(counters->items[i].reason);
     free(counters->items);
-    path_table_free(&counters->shares);
+    keyed_table_free(&counters->shares);
     free(counters);
 }
 
@@ -90,8 +90,8 @@ static void add_reading(struct counters *counters, const struct event_reading *r
         return;
     counters->by_cpu |= reading->cpu >= 0;
     struct share *share = path_row_figures(
-        path_table_get(&counters->shares, reading->cpu < 0 ? actor.key : (uint32_t)reading->cpu,
-                       (const char *)&index, sizeof index));
+        keyed_table_get(&counters->shares, reading->cpu < 0 ? actor.key : (uint32_t)reading->cpu,
+                        (const char *)&index, sizeof index));
 
     share->actor = actor;
     share->cpu = reading->cpu;
@@ -129,7 +129,7 @@ static void add_shares(struct counters *counters, const struct model *model, str
         actor_set_columns(GROUP_NONE, &counters->share_columns[COLUMN_ACTOR]);
         counters->share_columns[COLUMN_CPU_TEXT].heading = "CPU";
     }
-    path_table_sort(&counters->shares, weigh_share);
+    keyed_table_sort(&counters->shares, weigh_share);
     for (uint32_t id = 0; id < counters->count; id++) {
         size_t room = ranking_shown(counters->options, counters->shares.count);
 

@@ -14,8 +14,8 @@ enum { MOST_NAMED = 5 };
 struct funcs {
     const struct report_options *options;
     struct owners owners;
-    struct path_table counts; /* by owner, and by the object's path, a NUL and the symbol */
-    struct buffer states;     /* a byte for each frame, with a bit for each enum probe_state */
+    struct keyed_table counts; /* by owner, and by the object's path, a NUL and the symbol */
+    struct buffer states;      /* a byte for each frame, with a bit for each enum probe_state */
     struct buffer key;
     uint64_t total;
     uint64_t unlisted;
@@ -65,7 +65,7 @@ static void funcs_destroy(void *state)
     struct funcs *funcs = state;
 
     owners_free(&funcs->owners);
-    path_table_free(&funcs->counts);
+    keyed_table_free(&funcs->counts);
     buffer_free(&funcs->states);
     buffer_free(&funcs->key);
     free(funcs);
@@ -89,7 +89,7 @@ static void count(struct funcs *funcs, const struct observation *observation, bo
     key->size = 0;
     buffer_add(key, frame->object, strlen(frame->object) + 1);
     buffer_add_text(key, frame->symbol);
-    struct path_row *row = path_table_get(
+    struct path_row *row = keyed_table_get(
         &funcs->counts, owners_tag(owners_find(&funcs->owners, observation->task), 0), key->data,
         key->size);
     uint64_t *calls = row == funcs->counts.other ? &funcs->unlisted : path_row_figures(row);

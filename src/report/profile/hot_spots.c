@@ -20,9 +20,9 @@ void hot_spots_init(struct hot_spots *spots, const struct report_options *option
 void hot_spots_free(struct hot_spots *spots)
 {
     for (size_t i = 0; i < SPOTS_COUNT; i++)
-        path_table_free(&spots->tables[i]);
-    path_table_free(&spots->functions);
-    path_table_free(&spots->sources);
+        keyed_table_free(&spots->tables[i]);
+    keyed_table_free(&spots->functions);
+    keyed_table_free(&spots->sources);
     buffer_free(&spots->by_frame);
 }
 
@@ -54,7 +54,7 @@ static const struct known_function *intern(struct hot_spots *spots, const char *
     SCOPED_BUFFER key = {0};
 
     buffer_add_format(&key, "%s%c%s", symbol, '\0', path);
-    struct path_row *row = path_table_get(&spots->functions, 0, key.data, key.size);
+    struct path_row *row = keyed_table_get(&spots->functions, 0, key.data, key.size);
     struct known_function *known = path_row_figures(row);
     struct function *function = &known->function;
 
@@ -92,7 +92,7 @@ static struct spot *add_to(struct hot_spots *spots, enum spot_table table, uint3
                            struct spot_key key, const struct event_sample *sample)
 {
     struct spot *spot = path_row_figures(
-        path_table_get(&spots->tables[table], owner, (const char *)&key, sizeof key));
+        keyed_table_get(&spots->tables[table], owner, (const char *)&key, sizeof key));
 
     if (spot->last_sample != spots->samples_seen) {
         spot->key = key;
@@ -168,7 +168,7 @@ static void add_own_time(struct hot_spots *spots, uint32_t owner, const struct e
         key = (struct spot_key){
             .function = &known->function,
             .source =
-                path_table_get(&spots->sources, 0, frame->source, strlen(frame->source))->path,
+                keyed_table_get(&spots->sources, 0, frame->source, strlen(frame->source))->path,
             .line = frame->line,
         };
         add_to(spots, SPOTS_LINES, owner, key, sample);
@@ -196,7 +196,7 @@ const struct spot *hot_spots_find(const struct hot_spots *spots, enum spot_table
                                   uint32_t owner, struct spot_key key)
 {
     struct path_row *row =
-        path_table_find(&spots->tables[table], owner, (const char *)&key, sizeof key);
+        keyed_table_find(&spots->tables[table], owner, (const char *)&key, sizeof key);
 
     return row ? path_row_figures(row) : NULL;
 }

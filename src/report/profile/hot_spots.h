@@ -36,9 +36,9 @@ enum spot_table { SPOTS_SELF, SPOTS_OBJECTS, SPOTS_GRAPH, SPOTS_CALLERS, SPOTS_L
 
 struct hot_spots {
     const struct report_options *options;
-    struct path_table tables[SPOTS_COUNT];
-    struct path_table functions;
-    struct path_table sources;
+    struct keyed_table tables[SPOTS_COUNT];
+    struct keyed_table functions;
+    struct keyed_table sources;
     struct buffer by_frame; /* pointers to functions */
     uint64_t samples_seen;
     uint64_t weight;

@@ -186,7 +186,7 @@ static void add_notes(const struct profile *profile, const struct model *model, 
         sheet_add_text(sheet, ITEM_NOTE, "no source lines are known; compile with -g.");
     if (hot_spots_overflowed(spots))
         sheet_add_text(sheet, ITEM_NOTE, "rows after the first %d of a table are left out.",
-                       PATH_TABLE_MAX_ROWS);
+                       KEYED_TABLE_MAX_ROWS);
     note_coverage(profile, model, sheet);
     owners_add_note(&profile->owners, sheet);
     losses_add_notes(&profile->losses, true, sheet);

@@ -104,7 +104,7 @@ static int compare_by_function(const void *left, const void *right)
 static struct entries list_entries(const struct spot_tables *tables, enum spot_table kind,
                                    int (*compare)(const void *, const void *))
 {
-    const struct path_table *rows = &tables->spots->tables[kind];
+    const struct keyed_table *rows = &tables->spots->tables[kind];
     struct entries entries = {memory_zeroed(rows->count + 1, sizeof *entries.items), rows->count};
 
     for (size_t i = 0; i < rows->count; i++) {

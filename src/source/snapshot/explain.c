@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-void scene_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid)
+void thread_set_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid)
 {
     const struct wait_party *known = (const void *)thread->parties.data;
     size_t count = thread->parties.size / sizeof *known;
@@ -20,34 +20,35 @@ void scene_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid)
     buffer_add(&thread->parties, &party, sizeof party);
 }
 
-void scene_add_process(struct seen_thread *thread, pid_t pid)
+void thread_set_add_process(struct seen_thread *thread, pid_t pid)
 {
     struct id_list threads = procfs_threads(pid);
 
     for (size_t i = 0; i < threads.count; i++)
-        scene_add_thread(thread, threads.ids[i], pid);
+        thread_set_add_thread(thread, threads.ids[i], pid);
     free(threads.ids);
 }
 
-bool scene_copy(const struct seen_thread *thread, uint64_t address, void *out, size_t size)
+bool thread_set_copy(const struct seen_thread *thread, uint64_t address, void *out, size_t size)
 {
     bool denied;
 
-    return remote_read_present(thread->tid, address, out, size, &denied) == size;
+    return tracee_memory_read_present(thread->tid, address, out, size, &denied) == size;
 }
 
 /* An id of 0 or less stands for any child. */
-static void wait_for_children(const struct scene *scene, struct seen_thread *thread, pid_t own_id)
+static void wait_for_children(const struct thread_set *set, struct seen_thread *thread,
+                              pid_t own_id)
 {
     thread->wait.kind = WAIT_CHILD;
-    FOR_EACH_SEEN (other, scene) {
+    FOR_EACH_SEEN (other, set) {
         if (other->parent == thread->pid && other->tid == other->pid &&
             (own_id <= 0 || other->own_tid == own_id))
-            scene_add_process(thread, other->pid);
+            thread_set_add_process(thread, other->pid);
     }
 }
 
-void scene_explain(struct scene *scene, struct seen_thread *thread)
+void thread_set_explain(struct thread_set *set, struct seen_thread *thread)
 {
     const struct call_row *row = call_of_event(&thread->call);
     const uint64_t *args = thread->call.args;
@@ -57,19 +58,19 @@ void scene_explain(struct scene *scene, struct seen_thread *thread)
         break;
     case CALL_futex:
     case CALL_futex_time64:
-        scene_explain_futex(scene, thread);
+        thread_set_explain_futex(set, thread);
         break;
     case CALL_wait4:
     case CALL_waitpid:
-        wait_for_children(scene, thread, (pid_t)args[0]);
+        wait_for_children(set, thread, (pid_t)args[0]);
         break;
     case CALL_waitid:
-        wait_for_children(scene, thread, (int)args[0] == P_PID ? (pid_t)args[1] : 0);
+        wait_for_children(set, thread, (int)args[0] == P_PID ? (pid_t)args[1] : 0);
         break;
     case CALL_vfork:
-        wait_for_children(scene, thread, 0);
+        wait_for_children(set, thread, 0);
         break;
     default:
-        scene_explain_file(scene, thread, row);
+        thread_set_explain_file(set, thread, row);
     }
 }

@@ -12,28 +12,28 @@
 #include <sys/file.h>
 #include <sys/un.h>
 
-static const struct holder *next_holder(struct scene *scene, const struct holder *last,
+static const struct holder *next_holder(struct thread_set *set, const struct holder *last,
                                         struct file_id file)
 {
-    if (!scene->has_holders)
-        holders_gather(&scene->holders);
-    scene->has_holders = true;
+    if (!set->has_holders)
+        holders_gather(&set->holders);
+    set->has_holders = true;
 
-    const struct holder *all = (const void *)scene->holders.data;
+    const struct holder *all = (const void *)set->holders.data;
 
-    for (size_t i = last ? (size_t)(last - all) + 1 : 0; i < scene->holders.size / sizeof *all; i++)
+    for (size_t i = last ? (size_t)(last - all) + 1 : 0; i < set->holders.size / sizeof *all; i++)
         if (all[i].file.inode == file.inode && all[i].file.device == file.device)
             return &all[i];
     return NULL;
 }
 
-static void explain_pipe(struct scene *scene, struct seen_thread *thread, struct file_id pipe,
+static void explain_pipe(struct thread_set *set, struct seen_thread *thread, struct file_id pipe,
                          bool writes)
 {
     thread->wait.kind = writes ? WAIT_PIPE_READER : WAIT_PIPE_WRITER;
-    for (const struct holder *holder = NULL; (holder = next_holder(scene, holder, pipe));)
+    for (const struct holder *holder = NULL; (holder = next_holder(set, holder, pipe));)
         if (holder_can(holder, !writes))
-            scene_add_process(thread, holder->pid);
+            thread_set_add_process(thread, holder->pid);
 }
 
 static uint64_t find_named_listener(const struct seen_thread *thread)
@@ -42,13 +42,14 @@ static uint64_t find_named_listener(const struct seen_thread *thread)
     size_t size = MIN((uint32_t)thread->call.args[2], sizeof address);
 
     if (size <= sizeof address.sun_family ||
-        !scene_copy(thread, thread->call.args[1], &address, size) || address.sun_family != AF_UNIX)
+        !thread_set_copy(thread, thread->call.args[1], &address, size) ||
+        address.sun_family != AF_UNIX)
         return 0;
     return socket_unix_listener(thread->tid, address.sun_path, size - sizeof address.sun_family);
 }
 
-static void explain_socket(struct scene *scene, struct seen_thread *thread, struct file_id socket,
-                           const struct call_row *row)
+static void explain_socket(struct thread_set *set, struct seen_thread *thread,
+                           struct file_id socket, const struct call_row *row)
 {
     struct socket_place place = {thread->pid, thread->tid, (int)thread->call.args[0], socket.inode};
     bool reads = row->traits & READS_BYTES;
@@ -62,8 +63,8 @@ static void explain_socket(struct scene *scene, struct seen_thread *thread, stru
     if (socket_timeout(&place, reads ? SO_RCVTIMEO : SO_SNDTIMEO, &family))
         thread->wait.head.flags |= WAIT_TIMED;
     for (const struct holder *holder = NULL;
-         socket.inode && (holder = next_holder(scene, holder, socket));)
-        scene_add_process(thread, holder->pid);
+         socket.inode && (holder = next_holder(set, holder, socket));)
+        thread_set_add_process(thread, holder->pid);
 }
 
 /* A range that is not counted from the start is taken for the whole file. */
@@ -74,9 +75,9 @@ static void read_range(const struct seen_thread *thread, struct lock_request *re
     request->exclusive = true;
     if (thread->call.abi == ABI_I386) {
         request->exclusive =
-            !scene_copy(thread, thread->call.args[2], &lock.l_type, sizeof lock.l_type) ||
+            !thread_set_copy(thread, thread->call.args[2], &lock.l_type, sizeof lock.l_type) ||
             lock.l_type == F_WRLCK;
-    } else if (scene_copy(thread, thread->call.args[2], &lock, sizeof lock)) {
+    } else if (thread_set_copy(thread, thread->call.args[2], &lock, sizeof lock)) {
         request->exclusive = lock.l_type == F_WRLCK;
         if (lock.l_whence == SEEK_SET && lock.l_start >= 0 && lock.l_len >= 0) {
             request->first = lock.l_start;
@@ -86,7 +87,7 @@ static void read_range(const struct seen_thread *thread, struct lock_request *re
     }
 }
 
-static void explain_lock(struct scene *scene, struct seen_thread *thread, struct file_id file,
+static void explain_lock(struct thread_set *set, struct seen_thread *thread, struct file_id file,
                          bool whole_file)
 {
     int command = (int)thread->call.args[1];
@@ -100,15 +101,16 @@ static void explain_lock(struct scene *scene, struct seen_thread *thread, struct
         return;
     request.by_process = !whole_file && command != F_OFD_SETLKW;
     thread->wait.kind = WAIT_FILE_LOCK;
-    for (const struct holder *holder = NULL; (holder = next_holder(scene, holder, file));) {
+    for (const struct holder *holder = NULL; (holder = next_holder(set, holder, file));) {
         bool is_asking = holder->pid == thread->pid && holder->fd == (int)thread->call.args[0];
 
         if (!is_asking && holder_blocks(holder, thread->pid, &request))
-            scene_add_process(thread, holder->pid);
+            thread_set_add_process(thread, holder->pid);
     }
 }
 
-void scene_explain_file(struct scene *scene, struct seen_thread *thread, const struct call_row *row)
+void thread_set_explain_file(struct thread_set *set, struct seen_thread *thread,
+                             const struct call_row *row)
 {
     bool locks = row->id == CALL_flock || row->id == CALL_fcntl || row->id == CALL_fcntl64;
     bool moves = row->traits & (READS_BYTES | WRITES_BYTES);
@@ -121,9 +123,9 @@ void scene_explain_file(struct scene *scene, struct seen_thread *thread, const s
         return;
     thread->wait.object = file.inode;
     if (locks)
-        explain_lock(scene, thread, file, row->id == CALL_flock);
+        explain_lock(set, thread, file, row->id == CALL_flock);
     else if (facts.kind == FILE_PIPE)
-        explain_pipe(scene, thread, file, row->traits & WRITES_BYTES);
+        explain_pipe(set, thread, file, row->traits & WRITES_BYTES);
     else if (facts.kind == FILE_SOCKET)
-        explain_socket(scene, thread, file, row);
+        explain_socket(set, thread, file, row);
 }

@@ -15,13 +15,13 @@ struct mutex {
     uint32_t words[2]; /* the users and the kind, in that order in a 64-bit program */
 };
 
-static const struct seen_thread *find_thread(const struct scene *scene,
+static const struct seen_thread *find_thread(const struct thread_set *set,
                                              const struct seen_thread *thread, uint32_t own_tid,
                                              bool shared)
 {
     const struct seen_thread *elsewhere = NULL;
 
-    FOR_EACH_SEEN (other, scene) {
+    FOR_EACH_SEEN (other, set) {
         if ((uint32_t)other->own_tid == own_tid && other->pid == thread->pid)
             return other;
         if ((uint32_t)other->own_tid == own_tid && shared)
@@ -36,7 +36,7 @@ static bool wait_for(struct seen_thread *thread, enum wait_kind kind,
     if (!owner)
         return false;
     thread->wait.kind = (uint16_t)kind;
-    scene_add_thread(thread, owner->tid, owner->pid);
+    thread_set_add_thread(thread, owner->tid, owner->pid);
     return true;
 }
 
@@ -48,7 +48,7 @@ static bool read_mutex(const struct seen_thread *thread, struct mutex *mutex)
     bool by_bitset = ((uint32_t)args[1] & (uint32_t)FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET;
     bool narrow = thread->call.abi == ABI_I386;
 
-    if ((by_bitset && !args[3]) || !scene_copy(thread, args[0], mutex, sizeof *mutex))
+    if ((by_bitset && !args[3]) || !thread_set_copy(thread, args[0], mutex, sizeof *mutex))
         return false;
     uint32_t users = mutex->words[narrow];
     uint32_t kind = mutex->words[!narrow];
@@ -58,25 +58,25 @@ static bool read_mutex(const struct seen_thread *thread, struct mutex *mutex)
            (!mutex->count || (kind & MUTEX_TYPE_BITS) == MUTEX_RECURSIVE);
 }
 
-static bool explain_mutex(const struct scene *scene, struct seen_thread *thread, bool shared)
+static bool explain_mutex(const struct thread_set *set, struct seen_thread *thread, bool shared)
 {
     struct mutex mutex;
     struct procfs_status status;
 
     if (!read_mutex(thread, &mutex))
         return false;
-    if (wait_for(thread, WAIT_MUTEX, find_thread(scene, thread, (uint32_t)mutex.owner, shared)))
+    if (wait_for(thread, WAIT_MUTEX, find_thread(set, thread, (uint32_t)mutex.owner, shared)))
         return true;
     thread->wait.kind = WAIT_MUTEX;
     if (!shared)
         thread->wait.head.flags |= WAIT_OWNER_GONE;
     else if (thread->own_tid == thread->tid && procfs_status(mutex.owner, &status))
-        scene_add_thread(thread, mutex.owner, status.pid);
+        thread_set_add_thread(thread, mutex.owner, status.pid);
     return true;
 }
 
 /* Readers sleep on its third word and writers on its fourth. The seventh names the writer. */
-static bool explain_rwlock(const struct scene *scene, struct seen_thread *thread, bool shared)
+static bool explain_rwlock(const struct thread_set *set, struct seen_thread *thread, bool shared)
 {
     enum { WRITE_PHASE = 1, WRITE_LOCKED = 2, PADDING = 4, WRITER = 6, WORDS };
 
@@ -84,10 +84,10 @@ static bool explain_rwlock(const struct scene *scene, struct seen_thread *thread
         uint64_t address = thread->call.args[0] - index * sizeof(uint32_t);
         uint32_t words[WORDS];
 
-        if (address % sizeof(uint64_t) == 0 && scene_copy(thread, address, words, sizeof words) &&
-            words[0] & WRITE_PHASE && words[0] & WRITE_LOCKED && !words[PADDING] &&
-            !words[PADDING + 1] &&
-            wait_for(thread, WAIT_RWLOCK, find_thread(scene, thread, words[WRITER], shared))) {
+        if (address % sizeof(uint64_t) == 0 &&
+            thread_set_copy(thread, address, words, sizeof words) && words[0] & WRITE_PHASE &&
+            words[0] & WRITE_LOCKED && !words[PADDING] && !words[PADDING + 1] &&
+            wait_for(thread, WAIT_RWLOCK, find_thread(set, thread, words[WRITER], shared))) {
             thread->wait.object = address;
             return true;
         }
@@ -95,7 +95,7 @@ static bool explain_rwlock(const struct scene *scene, struct seen_thread *thread
     return false;
 }
 
-void scene_explain_futex(const struct scene *scene, struct seen_thread *thread)
+void thread_set_explain_futex(const struct thread_set *set, struct seen_thread *thread)
 {
     const uint64_t *args = thread->call.args;
     uint32_t operation = (uint32_t)args[1] & (uint32_t)FUTEX_CMD_MASK;
@@ -107,17 +107,17 @@ void scene_explain_futex(const struct scene *scene, struct seen_thread *thread)
     thread->wait.kind = WAIT_FUTEX;
     thread->wait.object = args[0];
     thread->wait.head.flags |= args[3] ? WAIT_TIMED : 0;
-    scene_copy(thread, args[0], &word, sizeof word);
+    thread_set_copy(thread, args[0], &word, sizeof word);
     /* A robust or priority-inheriting mutex keeps its owner in the word itself. */
     if ((inherits || (value & FUTEX_WAITERS && value == word && shared)) &&
-        wait_for(thread, WAIT_MUTEX, find_thread(scene, thread, word & FUTEX_TID_MASK, shared)))
+        wait_for(thread, WAIT_MUTEX, find_thread(set, thread, word & FUTEX_TID_MASK, shared)))
         return;
-    if (value == LOCK_CONTENDED && explain_mutex(scene, thread, shared))
+    if (value == LOCK_CONTENDED && explain_mutex(set, thread, shared))
         return;
     if ((value == LOCK_CONTENDED || value == LOCK_CONTENDED + 1) &&
-        explain_rwlock(scene, thread, shared))
+        explain_rwlock(set, thread, shared))
         return;
     /* The kernel clears a thread's id there when the thread ends, and wakes with a shared futex. */
     if (shared && value == word && value != (uint32_t)thread->own_tid)
-        wait_for(thread, WAIT_JOIN, find_thread(scene, thread, value, false));
+        wait_for(thread, WAIT_JOIN, find_thread(set, thread, value, false));
 }

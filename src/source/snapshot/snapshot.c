@@ -26,18 +26,18 @@ struct file_probe {
     struct buffer endpoints;
 };
 
-static bool has_process(const struct scene *scene, pid_t pid)
+static bool has_process(const struct thread_set *set, pid_t pid)
 {
-    FOR_EACH_SEEN (thread, scene) {
+    FOR_EACH_SEEN (thread, set) {
         if (thread->pid == pid)
             return true;
     }
     return false;
 }
 
-static void add_process(struct scene *scene, pid_t pid)
+static void add_process(struct thread_set *set, pid_t pid)
 {
-    struct id_list threads = has_process(scene, pid) ? (struct id_list){0} : procfs_threads(pid);
+    struct id_list threads = has_process(set, pid) ? (struct id_list){0} : procfs_threads(pid);
     struct procfs_status status;
 
     for (size_t i = 0; i < threads.count; i++) {
@@ -50,32 +50,32 @@ static void add_process(struct scene *scene, pid_t pid)
                                      .state = status.state,
                                      .switches = status.switches};
 
-        buffer_add(&scene->threads, &thread, sizeof thread);
+        buffer_add(&set->threads, &thread, sizeof thread);
     }
     free(threads.ids);
 }
 
-static void add_descendants(struct scene *scene)
+static void add_descendants(struct thread_set *set)
 {
     SCOPED_BUFFER family = {0};
 
-    FOR_EACH_SEEN (thread, scene) {
+    FOR_EACH_SEEN (thread, set) {
         if (!procfs_family_has(&family, thread->pid))
             buffer_add(&family, &thread->pid, sizeof thread->pid);
     }
     procfs_add_descendants(&family);
     for (size_t i = 0; i < family.size / sizeof(pid_t); i++)
-        add_process(scene, ((const pid_t *)(void *)family.data)[i]);
+        add_process(set, ((const pid_t *)(void *)family.data)[i]);
 }
 
-static bool add_named(struct scene *scene, pid_t named, struct error *error)
+static bool add_named(struct thread_set *set, pid_t named, struct error *error)
 {
     SCOPED_BUFFER call = {0};
     struct procfs_status status;
     bool exists = procfs_status(named, &status);
 
     if (exists && (status.state == 'Z' || procfs_read(named, "syscall", &call))) {
-        add_process(scene, status.pid);
+        add_process(set, status.pid);
         return true;
     }
     struct refusal refusal = refusal_gather(named, exists ? errno : ESRCH);
@@ -92,7 +92,7 @@ static size_t read_memory(void *context, uint64_t address, void *out, size_t siz
     const struct file_probe *probe = context;
     bool denied;
 
-    return remote_read_present(probe->thread->tid, address, out, size, &denied);
+    return tracee_memory_read_present(probe->thread->tid, address, out, size, &denied);
 }
 
 static bool describe_file(void *context, int fd, struct file_facts *facts)
@@ -108,7 +108,7 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
     return true;
 }
 
-static void examine(struct scene *scene, struct seen_thread *thread, uint32_t string_limit)
+static void examine(struct thread_set *set, struct seen_thread *thread, uint32_t string_limit)
 {
     struct file_probe context = {.thread = thread};
     struct probe probe = {.read = read_memory, .describe = describe_file, .context = &context};
@@ -122,7 +122,7 @@ static void examine(struct scene *scene, struct seen_thread *thread, uint32_t st
     decode_unpack_subcall(&thread->call, &evidence);
     decode_capture(&thread->call, &evidence,
                    &(struct decode_depth){.string_limit = string_limit, .paths = true});
-    scene_explain(scene, thread);
+    thread_set_explain(set, thread);
     buffer_free(&context.path);
     buffer_free(&context.endpoints);
 }
@@ -171,17 +171,17 @@ static void add_definition(void *events, const struct event *event)
     buffer_add(events, event, event->size);
 }
 
-static void add_stacks(struct buffer *events, struct scene *scene,
+static void add_stacks(struct buffer *events, struct thread_set *set,
                        const struct snapshot_options *options)
 {
-    struct book *book =
-        book_create(add_definition, events, options->wants & WANT_LINES, options->frame_limit);
-    struct atlas *atlas = atlas_create(book_objects(book), ATLAS_READ);
+    struct stack_interner *interner =
+        interner_create(add_definition, events, options->wants & WANT_LINES, options->frame_limit);
+    struct code_maps *code_maps = code_maps_create(interner_objects(interner), CODE_MAPS_READ);
 
-    FOR_EACH_SEEN (thread, scene)
-        stack_take(book, atlas, thread);
-    atlas_free(atlas);
-    book_free(book);
+    FOR_EACH_SEEN (thread, set)
+        stack_take(interner, code_maps, thread);
+    code_maps_free(code_maps);
+    interner_free(interner);
 }
 
 /* Thread ids serve as serial numbers, since none is reused within a snapshot. */
@@ -209,25 +209,25 @@ static void add_thread(struct buffer *events, struct seen_thread *thread)
 bool snapshot_take(const struct snapshot_options *options, struct buffer *events,
                    struct error *error)
 {
-    struct scene scene = {0};
+    struct thread_set set = {0};
     bool good = procfs_check(error);
 
-    trial_find_fatal_calls();
+    seccomp_probe_find_fatal_calls();
     for (size_t i = 0; good && i < options->pid_count; i++)
-        good = add_named(&scene, options->pids[i], error);
+        good = add_named(&set, options->pids[i], error);
     if (good) {
-        add_descendants(&scene);
-        FOR_EACH_SEEN (thread, &scene)
-            examine(&scene, thread, options->string_limit);
+        add_descendants(&set);
+        FOR_EACH_SEEN (thread, &set)
+            examine(&set, thread, options->string_limit);
         struct timespec pause = clock_timespec(STEADY_TIME);
 
         nanosleep(&pause, NULL);
-        FOR_EACH_SEEN (thread, &scene)
+        FOR_EACH_SEEN (thread, &set)
             note_if_steady(thread);
         add_start(events, options);
         if (options->wants & WANT_STACKS)
-            add_stacks(events, &scene, options);
-        FOR_EACH_SEEN (thread, &scene) {
+            add_stacks(events, &set, options);
+        FOR_EACH_SEEN (thread, &set) {
             add_thread(events, thread);
             buffer_free(&thread->chunks);
             buffer_free(&thread->parties);
@@ -235,7 +235,7 @@ bool snapshot_take(const struct snapshot_options *options, struct buffer *events
         add_event(events, (struct event){.kind = EVENT_END}, &(struct event){0},
                   sizeof(struct event), NULL);
     }
-    buffer_free(&scene.threads);
-    buffer_free(&scene.holders);
+    buffer_free(&set.threads);
+    buffer_free(&set.holders);
     return good;
 }

@@ -14,8 +14,8 @@
 #define LONGEST_STOPPING (200 * MILLISECOND)
 
 /* Returns false if the thread has moved on. */
-static bool unwind_asleep(struct book *book, struct code_map *map, struct seen_thread *thread,
-                          bool *needs_registers)
+static bool unwind_asleep(struct stack_interner *interner, struct code_map *map,
+                          struct seen_thread *thread, bool *needs_registers)
 {
     struct procfs_status before;
     struct procfs_status after;
@@ -34,13 +34,13 @@ static bool unwind_asleep(struct book *book, struct code_map *map, struct seen_t
     };
 
     stack_memory_of_thread(&memory, thread->tid);
-    uint16_t flags = unwind_frames(book, &unwinding, &frames);
+    uint16_t flags = unwind_frames(interner, &unwinding, &frames);
 
     if (!procfs_status(thread->tid, &after) || after.switches != before.switches ||
         after.state != before.state)
         return false;
     thread->wait.stack =
-        book_stack(book, (const void *)frames.data, frames.size / sizeof(uint32_t), flags);
+        interner_stack(interner, (const void *)frames.data, frames.size / sizeof(uint32_t), flags);
     *needs_registers = unwinding.needs_registers;
     return true;
 }
@@ -54,7 +54,7 @@ static bool may_not_restart(pid_t tid)
     if (!procfs_status(tid, &status) || !procfs_status(gettid(), &own))
         return true;
     return status.seccomp_mode && (status.seccomp_filters != own.seccomp_filters ||
-                                   !own.seccomp_filters || !trial_allows_restart());
+                                   !own.seccomp_filters || !seccomp_probe_allows_restart());
 }
 
 /* Whether the kernel takes the call up again after a stop, and the program notices nothing. One
@@ -92,7 +92,7 @@ static bool resumes_unchanged(const struct seen_thread *thread)
 }
 
 struct stopping {
-    struct book *book;
+    struct stack_interner *interner;
     struct code_map *map;
     struct seen_thread *thread;
 };
@@ -116,7 +116,7 @@ static void *stop_and_unwind(void *context)
 
         if (!thread->in_call || call.instruction == thread->call.instruction)
             thread->wait.stack =
-                unwind_thread(stopping->book, stopping->map, thread->tid, &registers,
+                unwind_thread(stopping->interner, stopping->map, thread->tid, &registers,
                               in_call ? ADDRESS_RETURN : ADDRESS_INSTRUCTION);
         /* A running thread may just have begun one of the waits that a stop makes fail. */
         if (in_call && call.result == -EINTR && stop.kind == STOP_TRAP &&
@@ -130,20 +130,22 @@ static void *stop_and_unwind(void *context)
 }
 
 /* A thread that is slow to stop cannot be detached, but is let go when its tracer thread ends. */
-static void unwind_stopped(struct book *book, struct code_map *map, struct seen_thread *thread)
+static void unwind_stopped(struct stack_interner *interner, struct code_map *map,
+                           struct seen_thread *thread)
 {
-    struct stopping stopping = {book, map, thread};
+    struct stopping stopping = {interner, map, thread};
     pthread_t tracer;
 
     if (pthread_create(&tracer, NULL, stop_and_unwind, &stopping) == 0)
         pthread_join(tracer, NULL);
 }
 
-void stack_take(struct book *book, struct atlas *atlas, struct seen_thread *thread)
+void stack_take(struct stack_interner *interner, struct code_maps *code_maps,
+                struct seen_thread *thread)
 {
     /* The first try reads the files, which gives a thread time to move. */
     enum { TRIES = 3 };
-    struct code_map *map = atlas_get(atlas, thread->pid, thread->tid);
+    struct code_map *map = code_maps_get(code_maps, thread->pid, thread->tid);
     bool needs_registers = false;
     struct procfs_status now;
     struct procfs_stat stat;
@@ -151,11 +153,11 @@ void stack_take(struct book *book, struct atlas *atlas, struct seen_thread *thre
     if (procfs_thread_stat(thread->tid, &stat) && stat.is_io_worker)
         return;
     for (int i = 0; thread->in_call && i < TRIES; i++)
-        if (unwind_asleep(book, map, thread, &needs_registers))
+        if (unwind_asleep(interner, map, thread, &needs_registers))
             break;
     if (needs_registers && !(thread->wait.head.flags & WAIT_STEADY && resumes_unchanged(thread)))
         thread->wait.head.flags |= WAIT_LEFT_ASLEEP;
     else if (needs_registers || (!thread->in_call && procfs_status(thread->tid, &now) &&
                                  (now.state == 'R' || now.state == 'T')))
-        unwind_stopped(book, map, thread);
+        unwind_stopped(interner, map, thread);
 }

@@ -7,6 +7,7 @@
 #include "unwind/stack_interner.h"
 
 /* Sets the stack of the thread's wait, and the flags that say how it was got. */
-void stack_take(struct book *book, struct atlas *atlas, struct seen_thread *thread);
+void stack_take(struct stack_interner *interner, struct code_maps *code_maps,
+                struct seen_thread *thread);
 
 #endif

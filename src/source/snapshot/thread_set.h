@@ -21,7 +21,7 @@ struct seen_thread {
     struct buffer parties; /* struct wait_party */
 };
 
-struct scene {
+struct thread_set {
     struct buffer threads; /* those of one process are together */
     struct buffer holders;
     bool has_holders;
@@ -32,14 +32,14 @@ struct scene {
          (size_t)((char *)(each) - (owner)->threads.data) < (owner)->threads.size; (each)++)
 
 /* Sets the wait and the parties of a thread that is in a call. */
-void scene_explain(struct scene *scene, struct seen_thread *thread);
+void thread_set_explain(struct thread_set *set, struct seen_thread *thread);
 
-/* For scene_explain. */
-void scene_explain_futex(const struct scene *scene, struct seen_thread *thread);
-void scene_explain_file(struct scene *scene, struct seen_thread *thread,
-                        const struct call_row *row);
-void scene_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid);
-void scene_add_process(struct seen_thread *thread, pid_t pid);
-bool scene_copy(const struct seen_thread *thread, uint64_t address, void *out, size_t size);
+/* For thread_set_explain. */
+void thread_set_explain_futex(const struct thread_set *set, struct seen_thread *thread);
+void thread_set_explain_file(struct thread_set *set, struct seen_thread *thread,
+                             const struct call_row *row);
+void thread_set_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid);
+void thread_set_add_process(struct seen_thread *thread, pid_t pid);
+bool thread_set_copy(const struct seen_thread *thread, uint64_t address, void *out, size_t size);
 
 #endif

@@ -67,7 +67,7 @@ static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct er
             if (!known && ptrace_seize(tid, flags)) {
                 struct tracee *tracee = tracees_add(&trace->tracees, tid);
 
-                family_admit(trace, tracee, pid, first);
+                task_admit(trace, tracee, pid, first);
                 first = first ? first : tracee;
                 found = reached = true;
                 continue;
@@ -92,7 +92,7 @@ static bool take_process(struct trace *trace, pid_t named, pid_t pid, struct err
 
     if (!trace->untraced && !seize_process(trace, named, pid, error))
         return false;
-    return !trace->meter || meter_add_process(trace, pid, &reason) ||
+    return !trace->profiler || sampling_add_process(trace, pid, &reason) ||
            error_set(error, "cannot attach to %d: %s", named, reason.text);
 }
 
@@ -108,7 +108,7 @@ static void seize_descendants(struct trace *trace, struct buffer *family)
             pid_t pid = ((const pid_t *)(void *)family->data)[i];
             struct error error;
 
-            if (trace->front && pid == getppid())
+            if (trace->proxy && pid == getppid())
                 continue;
             if (!is_ours(pid) && !take_process(trace, pid, pid, &error) && !has_ended(pid))
                 notice("%s", error.text);
@@ -165,7 +165,7 @@ static void start_tracing(struct trace *trace, const char *execname)
             cpu_time_start(process);
         emit_task(trace, tracee, NULL, stat.parent);
         if (!trace->spares_calls)
-            joined_date_wait(tracee, trace->forbids_restart);
+            call_at_attach_date_wait(tracee, trace->forbids_restart);
     }
     if (trace->spares_calls)
         return;
@@ -184,7 +184,7 @@ bool attach_all(struct trace *trace, struct error *error)
     SCOPED_BUFFER family = {0};
     SCOPED_BUFFER names = {0};
 
-    if (trace->meter && !meter_open(trace, error))
+    if (trace->profiler && !sampling_open(trace, error))
         return false;
     for (size_t i = 0; i < options->pid_count; i++) {
         struct procfs_status status;
@@ -198,7 +198,7 @@ bool attach_all(struct trace *trace, struct error *error)
             buffer_add(&family, &status.pid, sizeof status.pid);
         add_program_name(&names, status.pid);
     }
-    if (options->meter.all_cpus) {
+    if (options->profiler.all_cpus) {
         start_tracing(trace, "all CPUs");
         if (!options->quiet && !options->duration_ns)
             notice("measuring all CPUs; Ctrl-C ends");

@@ -24,9 +24,10 @@ enum { KEPT_CAPACITY = 16 << 10 };
 static void sift_files(const struct live_options *options, struct pending_call *call,
                        struct evidence *evidence)
 {
-    call->passes = sieve_passes_files(options->sieve, &call->event, call->row, evidence);
+    call->passes =
+        event_filter_passes_files(options->event_filter, &call->event, call->row, evidence);
     if (options->records) {
-        sieve_capture_files(&call->event, call->row, evidence);
+        event_filter_capture_files(&call->event, call->row, evidence);
     } else if (!call->passes) {
         call->selected = false;
         call->reported = options->wants & WANT_ALL_CALLS;
@@ -40,7 +41,7 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
     if (call->selected && evidence->phase == PHASE_ENTRY)
         sift_files(options, call, evidence);
     else if (call->selected && !options->records)
-        call->selected = sieve_passes_result(options->sieve, &call->event, call->row);
+        call->selected = event_filter_passes_result(options->event_filter, &call->event, call->row);
     if (!call->reported)
         return;
     /* The stub has copied the memory, so all that is left to add is files. */
@@ -76,7 +77,7 @@ bool call_greatest_depth(const struct live_options *options, const struct call_r
                          struct decode_depth *depth)
 {
     bool searches_sets = row->classes & CLASS_POLL && row->classes & CLASS_DESC &&
-                         sieve_looks_at_files(options->sieve);
+                         event_filter_looks_at_files(options->event_filter);
 
     *depth = (struct decode_depth){
         .string_limit = options->wants & WANT_ARGUMENTS ? options->string_limit : 0,
@@ -104,8 +105,8 @@ static void examine_entry(struct trace *trace, struct tracee *tracee)
 {
     const struct live_options *options = trace->options;
     struct pending_call *call = &tracee->call;
-    struct tracee_probe probe;
-    struct evidence evidence = probe_open(&probe, trace, tracee, PHASE_ENTRY);
+    struct tracee_reader reader;
+    struct evidence evidence = reader_open(&reader, trace, tracee, PHASE_ENTRY);
 
     if (call->event.abi != ABI_NATIVE)
         decode_unpack_subcall(&call->event, &evidence);
@@ -192,7 +193,7 @@ static void note_effects(struct trace *trace, struct tracee *tracee)
     if (call->row && !(call->taken_over && call_is(call, CALL_close)))
         descriptors_follow(&tracee->descriptors, &call->event, call->row);
     if (call->recorded && call->row && call->row->traits & RETURNS_FD)
-        probe_learn_recorded_file(trace, tracee);
+        reader_learn_recorded_file(trace, tracee);
     trace->renames +=
         call_is(call, CALL_rename) || call_is(call, CALL_renameat) || call_is(call, CALL_renameat2);
     if ((call_is(call, CALL_io_uring_setup) || call_is(call, CALL_io_uring_enter)) &&
@@ -215,8 +216,8 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
         call->event.result = (int32_t)call->event.result;
     note_effects(trace, tracee);
     if (call->reported && trace_reports_on(trace, tracee)) {
-        struct tracee_probe probe;
-        struct evidence evidence = probe_open(&probe, trace, tracee, PHASE_EXIT);
+        struct tracee_reader reader;
+        struct evidence evidence = reader_open(&reader, trace, tracee, PHASE_EXIT);
 
         capture(trace, call, &evidence);
         if (trace->options->wants & WANT_DISK)
@@ -238,8 +239,8 @@ void call_hold(struct trace *trace, struct tracee *tracee)
 
     call->entry_size = call->chunks.size;
     if (call->reported && trace_reports_on(trace, tracee)) {
-        struct tracee_probe probe;
-        struct evidence evidence = probe_open(&probe, trace, tracee, PHASE_EXIT);
+        struct tracee_reader reader;
+        struct evidence evidence = reader_open(&reader, trace, tracee, PHASE_EXIT);
 
         call->event.head.flags &= (uint16_t)~CALL_UNFINISHED;
         capture(trace, call, &evidence);
@@ -297,8 +298,8 @@ void call_abandon(struct trace *trace, struct tracee *tracee, bool released)
 
 bool call_is_among(struct trace *trace, struct tracee *tracee, const struct selection *calls)
 {
-    struct tracee_probe probe;
-    struct evidence evidence = probe_open(&probe, trace, tracee, PHASE_ENTRY);
+    struct tracee_reader reader;
+    struct evidence evidence = reader_open(&reader, trace, tracee, PHASE_ENTRY);
 
     return selection_matches(calls, &tracee->call.event, tracee->call.row, &evidence);
 }

@@ -8,7 +8,7 @@
 
 #include <linux/futex.h>
 
-void joined_date_wait(struct tracee *tracee, bool forbids_restart)
+void call_at_attach_date_wait(struct tracee *tracee, bool forbids_restart)
 {
     int32_t number = sleeper_call_number(tracee->tid);
 
@@ -21,7 +21,7 @@ void joined_date_wait(struct tracee *tracee, bool forbids_restart)
             tracee->sleeper.kind = sleeper_kind(tracee->tid);
         if (row && !tracee->sleeper.since &&
             (timeout_may_apply(row) ||
-             (timeout_is_kept(row) && (forbids_restart || steer_has_own_filter(tracee->tid)))))
+             (timeout_is_kept(row) && (forbids_restart || sync_step_has_own_filter(tracee->tid)))))
             sleeper_date(tracee->tid, &tracee->sleeper);
     }
 }
@@ -31,7 +31,8 @@ static bool is_timespec(const struct tracee *tracee, const struct event_call *ca
     int32_t words[4];
     bool narrow = call->abi == ABI_I386;
 
-    return probe_copy(tracee, call->args[index], words, narrow ? sizeof words / 2 : sizeof words) &&
+    return reader_copy(tracee, call->args[index], words,
+                       narrow ? sizeof words / 2 : sizeof words) &&
            (uint32_t)words[narrow ? 1 : 2] < SECOND;
 }
 
@@ -66,7 +67,7 @@ static void name_restarted(const struct tracee *tracee, struct event_call *call)
             call->number = number;
 }
 
-void joined_warn_of_short_write(const struct tracee *tracee, const struct event_call *call)
+void call_at_attach_warn_of_short_write(const struct tracee *tracee, const struct event_call *call)
 {
     const struct call_row *row = call_of_event(call);
 
@@ -77,8 +78,8 @@ void joined_warn_of_short_write(const struct tracee *tracee, const struct event_
                row->name, tracee->tid, (long long)call->result, (unsigned long long)call->args[2]);
 }
 
-void joined_warn_of_interruption(struct trace *trace, const struct tracee *tracee,
-                                 const struct event_call *seen)
+void call_at_attach_warn_of_interruption(struct trace *trace, const struct tracee *tracee,
+                                         const struct event_call *seen)
 {
     const struct call_row *row = call_of_event(seen);
 
@@ -88,14 +89,14 @@ void joined_warn_of_interruption(struct trace *trace, const struct tracee *trace
                tracee->tid, row->name);
 }
 
-bool joined_begin(struct trace *trace, struct tracee *tracee, const struct event_call *seen)
+bool call_at_attach_begin(struct trace *trace, struct tracee *tracee, const struct event_call *seen)
 {
     const struct call_row *row = call_of_event(seen);
     struct event_call call = *seen;
 
     if (!row || (call.result != -EINTR && !result_is_restart(call.result)))
         return false;
-    call.head.flags = CALL_JOINED;
+    call.head.flags = CALL_AT_ATTACH;
     if (row->id == CALL_restart_syscall)
         name_restarted(tracee, &call);
     call_begin(trace, tracee, &call);

@@ -6,16 +6,17 @@
 
 /* Just before a task is interrupted whose call's entry we have not seen: finds out when its wait
  * began, if the kernel will not keep the deadline. */
-void joined_date_wait(struct tracee *tracee, bool forbids_restart);
+void call_at_attach_date_wait(struct tracee *tracee, bool forbids_restart);
 
 /* At its first stop, given the call in its registers. If that was cut short and can go on, makes it
  * the pending call and returns true. */
-bool joined_begin(struct trace *trace, struct tracee *tracee, const struct event_call *seen);
+bool call_at_attach_begin(struct trace *trace, struct tracee *tracee,
+                          const struct event_call *seen);
 /* For a call that we cut short and cannot restart. */
-void joined_warn_of_interruption(struct trace *trace, const struct tracee *tracee,
-                                 const struct event_call *seen);
+void call_at_attach_warn_of_interruption(struct trace *trace, const struct tracee *tracee,
+                                         const struct event_call *seen);
 
 /* For a call that attaching has woken, and that cannot be finished. */
-void joined_warn_of_short_write(const struct tracee *tracee, const struct event_call *call);
+void call_at_attach_warn_of_short_write(const struct tracee *tracee, const struct event_call *call);
 
 #endif

@@ -41,7 +41,7 @@ static bool is_new(struct causes *causes, const struct pending_call *call,
     return true;
 }
 
-static void describe_open(struct blame_question *question, uint64_t flags)
+static void describe_open(struct path_question *question, uint64_t flags)
 {
     question->access = ((flags & O_ACCMODE) != O_WRONLY ? R_OK : 0) |
                        ((flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC ? W_OK : 0);
@@ -51,7 +51,7 @@ static void describe_open(struct blame_question *question, uint64_t flags)
     question->keeps_link = flags & O_NOFOLLOW;
 }
 
-static void describe_needs(struct blame_question *question, const struct pending_call *call,
+static void describe_needs(struct path_question *question, const struct pending_call *call,
                            bool second)
 {
     const uint64_t *args = call->event.args;
@@ -130,7 +130,7 @@ static bool inquire(const struct file_search *search, int directory, const char 
     SCOPED_BUFFER given = {0};
     SCOPED_BUFFER whole = {0};
     struct file_facts start = {0};
-    struct blame blame = {0};
+    struct path_diagnosis diagnosis = {0};
 
     call_subject_add_path(&whole, search->evidence, directory, path, size);
     enum probing probing = probing_of(buffer_text(&whole));
@@ -140,7 +140,7 @@ static bool inquire(const struct file_search *search, int directory, const char 
         return true;
     buffer_add(&given, path, size);
     evidence_file(search->evidence, PHASE_ENTRY, directory, &start);
-    struct blame_question question = {
+    struct path_question question = {
         .tid = inquiry->tracee->tid,
         .directory = directory,
         .directory_inode = start.inode,
@@ -150,16 +150,17 @@ static bool inquire(const struct file_search *search, int directory, const char 
     };
 
     describe_needs(&question, call, second);
-    bool found = blame_find(&question, &inquiry->causes->mounts, &blame);
+    bool found = path_diagnosis_find(&question, &inquiry->causes->mounts, &diagnosis);
 
     /* A recorded call's task has run on, and may have closed the directory. */
-    if (blame.moved_on && whole.data[0] == '/' && has_plain_root(question.tid)) {
+    if (diagnosis.moved_on && whole.data[0] == '/' && has_plain_root(question.tid)) {
         question.path = whole.data;
-        found = blame_find(&question, &inquiry->causes->mounts, &blame);
+        found = path_diagnosis_find(&question, &inquiry->causes->mounts, &diagnosis);
     }
     if (found)
-        evidence_add_cause(search->evidence, &blame.cause, &blame.culprit, &blame.detail);
-    blame_free(&blame);
+        evidence_add_cause(search->evidence, &diagnosis.cause, &diagnosis.culprit,
+                           &diagnosis.detail);
+    path_diagnosis_free(&diagnosis);
     return found;
 }
 

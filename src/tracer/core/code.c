@@ -9,29 +9,29 @@ static void send_definition(void *trace, const struct event *event)
     emit_definition(trace, event);
 }
 
-struct book *code_book(struct trace *trace)
+struct stack_interner *code_interner(struct trace *trace)
 {
     const struct live_options *options = trace->options;
 
-    if (!trace->book) {
-        trace->book =
-            book_create(send_definition, trace, options->wants & WANT_LINES, options->frame_limit);
-        trace->atlas = atlas_create(book_objects(trace->book), ATLAS_READ);
+    if (!trace->interner) {
+        trace->interner = interner_create(send_definition, trace, options->wants & WANT_LINES,
+                                          options->frame_limit);
+        trace->code_maps = code_maps_create(interner_objects(trace->interner), CODE_MAPS_READ);
     }
-    return trace->book;
+    return trace->interner;
 }
 
 struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee)
 {
-    code_book(trace);
-    return atlas_get(trace->atlas, tracee->process->pid, tracee->tid);
+    code_interner(trace);
+    return code_maps_get(trace->code_maps, tracee->process->pid, tracee->tid);
 }
 
 void code_forget(struct trace *trace, pid_t pid)
 {
     trace->code_changes++;
-    if (trace->atlas)
-        atlas_forget(trace->atlas, pid);
+    if (trace->code_maps)
+        code_maps_forget(trace->code_maps, pid);
 }
 
 /* Asking reads /proc. An answer expires, since we do not see a library being unloaded. */
@@ -45,7 +45,7 @@ uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, ui
         struct code_map *map = code_map_of(trace, tracee);
 
         if (code_map_find_data(map, address))
-            fresh.frame = book_frame_at(code_book(trace), map, address, ADDRESS_DATA);
+            fresh.frame = interner_frame_at(code_interner(trace), map, address, ADDRESS_DATA);
         *kept = fresh;
     }
     return kept->frame;
@@ -74,7 +74,7 @@ void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence
         return;
     struct chunk_stack chunk = {
         .head = {sizeof chunk, CHUNK_STACK, PHASE_ENTRY, 0},
-        .stack = unwind_thread(code_book(trace), code_map_of(trace, tracee), tracee->tid,
+        .stack = unwind_thread(code_interner(trace), code_map_of(trace, tracee), tracee->tid,
                                &registers, ADDRESS_RETURN),
     };
 
@@ -89,7 +89,7 @@ uint32_t code_stack_at_signal(struct trace *trace, const struct tracee *tracee)
     if (!trace->options->signal_stacks || !trace_reports_on(trace, tracee) ||
         !registers_get(tracee->tid, &registers))
         return 0;
-    return unwind_thread(code_book(trace), code_map_of(trace, tracee), tracee->tid, &registers,
+    return unwind_thread(code_interner(trace), code_map_of(trace, tracee), tracee->tid, &registers,
                          registers_read_call(&registers, &call) ? ADDRESS_RETURN
                                                                 : ADDRESS_INSTRUCTION);
 }

@@ -1,13 +1,13 @@
-/* The trace's book of frames and stacks, and its knowledge of each process's code. Both are made
- * when first asked for. What the book defines is queued like any event, so ask it for ids only
- * while the stage is STAGE_TRACING. */
+/* The trace's interner of frames and stacks, and its knowledge of each process's code. Both are
+ * made when first asked for. What the interner defines is queued like any event, so ask it for ids
+ * only while the stage is STAGE_TRACING. */
 #ifndef TRACER_CORE_CODE_H
 #define TRACER_CORE_CODE_H
 
 #include "tracer/core/trace.h"
 #include "unwind/unwind.h"
 
-struct book *code_book(struct trace *trace);
+struct stack_interner *code_interner(struct trace *trace);
 /* Keeps up with exec and exit; with new mappings too, if WANT_STACKS is set. */
 struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee);
 /* After an exec, or the last exit of a process. */

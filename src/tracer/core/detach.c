@@ -19,7 +19,7 @@ static void serve_next(struct trace *trace, struct waiter *waiter, uint64_t dead
     serve_batch(trace, stops);
 }
 
-void leave_withdraw(struct trace *trace)
+void detach_withdraw(struct trace *trace)
 {
     if (trace->is_withdrawn ||
         !(trace->leaving || trace->releasing || trace->stage == STAGE_SILENT))
@@ -69,12 +69,12 @@ static void ask_for_last_stops(struct trace *trace)
     }
 }
 
-void leave_settle(struct trace *trace, struct waiter *waiter)
+void detach_settle(struct trace *trace, struct waiter *waiter)
 {
     trace->leaving = true;
     if (!trace->filtered)
-        tamper_end_delays(trace);
-    for (leave_withdraw(trace); !trace->is_withdrawn; leave_withdraw(trace)) {
+        inject_end_delays(trace);
+    for (detach_withdraw(trace); !trace->is_withdrawn; detach_withdraw(trace)) {
         serve_next(trace, waiter, trace_deadline(trace));
         serve_checks(trace);
     }
@@ -85,7 +85,7 @@ void leave_settle(struct trace *trace, struct waiter *waiter)
     serve_until_settled(trace, waiter);
 }
 
-void leave_serve_stragglers(struct trace *trace)
+void detach_serve_stragglers(struct trace *trace)
 {
     struct waiter waiter = {0};
 

@@ -7,10 +7,10 @@
 #include "tracer/core/trace.h"
 
 /* If all tracees are to be let go: tells the features so, and sees whether they are done. */
-void leave_withdraw(struct trace *trace);
-void leave_settle(struct trace *trace, struct waiter *waiter);
+void detach_withdraw(struct trace *trace);
+void detach_settle(struct trace *trace, struct waiter *waiter);
 /* The last thing before the tracing thread exits. While a process is traced, even the signals that
  * it ignores wake it, and a call that one has cut short would fail if we left its stop unserved. */
-void leave_serve_stragglers(struct trace *trace);
+void detach_serve_stragglers(struct trace *trace);
 
 #endif

@@ -45,7 +45,7 @@ static void add_selection(struct buffer *properties, const char *key,
 
 static void add_watched(struct buffer *properties, const struct live_options *options)
 {
-    const struct buffer *names = &options->meter.counters;
+    const struct buffer *names = &options->profiler.counters;
     SCOPED_BUFFER functions = {0};
     SCOPED_BUFFER counters = {0};
 
@@ -86,8 +86,8 @@ void emit_start(struct trace *trace, const char *execname)
     trace->stage = STAGE_TRACING;
     if (trace->filtered && trace->outer_filter)
         emit_gap(trace, GAP_OUTER_FILTER);
-    if (trace->meter)
-        meter_start(trace);
+    if (trace->profiler)
+        sampling_start(trace);
 }
 
 void emit_bare(struct trace *trace, enum event_kind kind)
@@ -163,8 +163,8 @@ void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *
     memcpy(event.name, tracee->name, sizeof event.name);
     queue_for(trace, tracee, EVENT_TASK, &event, sizeof event);
     usage_begin(trace, tracee);
-    if (trace->meter)
-        meter_begin_tracee(trace, tracee);
+    if (trace->profiler)
+        sampling_begin_tracee(trace, tracee);
     if (!creator && tracee->process->serial == tracee->serial)
         emit_command(trace, tracee);
 }
@@ -173,8 +173,8 @@ void emit_exec(struct trace *trace, struct tracee *tracee)
 {
     struct event_exec event = {0};
 
-    if (trace->meter)
-        meter_note_exec(trace, tracee);
+    if (trace->profiler)
+        sampling_note_exec(trace, tracee);
     procfs_name(tracee->tid, tracee->name);
     memcpy(event.name, tracee->name, sizeof event.name);
     queue_for(trace, tracee, EVENT_EXEC, &event, sizeof event);
@@ -198,8 +198,8 @@ void emit_exit(struct trace *trace, const struct tracee *tracee, int status, uin
 {
     struct event_exit event = {.head.flags = flags, .status = status};
 
-    if (trace->meter)
-        meter_end_tracee(trace, tracee, flags & EXIT_SUPERSEDED);
+    if (trace->profiler)
+        sampling_end_tracee(trace, tracee, flags & EXIT_SUPERSEDED);
     queue_for(trace, tracee, EVENT_EXIT, &event, sizeof event);
 }
 

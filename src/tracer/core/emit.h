@@ -16,7 +16,7 @@ void emit_plain(struct trace *trace, const struct tracee *tracee, enum event_kin
 /* Sends a whole event that has no task, such as a frame. */
 void emit_definition(struct trace *trace, const struct event *event);
 
-/* Sends a whole event of the meter's, for the task with that serial, or for none. */
+/* Sends a whole event of the profiler's, for the task with that serial, or for none. */
 void emit_measured(struct trace *trace, uint64_t serial, enum event_kind kind, const void *event,
                    size_t size);
 

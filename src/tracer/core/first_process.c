@@ -36,7 +36,7 @@ bool first_process_let_die(struct trace *trace, struct tracee *tracee, int signa
         kill(tracee->process->pid, SIGKILL);
         return false;
     }
-    family_end(trace, tracee, signal);
+    task_end(trace, tracee, signal);
     ptrace_detach(tid, signal);
     return true;
 }

@@ -87,7 +87,7 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
     return (options->releases_early &&
             (options->kill_on_exit || options->engine == ENGINE_SECCOMP) &&
             selection_may_match_row(options->calls, row)) ||
-           tamper_may_touch(options, row);
+           inject_may_touch(options, row);
 }
 
 bool gate_wants_calls(const struct live_options *options)
@@ -171,7 +171,7 @@ bool gate_choose_engine(struct trace *trace, struct filter **filter, struct erro
     *filter = NULL;
     if (trace->options->engine != ENGINE_SECCOMP)
         return true;
-    if (!trace->outer_filter || trial_survives_seccomp())
+    if (!trace->outer_filter || seccomp_probe_survives_seccomp())
         *filter = build_filter(trace);
     trace->filtered = *filter != NULL;
     return trace->filtered ||
@@ -232,7 +232,7 @@ void gate_resume(struct trace *trace, struct tracee *tracee, int signal)
 static bool read_clone_flags(const struct tracee *tracee, uint64_t *flags)
 {
     *flags = tracee->call.event.args[0];
-    return call_is(&tracee->call, CALL_clone) || probe_copy(tracee, *flags, flags, sizeof *flags);
+    return call_is(&tracee->call, CALL_clone) || reader_copy(tracee, *flags, flags, sizeof *flags);
 }
 
 static bool keep_child_traced(struct trace *trace, struct tracee *tracee)
@@ -249,7 +249,7 @@ static bool keep_child_traced(struct trace *trace, struct tracee *tracee)
     if (call_is(call, CALL_clone))
         call_change_argument(tracee, 0, flags);
     else
-        remote_write(tracee->tid, call->event.args[0], &flags, sizeof flags);
+        tracee_memory_write(tracee->tid, call->event.args[0], &flags, sizeof flags);
     call->untraced_clone = true;
     return true;
 }
@@ -260,7 +260,7 @@ static void restore_clone_flags(const struct tracee *tracee)
 
     if (call_is(&tracee->call, CALL_clone3) && read_clone_flags(tracee, &flags)) {
         flags |= CLONE_UNTRACED;
-        remote_write(tracee->tid, tracee->call.event.args[0], &flags, sizeof flags);
+        tracee_memory_write(tracee->tid, tracee->call.event.args[0], &flags, sizeof flags);
     }
 }
 

@@ -39,7 +39,7 @@ static int seize_command(struct trace *trace, struct error *error)
         waitpid(pid, NULL, 0);
         return STATUS_FAILED;
     }
-    family_admit(trace, tracees_add(&trace->tracees, pid), pid, NULL);
+    task_admit(trace, tracees_add(&trace->tracees, pid), pid, NULL);
     ptrace_interrupt(pid);
     spawn_release(trace->job->spawn);
     return 0;
@@ -53,25 +53,25 @@ static void run_untraced(struct trace *trace)
     job->released = true;
     trace->origin = trace->now = clock_now();
     if (spawn_release_to_exec(job->spawn))
-        emit_start(trace, trace->options->meter.all_cpus ? "all CPUs"
-                                                         : basename(trace->options->command[0]));
+        emit_start(trace, trace->options->profiler.all_cpus ? "all CPUs"
+                                                            : basename(trace->options->command[0]));
 }
 
-static int start_command(struct trace *trace, struct spawn_plan *plan, struct error *error)
+static int start_command(struct trace *trace, struct spawn_request *plan, struct error *error)
 {
     signals_hold(&plan->signals);
-    struct front *front = front_split();
+    struct proxy_process *proxy = proxy_split();
 
-    if (!front)
+    if (!proxy)
         return fail(error, "cannot start the tracer");
     trace->job = memory_zeroed(1, sizeof *trace->job);
-    *trace->job = (struct job){.front = front, .relay_at = NEVER, .stragglers_at = NEVER};
+    *trace->job = (struct job){.proxy = proxy, .relay_at = NEVER, .stragglers_at = NEVER};
     trace->job->spawn = spawn_start(plan);
     if (!trace->job->spawn)
         return fail(error, "cannot start the command");
-    signals_catch(FRONT_RELAYED_SIGNALS | SIGNAL_BIT(FRONT_GONE_SIGNAL));
-    front_close_inherited(true);
-    if (trace->meter && !meter_add_command(trace, trace->job->spawn->pid, error)) {
+    signals_catch(PROXY_RELAYED_SIGNALS | SIGNAL_BIT(PROXY_GONE_SIGNAL));
+    proxy_close_inherited(true);
+    if (trace->profiler && !sampling_add_command(trace, trace->job->spawn->pid, error)) {
         kill(trace->job->spawn->pid, SIGKILL);
         waitpid(trace->job->spawn->pid, NULL, 0);
         return STATUS_FAILED;
@@ -87,7 +87,7 @@ int job_launch(struct trace *trace, struct error *error)
     const struct live_options *options = trace->options;
     SCOPED_BUFFER path = {0};
     int status = spawn_find(options->command[0], &path, error);
-    struct spawn_plan plan = {
+    struct spawn_request plan = {
         .path = buffer_text(&path),
         .argv = options->command,
         .setup = &options->setup,
@@ -127,14 +127,14 @@ void job_note_end(struct trace *trace, pid_t tid, int status)
         return;
     job->ended = true;
     job->status = status;
-    front_continue(job->front);
+    proxy_continue(job->proxy);
     if (!job->terminated)
         job->stragglers_at = trace->now + STRAGGLER_TIME;
 }
 
 static bool has_stragglers(const struct trace *trace)
 {
-    return trace->untraced ? meter_has_family(trace) : trace->visible_tracees != 0;
+    return trace->untraced ? sampling_has_family(trace) : trace->visible_tracees != 0;
 }
 
 static void terminate_descendant(void *job, pid_t pid, const char *name)
@@ -151,7 +151,7 @@ void job_terminate(struct trace *trace)
     job->terminated = !job->ended || has_stragglers(trace);
     job->stragglers_at = trace->now + TERMINATION_TIME;
     if (trace->untraced)
-        meter_visit_family(trace, terminate_descendant, job);
+        sampling_visit_family(trace, terminate_descendant, job);
     if (job_runs_untraced(trace)) {
         kill(job->spawn->pid, SIGTERM);
         if (job->stopped)
@@ -186,7 +186,7 @@ static void describe_stragglers(struct trace *trace, struct buffer *out)
     struct stragglers found = {out, 0};
 
     if (trace->untraced)
-        meter_visit_family(trace, name_straggler, &found);
+        sampling_visit_family(trace, name_straggler, &found);
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (tracee_is_visible(tracee) && tracee->tid == tracee->process->pid)
             name_straggler(&found, tracee->tid, tracee->name);
@@ -265,9 +265,9 @@ void job_outcome(const struct trace *trace, struct live_outcome *outcome, struct
 void job_conclude(struct trace *trace, int status, bool tracer_stays)
 {
     if (tracer_stays) {
-        front_close_inherited(false);
+        proxy_close_inherited(false);
         /* Do not keep a file system busy. */
         (void)!chdir("/");
     }
-    front_end(trace->job->front, status, tracer_stays);
+    proxy_end(trace->job->proxy, status, tracer_stays);
 }

@@ -1,4 +1,4 @@
-/* Signals for a launched command, and its stops, which the front mirrors. */
+/* Signals for a launched command, and its stops, which the proxy process mirrors. */
 #include "tracer/core/job_state.h"
 
 #include "tracer/core/emit.h"
@@ -31,10 +31,10 @@ static void mirror_stop(struct job *job, int signal)
         return;
     job->stopped = signal != 0;
     if (job->stopped) {
-        front_stop(job->front, signal);
+        proxy_stop(job->proxy, signal);
     } else {
         job->to_relay &= ~SIGNAL_BIT(SIGCONT);
-        front_continue(job->front);
+        proxy_continue(job->proxy);
     }
 }
 
@@ -69,17 +69,17 @@ void job_take_signals(struct trace *trace, struct received_signals received)
 
     if (received.all & SIGNALS_THAT_END)
         job->interrupted_at = trace->now;
-    if (received.all & SIGNAL_BIT(FRONT_GONE_SIGNAL) ||
+    if (received.all & SIGNAL_BIT(PROXY_GONE_SIGNAL) ||
         (job->ended && received.all & SIGNALS_THAT_END && job->stragglers_at == NEVER))
         trace->leaving = true;
     if (!job->stopped)
         received.all &= ~SIGNAL_BIT(SIGCONT);
-    /* No stop shows an untraced command's copy. But the user knows only the front, so what comes
-     * from anyone else was for the whole group. */
+    /* No stop shows an untraced command's copy. But the user knows only the proxy process, so what
+     * comes from anyone else was for the whole group. */
     for (int signal = 1; job->released && signal < NSIG; signal++)
         if (received.from_others & SIGNAL_BIT(signal) && getpgid(job->spawn->pid) == getpgrp())
             job->received_at[signal] = trace->now;
-    job->to_relay |= received.all & ~received.typed & FRONT_RELAYED_SIGNALS;
+    job->to_relay |= received.all & ~received.typed & PROXY_RELAYED_SIGNALS;
     if (job->to_relay && job->relay_at == NEVER)
         job->relay_at = trace->now + RELAY_DELAY;
 }

@@ -7,7 +7,7 @@
 #include "tracer/core/job.h"
 
 struct job {
-    struct front *front;
+    struct proxy_process *proxy;
     struct spawn *spawn;
     int status;
     bool ended;

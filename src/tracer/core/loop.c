@@ -23,7 +23,7 @@ static void sample(struct trace *trace, struct schedule *schedule)
     uint64_t now = trace->now;
 
     trace->now = schedule->sample - 1;
-    family_sample(trace);
+    task_sample(trace);
     trace->now = now;
     emit_bare(trace, EVENT_CLOCK);
     schedule->sample += ((now - schedule->sample) / interval + 1) * interval;
@@ -55,7 +55,7 @@ static void take_signals(struct trace *trace)
 
     if (trace->options->saves_on_request && received.all & SIGNAL_BIT(SIGUSR1)) {
         received.all &= ~SIGNAL_BIT(SIGUSR1);
-        family_sample(trace);
+        task_sample(trace);
         emit_bare(trace, EVENT_CLOCK);
         emit_deliver_now(trace);
         trace->consumer->save(trace->consumer->context);
@@ -76,7 +76,7 @@ static void finish_early(struct trace *trace)
         trace->leaving = true;
         return;
     }
-    family_report_release(trace);
+    task_report_release(trace);
     emit_bare(trace, EVENT_END);
     emit_deliver(trace->consumer, &trace->events);
     emit_fall_silent(trace);
@@ -109,7 +109,7 @@ static bool is_over(const struct trace *trace)
     if (trace->job && job_runs_untraced(trace))
         return false;
     if (trace->untraced)
-        return !meter_has_family(trace);
+        return !sampling_has_family(trace);
     /* A parked task may turn out to be one to report on. */
     return trace->visible_tracees == 0 && trace->parked_tracees == 0;
 }
@@ -121,7 +121,7 @@ void loop_trace(struct trace *trace)
     struct waiter waiter = {0};
 
     /* A look that is late comes just as a tracee has stopped, and finds it in no code. */
-    if (trace->meter && meter_polls(trace))
+    if (trace->profiler && sampling_polls(trace))
         waiter_be_punctual(&waiter);
     for (bool scheduled = false; !is_over(trace);) {
         if (!scheduled && trace->stage == STAGE_TRACING) {
@@ -130,27 +130,27 @@ void loop_trace(struct trace *trace)
             schedule.end = options->duration_ns ? trace->origin + options->duration_ns : NEVER;
         }
         deliver(trace, &schedule);
-        leave_withdraw(trace);
+        detach_withdraw(trace);
         struct stops stops = waiter_collect(&waiter, tracees_roster(&trace->tracees),
                                             trace->leaving ? 0 : next_deadline(trace, &schedule));
 
         serve_catch_up(trace, stops, schedule.sample);
         follow_schedule(trace, &schedule);
-        leave_withdraw(trace);
+        detach_withdraw(trace);
         serve_batch(trace, stops);
         if (signals_arrived())
             take_signals(trace);
         if (trace->now >= trace->next_check)
             serve_checks(trace);
-        if (trace->meter)
-            meter_check(trace, schedule.sample - 1);
+        if (trace->profiler)
+            sampling_check(trace, schedule.sample - 1);
         if (trace->job)
             job_check(trace);
     }
-    leave_settle(trace, &waiter);
+    detach_settle(trace, &waiter);
     waiter_free(&waiter);
     serve_catch_up(trace, (struct stops){0}, NEVER);
-    family_report_release(trace);
+    task_report_release(trace);
     emit_bare(trace, EVENT_END);
 }
 

@@ -69,9 +69,10 @@ static void abort_restartable_sequence(pid_t tid, struct registers *own)
     bool denied;
 
     if (area &&
-        remote_read(tid, area + sizeof(uint64_t), &address, sizeof address, &denied) ==
+        tracee_memory_read(tid, area + sizeof(uint64_t), &address, sizeof address, &denied) ==
             sizeof address &&
-        address && remote_read(tid, address, &section, sizeof section, &denied) == sizeof section &&
+        address &&
+        tracee_memory_read(tid, address, &section, sizeof section, &denied) == sizeof section &&
         registers_instruction(own) - section.start < section.size)
         registers_set_instruction(own, section.abort);
 }
@@ -112,7 +113,7 @@ struct remote *remote_begin(struct tracee *tracee, int signal)
 
     remote.snippet = slot.address;
     snippet_encode_remote(&snippet, slot.address, &remote.own);
-    if (!remote_write(tracee->tid, slot.address, &snippet, sizeof snippet))
+    if (!tracee_memory_write(tracee->tid, slot.address, &snippet, sizeof snippet))
         return NULL;
     return memcpy(memory_zeroed(1, sizeof remote), &remote, sizeof remote);
 }
@@ -129,7 +130,8 @@ uint64_t remote_place_sum(struct tracee *tracee, const struct registers *own)
         .name = SNIPPET_NAME, .kind = SNIPPET_SUM, .owner = tracee->tid, .mask = remote.mask};
 
     snippet_encode_sum(&snippet, own);
-    return remote_write(tracee->tid, slot.address, &snippet, sizeof snippet) ? slot.address : 0;
+    return tracee_memory_write(tracee->tid, slot.address, &snippet, sizeof snippet) ? slot.address
+                                                                                    : 0;
 }
 
 /* Returns 0 at the call's exit. */

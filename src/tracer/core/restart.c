@@ -17,7 +17,7 @@ void tracee_interrupt(struct tracee *tracee)
 
     if (is_unwatched && !tracee->is_stopped && !tracee->is_interrupted &&
         !tracee->awaits_first_stop)
-        joined_date_wait(tracee, false);
+        call_at_attach_date_wait(tracee, false);
     tracee->is_interrupted = tracee->is_shaken = true;
     ptrace_interrupt(tracee->tid);
 }
@@ -48,8 +48,8 @@ static bool may_forbid_restart(const struct trace *trace, const struct tracee *t
         (row && timeout_is_kept(row) && HOST_FORGETS_CALL && call->result == -ERESTARTSYS);
 
     return may_need_it &&
-           (trace->forbids_restart ||
-            (trace->filtered ? tracee->process->own_filter : steer_has_own_filter(tracee->tid)));
+           (trace->forbids_restart || (trace->filtered ? tracee->process->own_filter
+                                                       : sync_step_has_own_filter(tracee->tid)));
 }
 
 bool restart_hold(struct trace *trace, struct tracee *tracee)
@@ -114,10 +114,10 @@ static void adopt_short_call(struct trace *trace, struct tracee *tracee, struct 
     tracee->is_shaken |= tracee->awaits_first_stop;
     if (!remainder_is_owed(tracee, seen)) {
         if (HOST_RESULT_IN_ARGUMENT && tracee->awaits_first_stop)
-            joined_warn_of_short_write(tracee, seen);
+            call_at_attach_warn_of_short_write(tracee, seen);
         return;
     }
-    seen->head.flags = CALL_JOINED;
+    seen->head.flags = CALL_AT_ATTACH;
     call_begin(trace, tracee, seen);
     /* Had it been wanted, it would have been reported at its exit. */
     if (!tracee->awaits_first_stop)
@@ -127,7 +127,7 @@ static void adopt_short_call(struct trace *trace, struct tracee *tracee, struct 
         return;
     call->state = OUTSIDE_CALL;
     if (tracee->awaits_first_stop)
-        joined_warn_of_short_write(tracee, seen);
+        call_at_attach_warn_of_short_write(tracee, seen);
 }
 
 void restart_adopt(struct trace *trace, struct tracee *tracee)
@@ -141,7 +141,7 @@ void restart_adopt(struct trace *trace, struct tracee *tracee)
     if (HOST_RESULT_IN_ARGUMENT && seen.result == -EINTR && !recall_first_argument(tracee, &seen) &&
         !deduce_first_argument(tracee, &seen)) {
         if (tracee->awaits_first_stop)
-            joined_warn_of_interruption(trace, tracee, &seen);
+            call_at_attach_warn_of_interruption(trace, tracee, &seen);
         return;
     }
     if (!tracee->stops_at_calls && seen.result > 0) {
@@ -149,7 +149,7 @@ void restart_adopt(struct trace *trace, struct tracee *tracee)
         return;
     }
     if (tracee->awaits_first_stop) {
-        if (!joined_begin(trace, tracee, &seen))
+        if (!call_at_attach_begin(trace, tracee, &seen))
             return;
     } else if (seen.result != -EINTR && !may_forbid_restart(trace, tracee, &seen)) {
         return;
@@ -179,8 +179,8 @@ void restart_after_signal(struct trace *trace, struct tracee *tracee)
             registers_interrupt_saved_call(tracee->tid, &registers, &call->event);
         /* Only the handler's frame tells whether it has SA_RESTART. */
         if (call->event.result == -ERESTARTSYS)
-            probe_copy(tracee, registers_saved_result_address(&registers), &saved_result,
-                       sizeof saved_result);
+            reader_copy(tracee, registers_saved_result_address(&registers), &saved_result,
+                        sizeof saved_result);
         if (saved_result == -EINTR || call->event.result == -ERESTARTNOHAND ||
             call->event.result == -ERESTART_RESTARTBLOCK)
             call->event.head.flags |= CALL_INTERRUPTED;

@@ -43,15 +43,15 @@ static void *conclude(void *argument)
     int status = consumer->finish(consumer->context, &ending->outcome);
 
     if (trace->halted)
-        halt_announce(trace);
+        stop_on_announce(trace);
     if (!trace->job && trace->received.all & SIGNAL_BIT(SIGTSTP))
         notice("detached, since suspending the tracer would have frozen what it traces");
-    if (trace->front)
-        front_end(trace->front, status, false);
+    if (trace->proxy)
+        proxy_end(trace->proxy, status, false);
     if (!trace->job)
         signals_end_as(status);
     if (trace->halted)
-        halt_stay_behind(trace, status);
+        stop_on_stay_behind(trace, status);
     job_conclude(trace, status, ending->tracer_stays);
     if (!ending->tracer_stays)
         exit(EXIT_SUCCESS);
@@ -74,8 +74,8 @@ static _Noreturn void end(struct ending *ending)
     struct trace *trace = ending->trace;
     pthread_t successor;
 
-    if (trace->meter)
-        meter_free(trace);
+    if (trace->profiler)
+        sampling_free(trace);
     ending->last_events = trace->events;
     trace->events = (struct buffer){0};
     trace->stage = STAGE_SILENT;
@@ -88,7 +88,7 @@ static _Noreturn void end(struct ending *ending)
     if (!has_successor)
         conclude(ending);
     if (!ending->tracer_stays) {
-        leave_serve_stragglers(trace);
+        detach_serve_stragglers(trace);
         syscall(SYS_exit, 0);
     }
     loop_serve_survivors(trace);
@@ -98,15 +98,15 @@ static _Noreturn void end(struct ending *ending)
 }
 
 /* Only a living tracer can take breakpoints out, or finish a call that a sample cut short. So the
- * process that the user knows, and may kill, is a front; and unless we need the terminal, killing
- * its whole group spares us too. */
-static bool hide_behind_front(struct trace *trace, struct error *error)
+ * process that the user knows, and may kill, is a proxy process; and unless we need the terminal,
+ * killing its whole group spares us too. */
+static bool hide_behind_proxy(struct trace *trace, struct error *error)
 {
     struct inherited_signals ignored;
 
     signals_hold(&ignored);
-    trace->front = front_split();
-    if (!trace->front)
+    trace->proxy = proxy_split();
+    if (!trace->proxy)
         return error_set(error, "cannot start the tracer: %s", strerror(errno));
     if (tcgetpgrp(STDIN_FILENO) != getpgrp() && tcgetpgrp(STDERR_FILENO) != getpgrp())
         setpgid(0, 0);
@@ -118,10 +118,10 @@ static bool attach(struct trace *trace, struct error *error)
     /* A suspended tracer would leave each tracee frozen at its next call. */
     uint64_t caught = SIGNALS_THAT_END | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGALRM);
 
-    if ((trace->breakpoints || (trace->meter && meter_polls(trace))) &&
-        !hide_behind_front(trace, error))
+    if ((trace->breakpoints || (trace->profiler && sampling_polls(trace))) &&
+        !hide_behind_proxy(trace, error))
         return false;
-    caught |= trace->front ? SIGNAL_BIT(FRONT_GONE_SIGNAL) : 0;
+    caught |= trace->proxy ? SIGNAL_BIT(PROXY_GONE_SIGNAL) : 0;
     if (trace->options->saves_on_request)
         signals_catch(SIGNAL_BIT(SIGUSR1));
     /* Under nohup, a hang-up is to be ignored. A script's background jobs all ignore SIGINT. */
@@ -138,11 +138,11 @@ static bool attach(struct trace *trace, struct error *error)
 
 static int start(struct trace *trace, feature_adder *add_features, struct error *error)
 {
-    trial_find_fatal_calls();
+    seccomp_probe_find_fatal_calls();
     if (!procfs_check(error))
         return STATUS_FAILED;
     trace->outer_filter = prctl(PR_GET_SECCOMP) > 0;
-    trace->forbids_restart = trace->outer_filter && !trial_allows_restart();
+    trace->forbids_restart = trace->outer_filter && !seccomp_probe_allows_restart();
     trace->spares_calls = gate_may_spare_calls(trace->options);
     if (!add_features(trace, error))
         return STATUS_FAILED;

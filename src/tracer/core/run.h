@@ -4,7 +4,7 @@
 
 #include "tracer/core/trace.h"
 
-/* Comes before anything is forked or seized, in the process that is to become the front. */
+/* Comes before anything is forked or seized, in the process that is to become the proxy process. */
 typedef bool feature_adder(struct trace *trace, struct error *error);
 
 _Noreturn void run_trace(const struct live_options *options, const struct live_consumer *consumer,

@@ -38,13 +38,13 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
         trace->origin = call->entered;
     /* Detaching or interrupting wakes it as a signal does, which would cut this call short. */
     if ((trace_is_releasing(trace) || trace_is_holding(trace) || tracee->awaits_last_stop) &&
-        steer_back_before_call(tracee)) {
+        sync_step_back_before_call(tracee)) {
         /* Any ptrace-stop consumes a pending PTRACE_INTERRUPT, which a feature may be awaiting. */
         if (!trace->is_withdrawn)
             tracee_interrupt(tracee);
         return;
     }
-    if (halt_at_call(trace, tracee) || tamper_enter(trace, tracee)) {
+    if (stop_on_at_call(trace, tracee) || inject_enter(trace, tracee)) {
         call->state = IN_CALL;
         return;
     }
@@ -73,7 +73,7 @@ static void serve_result(struct trace *trace, struct tracee *tracee, uint64_t ti
 
     call_restore_argument(tracee->tid, call->event.abi, &call->changed);
     gate_leave(trace, tracee);
-    tamper_leave(trace, tracee);
+    inject_leave(trace, tracee);
     if (was_trapped(tracee)) {
         call_abandon(trace, tracee, false);
         return;
@@ -164,7 +164,7 @@ static void serve_signal(struct trace *trace, struct tracee *tracee, int signal)
 {
     restart_adopt(trace, tracee);
     restart_after_signal(trace, tracee);
-    tamper_note_signal(tracee);
+    inject_note_signal(tracee);
     tracee->held_signal =
         (struct event_signal){.number = signal, .instruction = ptrace_instruction(tracee->tid)};
     ptrace_read_signal(tracee->tid, tracee->held_signal.info);
@@ -229,7 +229,7 @@ static bool features_let_go(struct trace *trace, struct tracee *tracee, struct s
 static bool is_to_be_released(struct trace *trace, struct tracee *tracee, struct stop *stop)
 {
     if (trace->releasing || tracee->to_release)
-        leave_withdraw(trace);
+        detach_withdraw(trace);
     if (tracee->to_release)
         return features_let_go(trace, tracee, stop) || trace->halted == tracee->process->pid;
     return trace_is_releasing(trace) && tracee->call.state == OUTSIDE_CALL &&
@@ -255,14 +255,14 @@ static void resume_or_release(struct trace *trace, struct tracee *tracee, struct
     tracee->awaits_last_stop &= tracee->call.state == IN_CALL;
     if (first_process_is_spared(tracee, signal_of(stop)))
         mark_served(stop);
-    if (signal_of(stop) && halt_at_signal(trace, tracee, stop->status))
+    if (signal_of(stop) && stop_on_at_signal(trace, tracee, stop->status))
         stop->status = SIGSTOP;
     tracee->stops_at_calls = false;
     usage_sample(trace, tracee, true);
     if (signal_of(stop) && first_process_let_die(trace, tracee, stop->status))
         return;
     if (is_to_be_released(trace, tracee, stop))
-        family_release(trace, tracee, signal_of(stop));
+        task_release(trace, tracee, signal_of(stop));
     else if (stop->kind == STOP_GROUP)
         ptrace_listen(tracee->tid);
     else if (!tracee->delayed_until && !(trace_is_holding(trace) && hold(tracee, stop)))
@@ -293,7 +293,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
     /* A birth is served first, since the child has what its parent has not yet been rid of. */
     if (tracee->process->hidden && !trace->filtered && stop.kind != STOP_BIRTH &&
         !tracee->remainder && features_let_go(trace, tracee, &stop)) {
-        family_release(trace, tracee, signal_of(&stop));
+        task_release(trace, tracee, signal_of(&stop));
         return NULL;
     }
     if (stop.kind == STOP_CALL || stop.kind == STOP_FILTER)
@@ -306,7 +306,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
     else if (stop.kind == STOP_TRAP)
         serve_trap(trace, tracee);
     else if (stop.kind == STOP_BIRTH)
-        parked = family_birth(trace, tracee);
+        parked = task_birth(trace, tracee);
     if (verdict == VERDICT_RESUME)
         mark_served(&stop);
     /* At an entry, an interrupt may have yet to take effect. */
@@ -318,9 +318,9 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
 static void serve_end(struct trace *trace, struct tracee *tracee, const struct stop *stop)
 {
     if (tracee)
-        family_end(trace, tracee, stop->status);
+        task_end(trace, tracee, stop->status);
     if (trace->untraced)
-        meter_note_command_end(trace, stop->tid, stop->status);
+        sampling_note_command_end(trace, stop->tid, stop->status);
     ptrace_reap(stop->tid);
     if (trace->job)
         job_note_end(trace, stop->tid, stop->status);
@@ -346,7 +346,7 @@ static void serve_stop(struct trace *trace, const struct stop *stop)
     trace->now = stop->time;
     if (stop->kind == STOP_EXEC && starting)
         job_note_started(trace);
-    struct tracee *tracee = stop->kind == STOP_EXEC ? family_exec(trace, stop->tid)
+    struct tracee *tracee = stop->kind == STOP_EXEC ? task_exec(trace, stop->tid)
                                                     : tracees_find(&trace->tracees, stop->tid);
 
     if (stop->kind == STOP_ENDED) {
@@ -386,11 +386,11 @@ void serve_checks(struct trace *trace)
         if (tracee->process) {
             call_check_blocked(trace, tracee);
             timeout_check(trace, tracee);
-            tamper_check(trace, tracee);
+            inject_check(trace, tracee);
         } else if (trace->now < tracee->parked_stop.time + ORPHAN_TIME) {
             trace_check_by(trace, tracee->parked_stop.time + ORPHAN_TIME);
         } else {
-            family_adopt_orphan(trace, tracee);
+            task_adopt_orphan(trace, tracee);
             serve_tracee(trace, tracee, tracee->parked_stop);
         }
     }

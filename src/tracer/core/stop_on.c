@@ -21,11 +21,11 @@ static void note_halt(struct trace *trace, struct tracee *tracee, const char *wh
                       const char *what)
 {
     trace->halted = tracee->process->pid;
-    snprintf(trace->halt_place, sizeof trace->halt_place, "%s %s", when, what);
+    snprintf(trace->stop_on_place, sizeof trace->stop_on_place, "%s %s", when, what);
     trace->leaving = tracee->to_release = true;
 }
 
-bool halt_at_call(struct trace *trace, struct tracee *tracee)
+bool stop_on_at_call(struct trace *trace, struct tracee *tracee)
 {
     const struct selection *calls = trace->options->halting_calls;
     char room[CALL_NAME_SIZE];
@@ -33,14 +33,14 @@ bool halt_at_call(struct trace *trace, struct tracee *tracee)
     if (!calls || trace->leaving || !trace_reports_on(trace, tracee) ||
         !call_is_among(trace, tracee, calls))
         return false;
-    bool puts_off = steer_back_before_call(tracee);
+    bool puts_off = sync_step_back_before_call(tracee);
 
     send_stop(tracee);
     note_halt(trace, tracee, puts_off ? "before" : "after", call_name(&tracee->call.event, room));
     return true;
 }
 
-bool halt_at_function(struct trace *trace, struct tracee *tracee, const char *name)
+bool stop_on_at_function(struct trace *trace, struct tracee *tracee, const char *name)
 {
     if (trace->leaving || !trace_reports_on(trace, tracee))
         return false;
@@ -49,7 +49,7 @@ bool halt_at_function(struct trace *trace, struct tracee *tracee, const char *na
     return true;
 }
 
-bool halt_at_signal(struct trace *trace, struct tracee *tracee, int signal)
+bool stop_on_at_signal(struct trace *trace, struct tracee *tracee, int signal)
 {
     const struct number_set *signals = trace->options->halting_signals;
     uint64_t mask;
@@ -61,7 +61,7 @@ bool halt_at_signal(struct trace *trace, struct tracee *tracee, int signal)
         /* The kernel puts a signal that has become blocked back in the queue, with its details. */
         ptrace_write_mask(tracee->tid, UINT64_MAX);
         send_stop(tracee);
-        bool lives = steer_to_stop(tracee, signal, STOP_SIGNAL);
+        bool lives = sync_step_to_stop(tracee, signal, STOP_SIGNAL);
 
         ptrace_write_mask(tracee->tid, mask);
         if (!lives)
@@ -90,25 +90,25 @@ static bool is_halted(pid_t pid)
     return stopped && !others;
 }
 
-void halt_announce(const struct trace *trace)
+void stop_on_announce(const struct trace *trace)
 {
-    uint64_t deadline = clock_now() + STEER_PATIENCE;
+    uint64_t deadline = clock_now() + SYNC_STEP_PATIENCE;
     char name[EVENT_NAME_SIZE];
     pid_t pid = trace->halted;
     bool halted;
 
-    while (!(halted = is_halted(pid)) && steer_pause(deadline))
+    while (!(halted = is_halted(pid)) && sync_step_pause(deadline))
         continue;
     procfs_name(pid, name);
     if (halted)
         notice("process %d (%s) is stopped %s; `gdb -p %d` examines it, `kill -CONT %d` resumes it",
-               pid, name, trace->halt_place, pid, pid);
+               pid, name, trace->stop_on_place, pid, pid);
     else
         notice("process %d was told to stop %s, but has ended or has not stopped yet", pid,
-               trace->halt_place);
+               trace->stop_on_place);
 }
 
-void halt_stay_behind(struct trace *trace, int status)
+void stop_on_stay_behind(struct trace *trace, int status)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     setpgid(0, 0);

@@ -7,17 +7,17 @@
 
 /* At the entry of the pending call, and before a signal is delivered. Each returns whether the
  * tracee is now to be released; in place of the signal, it is to get SIGSTOP. */
-bool halt_at_call(struct trace *trace, struct tracee *tracee);
-bool halt_at_signal(struct trace *trace, struct tracee *tracee, int signal);
+bool stop_on_at_call(struct trace *trace, struct tracee *tracee);
+bool stop_on_at_signal(struct trace *trace, struct tracee *tracee, int signal);
 /* Likewise, at the first instruction of a function. */
-bool halt_at_function(struct trace *trace, struct tracee *tracee, const char *name);
+bool stop_on_at_function(struct trace *trace, struct tracee *tracee, const char *name);
 
 /* Once the tracing thread is leaving: waits for all threads to be stopped and free, and says so. */
-void halt_announce(const struct trace *trace);
+void stop_on_announce(const struct trace *trace);
 
 /* The kernel hangs up on a stopped process whose group loses its last tie to the session, as a
- * launched command's does when sctrace ends. So the tracer ends the front with this status, and
- * stays as that tie, outside the group, until its descendants are gone. */
-_Noreturn void halt_stay_behind(struct trace *trace, int status);
+ * launched command's does when sctrace ends. So the tracer ends the proxy process with this status,
+ * and stays as that tie, outside the group, until its descendants are gone. */
+_Noreturn void stop_on_stay_behind(struct trace *trace, int status);
 
 #endif

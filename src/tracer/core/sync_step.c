@@ -6,7 +6,7 @@
 
 #define GLANCE (50 * MICROSECOND)
 
-bool steer_pause(uint64_t deadline)
+bool sync_step_pause(uint64_t deadline)
 {
     struct timespec glance = clock_timespec(GLANCE);
 
@@ -14,9 +14,9 @@ bool steer_pause(uint64_t deadline)
     return clock_now() < deadline;
 }
 
-bool steer_to_stop(struct tracee *tracee, int signal, enum stop_kind kind)
+bool sync_step_to_stop(struct tracee *tracee, int signal, enum stop_kind kind)
 {
-    uint64_t deadline = clock_now() + STEER_PATIENCE;
+    uint64_t deadline = clock_now() + SYNC_STEP_PATIENCE;
     struct stop stop;
 
     ptrace_resume(tracee->tid, true, signal);
@@ -38,7 +38,7 @@ static int count_filters(pid_t tid)
     return procfs_status(tid, &status) ? status.seccomp_mode + status.seccomp_filters : 0;
 }
 
-bool steer_has_own_filter(pid_t tid)
+bool sync_step_has_own_filter(pid_t tid)
 {
     return count_filters(tid) > count_filters(gettid());
 }
@@ -51,15 +51,15 @@ static void rewind_call(const struct tracee *tracee, const struct registers *at_
     registers_set(tracee->tid, &registers);
 }
 
-bool steer_back_before_call(struct tracee *tracee)
+bool sync_step_back_before_call(struct tracee *tracee)
 {
     struct registers at_entry;
 
-    if (steer_has_own_filter(tracee->tid) || !registers_get(tracee->tid, &at_entry))
+    if (sync_step_has_own_filter(tracee->tid) || !registers_get(tracee->tid, &at_entry))
         return false;
     /* Twice, because an inherited filter may overwrite the result, and with it the number. */
     rewind_call(tracee, &at_entry);
-    if (steer_to_stop(tracee, 0, STOP_CALL))
+    if (sync_step_to_stop(tracee, 0, STOP_CALL))
         rewind_call(tracee, &at_entry);
     return true;
 }

@@ -5,19 +5,19 @@
 
 #include "tracer/core/trace.h"
 
-#define STEER_PATIENCE (2 * SECOND)
+#define SYNC_STEP_PATIENCE (2 * SECOND)
 
 /* Sleeps for a moment, and returns whether the deadline is still ahead. */
-bool steer_pause(uint64_t deadline);
+bool sync_step_pause(uint64_t deadline);
 
 /* Resumes it with the signal, up to a stop of that kind. Returns false if it was killed. */
-bool steer_to_stop(struct tracee *tracee, int signal, enum stop_kind kind);
+bool sync_step_to_stop(struct tracee *tracee, int signal, enum stop_kind kind);
 
 /* Whether it has a seccomp filter that we do not have. */
-bool steer_has_own_filter(pid_t tid);
+bool sync_step_has_own_filter(pid_t tid);
 
 /* At the entry of a call: puts it back on the calling instruction, with the call not made. Refuses
  * if it has a seccomp filter of its own, which might kill it for the number that skips a call. */
-bool steer_back_before_call(struct tracee *tracee);
+bool sync_step_back_before_call(struct tracee *tracee);
 
 #endif

@@ -103,7 +103,7 @@ static struct address_space *find_space(const struct trace *trace, const struct 
                                                             : find_shared_space(trace, tracee->tid);
 }
 
-void family_admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct tracee *relative)
+void task_admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct tracee *relative)
 {
     admit(trace, tracee, pid, relative, false);
     enter_space(trace, tracee, find_space(trace, tracee, relative), NULL);
@@ -121,7 +121,7 @@ static bool asked_to_share_memory(const struct tracee *parent)
     uint64_t flags = row && row->id == CALL_clone ? call.args[0] : 0;
 
     if (row && row->id == CALL_clone3)
-        probe_copy(parent, call.args[0], &flags, sizeof flags);
+        reader_copy(parent, call.args[0], &flags, sizeof flags);
     return flags & CLONE_VM || (row && row->id == CALL_vfork);
 }
 
@@ -150,7 +150,7 @@ static bool identify_child(const struct tracee *parent, pid_t tid, struct procfs
     return procfs_hides(tid);
 }
 
-struct tracee *family_birth(struct trace *trace, struct tracee *parent)
+struct tracee *task_birth(struct trace *trace, struct tracee *parent)
 {
     pid_t tid = ptrace_related_task(parent->tid);
     struct tracee *child = tracees_find(&trace->tracees, tid);
@@ -170,7 +170,7 @@ struct tracee *family_birth(struct trace *trace, struct tracee *parent)
     return parked;
 }
 
-void family_adopt_orphan(struct trace *trace, struct tracee *tracee)
+void task_adopt_orphan(struct trace *trace, struct tracee *tracee)
 {
     struct procfs_status status = {.pid = tracee->tid};
 
@@ -183,7 +183,7 @@ void family_adopt_orphan(struct trace *trace, struct tracee *tracee)
     emit_task(trace, tracee, relative, status.parent);
 }
 
-void family_forget(struct trace *trace, struct tracee *tracee)
+void task_forget(struct trace *trace, struct tracee *tracee)
 {
     if (tracee->process && tracee->process->tracees == 1)
         code_forget(trace, tracee->process->pid);
@@ -193,7 +193,7 @@ void family_forget(struct trace *trace, struct tracee *tracee)
     tracees_remove(&trace->tracees, tracee);
 }
 
-struct tracee *family_exec(struct trace *trace, pid_t pid)
+struct tracee *task_exec(struct trace *trace, pid_t pid)
 {
     struct tracee *leader = tracees_find(&trace->tracees, pid);
     struct tracee *tracee = tracees_find(&trace->tracees, ptrace_related_task(pid));
@@ -205,7 +205,7 @@ struct tracee *family_exec(struct trace *trace, pid_t pid)
             leave_space(trace, leader);
             call_abandon(trace, leader, false);
             emit_exit(trace, leader, tracee->tid, EXIT_SUPERSEDED);
-            family_forget(trace, leader);
+            task_forget(trace, leader);
         }
         tracees_renumber(&trace->tracees, tracee, pid);
     }
@@ -225,7 +225,7 @@ struct tracee *family_exec(struct trace *trace, pid_t pid)
     return tracee;
 }
 
-void family_end(struct trace *trace, struct tracee *tracee, int status)
+void task_end(struct trace *trace, struct tracee *tracee, int status)
 {
     leave_space(trace, tracee);
     if (tracee->process) {
@@ -236,10 +236,10 @@ void family_end(struct trace *trace, struct tracee *tracee, int status)
             cpu_time_report(trace, tracee);
         emit_exit(trace, tracee, status, 0);
     }
-    family_forget(trace, tracee);
+    task_forget(trace, tracee);
 }
 
-void family_release(struct trace *trace, struct tracee *tracee, int signal)
+void task_release(struct trace *trace, struct tracee *tracee, int signal)
 {
     leave_space(trace, tracee);
     call_abandon(trace, tracee, true);
@@ -248,14 +248,14 @@ void family_release(struct trace *trace, struct tracee *tracee, int signal)
     ptrace_detach(tracee->tid, signal);
     if (trace->job)
         job_note_release(trace, tracee->tid);
-    family_forget(trace, tracee);
+    task_forget(trace, tracee);
 }
 
-void family_sample(struct trace *trace)
+void task_sample(struct trace *trace)
 {
     trace->samples++;
-    if (trace->meter)
-        meter_report(trace);
+    if (trace->profiler)
+        sampling_report(trace);
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (!tracee->process)
             continue;
@@ -268,9 +268,9 @@ void family_sample(struct trace *trace)
     }
 }
 
-void family_report_release(struct trace *trace)
+void task_report_release(struct trace *trace)
 {
-    family_sample(trace);
+    task_sample(trace);
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (!tracee->process)
             continue;
@@ -282,5 +282,5 @@ void family_report_release(struct trace *trace)
         emit_exit(trace, tracee, 0, EXIT_RELEASED);
     }
     if (trace->untraced)
-        meter_release(trace);
+        sampling_release(trace);
 }

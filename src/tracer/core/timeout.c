@@ -109,7 +109,7 @@ static bool is_socket(const struct tracee *tracee, unsigned argument, struct soc
     struct file_facts facts;
     int fd = (int)tracee->call.event.args[argument];
 
-    if (!probe_identify(tracee, fd, &facts) || facts.kind != FILE_SOCKET)
+    if (!reader_identify(tracee, fd, &facts) || facts.kind != FILE_SOCKET)
         return false;
     *place = (struct socket_place){tracee->process->pid, tracee->tid, fd, facts.inode};
     return true;
@@ -168,8 +168,8 @@ static uint64_t read_timespec(const struct tracee *tracee, uint64_t address, boo
     int32_t halves[2];
     int64_t whole[2];
 
-    if (!address || !probe_copy(tracee, address, narrow ? (void *)halves : (void *)whole,
-                                narrow ? sizeof halves : sizeof whole))
+    if (!address || !reader_copy(tracee, address, narrow ? (void *)halves : (void *)whole,
+                                 narrow ? sizeof halves : sizeof whole))
         return NEVER;
     int64_t seconds = narrow ? halves[0] : whole[0];
     uint32_t nanoseconds = narrow ? (uint32_t)halves[1] : (uint32_t)whole[1];
@@ -185,7 +185,7 @@ static uint64_t read_uring_timeout(const struct tracee *tracee)
     uint64_t address;
 
     if ((args[FLAGS] & (EXTENDED | ABSOLUTE | REGISTERED)) != EXTENDED ||
-        !probe_copy(tracee, args[ARGUMENT] + TIMESPEC_OFFSET, &address, sizeof address))
+        !reader_copy(tracee, args[ARGUMENT] + TIMESPEC_OFFSET, &address, sizeof address))
         return NEVER;
     return read_timespec(tracee, address, false);
 }
@@ -267,7 +267,7 @@ static bool shorten(const struct trace *trace, struct tracee *tracee)
         return false;
     if (wait.form == MILLISECONDS)
         call_change_argument(tracee, wait.argument, (left + MILLISECOND - 1) / MILLISECOND);
-    else if (remote_write(tracee->tid, address, timespec, sizeof timespec))
+    else if (tracee_memory_write(tracee->tid, address, timespec, sizeof timespec))
         call_change_argument(tracee, wait.argument, address);
     return call->changed.active;
 }

@@ -47,8 +47,8 @@ struct trace {
     const struct live_consumer *consumer;
     struct job *job;                 /* null when attached */
     struct breakpoints *breakpoints; /* null unless some are wanted */
-    struct front *front; /* of a tracer that has attached, and has breakpoints; or null */
-    struct meter *meter; /* null unless samples or counters are wanted */
+    struct proxy_process *proxy; /* of a tracer that has attached, and has breakpoints; or null */
+    struct profiler *profiler;   /* null unless samples or counters are wanted */
     struct added_feature features[MAX_FEATURES];
     size_t feature_count;
     /* A feature sets these three as it is created. */
@@ -57,7 +57,7 @@ struct trace {
     bool seizes_children;   /* even those that are not followed, since they inherit its changes */
     enum trace_stage stage;
     bool spares_calls;    /* no call is wanted, so the tracees stop at none */
-    bool untraced;        /* there are no tracees, since the meter needs none */
+    bool untraced;        /* there are no tracees, since the profiler needs none */
     bool filtered;        /* the tracees have our filter */
     bool outer_filter;    /* sctrace itself runs under a filter */
     bool forbids_restart; /* that filter does not allow restart_syscall */
@@ -67,7 +67,7 @@ struct trace {
     bool unflushed; /* events have been delivered since the last flush was scheduled */
     bool releasing; /* each tracee is let go at its next stop */
     pid_t halted;   /* the process that --stop-on has stopped, or 0 */
-    char halt_place[4 * CALL_NAME_SIZE];
+    char stop_on_place[4 * CALL_NAME_SIZE];
     struct tracees tracees;
     size_t visible_tracees;
     size_t parked_tracees;
@@ -88,9 +88,9 @@ struct trace {
     struct buffer events; /* made while tracees are stopped, and delivered when they run again */
     struct buffer path;   /* room for the probe */
     struct buffer endpoints;
-    struct causes *causes; /* null until a failure is looked into */
-    struct book *book;     /* these two are null until code.h is asked for one */
-    struct atlas *atlas;
+    struct causes *causes;           /* null until a failure is looked into */
+    struct stack_interner *interner; /* these two are null until code.h is asked for one */
+    struct code_maps *code_maps;
     uint32_t gaps; /* a bit for each that was sent */
     uint32_t notices;
     struct error refusal;             /* why a feature has ended the run, unless it is empty */

@@ -79,7 +79,7 @@ struct pending_call {
     bool needs_exit; /* its exit must stop, whatever a feature could record */
     bool reported;
     bool selected;
-    bool passes;          /* it is selected, and the sieve passes its files */
+    bool passes;          /* it is selected, and the event filter passes its files */
     bool restarted_by_us; /* the kernel would have given EINTR */
     bool is_repeated;     /* it is made anew in place of restart_syscall */
     bool was_restarted;   /* it was in restart_syscall when we attached */

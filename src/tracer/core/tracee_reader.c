@@ -25,18 +25,18 @@ static size_t read_tracee(const struct tracee *tracee, uint64_t address, void *o
                           bool *denied)
 {
     if (tracee->process->pages_itself)
-        return remote_read_present(tracee->tid, address, out, size, denied);
-    return remote_read(tracee->tid, address, out, size, denied);
+        return tracee_memory_read_present(tracee->tid, address, out, size, denied);
+    return tracee_memory_read(tracee->tid, address, out, size, denied);
 }
 
 static size_t read_memory(void *context, uint64_t address, void *out, size_t size)
 {
-    const struct tracee_probe *probe = context;
+    const struct tracee_reader *reader = context;
     bool denied = false;
-    size_t got = read_tracee(probe->tracee, address, out, size, &denied);
+    size_t got = read_tracee(reader->tracee, address, out, size, &denied);
 
     if (denied)
-        note_denial(probe->trace, probe->tracee);
+        note_denial(reader->trace, reader->tracee);
     return got;
 }
 
@@ -115,9 +115,9 @@ static bool keeps_texts(const struct trace *trace, const struct tracee *tracee, 
 
 static bool describe_file(void *context, int fd, struct file_facts *facts)
 {
-    const struct tracee_probe *probe = context;
-    struct trace *trace = probe->trace;
-    struct tracee *tracee = probe->tracee;
+    const struct tracee_reader *reader = context;
+    struct trace *trace = reader->trace;
+    struct tracee *tracee = reader->tracee;
     uint32_t wants = trace->options->wants;
     bool exact = false;
 
@@ -149,16 +149,16 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
 /* For a recorded call, /proc would tell of a later moment. */
 static bool recall_file(void *context, int fd, struct file_facts *facts)
 {
-    const struct tracee_probe *probe = context;
+    const struct tracee_reader *reader = context;
     bool exact;
 
-    if (descriptors_find(probe->tracee->descriptors, fd, facts, &exact))
+    if (descriptors_find(reader->tracee->descriptors, fd, facts, &exact))
         return true;
     /* A change of directory stops, so that cannot have moved on. */
     return fd == AT_FDCWD && describe_file(context, fd, facts);
 }
 
-void probe_learn_recorded_file(struct trace *trace, struct tracee *tracee)
+void reader_learn_recorded_file(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
     struct evidence evidence = {.chunks = call->chunks.data, .size = call->chunks.size};
@@ -184,23 +184,23 @@ void probe_learn_recorded_file(struct trace *trace, struct tracee *tracee)
     descriptors_learn(tracee->descriptors, (int)call->event.result, &facts);
 }
 
-struct evidence probe_open(struct tracee_probe *room, struct trace *trace, struct tracee *tracee,
-                           enum phase phase)
+struct evidence reader_open(struct tracee_reader *room, struct trace *trace, struct tracee *tracee,
+                            enum phase phase)
 {
-    *room = (struct tracee_probe){{read_memory, describe_file, room}, trace, tracee};
+    *room = (struct tracee_reader){{read_memory, describe_file, room}, trace, tracee};
     if (tracee->call.recorded)
-        room->probe = (struct probe){NULL, recall_file, room};
-    return evidence_to_capture(&tracee->call.chunks, &room->probe, phase);
+        room->reader = (struct probe){NULL, recall_file, room};
+    return evidence_to_capture(&tracee->call.chunks, &room->reader, phase);
 }
 
-bool probe_copy(const struct tracee *tracee, uint64_t address, void *out, size_t size)
+bool reader_copy(const struct tracee *tracee, uint64_t address, void *out, size_t size)
 {
     bool denied;
 
     return read_tracee(tracee, address, out, size, &denied) == size;
 }
 
-bool probe_identify(const struct tracee *tracee, int fd, struct file_facts *facts)
+bool reader_identify(const struct tracee *tracee, int fd, struct file_facts *facts)
 {
     bool exact;
 
@@ -208,20 +208,20 @@ bool probe_identify(const struct tracee *tracee, int fd, struct file_facts *fact
            descriptors_find(tracee->descriptors, fd, facts, &exact);
 }
 
-bool probe_describe(struct trace *trace, struct tracee *tracee, int fd, struct file_facts *facts)
+bool reader_describe(struct trace *trace, struct tracee *tracee, int fd, struct file_facts *facts)
 {
     bool was_selected = tracee->call.selected;
 
     tracee->call.selected = true;
     bool is_known =
         fd >= 0 &&
-        describe_file(&(struct tracee_probe){.trace = trace, .tracee = tracee}, fd, facts);
+        describe_file(&(struct tracee_reader){.trace = trace, .tracee = tracee}, fd, facts);
 
     tracee->call.selected = was_selected;
     return is_known;
 }
 
-void probe_forget_file(struct trace *trace, struct tracee *tracee, int fd)
+void reader_forget_file(struct trace *trace, struct tracee *tracee, int fd)
 {
     descriptors_begin_close(tracee->descriptors, fd);
     FEATURES_CALL(trace, file_known, tracee, fd, NULL);

@@ -116,7 +116,7 @@ static uint64_t read_word(const struct tracee *tracee, enum abi abi, uint64_t ad
 {
     uint64_t word = 0;
 
-    return probe_copy(tracee, address + index * word_size(abi), &word, word_size(abi)) ? word : 0;
+    return reader_copy(tracee, address + index * word_size(abi), &word, word_size(abi)) ? word : 0;
 }
 
 /* These three give a size of 0 if nothing is left. */
@@ -338,10 +338,10 @@ bool transfer_advance(const struct tracee *tracee, struct transfer *transfer,
     if (!piece->length_address) {
         transfer->done += (uint64_t)result;
     } else {
-        if (!probe_copy(tracee, piece->length_address, &length, sizeof length))
+        if (!reader_copy(tracee, piece->length_address, &length, sizeof length))
             return false;
         length += (uint32_t)result;
-        if (!remote_store(tracee->tid, piece->length_address, &length, sizeof length))
+        if (!tracee_memory_store(tracee->tid, piece->length_address, &length, sizeof length))
             return false;
     }
     return (uint64_t)result == piece->size;

@@ -11,10 +11,10 @@ enum { MOST_MOVING = 256 };
 static uint32_t frame_of(struct trace *trace, struct func_probe *probe)
 {
     if (!probe->frame)
-        probe->frame =
-            book_frame_named(code_book(trace), &(struct frame_text){.object = probe->object,
-                                                                    .symbol = probe->name,
-                                                                    .offset = probe->offset});
+        probe->frame = interner_frame_named(code_interner(trace),
+                                            &(struct frame_text){.object = probe->object,
+                                                                 .symbol = probe->name,
+                                                                 .offset = probe->offset});
     return probe->frame;
 }
 
@@ -83,7 +83,7 @@ static void leave(struct trace *trace, struct stepper *stepper, const struct reg
                       });
 }
 
-static bool returns_to(const struct activation *activation, struct place place)
+static bool returns_to(const struct activation *activation, struct breakpoint_site place)
 {
     return activation->return_address == place.instruction &&
            (activation->stack_moves || step_stack_after_return(activation->stack) == place.stack);
@@ -92,7 +92,7 @@ static bool returns_to(const struct activation *activation, struct place place)
 static void take_returns(struct trace *trace, struct stepper *stepper,
                          const struct registers *registers)
 {
-    struct place place = {registers_instruction(registers), registers_stack(registers)};
+    struct breakpoint_site place = {registers_instruction(registers), registers_stack(registers)};
     size_t index = count_of(stepper);
 
     while (index && !returns_to(activation_at(stepper, index - 1), place))

@@ -110,14 +110,14 @@ static int state_of(const struct tracee *tracee)
 /* Restoring SIG_IGN would discard another thread's pending hit. Those have all been interrupted. */
 static bool others_have_no_hit(const struct trace *trace, const struct stepper *stepper)
 {
-    uint64_t deadline = clock_now() + STEER_PATIENCE;
+    uint64_t deadline = clock_now() + SYNC_STEP_PATIENCE;
 
     FOR_EACH_TRACEE (other, &trace->tracees) {
         if (other->process != stepper->tracee->process || !other->stepper ||
             other->stepper == stepper || !other->stepper->is_unchecked)
             continue;
         while (state_of(other) == 'R')
-            if (!steer_pause(deadline))
+            if (!sync_step_pause(deadline))
                 return false;
         if (ptrace_is_queued(other->tid, SIGTRAP))
             return false;

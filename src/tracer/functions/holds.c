@@ -103,8 +103,8 @@ void holds_at_return(struct trace *trace, struct stepper *stepper, const struct 
         .address = left->lock,
         .kind = (uint16_t)left->probe->lock->kind,
         .frame = code_frame_of_data(trace, tracee, left->lock),
-        .stack = unwind_thread(code_book(trace), code_map_of(trace, tracee), tracee->tid, registers,
-                               ADDRESS_RETURN),
+        .stack = unwind_thread(code_interner(trace), code_map_of(trace, tracee), tracee->tid,
+                               registers, ADDRESS_RETURN),
     };
 
     /* The time that we took to name it is no part of the hold. */

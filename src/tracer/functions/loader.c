@@ -116,7 +116,7 @@ static bool may_share_with_stranger(const struct trace *trace, const struct trac
     FOR_EACH_TRACEE (other, &trace->tracees) {
         bool late;
 
-        while ((late = is_on_its_way(other)) && steer_pause(trace->origin + STEER_PATIENCE))
+        while ((late = is_on_its_way(other)) && sync_step_pause(trace->origin + SYNC_STEP_PATIENCE))
             continue;
         const struct call_row *row =
             late && other->process == tracee->process

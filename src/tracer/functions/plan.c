@@ -34,7 +34,7 @@ static void note_object(const struct function_set *set, uint8_t *states, const c
 }
 
 /* Aliases come one after the other, and share the probe of the first that is chosen. */
-static struct func_probe *probe_for(struct plan *plan, const struct symbol *symbol)
+static struct func_probe *probe_for(struct breakpoint_plan *plan, const struct symbol *symbol)
 {
     struct func_probe *probes = (void *)plan->probes.data;
     size_t count = plan->probes.size / sizeof *probes;
@@ -50,8 +50,8 @@ static struct func_probe *probe_for(struct plan *plan, const struct symbol *symb
     return (struct func_probe *)(void *)plan->probes.data + count;
 }
 
-static void consider(const struct trace *trace, struct plan *plan, const struct symbol *symbol,
-                     const char *name)
+static void consider(const struct trace *trace, struct breakpoint_plan *plan,
+                     const struct symbol *symbol, const char *name)
 {
     const struct live_options *options = trace->options;
     uint8_t *states = trace->breakpoints->glob_states;
@@ -79,7 +79,7 @@ static void consider(const struct trace *trace, struct plan *plan, const struct 
 }
 
 /* A caller may be bound to an IFUNC by another of its names than the one that was chosen. */
-static void add_indirect_names(struct plan *plan, struct symbol_list symbols)
+static void add_indirect_names(struct breakpoint_plan *plan, struct symbol_list symbols)
 {
     const struct func_probe *probes = (const void *)plan->probes.data;
     size_t count = plan->probes.size / sizeof *probes;
@@ -98,7 +98,8 @@ static void add_indirect_names(struct plan *plan, struct symbol_list symbols)
     }
 }
 
-static void read_symbols(const struct trace *trace, struct plan *plan, struct symbol_list symbols)
+static void read_symbols(const struct trace *trace, struct breakpoint_plan *plan,
+                         struct symbol_list symbols)
 {
     SCOPED_BUFFER name = {0};
 
@@ -128,15 +129,15 @@ static size_t measure_tail(const struct object *object, uint64_t end)
     return size - size % STEP_SLOT_SIZE;
 }
 
-const struct plan *plan_find(struct trace *trace, const struct image *image, pid_t tid,
-                             const struct mapping *mapping, uint64_t *bias)
+const struct breakpoint_plan *plan_find(struct trace *trace, const struct image *image, pid_t tid,
+                                        const struct mapping *mapping, uint64_t *bias)
 {
     struct breakpoints *breakpoints = trace->breakpoints;
     const struct live_options *options = trace->options;
     struct object *object = strcmp(mapping->permissions, "r-xp") == 0
-                                ? objects_open(book_objects(code_book(trace)), tid, mapping)
+                                ? objects_open(interner_objects(code_interner(trace)), tid, mapping)
                                 : NULL;
-    struct plan *plan;
+    struct breakpoint_plan *plan;
 
     if (!object || !object_find_bias(object, mapping, bias)) {
         object_release(object);

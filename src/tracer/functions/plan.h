@@ -11,7 +11,7 @@ struct plan_alias {
 };
 
 /* Its addresses are those at which the object was linked, and 0 where it has no such thing. */
-struct plan {
+struct breakpoint_plan {
     uint64_t serial;
     char *path;
     struct buffer probes;
@@ -26,8 +26,8 @@ struct plan {
 };
 
 /* Null unless the mapping is the private code of an object. */
-const struct plan *plan_find(struct trace *trace, const struct image *image, pid_t tid,
-                             const struct mapping *mapping, uint64_t *bias);
+const struct breakpoint_plan *plan_find(struct trace *trace, const struct image *image, pid_t tid,
+                                        const struct mapping *mapping, uint64_t *bias);
 
 /* Whether the globs suit the objects that have been seen, whose chosen functions are this many. */
 bool plan_judge_globs(const struct trace *trace, size_t chosen, const char *program,

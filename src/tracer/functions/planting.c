@@ -100,7 +100,7 @@ void planting_bind(struct trace *trace, struct image *image, struct func_probe *
 
 void planting_add_text(struct trace *trace, struct image *image, const struct text *text)
 {
-    const struct plan *plan = text->plan;
+    const struct breakpoint_plan *plan = text->plan;
     struct breakpoint *breakpoint;
 
     FOR_EACH_IN (struct func_probe, probe, &plan->probes) {

@@ -59,7 +59,7 @@ static struct slot_area *map_area(struct stepper *stepper, uint64_t address)
     SCOPED_MAPS maps = {0};
 
     /* Such a filter might kill it for the call. */
-    if (steer_has_own_filter(tid))
+    if (sync_step_has_own_filter(tid))
         return NULL;
     uint64_t start = address;
 
@@ -90,8 +90,8 @@ static bool is_unused(const struct stepper *stepper, const struct slot_area *are
     uint64_t word = 1;
     bool denied;
 
-    remote_read(stepper->tracee->tid, area->next, &word, sizeof word, &denied);
-    return word == 0 && !remote_store(stepper->tracee->tid, area->next, &word, sizeof word);
+    tracee_memory_read(stepper->tracee->tid, area->next, &word, sizeof word, &denied);
+    return word == 0 && !tracee_memory_store(stepper->tracee->tid, area->next, &word, sizeof word);
 }
 
 /* Where no area can be mapped, what is left of an object's last page of code serves that object. */
@@ -153,7 +153,8 @@ static void check_slot(const struct stepper *stepper, struct breakpoint *breakpo
 {
     uint8_t found[STEP_SLOT_SIZE];
     bool denied = false;
-    size_t size = remote_read(stepper->tracee->tid, breakpoint->slot, found, sizeof found, &denied);
+    size_t size =
+        tracee_memory_read(stepper->tracee->tid, breakpoint->slot, found, sizeof found, &denied);
 
     if (!denied &&
         (size != sizeof found || !is_encoding(found, &breakpoint->displaced, breakpoint->slot)))
@@ -167,8 +168,8 @@ bool slot_step(struct stepper *stepper, struct breakpoint *breakpoint, struct re
 
     /* The store fails if the stack has to grow, or has overflowed. */
     if (step_emulate(&breakpoint->displaced, &emulated, &store) &&
-        (!store.address ||
-         remote_store(stepper->tracee->tid, store.address, &store.value, sizeof store.value))) {
+        (!store.address || tracee_memory_store(stepper->tracee->tid, store.address, &store.value,
+                                               sizeof store.value))) {
         *registers = emulated;
         return true;
     }

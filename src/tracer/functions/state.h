@@ -43,7 +43,7 @@ struct text {
     uint64_t offset;
     uint64_t inode;
     uint64_t bias;
-    const struct plan *plan;
+    const struct breakpoint_plan *plan;
 };
 
 struct slot_area {
@@ -82,12 +82,12 @@ struct activation {
     bool stack_moves;
 };
 
-struct place {
+struct breakpoint_site {
     uint64_t instruction;
     uint64_t stack;
 };
 
-static inline bool place_is_at(struct place place, const struct registers *registers)
+static inline bool place_is_at(struct breakpoint_site place, const struct registers *registers)
 {
     return place.instruction == registers_instruction(registers) &&
            place.stack == registers_stack(registers);
@@ -104,8 +104,9 @@ struct stepper {
     uint64_t futex_calls;
     uint64_t lock_entry;     /* the stack at the last entry to a lock function, if it released */
     uint64_t repeated_entry; /* the same, once that entry has been taken back */
-    struct place stepped_to; /* two places just past a breakpoint, where it is not for a hit */
-    struct place signalled_at;
+    struct breakpoint_site
+        stepped_to; /* two places just past a breakpoint, where it is not for a hit */
+    struct breakpoint_site signalled_at;
     uint64_t mask; /* the signals that the program has blocked */
     int requeued;  /* a signal that this stop is for, and that has to wait; or 0 */
     struct event_call call;
@@ -121,7 +122,7 @@ struct stepper {
 };
 
 struct breakpoints {
-    struct plan *plans;
+    struct breakpoint_plan *plans;
     uint8_t *glob_states; /* enum glob_state, for those to count and then those to stop on */
     struct error refusal;
     bool is_judged; /* the globs have been checked against the program */

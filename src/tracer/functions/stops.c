@@ -12,9 +12,9 @@
 
 #include <sys/syscall.h>
 
-static struct place place_of(const struct registers *registers)
+static struct breakpoint_site place_of(const struct registers *registers)
 {
-    return (struct place){registers_instruction(registers), registers_stack(registers)};
+    return (struct breakpoint_site){registers_instruction(registers), registers_stack(registers)};
 }
 
 static struct breakpoint *find_just_passed(const struct stepper *stepper,
@@ -115,7 +115,7 @@ static int serve_hit(struct trace *trace, struct stepper *stepper, struct breakp
     bool yields = stepper->requeued && !sigtrap_is_blocked(stepper);
 
     if (!yields && !breakpoint->is_lifted &&
-        !(function && function->halts && halt_at_function(trace, tracee, function->name)))
+        !(function && function->halts && stop_on_at_function(trace, tracee, function->name)))
         pass(trace, stepper, breakpoint, registers);
     registers_set(tracee->tid, registers);
     int signal = stepper->requeued;

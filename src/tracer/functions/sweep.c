@@ -72,7 +72,7 @@ void sweep_at_stop(const struct trace *trace, struct stepper *stepper)
     if (!stepper->image->owes_unmapping || has_unchecked_other(trace, stepper))
         return;
     stepper->image->owes_unmapping = false;
-    if (steer_has_own_filter(tid) || !maps_read(tid, &maps))
+    if (sync_step_has_own_filter(tid) || !maps_read(tid, &maps))
         return;
     FOR_EACH_IN (const struct slot_area, area, &stepper->image->areas) {
         uint64_t args[CALL_MAX_ARGS] = {area->end - AREA_SIZE, AREA_SIZE};

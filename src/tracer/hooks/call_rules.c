@@ -127,7 +127,7 @@ static void plan_selected(struct plan *plan, const struct trace *trace, const st
         plan->descriptors |= 1;
 }
 
-bool plans_spare_stops(const struct trace *trace)
+bool call_rules_spare_stops(const struct trace *trace)
 {
     for (enum call_id id = 0; id < CALL_COUNT; id++)
         if (call_by_id(id)->classes & (CLASS_IO | CLASS_POLL | CLASS_ANY_STAT | CLASS_PURE) &&
@@ -194,7 +194,7 @@ static size_t count_plans(const struct stub_plans *plans, int32_t number)
     return count;
 }
 
-bool plans_provide(struct hooks *hooks, const struct event_call *call)
+bool call_rules_provide(struct hooks *hooks, const struct event_call *call)
 {
     struct stub_plans *plans = hooks->plans;
 
@@ -217,7 +217,7 @@ bool plans_provide(struct hooks *hooks, const struct event_call *call)
     return !plans->plans[*link].stops;
 }
 
-void plans_publish(const struct hooks *hooks, struct hooks_space *space)
+void call_rules_publish(const struct hooks *hooks, struct hooks_space *space)
 {
     struct stub_plans *copy = &space->shared->memory->plans;
     const struct stub_plans *plans = hooks->plans;

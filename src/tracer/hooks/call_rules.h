@@ -5,11 +5,11 @@
 #include "tracer/hooks/state.h"
 
 /* Whether what is wanted leaves any common call without a stop. */
-bool plans_spare_stops(const struct trace *trace);
+bool call_rules_spare_stops(const struct trace *trace);
 
 /* For a call that has stopped, and those like it. Returns whether hooks can spare them that. */
-bool plans_provide(struct hooks *hooks, const struct event_call *call);
+bool call_rules_provide(struct hooks *hooks, const struct event_call *call);
 /* Copies those that the space lacks. */
-void plans_publish(const struct hooks *hooks, struct hooks_space *space);
+void call_rules_publish(const struct hooks *hooks, struct hooks_space *space);
 
 #endif

@@ -242,8 +242,8 @@ static bool read_directory(pid_t tid, struct census *census)
     census->has_window = true;
     return first->start == WINDOW_START && first->end == WINDOW_START + WINDOW_ARMED &&
            is_plain_code(first) && !first->inode &&
-           remote_read(tid, WINDOW_START + WINDOW_DIRECTORY, &census->directory,
-                       sizeof census->directory, &denied) == sizeof census->directory &&
+           tracee_memory_read(tid, WINDOW_START + WINDOW_DIRECTORY, &census->directory,
+                              sizeof census->directory, &denied) == sizeof census->directory &&
            census->directory.count <= MOST_HOOKED;
 }
 

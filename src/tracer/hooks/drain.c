@@ -134,7 +134,7 @@ static inline bool take_entry(struct trace *trace, struct hooks_thread *thread,
     thread->uncharged_records++;
     thread->after_call = call->event.instruction;
     if (trace->options->wants & (WANT_ARGUMENTS | WANT_STACKS))
-        call->event.instruction = place_of_call(space_of(thread), thread->after_call);
+        call->event.instruction = position_of_call(space_of(thread), thread->after_call);
     return true;
 }
 
@@ -183,7 +183,7 @@ void drain_finish(struct hooks *hooks, struct hooks_thread *thread)
 {
     read_head(hooks, thread);
     take_until(hooks, thread, NEVER - 1);
-    price_charge(hooks, thread);
+    overhead_charge(hooks, thread);
     stop_watching(hooks, thread);
 }
 
@@ -286,7 +286,7 @@ void drain_all(struct hooks *hooks, uint64_t until)
     for (size_t i = 0; i < count; i++) {
         if (awake[i]->last_active == now) {
             give_room(awake[i]);
-            price_charge(hooks, awake[i]);
+            overhead_charge(hooks, awake[i]);
         }
     }
     put_idle_to_sleep(hooks);

@@ -82,7 +82,7 @@ static bool take_back(struct hooks *hooks, struct hooks_thread *thread, int sign
     if (signal == SIGTRAP && space->has_stub && hook_is_stepping(&registers)) {
         /* Its first step may have been our jump. */
         bool is_our_step =
-            place_is_ours(space, place) || place != registers_instruction(&registers);
+            position_is_ours(space, place) || place != registers_instruction(&registers);
 
         space_abandon(space, "steps through its own code");
         removal_unhook(hooks, thread->tracee, signal, true);
@@ -124,12 +124,12 @@ static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *sto
 static void move_to_site(struct hooks_thread *thread, struct event_call *seen)
 {
     const struct hooks_space *space = space_of(thread);
-    uint64_t site = place_of_call(space, seen->instruction);
+    uint64_t site = position_of_call(space, seen->instruction);
     struct registers registers;
 
     thread->calls_in_trampoline = site != seen->instruction;
     if (thread->calls_in_trampoline && registers_get(thread->tracee->tid, &registers) &&
-        (place_settle(space, &registers, false) || registers_instruction(&registers) == site))
+        (position_settle(space, &registers, false) || registers_instruction(&registers) == site))
         thread->calls_in_trampoline = !registers_set(thread->tracee->tid, &registers);
     seen->instruction = site;
 }
@@ -165,7 +165,7 @@ static bool at_entry(void *state, struct tracee *tracee)
         handlers_note_return(thread);
     thread->is_changing = call->row && guard_is_changing(call->row);
     files_enter_call(hooks, thread);
-    if (!plans_provide(hooks, &call->event) && !space->shared && !space->is_retired)
+    if (!call_rules_provide(hooks, &call->event) && !space->shared && !space->is_retired)
         space->stopped_calls -= MIN(space->stopped_calls, STOPPING_CALL_WEIGHT);
     return false;
 }
@@ -422,7 +422,7 @@ static const char *find_obstacle(const struct trace *trace)
         return "--stop-on leaves the program to a debugger";
     if (options->wants & WANT_SAMPLES)
         return "samples would find threads in its hooks";
-    if (!plans_spare_stops(trace))
+    if (!call_rules_spare_stops(trace))
         return "what is asked for needs a stop at every call";
     return NULL;
 }

@@ -246,7 +246,7 @@ static bool guard_birth(struct hooks_thread *thread, enum call_id id, const uint
     uint64_t flags = id == CALL_clone ? args[0] : 0;
 
     if (id == CALL_clone3)
-        probe_copy(thread->tracee, args[0], &flags, sizeof flags);
+        reader_copy(thread->tracee, args[0], &flags, sizeof flags);
     return flags & CLONE_UNTRACED &&
            (retires(thread, flags & CLONE_VM, SHARES_MEMORY) || !(flags & CLONE_VM));
 }

@@ -24,7 +24,7 @@ static void scan(const struct hooks_thread *thread, uint64_t stack, struct buffe
     struct signal_frame frame;
     bool denied;
     const struct tracee *tracee = thread->tracee;
-    size_t size = (tracee->process->pages_itself ? remote_read_present : remote_read)(
+    size_t size = (tracee->process->pages_itself ? tracee_memory_read_present : tracee_memory_read)(
         tracee->tid, stack, copy, sizeof copy, &denied);
 
     for (size_t offset = 0; hook_next_signal_frame(copy, size, stack, &offset, &frame);)

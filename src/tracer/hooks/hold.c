@@ -92,7 +92,7 @@ void hold_settle_unhooked(const struct hooks_space *space)
         struct registers registers;
 
         if (tracee->hooks->is_held && registers_get(tracee->tid, &registers) &&
-            place_settle(space, &registers, true))
+            position_settle(space, &registers, true))
             registers_set(tracee->tid, &registers);
         tracee->hooks->calls_in_trampoline = false;
     }

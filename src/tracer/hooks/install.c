@@ -108,8 +108,8 @@ static enum outcome hook_objects(struct installer *installer)
     struct census *census = &installer->census;
     pid_t tid = installer->tracee->tid;
 
-    if (!remote_write(tid, WINDOW_START + WINDOW_DIRECTORY, &census->directory,
-                      sizeof census->directory))
+    if (!tracee_memory_write(tid, WINDOW_START + WINDOW_DIRECTORY, &census->directory,
+                             sizeof census->directory))
         return OUTCOME_LATER;
     /* From here on a failure takes all out, and must not take what a killed tracer's jumps need. */
     space_enlist(installer->hooks, space);
@@ -136,7 +136,7 @@ static enum outcome hook_objects(struct installer *installer)
 
 static bool set_armed(const struct installer *installer, uint8_t value)
 {
-    return remote_write(installer->tracee->tid, WINDOW_START + WINDOW_ARMED, &value, 1);
+    return tracee_memory_write(installer->tracee->tid, WINDOW_START + WINDOW_ARMED, &value, 1);
 }
 
 static enum outcome arm(struct installer *installer)

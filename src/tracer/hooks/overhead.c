@@ -68,7 +68,7 @@ static void find_prices(struct hooks *hooks)
     munmap(window, SIZE);
 }
 
-void price_charge(struct hooks *hooks, struct hooks_thread *thread)
+void overhead_charge(struct hooks *hooks, struct hooks_thread *thread)
 {
     struct cpu_time *cost = &thread->tracee->process->cpu.features;
     uint64_t calls = thread->slot->calls - thread->charged_calls;

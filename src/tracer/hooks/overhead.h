@@ -5,6 +5,6 @@
 #include "tracer/hooks/state.h"
 
 /* Charges the process for what its thread has done in the slot since the last time. */
-void price_charge(struct hooks *hooks, struct hooks_thread *thread);
+void overhead_charge(struct hooks *hooks, struct hooks_thread *thread);
 
 #endif

@@ -10,14 +10,14 @@ static const struct hooked *find(const struct hooks_space *space, uint64_t addre
     return NULL;
 }
 
-uint64_t place_of_call(const struct hooks_space *space, uint64_t after_call)
+uint64_t position_of_call(const struct hooks_space *space, uint64_t after_call)
 {
     const struct hooked *object = find(space, after_call);
 
     return (object ? hook_find_site(&object->layout, after_call) : 0) ?: after_call;
 }
 
-bool place_is_ours(const struct hooks_space *space, uint64_t address)
+bool position_is_ours(const struct hooks_space *space, uint64_t address)
 {
     const struct hooked *object = find(space, address);
 
@@ -25,7 +25,7 @@ bool place_is_ours(const struct hooks_space *space, uint64_t address)
            (object && !range_has(object->code, address));
 }
 
-enum stub_place place_leave_stub(const struct stub_frame *frame, struct registers *registers)
+enum stub_place position_leave_stub(const struct stub_frame *frame, struct registers *registers)
 {
     /* With no slot, a hook goes no further than to find that out. */
     static const struct stub_frame none;
@@ -35,9 +35,9 @@ enum stub_place place_leave_stub(const struct stub_frame *frame, struct register
     return hook_leave_stub(&labels, frame ?: &none, registers);
 }
 
-bool place_settle(const struct hooks_space *space, struct registers *registers, bool unhooked)
+bool position_settle(const struct hooks_space *space, struct registers *registers, bool unhooked)
 {
-    bool has_moved = space->has_stub && place_leave_stub(NULL, registers) != STUB_OUTSIDE;
+    bool has_moved = space->has_stub && position_leave_stub(NULL, registers) != STUB_OUTSIDE;
     const struct hooked *object = find(space, registers_instruction(registers));
     struct registers moved = *registers;
 

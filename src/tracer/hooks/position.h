@@ -5,16 +5,16 @@
 #include "tracer/hooks/state.h"
 
 /* Given the address after a calling instruction: the one after the program's own. */
-uint64_t place_of_call(const struct hooks_space *space, uint64_t after_call);
+uint64_t position_of_call(const struct hooks_space *space, uint64_t after_call);
 
 /* Whether the address is in the window or among the trampolines. */
-bool place_is_ours(const struct hooks_space *space, uint64_t address);
+bool position_is_ours(const struct hooks_space *space, uint64_t address);
 
 /* Takes a thread out of the stub, given its slot's frame if it has one. */
-enum stub_place place_leave_stub(const struct stub_frame *frame, struct registers *registers);
+enum stub_place position_leave_stub(const struct stub_frame *frame, struct registers *registers);
 
 /* Moves it from our code to the matching place in the program's, if the jumps allow that or are
  * out. Returns whether it has moved. */
-bool place_settle(const struct hooks_space *space, struct registers *registers, bool unhooked);
+bool position_settle(const struct hooks_space *space, struct registers *registers, bool unhooked);
 
 #endif

@@ -60,11 +60,11 @@ static void unmap(struct remote *remote, pid_t tid, const struct hooks_space *sp
 static bool is_in_use(const struct hooks_space *space, const struct buffer *places)
 {
     for (size_t i = 0; i < places->size / sizeof(uint64_t); i++)
-        if (place_is_ours(space, ((const uint64_t *)(void *)places->data)[i]))
+        if (position_is_ours(space, ((const uint64_t *)(void *)places->data)[i]))
             return true;
     /* Its snippet goes back there. */
     FOR_EACH_IN_SPACE (tracee, space->space)
-        if (tracee->remainder && place_is_ours(space, remainder_return_address(tracee)))
+        if (tracee->remainder && position_is_ours(space, remainder_return_address(tracee)))
             return true;
     return false;
 }
@@ -112,7 +112,8 @@ bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool
         space->is_pinned = true;
     if (!space->is_pinned)
         restore(tid, space, PATCH_PAD);
-    bool is_disarmed = remote_write(tid, WINDOW_START + WINDOW_ARMED, "", 1) || !space->is_pinned;
+    bool is_disarmed =
+        tracee_memory_write(tid, WINDOW_START + WINDOW_ARMED, "", 1) || !space->is_pinned;
     struct remote *remote =
         may_call && is_disarmed && !space->is_abandoned ? remote_begin(tracee, signal) : NULL;
 

@@ -38,7 +38,7 @@ static bool read_all(pid_t tid, uint64_t address, void *out, size_t size)
 {
     bool denied;
 
-    return remote_read(tid, address, out, size, &denied) == size;
+    return tracee_memory_read(tid, address, out, size, &denied) == size;
 }
 
 static uint64_t page_of(uint64_t address)
@@ -69,7 +69,7 @@ bool text_fill(pid_t tid, uint64_t address, const void *code, size_t size)
             return false;
         is_whole &= present.data[i] == ((const char *)code)[i];
     }
-    return is_whole || remote_write(tid, address, code, size);
+    return is_whole || tracee_memory_write(tid, address, code, size);
 }
 
 enum text_state text_examine(pid_t tid, const struct hooked *object)
@@ -119,7 +119,7 @@ static bool swap(pid_t tid, const struct encoding *encoding, enum patch_role rol
             first = MIN(first, offset);
             last = offset + patch->size;
         }
-        if (first < last && !remote_write(tid, address + first, page + first, last - first))
+        if (first < last && !tracee_memory_write(tid, address + first, page + first, last - first))
             return false;
     }
     return true;
@@ -213,7 +213,7 @@ static void repair_copy(pid_t tid, const struct buffer *signatures, uint64_t sou
     const struct code_patch *patches = (const void *)signatures->data;
     uint8_t bytes[LONGEST_RUN];
     bool denied;
-    size_t held = remote_read(tid, source, bytes, MIN(size, sizeof bytes), &denied);
+    size_t held = tracee_memory_read(tid, source, bytes, MIN(size, sizeof bytes), &denied);
     size_t length = 0;
 
     while (length < held && bytes[length] == copy[length])
@@ -224,7 +224,7 @@ static void repair_copy(pid_t tid, const struct buffer *signatures, uint64_t sou
         if (offset < length)
             memcpy(bytes + offset, patches[i].original, MIN(patches[i].size, length - offset));
     }
-    remote_write(tid, address, bytes, length);
+    tracee_memory_write(tid, address, bytes, length);
 }
 
 static bool is_blank(const char *bytes, size_t size)
@@ -241,7 +241,7 @@ void text_repair_copies(pid_t tid, const struct hooks_space *space, struct code_
 
     if (size > LARGEST_COPY)
         return;
-    size = remote_read_present(tid, range.start, buffer_reserve(&copy, size), size, &denied);
+    size = tracee_memory_read_present(tid, range.start, buffer_reserve(&copy, size), size, &denied);
     if (size < SIGNATURE_SIZE || is_blank(copy.data, size))
         return;
     FOR_EACH_HOOKED (object, space)

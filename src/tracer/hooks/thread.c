@@ -76,7 +76,7 @@ bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread)
         space_ask_to_unhook(space);
         return false;
     }
-    plans_publish(hooks, space);
+    call_rules_publish(hooks, space);
     drain_start(hooks, thread);
     if (enter_slot(thread, &registers, address))
         return true;
@@ -104,7 +104,7 @@ static void recover_call(struct hooks *hooks, struct hooks_thread *thread,
         return;
     }
     thread->has_returned = true;
-    call->event.instruction = place_of_call(space_of(thread), thread->after_call);
+    call->event.instruction = position_of_call(space_of(thread), thread->after_call);
     call->event.result = hook_result(registers);
     call->left = returned_at ? MAX(drain_time(hooks, returned_at), call->entered) : 0;
     /* The core may have to restart it, or to finish it. */
@@ -128,7 +128,7 @@ static void leave_slot(struct hooks *hooks, struct hooks_thread *thread,
     }
     thread->has_net = false;
     drain_finish(hooks, thread);
-    enum stub_place place = place_leave_stub(&frame, registers);
+    enum stub_place place = position_leave_stub(&frame, registers);
 
     if (tracee->call.state == IN_RECORDED_CALL)
         recover_call(hooks, thread, registers, place);
@@ -153,7 +153,7 @@ bool thread_take_back(struct hooks *hooks, struct hooks_thread *thread, struct r
         return false;
     if (was_free)
         leave_slot(hooks, thread, registers);
-    if (place_settle(space_of(thread), registers, false) || was_free)
+    if (position_settle(space_of(thread), registers, false) || was_free)
         registers_set(tid, registers);
     return true;
 }

@@ -13,7 +13,7 @@ struct use_count {
     uint64_t uses;
 };
 
-bool tamper_may_touch(const struct live_options *options, const struct call_row *row)
+bool inject_may_touch(const struct live_options *options, const struct call_row *row)
 {
     for (size_t i = 0; i < options->injection_count; i++)
         if (selection_may_match_row(options->injections[i].calls, row))
@@ -73,7 +73,7 @@ static void delay(struct trace *trace, struct tracee *tracee, uint64_t time)
     ptrace_acknowledge(tracee->tid);
 }
 
-bool tamper_enter(struct trace *trace, struct tracee *tracee)
+bool inject_enter(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
 
@@ -97,7 +97,7 @@ bool tamper_enter(struct trace *trace, struct tracee *tracee)
     return injection->replaces_result;
 }
 
-void tamper_leave(struct trace *trace, struct tracee *tracee)
+void inject_leave(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
     const struct injection *injection = call->injection;
@@ -113,7 +113,7 @@ void tamper_leave(struct trace *trace, struct tracee *tracee)
         delay(trace, tracee, injection->exit_delay_ns);
 }
 
-void tamper_note_signal(struct tracee *tracee)
+void inject_note_signal(struct tracee *tracee)
 {
     siginfo_t info;
 
@@ -129,7 +129,7 @@ void tamper_note_signal(struct tracee *tracee)
     ptrace_write_signal(tracee->tid, &info);
 }
 
-void tamper_check(struct trace *trace, struct tracee *tracee)
+void inject_check(struct trace *trace, struct tracee *tracee)
 {
     if (!tracee->delayed_until)
         return;
@@ -145,7 +145,7 @@ void tamper_check(struct trace *trace, struct tracee *tracee)
     gate_resume(trace, tracee, 0);
 }
 
-void tamper_end_delays(struct trace *trace)
+void inject_end_delays(struct trace *trace)
 {
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (!tracee->delayed_until)

@@ -15,7 +15,7 @@ enum { MOST_REQUESTS = 65536 };
 
 static bool read_ring(const struct tracee *tracee, uint64_t address, struct aio_ring *ring)
 {
-    return probe_copy(tracee, address, ring, sizeof *ring) && ring->magic == AIO_RING_MAGIC &&
+    return reader_copy(tracee, address, ring, sizeof *ring) && ring->magic == AIO_RING_MAGIC &&
            ring->tail < ring->size;
 }
 
@@ -37,7 +37,7 @@ static uint64_t find_request(const struct tracee *tracee, int64_t index)
     uint64_t address = 0;
 
     if (index >= MIN((int64_t)call->args[1], MOST_REQUESTS) ||
-        !probe_copy(tracee, call->args[2] + (uint64_t)index * word, &address, word))
+        !reader_copy(tracee, call->args[2] + (uint64_t)index * word, &address, word))
         return 0;
     return address;
 }
@@ -48,11 +48,11 @@ void aio_submit(struct trace *trace, struct tracee *tracee, struct aio_context *
     uint64_t address;
 
     for (int64_t i = 0; (address = find_request(tracee, i)) &&
-                        probe_copy(tracee, address, &request, sizeof request);
+                        reader_copy(tracee, address, &request, sizeof request);
          i++) {
         struct event_call event = {.number = request.aio_lio_opcode, .subcall = INTERFACE_AIO};
         struct file_facts file;
-        bool has_file = probe_describe(trace, tracee, (int)request.aio_fildes, &file);
+        bool has_file = reader_describe(trace, tracee, (int)request.aio_fildes, &file);
 
         event.args[OPERATION_FD] = request.aio_fildes;
         event.args[OPERATION_ADDRESS] = request.aio_buf;
@@ -84,8 +84,8 @@ void aio_harvest(struct trace *trace, const struct tracee *tracee, struct aio_co
     if (!read_ring(tracee, context->ring, &ring))
         return;
     for (; context->pending.count && context->seen != ring.tail &&
-           probe_copy(tracee, context->ring + sizeof ring + context->seen * sizeof completion,
-                      &completion, sizeof completion);
+           reader_copy(tracee, context->ring + sizeof ring + context->seen * sizeof completion,
+                       &completion, sizeof completion);
          context->seen = (context->seen + 1) % ring.size) {
         struct operation *operation = pending_find(&context->pending, completion.obj);
 

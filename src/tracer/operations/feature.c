@@ -186,7 +186,7 @@ static void note_setup(struct trace *trace, const struct tracee *tracee, struct 
     struct io_uring_params params;
     struct uring *ring = NULL;
 
-    if (probe_copy(tracee, call->args[1], &params, sizeof params) &&
+    if (reader_copy(tracee, call->args[1], &params, sizeof params) &&
         !(params.flags & (IORING_SETUP_SQPOLL | SETUP_REGISTERED_FD_ONLY)))
         ring = find_ring(queues, tracee, (int)call->result, false);
     if (!ring) {
@@ -214,8 +214,8 @@ static void note_registration(const struct tracee *tracee, struct queues *queues
     }
     for (int64_t i = 0;
          request == IORING_REGISTER_RING_FDS && i < MIN(call->result, MOST_REGISTERED); i++) {
-        if (!probe_copy(tracee, call->args[2] + (uint64_t)i * sizeof update, &update,
-                        sizeof update) ||
+        if (!reader_copy(tracee, call->args[2] + (uint64_t)i * sizeof update, &update,
+                         sizeof update) ||
             !(ring = find_ring(queues, tracee, (int)update.data, false)))
             continue;
         buffer_add(&queues->registrations,

@@ -12,7 +12,7 @@ enum { CQE_SKIP = 1 << 5, CQE_32 = 1 << 15 };
 
 static bool read_index(const struct tracee *tracee, uint64_t address, uint32_t *index)
 {
-    return probe_copy(tracee, address, index, sizeof *index);
+    return reader_copy(tracee, address, index, sizeof *index);
 }
 
 bool uring_locate(const struct tracee *tracee, struct uring *ring)
@@ -73,21 +73,21 @@ static void add_entry(struct trace *trace, struct tracee *tracee, struct uring *
         traits & OPERATION_ON_FILE && is_fixed && ring->opens_directly && ring->pending.count;
     bool has_file = traits & OPERATION_ON_FILE && !lacks_file &&
                     (is_fixed ? describe_fixed_file(tracee, ring, entry->fd, &path, &file)
-                              : probe_describe(trace, tracee, entry->fd, &file));
+                              : reader_describe(trace, tracee, entry->fd, &file));
     struct operation *operation = operation_create(trace, tracee, &event, has_file ? &file : NULL);
 
     operation->lacks_file = lacks_file;
     if (traits & OPERATION_COPIES) {
         operation->event.args[OPERATION_ADDRESS] = (uint32_t)entry->splice_fd_in;
         if (!(entry->splice_flags & SPLICE_F_FD_IN_FIXED)
-                ? probe_describe(trace, tracee, entry->splice_fd_in, &file)
+                ? reader_describe(trace, tracee, entry->splice_fd_in, &file)
                 : describe_fixed_file(tracee, ring, entry->splice_fd_in, &path, &file))
             evidence_add_file(
                 (struct evidence[]){evidence_to_capture(&operation->chunks, NULL, PHASE_EXIT)},
                 entry->splice_fd_in, &file);
     }
     if (entry->opcode == IORING_OP_CLOSE && !entry->file_index)
-        probe_forget_file(trace, tracee, entry->fd);
+        reader_forget_file(trace, tracee, entry->fd);
     if (!(entry->flags & IOSQE_CQE_SKIP_SUCCESS)) {
         pending_add(trace, &ring->pending, entry->user_data, operation);
         return;
@@ -124,7 +124,7 @@ void uring_submit(struct trace *trace, struct tracee *tracee, struct uring *ring
              read_index(tracee, layout->submissions + params->sq_off.array + index * sizeof index,
                         &index)) &&
             index < params->sq_entries &&
-            probe_copy(tracee, layout->entries + index * entry_size, &entry, sizeof entry))
+            reader_copy(tracee, layout->entries + index * entry_size, &entry, sizeof entry))
             add_entry(trace, tracee, ring, &entry);
     }
 }
@@ -184,10 +184,10 @@ void uring_harvest(struct trace *trace, const struct tracee *tracee, struct urin
         ring->completed = tail - params->cq_entries;
     }
     for (; ring->pending.count && (int32_t)(tail - ring->completed) > 0; ring->completed++) {
-        if (!probe_copy(tracee,
-                        base + params->cq_off.cqes +
-                            (ring->completed & (params->cq_entries - 1)) * size,
-                        &completion, sizeof completion))
+        if (!reader_copy(tracee,
+                         base + params->cq_off.cqes +
+                             (ring->completed & (params->cq_entries - 1)) * size,
+                         &completion, sizeof completion))
             break;
         complete(trace, tracee, ring, &completion);
         ring->completed += params->flags & SETUP_CQE_MIXED && completion.flags & CQE_32;

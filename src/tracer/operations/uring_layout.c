@@ -40,7 +40,7 @@ static bool is_zero(const struct tracee *tracee, uint64_t address, size_t size)
     SCOPED_BUFFER copy = {0};
     char *bytes = buffer_reserve(&copy, size);
 
-    return !probe_copy(tracee, address, bytes, size) ||
+    return !reader_copy(tracee, address, bytes, size) ||
            (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
@@ -52,10 +52,10 @@ static bool deduce_params(const struct tracee *tracee, int fd, struct uring_layo
     SCOPED_BUFFER info = {0};
 
     if (!borrow_offsets(params) ||
-        !probe_copy(tracee, layout->submissions + params->sq_off.ring_entries, &params->sq_entries,
-                    sizeof(uint32_t)) ||
-        !probe_copy(tracee, layout->completions + params->cq_off.ring_entries, &params->cq_entries,
-                    sizeof(uint32_t)) ||
+        !reader_copy(tracee, layout->submissions + params->sq_off.ring_entries, &params->sq_entries,
+                     sizeof(uint32_t)) ||
+        !reader_copy(tracee, layout->completions + params->cq_off.ring_entries, &params->cq_entries,
+                     sizeof(uint32_t)) ||
         params->sq_entries - 1 >= MOST_ENTRIES || params->cq_entries - 1 >= MOST_ENTRIES)
         return false;
     uint64_t completions_size = params->cq_entries * sizeof(struct io_uring_cqe);

@@ -5,35 +5,35 @@
 
 #include <errno.h>
 
-struct counter_set *counting_open(const struct meter *meter, pid_t tid, int cpu,
+struct counter_set *counting_open(const struct profiler *profiler, pid_t tid, int cpu,
                                   enum counting_scope scope)
 {
     struct counter_set *set =
-        memory_zeroed(1, sizeof *set + meter->counter_count * sizeof *set->gauges);
+        memory_zeroed(1, sizeof *set + profiler->counter_count * sizeof *set->gauges);
     int cause = 0;
 
     set->cpu = cpu;
     set->owes_zeros = scope != COUNT_FAMILY_FROM_EXEC;
-    for (size_t i = 0; i < meter->counter_count; i++) {
-        struct perf_event_attr attr = meter->counters[i].meaning.attr;
+    for (size_t i = 0; i < profiler->counter_count; i++) {
+        struct perf_event_attr attr = profiler->counters[i].meaning.attr;
 
-        if (cause || meter->counters[i].flags & (COUNTER_FROM_PROC | COUNTER_UNAVAILABLE))
+        if (cause || profiler->counters[i].flags & (COUNTER_FROM_PROC | COUNTER_UNAVAILABLE))
             continue;
         attr.inherit = scope != COUNT_ALONE;
         attr.disabled = attr.enable_on_exec = scope == COUNT_FAMILY_FROM_EXEC;
-        if (!perf_counter_open(&set->gauges[i].events, &meter->core_kinds, &attr, tid, cpu))
+        if (!perf_counter_open(&set->gauges[i].events, &profiler->core_kinds, &attr, tid, cpu))
             cause = errno;
     }
     if (!cause)
         return set;
-    counting_close(meter, set);
+    counting_close(profiler, set);
     errno = cause;
     return NULL;
 }
 
-void counting_close(const struct meter *meter, struct counter_set *set)
+void counting_close(const struct profiler *profiler, struct counter_set *set)
 {
-    for (size_t i = 0; set && i < meter->counter_count; i++)
+    for (size_t i = 0; set && i < profiler->counter_count; i++)
         perf_counter_close(&set->gauges[i].events);
     free(set);
 }
@@ -47,10 +47,10 @@ static bool read_gauge(const struct counter *counter, const struct perf_counter 
     return perf_counter_read(events, reading);
 }
 
-void counting_reset(const struct meter *meter, struct counter_set *set, pid_t tid)
+void counting_reset(const struct profiler *profiler, struct counter_set *set, pid_t tid)
 {
-    for (size_t i = 0; i < meter->counter_count; i++)
-        read_gauge(&meter->counters[i], &set->gauges[i].events, tid, &set->gauges[i].last);
+    for (size_t i = 0; i < profiler->counter_count; i++)
+        read_gauge(&profiler->counters[i], &set->gauges[i].events, tid, &set->gauges[i].last);
 }
 
 static uint64_t advance(uint64_t *last, uint64_t now)
@@ -64,15 +64,15 @@ static uint64_t advance(uint64_t *last, uint64_t now)
 void counting_send(struct trace *trace, struct counter_set *set, uint64_t serial, pid_t tid,
                    uint64_t stops)
 {
-    const struct meter *meter = trace->meter;
+    const struct profiler *profiler = trace->profiler;
 
-    for (uint32_t i = 0; i < meter->counter_count; i++) {
+    for (uint32_t i = 0; i < profiler->counter_count; i++) {
         struct perf_reading *last = &set->gauges[i].last;
         struct perf_reading now;
 
-        if (!read_gauge(&meter->counters[i], &set->gauges[i].events, tid, &now))
+        if (!read_gauge(&profiler->counters[i], &set->gauges[i].events, tid, &now))
             continue;
-        if (meter->counters[i].meaning.figure == FIGURE_SWITCHES)
+        if (profiler->counters[i].meaning.figure == FIGURE_SWITCHES)
             now.count -= MIN(now.count, stops);
         struct event_reading event = {
             .counter = i,

@@ -1,4 +1,4 @@
-/* The meter's counters, opened together on one thread or one CPU. */
+/* The profiler's counters, opened together on one thread or one CPU. */
 #ifndef TRACER_SAMPLING_COUNTING_H
 #define TRACER_SAMPLING_COUNTING_H
 
@@ -21,12 +21,12 @@ struct counter_set {
 };
 
 /* Null, with errno, if one of them cannot be opened. */
-struct counter_set *counting_open(const struct meter *meter, pid_t tid, int cpu,
+struct counter_set *counting_open(const struct profiler *profiler, pid_t tid, int cpu,
                                   enum counting_scope scope);
-void counting_close(const struct meter *meter, struct counter_set *set);
+void counting_close(const struct profiler *profiler, struct counter_set *set);
 
 /* Forgets what has been counted so far. The id is for /proc; it and the serial may be 0. */
-void counting_reset(const struct meter *meter, struct counter_set *set, pid_t tid);
+void counting_reset(const struct profiler *profiler, struct counter_set *set, pid_t tid);
 /* Sends the readings. Each of the thread's stops since the reset was a switch of our making. */
 void counting_send(struct trace *trace, struct counter_set *set, uint64_t serial, pid_t tid,
                    uint64_t stops);

@@ -38,7 +38,7 @@ static void list_kind(const struct listing *listing, const char *kind, const str
 
         if (listing->glob && fnmatch(listing->glob, name, FNM_CASEFOLD) != 0)
             continue;
-        if (!(alike && tried) && !plan_counter(name, false, &counter, &(struct error){""}))
+        if (!(alike && tried) && !method_for_counter(name, false, &counter, &(struct error){""}))
             continue;
         tried = true;
         if (counter.flags & COUNTER_UNAVAILABLE)
@@ -62,7 +62,7 @@ static void list_found(const struct listing *listing, const char *kind,
         listing->lister->lack(listing->lister->context, kind, reason.text);
 }
 
-void meter_list_events(const char *glob, const struct event_lister *lister)
+void sampling_list_events(const char *glob, const struct event_lister *lister)
 {
     struct listing listing = {glob, lister};
     SCOPED_BUFFER generic = {0};

@@ -30,7 +30,8 @@ static bool fit_to_privilege(struct perf_meaning *meaning, bool all_cpus, struct
     return cause == 0;
 }
 
-bool plan_counter(const char *name, bool all_cpus, struct counter *counter, struct error *error)
+bool method_for_counter(const char *name, bool all_cpus, struct counter *counter,
+                        struct error *error)
 {
     struct perf_meaning *meaning = &counter->meaning;
     enum perf_lookup lookup = perf_names_find(name, meaning, &counter->reason);
@@ -56,7 +57,7 @@ bool plan_counter(const char *name, bool all_cpus, struct counter *counter, stru
 }
 
 /* The kernel's own events come one by one, so each is sampled unless the user says otherwise. */
-static void choose_pace(const struct meter_options *options, const struct perf_meaning *meaning,
+static void choose_pace(const struct sampling_options *options, const struct perf_meaning *meaning,
                         uint32_t usual_frequency, struct sampling *sampling)
 {
     bool is_hardware =
@@ -94,36 +95,36 @@ static void ask_for_stacks(struct perf_event_attr *attr, size_t ring_size)
         (uint32_t)MAX(MIN(ring_size / SAMPLES_IN_A_RING, LARGEST_STACK_COPY), SMALLEST_STACK_COPY);
 }
 
-bool plan_rings(const struct trace *trace, struct error *error)
+bool method_for_rings(const struct trace *trace, struct error *error)
 {
-    struct meter *meter = trace->meter;
-    bool samples = meter->sampling.sampler == SAMPLER_PERF;
-    bool with_stacks = samples && meter_wants(trace, WANT_STACKS);
+    struct profiler *profiler = trace->profiler;
+    bool samples = profiler->sampling.sampler == SAMPLER_PERF;
+    bool with_stacks = samples && sampling_wants(trace, WANT_STACKS);
     struct error reason;
 
-    if (!samples && (!trace->untraced || meter_covers_all_cpus(trace)))
+    if (!samples && (!trace->untraced || sampling_covers_all_cpus(trace)))
         return true;
-    meter->rings = perf_rings_create(with_stacks ? STACK_RING : PLAIN_RING, &reason);
-    if (!meter->rings)
+    profiler->rings = perf_rings_create(with_stacks ? STACK_RING : PLAIN_RING, &reason);
+    if (!profiler->rings)
         return error_set(error, "cannot use perf events: %s", reason.text);
     if (with_stacks)
-        ask_for_stacks(&meter->sampling.attr, perf_rings_size(meter->rings));
+        ask_for_stacks(&profiler->sampling.attr, perf_rings_size(profiler->rings));
     return true;
 }
 
 /* Returns false with the sampling's reason set. */
 static bool use_perf(const struct trace *trace, struct perf_meaning *meaning)
 {
-    struct sampling *sampling = &trace->meter->sampling;
+    struct sampling *sampling = &trace->profiler->sampling;
     struct perf_event_attr *attr = &meaning->attr;
 
-    choose_pace(&trace->options->meter, meaning,
+    choose_pace(&trace->options->profiler, meaning,
                 (uint32_t)MIN(PERF_FREQUENCY, perf_highest_frequency()), sampling);
     attr->freq = !sampling->period;
     attr->sample_period = sampling->period ?: MIN(sampling->frequency, perf_highest_frequency());
     attr->sample_type = attr->freq ? PERF_SAMPLE_PERIOD : 0;
     attr->exclude_idle = meaning->timed;
-    if (!fit_to_privilege(meaning, meter_covers_all_cpus(trace), &sampling->reason))
+    if (!fit_to_privilege(meaning, sampling_covers_all_cpus(trace), &sampling->reason))
         return false;
     if (!perf_rings_are_possible(&sampling->reason))
         return false;
@@ -135,10 +136,10 @@ static bool use_perf(const struct trace *trace, struct perf_meaning *meaning)
     return true;
 }
 
-bool plan_sampling(const struct trace *trace, struct error *error)
+bool method_for_sampling(const struct trace *trace, struct error *error)
 {
-    const struct meter_options *options = &trace->options->meter;
-    struct sampling *sampling = &trace->meter->sampling;
+    const struct sampling_options *options = &trace->options->profiler;
+    struct sampling *sampling = &trace->profiler->sampling;
     struct perf_meaning meaning;
 
     sampling->name = options->event ?: options->all_cpus ? "cpu-clock" : "task-clock";
@@ -146,7 +147,7 @@ bool plan_sampling(const struct trace *trace, struct error *error)
 
     if (lookup == PERF_UNKNOWN)
         return error_set(error, "%s", sampling->reason.text);
-    if (meter_wants(trace, WANT_OFF_CPU) && !meaning.timed)
+    if (sampling_wants(trace, WANT_OFF_CPU) && !meaning.timed)
         return error_set(error, "--profile=wall samples time, so it cannot go with --event %s",
                          sampling->name);
     sampling->flags = (meaning.timed ? SAMPLER_TIMED : 0) | (options->all_cpus * SAMPLER_ALL_CPUS);

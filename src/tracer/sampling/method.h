@@ -5,10 +5,11 @@
 #include "tracer/sampling/state.h"
 
 /* Fails only for a name that is unknown. */
-bool plan_counter(const char *name, bool all_cpus, struct counter *counter, struct error *error);
+bool method_for_counter(const char *name, bool all_cpus, struct counter *counter,
+                        struct error *error);
 
-bool plan_sampling(const struct trace *trace, struct error *error);
+bool method_for_sampling(const struct trace *trace, struct error *error);
 /* Makes the rings, if any are needed. No fork may follow, since a child would not have them. */
-bool plan_rings(const struct trace *trace, struct error *error);
+bool method_for_rings(const struct trace *trace, struct error *error);
 
 #endif

@@ -9,285 +9,292 @@
 
 #define AFTERLIFE (200 * MILLISECOND)
 
-struct member *members_find(const struct meter *meter, pid_t tid)
+struct perf_task *perf_tasks_find(const struct profiler *profiler, pid_t tid)
 {
-    struct member *member;
+    struct perf_task *perf_task;
 
-    HASH_FIND(hh, meter->members, &tid, sizeof tid, member);
-    return member;
+    HASH_FIND(hh, profiler->perf_tasks, &tid, sizeof tid, perf_task);
+    return perf_task;
 }
 
-static struct household *find_household(const struct meter *meter, pid_t pid)
+static struct sampled_process *find_sampled_process(const struct profiler *profiler, pid_t pid)
 {
-    struct household *household;
+    struct sampled_process *sampled_process;
 
-    HASH_FIND(hh, meter->households, &pid, sizeof pid, household);
-    return household;
+    HASH_FIND(hh, profiler->sampled_processes, &pid, sizeof pid, sampled_process);
+    return sampled_process;
 }
 
-static bool is_told_of(const struct trace *trace, const struct member *member)
+static bool is_told_of(const struct trace *trace, const struct perf_task *perf_task)
 {
-    return trace->untraced && trace->stage == STAGE_TRACING && !member->household->hidden;
+    return trace->untraced && trace->stage == STAGE_TRACING && !perf_task->sampled_process->hidden;
 }
 
-static void announce(struct trace *trace, struct member *member, const struct member *creator)
+static void announce(struct trace *trace, struct perf_task *perf_task,
+                     const struct perf_task *creator)
 {
-    struct household *household = member->household;
+    struct sampled_process *sampled_process = perf_task->sampled_process;
 
-    if (!is_told_of(trace, member))
+    if (!is_told_of(trace, perf_task))
         return;
-    member->serial = ++trace->serials;
-    household->serial = household->serial ?: member->serial;
+    perf_task->serial = ++trace->serials;
+    sampled_process->serial = sampled_process->serial ?: perf_task->serial;
     struct event_task event = {
         .head.flags = creator ? 0 : TASK_PREEXISTING,
-        .process = household->serial,
+        .process = sampled_process->serial,
         .creator = creator ? creator->serial : 0,
-        .tid = member->tid,
-        .pid = household->pid,
-        .parent_pid = household->parent,
+        .tid = perf_task->tid,
+        .pid = sampled_process->pid,
+        .parent_pid = sampled_process->parent,
     };
 
-    memcpy(event.name, member->name, sizeof event.name);
-    emit_measured(trace, member->serial, EVENT_TASK, &event, sizeof event);
+    memcpy(event.name, perf_task->name, sizeof event.name);
+    emit_measured(trace, perf_task->serial, EVENT_TASK, &event, sizeof event);
 }
 
-void members_announce(struct trace *trace)
+void perf_tasks_announce(struct trace *trace)
 {
-    for (struct member *member = trace->meter->members; member; member = member->hh.next)
-        announce(trace, member, NULL);
+    for (struct perf_task *perf_task = trace->profiler->perf_tasks; perf_task;
+         perf_task = perf_task->hh.next)
+        announce(trace, perf_task, NULL);
 }
 
-static void set_name(struct member *member, const char *name)
+static void set_name(struct perf_task *perf_task, const char *name)
 {
-    memset(member->name, 0, sizeof member->name);
-    memcpy(member->name, name, strnlen(name, sizeof member->name - 1));
-    if (member->tid == member->household->pid || !member->household->name[0])
-        memcpy(member->household->name, member->name, sizeof member->name);
+    memset(perf_task->name, 0, sizeof perf_task->name);
+    memcpy(perf_task->name, name, strnlen(name, sizeof perf_task->name - 1));
+    if (perf_task->tid == perf_task->sampled_process->pid || !perf_task->sampled_process->name[0])
+        memcpy(perf_task->sampled_process->name, perf_task->name, sizeof perf_task->name);
 }
 
-static struct member *add(struct meter *meter, pid_t pid, pid_t tid, const char *name)
+static struct perf_task *add(struct profiler *profiler, pid_t pid, pid_t tid, const char *name)
 {
-    struct member *member = memory_zeroed(1, sizeof *member);
-    struct household *household = find_household(meter, pid);
+    struct perf_task *perf_task = memory_zeroed(1, sizeof *perf_task);
+    struct sampled_process *sampled_process = find_sampled_process(profiler, pid);
 
-    if (!household) {
-        household = memory_zeroed(1, sizeof *household);
-        household->pid = pid;
-        household->lost = meter->losses[LOSS_RECORDS];
-        HASH_ADD(hh, meter->households, pid, sizeof pid, household);
+    if (!sampled_process) {
+        sampled_process = memory_zeroed(1, sizeof *sampled_process);
+        sampled_process->pid = pid;
+        sampled_process->lost = profiler->losses[LOSS_RECORDS];
+        HASH_ADD(hh, profiler->sampled_processes, pid, sizeof pid, sampled_process);
     }
-    household->members++;
-    member->tid = tid;
-    member->lost = household->lost;
-    member->household = household;
-    set_name(member, name);
-    HASH_ADD(hh, meter->members, tid, sizeof tid, member);
-    return member;
+    sampled_process->perf_tasks++;
+    perf_task->tid = tid;
+    perf_task->lost = sampled_process->lost;
+    perf_task->sampled_process = sampled_process;
+    set_name(perf_task, name);
+    HASH_ADD(hh, profiler->perf_tasks, tid, sizeof tid, perf_task);
+    return perf_task;
 }
 
-static void end(struct trace *trace, struct member *member, int status, uint16_t flags)
+static void end(struct trace *trace, struct perf_task *perf_task, int status, uint16_t flags)
 {
-    struct meter *meter = trace->meter;
-    struct household *household = member->household;
+    struct profiler *profiler = trace->profiler;
+    struct sampled_process *sampled_process = perf_task->sampled_process;
     struct event_exit event = {.head.flags = flags, .status = status};
 
-    if (member->serial)
-        emit_measured(trace, member->serial, EVENT_EXIT, &event, sizeof event);
-    HASH_DEL(meter->members, member);
-    free(member);
-    if (--household->members)
+    if (perf_task->serial)
+        emit_measured(trace, perf_task->serial, EVENT_EXIT, &event, sizeof event);
+    HASH_DEL(profiler->perf_tasks, perf_task);
+    free(perf_task);
+    if (--sampled_process->perf_tasks)
         return;
-    if (meter->atlas)
-        atlas_forget(meter->atlas, household->pid);
-    HASH_DEL(meter->households, household);
-    free(household);
+    if (profiler->code_maps)
+        code_maps_forget(profiler->code_maps, sampled_process->pid);
+    HASH_DEL(profiler->sampled_processes, sampled_process);
+    free(sampled_process);
 }
 
-struct member *members_add_running(struct trace *trace, pid_t pid, pid_t tid)
+struct perf_task *perf_tasks_add_running(struct trace *trace, pid_t pid, pid_t tid)
 {
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
     char name[EVENT_NAME_SIZE];
     struct procfs_stat stat;
 
     procfs_name(tid, name);
-    struct member *member = add(meter, pid, tid, name[0] ? name : tid ? "unknown" : "kernel");
-    struct household *household = member->household;
+    struct perf_task *perf_task = add(profiler, pid, tid,
+                                      name[0] ? name
+                                      : tid   ? "unknown"
+                                              : "kernel");
+    struct sampled_process *sampled_process = perf_task->sampled_process;
 
-    if (household->members == 1 && procfs_process_stat(pid, &stat)) {
-        household->parent = stat.parent;
+    if (sampled_process->perf_tasks == 1 && procfs_process_stat(pid, &stat)) {
+        sampled_process->parent = stat.parent;
         if (tid != pid)
-            procfs_name(pid, household->name);
+            procfs_name(pid, sampled_process->name);
     }
     /* Read now, since later records are to change it. A leader that has exited shows nothing. */
-    if (meter->atlas && !household->has_code && procfs_thread_stat(tid, &stat) &&
+    if (profiler->code_maps && !sampled_process->has_code && procfs_thread_stat(tid, &stat) &&
         !stat.is_exiting) {
-        struct code_map *map = atlas_get(meter->atlas, pid, tid);
+        struct code_map *map = code_maps_get(profiler->code_maps, pid, tid);
 
         code_map_invalidate(map);
         code_map_next(map, UINT64_MAX);
-        household->has_code = true;
+        sampled_process->has_code = true;
     }
-    return member;
+    return perf_task;
 }
 
-struct member *members_get(struct trace *trace, pid_t pid, pid_t tid)
+struct perf_task *perf_tasks_get(struct trace *trace, pid_t pid, pid_t tid)
 {
     /* A task that is being reaped has lost its ids, and one in another namespace has none here. */
     if (pid <= 0 || tid <= 0)
         pid = tid = 0;
-    struct member *member = members_find(trace->meter, tid);
+    struct perf_task *perf_task = perf_tasks_find(trace->profiler, tid);
 
-    if (member)
-        return member;
-    bool is_stranger = !find_household(trace->meter, pid);
+    if (perf_task)
+        return perf_task;
+    bool is_stranger = !find_sampled_process(trace->profiler, pid);
 
-    member = members_add_running(trace, pid, tid);
+    perf_task = perf_tasks_add_running(trace, pid, tid);
     if (is_stranger)
-        member->household->hidden = !trace->options->follow;
-    announce(trace, member, NULL);
-    return member;
+        perf_task->sampled_process->hidden = !trace->options->follow;
+    announce(trace, perf_task, NULL);
+    return perf_task;
 }
 
-void members_note_birth(struct trace *trace, const struct perf_task_record *record)
+void perf_tasks_note_birth(struct trace *trace, const struct perf_task_record *record)
 {
-    struct meter *meter = trace->meter;
-    struct member *namesake = members_find(meter, record->tid);
+    struct profiler *profiler = trace->profiler;
+    struct perf_task *namesake = perf_tasks_find(profiler, record->tid);
 
     if (record->tid <= 0 || (namesake && !namesake->ended_at))
         return;
     if (namesake)
         end(trace, namesake, 0, 0);
-    const struct member *creator = members_get(trace, record->parent_pid, record->parent_tid);
-    struct member *member = add(meter, record->pid, record->tid, creator->name);
+    const struct perf_task *creator = perf_tasks_get(trace, record->parent_pid, record->parent_tid);
+    struct perf_task *perf_task = add(profiler, record->pid, record->tid, creator->name);
 
-    if (member->household->members == 1) {
-        member->household->parent = record->parent_pid;
-        member->household->has_code = true;
-        member->household->lost = creator->household->lost;
-        member->household->hidden = !trace->options->follow;
-        if (meter->atlas)
-            atlas_fork(meter->atlas, record->parent_pid, record->pid);
+    if (perf_task->sampled_process->perf_tasks == 1) {
+        perf_task->sampled_process->parent = record->parent_pid;
+        perf_task->sampled_process->has_code = true;
+        perf_task->sampled_process->lost = creator->sampled_process->lost;
+        perf_task->sampled_process->hidden = !trace->options->follow;
+        if (profiler->code_maps)
+            code_maps_fork(profiler->code_maps, record->parent_pid, record->pid);
     }
-    announce(trace, member, creator);
+    announce(trace, perf_task, creator);
 }
 
 /* A thread that execs takes the id of its leader, whose exit has been told. */
 static void promote_survivor(struct trace *trace, pid_t pid)
 {
-    struct meter *meter = trace->meter;
-    struct member *leader = members_find(meter, pid);
-    struct member *survivor = meter->members;
+    struct profiler *profiler = trace->profiler;
+    struct perf_task *leader = perf_tasks_find(profiler, pid);
+    struct perf_task *survivor = profiler->perf_tasks;
 
     if (leader && !leader->ended_at)
         return;
-    while (survivor && (survivor->household->pid != pid || survivor->ended_at))
+    while (survivor && (survivor->sampled_process->pid != pid || survivor->ended_at))
         survivor = survivor->hh.next;
     if (!survivor)
         return;
     if (leader)
         end(trace, leader, survivor->tid, EXIT_SUPERSEDED);
-    HASH_DEL(meter->members, survivor);
+    HASH_DEL(profiler->perf_tasks, survivor);
     survivor->tid = pid;
-    HASH_ADD(hh, meter->members, tid, sizeof pid, survivor);
+    HASH_ADD(hh, profiler->perf_tasks, tid, sizeof pid, survivor);
 }
 
-void members_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *name, bool by_exec)
+void perf_tasks_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *name, bool by_exec)
 {
     if (by_exec)
         promote_survivor(trace, pid);
-    struct member *member = members_get(trace, pid, tid);
+    struct perf_task *perf_task = perf_tasks_get(trace, pid, tid);
     struct event_name event = {0};
 
-    set_name(member, name);
-    memcpy(event.name, member->name, sizeof event.name);
-    if (by_exec && trace->meter->atlas)
-        atlas_forget(trace->meter->atlas, pid);
-    member->household->awaits_code |= by_exec;
+    set_name(perf_task, name);
+    memcpy(event.name, perf_task->name, sizeof event.name);
+    if (by_exec && trace->profiler->code_maps)
+        code_maps_forget(trace->profiler->code_maps, pid);
+    perf_task->sampled_process->awaits_code |= by_exec;
     _Static_assert(sizeof event == sizeof(struct event_exec), "both hold only a name");
-    if (member->serial)
-        emit_measured(trace, member->serial, by_exec ? EVENT_EXEC : EVENT_NAME, &event,
+    if (perf_task->serial)
+        emit_measured(trace, perf_task->serial, by_exec ? EVENT_EXEC : EVENT_NAME, &event,
                       sizeof event);
 }
 
-void members_note_code(struct meter *meter, struct member *member)
+void perf_tasks_note_code(struct profiler *profiler, struct perf_task *perf_task)
 {
-    member->household->awaits_code = false;
-    meter->awaits_command = false;
+    perf_task->sampled_process->awaits_code = false;
+    profiler->awaits_command = false;
 }
 
-void members_make_up_for_losses(struct trace *trace, struct member *member)
+void perf_tasks_make_up_for_losses(struct trace *trace, struct perf_task *perf_task)
 {
-    struct meter *meter = trace->meter;
-    struct household *household = member->household;
-    uint64_t lost = meter->losses[LOSS_RECORDS];
+    struct profiler *profiler = trace->profiler;
+    struct sampled_process *sampled_process = perf_task->sampled_process;
+    uint64_t lost = profiler->losses[LOSS_RECORDS];
     char name[EVENT_NAME_SIZE];
 
-    if (household->lost != lost) {
-        code_map_invalidate(atlas_get(meter->atlas, household->pid, member->tid));
-        members_note_code(meter, member);
+    if (sampled_process->lost != lost) {
+        code_map_invalidate(
+            code_maps_get(profiler->code_maps, sampled_process->pid, perf_task->tid));
+        perf_tasks_note_code(profiler, perf_task);
     }
-    if (member->lost != lost) {
-        procfs_name(member->tid, name);
-        if (name[0] && strcmp(name, member->name) != 0)
-            members_note_name(trace, household->pid, member->tid, name, false);
+    if (perf_task->lost != lost) {
+        procfs_name(perf_task->tid, name);
+        if (name[0] && strcmp(name, perf_task->name) != 0)
+            perf_tasks_note_name(trace, sampled_process->pid, perf_task->tid, name, false);
     }
-    household->lost = member->lost = lost;
+    sampled_process->lost = perf_task->lost = lost;
 }
 
 /* The kernel then takes our events away in the middle of the exec, as if the task had exited. */
-static bool has_gained_privilege(const struct member *member)
+static bool has_gained_privilege(const struct perf_task *perf_task)
 {
     struct procfs_stat stat;
 
-    return member->household->awaits_code ||
-           (member->household->members == 1 && procfs_thread_stat(member->tid, &stat) &&
-            !stat.is_exiting && procfs_is_closed_to_us(member->tid));
+    return perf_task->sampled_process->awaits_code ||
+           (perf_task->sampled_process->perf_tasks == 1 &&
+            procfs_thread_stat(perf_task->tid, &stat) && !stat.is_exiting &&
+            procfs_is_closed_to_us(perf_task->tid));
 }
 
-void members_note_exit(struct trace *trace, const struct perf_task_record *record)
+void perf_tasks_note_exit(struct trace *trace, const struct perf_task_record *record)
 {
-    struct member *member = members_find(trace->meter, record->tid);
+    struct perf_task *perf_task = perf_tasks_find(trace->profiler, record->tid);
 
-    if (!member)
+    if (!perf_task)
         return;
-    if (meter_covers_all_cpus(trace)) {
-        member->ended_at = trace->now;
+    if (sampling_covers_all_cpus(trace)) {
+        perf_task->ended_at = trace->now;
         return;
     }
-    if (!member->household->hidden && has_gained_privilege(member))
-        trace->meter->losses[LOSS_THREADS]++;
-    end(trace, member, 0, 0);
+    if (!perf_task->sampled_process->hidden && has_gained_privilege(perf_task))
+        trace->profiler->losses[LOSS_THREADS]++;
+    end(trace, perf_task, 0, 0);
 }
 
-void members_end(struct trace *trace, pid_t pid, int status, uint16_t flags)
+void perf_tasks_end(struct trace *trace, pid_t pid, int status, uint16_t flags)
 {
-    const struct household *household = find_household(trace->meter, pid);
-    struct member *member;
-    struct member *next;
+    const struct sampled_process *sampled_process = find_sampled_process(trace->profiler, pid);
+    struct perf_task *perf_task;
+    struct perf_task *next;
 
-    if (household && household->awaits_code)
-        trace->meter->losses[LOSS_THREADS]++;
-    HASH_ITER (hh, trace->meter->members, member, next) {
-        if (!pid || member->household->pid == pid)
-            end(trace, member, status, flags);
+    if (sampled_process && sampled_process->awaits_code)
+        trace->profiler->losses[LOSS_THREADS]++;
+    HASH_ITER (hh, trace->profiler->perf_tasks, perf_task, next) {
+        if (!pid || perf_task->sampled_process->pid == pid)
+            end(trace, perf_task, status, flags);
     }
 }
 
-void members_sweep(struct trace *trace)
+void perf_tasks_sweep(struct trace *trace)
 {
-    struct meter *meter = trace->meter;
-    struct member *member;
-    struct member *next;
+    struct profiler *profiler = trace->profiler;
+    struct perf_task *perf_task;
+    struct perf_task *next;
 
-    for (struct household *each = meter->households; each; each = each->hh.next)
+    for (struct sampled_process *each = profiler->sampled_processes; each; each = each->hh.next)
         if (!each->gone_at && each->pid && kill(each->pid, 0) != 0 && errno == ESRCH)
             each->gone_at = clock_now();
-    HASH_ITER (hh, meter->members, member, next) {
-        uint64_t gone_at = member->household->gone_at;
+    HASH_ITER (hh, profiler->perf_tasks, perf_task, next) {
+        uint64_t gone_at = perf_task->sampled_process->gone_at;
 
-        if ((gone_at && gone_at <= meter->drained_until) ||
-            (member->ended_at && member->ended_at + AFTERLIFE <= meter->drained_until))
-            end(trace, member, 0, 0);
+        if ((gone_at && gone_at <= profiler->drained_until) ||
+            (perf_task->ended_at && perf_task->ended_at + AFTERLIFE <= profiler->drained_until))
+            end(trace, perf_task, 0, 0);
     }
 }
 
@@ -304,45 +311,48 @@ static void add_ticks(const struct trace *trace, pid_t pid, struct ticks *sum)
 /* The ticks of a process that has ended pass to the parent that reaps it, so the sum over those
  * that live takes in short-lived children too. A sum that falls has lost a process to a stranger.
  */
-void members_count_ticks(struct trace *trace, bool sent)
+void perf_tasks_count_ticks(struct trace *trace, bool sent)
 {
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
     struct ticks sum = {0};
 
-    if (meter->command)
-        add_ticks(trace, meter->command, &sum);
-    for (const struct household *each = meter->households; each; each = each->hh.next)
-        if (!each->hidden && each->pid != meter->command)
+    if (profiler->command)
+        add_ticks(trace, profiler->command, &sum);
+    for (const struct sampled_process *each = profiler->sampled_processes; each;
+         each = each->hh.next)
+        if (!each->hidden && each->pid != profiler->command)
             add_ticks(trace, each->pid, &sum);
     struct event_cpu event = {
-        .user_ticks = MAX(sum.user, meter->ticks.user) - meter->ticks.user,
-        .kernel_ticks = MAX(sum.kernel, meter->ticks.kernel) - meter->ticks.kernel,
+        .user_ticks = MAX(sum.user, profiler->ticks.user) - profiler->ticks.user,
+        .kernel_ticks = MAX(sum.kernel, profiler->ticks.kernel) - profiler->ticks.kernel,
     };
 
-    meter->ticks.user += event.user_ticks;
-    meter->ticks.kernel += event.kernel_ticks;
+    profiler->ticks.user += event.user_ticks;
+    profiler->ticks.kernel += event.kernel_ticks;
     if (sent && (event.user_ticks || event.kernel_ticks))
         emit_measured(trace, 0, EVENT_FAMILY_CPU, &event, sizeof event);
 }
 
-bool meter_has_family(const struct trace *trace)
+bool sampling_has_family(const struct trace *trace)
 {
-    if (meter_covers_all_cpus(trace))
+    if (sampling_covers_all_cpus(trace))
         return !trace->job;
-    for (const struct household *each = trace->meter->households; each; each = each->hh.next)
+    for (const struct sampled_process *each = trace->profiler->sampled_processes; each;
+         each = each->hh.next)
         if (!each->hidden && each->pid)
             return true;
     return false;
 }
 
-void meter_visit_family(struct trace *trace,
-                        void (*visit)(void *context, pid_t pid, const char *name), void *context)
+void sampling_visit_family(struct trace *trace,
+                           void (*visit)(void *context, pid_t pid, const char *name), void *context)
 {
-    if (meter_covers_all_cpus(trace))
+    if (sampling_covers_all_cpus(trace))
         return;
     /* The id of one that has ended may already be a stranger's. */
     records_drain(trace, trace->now);
-    for (const struct household *each = trace->meter->households; each; each = each->hh.next)
+    for (const struct sampled_process *each = trace->profiler->sampled_processes; each;
+         each = each->hh.next)
         if (!each->hidden && each->pid && !each->gone_at)
             visit(context, each->pid, each->name);
 }

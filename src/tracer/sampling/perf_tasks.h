@@ -6,11 +6,11 @@
 
 #include "tracer/sampling/state.h"
 
-struct household {
+struct sampled_process {
     pid_t pid;
     pid_t parent;
     uint64_t serial;
-    unsigned members;
+    unsigned perf_tasks;
     char name[EVENT_NAME_SIZE];
     bool hidden;      /* a child that is not to be followed */
     bool has_code;    /* its code map has been read, or inherited */
@@ -20,36 +20,37 @@ struct household {
     UT_hash_handle hh;
 };
 
-struct member {
+struct perf_task {
     pid_t tid;
     uint64_t serial; /* 0 until it has been told of */
-    struct household *household;
+    struct sampled_process *sampled_process;
     char name[EVENT_NAME_SIZE];
     uint64_t ended_at; /* or 0. A CPU's events sample a task even after they tell of its exit. */
     uint64_t lost;     /* likewise, for its name */
     UT_hash_handle hh;
 };
 
-struct member *members_find(const struct meter *meter, pid_t tid);
+struct perf_task *perf_tasks_find(const struct profiler *profiler, pid_t tid);
 /* One that was there before us, as /proc shows it. */
-struct member *members_add_running(struct trace *trace, pid_t pid, pid_t tid);
+struct perf_task *perf_tasks_add_running(struct trace *trace, pid_t pid, pid_t tid);
 /* Finds it, or else adds it: the record of its birth may have been lost, or came before ours. */
-struct member *members_get(struct trace *trace, pid_t pid, pid_t tid);
+struct perf_task *perf_tasks_get(struct trace *trace, pid_t pid, pid_t tid);
 /* Tells of those that were added before the trace started. */
-void members_announce(struct trace *trace);
+void perf_tasks_announce(struct trace *trace);
 
-void members_note_birth(struct trace *trace, const struct perf_task_record *record);
-void members_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *name, bool by_exec);
-void members_note_code(struct meter *meter, struct member *member);
+void perf_tasks_note_birth(struct trace *trace, const struct perf_task_record *record);
+void perf_tasks_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *name,
+                          bool by_exec);
+void perf_tasks_note_code(struct profiler *profiler, struct perf_task *perf_task);
 /* At a sample. Records that a full ring dropped may have told of its code or name. */
-void members_make_up_for_losses(struct trace *trace, struct member *member);
-void members_note_exit(struct trace *trace, const struct perf_task_record *record);
+void perf_tasks_make_up_for_losses(struct trace *trace, struct perf_task *perf_task);
+void perf_tasks_note_exit(struct trace *trace, const struct perf_task_record *record);
 
-/* Ends the process's members, or all of them for a pid of 0. The flags are enum exit_flag. */
-void members_end(struct trace *trace, pid_t pid, int status, uint16_t flags);
+/* Ends the process's tasks, or all of them for a pid of 0. The flags are enum exit_flag. */
+void perf_tasks_end(struct trace *trace, pid_t pid, int status, uint16_t flags);
 /* Ends those that have gone without a record that says so. */
-void members_sweep(struct trace *trace);
+void perf_tasks_sweep(struct trace *trace);
 /* Sends the ticks that the family has used since this was last called, if it is to be `sent`. */
-void members_count_ticks(struct trace *trace, bool sent);
+void perf_tasks_count_ticks(struct trace *trace, bool sent);
 
 #endif

@@ -33,67 +33,71 @@ struct frame_distance {
 /* Nothing tells us of new code or a new name, so both are read again: often while a thread starts.
  */
 static struct code_map *fresh_code_map(struct trace *trace, struct tracee *tracee,
-                                       struct watched *watched, uint64_t instruction)
+                                       struct sampled_thread *sampled, uint64_t instruction)
 {
     struct code_map *map = code_map_of(trace, tracee);
 
-    if (trace->now >= watched->next_code_check || !code_map_find_code(map, instruction)) {
+    if (trace->now >= sampled->next_code_check || !code_map_find_code(map, instruction)) {
         code_map_invalidate(map);
         emit_name_if_changed(trace, tracee);
-        watched->next_code_check =
+        sampled->next_code_check =
             trace->now +
-            MIN(MAX(trace->now, watched->code_since) - watched->code_since, LONGEST_CODE_AGE);
+            MIN(MAX(trace->now, sampled->code_since) - sampled->code_since, LONGEST_CODE_AGE);
     }
     return map;
 }
 
 static uint32_t unwind(struct trace *trace, pid_t tid, struct unwinding *unwinding)
 {
-    struct buffer *frames = &trace->meter->frames;
-    struct book *book = code_book(trace);
+    struct buffer *frames = &trace->profiler->frames;
+    struct stack_interner *interner = code_interner(trace);
     struct stack_memory memory;
     struct unwinding walk = *unwinding;
 
-    if (!meter_wants(trace, WANT_STACKS)) {
-        uint32_t frame = book_frame_at(book, walk.map, walk.registers.instruction, walk.kind);
+    if (!sampling_wants(trace, WANT_STACKS)) {
+        uint32_t frame =
+            interner_frame_at(interner, walk.map, walk.registers.instruction, walk.kind);
 
-        return book_stack(book, &frame, 1, 0);
+        return interner_stack(interner, &frame, 1, 0);
     }
     frames->size = 0;
     walk.memory = &memory;
     stack_memory_of_thread(&memory, tid);
-    uint16_t flags = unwind_frames(book, &walk, frames);
+    uint16_t flags = unwind_frames(interner, &walk, frames);
 
     unwinding->needs_registers = walk.needs_registers;
-    return book_stack(book, (const void *)frames->data, frames->size / sizeof(uint32_t), flags);
+    return interner_stack(interner, (const void *)frames->data, frames->size / sizeof(uint32_t),
+                          flags);
 }
 
-static struct frame_distance *find_distance(struct meter *meter, uint32_t broken_stack)
+static struct frame_distance *find_distance(struct profiler *profiler, uint32_t broken_stack)
 {
     struct frame_distance *found;
 
-    HASH_FIND(hh, meter->distances, &broken_stack, sizeof broken_stack, found);
+    HASH_FIND(hh, profiler->distances, &broken_stack, sizeof broken_stack, found);
     if (!found) {
         found = memory_zeroed(1, sizeof *found);
         found->broken_stack = broken_stack;
-        HASH_ADD(hh, meter->distances, broken_stack, sizeof broken_stack, found);
+        HASH_ADD(hh, profiler->distances, broken_stack, sizeof broken_stack, found);
     }
     return found;
 }
 
-static void interrupt(struct tracee *tracee, struct watched *watched, enum errand errand)
+static void interrupt(struct tracee *tracee, struct sampled_thread *sampled,
+                      enum pending_stop pending_stop)
 {
-    watched->errand = errand;
+    sampled->pending_stop = pending_stop;
     tracee_interrupt(tracee);
 }
 
 /* Returns false if the thread has been woken instead, for its registers. */
-static bool find_sleeping_stack(struct trace *trace, struct tracee *tracee, struct watched *watched,
-                                const struct event_call *call, uint32_t *stack)
+static bool find_sleeping_stack(struct trace *trace, struct tracee *tracee,
+                                struct sampled_thread *sampled, const struct event_call *call,
+                                uint32_t *stack)
 {
     const struct call_row *row = call_by_number(call->abi, call->number);
     struct unwinding unwinding = {
-        .map = fresh_code_map(trace, tracee, watched, call->instruction),
+        .map = fresh_code_map(trace, tracee, sampled, call->instruction),
         .registers = frame_of_pointers(call->instruction, call->stack, call->abi == ABI_I386),
         .kind = ADDRESS_RETURN,
     };
@@ -102,7 +106,7 @@ static bool find_sleeping_stack(struct trace *trace, struct tracee *tracee, stru
     *stack = unwind(trace, tracee->tid, &unwinding);
     if (!unwinding.needs_registers)
         return true;
-    const struct frame_distance *found = find_distance(trace->meter, *stack);
+    const struct frame_distance *found = find_distance(trace->profiler, *stack);
 
     if (found->known) {
         registers->values[registers->frame_pointer] = call->stack + found->distance;
@@ -112,151 +116,154 @@ static bool find_sleeping_stack(struct trace *trace, struct tracee *tracee, stru
                !tracee->job_stopped && !tracee->remainder) {
         /* This is what attaching does, and the call goes on in the same way. */
         if (tracee->call.state == OUTSIDE_CALL && trace->spares_calls) {
-            joined_date_wait(tracee, trace->forbids_restart);
+            call_at_attach_date_wait(tracee, trace->forbids_restart);
             tracee->awaits_first_stop = true;
         }
-        interrupt(tracee, watched, ERRAND_REGISTERS);
+        interrupt(tracee, sampled, STOP_FOR_REGISTERS);
         return false;
     }
     return true;
 }
 
-static void look_at_sleeper(struct trace *trace, struct tracee *tracee, struct watched *watched)
+static void look_at_sleeper(struct trace *trace, struct tracee *tracee,
+                            struct sampled_thread *sampled)
 {
     struct event_sample place = {.head.flags = SAMPLE_OFF_CPU};
     struct event_call call;
     struct thread_times after;
 
     if (!tracee->job_stopped && sleeper_read_call(tracee->tid, &call)) {
-        if (!find_sleeping_stack(trace, tracee, watched, &call, &place.stack))
+        if (!find_sleeping_stack(trace, tracee, sampled, &call, &place.stack))
             return;
         /* A wait that has been restarted may have lost its own number. */
         place.number = tracee->call.state == IN_CALL ? tracee->call.event.number : call.number;
         place.abi = call.abi;
         place.head.flags |= SAMPLE_IN_CALL;
     }
-    watched->was_asleep =
-        thread_figures_times(tracee->tid, &after) && after.turns == watched->seen.turns;
-    if (watched->was_asleep)
-        watched_note_sleep(trace, watched, &place);
+    sampled->was_asleep =
+        thread_figures_times(tracee->tid, &after) && after.turns == sampled->seen.turns;
+    if (sampled->was_asleep)
+        sampled_thread_note_sleep(trace, sampled, &place);
 }
 
 /* The figures of a thread that is on a CPU stand still until the next tick. One that has left it
  * again must have got on with its work, or a crowded machine would let it do nothing but stop. */
-static bool has_made_progress(const struct meter *meter, const struct watched *watched)
+static bool has_made_progress(const struct profiler *profiler, const struct sampled_thread *sampled)
 {
-    uint64_t ran = watched->seen.running_ns - watched->sampled.running_ns;
+    uint64_t ran = sampled->seen.running_ns - sampled->sampled.running_ns;
 
-    return ran ? ran >= meter->sampling.period / 2 : watched->seen.turns != watched->sampled.turns;
+    return ran ? ran >= profiler->sampling.period / 2
+               : sampled->seen.turns != sampled->sampled.turns;
 }
 
 /* A thread that waits for a CPU has often lost it at the end of a call, so where our stops find it
  * is no guide to the kernel's share. That comes from the kernel's own ticks. */
-static void send_running(struct trace *trace, struct watched *watched, struct event_sample *event)
+static void send_running(struct trace *trace, struct sampled_thread *sampled,
+                         struct event_sample *event)
 {
-    uint64_t owed = watched_running_owed(watched);
-    uint64_t kernel_owed = MIN(owed, watched->kernel_owed);
+    uint64_t owed = sampled_thread_running_owed(sampled);
+    uint64_t kernel_owed = MIN(owed, sampled->kernel_owed);
 
     if (!(event->head.flags & SAMPLE_KERNEL)) {
         event->weight = owed - kernel_owed;
-        watched_send_running(trace, watched, event);
+        sampled_thread_send_running(trace, sampled, event);
         return;
     }
-    watched->kernel_owed -= kernel_owed;
+    sampled->kernel_owed -= kernel_owed;
     event->weight = kernel_owed;
-    if (meter_wants(trace, WANT_OFF_CPU))
-        watched_send_running(trace, watched, event);
+    if (sampling_wants(trace, WANT_OFF_CPU))
+        sampled_thread_send_running(trace, sampled, event);
     else
-        watched->running_sent += kernel_owed;
+        sampled->running_sent += kernel_owed;
 }
 
-static void look_at_runner(struct trace *trace, struct tracee *tracee, struct watched *watched,
-                           const struct procfs_stat *stat)
+static void look_at_runner(struct trace *trace, struct tracee *tracee,
+                           struct sampled_thread *sampled, const struct procfs_stat *stat)
 {
-    uint64_t kernel_ticks = stat->kernel_ticks - MIN(stat->kernel_ticks, watched->ticks.kernel);
+    uint64_t kernel_ticks = stat->kernel_ticks - MIN(stat->kernel_ticks, sampled->ticks.kernel);
 
-    watched->kernel_owed += kernel_ticks * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
-    watched->kernel_streak =
-        stat->user_ticks == watched->ticks.user ? watched->kernel_streak + kernel_ticks : 0;
-    watched->ticks = (struct ticks){stat->user_ticks, stat->kernel_ticks};
-    if (watched->kernel_streak >= KERNEL_STREAK || tracee->call.state != OUTSIDE_CALL)
-        send_running(trace, watched, &(struct event_sample){.head.flags = SAMPLE_KERNEL});
-    else if (has_made_progress(trace->meter, watched))
-        interrupt(tracee, watched, ERRAND_SAMPLE);
+    sampled->kernel_owed += kernel_ticks * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+    sampled->kernel_streak =
+        stat->user_ticks == sampled->ticks.user ? sampled->kernel_streak + kernel_ticks : 0;
+    sampled->ticks = (struct ticks){stat->user_ticks, stat->kernel_ticks};
+    if (sampled->kernel_streak >= KERNEL_STREAK || tracee->call.state != OUTSIDE_CALL)
+        send_running(trace, sampled, &(struct event_sample){.head.flags = SAMPLE_KERNEL});
+    else if (has_made_progress(trace->profiler, sampled))
+        interrupt(tracee, sampled, STOP_FOR_SAMPLE);
 }
 
-static void look_at(struct trace *trace, struct tracee *tracee, struct watched *watched)
+static void look_at(struct trace *trace, struct tracee *tracee, struct sampled_thread *sampled)
 {
-    bool wall = meter_wants(trace, WANT_OFF_CPU);
+    bool wall = sampling_wants(trace, WANT_OFF_CPU);
     struct thread_times times;
     struct procfs_stat stat;
 
-    if (watched->errand || !thread_figures_times(tracee->tid, &times))
+    if (sampled->pending_stop || !thread_figures_times(tracee->tid, &times))
         return;
-    watched->was_asleep &= times.turns == watched->seen.turns;
-    watched->seen = times;
-    if (watched->was_asleep) {
+    sampled->was_asleep &= times.turns == sampled->seen.turns;
+    sampled->seen = times;
+    if (sampled->was_asleep) {
         if (wall)
-            watched_note_sleep(trace, watched, NULL);
+            sampled_thread_note_sleep(trace, sampled, NULL);
         return;
     }
     if (!procfs_thread_stat(tracee->tid, &stat) || stat.is_exiting)
         return;
     if (stat.state == 'R') {
-        if (trace->meter->sampling.sampler == SAMPLER_PTRACE)
-            look_at_runner(trace, tracee, watched, &stat);
+        if (trace->profiler->sampling.sampler == SAMPLER_PTRACE)
+            look_at_runner(trace, tracee, sampled, &stat);
     } else if (!wall) {
-        watched->was_asleep = true;
+        sampled->was_asleep = true;
     } else if (stat.state != 't' || tracee->job_stopped) {
-        look_at_sleeper(trace, tracee, watched);
+        look_at_sleeper(trace, tracee, sampled);
     }
 }
 
 void poller_look(struct trace *trace)
 {
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
     /* Sleeps are timed by the kernel's accounts, so looks that only place them can be few. */
-    uint64_t period =
-        meter->sampling.period * (meter->sampling.sampler == SAMPLER_PERF ? SAMPLES_PER_LOOK : 1);
+    uint64_t period = profiler->sampling.period *
+                      (profiler->sampling.sampler == SAMPLER_PERF ? SAMPLES_PER_LOOK : 1);
     uint64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        struct watched *watched = watched_find(meter, tracee);
+        struct sampled_thread *sampled = sampled_thread_find(profiler, tracee);
 
-        if (watched)
-            look_at(trace, tracee, watched);
+        if (sampled)
+            look_at(trace, tracee, sampled);
     }
     uint64_t cost = MIN(clock_read(CLOCK_THREAD_CPUTIME_ID) - began,
-                        HASH_COUNT(meter->watched) * (50 * MICROSECOND));
+                        HASH_COUNT(profiler->sampled) * (50 * MICROSECOND));
     uint64_t wait =
-        period - period / 4 + period / 2 * (unsigned)(rand_r(&meter->jitter) % 256) / 256;
+        period - period / 4 + period / 2 * (unsigned)(rand_r(&profiler->jitter) % 256) / 256;
 
-    meter->next_poll = trace->now + MAX(wait, TIME_SHARE * cost);
+    profiler->next_poll = trace->now + MAX(wait, TIME_SHARE * cost);
 }
 
-static void run_errand(struct trace *trace, struct tracee *tracee, struct watched *watched)
+static void run_errand(struct trace *trace, struct tracee *tracee, struct sampled_thread *sampled)
 {
     struct registers registers;
     struct event_call call = {0};
 
     if (!registers_get(tracee->tid, &registers) ||
-        !thread_figures_times(tracee->tid, &watched->seen))
+        !thread_figures_times(tracee->tid, &sampled->seen))
         return;
     bool in_call = call_reader_recall(tracee->tid, &call);
     struct frame_registers frame = frame_of_registers(&registers);
     struct unwinding unwinding = {
-        .map = fresh_code_map(trace, tracee, watched, frame.instruction),
+        .map = fresh_code_map(trace, tracee, sampled, frame.instruction),
         .registers = frame,
         .kind = in_call ? ADDRESS_RETURN : ADDRESS_INSTRUCTION,
     };
     struct event_sample event = {.count = 1};
 
-    if (watched->errand == ERRAND_REGISTERS) {
+    if (sampled->pending_stop == STOP_FOR_REGISTERS) {
         if (!in_call)
             return;
         unwinding.registers = frame_of_pointers(call.instruction, call.stack, call.abi == ABI_I386);
         struct frame_distance *found =
-            find_distance(trace->meter, unwind(trace, tracee->tid, &unwinding));
+            find_distance(trace->profiler, unwind(trace, tracee->tid, &unwinding));
 
         found->known = true;
         found->distance = frame.values[frame.frame_pointer] - call.stack;
@@ -267,37 +274,37 @@ static void run_errand(struct trace *trace, struct tracee *tracee, struct watche
         event.number = call.number;
         event.abi = call.abi;
     }
-    if (!in_call || meter_wants(trace, WANT_OFF_CPU))
+    if (!in_call || sampling_wants(trace, WANT_OFF_CPU))
         event.stack = unwind(trace, tracee->tid, &unwinding);
-    watched->sampled = watched->seen;
-    send_running(trace, watched, &event);
+    sampled->sampled = sampled->seen;
+    send_running(trace, sampled, &event);
 }
 
-void meter_note_stop(struct trace *trace, struct tracee *tracee)
+void sampling_note_stop(struct trace *trace, struct tracee *tracee)
 {
-    struct watched *watched = watched_find(trace->meter, tracee);
+    struct sampled_thread *sampled = sampled_thread_find(trace->profiler, tracee);
 
-    if (!watched)
+    if (!sampled)
         return;
-    watched->stops++;
-    if (watched->errand && trace->stage == STAGE_TRACING)
-        run_errand(trace, tracee, watched);
-    watched->errand = ERRAND_NONE;
+    sampled->stops++;
+    if (sampled->pending_stop && trace->stage == STAGE_TRACING)
+        run_errand(trace, tracee, sampled);
+    sampled->pending_stop = STOP_FOR_NONE;
 }
 
-bool meter_is_unsettled(struct trace *trace, bool overdue)
+bool sampling_is_unsettled(struct trace *trace, bool overdue)
 {
     bool unsettled = false;
 
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        const struct watched *watched = watched_find(trace->meter, tracee);
+        const struct sampled_thread *sampled = sampled_thread_find(trace->profiler, tracee);
 
-        unsettled |= watched && watched->errand && !overdue;
+        unsettled |= sampled && sampled->pending_stop && !overdue;
     }
     return unsettled;
 }
 
-void poller_free(struct meter *meter)
+void poller_free(struct profiler *profiler)
 {
-    HASH_RELEASE(meter->distances, free);
+    HASH_RELEASE(profiler->distances, free);
 }

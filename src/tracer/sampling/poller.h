@@ -7,6 +7,6 @@
 
 /* Looks at every tracee, and sets the time of the next look. */
 void poller_look(struct trace *trace);
-void poller_free(struct meter *meter);
+void poller_free(struct profiler *profiler);
 
 #endif

@@ -51,26 +51,26 @@ static bool is_in_kernel(const struct sample_record *sample)
     return perf_mode_of(&sample->header) == PERF_IN_KERNEL;
 }
 
-static void add_frame(struct meter *meter, uint32_t frame)
+static void add_frame(struct profiler *profiler, uint32_t frame)
 {
-    buffer_add(&meter->frames, &frame, sizeof frame);
+    buffer_add(&profiler->frames, &frame, sizeof frame);
 }
 
 static void add_kernel_frame(struct trace *trace, uint64_t address, bool is_return)
 {
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
     struct frame_text text = {.object = "[kernel]", .flags = FRAME_KERNEL};
 
-    if (!meter->kallsyms.text.data)
-        kallsyms_read(&meter->kallsyms);
-    const struct kernel_symbol *symbol = kallsyms_find(&meter->kallsyms, address - is_return);
+    if (!profiler->kallsyms.text.data)
+        kallsyms_read(&profiler->kallsyms);
+    const struct kernel_symbol *symbol = kallsyms_find(&profiler->kallsyms, address - is_return);
 
     /* The address itself stays out of the stream, since a recording may be passed around. */
     if (symbol) {
         text.object = symbol->module;
         text.symbol = symbol->name;
     }
-    add_frame(meter, book_frame_named(code_book(trace), &text));
+    add_frame(profiler, interner_frame_named(code_interner(trace), &text));
 }
 
 /* Returns false for a sample of the program's own code. */
@@ -80,7 +80,7 @@ static bool add_foreign_frame(struct trace *trace, const struct sample_record *s
     enum perf_mode mode = perf_mode_of(&sample->header);
 
     if (mode == PERF_IN_GUEST)
-        add_frame(trace->meter, book_frame_named(code_book(trace), &guest));
+        add_frame(trace->profiler, interner_frame_named(code_interner(trace), &guest));
     else if (mode == PERF_IN_KERNEL)
         add_kernel_frame(trace, sample->instruction, false);
     return mode != PERF_IN_USER;
@@ -90,13 +90,13 @@ static bool add_foreign_frame(struct trace *trace, const struct sample_record *s
 static uint16_t add_whole_stack(struct trace *trace, const struct sample_record *sample,
                                 const uint64_t *word, struct code_map *map)
 {
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
     struct stack_memory memory;
 
     for (uint64_t depth = *word++; depth; depth--, word++)
         if (*word < PERF_CONTEXT_MAX && is_in_kernel(sample))
-            add_kernel_frame(trace, *word, meter->frames.size != 0);
-    if (!meter->frames.size)
+            add_kernel_frame(trace, *word, profiler->frames.size != 0);
+    if (!profiler->frames.size)
         add_foreign_frame(trace, sample);
     uint64_t mode = *word++;
 
@@ -110,59 +110,60 @@ static uint16_t add_whole_stack(struct trace *trace, const struct sample_record 
         .kind = ADDRESS_INSTRUCTION,
     };
 
-    word += __builtin_popcountll(meter->sampling.attr.sample_regs_user);
+    word += __builtin_popcountll(profiler->sampling.attr.sample_regs_user);
     uint64_t room = *word++;
 
     stack_memory_of_copy(&memory, unwinding.registers.values[unwinding.registers.stack_pointer],
                          word, room ? word[room / sizeof *word] : 0);
-    return unwind_frames(code_book(trace), &unwinding, &meter->frames);
+    return unwind_frames(code_interner(trace), &unwinding, &profiler->frames);
 }
 
 static uint32_t stack_of(struct trace *trace, const struct sample_record *sample,
-                         const struct member *member)
+                         const struct perf_task *perf_task)
 {
-    struct meter *meter = trace->meter;
-    struct code_map *map = atlas_get(meter->atlas, member->household->pid, member->tid);
+    struct profiler *profiler = trace->profiler;
+    struct code_map *map =
+        code_maps_get(profiler->code_maps, perf_task->sampled_process->pid, perf_task->tid);
     uint16_t flags = 0;
 
-    meter->frames.size = 0;
-    if (meter_wants(trace, WANT_STACKS))
-        flags = add_whole_stack(trace, sample, sample->rest + meter->sampling.attr.freq, map);
+    profiler->frames.size = 0;
+    if (sampling_wants(trace, WANT_STACKS))
+        flags = add_whole_stack(trace, sample, sample->rest + profiler->sampling.attr.freq, map);
     else if (!add_foreign_frame(trace, sample))
-        add_frame(meter,
-                  book_frame_at(code_book(trace), map, sample->instruction, ADDRESS_INSTRUCTION));
-    return book_stack(code_book(trace), (const void *)meter->frames.data,
-                      meter->frames.size / sizeof(uint32_t), flags);
+        add_frame(profiler, interner_frame_at(code_interner(trace), map, sample->instruction,
+                                              ADDRESS_INSTRUCTION));
+    return interner_stack(code_interner(trace), (const void *)profiler->frames.data,
+                          profiler->frames.size / sizeof(uint32_t), flags);
 }
 
 static void take_sample(struct trace *trace, const struct sample_record *sample)
 {
     const struct tracee *tracee = tracees_find(&trace->tracees, sample->tid);
-    struct watched *watched = tracee ? watched_find(trace->meter, tracee) : NULL;
+    struct sampled_thread *sampled = tracee ? sampled_thread_find(trace->profiler, tracee) : NULL;
 
-    if (trace->now < trace->origin || (!trace->untraced && !watched))
+    if (trace->now < trace->origin || (!trace->untraced && !sampled))
         return;
-    struct member *member = members_get(trace, sample->pid, sample->tid);
+    struct perf_task *perf_task = perf_tasks_get(trace, sample->pid, sample->tid);
 
-    if (!watched && !member->serial)
+    if (!sampled && !perf_task->serial)
         return;
-    members_make_up_for_losses(trace, member);
+    perf_tasks_make_up_for_losses(trace, perf_task);
     struct event_sample event = {
         .head.flags = is_in_kernel(sample) ? SAMPLE_KERNEL : 0,
-        .weight = trace->meter->sampling.period ?: sample->rest[0],
-        .stack = stack_of(trace, sample, member),
+        .weight = trace->profiler->sampling.period ?: sample->rest[0],
+        .stack = stack_of(trace, sample, perf_task),
         .count = 1,
     };
 
-    if (watched)
-        watched_send_running(trace, watched, &event);
+    if (sampled)
+        sampled_thread_send_running(trace, sampled, &event);
     else
-        emit_measured(trace, member->serial, EVENT_SAMPLE, &event, sizeof event);
+        emit_measured(trace, perf_task->serial, EVENT_SAMPLE, &event, sizeof event);
 }
 
 static void take_mapping(struct trace *trace, const struct mapping_record *record)
 {
-    struct member *member = members_get(trace, record->pid, record->tid);
+    struct perf_task *perf_task = perf_tasks_get(trace, record->pid, record->tid);
     struct mapping mapping = {
         .start = record->start,
         .end = record->start + record->size,
@@ -173,9 +174,10 @@ static void take_mapping(struct trace *trace, const struct mapping_record *recor
         .path = record->path,
     };
 
-    members_note_code(trace->meter, member);
-    if (trace->meter->atlas)
-        code_map_add_mapping(atlas_get(trace->meter->atlas, member->household->pid, member->tid),
+    perf_tasks_note_code(trace->profiler, perf_task);
+    if (trace->profiler->code_maps)
+        code_map_add_mapping(code_maps_get(trace->profiler->code_maps,
+                                           perf_task->sampled_process->pid, perf_task->tid),
                              &mapping);
 }
 
@@ -184,7 +186,7 @@ static void take_name(struct trace *trace, const struct name_record *record)
     bool by_exec = record->header.misc & PERF_RECORD_MISC_COMM_EXEC;
     struct tracee *tracee = tracees_find(&trace->tracees, record->tid);
 
-    members_note_name(trace, record->pid, record->tid, record->name, by_exec);
+    perf_tasks_note_name(trace, record->pid, record->tid, record->name, by_exec);
     /* No stop at prctl has told us. */
     if (tracee && tracee->process && !by_exec)
         emit_name_if_changed(trace, tracee);
@@ -207,16 +209,16 @@ static void take_record(void *context, struct perf_record record)
         take_name(trace, bytes);
         break;
     case PERF_RECORD_FORK:
-        members_note_birth(trace, bytes);
+        perf_tasks_note_birth(trace, bytes);
         break;
     case PERF_RECORD_EXIT:
-        members_note_exit(trace, bytes);
+        perf_tasks_note_exit(trace, bytes);
         break;
     case PERF_RECORD_LOST:
-        trace->meter->losses[LOSS_RECORDS] += ((const struct lost_record *)bytes)->count;
+        trace->profiler->losses[LOSS_RECORDS] += ((const struct lost_record *)bytes)->count;
         break;
     case PERF_RECORD_THROTTLE:
-        trace->meter->losses[LOSS_THROTTLED]++;
+        trace->profiler->losses[LOSS_THROTTLED]++;
         break;
     default:
         break;
@@ -225,12 +227,12 @@ static void take_record(void *context, struct perf_record record)
 
 void records_drain(struct trace *trace, uint64_t until)
 {
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
     uint64_t now = trace->now;
 
-    if (!meter->rings || trace->stage != STAGE_TRACING)
+    if (!profiler->rings || trace->stage != STAGE_TRACING)
         return;
-    perf_rings_take(meter->rings, until, take_record, trace);
-    meter->drained_until = until;
+    perf_rings_take(profiler->rings, until, take_record, trace);
+    profiler->drained_until = until;
     trace->now = now;
 }

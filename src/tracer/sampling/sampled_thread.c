@@ -6,19 +6,20 @@
 
 #include <errno.h>
 
-struct watched *watched_find(const struct meter *meter, const struct tracee *tracee)
+struct sampled_thread *sampled_thread_find(const struct profiler *profiler,
+                                           const struct tracee *tracee)
 {
-    struct watched *watched;
+    struct sampled_thread *sampled;
 
-    HASH_FIND(hh, meter->watched, &tracee->serial, sizeof tracee->serial, watched);
-    return watched;
+    HASH_FIND(hh, profiler->sampled, &tracee->serial, sizeof tracee->serial, sampled);
+    return sampled;
 }
 
-void watched_free(struct meter *meter, struct watched *watched)
+void sampled_thread_free(struct profiler *profiler, struct sampled_thread *sampled)
 {
-    HASH_DEL(meter->watched, watched);
-    counting_close(meter, watched->counters);
-    free(watched);
+    HASH_DEL(profiler->sampled, sampled);
+    counting_close(profiler, sampled->counters);
+    free(sampled);
 }
 
 static uint64_t excess(uint64_t amount, uint64_t part)
@@ -26,126 +27,128 @@ static uint64_t excess(uint64_t amount, uint64_t part)
     return amount - MIN(amount, part);
 }
 
-static void send(struct trace *trace, const struct watched *watched, struct event_sample *event)
+static void send(struct trace *trace, const struct sampled_thread *sampled,
+                 struct event_sample *event)
 {
     if (event->weight)
-        emit_measured(trace, watched->serial, EVENT_SAMPLE, event, sizeof *event);
+        emit_measured(trace, sampled->serial, EVENT_SAMPLE, event, sizeof *event);
     event->weight = event->count = 0;
 }
 
-void watched_send_running(struct trace *trace, struct watched *watched, struct event_sample *event)
+void sampled_thread_send_running(struct trace *trace, struct sampled_thread *sampled,
+                                 struct event_sample *event)
 {
-    watched->running_sent += event->weight;
-    send(trace, watched, event);
+    sampled->running_sent += event->weight;
+    send(trace, sampled, event);
 }
 
-uint64_t watched_running_owed(const struct watched *watched)
+uint64_t sampled_thread_running_owed(const struct sampled_thread *sampled)
 {
-    return excess(watched->seen.running_ns, watched->at_start.running_ns + watched->running_sent);
+    return excess(sampled->seen.running_ns, sampled->at_start.running_ns + sampled->running_sent);
 }
 
 /* The kernel's figures are exact for a thread that sleeps, and the rest of its time was sleep. */
-static void credit_sleep(struct watched *watched, uint64_t now)
+static void credit_sleep(struct sampled_thread *sampled, uint64_t now)
 {
-    uint64_t awake = watched->seen.running_ns + watched->seen.queued_ns -
-                     watched->at_start.running_ns - watched->at_start.queued_ns;
-    uint64_t owed = excess(now, watched->began + awake + watched->asleep_sent);
+    uint64_t awake = sampled->seen.running_ns + sampled->seen.queued_ns -
+                     sampled->at_start.running_ns - sampled->at_start.queued_ns;
+    uint64_t owed = excess(now, sampled->began + awake + sampled->asleep_sent);
 
-    watched->sleep.weight += owed;
-    watched->asleep_sent += owed;
+    sampled->sleep.weight += owed;
+    sampled->asleep_sent += owed;
 }
 
-void watched_note_sleep(struct trace *trace, struct watched *watched,
-                        const struct event_sample *place)
+void sampled_thread_note_sleep(struct trace *trace, struct sampled_thread *sampled,
+                               const struct event_sample *place)
 {
-    struct event_sample *sleep = &watched->sleep;
+    struct event_sample *sleep = &sampled->sleep;
 
     if (place && (place->stack != sleep->stack || place->number != sleep->number ||
                   place->head.flags != sleep->head.flags)) {
-        send(trace, watched, sleep);
+        send(trace, sampled, sleep);
         *sleep = *place;
     }
-    credit_sleep(watched, trace->now);
+    credit_sleep(sampled, trace->now);
     sleep->count++;
 }
 
-static void settle_wall_time(struct trace *trace, struct watched *watched, pid_t tid)
+static void settle_wall_time(struct trace *trace, struct sampled_thread *sampled, pid_t tid)
 {
-    struct thread_times times = watched->seen;
+    struct thread_times times = sampled->seen;
 
     thread_figures_times(tid, &times);
-    if (watched->was_asleep && times.turns == watched->seen.turns)
-        credit_sleep(watched, trace->now);
+    if (sampled->was_asleep && times.turns == sampled->seen.turns)
+        credit_sleep(sampled, trace->now);
     else
-        watched->was_asleep = false;
-    watched->seen = times;
-    send(trace, watched, &watched->sleep);
+        sampled->was_asleep = false;
+    sampled->seen = times;
+    send(trace, sampled, &sampled->sleep);
 
     struct event_sample queued = {
         .head.flags = SAMPLE_OFF_CPU | SAMPLE_QUEUED,
-        .weight = excess(times.queued_ns, watched->at_start.queued_ns + watched->queued_sent),
+        .weight = excess(times.queued_ns, sampled->at_start.queued_ns + sampled->queued_sent),
     };
     struct event_sample unseen = {.head.flags = SAMPLE_KERNEL,
-                                  .weight = watched_running_owed(watched)};
+                                  .weight = sampled_thread_running_owed(sampled)};
 
-    watched->queued_sent += queued.weight;
-    send(trace, watched, &queued);
-    if (trace->meter->sampling.flags & SAMPLER_USER_ONLY) {
-        watched->kernel_owed = excess(watched->kernel_owed, unseen.weight);
-        watched_send_running(trace, watched, &unseen);
+    sampled->queued_sent += queued.weight;
+    send(trace, sampled, &queued);
+    if (trace->profiler->sampling.flags & SAMPLER_USER_ONLY) {
+        sampled->kernel_owed = excess(sampled->kernel_owed, unseen.weight);
+        sampled_thread_send_running(trace, sampled, &unseen);
     }
 }
 
-void watched_report(struct trace *trace, struct watched *watched, pid_t tid)
+void sampled_thread_report(struct trace *trace, struct sampled_thread *sampled, pid_t tid)
 {
-    if (watched->counters)
-        counting_send(trace, watched->counters, watched->serial, tid, watched->stops);
-    if (meter_wants(trace, WANT_OFF_CPU))
-        settle_wall_time(trace, watched, tid);
+    if (sampled->counters)
+        counting_send(trace, sampled->counters, sampled->serial, tid, sampled->stops);
+    if (sampling_wants(trace, WANT_OFF_CPU))
+        settle_wall_time(trace, sampled, tid);
 }
 
-void meter_begin_tracee(struct trace *trace, const struct tracee *tracee)
+void sampling_begin_tracee(struct trace *trace, const struct tracee *tracee)
 {
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
 
     if (!trace_reports_on(trace, tracee))
         return;
-    struct watched *watched = memory_zeroed(1, sizeof *watched);
+    struct sampled_thread *sampled = memory_zeroed(1, sizeof *sampled);
     struct procfs_stat stat;
 
-    watched->serial = tracee->serial;
-    watched->began = watched->code_since = clock_now();
-    HASH_ADD(hh, meter->watched, serial, sizeof watched->serial, watched);
-    if (meter_polls(trace) && !thread_figures_times(tracee->tid, &watched->at_start))
-        meter->losses[LOSS_THREADS]++;
-    watched->seen = watched->sampled = watched->at_start;
-    if (meter_polls(trace) && procfs_thread_stat(tracee->tid, &stat))
-        watched->ticks = (struct ticks){stat.user_ticks, stat.kernel_ticks};
-    if (!meter->counter_count)
+    sampled->serial = tracee->serial;
+    sampled->began = sampled->code_since = clock_now();
+    HASH_ADD(hh, profiler->sampled, serial, sizeof sampled->serial, sampled);
+    if (sampling_polls(trace) && !thread_figures_times(tracee->tid, &sampled->at_start))
+        profiler->losses[LOSS_THREADS]++;
+    sampled->seen = sampled->sampled = sampled->at_start;
+    if (sampling_polls(trace) && procfs_thread_stat(tracee->tid, &stat))
+        sampled->ticks = (struct ticks){stat.user_ticks, stat.kernel_ticks};
+    if (!profiler->counter_count)
         return;
-    watched->counters = counting_open(meter, tracee->tid, PERF_ANY, COUNT_ALONE);
-    if (watched->counters)
-        counting_reset(meter, watched->counters, tracee->tid);
+    sampled->counters = counting_open(profiler, tracee->tid, PERF_ANY, COUNT_ALONE);
+    if (sampled->counters)
+        counting_reset(profiler, sampled->counters, tracee->tid);
     else if (errno != ESRCH)
-        meter->losses[LOSS_THREADS]++;
+        profiler->losses[LOSS_THREADS]++;
 }
 
-void meter_note_exec(struct trace *trace, const struct tracee *tracee)
+void sampling_note_exec(struct trace *trace, const struct tracee *tracee)
 {
-    struct watched *watched = watched_find(trace->meter, tracee);
+    struct sampled_thread *sampled = sampled_thread_find(trace->profiler, tracee);
 
     records_drain(trace, trace->now);
-    if (watched)
-        watched->code_since = watched->next_code_check = trace->now;
+    if (sampled)
+        sampled->code_since = sampled->next_code_check = trace->now;
 }
 
-void meter_end_tracee(struct trace *trace, const struct tracee *tracee, bool superseded)
+void sampling_end_tracee(struct trace *trace, const struct tracee *tracee, bool superseded)
 {
-    struct watched *watched = watched_find(trace->meter, tracee);
+    struct sampled_thread *sampled = sampled_thread_find(trace->profiler, tracee);
 
-    if (!watched)
+    if (!sampled)
         return;
     records_drain(trace, trace->now);
-    watched_report(trace, watched, superseded ? 0 : tracee->tid);
-    watched_free(trace->meter, watched);
+    sampled_thread_report(trace, sampled, superseded ? 0 : tracee->tid);
+    sampled_thread_free(trace->profiler, sampled);
 }

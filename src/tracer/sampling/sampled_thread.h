@@ -1,4 +1,5 @@
-/* What the meter keeps for each tracee, and the accounts that make its samples add up to its time.
+/* What the profiler keeps for each tracee, and the accounts that make its samples add up to its
+ * time.
  */
 #ifndef TRACER_SAMPLING_SAMPLED_THREAD_H
 #define TRACER_SAMPLING_SAMPLED_THREAD_H
@@ -6,13 +7,13 @@
 #include "os/perf/thread_figures.h"
 #include "tracer/sampling/state.h"
 
-enum errand {
-    ERRAND_NONE,
-    ERRAND_SAMPLE,    /* we have interrupted it, to see where it runs */
-    ERRAND_REGISTERS, /* likewise, to learn how to unwind the place where it sleeps */
+enum pending_stop {
+    STOP_FOR_NONE,
+    STOP_FOR_SAMPLE,    /* we have interrupted it, to see where it runs */
+    STOP_FOR_REGISTERS, /* likewise, to learn how to unwind the place where it sleeps */
 };
 
-struct watched {
+struct sampled_thread {
     uint64_t serial;
     struct counter_set *counters; /* or null */
     uint64_t stops;
@@ -28,24 +29,26 @@ struct watched {
     struct ticks ticks;     /* at the last look that found it running */
     uint64_t kernel_owed;   /* the part of the running time owed that was in the kernel */
     uint64_t kernel_streak; /* its ticks there since its last in user mode */
-    enum errand errand;
+    enum pending_stop pending_stop;
     uint64_t code_since; /* its birth or its exec */
     uint64_t next_code_check;
     UT_hash_handle hh;
 };
 
 /* Null if the tracee is not measured. */
-struct watched *watched_find(const struct meter *meter, const struct tracee *tracee);
-void watched_free(struct meter *meter, struct watched *watched);
+struct sampled_thread *sampled_thread_find(const struct profiler *profiler,
+                                           const struct tracee *tracee);
+void sampled_thread_free(struct profiler *profiler, struct sampled_thread *sampled);
 
-void watched_send_running(struct trace *trace, struct watched *watched, struct event_sample *event);
+void sampled_thread_send_running(struct trace *trace, struct sampled_thread *sampled,
+                                 struct event_sample *event);
 /* Its running time that no sample stands for, given its latest times. */
-uint64_t watched_running_owed(const struct watched *watched);
+uint64_t sampled_thread_running_owed(const struct sampled_thread *sampled);
 /* It has been seen asleep, in the place that the sample tells; or with null, in the same place. */
-void watched_note_sleep(struct trace *trace, struct watched *watched,
-                        const struct event_sample *place);
+void sampled_thread_note_sleep(struct trace *trace, struct sampled_thread *sampled,
+                               const struct event_sample *place);
 /* Sends its readings, and the time off the CPU that has been held back. The id is 0 if /proc
  * now shows another thread under it. */
-void watched_report(struct trace *trace, struct watched *watched, pid_t tid);
+void sampled_thread_report(struct trace *trace, struct sampled_thread *sampled, pid_t tid);
 
 #endif

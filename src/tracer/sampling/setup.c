@@ -13,31 +13,33 @@
 
 static bool plan_counters(const struct trace *trace, struct error *error)
 {
-    const struct meter_options *options = &trace->options->meter;
+    const struct sampling_options *options = &trace->options->profiler;
     const struct buffer *names = &options->counters;
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
     uint16_t common = COUNTER_UNAVAILABLE;
 
     for (size_t at = 0; at < names->size; at += strlen(names->data + at) + 1) {
-        meter->counters =
-            memory_extend(meter->counters, meter->counter_count, sizeof *meter->counters);
-        struct counter *counter = &meter->counters[meter->counter_count++];
+        profiler->counters =
+            memory_extend(profiler->counters, profiler->counter_count, sizeof *profiler->counters);
+        struct counter *counter = &profiler->counters[profiler->counter_count++];
 
         *counter = (struct counter){0};
-        if (!plan_counter(names->data + at, options->all_cpus, counter, error))
+        if (!method_for_counter(names->data + at, options->all_cpus, counter, error))
             return false;
         common &= counter->flags;
-        if (!meter->core_kinds.count && perf_depends_on_core(&counter->meaning.attr))
-            meter->core_kinds = perf_find_core_kinds(PERF_UNITS);
+        if (!profiler->core_kinds.count && perf_depends_on_core(&counter->meaning.attr))
+            profiler->core_kinds = perf_find_core_kinds(PERF_UNITS);
     }
-    if (common && meter->counter_count && !trace->options->quiet)
-        notice("%s cannot be counted: %s", meter->counters->name, meter->counters->reason.text);
+    if (common && profiler->counter_count && !trace->options->quiet)
+        notice("%s cannot be counted: %s", profiler->counters->name,
+               profiler->counters->reason.text);
     return true;
 }
 
-bool meter_polls(const struct trace *trace)
+bool sampling_polls(const struct trace *trace)
 {
-    return trace->meter->sampling.sampler == SAMPLER_PTRACE || meter_wants(trace, WANT_OFF_CPU);
+    return trace->profiler->sampling.sampler == SAMPLER_PTRACE ||
+           sampling_wants(trace, WANT_OFF_CPU);
 }
 
 /* An inherited counter gives only the family's sum, and /proc forgets a thread when it ends. */
@@ -45,19 +47,19 @@ static bool needs_tracees(const struct trace *trace)
 {
     const uint32_t own_wants = WANT_SAMPLES | WANT_COUNTERS | WANT_STACKS | WANT_LINES;
     const struct live_options *options = trace->options;
-    const struct meter *meter = trace->meter;
+    const struct profiler *profiler = trace->profiler;
 
-    for (size_t i = 0; i < meter->counter_count; i++)
-        if (meter->counters[i].flags & COUNTER_FROM_PROC || options->meter.by_task ||
+    for (size_t i = 0; i < profiler->counter_count; i++)
+        if (profiler->counters[i].flags & COUNTER_FROM_PROC || options->profiler.by_task ||
             !options->follow)
             return true;
     return !trace->spares_calls || options->wants & ~own_wants || options->engine != ENGINE_AUTO ||
-           options->kill_on_exit || gate_must_stay_clean(options) || meter_polls(trace);
+           options->kill_on_exit || gate_must_stay_clean(options) || sampling_polls(trace);
 }
 
-static void keep_set(struct meter *meter, struct counter_set *set)
+static void keep_set(struct profiler *profiler, struct counter_set *set)
 {
-    struct counter_set **end = &meter->shared_sets;
+    struct counter_set **end = &profiler->shared_sets;
 
     /* Those of CPUs stay in their order. */
     while (*end && set->cpu != PERF_ANY)
@@ -70,34 +72,35 @@ static void keep_set(struct meter *meter, struct counter_set *set)
  * of a thread that has inherited them all. */
 static bool open_on(struct trace *trace, pid_t tid, bool from_exec)
 {
-    struct meter *meter = trace->meter;
-    struct perf_event_attr attr = meter->sampling.attr;
+    struct profiler *profiler = trace->profiler;
+    struct perf_event_attr attr = profiler->sampling.attr;
 
-    if (trace->untraced && meter->counter_count) {
-        struct counter_set *set =
-            counting_open(meter, tid, PERF_ANY, from_exec ? COUNT_FAMILY_FROM_EXEC : COUNT_FAMILY);
+    if (trace->untraced && profiler->counter_count) {
+        struct counter_set *set = counting_open(profiler, tid, PERF_ANY,
+                                                from_exec ? COUNT_FAMILY_FROM_EXEC : COUNT_FAMILY);
 
         if (!set)
             return false;
-        keep_set(meter, set);
+        keep_set(profiler, set);
     }
     attr.inherit = true;
     attr.disabled = attr.enable_on_exec = from_exec;
-    return !meter->rings || perf_rings_add(meter->rings, &attr, tid);
+    return !profiler->rings || perf_rings_add(profiler->rings, &attr, tid);
 }
 
 static bool open_on_cpus(struct trace *trace, struct error *error)
 {
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
     struct id_list cpus = perf_online_cpus();
-    bool good = !meter->rings || perf_rings_add(meter->rings, &meter->sampling.attr, PERF_ANY);
+    bool good =
+        !profiler->rings || perf_rings_add(profiler->rings, &profiler->sampling.attr, PERF_ANY);
 
-    for (size_t i = 0; good && meter->counter_count && i < cpus.count; i++) {
-        struct counter_set *set = counting_open(meter, PERF_ANY, cpus.ids[i], COUNT_ALONE);
+    for (size_t i = 0; good && profiler->counter_count && i < cpus.count; i++) {
+        struct counter_set *set = counting_open(profiler, PERF_ANY, cpus.ids[i], COUNT_ALONE);
 
         good = set;
         if (set)
-            keep_set(meter, set);
+            keep_set(profiler, set);
     }
     if (!good)
         error_set(error, "cannot open perf events on every CPU: %s", perf_describe_failure(errno));
@@ -109,7 +112,7 @@ static bool check_polling(const struct trace *trace, struct error *error)
 {
     enum engine engine = trace->options->engine;
     const char *what =
-        meter_wants(trace, WANT_OFF_CPU) ? "--profile=wall" : "sampling without perf events";
+        sampling_wants(trace, WANT_OFF_CPU) ? "--profile=wall" : "sampling without perf events";
 
     if (engine != ENGINE_AUTO && engine != ENGINE_PTRACE)
         return error_set(error, "%s needs --engine=ptrace", what);
@@ -120,54 +123,57 @@ static bool check_polling(const struct trace *trace, struct error *error)
            error_set(error, "%s needs /proc/PID/schedstat, which this kernel does not keep", what);
 }
 
-bool meter_create(struct trace *trace, struct error *error)
+bool sampling_create(struct trace *trace, struct error *error)
 {
     const struct live_options *options = trace->options;
 
     if (!(options->wants & (WANT_SAMPLES | WANT_COUNTERS)))
         return true;
-    struct meter *meter = trace->meter = memory_zeroed(1, sizeof *meter);
+    struct profiler *profiler = trace->profiler = memory_zeroed(1, sizeof *profiler);
 
-    trace_add_feature(trace, &meter_feature, trace);
-    meter->sampling.attr = perf_dummy();
-    if ((options->meter.all_cpus && !perf_allows_all_cpus(error)) || !plan_counters(trace, error) ||
-        (meter_wants(trace, WANT_SAMPLES) && !plan_sampling(trace, error)))
+    trace_add_feature(trace, &sampling_feature, trace);
+    profiler->sampling.attr = perf_dummy();
+    if ((options->profiler.all_cpus && !perf_allows_all_cpus(error)) ||
+        !plan_counters(trace, error) ||
+        (sampling_wants(trace, WANT_SAMPLES) && !method_for_sampling(trace, error)))
         return false;
-    if (meter_polls(trace) && !check_polling(trace, error))
+    if (sampling_polls(trace) && !check_polling(trace, error))
         return false;
-    if (meter->sampling.sampler == SAMPLER_PERF)
-        meter->atlas = atlas_create(book_objects(code_book(trace)), ATLAS_TOLD);
-    meter->sampling.attr.mmap = meter->sampling.attr.mmap2 = true;
-    meter->sampling.attr.task = meter->sampling.attr.comm = meter->sampling.attr.comm_exec = true;
-    trace->untraced = options->meter.all_cpus ||
-                      (!needs_tracees(trace) && (meter->sampling.sampler == SAMPLER_PERF ||
+    if (profiler->sampling.sampler == SAMPLER_PERF)
+        profiler->code_maps =
+            code_maps_create(interner_objects(code_interner(trace)), CODE_MAPS_TOLD);
+    profiler->sampling.attr.mmap = profiler->sampling.attr.mmap2 = true;
+    profiler->sampling.attr.task = profiler->sampling.attr.comm =
+        profiler->sampling.attr.comm_exec = true;
+    trace->untraced = options->profiler.all_cpus ||
+                      (!needs_tracees(trace) && (profiler->sampling.sampler == SAMPLER_PERF ||
                                                  perf_rings_are_possible(&(struct error){""})));
     /* Otherwise the reading would be part of the profile. */
-    if (options->meter.all_cpus && meter->atlas)
-        kallsyms_read(&meter->kallsyms);
+    if (options->profiler.all_cpus && profiler->code_maps)
+        kallsyms_read(&profiler->kallsyms);
     return true;
 }
 
-bool meter_open(struct trace *trace, struct error *error)
+bool sampling_open(struct trace *trace, struct error *error)
 {
     perf_make_room();
-    return plan_rings(trace, error) &&
-           (!meter_covers_all_cpus(trace) || open_on_cpus(trace, error));
+    return method_for_rings(trace, error) &&
+           (!sampling_covers_all_cpus(trace) || open_on_cpus(trace, error));
 }
 
-bool meter_add_command(struct trace *trace, pid_t pid, struct error *error)
+bool sampling_add_command(struct trace *trace, pid_t pid, struct error *error)
 {
-    if (!meter_open(trace, error))
+    if (!sampling_open(trace, error))
         return false;
-    if (meter_covers_all_cpus(trace))
+    if (sampling_covers_all_cpus(trace))
         return true;
     if (!open_on(trace, pid, true))
         return error_set(error, "cannot open perf events on the command: %s",
                          perf_describe_failure(errno));
-    trace->meter->command = pid;
-    trace->meter->awaits_command = trace->meter->rings;
-    if (trace->meter->rings)
-        members_add_running(trace, pid, pid)->household->awaits_code = true;
+    trace->profiler->command = pid;
+    trace->profiler->awaits_command = trace->profiler->rings;
+    if (trace->profiler->rings)
+        perf_tasks_add_running(trace, pid, pid)->sampled_process->awaits_code = true;
     return true;
 }
 
@@ -186,13 +192,13 @@ static void explain_refusal(pid_t pid, int cause, struct error *reason)
 
 /* Threads may be born while we work. Those that inherit our events are told of in the rings, so
  * this ends when a pass finds no other. */
-bool meter_add_process(struct trace *trace, pid_t pid, struct error *error)
+bool sampling_add_process(struct trace *trace, pid_t pid, struct error *error)
 {
-    struct meter *meter = trace->meter;
+    struct profiler *profiler = trace->profiler;
     bool reached = false;
     int cause = ESRCH;
 
-    for (bool found = meter->rings; found;) {
+    for (bool found = profiler->rings; found;) {
         struct id_list threads = procfs_threads(pid);
         uint64_t missed = 0;
 
@@ -200,20 +206,20 @@ bool meter_add_process(struct trace *trace, pid_t pid, struct error *error)
         for (size_t i = 0; i < threads.count; i++) {
             pid_t tid = threads.ids[i];
 
-            if (members_find(meter, tid) || perf_rings_hold_birth(meter->rings, tid)) {
+            if (perf_tasks_find(profiler, tid) || perf_rings_hold_birth(profiler->rings, tid)) {
                 reached = true;
             } else if (open_on(trace, tid, false)) {
-                members_add_running(trace, pid, tid);
+                perf_tasks_add_running(trace, pid, tid);
                 found = reached = true;
             } else if (errno != ESRCH) {
                 cause = errno;
                 missed++;
             }
         }
-        meter->losses[LOSS_THREADS] += found ? 0 : missed;
+        profiler->losses[LOSS_THREADS] += found ? 0 : missed;
         free(threads.ids);
     }
-    if (!reached && meter->rings)
+    if (!reached && profiler->rings)
         explain_refusal(pid, cause, error);
-    return reached || !meter->rings;
+    return reached || !profiler->rings;
 }

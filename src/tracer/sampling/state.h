@@ -30,18 +30,18 @@ struct ticks {
     uint64_t kernel;
 };
 
-struct meter {
+struct profiler {
     struct sampling sampling;
     struct counter *counters;
     size_t counter_count;
     struct perf_core_kinds core_kinds;
     struct counter_set *shared_sets; /* those that are inherited, or count on a CPU */
     struct perf_rings *rings;        /* or null */
-    struct member *members;          /* these two are as the rings' records tell */
-    struct household *households;
-    struct atlas *atlas;
+    struct perf_task *perf_tasks;    /* these two are as the rings' records tell */
+    struct sampled_process *sampled_processes;
+    struct code_maps *code_maps;
     struct kallsyms kallsyms;
-    struct watched *watched; /* the tracees, by serial */
+    struct sampled_thread *sampled; /* the tracees, by serial */
     struct frame_distance *distances;
     struct buffer frames; /* room for one stack */
     pid_t command;        /* until it is reaped; or 0 */
@@ -56,16 +56,16 @@ struct meter {
     unsigned jitter; /* the state of its random numbers */
 };
 
-extern const struct feature meter_feature;
+extern const struct feature sampling_feature;
 
-static inline bool meter_wants(const struct trace *trace, enum want want)
+static inline bool sampling_wants(const struct trace *trace, enum want want)
 {
     return trace->options->wants & want;
 }
 
-static inline bool meter_covers_all_cpus(const struct trace *trace)
+static inline bool sampling_covers_all_cpus(const struct trace *trace)
 {
-    return trace->options->meter.all_cpus;
+    return trace->options->profiler.all_cpus;
 }
 
 #endif

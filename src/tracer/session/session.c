@@ -9,7 +9,7 @@
 static bool add_features(struct trace *trace, struct error *error)
 {
     /* First, since it counts every stop and takes those of its own samples. */
-    if (!meter_create(trace, error))
+    if (!sampling_create(trace, error))
         return false;
     operations_create(trace);
     return hooks_create(trace, error) && breakpoints_create(trace, error);
