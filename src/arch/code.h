@@ -2,6 +2,8 @@
 #ifndef ARCH_CODE_H
 #define ARCH_CODE_H
 
+#include "base/vector.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,5 +17,7 @@ struct code_range {
     uint64_t start;
     uint64_t end;
 };
+
+struct code_ranges VECTOR_OF(struct code_range);
 
 #endif

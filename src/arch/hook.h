@@ -13,6 +13,7 @@
 #include "arch/code.h"
 #include "arch/registers.h"
 #include "base/buffer.h"
+#include "base/vector.h"
 
 #include <elf.h>
 
@@ -31,6 +32,8 @@ struct code_patch {
     uint8_t size;
     uint8_t role;
 };
+
+struct code_patches VECTOR_OF(struct code_patch);
 
 /* For one object, wherever it is loaded. It never changes once made. See symbols/syscall_sites.h.
  */
@@ -67,7 +70,7 @@ struct hook_layout {
 /* Appends `trampoline_size` bytes to the one, and to the other each struct code_patch, in the order
  * of their addresses. */
 void hook_encode(const struct hook_layout *layout, struct buffer *trampolines,
-                 struct buffer *patches);
+                 struct code_patches *patches);
 
 /* Given the address after a calling instruction, in the object or in a trampoline: the address
  * after the object's own instruction for that call; or 0 if it has no hooks. */

@@ -4,6 +4,7 @@
 #define ARCH_HOOK_THREAD_H
 
 #include "arch/registers.h"
+#include "base/vector.h"
 #include "sctrace/ring.h"
 
 enum { HOOK_CALL_SIZE = 2 };
@@ -47,6 +48,8 @@ struct signal_frame {
     uint64_t stack;
     uint64_t mask;
 };
+
+struct signal_frames VECTOR_OF(struct signal_frame);
 
 /* Looks for a handler's frame in a copy of the stack at `address`, from `*offset` on, and moves
  * that past it. The handler may long have returned. */

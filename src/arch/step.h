@@ -5,7 +5,7 @@
 
 #include "arch/code.h"
 #include "arch/registers.h"
-#include "base/buffer.h"
+#include "base/vector.h"
 
 enum {
     STEP_TRAP = 0xcc,   /* the one byte of a breakpoint */
@@ -67,7 +67,7 @@ bool step_ends_with_call(const uint8_t bytes[STEP_LONGEST_CALL]);
 /* Adds the address, as a uint64_t, of each system call in one function that may have one of the
  * numbers, and of each call of a function, such as syscall(), that is given one first. */
 void step_find_calls_numbered(const struct code *function, const int32_t *numbers, size_t count,
-                              struct buffer *sites);
+                              struct u64_vector *sites);
 /* At such an instruction: the number and arguments of the system call that may come of it. */
 void step_foresee_call(const struct displaced *displaced, const struct registers *registers,
                        struct event_call *call);

@@ -56,9 +56,4 @@ void buffer_add_format(struct buffer *buffer, const char *format, ...)
 /* The contents as a C string. Its NUL is not counted in the size. */
 char *buffer_text(struct buffer *buffer);
 
-/* For a buffer that holds an array. */
-#define FOR_EACH_IN(type, each, buffer)       \
-    for (type *each = (void *)(buffer)->data; \
-         (each) && (char *)(each) < (buffer)->data + (buffer)->size; (each)++)
-
 #endif

@@ -3,6 +3,7 @@
 #define BASE_SETUP_H
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -13,7 +14,7 @@ struct command_setup {
     bool changes_user;
     uid_t user;
     gid_t group;
-    struct buffer groups; /* of gid_t */
+    VECTOR(gid_t) groups; /* of gid_t */
 };
 
 #endif

@@ -14,7 +14,7 @@ static bool add_recording(struct options *options, const char *value, struct err
     const char *path = strcmp(value, "-") == 0 ? "/dev/stdin" : value;
 
     (void)error;
-    buffer_add(&options->recordings, &path, sizeof path);
+    vector_add(&options->recordings, path);
     options->replay_path = options->replay_path ?: path;
     return true;
 }
@@ -94,7 +94,7 @@ static bool add_budget(struct options *options, const char *value, struct error 
                      : value_amount(sign + 1, !budget.calls && score_key_counts_bytes(budget.key),
                                     &budget.limit, error));
 
-    buffer_add(&options->budgets, &budget, sizeof budget);
+    vector_add(&options->budgets, budget);
     options->reports.chosen[REPORT_BUDGET] = true;
     return good;
 }
@@ -153,10 +153,10 @@ bool comparing_options_complete(struct options *options, struct error *error)
 {
     struct report_options *reports = &options->reports;
 
-    reports->recordings = (const void *)options->recordings.data;
-    reports->recording_count = options->recordings.size / sizeof(char *);
-    reports->budgets = (const void *)options->budgets.data;
-    reports->budget_count = options->budgets.size / sizeof(struct budget);
+    reports->recordings = options->recordings.items;
+    reports->recording_count = options->recordings.count;
+    reports->budgets = options->budgets.items;
+    reports->budget_count = options->budgets.count;
     if (options->keep_last && !options->record_path)
         return error_set(error, "--keep-last needs --record FILE, where the events are to go");
     if (!check_comparison(options, error) || !check_budgets(options, error))
@@ -168,12 +168,10 @@ bool comparing_options_complete(struct options *options, struct error *error)
 
 void comparing_options_free(struct options *options)
 {
-    const struct budget *budgets = (const void *)options->budgets.data;
-
-    for (size_t i = 0; i < options->budgets.size / sizeof *budgets; i++) {
-        free(budgets[i].name);
-        selection_free(budgets[i].calls);
+    FOR_EACH (each, &options->budgets) {
+        free(each->name);
+        selection_free(each->calls);
     }
-    buffer_free(&options->budgets);
-    buffer_free(&options->recordings);
+    vector_free(&options->budgets);
+    vector_free(&options->recordings);
 }

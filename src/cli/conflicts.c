@@ -28,12 +28,12 @@ static bool check_control(const struct options *options, struct error *error)
 static void note_idle_injections(const struct options *options)
 {
     struct selection *untraced = selection_create();
-    const struct injection *injections = (const void *)options->injections.data;
+    const struct injection *injections = options->injections.items;
     const char *missing = NULL;
 
     selection_copy(untraced, options->calls);
     selection_invert(untraced);
-    for (size_t i = 0; !missing && i < options->injections.size / sizeof *injections; i++)
+    for (size_t i = 0; !missing && i < options->injections.count; i++)
         if (!selection_find_missing(injections[i].calls, untraced))
             missing = selection_find_missing(injections[i].calls, options->calls);
     selection_free(untraced);
@@ -50,7 +50,7 @@ static bool check_snapshot(const struct options *options, struct error *error)
 
     if (!options->reports.chosen[REPORT_STUCK])
         return true;
-    if (!options->pids.size)
+    if (!options->pids.count)
         return error_set(error, "--stuck looks at running processes: give -p PID");
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
         others |= kind != REPORT_STUCK && options->reports.chosen[kind];

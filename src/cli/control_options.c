@@ -35,7 +35,7 @@ static bool set_user(struct options *options, const char *value, struct error *e
     struct command_setup *setup = &options->live.setup;
 
     setup->changes_user = true;
-    setup->groups.size = 0;
+    setup->groups.count = 0;
     return (strchr(value, ':') ? read_ids(setup, value, error)
                                : users_look_up(value, setup, error)) &&
            (geteuid() == 0 || error_set(error, "only root can run a command as another user"));

@@ -147,12 +147,11 @@ static bool is_foreign(const struct selection *calls)
 static struct injection *read_injection(struct options *options, const char *value,
                                         struct error *error)
 {
-    struct injection *injection = (void *)buffer_reserve(&options->injections, sizeof *injection);
+    struct injection *injection = vector_add(
+        &options->injections,
+        (struct injection){.calls = selection_create(), .first = 1, .last = UINT64_MAX, .step = 1});
     SCOPED_BUFFER copy = {0};
 
-    options->injections.size += sizeof *injection;
-    *injection =
-        (struct injection){.calls = selection_create(), .first = 1, .last = UINT64_MAX, .step = 1};
     buffer_add_text(&copy, value);
     char *rest = cut_settings(buffer_text(&copy));
 

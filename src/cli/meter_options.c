@@ -98,7 +98,7 @@ static bool check_all_cpus(const struct options *options, struct error *error)
     const struct report_options *reports = &options->reports;
     bool traces = options->keep_listing || options->score_chosen || views_are_chosen(options) ||
                   options->live.engine != ENGINE_AUTO || !options->live.follow ||
-                  options->injections.size || options->live.halting_calls ||
+                  options->injections.count || options->live.halting_calls ||
                   options->live.halting_signals || options->live.releases_at_exec ||
                   options->live.kill_on_exit || options->call_limit ||
                   (options->folded_path && reports->weight != WEIGHT_SAMPLES);
@@ -108,7 +108,7 @@ static bool check_all_cpus(const struct options *options, struct error *error)
                   kind != REPORT_FOLDED;
     if (!reports->chosen[REPORT_PROFILE] && !reports->chosen[REPORT_COUNTERS])
         return error_set(error, "--all-cpus needs --profile or --counters");
-    if (options->pids.size)
+    if (options->pids.count)
         return error_set(error, "give either --all-cpus or -p, not both");
     if (traces || reports->wall || options->live.profiler.sampler == SAMPLER_PTRACE)
         return error_set(error, "--all-cpus traces nothing, so it cannot go with %s",

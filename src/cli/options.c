@@ -24,15 +24,13 @@ void options_init(struct options *options)
 
 void options_free(struct options *options)
 {
-    const struct injection *injections = (const void *)options->injections.data;
-
-    for (size_t i = 0; i < options->injections.size / sizeof *injections; i++)
-        selection_free(injections[i].calls);
+    FOR_EACH (each, &options->injections)
+        selection_free(each->calls);
     if (options->views.feed)
         feed_free(options->views.feed);
-    buffer_free(&options->injections);
+    vector_free(&options->injections);
     buffer_free(&options->live.setup.variables);
-    buffer_free(&options->live.setup.groups);
+    vector_free(&options->live.setup.groups);
     event_filter_free(&options->event_filter);
     detail_free(&options->detail);
     function_set_free(&options->live.functions);
@@ -40,7 +38,7 @@ void options_free(struct options *options)
     selection_free(options->halting_calls);
     number_set_free(&options->halting_signals);
     buffer_free(&options->live.profiler.counters);
-    buffer_free(&options->pids);
+    vector_free(&options->pids);
     comparing_options_free(options);
     selection_free(options->calls);
     selection_free(options->traced);
@@ -81,7 +79,7 @@ bool options_want_color(const struct options *options, bool terminal)
 static bool check_target(const struct options *options, struct error *error)
 {
     const struct live_options *live = &options->live;
-    bool attaches = options->pids.size;
+    bool attaches = options->pids.count;
 
     if (!live->command && !attaches && !options->replay_path && !live->profiler.all_cpus)
         return error_set(error,
@@ -108,7 +106,7 @@ static void choose_traced_calls(struct options *options)
 {
     selection_copy(options->traced, options->calls);
     if (options_have_listing(options) || options->record_path || options->call_limit ||
-        options->injections.size || views_are_chosen(options))
+        options->injections.count || views_are_chosen(options))
         return;
     struct selection *needed = selection_create();
 
@@ -168,8 +166,8 @@ bool options_complete(struct options *options, struct error *error)
     options->listing.detail = options->live.detail = &options->detail;
     options->live.event_filter = &options->event_filter;
     options->live.records = options->record_path;
-    options->live.injections = (const void *)options->injections.data;
-    options->live.injection_count = options->injections.size / sizeof(struct injection);
+    options->live.injections = options->injections.items;
+    options->live.injection_count = options->injections.count;
     options->live.releases_early = options->call_limit;
     options->reports.functions = options->replay_path ? &options->live.functions : NULL;
     options->live.may_be_dismissed = options->views.top;
@@ -178,8 +176,8 @@ bool options_complete(struct options *options, struct error *error)
     choose_traced_calls(options);
     choose_stack_calls(options);
     options->live.calls = options->traced;
-    options->live.pids = (const void *)options->pids.data;
-    options->live.pid_count = options->pids.size / sizeof(pid_t);
+    options->live.pids = options->pids.items;
+    options->live.pid_count = options->pids.count;
     options->live.string_limit = options->listing.string_limit;
     options->live.duration_ns = options->duration_ns;
     if (options->prefers_filter && live_can_filter(&options->live))

@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "base/vector.h"
 #include "output/listing.h"
 #include "report/common/reports.h"
 #include "tracer/live.h"
@@ -25,17 +26,17 @@ struct options {
     struct listing_options listing;
     struct report_options reports;
     struct view_options views;
-    struct buffer pids;
-    struct buffer recordings; /* of paths */
-    struct buffer budgets;    /* of struct budget */
-    uint64_t keep_last;       /* bytes, or 0 */
+    struct pid_vector pids;
+    struct text_vector recordings; /* of paths */
+    VECTOR(struct budget) budgets;
+    uint64_t keep_last; /* bytes, or 0 */
     struct selection *calls;
     struct selection *traced; /* those of the calls that some output needs */
     struct selection *stack_calls;
     struct selection *verbose;
     struct event_filter event_filter;
     struct detail detail;
-    struct buffer injections; /* of struct injection */
+    VECTOR(struct injection) injections;
     struct selection *halting_calls;
     struct number_set halting_signals;
     uint64_t call_limit; /* or 0 */

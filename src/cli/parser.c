@@ -42,14 +42,13 @@ const struct option *parser_find_option(char letter, const char *name)
 
 static bool refuse_long_option(const char *name, struct error *error)
 {
-    SCOPED_BUFFER names = {0};
+    SCOPED struct text_vector names = {0};
 
     if (strace_compat_refuse(name, error))
         return false;
     for (size_t i = 0; parser_option_at(i); i++)
-        buffer_add(&names, &parser_option_at(i)->name, sizeof(const char *));
-    const char *nearest =
-        spelling_nearest(name, (const void *)names.data, names.size / sizeof(const char *));
+        vector_add(&names, parser_option_at(i)->name);
+    const char *nearest = spelling_nearest(name, names.items, names.count);
 
     if (nearest)
         return error_set(error, "unknown option '%s'; did you mean '%s'?", name, nearest);
@@ -171,7 +170,7 @@ static bool parse_expression(struct parser *parser, const char *attached)
 
 static bool has_target(const struct options *options)
 {
-    return options->pids.size || options->replay_path ||
+    return options->pids.count || options->replay_path ||
            (options->live.command && live_can_run(options->live.command[0]));
 }
 

@@ -177,7 +177,7 @@ static void examine_call(struct pipeline *pipeline, struct observation *observat
     const struct event_call *call = EVENT_AS(event_call, observation->event);
 
     observation->row = call_of_event(call);
-    if (pipeline->model.stacks.stacks.size)
+    if (pipeline->model.stacks.stacks.count)
         observation->stack = stacks_of_call(&pipeline->model.stacks, call);
     if (!pipeline->selects_all) {
         struct evidence evidence = evidence_of_call(call);

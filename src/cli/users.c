@@ -26,11 +26,11 @@ static bool add_groups(const char *name, struct command_setup *setup)
 {
     FILE *file = fopen("/etc/group", "re");
 
-    buffer_add(&setup->groups, &setup->group, sizeof setup->group);
+    vector_add(&setup->groups, setup->group);
     for (const struct group *entry; file && (entry = fgetgrent(file));)
         for (char *const *member = entry->gr_mem; *member; member++)
             if (strcmp(*member, name) == 0 && entry->gr_gid != setup->group)
-                buffer_add(&setup->groups, &entry->gr_gid, sizeof entry->gr_gid);
+                vector_add(&setup->groups, entry->gr_gid);
     if (file)
         fclose(file);
     return setup->groups.size <= NGROUPS_MAX * sizeof(gid_t);
@@ -48,11 +48,11 @@ static const struct passwd *find_user(const char *name)
 static bool add_groups(const char *name, struct command_setup *setup)
 {
     int count = NGROUPS_MAX;
-    gid_t *groups = (void *)buffer_reserve(&setup->groups, NGROUPS_MAX * sizeof *groups);
 
-    if (getgrouplist(name, setup->group, groups, &count) < 0)
+    vector_reserve(&setup->groups, NGROUPS_MAX);
+    if (getgrouplist(name, setup->group, setup->groups.items, &count) < 0)
         return false;
-    setup->groups.size = (size_t)count * sizeof *groups;
+    setup->groups.count = (size_t)count;
     return true;
 }
 

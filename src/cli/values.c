@@ -1,6 +1,7 @@
 #include "cli/values.h"
 
 #include "base/array.h"
+#include "base/buffer.h"
 #include "base/clock.h"
 
 #include <ctype.h>
@@ -131,11 +132,11 @@ bool value_percent(const char *text, double *percent, struct error *error)
     return true;
 }
 
-bool value_pids(const char *text, struct buffer *pids, struct error *error)
+bool value_pids(const char *text, struct pid_vector *pids, struct error *error)
 {
     static const char separators[] = ", \t\r\n";
     SCOPED_BUFFER copy = {0};
-    size_t before = pids->size;
+    size_t before = pids->count;
     char *state = NULL;
 
     buffer_add_text(&copy, text);
@@ -145,9 +146,9 @@ bool value_pids(const char *text, struct buffer *pids, struct error *error)
 
         if (!value_number(word, 1, INT32_MAX, &number, error))
             return error_set(error, "'%s' is not a process id", word);
-        buffer_add(pids, &(pid_t){(pid_t)number}, sizeof(pid_t));
+        vector_add(pids, (pid_t){(pid_t)number});
     }
-    return pids->size > before || error_set(error, "the list of process ids is empty");
+    return pids->count > before || error_set(error, "the list of process ids is empty");
 }
 
 bool value_choice(const char *text, const char *const *choices, size_t count, unsigned *index,
@@ -168,23 +169,24 @@ bool value_choice(const char *text, const char *const *choices, size_t count, un
 bool value_flags(const char *text, const struct flag_word *words, uint32_t *flags,
                  struct error *error)
 {
-    SCOPED_BUFFER names = {0};
+    SCOPED struct text_vector names = {0};
     SCOPED_BUFFER copy = {0};
     size_t marks = strspn(text, "!");
     size_t count = 0;
     uint32_t all = 0;
 
     for (; words[count].name; count++) {
-        buffer_add(&names, &words[count].name, sizeof(char *));
+        vector_add(&names, words[count].name);
         all |= words[count].flags;
     }
-    buffer_add(&names, (const char *[]){"all", "none"}, 2 * sizeof(char *));
+    vector_add(&names, "all");
+    vector_add(&names, "none");
     buffer_add_text(&copy, text + marks);
     *flags = 0;
     for (char *rest = buffer_text(&copy), *word; (word = strsep(&rest, ","));) {
         unsigned index;
 
-        if (!value_choice(word, (const void *)names.data, count + 2, &index, error))
+        if (!value_choice(word, names.items, count + 2, &index, error))
             return false;
         if (index <= count)
             *flags |= index < count ? words[index].flags : all;

@@ -2,8 +2,8 @@
 #ifndef CLI_VALUES_H
 #define CLI_VALUES_H
 
-#include "base/buffer.h"
 #include "base/diagnostic.h"
+#include "base/vector.h"
 
 bool value_number(const char *text, uint64_t lowest, uint64_t highest, uint64_t *number,
                   struct error *error);
@@ -19,7 +19,7 @@ bool value_amount(const char *text, bool of_bytes, uint64_t *amount, struct erro
 bool value_percent(const char *text, double *percent, struct error *error);
 
 /* Adds process ids that are separated by commas or white space. */
-bool value_pids(const char *text, struct buffer *pids, struct error *error);
+bool value_pids(const char *text, struct pid_vector *pids, struct error *error);
 
 /* Gives the index of the word. Null choices are skipped. */
 bool value_choice(const char *text, const char *const *choices, size_t count, unsigned *index,

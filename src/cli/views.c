@@ -52,7 +52,7 @@ bool views_start_top(struct options *options, struct error *error)
 {
     struct viewer_options viewer = {
         .target = options->live.command ? TARGET_COMMAND
-                  : options->pids.size  ? TARGET_PROCESSES
+                  : options->pids.count ? TARGET_PROCESSES
                                         : TARGET_RECORDING,
         .color = options_want_color(options, true),
         .lingers = !options->duration_ns,

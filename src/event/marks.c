@@ -1,6 +1,7 @@
 #include "event/marks.h"
 
 #include "base/array.h"
+#include "base/vector.h"
 
 #include <stdlib.h>
 
@@ -75,7 +76,7 @@ static void unite_marks(const struct extent *first, const struct extent *end, si
  * each must keep what was read of the others. */
 static void share_marks(const struct evidence *evidence)
 {
-    SCOPED_BUFFER list = {0};
+    SCOPED VECTOR(struct extent) list = {0};
     const struct chunk *chunk;
 
     for (size_t at = 0; (chunk = chunk_at(evidence, at)); at += chunk_room(chunk)) {
@@ -83,10 +84,10 @@ static void share_marks(const struct evidence *evidence)
             continue;
         struct extent extent = extent_at(evidence, at);
 
-        buffer_add(&list, &extent, sizeof extent);
+        vector_add(&list, extent);
     }
-    struct extent *extents = (void *)list.data;
-    size_t count = list.size / sizeof *extents;
+    struct extent *extents = list.items;
+    size_t count = list.count;
 
     if (count > 1)
         qsort(extents, count, sizeof *extents, compare_extents);

@@ -29,7 +29,7 @@ static void visit_buffer(struct visit *visit, uint64_t address, uint64_t size)
         visit->visit(visit->context, &visit->piece);
 }
 
-static void visit_vector(struct visit *visit, struct vector vector, uint64_t left)
+static void visit_vector(struct visit *visit, struct iovecs vector, uint64_t left)
 {
     size_t word = abi_word_size(visit->abi);
     struct fetched found = evidence_bytes(visit->evidence, PHASE_EXIT, vector.address,
@@ -49,13 +49,13 @@ static void visit_vector(struct visit *visit, struct vector vector, uint64_t lef
 
 static void visit_batch(struct visit *visit, uint64_t address, uint64_t count)
 {
-    SCOPED_BUFFER batch = {0};
+    SCOPED struct messages batch = {0};
 
     if (!message_read_batch(visit->evidence, visit->abi, address, count, &batch))
         return;
-    const struct message *messages = (const void *)batch.data;
+    const struct message *messages = batch.items;
 
-    for (size_t i = 0; i < batch.size / sizeof *messages; i++) {
+    for (size_t i = 0; i < batch.count; i++) {
         visit->piece.message = (int)i;
         visit->piece.message_pieces = messages[i].buffers.count;
         visit_vector(visit, messages[i].buffers, messages[i].length);
@@ -82,7 +82,7 @@ void call_data_visit(const struct event_call *call, const struct call_row *row,
     case CALL_pwritev:
     case CALL_pwritev2:
     case CALL_vmsplice:
-        visit_vector(&visit, (struct vector){call->args[1], call->args[2]}, moved);
+        visit_vector(&visit, (struct iovecs){call->args[1], call->args[2]}, moved);
         break;
     case CALL_recvmsg:
     case CALL_sendmsg:

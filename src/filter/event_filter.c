@@ -15,7 +15,7 @@ void event_filter_free(struct event_filter *event_filter)
 
 static bool by_path(const struct event_filter *event_filter)
 {
-    return event_filter->paths.patterns.size;
+    return event_filter->paths.patterns.count;
 }
 
 bool event_filter_holds_back_calls(const struct event_filter *event_filter)

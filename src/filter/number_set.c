@@ -76,7 +76,7 @@ bool number_set_parse(struct number_set *set, const char *text, number_reader *r
     bool named = false;
     bool all = false;
 
-    set->members.size = 0;
+    set->members.count = 0;
     buffer_add_text(&copy, text + marks);
     for (char *word = strtok_r(buffer_text(&copy), ", ", &state); word;
          word = strtok_r(NULL, ", ", &state)) {
@@ -92,27 +92,25 @@ bool number_set_parse(struct number_set *set, const char *text, number_reader *r
         }
     }
     if (all)
-        set->members.size = 0;
+        set->members.count = 0;
     set->inverted = all != marks % 2;
     return named || error_set(error, "the list is empty");
 }
 
 void number_set_add(struct number_set *set, int32_t number)
 {
-    buffer_add(&set->members, &number, sizeof number);
+    vector_add(&set->members, number);
 }
 
 void number_set_free(struct number_set *set)
 {
-    buffer_free(&set->members);
+    vector_free(&set->members);
 }
 
 bool number_set_has(const struct number_set *set, int32_t number)
 {
-    const int32_t *members = (const void *)set->members.data;
-
-    for (size_t i = 0; i < set->members.size / sizeof *members; i++)
-        if (members[i] == number)
+    FOR_EACH (member, &set->members)
+        if (*member == number)
             return !set->inverted;
     return set->inverted;
 }

@@ -3,12 +3,12 @@
 #ifndef FILTER_NUMBER_SET_H
 #define FILTER_NUMBER_SET_H
 
-#include "base/buffer.h"
 #include "base/diagnostic.h"
+#include "base/vector.h"
 
 struct number_set {
-    struct buffer members; /* of int32_t */
-    bool inverted;         /* it holds all but those */
+    VECTOR(int32_t) members; /* of int32_t */
+    bool inverted;           /* it holds all but those */
 };
 
 /* Reads one member, or says why the word is none. */
@@ -29,7 +29,7 @@ bool number_set_has(const struct number_set *set, int32_t number);
 
 static inline bool number_set_is_empty(const struct number_set *set)
 {
-    return !set->inverted && !set->members.size;
+    return !set->inverted && !set->members.count;
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "filter/path_set.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -47,11 +48,7 @@ static void add_components(struct buffer *parts, const char *path, size_t size)
 
 static struct pattern *add_pattern(struct path_set *set, enum pattern_kind kind)
 {
-    struct pattern *pattern = (void *)buffer_reserve(&set->patterns, sizeof *pattern);
-
-    set->patterns.size += sizeof *pattern;
-    *pattern = (struct pattern){.kind = kind};
-    return pattern;
+    return vector_add(&set->patterns, (struct pattern){.kind = kind});
 }
 
 /* The file may not exist yet, so links are followed in as much of its path as does. */
@@ -132,13 +129,11 @@ bool path_set_add(struct path_set *set, const char *text, struct error *error)
 
 void path_set_free(struct path_set *set)
 {
-    struct pattern *patterns = (void *)set->patterns.data;
-
-    for (size_t i = 0; i < set->patterns.size / sizeof *patterns; i++) {
-        buffer_free(&patterns[i].start);
-        buffer_free(&patterns[i].glob);
+    FOR_EACH (each, &set->patterns) {
+        buffer_free(&each->start);
+        buffer_free(&each->glob);
     }
-    buffer_free(&set->patterns);
+    vector_free(&set->patterns);
 }
 
 static size_t after_component(const struct buffer *parts, size_t at)
@@ -186,7 +181,6 @@ static bool place_matches(const struct pattern *pattern, const struct buffer *pa
 bool path_set_matches(const struct path_set *set, const char *directory, size_t directory_size,
                       const char *path, size_t path_size)
 {
-    const struct pattern *patterns = (const void *)set->patterns.data;
     bool absolute = path_size && path[0] == '/';
     bool placed = absolute || (directory_size && directory[0] == '/');
     SCOPED_BUFFER parts = {0};
@@ -194,8 +188,8 @@ bool path_set_matches(const struct path_set *set, const char *directory, size_t 
     if (placed && !absolute)
         add_components(&parts, directory, directory_size);
     add_components(&parts, path, path_size);
-    for (size_t i = 0; i < set->patterns.size / sizeof *patterns; i++) {
-        const struct pattern *pattern = &patterns[i];
+    FOR_EACH (each, &set->patterns) {
+        const struct pattern *pattern = each;
 
         if (pattern->kind == PATTERN_SPELLING
                 ? path_size == pattern->start.size && starts_with(path, path_size, &pattern->start)

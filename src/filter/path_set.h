@@ -2,12 +2,12 @@
 #ifndef FILTER_PATH_SET_H
 #define FILTER_PATH_SET_H
 
-#include "base/buffer.h"
 #include "base/diagnostic.h"
+#include "base/vector.h"
 
 /* A zeroed set is empty. */
 struct path_set {
-    struct buffer patterns;
+    VECTOR(struct pattern) patterns;
 };
 
 /* Adds a path or a glob, with all that lies below it; or after =, just that path. A relative one

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/spelling.h"
+#include "base/vector.h"
 #include "filter/call_words.h"
 
 #include <ctype.h>
@@ -152,15 +153,15 @@ static bool put_number(const struct edit *edit, const char *digits, struct error
     return true;
 }
 
-static void add_candidate(struct buffer *candidates, const char *word)
+static void add_candidate(struct text_vector *candidates, const char *word)
 {
-    buffer_add(candidates, &word, sizeof word);
+    vector_add(candidates, word);
 }
 
 static bool refuse_name(const char *name, enum selection_naming naming, struct error *error)
 {
     SCOPED_BUFFER functions = {0};
-    SCOPED_BUFFER candidates = {0};
+    SCOPED struct text_vector candidates = {0};
     const char *kind = name[0] == '%' ? "class of calls" : "system call";
     char *rest;
 
@@ -177,8 +178,7 @@ static bool refuse_name(const char *name, enum selection_naming naming, struct e
     for (char *word = strtok_r(buffer_text(&functions), " ", &rest); word;
          word = strtok_r(NULL, " ", &rest))
         add_candidate(&candidates, word);
-    const char *nearest =
-        spelling_nearest(name, (const void *)candidates.data, candidates.size / sizeof(char *));
+    const char *nearest = spelling_nearest(name, candidates.items, candidates.count);
 
     if (nearest)
         return error_set(error, "unknown %s '%s'; did you mean '%s'?", kind, name, nearest);

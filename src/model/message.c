@@ -48,7 +48,7 @@ static const uint8_t *fetch_words(struct evidence *evidence, enum abi abi, uint6
     return found.status == FETCH_WHOLE ? found.bytes : NULL;
 }
 
-static bool read_buffer(struct evidence *evidence, enum abi abi, struct vector vector, size_t index,
+static bool read_buffer(struct evidence *evidence, enum abi abi, struct iovecs vector, size_t index,
                         uint64_t *base, uint64_t *length)
 {
     const uint8_t *words = vector.count > MOST_BUFFERS ? NULL
@@ -62,7 +62,7 @@ static bool read_buffer(struct evidence *evidence, enum abi abi, struct vector v
     return true;
 }
 
-bool vector_capacity(struct evidence *evidence, enum abi abi, struct vector vector,
+bool iovecs_capacity(struct evidence *evidence, enum abi abi, struct iovecs vector,
                      uint64_t *capacity)
 {
     uint64_t base;
@@ -77,7 +77,7 @@ bool vector_capacity(struct evidence *evidence, enum abi abi, struct vector vect
     return true;
 }
 
-bool vector_copy(struct evidence *evidence, enum abi abi, struct vector vector, uint64_t offset,
+bool iovecs_copy(struct evidence *evidence, enum abi abi, struct iovecs vector, uint64_t offset,
                  void *out, size_t size)
 {
     uint8_t *next = out;
@@ -120,7 +120,7 @@ bool message_read(struct evidence *evidence, enum abi abi, uint64_t address,
 }
 
 bool message_read_batch(struct evidence *evidence, enum abi abi, uint64_t address, uint64_t count,
-                        struct buffer *messages)
+                        struct messages *messages)
 {
     const uint8_t *words =
         count > EVENT_MAX_SIZE ? NULL : fetch_words(evidence, abi, address, count * BATCH_WORDS);
@@ -131,7 +131,7 @@ bool message_read_batch(struct evidence *evidence, enum abi abi, uint64_t addres
         struct message message = message_in(evidence, words, abi);
 
         message.length = int_at(evidence, words, abi, BATCH_LENGTH);
-        buffer_add(messages, &message, sizeof message);
+        vector_add(messages, message);
     }
     return true;
 }

@@ -3,13 +3,14 @@
 #ifndef MODEL_MESSAGE_H
 #define MODEL_MESSAGE_H
 
+#include "base/vector.h"
 #include "event/evidence.h"
 
 #include <netinet/in.h>
 #include <sys/un.h>
 
 /* An array of struct iovec. */
-struct vector {
+struct iovecs {
     uint64_t address;
     uint64_t count;
 };
@@ -18,9 +19,11 @@ struct vector {
 struct message {
     uint64_t name;
     uint32_t name_size;
-    struct vector buffers;
+    struct iovecs buffers;
     uint32_t length; /* the bytes moved, in an element of a batch */
 };
+
+struct messages VECTOR_OF(struct message);
 
 union socket_address {
     struct sockaddr_un local;
@@ -28,17 +31,17 @@ union socket_address {
     struct sockaddr_in6 ipv6;
 };
 
-bool vector_capacity(struct evidence *evidence, enum abi abi, struct vector vector,
+bool iovecs_capacity(struct evidence *evidence, enum abi abi, struct iovecs vector,
                      uint64_t *capacity);
 /* Copies from the buffers as if they were one. */
-bool vector_copy(struct evidence *evidence, enum abi abi, struct vector vector, uint64_t offset,
+bool iovecs_copy(struct evidence *evidence, enum abi abi, struct iovecs vector, uint64_t offset,
                  void *out, size_t size);
 
 bool message_read(struct evidence *evidence, enum abi abi, uint64_t address,
                   struct message *message);
 /* Adds a struct message to the buffer for each element of an array of struct mmsghdr. */
 bool message_read_batch(struct evidence *evidence, enum abi abi, uint64_t address, uint64_t count,
-                        struct buffer *messages);
+                        struct messages *messages);
 
 /* A socket address, in either phase. Only its family, an IP address and port, and a Unix socket's
  * path may be relied on: a recording does not keep what follows them. */

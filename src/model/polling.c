@@ -42,13 +42,13 @@ static uint64_t count_signalfd_expiries(const struct event_call *call, enum call
                                         struct evidence *evidence)
 {
     bool flat = id == CALL_read || id == CALL_pread64;
-    struct vector vector = {call->args[1], call->args[2]};
+    struct iovecs vector = {call->args[1], call->args[2]};
     struct signal_head head;
     uint64_t expiries = 0;
 
     for (uint64_t at = 0; at < (uint64_t)call->result; at += SIGNALFD_RECORD_SIZE) {
         if (!(flat ? evidence_copy(evidence, PHASE_EXIT, call->args[1] + at, &head, sizeof head)
-                   : vector_copy(evidence, call->abi, vector, at, &head, sizeof head)))
+                   : iovecs_copy(evidence, call->abi, vector, at, &head, sizeof head)))
             break;
         expiries += is_expiry(&head);
     }

@@ -7,16 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t count_of(const struct buffer *items)
-{
-    return items->size / sizeof(void *);
-}
-
-static void *item_of(const struct buffer *items, size_t id)
-{
-    return id - 1 < count_of(items) ? ((void **)(void *)items->data)[id - 1] : NULL;
-}
-
 /* Copies one text with a NUL, and moves both cursors past it. */
 static const char *take_text(char **to, const char **from, size_t size)
 {
@@ -32,7 +22,7 @@ bool stacks_add_frame(struct stacks *stacks, const struct event_frame *event)
     enum { TEXTS = 3 };
     size_t size = (size_t)event->object_size + event->symbol_size + event->source_size;
 
-    if (event->id != count_of(&stacks->frames) + 1 || size > event->head.size - sizeof *event)
+    if (event->id != stacks->frames.count + 1 || size > event->head.size - sizeof *event)
         return false;
     struct frame *frame = memory_zeroed(1, sizeof *frame + size + TEXTS);
     char *to = (char *)(frame + 1);
@@ -46,13 +36,13 @@ bool stacks_add_frame(struct stacks *stacks, const struct event_frame *event)
     frame->object = take_text(&to, &from, event->object_size);
     frame->symbol = take_text(&to, &from, event->symbol_size);
     frame->source = take_text(&to, &from, event->source_size);
-    buffer_add(&stacks->frames, &frame, sizeof(void *));
+    vector_add(&stacks->frames, frame);
     return true;
 }
 
 bool stacks_add_stack(struct stacks *stacks, const struct event_stack *event)
 {
-    if (event->id != count_of(&stacks->stacks) + 1 ||
+    if (event->id != stacks->stacks.count + 1 ||
         event->depth > (event->head.size - sizeof *event) / sizeof *event->frames)
         return false;
     struct stack *stack = memory_zeroed(1, sizeof *stack + event->depth * sizeof(void *));
@@ -67,23 +57,23 @@ bool stacks_add_stack(struct stacks *stacks, const struct event_stack *event)
             return false;
         }
     }
-    buffer_add(&stacks->stacks, &stack, sizeof(void *));
+    vector_add(&stacks->stacks, stack);
     return true;
 }
 
 const struct frame *stacks_find_frame(const struct stacks *stacks, uint32_t id)
 {
-    return item_of(&stacks->frames, id);
+    return (size_t)id - 1 < stacks->frames.count ? stacks->frames.items[id - 1] : NULL;
 }
 
 const struct stack *stacks_find(const struct stacks *stacks, uint32_t id)
 {
-    return item_of(&stacks->stacks, id);
+    return (size_t)id - 1 < stacks->stacks.count ? stacks->stacks.items[id - 1] : NULL;
 }
 
 const struct stack *stacks_of_call(const struct stacks *stacks, const struct event_call *call)
 {
-    if (!stacks->stacks.size)
+    if (!stacks->stacks.count)
         return NULL;
     struct evidence evidence = evidence_of_call(call);
     const struct chunk *chunk = evidence_chunk(&evidence, CHUNK_STACK);
@@ -137,15 +127,12 @@ void frame_add_function(const struct frame *frame, struct buffer *out)
         buffer_add_text(out, *frame->symbol ? frame->symbol : "(no symbol)");
 }
 
-static void free_items(struct buffer *items)
-{
-    for (size_t id = count_of(items); id > 0; id--)
-        free(item_of(items, id));
-    buffer_free(items);
-}
-
 void stacks_free(struct stacks *stacks)
 {
-    free_items(&stacks->frames);
-    free_items(&stacks->stacks);
+    FOR_EACH (each, &stacks->frames)
+        free(*each);
+    vector_free(&stacks->frames);
+    FOR_EACH (each, &stacks->stacks)
+        free(*each);
+    vector_free(&stacks->stacks);
 }

@@ -4,6 +4,7 @@
 #define MODEL_STACKS_H
 
 #include "base/buffer.h"
+#include "base/vector.h"
 #include "sctrace/event.h"
 
 #include <stdbool.h>
@@ -29,8 +30,8 @@ struct stack {
 
 /* Zeroed, it is empty and ready. */
 struct stacks {
-    struct buffer frames; /* arrays of pointers, by id */
-    struct buffer stacks;
+    VECTOR(struct frame *) frames; /* arrays of pointers, by id */
+    VECTOR(struct stack *) stacks;
 };
 
 /* Each returns false if the event contradicts the stream or itself. */

@@ -117,7 +117,7 @@ static bool add_message(struct transfer *end, const struct event_call *call,
 {
     uint64_t capacity = UINT64_MAX;
 
-    if (flags & MSG_TRUNC && !vector_capacity(evidence, call->abi, message->buffers, &capacity))
+    if (flags & MSG_TRUNC && !iovecs_capacity(evidence, call->abi, message->buffers, &capacity))
         return false;
     if (locality == LOCALITY_UNKNOWN)
         locality = locality_of_address(evidence, message->name, message->name_size);
@@ -128,14 +128,13 @@ static bool add_message(struct transfer *end, const struct event_call *call,
 static bool add_batch(struct transfer *end, const struct event_call *call, uint64_t flags,
                       enum locality locality, struct evidence *evidence)
 {
-    SCOPED_BUFFER batch = {0};
+    SCOPED struct messages batch = {0};
 
     if (!message_read_batch(evidence, call->abi, call->args[1], (uint64_t)call->result, &batch))
         return false;
-    const struct message *messages = (const void *)batch.data;
 
-    for (size_t i = 0; i < batch.size / sizeof *messages; i++)
-        if (!add_message(end, call, &messages[i], flags, locality, evidence))
+    FOR_EACH (each, &batch)
+        if (!add_message(end, call, each, flags, locality, evidence))
             return false;
     return true;
 }

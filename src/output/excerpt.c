@@ -38,7 +38,7 @@ void excerpt_free(struct excerpt *excerpt)
     while (excerpt->survivors)
         remove_survivor(excerpt, excerpt->survivors);
     for (size_t kind = 0; kind < DEFINITION_KINDS; kind++)
-        buffer_free(&excerpt->places[kind]);
+        vector_free(&excerpt->places[kind]);
     buffer_free(&excerpt->start);
     buffer_free(&excerpt->definitions);
     free(excerpt);
@@ -157,7 +157,7 @@ void excerpt_add(struct excerpt *excerpt, const struct event *event)
     } else if (references_is_standing(event)) {
         keep_standing(excerpt, event);
     } else if (references_defines(event, &kind)) {
-        buffer_add(&excerpt->places[kind], &excerpt->definitions.size, sizeof(size_t));
+        vector_add(&excerpt->places[kind], excerpt->definitions.size);
         buffer_add(&excerpt->definitions, event, event->size);
     } else {
         keep(excerpt, event);

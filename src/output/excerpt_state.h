@@ -3,6 +3,7 @@
 #define OUTPUT_EXCERPT_STATE_H
 
 #include "base/hash.h"
+#include "base/vector.h"
 #include "event/references.h"
 #include "output/excerpt.h"
 
@@ -36,8 +37,8 @@ struct excerpt {
     struct block *newest;
     struct buffer start;
     struct standing *standing;
-    struct buffer definitions;              /* events, which are never dropped */
-    struct buffer places[DEFINITION_KINDS]; /* of size_t: where each id's is among them */
+    struct buffer definitions;               /* events, which are never dropped */
+    VECTOR(size_t) places[DEFINITION_KINDS]; /* of size_t: where each id's is among them */
     struct survivor *survivors;
     uint64_t dropped;
     uint64_t dropped_until_ns;

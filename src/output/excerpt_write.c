@@ -18,7 +18,7 @@ struct writing {
 
 static size_t count_places(const struct excerpt *excerpt, enum definition kind)
 {
-    return excerpt->places[kind].size / sizeof(size_t);
+    return excerpt->places[kind].count;
 }
 
 static void *copy_event(struct buffer *room, const void *event)
@@ -41,7 +41,7 @@ static bool define(void *context, enum definition kind, uint32_t *id)
 
     if (!*new_id) {
         SCOPED_BUFFER room = {0};
-        size_t offset = ((const size_t *)(const void *)excerpt->places[kind].data)[place];
+        size_t offset = (excerpt->places[kind].items)[place];
         struct event *definition = copy_event(&room, event_at(excerpt->definitions.data, offset));
 
         references_rewrite(definition, define, writing);

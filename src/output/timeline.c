@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/vector.h"
 #include "output/call_theme.h"
 #include "output/listing_line.h"
 #include "output/page_text.h"
@@ -22,6 +23,8 @@ struct stretch {
     char line[LINE_SIZE];
 };
 
+struct stretches VECTOR_OF(struct stretch);
+
 struct mark {
     uint64_t time_ns;
     int signal;
@@ -34,8 +37,8 @@ struct lane {
     char name[EVENT_NAME_SIZE];
     uint64_t start_ns;
     uint64_t end_ns;
-    struct buffer stretches;
-    struct buffer marks;
+    struct stretches stretches;
+    VECTOR(struct mark) marks;
     UT_hash_handle hh;
 };
 
@@ -80,8 +83,8 @@ struct timeline *timeline_create(const struct listing_options *options)
 
 static void free_lane(struct lane *lane)
 {
-    buffer_free(&lane->stretches);
-    buffer_free(&lane->marks);
+    vector_free(&lane->stretches);
+    vector_free(&lane->marks);
     free(lane);
 }
 
@@ -95,8 +98,8 @@ void timeline_free(struct timeline *timeline)
 
 static struct stretch *stretches_of(const struct lane *lane, size_t *count)
 {
-    *count = lane->stretches.size / sizeof(struct stretch);
-    return (void *)lane->stretches.data;
+    *count = lane->stretches.count;
+    return lane->stretches.items;
 }
 
 static bool can_reach(const struct timeline *timeline, const struct stretch *stretch,
@@ -122,7 +125,7 @@ static void coarsen_lane(struct timeline *timeline, struct lane *lane)
 {
     size_t count;
     const struct stretch *stretches = stretches_of(lane, &count);
-    struct buffer merged = {0};
+    struct stretches merged = {0};
 
     for (size_t i = 0; i < count;) {
         struct stretch whole = stretches[i++];
@@ -131,9 +134,9 @@ static void coarsen_lane(struct timeline *timeline, struct lane *lane)
             absorb(&whole, &stretches[i]);
             timeline->stretches--;
         }
-        buffer_add(&merged, &whole, sizeof whole);
+        vector_add(&merged, whole);
     }
-    buffer_free(&lane->stretches);
+    vector_free(&lane->stretches);
     lane->stretches = merged;
 }
 
@@ -156,8 +159,7 @@ static void add_call(struct timeline *timeline, struct lane *lane, const struct 
     struct stretch *stretches = stretches_of(lane, &count);
 
     if (!count || !can_reach(timeline, &stretches[count - 1], call->head.time_ns)) {
-        buffer_add(&lane->stretches, &(struct stretch){.start_ns = event_call_start(call)},
-                   sizeof *stretches);
+        vector_add(&lane->stretches, (struct stretch){.start_ns = event_call_start(call)});
         stretches = stretches_of(lane, &count);
         timeline->stretches++;
     }
@@ -213,7 +215,7 @@ void timeline_add(struct timeline *timeline, const struct event *event, const st
     if (event->kind == EVENT_SIGNAL && ++timeline->signals <= TIMELINE_MAX_SIGNALS) {
         struct mark mark = {event->time_ns, EVENT_AS(event_signal, event)->number};
 
-        buffer_add(&lane->marks, &mark, sizeof mark);
+        vector_add(&lane->marks, mark);
     } else if (event->kind == EVENT_EXIT) {
         lane->end_ns = event->time_ns;
         listing_skip(timeline->listing, event);
@@ -251,7 +253,7 @@ static void add_stretch(const struct stretch *stretch, size_t line_size, struct 
 
 static void add_lane(const struct lane *lane, uint64_t now, size_t line_size, struct buffer *out)
 {
-    const struct mark *marks = (const void *)lane->marks.data;
+    const struct mark *marks = lane->marks.items;
     size_t count;
     const struct stretch *stretches = stretches_of(lane, &count);
 
@@ -266,7 +268,7 @@ static void add_lane(const struct lane *lane, uint64_t now, size_t line_size, st
         add_stretch(&stretches[i], line_size, out);
     json_close_array(out);
     json_open_array(out, "signals");
-    for (size_t i = 0; i < lane->marks.size / sizeof *marks; i++) {
+    for (size_t i = 0; i < lane->marks.count; i++) {
         json_open_array(out, NULL);
         json_unsigned(out, NULL, marks[i].time_ns);
         json_text(out, NULL, signal_name(marks[i].signal) ?: "signal");

@@ -11,7 +11,7 @@ struct code_map {
     pid_t pid;
     pid_t tid;
     struct code_maps *owner;
-    struct buffer regions;       /* in order; each owns its path */
+    struct regions regions;      /* in order; each owns its path */
     struct jit_names *jit_names; /* null until they are needed */
     bool stale;
     uint64_t next_miss; /* when an unknown address is next a reason to read /proc */
@@ -24,21 +24,16 @@ struct code_maps {
     struct code_map *by_pid;
 };
 
-static size_t count_of(const struct buffer *regions)
+static struct region *region_at(const struct regions *regions, size_t index)
 {
-    return regions->size / sizeof(struct region);
+    return index < regions->count ? regions->items + index : NULL;
 }
 
-static struct region *region_at(const struct buffer *regions, size_t index)
-{
-    return index < count_of(regions) ? (struct region *)(void *)regions->data + index : NULL;
-}
-
-static size_t index_above(const struct buffer *regions, uint64_t address)
+static size_t index_above(const struct regions *regions, uint64_t address)
 {
     size_t first = 0;
 
-    for (size_t end = count_of(regions); first < end;) {
+    for (size_t end = regions->count; first < end;) {
         size_t middle = first + (end - first) / 2;
 
         if (region_at(regions, middle)->mapping.end <= address)
@@ -49,22 +44,22 @@ static size_t index_above(const struct buffer *regions, uint64_t address)
     return first;
 }
 
-static void add_copy(struct buffer *regions, struct region region)
+static void add_copy(struct regions *regions, struct region region)
 {
     region.mapping.path = memory_copy_text(region.mapping.path, strlen(region.mapping.path));
     object_hold(region.object);
-    buffer_add(regions, &region, sizeof region);
+    vector_add(regions, region);
 }
 
-static void replace_regions(struct code_map *map, struct buffer regions)
+static void replace_regions(struct code_map *map, struct regions regions)
 {
-    for (size_t i = 0; i < count_of(&map->regions); i++) {
+    for (size_t i = 0; i < map->regions.count; i++) {
         struct region *region = region_at(&map->regions, i);
 
         free((char *)region->mapping.path);
         object_release(region->object);
     }
-    buffer_free(&map->regions);
+    vector_free(&map->regions);
     map->regions = regions;
 }
 
@@ -112,7 +107,7 @@ void code_maps_forget(struct code_maps *code_maps, pid_t pid)
     if (!map)
         return;
     HASH_DEL(code_maps->by_pid, map);
-    replace_regions(map, (struct buffer){0});
+    replace_regions(map, (struct regions){0});
     jit_names_free(map->jit_names);
     free(map);
 }
@@ -120,9 +115,9 @@ void code_maps_forget(struct code_maps *code_maps, pid_t pid)
 void code_maps_fork(struct code_maps *code_maps, pid_t parent, pid_t child)
 {
     const struct code_map *original = find_map(code_maps, parent);
-    struct buffer regions = {0};
+    struct regions regions = {0};
 
-    for (size_t i = 0; original && i < count_of(&original->regions); i++)
+    for (size_t i = 0; original && i < original->regions.count; i++)
         add_copy(&regions, *region_at(&original->regions, i));
     replace_regions(code_maps_get(code_maps, child, child), regions);
 }
@@ -150,12 +145,12 @@ static struct region renew(const struct code_map *map, const struct mapping *map
 static void refresh(struct code_map *map)
 {
     SCOPED_MAPS maps = {0};
-    struct buffer regions = {0};
+    struct regions regions = {0};
 
     if (!map->stale)
         return;
     map->stale = false;
-    if (!maps_read(map->tid, &maps) || !maps.items.size)
+    if (!maps_read(map->tid, &maps) || !maps.mappings.count)
         return;
     for (const struct mapping *each = maps_next(&maps, 0); each; each = maps_next(&maps, each->end))
         if (each->permissions[2] == 'x')
@@ -165,10 +160,10 @@ static void refresh(struct code_map *map)
 
 void code_map_add_mapping(struct code_map *map, const struct mapping *mapping)
 {
-    struct buffer regions = {0};
+    struct regions regions = {0};
 
     refresh(map);
-    for (size_t i = 0; i < count_of(&map->regions); i++) {
+    for (size_t i = 0; i < map->regions.count; i++) {
         struct region below = *region_at(&map->regions, i);
 
         if (below.mapping.end > mapping->start)
@@ -177,7 +172,7 @@ void code_map_add_mapping(struct code_map *map, const struct mapping *mapping)
             add_copy(&regions, below);
     }
     add_copy(&regions, (struct region){.mapping = *mapping});
-    for (size_t i = index_above(&map->regions, mapping->end); i < count_of(&map->regions); i++) {
+    for (size_t i = index_above(&map->regions, mapping->end); i < map->regions.count; i++) {
         struct region above = *region_at(&map->regions, i);
 
         if (above.mapping.start < mapping->end) {

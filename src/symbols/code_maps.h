@@ -2,6 +2,7 @@
 #ifndef SYMBOLS_CODE_MAPS_H
 #define SYMBOLS_CODE_MAPS_H
 
+#include "base/vector.h"
 #include "symbols/object.h"
 
 /* An executable mapping. It lasts until its map is next asked or told anything. */
@@ -11,6 +12,8 @@ struct region {
     uint64_t bias;         /* added to the object's addresses, it gives the process's */
     bool opened;
 };
+
+struct regions VECTOR_OF(struct region);
 
 enum code_maps_kind {
     CODE_MAPS_READ, /* each reads /proc when it has to */

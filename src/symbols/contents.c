@@ -29,14 +29,12 @@ static enum fit measure_fit(const GElf_Phdr *segment, const struct mapping *mapp
 bool contents_find_bias(const struct contents *contents, const struct mapping *mapping,
                         uint64_t *bias)
 {
-    const GElf_Phdr *segments = (const void *)contents->segments.data;
     enum fit best = FIT_NONE;
     bool is_sure = false;
 
-    for (size_t i = 0; i < contents->segments.size / sizeof *segments; i++) {
-        enum fit fit = measure_fit(&segments[i], mapping);
-        uint64_t own =
-            mapping->start - mapping->offset + segments[i].p_offset - segments[i].p_vaddr;
+    FOR_EACH (segment, &contents->segments) {
+        enum fit fit = measure_fit(segment, mapping);
+        uint64_t own = mapping->start - mapping->offset + segment->p_offset - segment->p_vaddr;
 
         if (fit != FIT_NONE && contents->is_fixed && own == 0)
             fit = FIT_AS_LINKED;
@@ -51,10 +49,10 @@ bool contents_find_bias(const struct contents *contents, const struct mapping *m
     return is_sure;
 }
 
-const struct buffer *contents_functions(struct contents *contents)
+const struct code_ranges *contents_functions(struct contents *contents)
 {
-    if (!contents->functions.data) {
-        buffer_reserve(&contents->functions, 1);
+    if (!contents->functions.items) {
+        vector_reserve(&contents->functions, 1);
         functions_of_elf(contents->elf, &contents->functions);
     }
     return &contents->functions;
@@ -97,7 +95,7 @@ static void read_symbols(struct contents *contents, const struct mapping *mappin
         full |= symbols_add_file(symbols, contents->debug_file.elf);
     if (!full)
         add_embedded_symbols(contents);
-    if (!symbols->items.size &&
+    if (!symbols->all.count &&
         (!contents->image.size || contents_find_bias(contents, mapping, &bias)))
         exports_add(contents->elf, bias, symbols);
     if (!full && contents->go_table)
@@ -173,7 +171,7 @@ bool contents_read(struct contents *contents, int fd, pid_t tid, const struct ma
     contents->entry = mapping->inode ? header.e_entry : 0;
     for (int i = 0; gelf_getphdr(contents->elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD)
-            buffer_add(&contents->segments, &segment, sizeof segment);
+            vector_add(&contents->segments, segment);
     if (!find_section(contents->elf, ".debug_info"))
         contents->debug_file = debug_file_open(contents->elf, tid, mapping->path);
     contents->go_table = go_table_read(contents->elf);
@@ -196,8 +194,8 @@ void contents_free(struct contents *contents)
     elf_end(contents->elf);
     free(contents->go_table);
     symbols_free(&contents->symbols);
-    buffer_free(&contents->segments);
-    buffer_free(&contents->functions);
+    vector_free(&contents->segments);
+    vector_free(&contents->functions);
     buffer_free(&contents->image);
 }
 

@@ -2,6 +2,8 @@
 #ifndef SYMBOLS_CONTENTS_H
 #define SYMBOLS_CONTENTS_H
 
+#include "arch/code.h"
+#include "base/vector.h"
 #include "os/proc/maps.h"
 #include "symbols/debug_file.h"
 #include "symbols/go_table.h"
@@ -14,10 +16,10 @@ enum reading_depth {
 struct contents {
     struct buffer image; /* if it was read from memory */
     Elf *elf;
-    struct buffer segments; /* of GElf_Phdr */
-    bool is_fixed;          /* it is loaded at the addresses that it was linked at */
+    VECTOR(GElf_Phdr) segments; /* of GElf_Phdr */
+    bool is_fixed;              /* it is loaded at the addresses that it was linked at */
     uint64_t entry;
-    struct buffer functions; /* read when first asked for */
+    struct code_ranges functions; /* read when first asked for */
     struct symbols symbols;
     uint64_t libc_start; /* in a static program, where the C library's code begins; otherwise 0 */
     Dwarf_CFI *unwind_table;
@@ -38,7 +40,7 @@ void contents_free(struct contents *contents);
 bool contents_find_bias(const struct contents *contents, const struct mapping *mapping,
                         uint64_t *bias);
 /* As functions_of_elf gives them. */
-const struct buffer *contents_functions(struct contents *contents);
+const struct code_ranges *contents_functions(struct contents *contents);
 /* As rules_read, from whichever table has the address. */
 struct frame_rules *contents_read_rules(struct contents *contents, uint64_t address);
 

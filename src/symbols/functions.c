@@ -11,15 +11,15 @@
 /* How compilers and linkers give an address: as four bytes, relative to their own place. */
 enum { USUAL_ENCODING = DW_EH_PE_pcrel | DW_EH_PE_sdata4 };
 
-static void add_range(struct buffer *ranges, uint64_t start, uint64_t size)
+static void add_range(struct code_ranges *ranges, uint64_t start, uint64_t size)
 {
     struct code_range range = {start, start + size};
 
     if (range.end > range.start)
-        buffer_add(ranges, &range, sizeof range);
+        vector_add(ranges, range);
 }
 
-static void add_symbols(Elf *elf, struct buffer *ranges)
+static void add_symbols(Elf *elf, struct code_ranges *ranges)
 {
     GElf_Shdr header;
     GElf_Sym symbol;
@@ -74,7 +74,7 @@ static Elf_Data *find_frames(Elf *elf, uint64_t *address)
                : NULL;
 }
 
-static void add_frames(Elf *elf, struct buffer *ranges)
+static void add_frames(Elf *elf, struct code_ranges *ranges)
 {
     uint64_t address = 0;
     Elf_Data *data = find_frames(elf, &address);
@@ -98,7 +98,7 @@ static void add_frames(Elf *elf, struct buffer *ranges)
     }
 }
 
-static void add_go_functions(Elf *elf, struct buffer *ranges)
+static void add_go_functions(Elf *elf, struct code_ranges *ranges)
 {
     struct go_table *table = go_table_read(elf);
     struct symbols symbols = {0};
@@ -123,10 +123,10 @@ static int compare_ranges(const void *first, const void *second)
     return (one->end < other->end) - (one->end > other->end);
 }
 
-static void sort_and_merge(struct buffer *functions)
+static void sort_and_merge(struct code_ranges *functions)
 {
-    struct code_range *ranges = (void *)functions->data;
-    size_t count = functions->size / sizeof *ranges;
+    struct code_range *ranges = functions->items;
+    size_t count = functions->count;
     size_t kept = 0;
 
     if (count)
@@ -137,10 +137,10 @@ static void sort_and_merge(struct buffer *functions)
         else
             ranges[kept++] = ranges[i];
     }
-    functions->size = kept * sizeof *ranges;
+    functions->count = kept;
 }
 
-void functions_of_elf(Elf *elf, struct buffer *functions)
+void functions_of_elf(Elf *elf, struct code_ranges *functions)
 {
     add_symbols(elf, functions);
     if (!debug_file_section(elf, ".symtab"))

@@ -9,6 +9,6 @@
 #include <libelf.h>
 
 /* Adds a struct code_range for each, as it was linked: in order, and none within another. */
-void functions_of_elf(Elf *elf, struct buffer *functions);
+void functions_of_elf(Elf *elf, struct code_ranges *functions);
 
 #endif

@@ -28,7 +28,7 @@ struct jit_names {
     off_t size;      /* that has been read */
     uint32_t ending; /* a checksum of the last of that */
     struct buffer unfinished_line;
-    struct buffer symbols; /* in the file's order; each owns its name */
+    VECTOR(struct symbol) symbols; /* in the file's order; each owns its name */
     struct answer *answers;
 };
 
@@ -51,12 +51,12 @@ struct jit_names *jit_names_create(pid_t pid)
 
 static size_t count_of(const struct jit_names *names)
 {
-    return names->symbols.size / sizeof(struct symbol);
+    return names->symbols.count;
 }
 
 static const struct symbol *symbol_at(const struct jit_names *names, size_t index)
 {
-    return (const struct symbol *)(const void *)names->symbols.data + index;
+    return names->symbols.items + index;
 }
 
 static void forget(struct jit_names *names)
@@ -64,7 +64,7 @@ static void forget(struct jit_names *names)
     HASH_RELEASE(names->answers, free);
     for (size_t i = 0; i < count_of(names); i++)
         free((char *)symbol_at(names, i)->name);
-    buffer_free(&names->symbols);
+    vector_free(&names->symbols);
     buffer_free(&names->unfinished_line);
     names->size = 0;
 }
@@ -86,7 +86,7 @@ static void add_line(struct jit_names *names, char *line)
     if (*line != ' ' || !line[1] || !symbol.size)
         return;
     symbol.name = memory_copy_text(line + 1, strlen(line + 1));
-    buffer_add(&names->symbols, &symbol, sizeof symbol);
+    vector_add(&names->symbols, symbol);
 }
 
 static void read_lines(struct jit_names *names, int fd)

@@ -29,11 +29,11 @@ void kallsyms_parse(struct kallsyms *table)
         line += 3;
         symbol.name = strsep(&line, "\t");
         symbol.module = line ? line : "[kernel]";
-        buffer_add(&table->symbols, &symbol, sizeof symbol);
+        vector_add(&table->symbols, symbol);
     }
-    if (table->symbols.size)
-        qsort(table->symbols.data, table->symbols.size / sizeof(struct kernel_symbol),
-              sizeof(struct kernel_symbol), compare_symbols);
+    if (table->symbols.count)
+        qsort(table->symbols.items, table->symbols.count, sizeof(struct kernel_symbol),
+              compare_symbols);
 }
 
 void kallsyms_read(struct kallsyms *table)
@@ -44,10 +44,10 @@ void kallsyms_read(struct kallsyms *table)
 
 const struct kernel_symbol *kallsyms_find(const struct kallsyms *table, uint64_t address)
 {
-    const struct kernel_symbol *symbols = (const void *)table->symbols.data;
+    const struct kernel_symbol *symbols = table->symbols.items;
     size_t low = 0;
 
-    for (size_t high = table->symbols.size / sizeof *symbols; low < high;) {
+    for (size_t high = table->symbols.count; low < high;) {
         size_t middle = low + (high - low) / 2;
 
         if (symbols[middle].address <= address)
@@ -61,5 +61,5 @@ const struct kernel_symbol *kallsyms_find(const struct kallsyms *table, uint64_t
 void kallsyms_free(struct kallsyms *table)
 {
     buffer_free(&table->text);
-    buffer_free(&table->symbols);
+    vector_free(&table->symbols);
 }

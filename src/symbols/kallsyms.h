@@ -3,6 +3,7 @@
 #define SYMBOLS_KALLSYMS_H
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 #include <stdbool.h>
 
@@ -15,7 +16,7 @@ struct kernel_symbol {
 /* Zeroed, it is empty. */
 struct kallsyms {
     struct buffer text;
-    struct buffer symbols;
+    VECTOR(struct kernel_symbol) symbols;
 };
 
 /* Leaves it empty if the kernel hides its addresses from us. */

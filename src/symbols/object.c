@@ -156,10 +156,8 @@ bool object_find_bias(const struct object *object, const struct mapping *mapping
 
 bool object_contains(const struct object *object, uint64_t address)
 {
-    const GElf_Phdr *segments = (const void *)object->contents.segments.data;
-
-    for (size_t i = 0; i < object->contents.segments.size / sizeof *segments; i++)
-        if (address - segments[i].p_vaddr < segments[i].p_memsz)
+    FOR_EACH (segment, &object->contents.segments)
+        if (address - segment->p_vaddr < segment->p_memsz)
             return true;
     return false;
 }
@@ -174,30 +172,28 @@ static int compare_with_range(const void *address, const void *range)
 
 uint64_t object_find_function(struct object *object, uint64_t address)
 {
-    const struct buffer *functions = contents_functions(&object->contents);
+    const struct code_ranges *functions = contents_functions(&object->contents);
     const struct code_range *found =
-        bsearch(&address, functions->data, functions->size / sizeof *found, sizeof *found,
-                compare_with_range);
+        bsearch(&address, functions->items, functions->count, sizeof *found, compare_with_range);
 
     return found ? found->start : 0;
 }
 
 bool object_add_functions(struct object *object, const struct mapping *mapping,
-                          struct code_range range, struct buffer *functions)
+                          struct code_range range, struct code_ranges *functions)
 {
     uint64_t bias;
 
     if (!object || !object_find_bias(object, mapping, &bias))
         return false;
-    const struct buffer *all = contents_functions(&object->contents);
-    const struct code_range *linked = (const void *)all->data;
+    const struct code_ranges *all = contents_functions(&object->contents);
 
-    for (size_t i = 0; i < all->size / sizeof *linked; i++) {
-        struct code_range function = {linked[i].start + bias, linked[i].end + bias};
+    FOR_EACH (each, all) {
+        struct code_range function = {each->start + bias, each->end + bias};
 
         if (function.start < function.end && function.start < range.end &&
             function.end > range.start)
-            buffer_add(functions, &function, sizeof function);
+            vector_add(functions, function);
     }
     return true;
 }

@@ -41,7 +41,7 @@ uint64_t object_find_function(struct object *object, uint64_t address);
 /* Adds a struct code_range of the process's addresses, in order, for each function that overlaps
  * the range. Returns false if the object is null, or the mapping is not its code. */
 bool object_add_functions(struct object *object, const struct mapping *mapping,
-                          struct code_range range, struct buffer *functions);
+                          struct code_range range, struct code_ranges *functions);
 /* Whether a function with rules begins there, after a gap. No call returns to such a place:
  * makecontext gives one to a coroutine, as the end of its stack. */
 bool object_follows_no_code(struct object *object, uint64_t address);

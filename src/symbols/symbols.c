@@ -14,7 +14,7 @@
 
 void symbols_add(struct symbols *symbols, const struct symbol *symbol)
 {
-    buffer_add(&symbols->items, symbol, sizeof *symbol);
+    vector_add(&symbols->all, *symbol);
 }
 
 static char *keep_names(struct symbols *symbols, const Elf_Data *names)
@@ -22,7 +22,7 @@ static char *keep_names(struct symbols *symbols, const Elf_Data *names)
     char *text = memory_zeroed(1, names->d_size + 1);
 
     memcpy(text, names->d_buf, names->d_size);
-    buffer_add(&symbols->texts, &text, sizeof text);
+    vector_add(&symbols->texts, text);
     return text;
 }
 
@@ -105,8 +105,8 @@ static int compare_symbols(const void *first, const void *second)
 
 void symbols_sort(struct symbols *symbols)
 {
-    struct symbol *items = (void *)symbols->items.data;
-    size_t count = symbols->items.size / sizeof *items;
+    struct symbol *items = symbols->all.items;
+    size_t count = symbols->all.count;
     size_t kept = 0;
 
     if (count)
@@ -114,23 +114,20 @@ void symbols_sort(struct symbols *symbols)
     for (size_t i = 0; i < count; i++)
         if (!kept || compare_symbols(&items[kept - 1], &items[i]) != 0)
             items[kept++] = items[i];
-    symbols->items.size = kept * sizeof *items;
+    symbols->all.count = kept;
 }
 
 void symbols_free(struct symbols *symbols)
 {
-    char **texts = (void *)symbols->texts.data;
-
-    for (size_t i = 0; i < symbols->texts.size / sizeof *texts; i++)
-        free(texts[i]);
-    buffer_free(&symbols->texts);
-    buffer_free(&symbols->items);
+    FOR_EACH (text, &symbols->texts)
+        free(*text);
+    vector_free(&symbols->texts);
+    vector_free(&symbols->all);
 }
 
 struct symbol_list symbols_list(const struct symbols *symbols)
 {
-    return (struct symbol_list){(const void *)symbols->items.data,
-                                symbols->items.size / sizeof(struct symbol)};
+    return (struct symbol_list){symbols->all.items, symbols->all.count};
 }
 
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)

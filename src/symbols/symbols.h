@@ -3,6 +3,7 @@
 #define SYMBOLS_SYMBOLS_H
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 #include <libelf.h>
 #include <stdbool.h>
@@ -23,8 +24,8 @@ struct symbol_list {
 };
 
 struct symbols {
-    struct buffer items;
-    struct buffer texts; /* pointers to the blocks that hold the names */
+    VECTOR(struct symbol) all;
+    VECTOR(char *) texts; /* pointers to the blocks that hold the names */
 };
 
 /* The names of the symbols must outlive the table. */

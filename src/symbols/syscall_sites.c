@@ -14,7 +14,7 @@ struct reading {
     int fd;
     const uint8_t *image; /* if there is no descriptor */
     size_t image_size;
-    struct buffer functions;
+    struct code_ranges functions;
     struct buffer bytes;
 };
 
@@ -86,10 +86,9 @@ static bool plan_segments(struct reading *reading, struct object_sites *sites)
             return false;
         if (!hook_may_concern(&code))
             continue;
-        if (!reading->functions.size)
+        if (!reading->functions.count)
             functions_of_elf(reading->elf, &reading->functions);
-        hook_plan_add(sites->plan, &code, (const void *)reading->functions.data,
-                      reading->functions.size / sizeof(struct code_range));
+        hook_plan_add(sites->plan, &code, reading->functions.items, reading->functions.count);
     }
     return true;
 }
@@ -104,7 +103,7 @@ static bool read_sites(struct reading *reading, struct object_sites *sites)
                 find_segments(reading->elf, sites) && plan_segments(reading, sites);
 
     elf_end(reading->elf);
-    buffer_free(&reading->functions);
+    vector_free(&reading->functions);
     buffer_free(&reading->bytes);
     if (!good) {
         hook_plan_free(sites->plan);

@@ -6,6 +6,7 @@
 #define TABLE_TABLE_H
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 #include <stdbool.h>
 
@@ -72,6 +73,8 @@ struct column {
     enum cell_type type;
     unsigned expendable; /* in a table that is too wide, the highest goes first; 0 never does */
 };
+
+struct column_list VECTOR_OF(struct column);
 
 /* Rows that people read together. */
 struct section {

@@ -9,7 +9,7 @@ enum { DEFAULT_FRAME_LIMIT = 256, LONGEST_TEXT = 4096 };
 
 struct entry {
     uint32_t id;
-    struct buffer inlined; /* of a place: the ids of the frames that come before its own */
+    struct u32_vector inlined; /* of a place: the ids of the frames that come before its own */
     UT_hash_handle hh;
     char key[];
 };
@@ -47,7 +47,7 @@ struct stack_interner *interner_create(interner_sender *send, void *context, boo
 
 static void free_entry(struct entry *entry)
 {
-    buffer_free(&entry->inlined);
+    vector_free(&entry->inlined);
     free(entry);
 }
 
@@ -188,7 +188,7 @@ static void name_place(struct stack_interner *interner, const struct region *reg
                                      .flags = FRAME_INLINED};
         uint32_t id = name_code(interner, region->object, inlined, lines[i].inlined);
 
-        buffer_add(&entry->inlined, &id, sizeof id);
+        vector_add(&entry->inlined, id);
     }
     text.source = lines[count - 1].file;
     text.line = lines[count - 1].number;
@@ -224,7 +224,7 @@ static uint32_t name_outside_objects(struct stack_interner *interner, struct cod
 
 /* Adds the inlined frames, if it is given a buffer for them. */
 static uint32_t find_frame(struct stack_interner *interner, struct code_map *map, uint64_t address,
-                           enum address_kind kind, struct buffer *inlined)
+                           enum address_kind kind, struct u32_vector *inlined)
 {
     uint64_t within = address - (kind == ADDRESS_RETURN);
     const struct region *region =
@@ -238,7 +238,7 @@ static uint32_t find_frame(struct stack_interner *interner, struct code_map *map
     if (!entry->id)
         name_place(interner, region, &place, entry);
     if (inlined)
-        buffer_add(inlined, entry->inlined.data, entry->inlined.size);
+        vector_add_all(inlined, entry->inlined.items, entry->inlined.count);
     return entry->id;
 }
 
@@ -249,9 +249,9 @@ uint32_t interner_frame_at(struct stack_interner *interner, struct code_map *map
 }
 
 void interner_add_frames_at(struct stack_interner *interner, struct code_map *map, uint64_t address,
-                            enum address_kind kind, struct buffer *frames)
+                            enum address_kind kind, struct u32_vector *frames)
 {
     uint32_t id = find_frame(interner, map, address, kind, frames);
 
-    buffer_add(frames, &id, sizeof id);
+    vector_add(frames, id);
 }

@@ -4,6 +4,7 @@
 #ifndef UNWIND_STACK_INTERNER_H
 #define UNWIND_STACK_INTERNER_H
 
+#include "base/vector.h"
 #include "symbols/code_maps.h"
 
 /* The event lasts only for the call, and its time is left for the callee to set. */
@@ -33,7 +34,7 @@ uint32_t interner_frame_at(struct stack_interner *interner, struct code_map *map
  * that.
  */
 void interner_add_frames_at(struct stack_interner *interner, struct code_map *map, uint64_t address,
-                            enum address_kind kind, struct buffer *frames);
+                            enum address_kind kind, struct u32_vector *frames);
 
 struct frame_text {
     const char *object; /* each text may be null */

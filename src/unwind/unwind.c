@@ -122,18 +122,18 @@ static enum step step_out(struct unwinding *unwinding, bool innermost)
 }
 
 uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwinding,
-                       struct buffer *frames)
+                       struct u32_vector *frames)
 {
-    size_t limit = frames->size + interner_frame_limit(interner) * sizeof(uint32_t);
+    size_t limit = frames->count + interner_frame_limit(interner);
     enum step step = STEP_TAKEN;
 
-    for (bool innermost = true; step == STEP_TAKEN && frames->size < limit; innermost = false) {
+    for (bool innermost = true; step == STEP_TAKEN && frames->count < limit; innermost = false) {
         interner_add_frames_at(interner, unwinding->map, unwinding->registers.instruction,
                                unwinding->kind, frames);
         step = step_out(unwinding, innermost);
     }
-    if (step == STEP_TAKEN || frames->size > limit) {
-        frames->size = limit;
+    if (step == STEP_TAKEN || frames->count > limit) {
+        frames->count = limit;
         return STACK_CUT;
     }
     unwinding->needs_registers = step == STEP_NEEDS_REGISTER;
@@ -145,11 +145,10 @@ uint32_t unwind_thread(struct stack_interner *interner, struct code_map *map, pi
 {
     struct stack_memory memory;
     struct unwinding unwinding = {map, &memory, frame_of_registers(registers), kind, false};
-    SCOPED_BUFFER frames = {0};
+    SCOPED struct u32_vector frames = {0};
 
     stack_memory_of_thread(&memory, tid);
     uint16_t flags = unwind_frames(interner, &unwinding, &frames);
 
-    return interner_stack(interner, (const void *)frames.data, frames.size / sizeof(uint32_t),
-                          flags);
+    return interner_stack(interner, frames.items, frames.count, flags);
 }

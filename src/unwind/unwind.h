@@ -3,6 +3,7 @@
 #ifndef UNWIND_UNWIND_H
 #define UNWIND_UNWIND_H
 
+#include "base/vector.h"
 #include "unwind/stack_interner.h"
 #include "unwind/stack_memory.h"
 
@@ -16,7 +17,7 @@ struct unwinding {
 
 /* Appends the ids of the frames, as uint32_t and innermost first. Returns enum stack_flag. */
 uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwinding,
-                       struct buffer *frames);
+                       struct u32_vector *frames);
 
 /* The id of the stack of a thread that stands still. */
 uint32_t unwind_thread(struct stack_interner *interner, struct code_map *map, pid_t tid,

@@ -13,7 +13,7 @@ struct planned {
     const char *name;
     struct hook_layout layout;
     struct buffer trampolines;
-    struct buffer patches;
+    struct code_patches patches;
 };
 
 static int plan_if_named(struct dl_phdr_info *object, size_t size, void *argument)
@@ -44,7 +44,7 @@ static void for_each_object(void (*check)(const struct planned *))
         check(&planned);
         hook_plan_free((struct hook_plan *)planned.layout.plan);
         buffer_free(&planned.trampolines);
-        buffer_free(&planned.patches);
+        vector_free(&planned.patches);
     }
 }
 
@@ -60,10 +60,10 @@ static void check_coverage(const struct planned *planned)
 
 static void check_patches(const struct planned *planned)
 {
-    const struct code_patch *patches = (const void *)planned->patches.data;
+    const struct code_patch *patches = planned->patches.items;
     uint64_t sigreturn = hook_summarize(planned->layout.plan).sigreturn + planned->layout.bias;
 
-    for (size_t i = 0; i < planned->patches.size / sizeof *patches; i++) {
+    for (size_t i = 0; i < planned->patches.count; i++) {
         const struct code_patch *patch = &patches[i];
         uint64_t end = patch->address + patch->size;
 

@@ -30,8 +30,8 @@ static bool is_within_page(uint64_t address, size_t size)
 static struct code_range *padding_near(const struct planner *planner, uint64_t address,
                                        struct code_range **end)
 {
-    struct code_range *run = (void *)planner->survey.padding.data;
-    size_t count = planner->survey.padding.size / sizeof *run;
+    struct code_range *run = planner->survey.padding.items;
+    size_t count = planner->survey.padding.count;
 
     *end = count ? run + count : run;
     while (count) {
@@ -274,8 +274,8 @@ void hook_plan_add(struct hook_plan *plan, const struct code *code,
     struct planner planner = {.survey.code = *code};
 
     survey_code(&planner.survey, functions, count);
-    const struct site *sites = (const void *)planner.survey.sites.data;
-    size_t site_count = planner.survey.sites.size / sizeof *sites;
+    const struct site *sites = planner.survey.sites.items;
+    size_t site_count = planner.survey.sites.count;
 
     for (size_t i = 0; i < site_count; i++) {
         planner.next_site = i + 1 < site_count ? sites[i + 1].address : UINT64_MAX;
@@ -296,10 +296,10 @@ void hook_plan_free(struct hook_plan *plan)
     if (!plan)
         return;
     buffer_free(&plan->code);
-    buffer_free(&plan->fixups);
-    buffer_free(&plan->landmarks);
-    buffer_free(&plan->jumps);
-    buffer_free(&plan->brackets);
-    buffer_free(&plan->covered);
+    vector_free(&plan->fixups);
+    vector_free(&plan->landmarks);
+    vector_free(&plan->jumps);
+    vector_free(&plan->brackets);
+    vector_free(&plan->covered);
     free(plan);
 }

@@ -4,6 +4,8 @@
 
 #include "arch/instruction.h"
 
+#include <string.h>
+
 #ifdef HAVE_ZYDIS
 const char *const step_obstacle = NULL;
 #else

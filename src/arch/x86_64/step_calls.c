@@ -3,6 +3,8 @@
 
 #include "arch/instruction.h"
 
+#include <string.h>
+
 enum { UNKNOWN = -1, NO_REGISTER = -1, RAX = 0, RDI = 7 };
 
 /* What an instruction puts in a register. */
@@ -57,9 +59,9 @@ static bool may_have_one(const struct code *function, const int32_t *numbers, si
 }
 
 void step_find_calls_numbered(const struct code *function, const int32_t *numbers, size_t count,
-                              struct buffer *sites)
+                              struct u64_vector *sites)
 {
-    SCOPED_BUFFER doubtful = {0};
+    SCOPED struct u64_vector doubtful = {0};
     struct instruction instruction;
     int32_t number = UNKNOWN;
     int32_t first_argument = UNKNOWN;
@@ -76,9 +78,9 @@ void step_find_calls_numbered(const struct code *function, const int32_t *number
 
         if (is_among(leaves ? first_argument : number, numbers, count) &&
             (leaves || instruction.kind == INSTRUCTION_SYSTEM_CALL))
-            buffer_add(sites, &address, sizeof address);
+            vector_add(sites, address);
         else if (instruction.kind == INSTRUCTION_SYSTEM_CALL && number == UNKNOWN)
-            buffer_add(&doubtful, &address, sizeof address);
+            vector_add(&doubtful, address);
         loads_one |= is_among(load.value, numbers, count);
         if (load.target == RDI || leaves)
             first_argument = load.value;
@@ -88,7 +90,7 @@ void step_find_calls_numbered(const struct code *function, const int32_t *number
             number = UNKNOWN;
     }
     if (loads_one)
-        buffer_add(sites, doubtful.data, doubtful.size);
+        vector_add_all(sites, doubtful.items, doubtful.count);
 }
 
 void step_foresee_call(const struct displaced *displaced, const struct registers *registers,

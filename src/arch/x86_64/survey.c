@@ -26,10 +26,10 @@ struct sweep {
     struct survey *survey;
     const struct code_range *functions;
     size_t count;
-    struct buffer suspects; /* addresses whose bytes could be an instruction that matters */
+    struct u64_vector suspects; /* addresses whose bytes could be an instruction that matters */
     size_t next_suspect;
-    struct buffer table_jumps;
-    struct buffer inner_padding; /* dead unless the function jumps through a table */
+    struct u64_vector table_jumps;
+    struct code_ranges inner_padding; /* dead unless the function jumps through a table */
 
     struct region region;
     struct site trail; /* what a site at the next instruction would have before it */
@@ -38,24 +38,13 @@ struct sweep {
     bool jumps_indirectly;
 };
 
-static void add_address(struct buffer *addresses, uint64_t address)
-{
-    buffer_add(addresses, &address, sizeof address);
-}
-
+/* Also for items that begin with an address. */
 static int compare_addresses(const void *first, const void *second)
 {
     uint64_t one = *(const uint64_t *)first;
     uint64_t other = *(const uint64_t *)second;
 
     return (one > other) - (one < other);
-}
-
-/* For items that begin with an address. */
-static void sort(struct buffer *items, size_t item_size)
-{
-    if (items->size)
-        qsort(items->data, items->size / item_size, item_size, compare_addresses);
 }
 
 static size_t count_below(const void *items, size_t count, size_t item_size, uint64_t address)
@@ -73,10 +62,10 @@ static size_t count_below(const void *items, size_t count, size_t item_size, uin
     return low;
 }
 
-static bool has_any_in(const struct buffer *sorted, struct code_range range)
+static bool has_any_in(const struct u64_vector *sorted, struct code_range range)
 {
-    const uint64_t *addresses = (const void *)sorted->data;
-    size_t count = sorted->size / sizeof *addresses;
+    const uint64_t *addresses = sorted->items;
+    size_t count = sorted->count;
     size_t first = count_below(addresses, count, sizeof *addresses, range.start);
 
     return first < count && addresses[first] < range.end;
@@ -113,7 +102,7 @@ static bool is_gs_access(const uint8_t *bytes, size_t size)
            bytes[3] == 0xae && (bytes[4] & 0xe8) == 0xc8;
 }
 
-static void find_suspects(const struct code *code, struct buffer *suspects)
+static void find_suspects(const struct code *code, struct u64_vector *suspects)
 {
     /* Each is looked for by its rarest byte. */
     static const struct {
@@ -132,18 +121,18 @@ static void find_suspects(const struct code *code, struct buffer *suspects)
             size_t start = at - patterns[i].offset;
 
             if (patterns[i].matches(code->bytes + start, code->size - start))
-                add_address(suspects, code->address + start);
+                vector_add(suspects, code->address + start);
         }
     }
-    sort(suspects, sizeof(uint64_t));
+    vector_sort(suspects, compare_addresses);
 }
 
 bool survey_is_needed(const struct code *code)
 {
-    SCOPED_BUFFER suspects = {0};
+    SCOPED struct u64_vector suspects = {0};
 
     find_suspects(code, &suspects);
-    return suspects.size;
+    return suspects.count;
 }
 
 /* Zeros, ports, segments, far returns and the like, which tables decode as and programs lack. */
@@ -188,11 +177,10 @@ static void judge_suspects(struct sweep *sweep, uint64_t address,
                            const struct instruction *instruction)
 {
     struct survey *survey = sweep->survey;
-    const uint64_t *suspects = (const void *)sweep->suspects.data;
+    const uint64_t *suspects = sweep->suspects.items;
     uint64_t end = address + (instruction ? instruction->size : 1);
 
-    for (; sweep->next_suspect < sweep->suspects.size / sizeof *suspects &&
-           suspects[sweep->next_suspect] < end;
+    for (; sweep->next_suspect < sweep->suspects.count && suspects[sweep->next_suspect] < end;
          sweep->next_suspect++) {
         uint64_t suspect = suspects[sweep->next_suspect];
         const uint8_t *bytes = survey_bytes(survey, suspect);
@@ -202,7 +190,7 @@ static void judge_suspects(struct sweep *sweep, uint64_t address,
 
         if (is_instruction && is_code && is_syscall(bytes, SITE_SIZE)) {
             sweep->trail.address = address;
-            buffer_add(&survey->sites, &sweep->trail, sizeof sweep->trail);
+            vector_add(&survey->sites, sweep->trail);
         } else if (is_instruction && is_code) {
             *(is_int80(bytes, SITE_SIZE) ? &survey->may_make_bare_calls
                                          : &survey->uses_thread_slot) = true;
@@ -228,12 +216,12 @@ static bool is_table_jump(const struct sweep *sweep, uint64_t address,
 static void note_jump(struct sweep *sweep, uint64_t address, const struct instruction *instruction)
 {
     if (instruction->target) {
-        add_address(&sweep->survey->targets, instruction->target);
+        vector_add(&sweep->survey->targets, instruction->target);
     } else if (instruction->kind == INSTRUCTION_JUMP && !instruction->operand) {
         if (address < sweep->region.function_end)
             sweep->jumps_indirectly = true;
         else if (is_table_jump(sweep, address, instruction))
-            add_address(&sweep->table_jumps, address);
+            vector_add(&sweep->table_jumps, address);
     }
 }
 
@@ -260,10 +248,11 @@ static uint64_t pass_padding(struct sweep *sweep, uint64_t start, bool after_ret
     bool is_aligned = sweep->is_sure ? run.end % LABEL_ALIGNMENT == 0
                                      : after_return && run.end % FUNCTION_ALIGNMENT == 0;
 
+    struct code_ranges *padding =
+        !traps && start < sweep->region.function_end ? &sweep->inner_padding : &survey->padding;
+
     if (run.end > start && is_trusted(sweep) && (traps || is_aligned))
-        buffer_add(!traps && start < sweep->region.function_end ? &sweep->inner_padding
-                                                                : &survey->padding,
-                   &run, sizeof run);
+        vector_add(padding, run);
     return run.end;
 }
 
@@ -325,26 +314,26 @@ static size_t region_of(const struct sweep *sweep, uint64_t address)
 static void sweep_region(struct sweep *sweep, size_t index)
 {
     struct survey *survey = sweep->survey;
-    size_t first_site = survey->sites.size / sizeof(struct site);
+    size_t first_site = survey->sites.count;
 
     sweep->region = region_at(sweep, index);
     sweep->is_sure = index > 0;
     sweep->jumps_indirectly = false;
     sweep->streak = sweep->trail.before_count = 0;
-    sweep->inner_padding.size = 0;
-    sweep->next_suspect = count_below(sweep->suspects.data, sweep->suspects.size / sizeof(uint64_t),
+    sweep->inner_padding.count = 0;
+    sweep->next_suspect = count_below(sweep->suspects.items, sweep->suspects.count,
                                       sizeof(uint64_t), sweep->region.start);
-    add_address(&survey->targets, sweep->region.start);
-    add_address(&survey->targets, sweep->region.end);
+    vector_add(&survey->targets, sweep->region.start);
+    vector_add(&survey->targets, sweep->region.end);
     for (uint64_t address = sweep->region.start; address < sweep->region.end;)
         address = step(sweep, address);
 
-    struct site *sites = (void *)survey->sites.data;
+    struct site *sites = survey->sites.items;
 
-    for (size_t i = first_site; i < survey->sites.size / sizeof *sites; i++)
+    for (size_t i = first_site; i < survey->sites.count; i++)
         sites[i].has_hidden_targets = sweep->jumps_indirectly;
     if (!sweep->jumps_indirectly)
-        buffer_add(&survey->padding, sweep->inner_padding.data, sweep->inner_padding.size);
+        vector_add_all(&survey->padding, sweep->inner_padding.items, sweep->inner_padding.count);
 }
 
 static void sweep_once(struct sweep *sweep, struct code_range range, char *swept)
@@ -366,12 +355,11 @@ static void note_long_jumps(struct survey *survey)
 {
     enum { BLOCK = 256 };
     const struct code *code = &survey->code;
-    const struct site *sites = (const void *)survey->sites.data;
     SCOPED_BUFFER is_near = {0};
 
     buffer_add_repeated(&is_near, false, code->size / BLOCK + 3);
-    for (size_t i = 0; i < survey->sites.size / sizeof *sites; i++)
-        memset(is_near.data + (sites[i].address - code->address) / BLOCK, true, 3);
+    FOR_EACH (each, &survey->sites)
+        memset(is_near.data + (each->address - code->address) / BLOCK, true, 3);
     for (size_t at = 1; at + 5 <= code->size; at++) {
         const uint8_t *bytes = code->bytes + at;
         int32_t distance;
@@ -383,21 +371,21 @@ static void note_long_jumps(struct survey *survey)
         size_t offset = at + 5 + (size_t)distance;
 
         if (offset < code->size && is_near.data[offset / BLOCK + 1])
-            add_address(&survey->targets, code->address + offset);
+            vector_add(&survey->targets, code->address + offset);
     }
 }
 
 static void drop_live_padding(const struct sweep *sweep)
 {
     struct survey *survey = sweep->survey;
-    struct code_range *runs = (void *)survey->padding.data;
+    struct code_range *runs = survey->padding.items;
     size_t kept = 0;
 
-    for (size_t i = 0; i < survey->padding.size / sizeof *runs; i++)
+    for (size_t i = 0; i < survey->padding.count; i++)
         if (!survey_is_targeted(survey, runs[i]))
             runs[kept++] = runs[i];
-    survey->padding.size = kept * sizeof *runs;
-    sort(&survey->padding, sizeof *runs);
+    survey->padding.count = kept;
+    vector_sort(&survey->padding, compare_addresses);
 }
 
 void survey_code(struct survey *survey, const struct code_range *functions, size_t count)
@@ -414,32 +402,31 @@ void survey_code(struct survey *survey, const struct code_range *functions, size
 
     buffer_add_repeated(&swept, false, sweep.count + 1);
     find_suspects(code, &sweep.suspects);
-    const uint64_t *suspects = (const void *)sweep.suspects.data;
+    const uint64_t *suspects = sweep.suspects.items;
 
-    for (size_t i = 0; i < sweep.suspects.size / sizeof *suspects; i++)
+    for (size_t i = 0; i < sweep.suspects.count; i++)
         sweep_once(&sweep, (struct code_range){suspects[i], suspects[i] + 1}, swept.data);
-    sort(&sweep.table_jumps, sizeof(uint64_t));
+    vector_sort(&sweep.table_jumps, compare_addresses);
     /* The regions that are left have no suspects, so the sites stay as they are. */
-    struct site *sites = (void *)survey->sites.data;
 
-    for (size_t i = 0; i < survey->sites.size / sizeof *sites; i++) {
-        sites[i].has_hidden_targets |=
-            has_any_in(&sweep.table_jumps, around(sites[i].address, TABLE_REACH));
+    FOR_EACH (each, &survey->sites) {
+        each->has_hidden_targets |=
+            has_any_in(&sweep.table_jumps, around(each->address, TABLE_REACH));
     }
-    for (size_t i = 0; i < survey->sites.size / sizeof *sites; i++)
-        sweep_once(&sweep, around(sites[i].address, NEIGHBOURHOOD), swept.data);
-    if (survey->sites.size)
+    FOR_EACH (each, &survey->sites)
+        sweep_once(&sweep, around(each->address, NEIGHBOURHOOD), swept.data);
+    if (survey->sites.count)
         note_long_jumps(survey);
-    sort(&survey->targets, sizeof(uint64_t));
+    vector_sort(&survey->targets, compare_addresses);
     drop_live_padding(&sweep);
-    buffer_free(&sweep.suspects);
-    buffer_free(&sweep.table_jumps);
-    buffer_free(&sweep.inner_padding);
+    vector_free(&sweep.suspects);
+    vector_free(&sweep.table_jumps);
+    vector_free(&sweep.inner_padding);
 }
 
 void survey_free(struct survey *survey)
 {
-    buffer_free(&survey->sites);
-    buffer_free(&survey->targets);
-    buffer_free(&survey->padding);
+    vector_free(&survey->sites);
+    vector_free(&survey->targets);
+    vector_free(&survey->padding);
 }

@@ -6,6 +6,7 @@
 #include "arch/code.h"
 #include "arch/instruction.h"
 #include "base/buffer.h"
+#include "base/vector.h"
 
 enum { SITE_SIZE = 2, MOST_NEIGHBOURS = 6 };
 
@@ -18,9 +19,9 @@ struct site {
 
 struct survey {
     struct code code;
-    struct buffer sites;   /* these three are in order */
-    struct buffer targets; /* uint64_t */
-    struct buffer padding; /* struct code_range: no jump reaches it, and nothing falls into it */
+    VECTOR(struct site) sites; /* these three are in order */
+    struct u64_vector targets;
+    struct code_ranges padding; /* no jump reaches it, and nothing falls into it */
     bool may_make_bare_calls;
     bool uses_thread_slot;
 };

@@ -14,6 +14,7 @@
 #include "arch/x86_64/trampoline.h"
 
 #include "base/array.h"
+#include "base/vector.h"
 
 #include <stdlib.h>
 
@@ -64,7 +65,7 @@ static void move_to(struct writer *writer, uint64_t address)
 static void put(struct writer *writer, const void *bytes, size_t size)
 {
     writer->place.offset = here(writer);
-    buffer_add(&writer->plan->landmarks, &writer->place, sizeof writer->place);
+    vector_add(&writer->plan->landmarks, writer->place);
     buffer_add(&writer->plan->code, bytes, size);
 }
 
@@ -73,7 +74,7 @@ static void add_fixup(struct writer *writer, enum fixup_kind kind, uint32_t offs
 {
     struct fixup fixup = {address, offset, here(writer), kind};
 
-    buffer_add(&writer->plan->fixups, &fixup, sizeof fixup);
+    vector_add(&writer->plan->fixups, fixup);
 }
 
 /* An instruction that ends with a field of four bytes. */
@@ -202,7 +203,7 @@ static bool put_window(struct writer *writer, struct code_range range, size_t pa
             writer->place.is_covered = true;
             /* To run the first instructions again then changes nothing. */
             writer->place.fallback = use.is_unknown || use.read & use.written ? 0 : range.start;
-            buffer_add(&writer->plan->covered, &address, sizeof address);
+            vector_add(&writer->plan->covered, address);
         }
         put_displaced(writer, address, &instruction);
         note_registers(&use, survey_bytes(writer->survey, address), &instruction);
@@ -214,7 +215,7 @@ static bool put_window(struct writer *writer, struct code_range range, size_t pa
 static void add_jump(struct writer *writer, struct jump jump)
 {
     memcpy(jump.patch.original, survey_bytes(writer->survey, jump.patch.address), jump.patch.size);
-    buffer_add(&writer->plan->jumps, &jump, sizeof jump);
+    vector_add(&writer->plan->jumps, jump);
 }
 
 /* To the trampoline that comes next. Returns the size of the patch in the window. */
@@ -302,7 +303,7 @@ static void put_moved(struct writer *writer, const struct bracket *bracket)
         /* A thread that sleeps in the call may go back to its instruction. */
         uint64_t covered[] = {bracket->site, bracket->site + SITE_SIZE};
 
-        buffer_add(&writer->plan->covered, covered, sizeof covered);
+        vector_add(&writer->plan->covered, *covered);
         writer->place.is_covered = true;
     }
     put_hook(writer, ENTER_OFFSET);
@@ -326,7 +327,7 @@ void trampoline_add(struct hook_plan *plan, const struct survey *survey,
                   bracket->site);
     if (bracket->exit.range.end)
         put_exit(&writer, &bracket->exit);
-    buffer_add(&plan->brackets, bracket, sizeof *bracket);
+    vector_add(&plan->brackets, *bracket);
     plan->summary.sites++;
     plan->summary.trampoline_size = plan->code.size;
 }
@@ -368,12 +369,12 @@ static int compare_patches(const void *first, const void *second)
 }
 
 void hook_encode(const struct hook_layout *layout, struct buffer *trampolines,
-                 struct buffer *patches)
+                 struct code_patches *patches)
 {
     const struct hook_plan *plan = layout->plan;
-    const struct fixup *fixups = (const void *)plan->fixups.data;
-    const struct jump *jumps = (const void *)plan->jumps.data;
-    size_t count = plan->jumps.size / sizeof *jumps;
+    const struct fixup *fixups = plan->fixups.items;
+    const struct jump *jumps = plan->jumps.items;
+    size_t count = plan->jumps.count;
 
     if (!count)
         return;
@@ -382,15 +383,15 @@ void hook_encode(const struct hook_layout *layout, struct buffer *trampolines,
 
     memcpy(code + ENTER_OFFSET, &layout->stub_enter, sizeof layout->stub_enter);
     memcpy(code + LEAVE_OFFSET, &layout->stub_leave, sizeof layout->stub_leave);
-    for (size_t i = 0; i < plan->fixups.size / sizeof *fixups; i++)
+    for (size_t i = 0; i < plan->fixups.count; i++)
         apply_fixup(layout, &fixups[i], code);
     for (size_t i = 0; i < count; i++) {
         struct code_patch patch = place_jump(layout, &jumps[i]);
 
-        buffer_add(patches, &patch, sizeof patch);
+        vector_add(patches, patch);
     }
-    qsort(patches->data + patches->size - count * sizeof(struct code_patch), count,
-          sizeof(struct code_patch), compare_patches);
+    qsort(patches->items + patches->count - count, count, sizeof(struct code_patch),
+          compare_patches);
 }
 
 static int compare_landmark(const void *offset, const void *item)
@@ -403,13 +404,12 @@ static int compare_landmark(const void *offset, const void *item)
 
 static const struct landmark *find_landmark(const struct hook_layout *layout, uint64_t address)
 {
-    const struct buffer *landmarks = &layout->plan->landmarks;
+    const struct landmarks *landmarks = &layout->plan->landmarks;
     uint64_t offset = address - layout->trampolines;
 
-    return offset < layout->plan->code.size
-               ? bsearch(&offset, landmarks->data, landmarks->size / sizeof(struct landmark),
-                         sizeof(struct landmark), compare_landmark)
-               : NULL;
+    return offset < layout->plan->code.size ? bsearch(&offset, landmarks->items, landmarks->count,
+                                                      sizeof(struct landmark), compare_landmark)
+                                            : NULL;
 }
 
 static int compare_bracket(const void *call, const void *item)
@@ -422,13 +422,13 @@ static int compare_bracket(const void *call, const void *item)
 
 uint64_t hook_find_site(const struct hook_layout *layout, uint64_t after_call)
 {
-    const struct buffer *brackets = &layout->plan->brackets;
+    const struct brackets *brackets = &layout->plan->brackets;
     const struct landmark *landmark = find_landmark(layout, after_call);
     uint64_t call = (landmark ? landmark->address : after_call - layout->bias) - SITE_SIZE;
     const struct bracket *bracket =
-        brackets->size ? bsearch(&call, brackets->data, brackets->size / sizeof *bracket,
-                                 sizeof *bracket, compare_bracket)
-                       : NULL;
+        brackets->count
+            ? bsearch(&call, brackets->items, brackets->count, sizeof *bracket, compare_bracket)
+            : NULL;
 
     return bracket && (call == bracket->site || (bracket->form == FORM_SHIFTED &&
                                                  call == bracket->entry.range.start + JUMP_SIZE))
@@ -438,10 +438,8 @@ uint64_t hook_find_site(const struct hook_layout *layout, uint64_t after_call)
 
 bool hook_covers(const struct hook_layout *layout, uint64_t address)
 {
-    const uint64_t *covered = (const void *)layout->plan->covered.data;
-
-    for (size_t i = 0; i < layout->plan->covered.size / sizeof *covered; i++)
-        if (covered[i] + layout->bias == address)
+    FOR_EACH (each, &layout->plan->covered)
+        if (*each + layout->bias == address)
             return true;
     return false;
 }
@@ -449,15 +447,13 @@ bool hook_covers(const struct hook_layout *layout, uint64_t address)
 /* For a pad, or the rest of a shifted call's patch. Returns 0 for any other address. */
 static uint64_t leave_patch(const struct hook_plan *plan, uint64_t address)
 {
-    const struct jump *jumps = (const void *)plan->jumps.data;
+    FOR_EACH (each, &plan->jumps) {
+        uint64_t offset = address - each->patch.address;
 
-    for (size_t i = 0; i < plan->jumps.size / sizeof *jumps; i++) {
-        uint64_t offset = address - jumps[i].patch.address;
-
-        if (jumps[i].patch.role == PATCH_PAD && offset == 0)
-            return jumps[i].origin;
-        if (jumps[i].offsets[1] && (offset == JUMP_SIZE || offset == JUMP_SIZE + SITE_SIZE))
-            return jumps[i].origin + offset - JUMP_SIZE;
+        if (each->patch.role == PATCH_PAD && offset == 0)
+            return each->origin;
+        if (each->offsets[1] && (offset == JUMP_SIZE || offset == JUMP_SIZE + SITE_SIZE))
+            return each->origin + offset - JUMP_SIZE;
     }
     return 0;
 }

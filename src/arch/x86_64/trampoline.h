@@ -4,6 +4,7 @@
 
 #include "arch/hook.h"
 #include "arch/x86_64/survey.h"
+#include "base/vector.h"
 
 enum { SHORT_JUMP_SIZE = 2, JUMP_SIZE = 5, SHIFTED_SIZE = 2 * JUMP_SIZE + SITE_SIZE };
 
@@ -30,14 +31,17 @@ struct bracket {
     struct window exit;
 };
 
+struct landmarks VECTOR_OF(struct landmark);
+struct brackets VECTOR_OF(struct bracket);
+
 struct hook_plan {
     struct hook_summary summary;
-    struct buffer code;      /* the trampolines, but for what depends on the layout */
-    struct buffer fixups;    /* see trampoline.c for these three */
-    struct buffer landmarks; /* in order */
-    struct buffer jumps;
-    struct buffer brackets; /* in order */
-    struct buffer covered;  /* uint64_t */
+    struct buffer code;          /* the trampolines, but for what depends on the layout */
+    VECTOR(struct fixup) fixups; /* see trampoline.c for these three */
+    struct landmarks landmarks;  /* in order */
+    VECTOR(struct jump) jumps;
+    struct brackets brackets; /* in order */
+    struct u64_vector covered;
 };
 
 /* Whether a trampoline can run the instruction in its stead. */

@@ -4,6 +4,7 @@
 #define OS_NET_NET_TABLE_H
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,6 +21,8 @@ struct net_row {
     uint64_t inode;
     unsigned state;
 };
+
+struct net_rows VECTOR_OF(struct net_row);
 
 /* Takes the next row off a table of tcp, udp, icmp or raw sockets. Returns false at its end. */
 bool net_table_next(char **table, struct net_row *row);

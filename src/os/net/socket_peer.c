@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/vector.h"
 #include "os/net/net_table.h"
 #include "os/proc/inode.h"
 #include "os/proc/procfs.h"
@@ -87,6 +88,8 @@ struct pair {
     uint32_t peer;
 };
 
+struct pairs VECTOR_OF(struct pair);
+
 static int compare_pairs(const void *first, const void *second)
 {
     uint32_t one = ((const struct pair *)first)->inode;
@@ -95,13 +98,13 @@ static int compare_pairs(const void *first, const void *second)
     return (one > other) - (one < other);
 }
 
-static void list_pairs(struct buffer *pairs)
+static void list_pairs(struct pairs *pairs)
 {
     int fd = send_request(NLM_F_DUMP, 0, UDIAG_SHOW_PEER);
     union reply reply;
     ssize_t size;
 
-    pairs->size = 0;
+    pairs->count = 0;
     while (fd >= 0 && (size = recv(fd, &reply, sizeof reply, MSG_DONTWAIT)) > 0) {
         for (const struct nlmsghdr *head = &reply.head;
              NLMSG_OK(head, size) && head->nlmsg_type == SOCK_DIAG_BY_FAMILY;
@@ -111,15 +114,14 @@ static void list_pairs(struct buffer *pairs)
 
             find_attribute(head, UNIX_DIAG_PEER, &words);
             if (words.size >= sizeof(uint32_t))
-                buffer_add(pairs,
-                           &(struct pair){found->udiag_ino, *(const uint32_t *)(void *)words.data},
-                           sizeof(struct pair));
+                vector_add(pairs,
+                           (struct pair){found->udiag_ino, *(const uint32_t *)(void *)words.data});
         }
     }
     if (fd >= 0)
         close(fd);
-    if (pairs->size)
-        qsort(pairs->data, pairs->size / sizeof(struct pair), sizeof(struct pair), compare_pairs);
+    if (pairs->count)
+        qsort(pairs->items, pairs->count, sizeof(struct pair), compare_pairs);
 }
 
 /* The kernel finds one socket by walking them all. So once that is slow we ask for all at once, and
@@ -127,7 +129,7 @@ static void list_pairs(struct buffer *pairs)
 uint64_t socket_unix_peer(uint64_t inode)
 {
     enum { SLOW_ANSWER_NS = 100000, SLOW_ANSWERS = 16, TIME_SHARE = 20 };
-    static struct buffer pairs;
+    static struct pairs pairs;
     static uint64_t next_listing;
     static unsigned slow_answers;
     uint64_t start = clock_now();
@@ -141,15 +143,15 @@ uint64_t socket_unix_peer(uint64_t inode)
     }
     for (;;) {
         const struct pair *found =
-            pairs.size ? bsearch(&(struct pair){.inode = (uint32_t)inode}, pairs.data,
-                                 pairs.size / sizeof *found, sizeof *found, compare_pairs)
-                       : NULL;
+            pairs.count ? bsearch(&(struct pair){.inode = (uint32_t)inode}, pairs.items,
+                                  pairs.count, sizeof *found, compare_pairs)
+                        : NULL;
 
         if (found || start < next_listing)
             return found ? found->peer : UNIX_PEER_NOT_ASKED;
         list_pairs(&pairs);
         next_listing = start + TIME_SHARE * (clock_now() - start) + 1;
-        if (pairs.size < FEW_PAIRS * sizeof *found)
+        if (pairs.count < FEW_PAIRS)
             slow_answers = 0;
     }
 }
@@ -230,7 +232,7 @@ static void unmap(struct net_end *end)
         end->words[2] = 0;
 }
 
-static void read_tcp_rows(pid_t tid, const char *entry, struct buffer *rows)
+static void read_tcp_rows(pid_t tid, const char *entry, struct net_rows *rows)
 {
     SCOPED_BUFFER table = {0};
     struct net_row row;
@@ -239,7 +241,7 @@ static void read_tcp_rows(pid_t tid, const char *entry, struct buffer *rows)
     for (char *rest = table.data; net_table_next(&rest, &row);) {
         unmap(&row.local);
         unmap(&row.remote);
-        buffer_add(rows, &row, sizeof row);
+        vector_add(rows, row);
     }
 }
 
@@ -277,7 +279,7 @@ static uint64_t find_tcp_peer(const struct net_row *rows, size_t count, const st
 
 uint64_t socket_peer(pid_t tid, uint64_t inode, bool *unaccepted)
 {
-    SCOPED_BUFFER table = {0};
+    SCOPED struct net_rows table = {0};
     uint64_t peer = ask_for_peer(inode);
 
     *unaccepted = false;
@@ -286,8 +288,8 @@ uint64_t socket_peer(pid_t tid, uint64_t inode, bool *unaccepted)
     read_tcp_rows(tid, "net/tcp", &table);
     read_tcp_rows(tid, "net/tcp6", &table);
 
-    const struct net_row *rows = (const void *)table.data;
-    size_t count = table.size / sizeof *rows;
+    const struct net_row *rows = table.items;
+    size_t count = table.count;
 
     for (size_t i = 0; i < count; i++)
         if (rows[i].inode == inode)

@@ -181,7 +181,7 @@ struct id_list perf_online_cpus(void)
 {
     SCOPED_BUFFER ranges = {0};
     cpu_set_t online[CPU_SETS] = {0};
-    struct buffer cpus = {0};
+    VECTOR(int) cpus = {0};
 
     if (!procfs_read_path("/sys/devices/system/cpu/online", &ranges) ||
         !isdigit((unsigned char)ranges.data[0])) {
@@ -192,8 +192,8 @@ struct id_list perf_online_cpus(void)
     add_ranges(buffer_text(&ranges), online);
     for (int cpu = 0; cpu < MOST_CPUS; cpu++)
         if (CPU_ISSET_S((size_t)cpu, sizeof online, online))
-            buffer_add(&cpus, &cpu, sizeof cpu);
-    return (struct id_list){(void *)cpus.data, cpus.size / sizeof(int)};
+            vector_add(&cpus, cpu);
+    return (struct id_list){cpus.items, cpus.count};
 }
 
 enum perf_mode perf_mode_of(const struct perf_event_header *sample)

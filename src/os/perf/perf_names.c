@@ -165,13 +165,12 @@ static enum perf_lookup find_tracepoint(const char *name, struct perf_meaning *m
 static void refuse_name(const char *name, const char *library_fault, struct error *error)
 {
     SCOPED_BUFFER names = {0};
-    SCOPED_BUFFER list = {0};
+    SCOPED struct text_vector list = {0};
 
     perf_names_add_generic(&names);
     for (char *each = names.data; each < names.data + names.size; each += strlen(each) + 1)
-        buffer_add(&list, (const void *)&each, sizeof each);
-    const char *nearest =
-        spelling_nearest(name, (const void *)list.data, list.size / sizeof(const char *));
+        vector_add(&list, each);
+    const char *nearest = spelling_nearest(name, list.items, list.count);
 
     if (nearest)
         error_set(error, "unknown event '%s'; did you mean '%s'?", name, nearest);

@@ -31,14 +31,14 @@ struct perf_rings {
     struct perf_event_mmap_page **pages;
     size_t size;
     uint64_t clock_offset;
-    struct buffer events; /* descriptors */
+    VECTOR(int) events; /* descriptors */
     pthread_t reader;
     bool has_reader;
     pthread_mutex_t lock; /* for the rings' tails and the queue */
     struct buffer queue;
     struct buffer batch;
     struct buffer later; /* records that were newer than was asked for */
-    struct buffer order;
+    VECTOR(struct perf_record) order;
 };
 
 static size_t page_size(void)
@@ -186,10 +186,10 @@ void perf_rings_start(struct perf_rings *rings)
         close(stop);
 }
 
-static void close_events_from(struct perf_rings *rings, size_t size)
+static void close_events_from(struct perf_rings *rings, size_t first)
 {
-    for (; rings->events.size > size; rings->events.size -= sizeof(int))
-        close(((const int *)(const void *)(rings->events.data + rings->events.size))[-1]);
+    while (rings->events.count > first)
+        close(rings->events.items[--rings->events.count]);
 }
 
 void perf_rings_free(struct perf_rings *rings)
@@ -203,11 +203,11 @@ void perf_rings_free(struct perf_rings *rings)
     }
     close_events_from(rings, 0);
     close_rings(rings);
-    buffer_free(&rings->events);
+    vector_free(&rings->events);
     buffer_free(&rings->queue);
     buffer_free(&rings->batch);
     buffer_free(&rings->later);
-    buffer_free(&rings->order);
+    vector_free(&rings->order);
     free(rings->cpus.ids);
     free(rings->owners);
     free((void *)rings->pages);
@@ -222,14 +222,14 @@ size_t perf_rings_size(const struct perf_rings *rings)
 bool perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr, pid_t tid)
 {
     struct perf_event_attr whole = *attr;
-    size_t before = rings->events.size;
+    size_t before = rings->events.count;
 
     set_format(&whole);
     for (size_t i = 0; i < rings->cpus.count; i++) {
         int fd = perf_open_writer(&whole, tid, rings->cpus.ids[i]);
 
         if (fd >= 0)
-            buffer_add(&rings->events, &fd, sizeof fd);
+            vector_add(&rings->events, fd);
         if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings->owners[i].fd) != 0) {
             int cause = errno;
 
@@ -283,17 +283,17 @@ void perf_rings_take(struct perf_rings *rings, uint64_t until,
     rings->queue.size = 0;
     pthread_mutex_unlock(&rings->lock);
     buffer_add(&rings->batch, rings->later.data, rings->later.size);
-    rings->later.size = rings->order.size = 0;
+    rings->later.size = rings->order.count = 0;
     FOR_EACH_RECORD (header, &rings->batch) {
         struct perf_record record = {header, time_of(header) + rings->clock_offset};
 
         if (record.time <= until)
-            buffer_add(&rings->order, &record, sizeof record);
+            vector_add(&rings->order, record);
         else
             buffer_add(&rings->later, header, header->size);
     }
-    struct perf_record *records = (void *)rings->order.data;
-    size_t count = rings->order.size / sizeof *records;
+    struct perf_record *records = rings->order.items;
+    size_t count = rings->order.count;
 
     if (count)
         qsort(records, count, sizeof *records, compare_records);
@@ -303,11 +303,10 @@ void perf_rings_take(struct perf_rings *rings, uint64_t until,
 
 uint64_t perf_rings_count_lost(const struct perf_rings *rings)
 {
-    const int *fds = (const void *)rings->events.data;
     uint64_t lost = 0;
 
-    for (size_t i = 0; i < rings->events.size / sizeof *fds; i++)
-        lost += perf_read_lost(fds[i]);
+    FOR_EACH (fd, &rings->events)
+        lost += perf_read_lost(*fd);
     return lost;
 }
 

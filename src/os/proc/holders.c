@@ -23,7 +23,7 @@ bool holders_identify(pid_t tid, int fd, struct file_id *file)
 }
 
 /* Returns whether the thread shows any descriptor. */
-static bool add_descriptors(struct buffer *holders, pid_t pid, pid_t tid)
+static bool add_descriptors(struct holders *holders, pid_t pid, pid_t tid)
 {
     char path[PROCFS_PATH_SIZE];
     struct id_list fds = procfs_numbered_entries(procfs_path(path, tid, "fd"));
@@ -32,14 +32,14 @@ static bool add_descriptors(struct buffer *holders, pid_t pid, pid_t tid)
         struct holder holder = {.pid = pid, .tid = tid, .fd = fds.ids[i]};
 
         if (holders_identify(tid, holder.fd, &holder.file))
-            buffer_add(holders, &holder, sizeof holder);
+            vector_add(holders, holder);
     }
     free(fds.ids);
     return fds.count != 0;
 }
 
 /* A first thread that has exited shows none, though the others still have them. */
-static void add_process(struct buffer *holders, pid_t pid)
+static void add_process(struct holders *holders, pid_t pid)
 {
     struct procfs_stat stat;
 
@@ -52,7 +52,7 @@ static void add_process(struct buffer *holders, pid_t pid)
     free(threads.ids);
 }
 
-void holders_gather(struct buffer *holders)
+void holders_gather(struct holders *holders)
 {
     struct id_list processes = procfs_numbered_entries("/proc");
 

@@ -3,6 +3,7 @@
 #define OS_PROC_HOLDERS_H
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -19,6 +20,8 @@ struct holder {
     int fd;
 };
 
+struct holders VECTOR_OF(struct holder);
+
 struct lock_request {
     bool whole_file; /* flock, whose locks never meet those of fcntl */
     bool by_process; /* so the process's own locks are no obstacle */
@@ -29,7 +32,7 @@ struct lock_request {
 
 bool holders_identify(pid_t tid, int fd, struct file_id *file);
 /* Adds a struct holder for each descriptor of every process but ours. */
-void holders_gather(struct buffer *holders);
+void holders_gather(struct holders *holders);
 
 bool holder_can(const struct holder *holder, bool write);
 /* The pid in /proc/locks is that of whoever took the lock, who may be long dead. */

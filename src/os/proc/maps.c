@@ -56,13 +56,13 @@ static struct mapping parse_line(char *line)
 
 bool maps_read(pid_t tid, struct maps *maps)
 {
-    maps->items.size = 0;
+    maps->mappings.count = 0;
     if (!procfs_read(tid, "maps", &maps->text))
         return false;
     for (char *rest = maps->text.data, *line; (line = strsep(&rest, "\n")) && *line;) {
         struct mapping mapping = parse_line(line);
 
-        buffer_add(&maps->items, &mapping, sizeof mapping);
+        vector_add(&maps->mappings, mapping);
     }
     return true;
 }
@@ -70,16 +70,14 @@ bool maps_read(pid_t tid, struct maps *maps)
 void maps_free(struct maps *maps)
 {
     buffer_free(&maps->text);
-    buffer_free(&maps->items);
+    vector_free(&maps->mappings);
 }
 
 const struct mapping *maps_next(const struct maps *maps, uint64_t address)
 {
-    const struct mapping *items = (const void *)maps->items.data;
-
-    for (size_t i = 0; i < maps->items.size / sizeof *items; i++)
-        if (address < items[i].end)
-            return &items[i];
+    FOR_EACH (item, &maps->mappings)
+        if (address < item->end)
+            return item;
     return NULL;
 }
 
@@ -92,11 +90,11 @@ const struct mapping *maps_find(const struct maps *maps, uint64_t address)
 
 uint64_t maps_free_page_below(const struct maps *maps, uint64_t address, size_t page_size)
 {
-    const struct mapping *items = (const void *)maps->items.data;
+    const struct mapping *items = maps->mappings.items;
     uint64_t below = LOWEST_ADDRESS;
     uint64_t found = 0;
 
-    for (size_t i = 0; i < maps->items.size / sizeof *items && items[i].start <= address; i++) {
+    for (size_t i = 0; i < maps->mappings.count && items[i].start <= address; i++) {
         if (items[i].start >= below + page_size)
             found = items[i].start - page_size;
         below = items[i].end;

@@ -3,6 +3,7 @@
 #define OS_PROC_MAPS_H
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -20,7 +21,7 @@ struct mapping {
 /* In the order of their addresses. */
 struct maps {
     struct buffer text;
-    struct buffer items;
+    VECTOR(struct mapping) mappings;
 };
 
 #define SCOPED_MAPS __attribute__((cleanup(maps_free))) struct maps

@@ -276,7 +276,7 @@ void procfs_name(pid_t tid, char name[EVENT_NAME_SIZE])
 
 struct id_list procfs_numbered_entries(const char *directory)
 {
-    struct buffer ids = {0};
+    struct pid_vector ids = {0};
     DIR *stream = opendir(directory);
 
     if (!stream)
@@ -285,10 +285,10 @@ struct id_list procfs_numbered_entries(const char *directory)
         pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
 
         if (isdigit((unsigned char)entry->d_name[0]))
-            buffer_add(&ids, &id, sizeof id);
+            vector_add(&ids, id);
     }
     closedir(stream);
-    return (struct id_list){(void *)ids.data, ids.size / sizeof(pid_t)};
+    return (struct id_list){ids.items, ids.count};
 }
 
 struct id_list procfs_threads(pid_t pid)
@@ -299,28 +299,26 @@ struct id_list procfs_threads(pid_t pid)
     return procfs_numbered_entries(path);
 }
 
-bool procfs_family_has(const struct buffer *family, pid_t pid)
+bool procfs_family_has(const struct pid_vector *family, pid_t pid)
 {
-    const pid_t *members = (const void *)family->data;
-
-    for (size_t i = 0; i < family->size / sizeof pid; i++)
-        if (members[i] == pid)
+    FOR_EACH (member, family)
+        if (*member == pid)
             return true;
     return false;
 }
 
-void procfs_add_descendants(struct buffer *family)
+void procfs_add_descendants(struct pid_vector *family)
 {
     struct id_list all = procfs_numbered_entries("/proc");
     struct procfs_stat stat;
 
     /* A child may have a lower id than its parent. */
-    for (size_t known = 0; known != family->size;) {
-        known = family->size;
+    for (size_t known = 0; known != family->count;) {
+        known = family->count;
         for (const pid_t *pid = all.ids; pid < all.ids + all.count; pid++)
             if (*pid != getpid() && !procfs_family_has(family, *pid) &&
                 procfs_process_stat(*pid, &stat) && procfs_family_has(family, stat.parent))
-                buffer_add(family, pid, sizeof *pid);
+                vector_add(family, *pid);
     }
     free(all.ids);
 }

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/diagnostic.h"
+#include "base/vector.h"
 #include "sctrace/event.h"
 
 #include <stdbool.h>
@@ -94,8 +95,8 @@ const char *procfs_field(const char *text, const char *key);
 struct id_list procfs_numbered_entries(const char *directory);
 struct id_list procfs_threads(pid_t pid);
 /* Appends to an array of pids those of their descendants that it lacks, other than ourselves. */
-void procfs_add_descendants(struct buffer *family);
-bool procfs_family_has(const struct buffer *family, pid_t pid);
+void procfs_add_descendants(struct pid_vector *family);
+bool procfs_family_has(const struct pid_vector *family, pid_t pid);
 
 /* Whether it has, or may have, an RLIMIT_AS. */
 bool procfs_limits_address_space(pid_t tid);

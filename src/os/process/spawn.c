@@ -63,8 +63,8 @@ int spawn_find(const char *name, struct buffer *path, struct error *error)
 
 static bool become_user(const struct command_setup *setup)
 {
-    return setgroups(setup->groups.size / sizeof(gid_t), (const void *)setup->groups.data) == 0 &&
-           setgid(setup->group) == 0 && setuid(setup->user) == 0;
+    return setgroups(setup->groups.count, setup->groups.items) == 0 && setgid(setup->group) == 0 &&
+           setuid(setup->user) == 0;
 }
 
 static void change_environment(const struct buffer *variables)

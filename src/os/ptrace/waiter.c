@@ -47,7 +47,7 @@ static bool is_called_away(void)
 
 static size_t collected(const struct waiter *waiter)
 {
-    return waiter->stops.size / sizeof(struct stop);
+    return waiter->stops.count;
 }
 
 static bool query(pid_t tid, int flags, siginfo_t *report)
@@ -66,7 +66,7 @@ static bool holds_signal(const siginfo_t *report, const struct stop *stop)
 
 static bool has_collected(const struct waiter *waiter, pid_t tid)
 {
-    const struct stop *stops = (const void *)waiter->stops.data;
+    const struct stop *stops = waiter->stops.items;
 
     for (size_t i = 0; i < collected(waiter); i++)
         if (stops[i].tid == tid)
@@ -98,7 +98,7 @@ static enum outcome take(struct waiter *waiter, pid_t tid, pid_t sole_tracee)
         }
     }
     stop.time = clock_now();
-    buffer_add(&waiter->stops, &stop, sizeof stop);
+    vector_add(&waiter->stops, stop);
     if (signalled)
         return SIGNALLED;
     return stop.kind == STOP_ENDED ? ENDED : STOPPED;
@@ -130,7 +130,7 @@ static void sweep(struct waiter *waiter, struct id_list tracees)
             return;
         /* A lone tracee is the only one that can have stopped, unless it has just made another. */
         if (tracees.count == 1) {
-            waiter->drained = ((const struct stop *)(void *)waiter->stops.data)->kind == STOP_CALL;
+            waiter->drained = (waiter->stops.items)->kind == STOP_CALL;
             return;
         }
         /* With this many ready, one question for each beats one walk for each. */
@@ -248,14 +248,14 @@ struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint6
     uint64_t start = clock_now();
     uint64_t now = start;
 
-    waiter->stops.size = 0;
+    waiter->stops.count = 0;
     if (may_poll(waiter, now, deadline))
         now = poll_briefly(waiter, tracees, now);
     if (!collected(waiter))
         sleep_until(waiter, tracees, now, deadline);
 
     __atomic_store_n(&is_nudged, false, __ATOMIC_SEQ_CST);
-    struct stops stops = {(const void *)waiter->stops.data, collected(waiter)};
+    struct stops stops = {waiter->stops.items, collected(waiter)};
 
     if (stops.count && stops.items[0].time - start < POLL_TIME)
         waiter->sparse = 0;
@@ -303,5 +303,5 @@ void waiter_be_punctual(struct waiter *waiter)
 
 void waiter_free(struct waiter *waiter)
 {
-    buffer_free(&waiter->stops);
+    vector_free(&waiter->stops);
 }

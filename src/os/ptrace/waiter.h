@@ -6,7 +6,7 @@
 #ifndef OS_PTRACE_WAITER_H
 #define OS_PTRACE_WAITER_H
 
-#include "base/buffer.h"
+#include "base/vector.h"
 #include "os/proc/procfs.h"
 #include "os/ptrace/ptrace.h"
 
@@ -14,7 +14,7 @@ enum { WAITER_RECENT = 4 };
 
 /* A zeroed waiter is ready. */
 struct waiter {
-    struct buffer stops;
+    VECTOR(struct stop) stops;
     pid_t recent[WAITER_RECENT]; /* the likeliest to stop next */
     unsigned recent_next;
     bool drained;           /* any stop that has not been collected has left SIGCHLD pending */

@@ -42,12 +42,12 @@ static size_t position_of(const struct column *columns, size_t count, const char
     return position;
 }
 
-static void add_once(struct buffer *list, const struct column *column)
+static void add_once(struct column_list *list, const struct column *column)
 {
-    size_t count = list->size / sizeof *column;
+    size_t count = list->count;
 
-    if (position_of((const void *)list->data, count, column->key) == count)
-        buffer_add(list, column, sizeof *column);
+    if (position_of(list->items, count, column->key) == count)
+        vector_add(list, *column);
 }
 
 bool call_columns_parse(struct call_columns *columns, const char *list, struct error *error)
@@ -71,8 +71,8 @@ bool call_columns_parse(struct call_columns *columns, const char *list, struct e
 
 void call_columns_free(struct call_columns *columns)
 {
-    buffer_free(&columns->chosen);
-    buffer_free(&columns->arranged);
+    vector_free(&columns->chosen);
+    vector_free(&columns->arranged);
 }
 
 static void swap_cells(struct table *table, size_t first, size_t second)
@@ -88,14 +88,14 @@ static void swap_cells(struct table *table, size_t first, size_t second)
 
 void call_columns_arrange(struct call_columns *columns, struct table *table)
 {
-    const struct column *chosen = (const void *)columns->chosen.data;
-    size_t count = columns->chosen.size / sizeof *chosen;
+    const struct column *chosen = columns->chosen.items;
+    size_t count = columns->chosen.count;
 
     if (!count)
         return;
-    columns->arranged.size = 0;
-    buffer_add(&columns->arranged, table->columns, table->column_count * sizeof *chosen);
-    struct column *arranged = (void *)columns->arranged.data;
+    columns->arranged.count = 0;
+    vector_add_all(&columns->arranged, table->columns, table->column_count);
+    struct column *arranged = columns->arranged.items;
 
     for (size_t i = 0; i < count; i++) {
         size_t from = position_of(arranged, table->column_count, chosen[i].key);

@@ -8,8 +8,8 @@
 
 /* A zeroed one leaves a table as it is. */
 struct call_columns {
-    struct buffer chosen;   /* of struct column, with only keys and headings */
-    struct buffer arranged; /* of struct column: those of the last table */
+    struct column_list chosen;   /* of struct column, with only keys and headings */
+    struct column_list arranged; /* of struct column: those of the last table */
 };
 
 bool call_columns_parse(struct call_columns *columns, const char *list, struct error *error);

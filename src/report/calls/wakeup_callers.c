@@ -26,7 +26,7 @@ struct worker {
 
 void wakeup_callers_free(struct wakeup_callers *work)
 {
-    buffer_free(&work->deeds);
+    vector_free(&work->deeds);
 }
 
 void workers_free(struct workers *workers)
@@ -81,8 +81,8 @@ void workers_add_call(struct workers *workers, const struct observation *call)
 
     if (!worker || !caller || !call->row || call->row->traits & NEVER_RETURNS)
         return;
-    struct deed *deeds = (void *)worker->work->deeds.data;
-    size_t count = worker->work->deeds.size / sizeof *deeds;
+    struct deed *deeds = worker->work->deeds.items;
+    size_t count = worker->work->deeds.count;
 
     for (size_t i = 0; i < count; i++) {
         if (deeds[i].row == call->row && is_same_function(deeds[i].caller, caller)) {
@@ -96,7 +96,7 @@ void workers_add_call(struct workers *workers, const struct observation *call)
                             call->row->classes & (CLASS_POLL | CLASS_CLOCK)};
 
     if (count < MOST_DEEDS)
-        buffer_add(&worker->work->deeds, &deed, sizeof deed);
+        vector_add(&worker->work->deeds, deed);
 }
 
 void wakeup_callers_set_columns(struct column columns[WAKEUP_CALLER_COLUMNS])
@@ -117,16 +117,15 @@ static uint64_t interest_of(const struct deed *deed)
 /* The next after `previous`, which is null at first, by interest and then by order. */
 static const struct deed *next_deed(const struct wakeup_callers *work, const struct deed *previous)
 {
-    const struct deed *deeds = (const void *)work->deeds.data;
     const struct deed *best = NULL;
 
-    for (size_t i = 0; i < work->deeds.size / sizeof *deeds; i++) {
-        uint64_t interest = interest_of(&deeds[i]);
+    FOR_EACH (each, &work->deeds) {
+        uint64_t interest = interest_of(each);
         bool follows = !previous || interest < interest_of(previous) ||
-                       (interest == interest_of(previous) && &deeds[i] > previous);
+                       (interest == interest_of(previous) && each > previous);
 
         if (follows && (!best || interest > interest_of(best)))
-            best = &deeds[i];
+            best = each;
     }
     return best;
 }

@@ -3,6 +3,7 @@
 #ifndef REPORT_CALLS_WAKEUP_CALLERS_H
 #define REPORT_CALLS_WAKEUP_CALLERS_H
 
+#include "base/vector.h"
 #include "report/common/callers.h"
 
 enum { WAKEUP_CALLER_COLUMNS = 3 };
@@ -10,7 +11,7 @@ enum { WAKEUP_CALLER_COLUMNS = 3 };
 /* After one kind of wake-up. Zeroed, it is empty and ready. */
 struct wakeup_callers {
     struct caller_vote waiter;
-    struct buffer deeds;
+    VECTOR(struct deed) deeds;
 };
 
 /* Which work each thread is at. Zeroed, it is empty and ready. */

@@ -3,6 +3,7 @@
 #ifndef REPORT_DIAGNOSE_FILE_USAGE_H
 #define REPORT_DIAGNOSE_FILE_USAGE_H
 
+#include "base/vector.h"
 #include "report/diagnose/finding.h"
 
 /* The figures of a row of files. */
@@ -24,8 +25,8 @@ struct file_use {
 struct file_usage {
     int32_t pid;
     struct actor actor;
-    struct keyed_table files;    /* by path; or, where paths are not captured, by descriptor */
-    struct buffer by_descriptor; /* of struct path_row *, in that case */
+    struct keyed_table files; /* by path; or, where paths are not captured, by descriptor */
+    VECTOR(struct path_row *) by_descriptor; /* of struct path_row *, in that case */
     struct symptom timeouts;
     uint64_t naps;    /* its own and its children's */
     uint64_t watches; /* its waits on descriptors */

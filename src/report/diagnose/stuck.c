@@ -33,7 +33,7 @@ static void *stuck_create(const struct report_options *options, struct error *er
 static void free_thread(struct waiting_thread *thread)
 {
     buffer_free(&thread->call);
-    buffer_free(&thread->parties);
+    vector_free(&thread->parties);
     free(thread);
 }
 
@@ -93,9 +93,9 @@ static void stuck_observe(void *state, const struct observation *observation)
         size_t parties = (event->size - sizeof thread->wait) / sizeof(struct wait_party);
 
         thread->wait = *EVENT_AS(event_wait, event);
-        thread->parties.size = 0;
-        buffer_add(&thread->parties, EVENT_AS(event_wait, event) + 1,
-                   parties * sizeof(struct wait_party));
+        thread->parties.count = 0;
+        vector_add_all(&thread->parties,
+                       (const struct wait_party *)(EVENT_AS(event_wait, event) + 1), parties);
     }
 }
 

@@ -30,7 +30,7 @@ static void find_hopeless(struct waiting_thread *threads)
 
         thread->cycle = thread->visit = 0;
         thread->hopeless = flags & WAIT_STEADY && !(flags & WAIT_TIMED) &&
-                           (thread->parties.size || flags & WAIT_OWNER_GONE);
+                           (thread->parties.count || flags & WAIT_OWNER_GONE);
     }
     for (bool changed = true; changed;) {
         changed = false;
@@ -47,16 +47,15 @@ static void find_hopeless(struct waiting_thread *threads)
 static void visit_from(struct waiting_thread *threads, const struct waiting_thread *start,
                        unsigned visit)
 {
-    SCOPED_BUFFER queue = {0};
+    SCOPED VECTOR(struct wait_party) queue = {0};
 
-    buffer_add(&queue, start->parties.data, start->parties.size);
-    for (size_t at = 0; at < queue.size; at += sizeof(struct wait_party)) {
-        struct waiting_thread *thread =
-            find(threads, ((const struct wait_party *)(void *)(queue.data + at))->tid);
+    vector_add_all(&queue, start->parties.items, start->parties.count);
+    for (size_t at = 0; at < queue.count; at++) {
+        struct waiting_thread *thread = find(threads, queue.items[at].tid);
 
         if (thread && thread->visit != visit) {
             thread->visit = visit;
-            buffer_add(&queue, thread->parties.data, thread->parties.size);
+            vector_add_all(&queue, thread->parties.items, thread->parties.count);
         }
     }
 }

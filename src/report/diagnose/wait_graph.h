@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "base/vector.h"
 #include "sctrace/event.h"
 
 #include <stdbool.h>
@@ -14,9 +15,9 @@ struct waiting_thread {
     char name[EVENT_NAME_SIZE];
     struct buffer call; /* as the listing shows it */
     struct event_wait wait;
-    struct buffer parties; /* struct wait_party: any one of them could end the wait */
-    bool hopeless;         /* all of those are too */
-    unsigned cycle;        /* the number of the deadlock that it is part of, or 0 */
+    VECTOR(struct wait_party) parties; /* any one of them could end the wait */
+    bool hopeless;                     /* all of those are too */
+    unsigned cycle;                    /* the number of the deadlock that it is part of, or 0 */
     unsigned visit;
     UT_hash_handle hh;
 };
@@ -24,8 +25,8 @@ struct waiting_thread {
 static inline const struct wait_party *waiting_parties(const struct waiting_thread *thread,
                                                        size_t *count)
 {
-    *count = thread->parties.size / sizeof(struct wait_party);
-    return (const void *)thread->parties.data;
+    *count = thread->parties.count;
+    return thread->parties.items;
 }
 
 /* Sets `hopeless` and `cycle` in a table keyed by tid, and returns the number of deadlocks. */

@@ -99,7 +99,7 @@ void wait_words_add_wait(struct buffer *out, const struct waiting_thread *thread
     if (flags & WAIT_OWNER_GONE) {
         buffer_add_text(out,
                         ", whose owner ended, or was left behind by fork, without unlocking it");
-    } else if (thread->parties.size && phrase->before_parties) {
+    } else if (thread->parties.count && phrase->before_parties) {
         buffer_add_text(out, phrase->before_parties);
         add_parties(out, thread, phrase->of_threads);
     } else {

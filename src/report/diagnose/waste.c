@@ -22,7 +22,7 @@ static void forget_process(struct waste *waste, struct file_usage *usage)
     waste->recent = NULL;
     HASH_DEL(waste->processes, usage);
     keyed_table_free(&usage->files);
-    buffer_free(&usage->by_descriptor);
+    vector_free(&usage->by_descriptor);
     free(usage);
 }
 
@@ -52,7 +52,7 @@ static void keep_files_used_more(struct waste *waste, struct file_usage *usage, 
     waste->bytes -= usage->files.bytes - kept.bytes;
     keyed_table_free(&usage->files);
     usage->files = kept;
-    usage->by_descriptor.size = 0;
+    usage->by_descriptor.count = 0;
 }
 
 /* Waste is repetition, so the files that were used least are the ones to lose. */

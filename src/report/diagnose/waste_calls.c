@@ -47,18 +47,16 @@ static struct file_use *note_use(struct path_row *file)
 
 static struct path_row **slot_of_descriptor(const struct file_usage *usage, uint64_t fd)
 {
-    struct path_row **slots = (void *)usage->by_descriptor.data;
+    struct path_row **slots = usage->by_descriptor.items;
 
-    return fd < usage->by_descriptor.size / sizeof(struct path_row *) ? &slots[fd] : NULL;
+    return fd < usage->by_descriptor.count ? &slots[fd] : NULL;
 }
 
 static struct file_use *use_of_new_descriptor(const struct sighting *seen, uint32_t fd)
 {
-    struct buffer *slots = &seen->usage->by_descriptor;
-    size_t needed = (fd + 1) * sizeof(struct path_row *);
     SCOPED_BUFFER name = {0};
 
-    buffer_add_repeated(slots, '\0', MAX(needed, slots->size) - slots->size);
+    vector_extend(&seen->usage->by_descriptor, (size_t)fd + 1);
     buffer_add_format(&name, "descriptor %u", fd);
     return note_use(*slot_of_descriptor(seen->usage, fd) = file_named(seen, name.data, name.size));
 }

@@ -42,7 +42,7 @@ struct held_lock {
     uint64_t holds;
     uint64_t held_ns;
     uint64_t longest_ns;
-    struct buffer holders;
+    VECTOR(struct holder) holders;
 };
 
 /* A mutex has one holder in its process. The other kinds may have one in each thread. */
@@ -102,7 +102,7 @@ void lock_holds_free(struct lock_holds *holds)
     while (holds->open)
         drop(holds, holds->open); // NOLINT(clang-analyzer-unix.Malloc)
     for (size_t i = 0; i < holds->locks.count; i++)
-        buffer_free(&((struct held_lock *)path_row_figures(holds->locks.rows[i]))->holders);
+        vector_free(&((struct held_lock *)path_row_figures(holds->locks.rows[i]))->holders);
     keyed_table_free(&holds->locks);
     owners_free(&holds->owners);
     buffer_free(&holds->key);
@@ -139,8 +139,8 @@ static bool is_same_function(const struct frame *one, const struct frame *other)
 
 static void credit(struct held_lock *lock, const struct frame *caller, uint64_t time_ns)
 {
-    struct holder *holders = (void *)lock->holders.data;
-    size_t count = lock->holders.size / sizeof *holders;
+    struct holder *holders = lock->holders.items;
+    size_t count = lock->holders.count;
 
     for (size_t i = 0; i < count; i++) {
         if (is_same_function(holders[i].caller, caller)) {
@@ -149,7 +149,7 @@ static void credit(struct held_lock *lock, const struct frame *caller, uint64_t 
         }
     }
     if (count < MOST_HOLDERS)
-        buffer_add(&lock->holders, &(struct holder){caller, time_ns}, sizeof *holders);
+        vector_add(&lock->holders, (struct holder){caller, time_ns});
 }
 
 static void release(struct lock_holds *holds, struct open_hold *open, uint64_t now)
@@ -241,13 +241,12 @@ static uint64_t weigh(struct path_row *row)
 
 static void set_holder(struct cell *cell, const struct held_lock *lock)
 {
-    const struct holder *holders = (const void *)lock->holders.data;
     const struct holder *chief = NULL;
     SCOPED_BUFFER name = {0};
 
-    for (size_t i = 0; i < lock->holders.size / sizeof *holders; i++)
-        if (!chief || holders[i].time_ns > chief->time_ns)
-            chief = &holders[i];
+    FOR_EACH (each, &lock->holders)
+        if (!chief || each->time_ns > chief->time_ns)
+            chief = each;
     if (!chief || !chief->caller) {
         cell_set_null(cell);
         return;

@@ -12,18 +12,18 @@ static bool is_same_function(const struct frame *first, const struct frame *seco
             strcmp(first->object, second->object) == 0 && first->line == second->line);
 }
 
-static struct lock_share *find_share(struct buffer *shares, const struct frame *caller)
+static struct lock_share *find_share(struct lock_shares *shares, const struct frame *caller)
 {
-    struct lock_share *all = (void *)shares->data;
-    size_t count = shares->size / sizeof *all;
+    struct lock_share *all = shares->items;
+    size_t count = shares->count;
 
     for (size_t i = 0; i < count; i++)
         if (is_same_function(all[i].caller, caller))
             return &all[i];
     if (count >= MOST_SHARES && caller)
         return NULL;
-    buffer_add(shares, &(struct lock_share){.caller = caller}, sizeof *all);
-    return (struct lock_share *)(void *)shares->data + count;
+    vector_add(shares, (struct lock_share){.caller = caller});
+    return shares->items + count;
 }
 
 static void add_share(struct lock *lock, enum lock_role role, const struct stack *stack,
@@ -44,7 +44,7 @@ static void add_share(struct lock *lock, enum lock_role role, const struct stack
 static void interner_wait(const struct lock_wait *wait)
 {
     struct lock *lock = wait->lock;
-    const struct lock_release *oldest = (const void *)wait->queue->releases.data;
+    const struct lock_release *oldest = wait->queue->releases.items;
     bool has_two_words = lock->kind == LOCK_RWLOCK;
     const struct lock_release *later = NULL;
     uint64_t until = wait->ended;
@@ -52,7 +52,7 @@ static void interner_wait(const struct lock_wait *wait)
 
     log2_histogram_add(&lock->waits, wait->ended - wait->began);
     add_share(lock, ROLE_WAITER, wait->stack, wait->ended - wait->began, true);
-    for (size_t i = wait->queue->releases.size / sizeof *oldest; i > 0; i--) {
+    for (size_t i = wait->queue->releases.count; i > 0; i--) {
         const struct lock_release *release = &oldest[i - 1];
 
         if (release->time_ns < wait->began || release->time_ns > until ||
@@ -70,35 +70,32 @@ static void interner_wait(const struct lock_wait *wait)
 
 void lock_queue_settle(struct lock_queue *queue)
 {
-    const struct lock_wait *waits = (const void *)queue->pending.data;
-
-    for (size_t i = 0; i < queue->pending.size / sizeof *waits; i++)
-        interner_wait(&waits[i]);
-    queue->pending.size = 0;
+    FOR_EACH (wait, &queue->pending)
+        interner_wait(wait);
+    queue->pending.count = 0;
 }
 
 void lock_queue_add_wait(const struct lock_wait *wait)
 {
-    if (wait->queue->pending.size >= MOST_PENDING * sizeof *wait)
+    if (wait->queue->pending.count >= MOST_PENDING)
         lock_queue_settle(wait->queue);
-    buffer_add(&wait->queue->pending, wait, sizeof *wait);
+    vector_add(&wait->queue->pending, *wait);
 }
 
 /* A release's time is when its call began, so they may be reported out of order. */
 void lock_queue_add_release(struct lock_queue *queue, struct lock_release release)
 {
     enum { DROPPED = MOST_RELEASES / 4 };
-    size_t at = queue->releases.size / sizeof release;
+    size_t at = queue->releases.count;
 
     if (at == MOST_RELEASES) {
         lock_queue_settle(queue);
         at -= DROPPED;
-        queue->releases.size = at * sizeof release;
-        memmove(queue->releases.data, queue->releases.data + DROPPED * sizeof release,
-                queue->releases.size);
+        queue->releases.count = at;
+        memmove(queue->releases.items, queue->releases.items + DROPPED, at * sizeof release);
     }
-    buffer_add(&queue->releases, &release, sizeof release);
-    struct lock_release *all = (void *)queue->releases.data;
+    vector_add(&queue->releases, release);
+    struct lock_release *all = queue->releases.items;
 
     for (; at > 0 && all[at - 1].time_ns > release.time_ns; at--)
         all[at] = all[at - 1];
@@ -107,8 +104,8 @@ void lock_queue_add_release(struct lock_queue *queue, struct lock_release releas
 
 void lock_queue_free(struct lock_queue *queue)
 {
-    buffer_free(&queue->releases);
-    buffer_free(&queue->pending);
+    vector_free(&queue->releases);
+    vector_free(&queue->pending);
 }
 
 static int compare_shares(const void *left, const void *right)
@@ -121,12 +118,12 @@ static int compare_shares(const void *left, const void *right)
 
 const struct lock_share *lock_rank_shares(struct lock *lock, enum lock_role role, size_t *count)
 {
-    struct buffer *shares = &lock->shares[role];
+    struct lock_shares *shares = &lock->shares[role];
 
-    *count = shares->size / sizeof(struct lock_share);
+    *count = shares->count;
     if (*count)
-        qsort(shares->data, *count, sizeof(struct lock_share), compare_shares);
-    return (const void *)shares->data;
+        qsort(shares->items, *count, sizeof(struct lock_share), compare_shares);
+    return shares->items;
 }
 
 void lock_add_refusal(struct lock *lock, const struct stack *stack)
@@ -139,5 +136,5 @@ void lock_free(struct lock *lock)
 {
     histogram_free(&lock->waits.times);
     for (enum lock_role role = 0; role < LOCK_ROLES; role++)
-        buffer_free(&lock->shares[role]);
+        vector_free(&lock->shares[role]);
 }

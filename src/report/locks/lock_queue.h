@@ -6,6 +6,7 @@
 #ifndef REPORT_LOCKS_LOCK_QUEUE_H
 #define REPORT_LOCKS_LOCK_QUEUE_H
 
+#include "base/vector.h"
 #include "model/locking.h"
 #include "report/common/log2_histogram.h"
 
@@ -20,6 +21,8 @@ struct lock_share {
     uint64_t time_ns;
 };
 
+struct lock_shares VECTOR_OF(struct lock_share);
+
 struct lock {
     enum lock_kind kind;
     uint64_t address; /* 0 for a file or a join */
@@ -29,16 +32,16 @@ struct lock {
     uint64_t completions;           /* waits that ended neither by a timeout nor with the trace */
     const struct lock_queue *queue; /* null until a wait is booked */
     struct log2_histogram waits;
-    struct buffer shares[LOCK_ROLES];
+    struct lock_shares shares[LOCK_ROLES];
 };
 
 /* What happened lately at a file, or at two neighbouring futex words, since some locks have two.
  * Zeroed, it is empty and ready. */
 struct lock_queue {
-    struct buffer releases; /* the oldest first */
-    struct buffer pending;  /* waits: the call that ended one may be reported after it */
-    uint64_t served;        /* a bit for each thread whose wait has ended; threads may share one */
-    bool is_reused;         /* such a thread came back, to wait or to release */
+    VECTOR(struct lock_release) releases; /* the oldest first */
+    VECTOR(struct lock_wait) pending; /* waits: the call that ended one may be reported after it */
+    uint64_t served; /* a bit for each thread whose wait has ended; threads may share one */
+    bool is_reused;  /* such a thread came back, to wait or to release */
 };
 
 struct lock_release {

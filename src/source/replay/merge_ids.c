@@ -10,23 +10,23 @@ struct known_definition {
 
 static bool translate(void *context, enum definition kind, uint32_t *id)
 {
-    const struct buffer *ids = &((const struct id_map *)context)->ids[kind];
+    const struct u32_vector *ids = &((const struct id_map *)context)->ids[kind];
     size_t place = *id - references_first_id(kind);
 
-    if (place >= ids->size / sizeof *id)
+    if (place >= ids->count)
         return false;
-    *id = ((const uint32_t *)(const void *)ids->data)[place];
+    *id = (ids->items)[place];
     return true;
 }
 
-static enum id_outcome define(struct merged_ids *merged, struct buffer *ids, enum definition kind,
-                              struct event *event)
+static enum id_outcome define(struct merged_ids *merged, struct u32_vector *ids,
+                              enum definition kind, struct event *event)
 {
     uint32_t *id = references_own_id(event);
     uint64_t time_ns = event->time_ns;
     struct known_definition *known;
 
-    if (*id != references_first_id(kind) + ids->size / sizeof *id)
+    if (*id != references_first_id(kind) + ids->count)
         return IDS_WRONG;
     *id = 0;
     event->time_ns = 0;
@@ -41,7 +41,7 @@ static enum id_outcome define(struct merged_ids *merged, struct buffer *ids, enu
     }
     *id = known->id;
     event->time_ns = time_ns;
-    buffer_add(ids, id, sizeof *id);
+    vector_add(ids, *id);
     return outcome;
 }
 
@@ -64,5 +64,5 @@ void merge_ids_free(struct merged_ids *merged)
 void id_map_free(struct id_map *map)
 {
     for (size_t kind = 0; kind < DEFINITION_KINDS; kind++)
-        buffer_free(&map->ids[kind]);
+        vector_free(&map->ids[kind]);
 }

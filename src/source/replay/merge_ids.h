@@ -2,7 +2,7 @@
 #ifndef SOURCE_REPLAY_MERGE_IDS_H
 #define SOURCE_REPLAY_MERGE_IDS_H
 
-#include "base/buffer.h"
+#include "base/vector.h"
 #include "event/references.h"
 
 /* Zeroed, each of these is empty and ready. */
@@ -13,7 +13,7 @@ struct merged_ids {
 
 /* Of one recording: arrays of the merged id for each of its own. */
 struct id_map {
-    struct buffer ids[DEFINITION_KINDS];
+    struct u32_vector ids[DEFINITION_KINDS];
 };
 
 enum id_outcome {

@@ -9,15 +9,15 @@
 
 void thread_set_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid)
 {
-    const struct wait_party *known = (const void *)thread->parties.data;
-    size_t count = thread->parties.size / sizeof *known;
+    const struct wait_party *known = thread->parties.items;
+    size_t count = thread->parties.count;
     struct wait_party party = {.tid = tid, .pid = pid};
 
     for (size_t i = 0; i < count; i++)
         if (known[i].tid == tid)
             return;
     procfs_name(tid, party.name);
-    buffer_add(&thread->parties, &party, sizeof party);
+    vector_add(&thread->parties, party);
 }
 
 void thread_set_add_process(struct seen_thread *thread, pid_t pid)
@@ -41,7 +41,7 @@ static void wait_for_children(const struct thread_set *set, struct seen_thread *
                               pid_t own_id)
 {
     thread->wait.kind = WAIT_CHILD;
-    FOR_EACH_SEEN (other, set) {
+    FOR_EACH (other, &set->threads) {
         if (other->parent == thread->pid && other->tid == other->pid &&
             (own_id <= 0 || other->own_tid == own_id))
             thread_set_add_process(thread, other->pid);

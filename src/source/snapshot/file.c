@@ -19,9 +19,9 @@ static const struct holder *next_holder(struct thread_set *set, const struct hol
         holders_gather(&set->holders);
     set->has_holders = true;
 
-    const struct holder *all = (const void *)set->holders.data;
+    const struct holder *all = set->holders.items;
 
-    for (size_t i = last ? (size_t)(last - all) + 1 : 0; i < set->holders.size / sizeof *all; i++)
+    for (size_t i = last ? (size_t)(last - all) + 1 : 0; i < set->holders.count; i++)
         if (all[i].file.inode == file.inode && all[i].file.device == file.device)
             return &all[i];
     return NULL;

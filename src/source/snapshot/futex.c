@@ -21,7 +21,7 @@ static const struct seen_thread *find_thread(const struct thread_set *set,
 {
     const struct seen_thread *elsewhere = NULL;
 
-    FOR_EACH_SEEN (other, set) {
+    FOR_EACH (other, &set->threads) {
         if ((uint32_t)other->own_tid == own_tid && other->pid == thread->pid)
             return other;
         if ((uint32_t)other->own_tid == own_tid && shared)

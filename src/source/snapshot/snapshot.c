@@ -28,7 +28,7 @@ struct file_probe {
 
 static bool has_process(const struct thread_set *set, pid_t pid)
 {
-    FOR_EACH_SEEN (thread, set) {
+    FOR_EACH (thread, &set->threads) {
         if (thread->pid == pid)
             return true;
     }
@@ -50,22 +50,22 @@ static void add_process(struct thread_set *set, pid_t pid)
                                      .state = status.state,
                                      .switches = status.switches};
 
-        buffer_add(&set->threads, &thread, sizeof thread);
+        vector_add(&set->threads, thread);
     }
     free(threads.ids);
 }
 
 static void add_descendants(struct thread_set *set)
 {
-    SCOPED_BUFFER family = {0};
+    SCOPED struct pid_vector family = {0};
 
-    FOR_EACH_SEEN (thread, set) {
+    FOR_EACH (thread, &set->threads) {
         if (!procfs_family_has(&family, thread->pid))
-            buffer_add(&family, &thread->pid, sizeof thread->pid);
+            vector_add(&family, thread->pid);
     }
     procfs_add_descendants(&family);
-    for (size_t i = 0; i < family.size / sizeof(pid_t); i++)
-        add_process(set, ((const pid_t *)(void *)family.data)[i]);
+    for (size_t i = 0; i < family.count; i++)
+        add_process(set, (family.items)[i]);
 }
 
 static bool add_named(struct thread_set *set, pid_t named, struct error *error)
@@ -178,7 +178,7 @@ static void add_stacks(struct buffer *events, struct thread_set *set,
         interner_create(add_definition, events, options->wants & WANT_LINES, options->frame_limit);
     struct code_maps *code_maps = code_maps_create(interner_objects(interner), CODE_MAPS_READ);
 
-    FOR_EACH_SEEN (thread, set)
+    FOR_EACH (thread, &set->threads)
         stack_take(interner, code_maps, thread);
     code_maps_free(code_maps);
     interner_free(interner);
@@ -201,9 +201,12 @@ static void add_thread(struct buffer *events, struct seen_thread *thread)
         add_event(events,
                   (struct event){.kind = EVENT_BLOCKED, .flags = CALL_UNFINISHED, .task = serial},
                   &thread->call, sizeof thread->call, &thread->chunks);
+    SCOPED_BUFFER parties = {0};
+
+    buffer_add(&parties, thread->parties.items, thread->parties.count * sizeof(struct wait_party));
     add_event(events,
               (struct event){.kind = EVENT_WAIT, .flags = thread->wait.head.flags, .task = serial},
-              &thread->wait, sizeof thread->wait, &thread->parties);
+              &thread->wait, sizeof thread->wait, &parties);
 }
 
 bool snapshot_take(const struct snapshot_options *options, struct buffer *events,
@@ -217,25 +220,25 @@ bool snapshot_take(const struct snapshot_options *options, struct buffer *events
         good = add_named(&set, options->pids[i], error);
     if (good) {
         add_descendants(&set);
-        FOR_EACH_SEEN (thread, &set)
+        FOR_EACH (thread, &set.threads)
             examine(&set, thread, options->string_limit);
         struct timespec pause = clock_timespec(STEADY_TIME);
 
         nanosleep(&pause, NULL);
-        FOR_EACH_SEEN (thread, &set)
+        FOR_EACH (thread, &set.threads)
             note_if_steady(thread);
         add_start(events, options);
         if (options->wants & WANT_STACKS)
             add_stacks(events, &set, options);
-        FOR_EACH_SEEN (thread, &set) {
+        FOR_EACH (thread, &set.threads) {
             add_thread(events, thread);
             buffer_free(&thread->chunks);
-            buffer_free(&thread->parties);
+            vector_free(&thread->parties);
         }
         add_event(events, (struct event){.kind = EVENT_END}, &(struct event){0},
                   sizeof(struct event), NULL);
     }
-    buffer_free(&set.threads);
-    buffer_free(&set.holders);
+    vector_free(&set.threads);
+    vector_free(&set.holders);
     return good;
 }

@@ -21,7 +21,7 @@ static bool unwind_asleep(struct stack_interner *interner, struct code_map *map,
     struct procfs_status after;
     struct event_call call;
     struct stack_memory memory;
-    SCOPED_BUFFER frames = {0};
+    SCOPED struct u32_vector frames = {0};
 
     if (!procfs_status(thread->tid, &before) || !sleeper_read_call(thread->tid, &call) ||
         call.instruction != thread->call.instruction || call.stack != thread->call.stack)
@@ -39,8 +39,7 @@ static bool unwind_asleep(struct stack_interner *interner, struct code_map *map,
     if (!procfs_status(thread->tid, &after) || after.switches != before.switches ||
         after.state != before.state)
         return false;
-    thread->wait.stack =
-        interner_stack(interner, (const void *)frames.data, frames.size / sizeof(uint32_t), flags);
+    thread->wait.stack = interner_stack(interner, frames.items, frames.count, flags);
     *needs_registers = unwinding.needs_registers;
     return true;
 }

@@ -4,6 +4,8 @@
 
 #include "abi/call.h"
 #include "base/buffer.h"
+#include "base/vector.h"
+#include "os/proc/holders.h"
 
 #include <sys/types.h>
 
@@ -18,18 +20,14 @@ struct seen_thread {
     struct event_call call;
     struct buffer chunks;
     struct event_wait wait;
-    struct buffer parties; /* struct wait_party */
+    VECTOR(struct wait_party) parties;
 };
 
 struct thread_set {
-    struct buffer threads; /* those of one process are together */
-    struct buffer holders;
+    VECTOR(struct seen_thread) threads; /* those of one process are together */
+    struct holders holders;
     bool has_holders;
 };
-
-#define FOR_EACH_SEEN(each, owner)                                 \
-    for (struct seen_thread *each = (void *)(owner)->threads.data; \
-         (size_t)((char *)(each) - (owner)->threads.data) < (owner)->threads.size; (each)++)
 
 /* Sets the wait and the parties of a thread that is in a call. */
 void thread_set_explain(struct thread_set *set, struct seen_thread *thread);

@@ -97,15 +97,15 @@ static bool take_process(struct trace *trace, pid_t named, pid_t pid, struct err
 }
 
 /* Until a process is seized, it may make children that we do not get. */
-static void seize_descendants(struct trace *trace, struct buffer *family)
+static void seize_descendants(struct trace *trace, struct pid_vector *family)
 {
     size_t seized;
 
     do {
-        seized = family->size;
+        seized = family->count;
         procfs_add_descendants(family);
-        for (size_t i = seized / sizeof(pid_t); i < family->size / sizeof(pid_t); i++) {
-            pid_t pid = ((const pid_t *)(void *)family->data)[i];
+        for (size_t i = seized; i < family->count; i++) {
+            pid_t pid = (family->items)[i];
             struct error error;
 
             if (trace->proxy && pid == getppid())
@@ -113,7 +113,7 @@ static void seize_descendants(struct trace *trace, struct buffer *family)
             if (!is_ours(pid) && !take_process(trace, pid, pid, &error) && !has_ended(pid))
                 notice("%s", error.text);
         }
-    } while (family->size != seized);
+    } while (family->count != seized);
 }
 
 /* The kernel keeps only the start of a long name. */
@@ -135,14 +135,14 @@ static void add_program_name(struct buffer *names, pid_t pid)
         buffer_add_format(names, "%s%s", names->size ? "," : "", name);
 }
 
-static void announce(const struct trace *trace, const struct buffer *family, const char *names)
+static void announce(const struct trace *trace, const struct pid_vector *family, const char *names)
 {
-    size_t processes = family->size / sizeof(pid_t);
+    size_t processes = family->count;
     SCOPED_BUFFER text = {0};
 
     if (!processes)
         return;
-    buffer_add_format(&text, "%d", *(const pid_t *)(const void *)family->data);
+    buffer_add_format(&text, "%d", *family->items);
     if (processes > 1)
         buffer_add_format(&text, " and %zu more", processes - 1);
     buffer_add_format(&text, " (%s", names);
@@ -181,7 +181,7 @@ static void start_tracing(struct trace *trace, const char *execname)
 bool attach_all(struct trace *trace, struct error *error)
 {
     const struct live_options *options = trace->options;
-    SCOPED_BUFFER family = {0};
+    SCOPED struct pid_vector family = {0};
     SCOPED_BUFFER names = {0};
 
     if (trace->profiler && !sampling_open(trace, error))
@@ -195,7 +195,7 @@ bool attach_all(struct trace *trace, struct error *error)
         if (!take_process(trace, named, status.pid, error))
             return false;
         if (!procfs_family_has(&family, status.pid))
-            buffer_add(&family, &status.pid, sizeof status.pid);
+            vector_add(&family, status.pid);
         add_program_name(&names, status.pid);
     }
     if (options->profiler.all_cpus) {

@@ -10,7 +10,7 @@ struct tracee *tracees_find(const struct tracees *tracees, pid_t tid)
 
 struct id_list tracees_roster(const struct tracees *tracees)
 {
-    return (struct id_list){(void *)tracees->roster.data, tracees->roster.size / sizeof(pid_t)};
+    return (struct id_list){tracees->roster.items, tracees->roster.count};
 }
 
 struct tracee *tracees_add(struct tracees *tracees, pid_t tid)
@@ -19,7 +19,7 @@ struct tracee *tracees_add(struct tracees *tracees, pid_t tid)
 
     tracee->tid = tid;
     tracee->roster_index = tracees_roster(tracees).count;
-    buffer_add(&tracees->roster, &tid, sizeof tid);
+    vector_add(&tracees->roster, tid);
     HASH_ADD_INT(tracees->by_tid, tid, tracee);
     return tracee;
 }
@@ -31,14 +31,14 @@ void tracees_remove(struct tracees *tracees, struct tracee *tracee)
 
     last->roster_index = tracee->roster_index;
     roster.ids[last->roster_index] = last->tid;
-    tracees->roster.size -= sizeof(pid_t);
+    tracees->roster.count--;
     HASH_DEL(tracees->by_tid, tracee);
     if (tracee->process && --tracee->process->tracees == 0)
         free(tracee->process);
     if (tracee->descriptors)
         descriptors_release(tracee->descriptors);
     buffer_free(&tracee->call.chunks);
-    buffer_free(&tracee->use_counts);
+    vector_free(&tracee->use_counts);
     free(tracee);
 }
 

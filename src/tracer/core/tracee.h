@@ -4,6 +4,7 @@
 
 #include "arch/code.h"
 #include "base/hash.h"
+#include "base/vector.h"
 #include "model/descriptors.h"
 #include "os/proc/procfs.h"
 #include "os/proc/sleeper.h"
@@ -39,9 +40,9 @@ struct traced_process {
 struct address_space {
     unsigned users; /* tracees only: a task that we do not trace may share it too */
     struct tracee *first;
-    struct hooks_space *hooks; /* the fast engine's; or null */
-    struct queues *queues;     /* its asynchronous operations and mapped files; or null */
-    struct buffer watched;     /* code_ranges, to unmap which a call must stop */
+    struct hooks_space *hooks;  /* the fast engine's; or null */
+    struct queues *queues;      /* its asynchronous operations and mapped files; or null */
+    struct code_ranges watched; /* code_ranges, to unmap which a call must stop */
     uint64_t watched_changes;
     struct image *image; /* its breakpoints; or null */
 };
@@ -127,12 +128,12 @@ struct tracee {
     struct tracee_usage usage;
     struct changed_argument inherited_change; /* a child starts with its parent's registers */
     enum abi inherited_abi;
-    struct buffer use_counts;    /* of the calls that injections name */
-    uint64_t delayed_until;      /* it is left stopped until then; or 0 */
-    struct remainder *remainder; /* of its pending call; or null */
-    int stray_signal;            /* one that a remainder has raised, and that is to be dropped */
-    int stop_signal;             /* that the stop which is being served would deliver; or 0 */
-    bool is_shaken;              /* our interrupt may have cut its latest call short */
+    VECTOR(struct use_count) use_counts; /* of the calls that injections name */
+    uint64_t delayed_until;              /* it is left stopped until then; or 0 */
+    struct remainder *remainder;         /* of its pending call; or null */
+    int stray_signal; /* one that a remainder has raised, and that is to be dropped */
+    int stop_signal;  /* that the stop which is being served would deliver; or 0 */
+    bool is_shaken;   /* our interrupt may have cut its latest call short */
     bool was_sent_signal;
     bool to_release;        /* at this stop */
     bool awaits_first_stop; /* after attaching */
@@ -149,7 +150,7 @@ struct tracee {
 /* A zeroed table is empty and ready. */
 struct tracees {
     struct tracee *by_tid;
-    struct buffer roster; /* the ids, as an array */
+    struct pid_vector roster; /* the ids, as an array */
 };
 
 struct tracee *tracees_find(const struct tracees *tracees, pid_t tid);

@@ -32,12 +32,12 @@ void activation_tell(struct trace *trace, struct func_probe *probe, enum probe_s
 
 static size_t count_of(const struct stepper *stepper)
 {
-    return stepper->activations.size / sizeof(struct activation);
+    return stepper->activations.count;
 }
 
 static struct activation *activation_at(const struct stepper *stepper, size_t index)
 {
-    return (struct activation *)(void *)stepper->activations.data + index;
+    return stepper->activations.items + index;
 }
 
 static struct activation *innermost(const struct stepper *stepper)
@@ -66,7 +66,7 @@ static void leave(struct trace *trace, struct stepper *stepper, const struct reg
     struct activation left = *innermost(stepper);
     uint64_t result = registers ? step_function_result(registers) : 0;
 
-    stepper->activations.size -= sizeof left;
+    stepper->activations.count--;
     if (left.resolves) {
         if (registers)
             planting_bind(trace, stepper->image, left.probe, result);
@@ -145,8 +145,8 @@ static struct activation begin(struct trace *trace, struct stepper *stepper,
     while (innermost(stepper) && is_gone(innermost(stepper), &entry))
         leave(trace, stepper, NULL);
     if (entry.stack_moves && count_of(stepper) >= MOST_MOVING)
-        stepper->activations.size = 0;
-    stepper->activations_before = MIN(stepper->activations_before, stepper->activations.size);
+        stepper->activations.count = 0;
+    stepper->activations_before = MIN(stepper->activations_before, stepper->activations.count);
     return entry;
 }
 
@@ -155,7 +155,7 @@ static bool push(struct stepper *stepper, struct activation entry, bool nests)
     entry.depth = depth_of(stepper) + nests;
     if (!await_return(stepper->image, entry.return_address))
         return false;
-    buffer_add(&stepper->activations, &entry, sizeof entry);
+    vector_add(&stepper->activations, entry);
     return true;
 }
 
@@ -192,7 +192,7 @@ void activation_arrive(struct trace *trace, struct stepper *stepper, struct brea
     if (breakpoint.is_return)
         take_returns(trace, stepper, registers);
     stepper->entered = NULL;
-    stepper->activations_before = stepper->activations.size;
+    stepper->activations_before = stepper->activations.count;
     if (breakpoint.function)
         enter(trace, stepper, &breakpoint, registers);
     if (breakpoint.resolver) {
@@ -206,7 +206,7 @@ void activation_arrive(struct trace *trace, struct stepper *stepper, struct brea
 
 void activation_undo(struct trace *trace, struct stepper *stepper)
 {
-    stepper->activations.size = MIN(stepper->activations.size, stepper->activations_before);
+    stepper->activations.count = MIN(stepper->activations.count, stepper->activations_before);
     if (stepper->entered) {
         emit_function(trace, stepper, stepper->entered,
                       (struct event_function){.head.flags = FUNCTION_UNDONE});

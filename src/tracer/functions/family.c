@@ -61,7 +61,7 @@ void breakpoints_forget(struct tracee *tracee)
     if (!stepper)
         return;
     tracee->stepper = NULL;
-    buffer_free(&stepper->activations);
+    vector_free(&stepper->activations);
     free(stepper);
 }
 
@@ -95,7 +95,7 @@ void breakpoints_birth(struct trace *trace, struct tracee *parent, struct tracee
         parent->process->owes_trap_action ||
         (parent->process->tracees > 1 && parent->process->trap_action.handler != TRAP_DEFAULT);
     stepper->handlers = maker->handlers;
-    buffer_add(&stepper->activations, maker->activations.data, maker->activations.size);
+    vector_add_all(&stepper->activations, maker->activations.items, maker->activations.count);
     if (image->memory < 0)
         emit_gap(trace, GAP_NO_BREAKPOINTS);
 }
@@ -159,7 +159,7 @@ bool breakpoints_let_go(struct tracee *tracee)
     if (!image || image->is_retired)
         return true;
     /* One whose memory is closed to us keeps its breakpoints, and so needs us. */
-    if (tracee->space->users > 1 || (image->memory < 0 && image->breakpoints.size))
+    if (tracee->space->users > 1 || (image->memory < 0 && image->breakpoints.count))
         return false;
     image_retire(image);
     return true;
@@ -204,7 +204,7 @@ void breakpoints_lift(struct trace *trace)
         if (!tracee->stepper)
             continue;
         image_retire(tracee->stepper->image);
-        tracee->stepper->image->owes_unmapping = tracee->stepper->image->areas.size;
+        tracee->stepper->image->owes_unmapping = tracee->stepper->image->areas.count;
     }
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (tracee->stepper && !tracee->stepper->is_unchecked &&

@@ -25,10 +25,10 @@ void image_free(struct image *image)
 {
     if (image->memory >= 0)
         close(image->memory);
-    buffer_free(&image->breakpoints);
-    buffer_free(&image->texts);
-    buffer_free(&image->areas);
-    buffer_free(&image->slots);
+    vector_free(&image->breakpoints);
+    vector_free(&image->texts);
+    vector_free(&image->areas);
+    vector_free(&image->slots);
     free(image);
 }
 
@@ -45,12 +45,12 @@ bool image_write(struct image *image, uint64_t address, const void *bytes, size_
 
 static struct breakpoint *table_of(const struct image *image)
 {
-    return (void *)image->breakpoints.data;
+    return image->breakpoints.items;
 }
 
 static size_t count_of(const struct image *image)
 {
-    return image->breakpoints.size / sizeof(struct breakpoint);
+    return image->breakpoints.count;
 }
 
 /* Of the first that is not below the address. */
@@ -80,7 +80,7 @@ struct breakpoint *image_find(const struct image *image, uint64_t address)
 
 const struct text *image_find_text(const struct image *image, uint64_t address)
 {
-    FOR_EACH_IN (const struct text, text, &image->texts) {
+    FOR_EACH (text, &image->texts) {
         if (address >= text->start && address < text->end)
             return text;
     }
@@ -130,7 +130,7 @@ struct breakpoint *image_plant(struct image *image, uint64_t address)
         overlaps_neighbour(image, index, &breakpoint.displaced))
         return NULL;
     /* Into the table first, so that a crash finds it. */
-    buffer_add(&image->breakpoints, &breakpoint, sizeof breakpoint);
+    vector_add(&image->breakpoints, breakpoint);
     struct breakpoint *place = &table_of(image)[index];
 
     memmove(place + 1, place, (count_of(image) - 1 - index) * sizeof *place);
@@ -166,7 +166,7 @@ void image_retire(struct image *image)
 {
     if (image->is_retired)
         return;
-    FOR_EACH_IN (struct breakpoint, breakpoint, &image->breakpoints)
+    FOR_EACH (breakpoint, &image->breakpoints)
         image_lift(image, breakpoint);
     image->is_retired = true;
 }
@@ -175,22 +175,22 @@ void image_lift_copies(const struct image *image, int memory)
 {
     struct image copy = {.memory = memory};
 
-    FOR_EACH_IN (const struct breakpoint, breakpoint, &image->breakpoints)
+    FOR_EACH (breakpoint, &image->breakpoints)
         image_lift(&copy, &(struct breakpoint){.displaced = breakpoint->displaced});
 }
 
 void image_drop_text(struct image *image, size_t index)
 {
-    struct text *texts = (void *)image->texts.data;
+    struct text *texts = image->texts.items;
     size_t first = index_of(image, texts[index].start);
     size_t end = index_of(image, texts[index].end);
 
-    FOR_EACH_IN (struct slot_area, area, &image->areas) {
+    FOR_EACH (area, &image->areas) {
         if (area->is_tail && area->end == texts[index].end)
             *area = (struct slot_area){0};
     }
-    image->texts.size -= sizeof *texts;
-    texts[index] = texts[image->texts.size / sizeof *texts];
+    image->texts.count--;
+    texts[index] = texts[image->texts.count];
     if (first == end)
         return;
     /* A program that moves its code to huge pages takes our breakpoints along. */
@@ -200,26 +200,18 @@ void image_drop_text(struct image *image, size_t index)
     }
     memmove(table_of(image) + first, table_of(image) + end,
             (count_of(image) - end) * sizeof(struct breakpoint));
-    image->breakpoints.size -= (end - first) * sizeof(struct breakpoint);
+    image->breakpoints.count -= end - first;
 }
 
 static void bring_up_to_date(struct image *image)
 {
-    FOR_EACH_IN (struct breakpoint, breakpoint, &image->breakpoints) {
+    FOR_EACH (breakpoint, &image->breakpoints) {
         const struct displaced *displaced = &breakpoint->displaced;
 
         if (is_intact(image, displaced, breakpoint->is_lifted ? trap : displaced->bytes[0]))
             image_write(image, displaced->address, breakpoint->is_lifted ? displaced->bytes : &trap,
                         STEP_TRAP_SIZE);
     }
-}
-
-static struct buffer copy_of(const struct buffer *original)
-{
-    struct buffer copy = {0};
-
-    buffer_add(&copy, original->data, original->size);
-    return copy;
 }
 
 struct image *image_copy(const struct image *parent, pid_t tid, bool changed)
@@ -229,10 +221,10 @@ struct image *image_copy(const struct image *parent, pid_t tid, bool changed)
 
     *image = *parent;
     image->memory = memory;
-    image->breakpoints = copy_of(&parent->breakpoints);
-    image->texts = copy_of(&parent->texts);
-    image->areas = copy_of(&parent->areas);
-    image->slots = copy_of(&parent->slots);
+    vector_copy(&image->breakpoints, &parent->breakpoints);
+    vector_copy(&image->texts, &parent->texts);
+    vector_copy(&image->areas, &parent->areas);
+    vector_copy(&image->slots, &parent->slots);
     if (changed)
         bring_up_to_date(image);
     return image;

@@ -33,12 +33,12 @@ void image_drop_text(struct image *image, size_t index);
 
 static inline size_t image_count_texts(const struct image *image)
 {
-    return image->texts.size / sizeof(struct text);
+    return image->texts.count;
 }
 
 static inline const struct text *image_text_at(const struct image *image, size_t index)
 {
-    return (const struct text *)(void *)image->texts.data + index;
+    return image->texts.items + index;
 }
 
 #endif

@@ -23,12 +23,12 @@ static void drop_unmapped(struct image *image, const struct maps *maps)
 
 static void add_texts(struct trace *trace, struct image *image, pid_t tid, const struct maps *maps)
 {
-    FOR_EACH_IN (const struct mapping, mapping, &maps->items) {
+    FOR_EACH (mapping, &maps->mappings) {
         struct text text = {mapping->start, mapping->end, mapping->offset, mapping->inode, 0, NULL};
 
         if (!image_find_text(image, mapping->start) &&
             (text.plan = plan_find(trace, image, tid, mapping, &text.bias)))
-            buffer_add(&image->texts, &text, sizeof text);
+            vector_add(&image->texts, text);
     }
 }
 
@@ -36,7 +36,7 @@ static size_t count_chosen(const struct image *image)
 {
     size_t chosen = 0;
 
-    FOR_EACH_IN (const struct text, text, &image->texts)
+    FOR_EACH (text, &image->texts)
         chosen += text->plan->chosen;
     return chosen;
 }
@@ -69,8 +69,9 @@ static bool awaits_loader(const struct image *image, pid_t tid)
     SCOPED_BUFFER vector = {0};
 
     procfs_read(tid, "auxv", &vector);
-    vector.size -= vector.size % sizeof(Elf64_auxv_t);
-    FOR_EACH_IN (const Elf64_auxv_t, entry, &vector) {
+    for (size_t i = 0; i < vector.size / sizeof(Elf64_auxv_t); i++) {
+        const Elf64_auxv_t *entry = (const Elf64_auxv_t *)(void *)vector.data + i;
+
         if (entry->a_type == AT_BASE)
             return entry->a_un.a_val && text && text->plan->loader_hook;
     }

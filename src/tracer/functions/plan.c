@@ -36,8 +36,8 @@ static void note_object(const struct function_set *set, uint8_t *states, const c
 /* Aliases come one after the other, and share the probe of the first that is chosen. */
 static struct func_probe *probe_for(struct breakpoint_plan *plan, const struct symbol *symbol)
 {
-    struct func_probe *probes = (void *)plan->probes.data;
-    size_t count = plan->probes.size / sizeof *probes;
+    struct func_probe *probes = plan->probes.items;
+    size_t count = plan->probes.count;
     struct func_probe probe = {.offset = symbol->address,
                                .size = symbol->size,
                                .object = plan->path,
@@ -46,8 +46,8 @@ static struct func_probe *probe_for(struct breakpoint_plan *plan, const struct s
     for (size_t i = count; i-- > 0 && probes[i].offset == symbol->address;)
         if (probes[i].is_indirect == symbol->is_indirect)
             return &probes[i];
-    buffer_add(&plan->probes, &probe, sizeof probe);
-    return (struct func_probe *)(void *)plan->probes.data + count;
+    vector_add(&plan->probes, probe);
+    return plan->probes.items + count;
 }
 
 static void consider(const struct trace *trace, struct breakpoint_plan *plan,
@@ -81,8 +81,8 @@ static void consider(const struct trace *trace, struct breakpoint_plan *plan,
 /* A caller may be bound to an IFUNC by another of its names than the one that was chosen. */
 static void add_indirect_names(struct breakpoint_plan *plan, struct symbol_list symbols)
 {
-    const struct func_probe *probes = (const void *)plan->probes.data;
-    size_t count = plan->probes.size / sizeof *probes;
+    const struct func_probe *probes = plan->probes.items;
+    size_t count = plan->probes.count;
     size_t index = 0;
 
     for (const struct symbol *each = symbols.items; count && each < symbols.items + symbols.count;
@@ -94,7 +94,7 @@ static void add_indirect_names(struct breakpoint_plan *plan, struct symbol_list 
             continue;
         struct plan_alias alias = {memory_copy_text(each->name, strlen(each->name)), index};
 
-        buffer_add(&plan->indirect_names, &alias, sizeof alias);
+        vector_add(&plan->indirect_names, alias);
     }
 }
 
@@ -158,7 +158,7 @@ const struct breakpoint_plan *plan_find(struct trace *trace, const struct image 
         plan->tail_size = measure_tail(object, mapping->end - *bias);
         read_symbols(trace, plan, symbols_list(object_symbols(object)));
         watch_find_sites(object, image, mapping, &plan->watched_calls);
-        FOR_EACH_IN (uint64_t, site, &plan->watched_calls)
+        FOR_EACH (site, &plan->watched_calls)
             *site -= *bias;
     }
     object_release(object);

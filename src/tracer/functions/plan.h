@@ -3,6 +3,7 @@
 #ifndef TRACER_FUNCTIONS_PLAN_H
 #define TRACER_FUNCTIONS_PLAN_H
 
+#include "base/vector.h"
 #include "tracer/functions/state.h"
 
 struct plan_alias {
@@ -14,9 +15,9 @@ struct plan_alias {
 struct breakpoint_plan {
     uint64_t serial;
     char *path;
-    struct buffer probes;
-    struct buffer indirect_names; /* of struct plan_alias */
-    struct buffer watched_calls;  /* of uint64_t */
+    VECTOR(struct func_probe) probes;
+    VECTOR(struct plan_alias) indirect_names;
+    struct u64_vector watched_calls;
     uint64_t loader_hook;
     uint64_t loader_state;
     uint64_t tail_end;

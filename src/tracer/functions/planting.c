@@ -28,13 +28,13 @@ static int compare_names(const void *left, const void *right)
 static void add_joint_name(const struct func_probe *first, const struct func_probe *second,
                            struct buffer *out)
 {
-    SCOPED_BUFFER names = {0};
+    SCOPED struct text_vector names = {0};
 
-    buffer_add(&names, &second->name, sizeof second->name);
+    vector_add(&names, second->name);
     for (; first; first = first->parts[0])
-        buffer_add(&names, &(first->parts[1] ?: first)->name, sizeof first->name);
-    qsort(names.data, names.size / sizeof(char *), sizeof(char *), compare_names);
-    FOR_EACH_IN (char *, name, &names) {
+        vector_add(&names, (first->parts[1] ?: first)->name);
+    qsort(names.items, names.count, sizeof(char *), compare_names);
+    FOR_EACH (name, &names) {
         buffer_add_format(out, "%s%s", out->size ? "=" : "", *name);
     }
 }
@@ -103,7 +103,7 @@ void planting_add_text(struct trace *trace, struct image *image, const struct te
     const struct breakpoint_plan *plan = text->plan;
     struct breakpoint *breakpoint;
 
-    FOR_EACH_IN (struct func_probe, probe, &plan->probes) {
+    FOR_EACH (probe, &plan->probes) {
         uint64_t address = probe->offset + text->bias;
 
         if (address < text->start || address >= text->end)
@@ -121,7 +121,7 @@ void planting_add_text(struct trace *trace, struct image *image, const struct te
         if (plan->loader_state && !image->loader_state)
             image->loader_state = plan->loader_state + text->bias;
     }
-    FOR_EACH_IN (const uint64_t, site, &plan->watched_calls) {
+    FOR_EACH (site, &plan->watched_calls) {
         if (!trace->breakpoints->sees_all_calls &&
             (breakpoint = image_plant(image, *site + text->bias)))
             breakpoint->is_watched_call = true;
@@ -149,9 +149,8 @@ static void visit_binding(void *context, const struct binding *binding)
     for (size_t i = binder->first_new; i < image_count_texts(binder->image); i++) {
         const struct text *text = image_text_at(binder->image, i);
 
-        FOR_EACH_IN (const struct plan_alias, alias, &text->plan->indirect_names) {
-            struct func_probe *probe =
-                (struct func_probe *)(void *)text->plan->probes.data + alias->probe;
+        FOR_EACH (alias, &text->plan->indirect_names) {
+            struct func_probe *probe = text->plan->probes.items + alias->probe;
 
             if (binding->name ? strcmp(binding->name, alias->name) == 0
                               : binding->resolver == probe->offset + text->bias)
@@ -167,8 +166,8 @@ void planting_read_bindings(struct trace *trace, struct image *image, size_t fir
     bool has_indirect = false;
 
     for (size_t i = binder->first_new; i < image_count_texts(binder->image); i++)
-        has_indirect |= image_text_at(binder->image, i)->plan->indirect_names.size != 0;
-    FOR_EACH_IN (const struct text, text, &binder->image->texts) {
+        has_indirect |= image_text_at(binder->image, i)->plan->indirect_names.count != 0;
+    FOR_EACH (text, &binder->image->texts) {
         if (has_indirect && maps_find(maps, text->start))
             bindings_visit(tid, maps_find(maps, text->start), text->bias, visit_binding, binder);
     }

@@ -12,11 +12,6 @@
 
 enum { PLACING_ATTEMPTS = 4 };
 
-struct slot_use {
-    uint64_t slot;
-    struct displaced displaced;
-};
-
 int64_t slot_run_errand(struct stepper *stepper, int32_t number, const uint64_t args[CALL_MAX_ARGS])
 {
     struct remote *remote = remote_begin(stepper->tracee, stepper->requeued);
@@ -38,14 +33,13 @@ static bool is_near(uint64_t area, uint64_t address)
 
 static struct slot_area *add_area(struct image *image, struct slot_area area)
 {
-    buffer_add(&image->areas, &area, sizeof area);
-    return (struct slot_area *)(void *)(image->areas.data + image->areas.size) - 1;
+    return vector_add(&image->areas, area);
 }
 
 /* A thread may still be on its way into one that the program has unmapped. */
 static bool overlaps_former_area(const struct image *image, uint64_t start)
 {
-    FOR_EACH_IN (const struct slot_area, area, &image->areas) {
+    FOR_EACH (area, &image->areas) {
         if (!area->is_tail && start < area->end && area->end - AREA_SIZE < start + AREA_SIZE)
             return true;
     }
@@ -100,7 +94,7 @@ static struct slot_area *find_area(struct stepper *stepper, uint64_t address)
     const struct text *text = image_find_text(stepper->image, address);
     bool has_tail = !text;
 
-    FOR_EACH_IN (struct slot_area, area, &stepper->image->areas) {
+    FOR_EACH (area, &stepper->image->areas) {
         bool is_own_tail = text && area->is_tail && area->end == text->end;
 
         has_tail |= is_own_tail;
@@ -136,7 +130,7 @@ static bool fill_slot(struct stepper *stepper, struct breakpoint *breakpoint)
         !image_write(image, use.slot, bytes, sizeof bytes))
         return false;
     area->next += STEP_SLOT_SIZE;
-    buffer_add(&image->slots, &use, sizeof use);
+    vector_add(&image->slots, use);
     breakpoint->slot = use.slot;
     return true;
 }
@@ -191,7 +185,7 @@ static bool is_in_place(const struct image *image, const struct slot_use *use)
 
 bool slot_is_at(const struct image *image, uint64_t address)
 {
-    FOR_EACH_IN (const struct slot_use, use, &image->slots) {
+    FOR_EACH (use, &image->slots) {
         if (use->slot == address && is_in_place(image, use))
             return true;
     }
@@ -206,9 +200,9 @@ static enum slot_exit leave(const struct slot_use *use, struct registers *regist
 enum slot_exit slot_leave(const struct image *image, struct registers *registers)
 {
     uint64_t instruction = registers_instruction(registers);
-    const struct slot_use *uses = (const void *)image->slots.data;
+    const struct slot_use *uses = image->slots.items;
 
-    for (size_t i = image->slots.size / sizeof *uses; i-- > 0;)
+    for (size_t i = image->slots.count; i-- > 0;)
         if (instruction - uses[i].slot < STEP_SLOT_SIZE && is_in_place(image, &uses[i]))
             return leave(&uses[i], registers);
     return SLOT_NOT_IN_ONE;
@@ -224,7 +218,7 @@ enum slot_exit slot_leave_lost(const struct stepper *stepper, struct registers *
         !ptrace_read_signal(stepper->tracee->tid, (uint8_t *)&info) || !signals_is_fault(&info) ||
         (uintptr_t)info.si_addr != instruction)
         return SLOT_NOT_IN_ONE;
-    FOR_EACH_IN (const struct slot_use, use, &stepper->image->slots) {
+    FOR_EACH (use, &stepper->image->slots) {
         if (use->slot == slot)
             return leave(use, registers);
     }

@@ -3,6 +3,7 @@
 #define TRACER_FUNCTIONS_STATE_H
 
 #include "arch/step.h"
+#include "base/vector.h"
 #include "tracer/core/code.h"
 #include "tracer/functions/breakpoints.h"
 
@@ -53,12 +54,17 @@ struct slot_area {
 };
 
 /* What we have put into an address space. */
+struct slot_use {
+    uint64_t slot;
+    struct displaced displaced;
+};
+
 struct image {
-    int memory;                /* its /proc/PID/mem, or -1 */
-    struct buffer breakpoints; /* by address */
-    struct buffer texts;
-    struct buffer areas;
-    struct buffer slots;   /* of struct slot_use */
+    int memory;                            /* its /proc/PID/mem, or -1 */
+    VECTOR(struct breakpoint) breakpoints; /* by address */
+    VECTOR(struct text) texts;
+    VECTOR(struct slot_area) areas;
+    VECTOR(struct slot_use) slots;
     uint64_t loader_state; /* where the loader says whether it is at work; or 0 */
     uint64_t changes;      /* counts what we have done to its memory */
     size_t functions;
@@ -96,7 +102,7 @@ static inline bool place_is_at(struct breakpoint_site place, const struct regist
 struct stepper {
     struct tracee *tracee;
     struct image *image;
-    struct buffer activations;
+    VECTOR(struct activation) activations;
     uint64_t seen_changes; /* the image's, at this thread's last stop */
     /* The last entry, to be taken back if a signal comes before its first instruction. */
     struct func_probe *entered;

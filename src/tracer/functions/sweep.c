@@ -7,7 +7,7 @@
 
 static bool is_in_area(const struct image *image, uint64_t address)
 {
-    FOR_EACH_IN (const struct slot_area, area, &image->areas) {
+    FOR_EACH (area, &image->areas) {
         if (!area->is_tail && area->end - address <= AREA_SIZE)
             return true;
     }
@@ -74,7 +74,7 @@ void sweep_at_stop(const struct trace *trace, struct stepper *stepper)
     stepper->image->owes_unmapping = false;
     if (sync_step_has_own_filter(tid) || !maps_read(tid, &maps))
         return;
-    FOR_EACH_IN (const struct slot_area, area, &stepper->image->areas) {
+    FOR_EACH (area, &stepper->image->areas) {
         uint64_t args[CALL_MAX_ARGS] = {area->end - AREA_SIZE, AREA_SIZE};
 
         if (is_still_ours(stepper, &maps, area))

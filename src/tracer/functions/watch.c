@@ -36,18 +36,18 @@ static size_t find_numbers(int32_t numbers[ARRAY_LENGTH(watched)])
 }
 
 void watch_find_sites(struct object *object, const struct image *image,
-                      const struct mapping *mapping, struct buffer *sites)
+                      const struct mapping *mapping, struct u64_vector *sites)
 {
     int32_t numbers[ARRAY_LENGTH(watched)];
     size_t count = find_numbers(numbers);
-    SCOPED_BUFFER functions = {0};
+    SCOPED struct code_ranges functions = {0};
     SCOPED_BUFFER room = {0};
     uint8_t *bytes = (uint8_t *)buffer_reserve(&room, WINDOW_SIZE);
     struct code window = {bytes, 0, 0};
 
     object_add_functions(object, mapping, (struct code_range){mapping->start, mapping->end},
                          &functions);
-    FOR_EACH_IN (const struct code_range, range, &functions) {
+    FOR_EACH (range, &functions) {
         if (range->end - range->start > LARGEST_FUNCTION)
             continue;
         if (range->end > window.address + window.size) {

@@ -7,7 +7,7 @@
 
 /* Adds the address, as a uint64_t, of each place in the mapping that may make one. */
 void watch_find_sites(struct object *object, const struct image *image,
-                      const struct mapping *mapping, struct buffer *sites);
+                      const struct mapping *mapping, struct u64_vector *sites);
 
 /* Whether this use of the call must be followed to its exit. */
 bool watch_is_needed(const struct image *image, const struct event_call *call);

@@ -174,10 +174,10 @@ static bool find_area(struct taker *taker, const struct object_sites *sites, str
     return true;
 }
 
-static const struct hooked *find_hooked(const struct buffer *objects, uint64_t address)
+static const struct hooked *find_hooked(const struct hooked_objects *objects, uint64_t address)
 {
-    for (size_t i = 0; i < objects->size / sizeof(struct hooked); i++) {
-        const struct hooked *object = (const struct hooked *)(void *)objects->data + i;
+    for (size_t i = 0; i < objects->count; i++) {
+        const struct hooked *object = objects->items + i;
 
         if (range_has(object->code, address))
             return object;
@@ -226,7 +226,7 @@ static bool add_code(struct taker *taker, const struct mapping *mapping)
         return error_set(taker->error, "uses the GS register");
     note_plan(taker, &object.layout);
     if (summary.sites && find_area(taker, sites, &object))
-        buffer_add(&census->objects, &object, sizeof object);
+        vector_add(&census->objects, object);
     else
         census->needs_net |= summary.sites > 0;
     return true;
@@ -266,8 +266,8 @@ enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struc
          mapping = following(&census->maps, mapping))
         if (mapping->permissions[2] == 'x' && !is_ours(census, mapping))
             is_suitable = add_code(&taker, mapping);
-    census->has_strays = census->directory.count * sizeof(struct hooked) >
-                         census->objects.size + taker.space->objects.size;
+    census->has_strays =
+        census->directory.count > census->objects.count + taker.space->objects.count;
     if (taker.is_planning)
         catalog_work(hooks->catalog, hooks->is_named);
     if (!is_suitable)
@@ -278,7 +278,7 @@ enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struc
 void census_free(struct census *census)
 {
     maps_free(&census->maps);
-    buffer_free(&census->objects);
+    vector_free(&census->objects);
 }
 
 uint64_t census_shared_size(const struct maps *maps)

@@ -22,9 +22,9 @@ struct directory {
 struct census {
     struct maps maps;
     bool has_window;
-    struct directory directory; /* with the new areas */
-    struct buffer objects;      /* struct hooked: the new ones */
-    bool has_strays;            /* areas that were left for objects which we cannot find */
+    struct directory directory;    /* with the new areas */
+    struct hooked_objects objects; /* the new ones */
+    bool has_strays;               /* areas that were left for objects which we cannot find */
     bool needs_net;
     uint64_t sigreturn;
 };

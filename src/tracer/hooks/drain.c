@@ -21,8 +21,8 @@ enum { DELIVERY_SIZE = 16 << 10 };
 
 static struct hooks_thread **awake_threads(const struct hooks *hooks, size_t *count)
 {
-    *count = hooks->awake.size / sizeof(struct hooks_thread *);
-    return (void *)hooks->awake.data;
+    *count = hooks->awake.count;
+    return hooks->awake.items;
 }
 
 static void give_room(const struct hooks_thread *thread)
@@ -49,8 +49,8 @@ void drain_watch(struct hooks *hooks, struct hooks_thread *thread)
         return;
     thread->is_awake = true;
     hooks->drain_period = MIN(hooks->drain_period, MILLISECOND);
-    hooks->next_drain = MIN(hooks->awake.size ? hooks->next_drain : NEVER, now + MILLISECOND);
-    buffer_add(&hooks->awake, &thread, sizeof(struct hooks_thread *));
+    hooks->next_drain = MIN(hooks->awake.count ? hooks->next_drain : NEVER, now + MILLISECOND);
+    vector_add(&hooks->awake, thread);
 }
 
 void drain_start(struct hooks *hooks, struct hooks_thread *thread)
@@ -70,7 +70,7 @@ static void stop_watching(struct hooks *hooks, struct hooks_thread *thread)
     for (size_t i = 0; thread->is_awake && i < count; i++) {
         if (awake[i] == thread) {
             awake[i] = awake[count - 1];
-            hooks->awake.size -= sizeof(struct hooks_thread *);
+            hooks->awake.count--;
             thread->is_awake = false;
         }
     }

@@ -65,7 +65,7 @@ static uint64_t deadline(const void *state)
 {
     const struct hooks *hooks = state;
 
-    return hooks->awake.size ? hooks->next_drain : NEVER;
+    return hooks->awake.count ? hooks->next_drain : NEVER;
 }
 
 /* Returns whether the stop's signal is of our making. */

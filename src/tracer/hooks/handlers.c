@@ -18,7 +18,7 @@ void handlers_note_return(struct hooks_thread *thread)
     thread->signal_stacks[MOST_NESTED - 1] = 0;
 }
 
-static void scan(const struct hooks_thread *thread, uint64_t stack, struct buffer *frames)
+static void scan(const struct hooks_thread *thread, uint64_t stack, struct signal_frames *frames)
 {
     static uint8_t copy[DEEPEST_HANDLER];
     struct signal_frame frame;
@@ -28,11 +28,12 @@ static void scan(const struct hooks_thread *thread, uint64_t stack, struct buffe
         tracee->tid, stack, copy, sizeof copy, &denied);
 
     for (size_t offset = 0; hook_next_signal_frame(copy, size, stack, &offset, &frame);)
-        buffer_add(frames, &frame, sizeof frame);
+        vector_add(frames, frame);
 }
 
 /* That of a handler which has gone deep is just below where its signal found the thread. */
-static void find_frames(const struct hooks_thread *thread, uint64_t stack, struct buffer *frames)
+static void find_frames(const struct hooks_thread *thread, uint64_t stack,
+                        struct signal_frames *frames)
 {
     scan(thread, stack, frames);
     for (size_t i = 0; i < MOST_NESTED; i++)
@@ -57,13 +58,13 @@ static bool is_live(const struct hooks_thread *thread, const struct signal_frame
 
 bool handlers_are_running(struct hooks_thread *thread, uint64_t stack)
 {
-    SCOPED_BUFFER frames = {0};
+    SCOPED struct signal_frames frames = {0};
 
     if (!thread->signals)
         return false;
     find_frames(thread, stack, &frames);
-    for (size_t i = 0; i < frames.size / sizeof(struct signal_frame); i++)
-        if (is_live(thread, (const struct signal_frame *)(void *)frames.data + i))
+    for (size_t i = 0; i < frames.count; i++)
+        if (is_live(thread, frames.items + i))
             return true;
     thread->signals = 0;
     memset(thread->signal_stacks, 0, sizeof thread->signal_stacks);
@@ -71,13 +72,12 @@ bool handlers_are_running(struct hooks_thread *thread, uint64_t stack)
 }
 
 void handlers_add_returns(const struct hooks_thread *thread, uint64_t stack,
-                          struct buffer *addresses)
+                          struct u64_vector *addresses)
 {
-    SCOPED_BUFFER frames = {0};
+    SCOPED struct signal_frames frames = {0};
 
     if (thread->signals)
         find_frames(thread, stack, &frames);
-    for (size_t i = 0; i < frames.size / sizeof(struct signal_frame); i++)
-        buffer_add(addresses, &((const struct signal_frame *)(void *)frames.data)[i].instruction,
-                   sizeof(uint64_t));
+    for (size_t i = 0; i < frames.count; i++)
+        vector_add(addresses, (frames.items)[i].instruction);
 }

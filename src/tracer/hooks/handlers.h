@@ -3,6 +3,7 @@
 #ifndef TRACER_HOOKS_HANDLERS_H
 #define TRACER_HOOKS_HANDLERS_H
 
+#include "base/vector.h"
 #include "tracer/hooks/state.h"
 
 void handlers_note_signal(struct hooks_thread *thread, uint64_t stack);
@@ -12,6 +13,6 @@ void handlers_note_return(struct hooks_thread *thread);
 bool handlers_are_running(struct hooks_thread *thread, uint64_t stack);
 /* Appends each address that some handler of the thread may return to. */
 void handlers_add_returns(const struct hooks_thread *thread, uint64_t stack,
-                          struct buffer *addresses);
+                          struct u64_vector *addresses);
 
 #endif

@@ -49,14 +49,14 @@ static bool await_stop(const struct tracee *tracee, uint64_t deadline)
 }
 
 static void add_places(const struct tracee *tracee, uint64_t instruction, uint64_t stack,
-                       struct buffer *places)
+                       struct u64_vector *places)
 {
-    buffer_add(places, &instruction, sizeof instruction);
+    vector_add(places, instruction);
     handlers_add_returns(tracee->hooks, stack, places);
 }
 
 bool hold_threads(struct hooks *hooks, struct hooks_space *space, bool leaving, uint64_t deadline,
-                  struct buffer *places)
+                  struct u64_vector *places)
 {
     FOR_EACH_IN_SPACE (tracee, space->space) {
         struct hooks_thread *thread = tracee->hooks;

@@ -126,7 +126,7 @@ static enum outcome hook_objects(struct installer *installer)
             return fail(installer, result);
         if (present && (present->inode || strcmp(present->permissions, "r-xp") != 0))
             return refuse(installer, "has memory of its own where the hooks would go");
-        buffer_add(&space->objects, object, sizeof *object);
+        vector_add(&space->objects, *object);
         if (!text_hook(tid, object))
             return refuse(installer, "has code that we may not write");
     }
@@ -190,13 +190,13 @@ static bool is_in_the_way(const struct installer *installer, uint64_t address)
 
 static enum outcome hold(struct installer *installer)
 {
-    SCOPED_BUFFER places = {0};
+    SCOPED struct u64_vector places = {0};
 
     if (!hold_threads(installer->hooks, installer->space, false, clock_now() + LONGEST_HOLD,
                       &places))
         return OUTCOME_LATER;
-    for (size_t i = 0; i < places.size / sizeof(uint64_t); i++)
-        if (is_in_the_way(installer, ((const uint64_t *)(void *)places.data)[i]))
+    for (size_t i = 0; i < places.count; i++)
+        if (is_in_the_way(installer, (places.items)[i]))
             return OUTCOME_LATER;
     return OUTCOME_DONE;
 }
@@ -244,9 +244,8 @@ void install_guards(struct hooks_space *space)
         memory->guards[count++] = (struct stub_guard){object->code.start, object->code.end};
         memory->guards[count++] = (struct stub_guard){area.start, area.end};
     }
-    for (size_t i = 0; i < space->space->watched.size / sizeof(struct code_range); i++) {
-        struct code_range range =
-            ((const struct code_range *)(void *)space->space->watched.data)[i];
+    for (size_t i = 0; i < space->space->watched.count; i++) {
+        struct code_range range = (space->space->watched.items)[i];
 
         if (count < STUB_GUARDS)
             memory->guards[count++] = (struct stub_guard){range.start, range.end};
@@ -270,7 +269,7 @@ static enum outcome install(struct installer *installer)
     if (census->needs_net && !ptrace_read_dispatch(installer->tracee->tid, &selector))
         return refuse(installer,
                       "has code that cannot be searched for calls, which needs Linux 6.4");
-    if (census->objects.size || !space->shared)
+    if (census->objects.count || !space->shared)
         outcome = change_code(installer);
     if (outcome != OUTCOME_DONE || !space->shared)
         return outcome;

@@ -28,13 +28,12 @@ static void act_on(struct remote *remote, int32_t number, struct code_range rang
 static void give_back_pages(struct remote *remote, pid_t tid, const struct hooks_space *space,
                             const struct maps *maps)
 {
-    SCOPED_BUFFER ranges = {0};
+    SCOPED struct code_ranges ranges = {0};
 
     FOR_EACH_HOOKED (object, space)
         text_find_clean_pages(tid, maps, object, &ranges);
-    for (size_t i = 0; i < ranges.size / sizeof(struct code_range); i++)
-        act_on(remote, SYS_madvise, ((const struct code_range *)(void *)ranges.data)[i],
-               MADV_DONTNEED);
+    for (size_t i = 0; i < ranges.count; i++)
+        act_on(remote, SYS_madvise, (ranges.items)[i], MADV_DONTNEED);
 }
 
 /* The directory goes last, so that what is left can always be found. */
@@ -57,10 +56,10 @@ static void unmap(struct remote *remote, pid_t tid, const struct hooks_space *sp
     maps_free(&maps);
 }
 
-static bool is_in_use(const struct hooks_space *space, const struct buffer *places)
+static bool is_in_use(const struct hooks_space *space, const struct u64_vector *places)
 {
-    for (size_t i = 0; i < places->size / sizeof(uint64_t); i++)
-        if (position_is_ours(space, ((const uint64_t *)(void *)places->data)[i]))
+    for (size_t i = 0; i < places->count; i++)
+        if (position_is_ours(space, (places->items)[i]))
             return true;
     /* Its snippet goes back there. */
     FOR_EACH_IN_SPACE (tracee, space->space)
@@ -90,7 +89,7 @@ static bool restore(pid_t tid, const struct hooks_space *space, enum patch_role 
 bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool is_urgent)
 {
     struct hooks_space *space = tracee->space->hooks;
-    SCOPED_BUFFER places = {0};
+    SCOPED struct u64_vector places = {0};
     struct error error;
     pid_t tid = tracee->tid;
 

@@ -21,7 +21,7 @@ void space_clear(struct hooks *hooks, struct hooks_space *space)
     if (space->shared)
         shared_close(space->shared);
     space->shared = NULL;
-    space->objects.size = 0;
+    space->objects.count = 0;
     space->is_current = space->must_unhook = space->needs_net = false;
     if (!space->has_stub)
         return;
@@ -45,7 +45,7 @@ void space_create(struct hooks *hooks, struct address_space *address_space,
     space->obstacle = parent->obstacle;
     if (!parent->has_stub)
         return;
-    buffer_add(&space->objects, parent->objects.data, parent->objects.size);
+    vector_add_all(&space->objects, parent->objects.items, parent->objects.count);
     space_enlist(hooks, space);
     space->must_unhook = hooks->is_withdrawing || space->is_retired;
 }
@@ -53,7 +53,7 @@ void space_create(struct hooks *hooks, struct address_space *address_space,
 void space_free(struct hooks *hooks, struct hooks_space *space)
 {
     space_clear(hooks, space);
-    buffer_free(&space->objects);
+    vector_free(&space->objects);
     free(space);
 }
 

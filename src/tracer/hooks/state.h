@@ -5,6 +5,7 @@
 #include "arch/hook.h"
 #include "arch/hook_thread.h"
 #include "base/memory.h"
+#include "base/vector.h"
 #include "os/process/tsc.h"
 #include "tracer/core/trace.h"
 
@@ -25,8 +26,8 @@ struct hooks {
     struct stub_plans *plans; /* ours: each space gets copies */
     uint16_t plan_count;
     struct catalog *catalog;
-    struct hooks_space *spaces; /* those that have anything of ours */
-    struct buffer awake;        /* the threads whose rings are being polled */
+    struct hooks_space *spaces;          /* those that have anything of ours */
+    VECTOR(struct hooks_thread *) awake; /* the threads whose rings are being polled */
     uint64_t drain_period;
     uint64_t next_drain;
     uint64_t last_removal;
@@ -40,12 +41,14 @@ struct hooked {
     uint64_t area_size; /* of the mapping that holds its trampolines */
 };
 
+struct hooked_objects VECTOR_OF(struct hooked);
+
 struct hooks_space {
     struct address_space *space;
     struct hooks_space *next;
     struct hooks_space *previous;
     bool has_stub;
-    struct buffer objects;    /* struct hooked */
+    struct hooked_objects objects;
     struct shared *shared;    /* null unless the hooks are armed */
     uint16_t plan_count;      /* of those that it has */
     bool is_current;          /* no code has come since it was hooked, so threads may run free */
@@ -110,7 +113,7 @@ struct hooks_thread {
     uint64_t after_call; /* of its recorded call, which may be made from a trampoline */
 };
 
-#define FOR_EACH_HOOKED(each, space) FOR_EACH_IN (struct hooked, each, &(space)->objects)
+#define FOR_EACH_HOOKED(each, space) FOR_EACH (each, &(space)->objects)
 
 static inline struct code_range hooked_area(const struct hooked *object)
 {

@@ -11,7 +11,7 @@ enum { SIGNATURE_SIZE = 5, LONGEST_RUN = 64 };
 
 struct encoding {
     struct buffer trampolines;
-    struct buffer buffer;
+    struct code_patches buffer;
     const struct code_patch *patches;
     const struct code_patch *end;
 };
@@ -19,7 +19,7 @@ struct encoding {
 static void free_encoding(struct encoding *encoding)
 {
     buffer_free(&encoding->trampolines);
-    buffer_free(&encoding->buffer);
+    vector_free(&encoding->buffer);
 }
 
 #define SCOPED_ENCODING __attribute__((cleanup(free_encoding))) struct encoding
@@ -29,8 +29,8 @@ static struct encoding encode(const struct hooked *object)
     struct encoding encoding = {0};
 
     hook_encode(&object->layout, &encoding.trampolines, &encoding.buffer);
-    encoding.patches = (const void *)encoding.buffer.data;
-    encoding.end = encoding.patches + encoding.buffer.size / sizeof *encoding.patches;
+    encoding.patches = encoding.buffer.items;
+    encoding.end = encoding.patches + encoding.buffer.count;
     return encoding;
 }
 
@@ -152,20 +152,19 @@ static bool is_as_in_file(pid_t tid, int fd, const struct mapping *mapping, uint
            memcmp(page, original, sizeof page) == 0;
 }
 
-static void add_page(struct buffer *ranges, uint64_t page)
+static void add_page(struct code_ranges *ranges, uint64_t page)
 {
     struct code_range range = {page, page + STUB_PAGE};
-    struct code_range *last =
-        ranges->size ? (void *)(ranges->data + ranges->size - sizeof range) : NULL;
+    struct code_range *last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
 
     if (last && last->end == page)
         last->end = range.end;
     else
-        buffer_add(ranges, &range, sizeof range);
+        vector_add(ranges, range);
 }
 
 void text_find_clean_pages(pid_t tid, const struct maps *maps, const struct hooked *object,
-                           struct buffer *ranges)
+                           struct code_ranges *ranges)
 {
     SCOPED_ENCODING encoding = encode(object);
     const struct mapping *mapping = maps_find(maps, object->code.start);
@@ -192,7 +191,7 @@ static int compare_signatures(const void *first, const void *second)
 }
 
 /* A short jump is known by the bytes after it. */
-static void add_signatures(pid_t tid, const struct hooked *object, struct buffer *signatures)
+static void add_signatures(pid_t tid, const struct hooked *object, struct code_patches *signatures)
 {
     SCOPED_ENCODING encoding = encode(object);
 
@@ -202,15 +201,14 @@ static void add_signatures(pid_t tid, const struct hooked *object, struct buffer
         if (patch->role == PATCH_JUMP &&
             (patch->size >= SIGNATURE_SIZE ||
              read_all(tid, patch->address, signature.replacement, SIGNATURE_SIZE)))
-            buffer_add(signatures, &signature, sizeof signature);
+            vector_add(signatures, signature);
     }
 }
 
 /* As far as it goes on like its source, which may be to the middle of a later patch. */
-static void repair_copy(pid_t tid, const struct buffer *signatures, uint64_t source,
+static void repair_copy(pid_t tid, const struct code_patches *signatures, uint64_t source,
                         uint64_t address, const uint8_t *copy, size_t size)
 {
-    const struct code_patch *patches = (const void *)signatures->data;
     uint8_t bytes[LONGEST_RUN];
     bool denied;
     size_t held = tracee_memory_read(tid, source, bytes, MIN(size, sizeof bytes), &denied);
@@ -218,11 +216,11 @@ static void repair_copy(pid_t tid, const struct buffer *signatures, uint64_t sou
 
     while (length < held && bytes[length] == copy[length])
         length++;
-    for (size_t i = 0; i < signatures->size / sizeof *patches; i++) {
-        uint64_t offset = patches[i].address - source;
+    FOR_EACH (patche, signatures) {
+        uint64_t offset = patche->address - source;
 
         if (offset < length)
-            memcpy(bytes + offset, patches[i].original, MIN(patches[i].size, length - offset));
+            memcpy(bytes + offset, patche->original, MIN(patche->size, length - offset));
     }
     tracee_memory_write(tid, address, bytes, length);
 }
@@ -234,7 +232,7 @@ static bool is_blank(const char *bytes, size_t size)
 
 void text_repair_copies(pid_t tid, const struct hooks_space *space, struct code_range range)
 {
-    SCOPED_BUFFER signatures = {0};
+    SCOPED struct code_patches signatures = {0};
     SCOPED_BUFFER copy = {0};
     size_t size = range.end - range.start;
     bool denied;
@@ -246,17 +244,17 @@ void text_repair_copies(pid_t tid, const struct hooks_space *space, struct code_
         return;
     FOR_EACH_HOOKED (object, space)
         add_signatures(tid, object, &signatures);
-    size_t count = signatures.size / sizeof(struct code_patch);
+    size_t count = signatures.count;
 
     if (!count)
         return;
-    qsort(signatures.data, count, sizeof(struct code_patch), compare_signatures);
+    qsort(signatures.items, count, sizeof(struct code_patch), compare_signatures);
     for (size_t at = 0; at + SIGNATURE_SIZE <= size; at++) {
         struct code_patch key;
 
         memcpy(key.replacement, copy.data + at, SIGNATURE_SIZE);
         const struct code_patch *found =
-            bsearch(&key, signatures.data, count, sizeof key, compare_signatures);
+            bsearch(&key, signatures.items, count, sizeof key, compare_signatures);
 
         if (found)
             repair_copy(tid, &signatures, found->address, range.start + at,

@@ -21,7 +21,7 @@ bool text_restore(pid_t tid, const struct hooked *object, enum patch_role role);
 /* Appends the code_ranges of the pages that we have made private, and that are again just what
  * the file holds. */
 void text_find_clean_pages(pid_t tid, const struct maps *maps, const struct hooked *object,
-                           struct buffer *ranges);
+                           struct code_ranges *ranges);
 
 /* A jump leads elsewhere once it is copied, so this puts the original bytes into such copies. */
 void text_repair_copies(pid_t tid, const struct hooks_space *space, struct code_range range);

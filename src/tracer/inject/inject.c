@@ -25,12 +25,12 @@ static uint64_t count_use(struct tracee *tracee)
 {
     const struct pending_call *call = &tracee->call;
     struct use_count first = {call->row, call->row ? 0 : call->event.number, 1};
-    struct use_count *counts = (void *)tracee->use_counts.data;
+    struct use_count *counts = tracee->use_counts.items;
 
-    for (size_t i = 0; i < tracee->use_counts.size / sizeof *counts; i++)
+    for (size_t i = 0; i < tracee->use_counts.count; i++)
         if (counts[i].row == first.row && counts[i].unknown_number == first.unknown_number)
             return ++counts[i].uses;
-    buffer_add(&tracee->use_counts, &first, sizeof first);
+    vector_add(&tracee->use_counts, first);
     return 1;
 }
 

@@ -31,10 +31,10 @@ struct registration {
 struct queues {
     struct address_space *space;
     struct queues *next;
-    struct buffer contexts;      /* struct aio_context */
-    struct buffer rings;         /* struct uring */
-    struct buffer registrations; /* struct registration */
-    struct buffer mapped;        /* struct mapped_file */
+    VECTOR(struct aio_context) contexts;
+    VECTOR(struct uring) rings;
+    VECTOR(struct registration) registrations;
+    struct mapped_files mapped;
     bool has_polled_ring;
     uint64_t disk_bytes[2]; /* read and written, when that was found */
 };
@@ -60,15 +60,15 @@ static struct queues *queues_of(struct operations *operations, const struct trac
 
 static void watch(struct address_space *space, struct code_range range)
 {
-    buffer_add(&space->watched, &range, sizeof range);
+    vector_add(&space->watched, range);
 }
 
 static void watch_memory(struct queues *queues)
 {
-    queues->space->watched.size = 0;
-    FOR_EACH_IN (struct mapped_file, each, &queues->mapped)
+    queues->space->watched.count = 0;
+    FOR_EACH (each, &queues->mapped)
         watch(queues->space, each->range);
-    FOR_EACH_IN (struct uring, ring, &queues->rings)
+    FOR_EACH (ring, &queues->rings)
         if (ring->is_mapped)
             watch(queues->space,
                   (struct code_range){ring->layout.completions, ring->layout.completions + 1});
@@ -80,12 +80,12 @@ static bool harvest(struct trace *trace, const struct tracee *tracee, struct que
 {
     size_t pending = 0;
 
-    FOR_EACH_IN (struct aio_context, context, &queues->contexts) {
+    FOR_EACH (context, &queues->contexts) {
         if (context->pending.count)
             aio_harvest(trace, tracee, context);
         pending += context->pending.count;
     }
-    FOR_EACH_IN (struct uring, ring, &queues->rings) {
+    FOR_EACH (ring, &queues->rings) {
         if (ring->pending.count)
             uring_harvest(trace, tracee, ring);
         pending += ring->pending.count;
@@ -99,20 +99,12 @@ static struct aio_context *find_context(struct queues *queues, const struct trac
     uint64_t id = tracee->call.event.args[0];
     struct aio_context added;
 
-    FOR_EACH_IN (struct aio_context, context, &queues->contexts)
+    FOR_EACH (context, &queues->contexts)
         if (context->ring == id)
             return context;
-    if (!adds || queues->contexts.size / sizeof added == MOST_QUEUES ||
-        !aio_open(tracee, id, &added))
+    if (!adds || queues->contexts.count == MOST_QUEUES || !aio_open(tracee, id, &added))
         return NULL;
-    buffer_add(&queues->contexts, &added, sizeof added);
-    return (void *)(queues->contexts.data + queues->contexts.size - sizeof added);
-}
-
-static void remove_item(struct buffer *list, void *item, size_t size)
-{
-    list->size -= size;
-    memmove(item, list->data + list->size, size);
+    return vector_add(&queues->contexts, added);
 }
 
 /* Null if the descriptor is no ring. */
@@ -121,22 +113,20 @@ static struct uring *find_ring(struct queues *queues, const struct tracee *trace
 {
     struct file_facts file = {0};
 
-    FOR_EACH_IN (struct registration, each, &queues->registrations)
+    FOR_EACH (each, &queues->registrations)
         if (is_index && each->tid == tracee->tid && each->index == (uint32_t)fd)
             file.inode = each->inode;
     if (!is_index)
         files_identify(tracee->tid, fd, &file);
-    FOR_EACH_IN (struct uring, ring, &queues->rings) {
+    FOR_EACH (ring, &queues->rings) {
         if (ring->inode == file.inode) {
             ring->fd = is_index ? ring->fd : fd;
             return ring;
         }
     }
-    if (!file.inode || is_index || queues->rings.size / sizeof(struct uring) == MOST_QUEUES)
+    if (!file.inode || is_index || queues->rings.count == MOST_QUEUES)
         return NULL;
-    buffer_add(&queues->rings, &(struct uring){.inode = file.inode, .fd = fd},
-               sizeof(struct uring));
-    return (void *)(queues->rings.data + queues->rings.size - sizeof(struct uring));
+    return vector_add(&queues->rings, (struct uring){.inode = file.inode, .fd = fd});
 }
 
 /* All that can be told of it is what the whole process has moved to and from disks. */
@@ -218,9 +208,8 @@ static void note_registration(const struct tracee *tracee, struct queues *queues
                          sizeof update) ||
             !(ring = find_ring(queues, tracee, (int)update.data, false)))
             continue;
-        buffer_add(&queues->registrations,
-                   &(struct registration){tracee->tid, update.offset, ring->inode},
-                   sizeof(struct registration));
+        vector_add(&queues->registrations,
+                   (struct registration){tracee->tid, update.offset, ring->inode});
     }
 }
 
@@ -229,13 +218,13 @@ static void end_range(struct trace *trace, const struct tracee *tracee, struct q
 {
     harvest(trace, tracee, queues);
     mapped_end(trace, tracee, &queues->mapped, range);
-    for (size_t i = queues->rings.size / sizeof(struct uring); i-- > 0;) {
-        struct uring *ring = (struct uring *)(void *)queues->rings.data + i;
+    for (size_t i = queues->rings.count; i-- > 0;) {
+        struct uring *ring = queues->rings.items + i;
 
         if (ring->is_mapped && ring->layout.completions - range.start < range.end - range.start) {
             pending_abandon(trace, tracee, &ring->pending);
             uring_free(ring);
-            remove_item(&queues->rings, ring, sizeof *ring);
+            vector_swap_remove(&queues->rings, ring - queues->rings.items);
         }
     }
     watch_memory(queues);
@@ -251,9 +240,9 @@ static void end_all(struct trace *trace, const struct tracee *tracee, struct que
 
 static void abandon_all(struct trace *trace, const struct tracee *tracee, struct queues *queues)
 {
-    FOR_EACH_IN (struct aio_context, context, &queues->contexts)
+    FOR_EACH (context, &queues->contexts)
         pending_abandon(trace, tracee, &context->pending);
-    FOR_EACH_IN (struct uring, ring, &queues->rings)
+    FOR_EACH (ring, &queues->rings)
         pending_abandon(trace, tracee, &ring->pending);
 }
 
@@ -278,14 +267,14 @@ static bool at_entry(void *state, struct tracee *tracee)
         if (queues && (context = find_context(queues, tracee, false))) {
             aio_harvest(trace, tracee, context);
             pending_abandon(trace, tracee, &context->pending);
-            remove_item(&queues->contexts, context, sizeof *context);
+            vector_swap_remove(&queues->contexts, context - queues->contexts.items);
         }
         return false;
     case CALL_io_uring_enter:
         enter_ring(trace, tracee, queues_of(operations, tracee));
         return true;
     case CALL_mremap:
-        return queues && queues->mapped.size;
+        return queues && queues->mapped.count;
     case CALL_madvise:
         if (queues && (args[2] == MADV_DONTNEED || args[2] == MADV_PAGEOUT))
             mapped_lose(trace, &queues->mapped, (struct code_range){args[0], args[0] + args[1]});
@@ -398,7 +387,7 @@ static void withdraw(void *state)
 static void at_birth(void *state, struct tracee *parent, struct tracee *child)
 {
     if (!parent || parent->reader.kind != STOP_BIRTH || child->space == parent->space ||
-        !parent->space->queues || !parent->space->queues->mapped.size)
+        !parent->space->queues || !parent->space->queues->mapped.count)
         return;
     struct queues *queues = queues_of(state, child);
 
@@ -419,12 +408,12 @@ static void forget_space(void *state, struct address_space *space)
     *link = queues->next;
     abandon_all(trace, NULL, queues);
     mapped_lose(trace, &queues->mapped, (struct code_range){0, UINT64_MAX});
-    FOR_EACH_IN (struct uring, ring, &queues->rings)
+    FOR_EACH (ring, &queues->rings)
         uring_free(ring);
-    buffer_free(&queues->contexts);
-    buffer_free(&queues->rings);
-    buffer_free(&queues->registrations);
-    buffer_free(&space->watched);
+    vector_free(&queues->contexts);
+    vector_free(&queues->rings);
+    vector_free(&queues->registrations);
+    vector_free(&space->watched);
     mapped_free(&queues->mapped);
     free(queues);
 }

@@ -50,25 +50,25 @@ static void note_bytes(struct trace *trace, const struct mapped_file *mapped, ui
         emit_gap(trace, GAP_MAPPED_WRITES);
 }
 
-static void add(struct trace *trace, const struct tracee *tracee, struct buffer *list,
+static void add(struct trace *trace, const struct tracee *tracee, struct mapped_files *list,
                 struct mapped_file mapped, const struct file_facts *file)
 {
     struct event_call event = {.subcall = INTERFACE_MAPPING};
 
     /* Pages that are there already may be used again, and nothing would show it. */
     note_bytes(trace, &mapped, mapped.present_before);
-    if (list->size / sizeof mapped == MOST_MAPPED) {
+    if (list->count == MOST_MAPPED) {
         note_bytes(trace, &mapped, mapped.range.end - mapped.range.start);
         return;
     }
     mapped.operation = operation_create(trace, tracee, &event, file);
-    buffer_add(list, &mapped, sizeof mapped);
+    vector_add(list, mapped);
 }
 
-void mapped_inherit(const struct buffer *parents, struct buffer *list)
+void mapped_inherit(const struct mapped_files *parents, struct mapped_files *list)
 {
-    for (size_t i = 0; i < parents->size / sizeof(struct mapped_file); i++) {
-        struct mapped_file mapped = ((const struct mapped_file *)(void *)parents->data)[i];
+    for (size_t i = 0; i < parents->count; i++) {
+        struct mapped_file mapped = (parents->items)[i];
         const struct operation *original = mapped.operation;
 
         mapped.present_before = 0;
@@ -76,32 +76,29 @@ void mapped_inherit(const struct buffer *parents, struct buffer *list)
         mapped.operation->event = original->event;
         mapped.operation->submitted = original->submitted;
         buffer_add(&mapped.operation->chunks, original->chunks.data, original->chunks.size);
-        buffer_add(list, &mapped, sizeof mapped);
+        vector_add(list, mapped);
     }
 }
 
-void mapped_move(const struct tracee *tracee, struct buffer *list)
+void mapped_move(const struct tracee *tracee, struct mapped_files *list)
 {
     const struct event_call *call = &tracee->call.event;
-    struct mapped_file *all = (void *)list->data;
 
-    for (size_t i = 0; i < list->size / sizeof *all; i++)
-        if (all[i].range.start == call->args[0])
-            all[i].range =
+    FOR_EACH (each, list)
+        if (each->range.start == call->args[0])
+            each->range =
                 (struct code_range){(uint64_t)call->result, (uint64_t)call->result + call->args[2]};
 }
 
-void mapped_lose(struct trace *trace, const struct buffer *list, struct code_range range)
+void mapped_lose(struct trace *trace, const struct mapped_files *list, struct code_range range)
 {
-    const struct mapped_file *all = (const void *)list->data;
-
-    for (size_t i = 0; i < list->size / sizeof *all; i++)
-        if (all[i].range.start < range.end && all[i].range.end > range.start)
-            note_bytes(trace, &all[i],
-                       MIN(all[i].range.end, range.end) - MAX(all[i].range.start, range.start));
+    FOR_EACH (each, list)
+        if (each->range.start < range.end && each->range.end > range.start)
+            note_bytes(trace, each,
+                       MIN(each->range.end, range.end) - MAX(each->range.start, range.start));
 }
 
-void mapped_add(struct trace *trace, struct tracee *tracee, struct buffer *list)
+void mapped_add(struct trace *trace, struct tracee *tracee, struct mapped_files *list)
 {
     const struct event_call *call = &tracee->call.event;
     uint64_t start = (uint64_t)call->result;
@@ -122,7 +119,8 @@ void mapped_add(struct trace *trace, struct tracee *tracee, struct buffer *list)
             &file);
 }
 
-void mapped_add_existing(struct trace *trace, const struct tracee *tracee, struct buffer *list)
+void mapped_add_existing(struct trace *trace, const struct tracee *tracee,
+                         struct mapped_files *list)
 {
     struct maps maps = {0};
     uint64_t object = 0; /* the inode of the latest that has code */
@@ -149,12 +147,12 @@ void mapped_add_existing(struct trace *trace, const struct tracee *tracee, struc
     maps_free(&maps);
 }
 
-void mapped_end(struct trace *trace, const struct tracee *tracee, struct buffer *list,
+void mapped_end(struct trace *trace, const struct tracee *tracee, struct mapped_files *list,
                 struct code_range range)
 {
-    struct mapped_file *all = (void *)list->data;
+    struct mapped_file *all = list->items;
 
-    for (size_t i = list->size / sizeof *all; i-- > 0;) {
+    for (size_t i = list->count; i-- > 0;) {
         struct code_range *own = &all[i].range;
 
         if (own->start >= range.end || own->end <= range.start)
@@ -174,14 +172,14 @@ void mapped_end(struct trace *trace, const struct tracee *tracee, struct buffer 
         if (own->start < own->end)
             continue;
         operation_free(all[i].operation);
-        list->size -= sizeof *all;
-        all[i] = all[list->size / sizeof *all];
+        list->count--;
+        all[i] = all[list->count];
     }
 }
 
-void mapped_free(struct buffer *list)
+void mapped_free(struct mapped_files *list)
 {
-    for (size_t i = 0; i < list->size / sizeof(struct mapped_file); i++)
-        operation_free(((struct mapped_file *)(void *)list->data)[i].operation);
-    buffer_free(list);
+    for (size_t i = 0; i < list->count; i++)
+        operation_free((list->items)[i].operation);
+    vector_free(list);
 }

@@ -3,6 +3,7 @@
 #ifndef TRACER_OPERATIONS_MAPPED_H
 #define TRACER_OPERATIONS_MAPPED_H
 
+#include "base/vector.h"
 #include "tracer/operations/pending.h"
 
 struct mapped_file {
@@ -12,20 +13,23 @@ struct mapped_file {
     struct operation *operation;
 };
 
+struct mapped_files VECTOR_OF(struct mapped_file);
+
 /* These two add to a list of them. The first is for the exit of an mmap. */
-void mapped_add(struct trace *trace, struct tracee *tracee, struct buffer *list);
-void mapped_add_existing(struct trace *trace, const struct tracee *tracee, struct buffer *list);
+void mapped_add(struct trace *trace, struct tracee *tracee, struct mapped_files *list);
+void mapped_add_existing(struct trace *trace, const struct tracee *tracee,
+                         struct mapped_files *list);
 
 /* For the child of a fork, which starts with none of their pages. */
-void mapped_inherit(const struct buffer *parents, struct buffer *list);
+void mapped_inherit(const struct mapped_files *parents, struct mapped_files *list);
 /* At the exit of an mremap. */
-void mapped_move(const struct tracee *tracee, struct buffer *list);
+void mapped_move(const struct tracee *tracee, struct mapped_files *list);
 /* Leaves a gap for those in the range, whose pages go before they can be counted. */
-void mapped_lose(struct trace *trace, const struct buffer *list, struct code_range range);
+void mapped_lose(struct trace *trace, const struct mapped_files *list, struct code_range range);
 
 /* Reports and forgets what lies in the range. */
-void mapped_end(struct trace *trace, const struct tracee *tracee, struct buffer *list,
+void mapped_end(struct trace *trace, const struct tracee *tracee, struct mapped_files *list,
                 struct code_range range);
-void mapped_free(struct buffer *list);
+void mapped_free(struct mapped_files *list);
 
 #endif

@@ -167,7 +167,7 @@ void sampling_free(struct trace *trace)
     poller_free(profiler);
     code_maps_free(profiler->code_maps);
     kallsyms_free(&profiler->kallsyms);
-    buffer_free(&profiler->frames);
+    vector_free(&profiler->frames);
     free(profiler->counters);
     free(profiler);
     trace->profiler = NULL;

@@ -49,7 +49,7 @@ static struct code_map *fresh_code_map(struct trace *trace, struct tracee *trace
 
 static uint32_t unwind(struct trace *trace, pid_t tid, struct unwinding *unwinding)
 {
-    struct buffer *frames = &trace->profiler->frames;
+    struct u32_vector *frames = &trace->profiler->frames;
     struct stack_interner *interner = code_interner(trace);
     struct stack_memory memory;
     struct unwinding walk = *unwinding;
@@ -60,14 +60,13 @@ static uint32_t unwind(struct trace *trace, pid_t tid, struct unwinding *unwindi
 
         return interner_stack(interner, &frame, 1, 0);
     }
-    frames->size = 0;
+    frames->count = 0;
     walk.memory = &memory;
     stack_memory_of_thread(&memory, tid);
     uint16_t flags = unwind_frames(interner, &walk, frames);
 
     unwinding->needs_registers = walk.needs_registers;
-    return interner_stack(interner, (const void *)frames->data, frames->size / sizeof(uint32_t),
-                          flags);
+    return interner_stack(interner, frames->items, frames->count, flags);
 }
 
 static struct frame_distance *find_distance(struct profiler *profiler, uint32_t broken_stack)

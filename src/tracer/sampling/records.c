@@ -53,7 +53,7 @@ static bool is_in_kernel(const struct sample_record *sample)
 
 static void add_frame(struct profiler *profiler, uint32_t frame)
 {
-    buffer_add(&profiler->frames, &frame, sizeof frame);
+    vector_add(&profiler->frames, frame);
 }
 
 static void add_kernel_frame(struct trace *trace, uint64_t address, bool is_return)
@@ -95,8 +95,8 @@ static uint16_t add_whole_stack(struct trace *trace, const struct sample_record 
 
     for (uint64_t depth = *word++; depth; depth--, word++)
         if (*word < PERF_CONTEXT_MAX && is_in_kernel(sample))
-            add_kernel_frame(trace, *word, profiler->frames.size != 0);
-    if (!profiler->frames.size)
+            add_kernel_frame(trace, *word, profiler->frames.count != 0);
+    if (!profiler->frames.count)
         add_foreign_frame(trace, sample);
     uint64_t mode = *word++;
 
@@ -126,14 +126,14 @@ static uint32_t stack_of(struct trace *trace, const struct sample_record *sample
         code_maps_get(profiler->code_maps, perf_task->sampled_process->pid, perf_task->tid);
     uint16_t flags = 0;
 
-    profiler->frames.size = 0;
+    profiler->frames.count = 0;
     if (sampling_wants(trace, WANT_STACKS))
         flags = add_whole_stack(trace, sample, sample->rest + profiler->sampling.attr.freq, map);
     else if (!add_foreign_frame(trace, sample))
         add_frame(profiler, interner_frame_at(code_interner(trace), map, sample->instruction,
                                               ADDRESS_INSTRUCTION));
-    return interner_stack(code_interner(trace), (const void *)profiler->frames.data,
-                          profiler->frames.size / sizeof(uint32_t), flags);
+    return interner_stack(code_interner(trace), profiler->frames.items, profiler->frames.count,
+                          flags);
 }
 
 static void take_sample(struct trace *trace, const struct sample_record *sample)

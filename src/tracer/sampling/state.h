@@ -2,6 +2,7 @@
 #ifndef TRACER_SAMPLING_STATE_H
 #define TRACER_SAMPLING_STATE_H
 
+#include "base/vector.h"
 #include "os/perf/perf_counter.h"
 #include "os/perf/perf_names.h"
 #include "os/perf/perf_rings.h"
@@ -43,9 +44,9 @@ struct profiler {
     struct kallsyms kallsyms;
     struct sampled_thread *sampled; /* the tracees, by serial */
     struct frame_distance *distances;
-    struct buffer frames; /* room for one stack */
-    pid_t command;        /* until it is reaped; or 0 */
-    bool awaits_command;  /* no code of it has been mapped, so its counts mean nothing yet */
+    struct u32_vector frames; /* room for one stack */
+    pid_t command;            /* until it is reaped; or 0 */
+    bool awaits_command;      /* no code of it has been mapped, so its counts mean nothing yet */
     struct ticks ticks;
     uint64_t losses[LOSS_COUNT];
     uint64_t losses_sent[LOSS_COUNT];
