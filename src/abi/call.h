@@ -2,6 +2,7 @@
 #ifndef ABI_CALL_H
 #define ABI_CALL_H
 
+#include "abi/behaviour.h"
 #include "abi/call_id.h" /* enum call_id: CALL_read and so on, then CALL_COUNT */
 #include "sctrace/event.h"
 
@@ -41,6 +42,7 @@ enum call_trait {
     RETURNS_FD = 1 << 5,    /* every successful result is a new descriptor */
     NEVER_FAILS = 1 << 6,   /* a result that looks like an error is not one: sigreturn */
     RESERVED_ONLY = 1 << 7, /* Linux gave it a number, and never a meaning or any arguments */
+    MAY_WAIT = 1 << 8,      /* it usually works, and if it takes long has waited for somebody */
 };
 
 struct member;
@@ -51,6 +53,10 @@ struct call_row {
     uint32_t classes;
     uint32_t traits;
     const struct member *arguments; /* see abi/arguments.h */
+    struct call_wait wait;
+    struct call_data data;
+    bool polls; /* these two go with CLASS_POLL */
+    enum polling_family polling;
 };
 
 const struct call_row *call_by_id(enum call_id id);

@@ -5,17 +5,42 @@
 #include "abi/call.h"
 #include "abi/scalars.h"
 
-#define CALL(call, class_bits, trait_bits, ...)                       \
-    const struct call_row call_row_##call = {.name = #call,           \
-                                             .id = CALL_##call,       \
-                                             .classes = (class_bits), \
-                                             .traits = (trait_bits),  \
-                                             .arguments = MEMBERS(__VA_ARGS__)}
+#include <errno.h>
+
+#define CALL(call, class_bits, trait_bits, ...) \
+    CALL_WITH(call, class_bits, trait_bits, (), __VA_ARGS__)
+
+/* For a call that waits, polls or moves data. That is said in parentheses, with the macros below.
+ */
+#define CALL_WITH(call, class_bits, trait_bits, behaviour, ...)                 \
+    const struct call_row call_row_##call = {.name = #call,                     \
+                                             .id = CALL_##call,                 \
+                                             .classes = (class_bits),           \
+                                             .traits = (trait_bits),            \
+                                             .arguments = MEMBERS(__VA_ARGS__), \
+                                             UNWRAP behaviour}
+#define UNWRAP(...) __VA_ARGS__
 
 /* The formatter would spread each of these over several lines. */
 /* clang-format off */
 #define MEMBERS(...) ((const struct member[]){__VA_ARGS__, {0}})
 #define NO_ARGUMENTS {0}
+
+/* Behaviour: see abi/behaviour.h. */
+#define INTERRUPTED(how) .wait.interruption = INTERRUPTION_##how
+#define TIMED(form, position, expired) .wait.timeout = TIMEOUT_##form, .wait.argument = (position), .wait.result = (expired)
+#define POLLS(family) .polls = true, .polling = POLLING_##family
+#define MOVES(form, source, target, length, flags) .data.layout = DATA_##form, .data.from = (source), .data.to = (target), .data.size = (length), .data.socket_flags = (flags)
+#define READS(form) MOVES(form, 0, NO_ARGUMENT, 2, NO_ARGUMENT)
+#define WRITES(form) MOVES(form, NO_ARGUMENT, 0, 2, NO_ARGUMENT)
+#define COPIES(source, target, length) MOVES(FILE, source, target, length, NO_ARGUMENT)
+#define RECEIVES(form, flags) MOVES(form, 0, NO_ARGUMENT, 2, flags), RECEIVE_TIMEOUT
+#define SENDS(form, flags) MOVES(form, NO_ARGUMENT, 0, 2, flags), SEND_TIMEOUT
+#define RECEIVE_TIMEOUT INTERRUPTED(FAILS), TIMED(SO_RCVTIMEO, 0, -EAGAIN)
+#define SEND_TIMEOUT INTERRUPTED(FAILS), TIMED(SO_SNDTIMEO, 0, -EAGAIN)
+#define WITH_ADDRESS .data.has_address = true
+#define KEEPS_SOURCE .data.keeps_source = true
+#define FINISHED_BY(call) .data.can_be_finished = true, .data.finisher = CALL_##call
 
 /* Tables of constants. */
 #define NAMED(number, symbol) {.name = #symbol, .value = (number)}

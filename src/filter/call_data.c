@@ -74,24 +74,15 @@ void call_data_visit(const struct event_call *call, const struct call_row *row,
 
     if (!event_call_succeeded(call) || call->head.flags & CALL_INJECTED)
         return;
-    switch (row->id) {
-    case CALL_readv:
-    case CALL_preadv:
-    case CALL_preadv2:
-    case CALL_writev:
-    case CALL_pwritev:
-    case CALL_pwritev2:
-    case CALL_vmsplice:
+    switch (row->data.layout) {
+    case DATA_IOVECS:
         visit_vector(&visit, (struct iovecs){call->args[1], call->args[2]}, moved);
         break;
-    case CALL_recvmsg:
-    case CALL_sendmsg:
+    case DATA_MESSAGE:
         if (message_read(evidence, call->abi, call->args[1], &message))
             visit_vector(&visit, message.buffers, moved);
         break;
-    case CALL_recvmmsg:
-    case CALL_recvmmsg_time64:
-    case CALL_sendmmsg:
+    case DATA_BATCH:
         visit_batch(&visit, call->args[1], moved);
         break;
     default:

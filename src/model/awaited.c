@@ -49,10 +49,11 @@ bool awaited_file(const struct event_call *call, const struct call_row *row,
     struct file_facts file;
     bool is_found = false;
 
-    if (row->id == CALL_poll || row->id == CALL_ppoll || row->id == CALL_ppoll_time64)
+    if (!row->polls)
+        return false;
+    if (row->polling == POLLING_POLL)
         is_found = find_polled(call, evidence, end);
-    else if (row->id == CALL__newselect || row->id == CALL_pselect6 ||
-             row->id == CALL_pselect6_time64 || (row->id == CALL_select && call->abi != ABI_I386))
+    else if (row->polling == POLLING_SELECT && !(row->id == CALL_select && call->abi == ABI_I386))
         is_found = find_selected(call, evidence, end);
     return is_found && evidence_file(evidence, PHASE_ENTRY, end->fd, &file);
 }

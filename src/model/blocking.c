@@ -14,7 +14,7 @@
 /* Copying at less than 100 MB a second is not all work. */
 enum { NANOSECONDS_A_BYTE = 10, SETLKW_64 = 14 };
 
-static bool waited_on_file(const struct event_call *call, unsigned argument)
+static bool waited_on_file(const struct event_call *call, int argument)
 {
     struct evidence evidence = evidence_of_call(call);
     struct file_facts file;
@@ -43,8 +43,7 @@ static bool waited_to_move(const struct event_call *call, const struct call_row 
         return false;
     if (!(row->traits & COPIES_BYTES))
         return call_moves_socket_data(row) || waited_on_file(call, 0);
-    return waited_on_file(call, 0) ||
-           waited_on_file(call, row->id == CALL_splice || row->id == CALL_copy_file_range ? 2 : 1);
+    return waited_on_file(call, row->data.from) || waited_on_file(call, row->data.to);
 }
 
 bool blocking_command_waits(uint32_t command)
@@ -56,24 +55,8 @@ bool blocking_seen_in(const struct event_call *call, const struct call_row *row)
 {
     if (call->duration_ns < LEAST_WAIT || !row || call->head.flags & CALL_DELAYED)
         return false;
-    switch (row->id) {
-    case CALL_accept:
-    case CALL_accept4:
-    case CALL_connect:
-    case CALL_flock:
-    case CALL_io_uring_enter:
-    case CALL_mq_timedreceive:
-    case CALL_mq_timedreceive_time64:
-    case CALL_mq_timedsend:
-    case CALL_mq_timedsend_time64:
-    case CALL_msgrcv:
-    case CALL_msgsnd:
-        return true;
-    case CALL_fcntl:
-    case CALL_fcntl64:
+    if (row->id == CALL_fcntl || row->id == CALL_fcntl64)
         return blocking_command_waits((uint32_t)call->args[1]);
-    default:
-        return row->traits & (READS_BYTES | WRITES_BYTES | COPIES_BYTES) &&
-               waited_to_move(call, row);
-    }
+    return row->traits & MAY_WAIT ||
+           (row->traits & (READS_BYTES | WRITES_BYTES | COPIES_BYTES) && waited_to_move(call, row));
 }

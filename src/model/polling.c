@@ -3,6 +3,7 @@
 #include "event/event.h"
 #include "model/locking.h"
 #include "model/message.h"
+#include "model/timeout.h"
 
 #include <linux/futex.h>
 #include <signal.h>
@@ -38,10 +39,10 @@ static bool took_expiry(const struct event_call *call, struct evidence *evidence
     return is_itimer_signal(call->result);
 }
 
-static uint64_t count_signalfd_expiries(const struct event_call *call, enum call_id id,
+static uint64_t count_signalfd_expiries(const struct event_call *call, const struct call_row *row,
                                         struct evidence *evidence)
 {
-    bool flat = id == CALL_read || id == CALL_pread64;
+    bool flat = row->data.layout == DATA_BUFFER;
     struct iovecs vector = {call->args[1], call->args[2]};
     struct signal_head head;
     uint64_t expiries = 0;
@@ -55,7 +56,7 @@ static uint64_t count_signalfd_expiries(const struct event_call *call, enum call
     return expiries;
 }
 
-static uint64_t count_expiries_read(const struct event_call *call, enum call_id id,
+static uint64_t count_expiries_read(const struct event_call *call, const struct call_row *row,
                                     struct evidence *evidence)
 {
     struct file_facts file;
@@ -66,7 +67,7 @@ static uint64_t count_expiries_read(const struct event_call *call, enum call_id 
     /* However many periods one read covers, the program woke once. */
     if (file.kind == FILE_TIMER)
         return 1;
-    return file.kind == FILE_SIGNALS ? count_signalfd_expiries(call, id, evidence) : 0;
+    return file.kind == FILE_SIGNALS ? count_signalfd_expiries(call, row, evidence) : 0;
 }
 
 static bool futex_waits(uint64_t operation)
@@ -83,83 +84,29 @@ static bool futex_waits(uint64_t operation)
     }
 }
 
-static void add_wait(struct polling *polling, enum polling_family family,
-                     const struct event_call *call, int64_t result_of_timeout)
-{
-    polling->calls[family]++;
-    if (!(call->head.flags & CALL_UNFINISHED) && call->result == result_of_timeout)
-        polling->timeouts[family]++;
-}
-
-static bool has_zero_timeout(const struct event_call *call, enum call_id id,
+/* Only poll and epoll tell a zero timeout from a wait. */
+static bool has_zero_timeout(const struct event_call *call, const struct call_row *row,
                              struct evidence *evidence)
 {
-    uint64_t timeout =
-        call->args[id == CALL_poll || id == CALL_ppoll || id == CALL_ppoll_time64 ? 2 : 3];
-    uint64_t time[2] = {0};
+    uint64_t timeout;
 
-    if (id == CALL_poll || id == CALL_epoll_wait || id == CALL_epoll_pwait)
-        return (int32_t)timeout == 0;
-    if (id != CALL_ppoll && id != CALL_ppoll_time64 && id != CALL_epoll_pwait2)
-        return false;
-    size_t size = id == CALL_ppoll && call->abi == ABI_I386 ? sizeof *time : sizeof time;
-
-    return timeout && evidence_copy(evidence, PHASE_ENTRY, timeout, time, size) && !time[0] &&
-           !time[1];
+    return row->polls && (row->polling == POLLING_POLL || row->polling == POLLING_EPOLL) &&
+           timeout_of_call(call, row, evidence, &timeout) && timeout == 0;
 }
 
-static void add_family_call(struct polling *polling, const struct event_call *call, enum call_id id,
-                            struct evidence *evidence)
+static void add_family_call(struct polling *polling, const struct event_call *call,
+                            const struct call_row *row, struct evidence *evidence)
 {
-    polling->glances += !(call->head.flags & CALL_UNFINISHED) && call->result == 0 &&
-                        has_zero_timeout(call, id, evidence);
-    switch (id) {
-    case CALL_poll:
-    case CALL_ppoll:
-    case CALL_ppoll_time64:
-        add_wait(polling, POLLING_POLL, call, 0);
-        break;
-    case CALL_select:
-    case CALL__newselect:
-    case CALL_pselect6:
-    case CALL_pselect6_time64:
-        add_wait(polling, POLLING_SELECT, call, 0);
-        break;
-    case CALL_epoll_wait:
-    case CALL_epoll_pwait:
-    case CALL_epoll_pwait2:
-        add_wait(polling, POLLING_EPOLL, call, 0);
-        break;
-    case CALL_alarm:
-    case CALL_setitimer:
-    case CALL_timer_settime:
-    case CALL_timer_settime64:
-    case CALL_timerfd_settime:
-    case CALL_timerfd_settime64:
-        polling->calls[POLLING_ITIMER]++;
-        break;
-    case CALL_futex:
-    case CALL_futex_time64:
-        if (futex_waits(call->args[1]))
-            add_wait(polling, POLLING_FUTEX, call, -ETIMEDOUT);
-        break;
-    case CALL_futex_wait:
-    case CALL_futex_waitv:
-        add_wait(polling, POLLING_FUTEX, call, -ETIMEDOUT);
-        break;
-    case CALL_nanosleep:
-    case CALL_clock_nanosleep:
-    case CALL_clock_nanosleep_time64:
-        add_wait(polling, POLLING_NANOSLEEP, call, 0);
-        break;
-    case CALL_rt_sigtimedwait:
-    case CALL_rt_sigtimedwait_time64:
-        add_wait(polling, POLLING_SIGNAL, call, -EAGAIN);
-        polling->timeouts[POLLING_ITIMER] += took_expiry(call, evidence);
-        break;
-    default:
-        break;
+    if ((row->id == CALL_futex || row->id == CALL_futex_time64) && !futex_waits(call->args[1]))
+        return;
+    polling->calls[row->polling]++;
+    if (row->traits & WAITS && !(call->head.flags & CALL_UNFINISHED) &&
+        call->result == row->wait.result) {
+        polling->timeouts[row->polling]++;
+        polling->glances += has_zero_timeout(call, row, evidence);
     }
+    if (row->polling == POLLING_SIGNAL)
+        polling->timeouts[POLLING_ITIMER] += took_expiry(call, evidence);
 }
 
 void polling_add_call(struct polling *polling, const struct event_call *call,
@@ -167,10 +114,10 @@ void polling_add_call(struct polling *polling, const struct event_call *call,
 {
     if (!row || call->head.flags & CALL_INJECTED)
         return;
-    if (row->classes & CLASS_POLL)
-        add_family_call(polling, call, row->id, evidence);
+    if (row->polls)
+        add_family_call(polling, call, row, evidence);
     else if (row->traits & READS_BYTES)
-        polling->timeouts[POLLING_ITIMER] += count_expiries_read(call, row->id, evidence);
+        polling->timeouts[POLLING_ITIMER] += count_expiries_read(call, row, evidence);
 }
 
 void polling_capture(const struct event_call *call, const struct call_row *row,
@@ -179,7 +126,7 @@ void polling_capture(const struct event_call *call, const struct call_row *row,
     if (evidence->phase == PHASE_EXIT)
         polling_add_call(&(struct polling){0}, call, row, evidence);
     else
-        has_zero_timeout(call, row->id, evidence);
+        has_zero_timeout(call, row, evidence);
 }
 
 void polling_add_signal(struct polling *polling, const struct event_signal *signal)

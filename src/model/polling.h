@@ -5,17 +5,6 @@
 #include "abi/call.h"
 #include "event/evidence.h"
 
-enum polling_family {
-    POLLING_POLL,
-    POLLING_SELECT,
-    POLLING_EPOLL,
-    POLLING_ITIMER,
-    POLLING_FUTEX,
-    POLLING_NANOSLEEP,
-    POLLING_SIGNAL,
-    POLLING_FAMILIES
-};
-
 /* Running counts. The calls of a family are its waits, but for itimer, whose calls set a timer and
  * whose timeouts are the expiries that the program was told of. */
 struct polling {

@@ -7,53 +7,31 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-enum { MOVES_BYTES = READS_BYTES | WRITES_BYTES | COPIES_BYTES, NO_END = -1 };
-
-/* Where a call keeps its buffers and its peer's address. */
-enum shape { SHAPE_PLAIN, SHAPE_SOCKET, SHAPE_ADDRESSED, SHAPE_MESSAGE, SHAPE_BATCH };
+enum { MOVES_BYTES = READS_BYTES | WRITES_BYTES | COPIES_BYTES };
 
 struct route {
-    int from; /* the arguments that hold the descriptors, or NO_END */
+    int from; /* the arguments that hold the descriptors, or NO_ARGUMENT */
     int to;
-    enum shape shape;
-    uint64_t flags; /* of a call that receives */
+    const struct call_data *socket; /* null unless it is a send or receive call */
+    uint64_t flags;                 /* of a call that receives */
 };
 
 enum locality { LOCALITY_UNKNOWN, LOCALITY_LOCAL, LOCALITY_NETWORK };
 
 static inline struct route route_of(const struct event_call *call, const struct call_row *row)
 {
-    switch (row->id) {
-    case CALL_sendfile:
-    case CALL_sendfile64:
-        return (struct route){1, 0, SHAPE_PLAIN, 0};
-    case CALL_splice:
-    case CALL_copy_file_range:
-        return (struct route){0, 2, SHAPE_PLAIN, 0};
-    case CALL_tee: /* it only peeks at its source */
-        return (struct route){NO_END, 1, SHAPE_PLAIN, 0};
-    case CALL_send:
-        return (struct route){NO_END, 0, SHAPE_SOCKET, 0};
-    case CALL_sendto:
-        return (struct route){NO_END, 0, SHAPE_ADDRESSED, 0};
-    case CALL_sendmsg:
-        return (struct route){NO_END, 0, SHAPE_MESSAGE, 0};
-    case CALL_sendmmsg:
-        return (struct route){NO_END, 0, SHAPE_BATCH, 0};
-    case CALL_recv:
-        return (struct route){0, NO_END, SHAPE_SOCKET, call->args[3]};
-    case CALL_recvfrom:
-        return (struct route){0, NO_END, SHAPE_ADDRESSED, call->args[3]};
-    case CALL_recvmsg:
-        return (struct route){0, NO_END, SHAPE_MESSAGE, call->args[2]};
-    case CALL_recvmmsg:
-    case CALL_recvmmsg_time64:
-        return (struct route){0, NO_END, SHAPE_BATCH, call->args[3]};
-    default:
-        if (row->traits & READS_BYTES)
-            return (struct route){0, NO_END, SHAPE_PLAIN, 0};
-        return (struct route){NO_END, 0, SHAPE_PLAIN, 0};
-    }
+    const struct call_data *data = &row->data;
+    bool is_socket_call = call_moves_socket_data(row);
+
+    /* A call that syncs a file counts as writing to it. */
+    if (data->layout == DATA_NONE)
+        return (struct route){.from = NO_ARGUMENT, .to = 0};
+    return (struct route){
+        .from = data->keeps_source ? NO_ARGUMENT : data->from,
+        .to = data->to,
+        .socket = is_socket_call ? data : NULL,
+        .flags = is_socket_call && data->from != NO_ARGUMENT ? call->args[data->socket_flags] : 0,
+    };
 }
 
 /* As a destination, the unspecified address also means this machine. */
@@ -159,16 +137,16 @@ static bool measure_socket_call(struct transfer *end, const struct event_call *c
     struct message message = {0};
 
     end->kind = FILE_SOCKET;
-    if (route->shape == SHAPE_BATCH)
+    if (route->socket->layout == DATA_BATCH)
         return add_batch(end, call, route->flags, locality, evidence);
-    if (route->shape == SHAPE_MESSAGE) {
+    if (route->socket->layout == DATA_MESSAGE) {
         if ((route->flags & MSG_TRUNC || locality == LOCALITY_UNKNOWN) &&
             !message_read(evidence, call->abi, call->args[1], &message) && route->flags & MSG_TRUNC)
             return false;
         message.length = (uint32_t)result;
         return add_message(end, call, &message, route->flags, locality, evidence);
     }
-    if (locality == LOCALITY_UNKNOWN && route->shape == SHAPE_ADDRESSED)
+    if (locality == LOCALITY_UNKNOWN && route->socket->has_address)
         locality = locality_of_argument(call, end->outward, evidence);
     add_bytes(end, MIN(result, call->args[2]), locality);
     return true;
@@ -187,7 +165,7 @@ static inline void measure_end(struct traffic *traffic, const struct event_call 
                              .outward = outward && !(file.flags & FILE_READ_ONLY),
                              .kind = file.kind,
                              .has_no_device = file.flags & FILE_NO_DEVICE};
-    if (route->shape == SHAPE_PLAIN)
+    if (!route->socket)
         add_bytes(end, (uint64_t)call->result, locality_of_file(&file));
     else
         traffic->incomplete = !measure_socket_call(
@@ -207,9 +185,9 @@ void traffic_measure(const struct event_call *call, const struct call_row *row,
 
     if (route.flags & (MSG_PEEK | MSG_ERRQUEUE))
         return;
-    if (route.from != NO_END)
+    if (route.from != NO_ARGUMENT)
         measure_end(traffic, call, &route, false, evidence);
-    if (route.to != NO_END)
+    if (route.to != NO_ARGUMENT)
         measure_end(traffic, call, &route, true, evidence);
 }
 
@@ -221,9 +199,9 @@ void traffic_find_ends(const struct event_call *call, const struct call_row *row
         return;
     struct route route = route_of(call, row);
 
-    if (route.from != NO_END)
+    if (route.from != NO_ARGUMENT)
         traffic->ends[traffic->count++] = (struct transfer){.fd = (int)call->args[route.from]};
-    if (route.to != NO_END)
+    if (route.to != NO_ARGUMENT)
         traffic->ends[traffic->count++] =
             (struct transfer){.fd = (int)call->args[route.to], .outward = true};
 }
@@ -249,13 +227,13 @@ void traffic_capture(const struct event_call *call, const struct call_row *row,
     struct traffic traffic;
 
     if (evidence->phase == PHASE_EXIT) {
-        if (route.shape != SHAPE_PLAIN)
+        if (route.socket)
             traffic_measure(call, row, evidence, &traffic);
         return;
     }
-    if (route.from != NO_END)
+    if (route.from != NO_ARGUMENT)
         evidence_file(evidence, PHASE_ENTRY, (int)call->args[route.from], &file);
-    if (route.to != NO_END)
+    if (route.to != NO_ARGUMENT)
         evidence_file(evidence, PHASE_ENTRY, (int)call->args[route.to], &file);
 }
 

@@ -110,6 +110,70 @@ static void every_row_is_typed(void **state)
     }
 }
 
+#define REQUIRE(row, condition, lack)                      \
+    do {                                                   \
+        if (!(condition))                                  \
+            fail_msg("%s must say %s", (row)->name, lack); \
+    } while (0)
+
+static const struct member *find_argument(const struct call_row *row, const char *name,
+                                          unsigned *position)
+{
+    *position = 0;
+    for (const struct member *member = row->arguments; member->type; member++) {
+        if (member->role == ROLE_NOTE || member->type->kind == TYPE_ARGUMENT_BLOCK ||
+            member->type->kind == TYPE_SWITCH)
+            continue;
+        if (member->name && strcmp(member->name, name) == 0)
+            return member;
+        ++*position;
+    }
+    return NULL;
+}
+
+static void a_row_that_waits_says_how(void **state)
+{
+    for (enum call_id id = 0; id < CALL_COUNT; id++) {
+        const struct call_row *row = call_by_id(id);
+        unsigned position;
+
+        if (row->traits & (WAITS | MAY_WAIT) || call_moves_socket_data(row))
+            REQUIRE(row, row->wait.interruption, "what an interruption does to it");
+        if (row->traits & WAITS && find_argument(row, "timeout", &position))
+            REQUIRE(row, wait_takes_timeout(&row->wait) && row->wait.argument == position,
+                    "where its timeout is");
+        if (row->wait.interruption == INTERRUPTION_RESTART_BLOCK)
+            REQUIRE(row, wait_takes_timeout(&row->wait), "where its timeout is");
+        REQUIRE(row, row->polls == !!(row->classes & CLASS_POLL),
+                "both CLASS_POLL and POLLS, or neither");
+    }
+}
+
+static bool is_descriptor(const struct call_row *row, int position)
+{
+    return position != NO_ARGUMENT && row->arguments[position].type == &type_fd;
+}
+
+static void a_row_that_moves_data_says_how(void **state)
+{
+    for (enum call_id id = 0; id < CALL_COUNT; id++) {
+        const struct call_row *row = call_by_id(id);
+        const struct call_data *data = &row->data;
+
+        if (!(row->traits & (READS_BYTES | WRITES_BYTES | COPIES_BYTES))) {
+            REQUIRE(row, !(row->classes & CLASS_IO) || row->classes & CLASS_SYNC,
+                    "which way its bytes go");
+            continue;
+        }
+        REQUIRE(row, row->classes & CLASS_IO && data->layout, "CLASS_IO, and where its data is");
+        REQUIRE(row, is_descriptor(row, data->from) == !(row->traits & WRITES_BYTES), "its source");
+        REQUIRE(row, is_descriptor(row, data->to) == !(row->traits & READS_BYTES),
+                "its destination");
+        REQUIRE(row, (data->socket_flags != NO_ARGUMENT) == call_moves_socket_data(row),
+                "where its flags are");
+    }
+}
+
 /* The gaps are the kernel's. */
 static void every_number_up_to_linux_7_3_has_a_row(void **state)
 {
@@ -134,6 +198,8 @@ int main(void)
         cmocka_unit_test(errors_and_signals_have_names_within_their_range),
         cmocka_unit_test(no_row_refers_to_a_sibling_that_it_lacks),
         cmocka_unit_test(every_row_is_typed),
+        cmocka_unit_test(a_row_that_waits_says_how),
+        cmocka_unit_test(a_row_that_moves_data_says_how),
         cmocka_unit_test(every_number_up_to_linux_7_3_has_a_row),
     };
 

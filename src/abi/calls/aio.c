@@ -77,6 +77,9 @@ CALL(io_destroy, CLASS_MEMORY, 0, RAW(ctx_id));
 CALL(io_submit, 0, 0, RAW(ctx_id), LONG(nr),
      IN(iocbpp, ARRAY_OF(POINTER(IN, &any_request), 0), LEN_INT(1)));
 CALL(io_cancel, 0, 0, RAW(ctx_id), IN(iocb, TYPE(STRUCT(HEAD))), OUT(result, &io_event));
-CALL(io_getevents, 0, WAITS, EVENTS(&type_timespec));
-CALL(io_pgetevents, 0, WAITS, EVENTS(&type_timespec), IN(usig, &aio_sigset));
-CALL(io_pgetevents_time64, 0, WAITS, EVENTS(&type_timespec64), IN(usig, &aio_sigset));
+CALL_WITH(io_getevents, 0, WAITS, (INTERRUPTED(FAILS), TIMED(TIMESPEC, 4, 0)),
+          EVENTS(&type_timespec));
+CALL_WITH(io_pgetevents, 0, WAITS, (INTERRUPTED(FAILS), TIMED(TIMESPEC, 4, 0)),
+          EVENTS(&type_timespec), IN(usig, &aio_sigset));
+CALL_WITH(io_pgetevents_time64, 0, WAITS, (INTERRUPTED(FAILS), TIMED(TIMESPEC64, 4, 0)),
+          EVENTS(&type_timespec64), IN(usig, &aio_sigset));

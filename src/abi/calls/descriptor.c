@@ -64,7 +64,8 @@ CALL(memfd_secret, CLASS_DESC, RETURNS_FD, FLAGS(flags, descriptor_flags));
 CALL(lseek, CLASS_DESC, 0, FD(fd), LONG(offset), ENUM(whence, seek_origins));
 CALL(_llseek, CLASS_DESC, 0, FD(fd), OFFSET(offset, .high_first = true), OUT(result, &type_u64),
      ENUM(whence, seek_origins));
-CALL(flock, CLASS_DESC, 0, FD(fd), FLAGS(operation, lock_operations));
+CALL_WITH(flock, CLASS_DESC, MAY_WAIT, (INTERRUPTED(RESTARTS)), FD(fd),
+          FLAGS(operation, lock_operations));
 CALL(fadvise64, CLASS_DESC, 0, FD(fd), OFFSET(offset), SIZE(len), ENUM(advice, file_advice));
 CALL(fadvise64_64, CLASS_DESC, 0, FD(fd), OFFSET(offset), OFFSET(len), ENUM(advice, file_advice));
 CALL(fallocate, CLASS_DESC, 0, FD(fd), FLAGS(mode, allocation_modes), OFFSET(offset), OFFSET(len));

@@ -92,5 +92,7 @@ static const struct constant commands[] = {
     END("F_???"),
 };
 
-CALL(fcntl, CLASS_DESC, 0, FD(fd), ENUM(cmd, commands), SWITCH(1, commands), RAW(arg));
-CALL(fcntl64, CLASS_DESC, 0, FD(fd), ENUM(cmd, commands), SWITCH(1, commands), RAW(arg));
+CALL_WITH(fcntl, CLASS_DESC, 0, (INTERRUPTED(RESTARTS)), FD(fd), ENUM(cmd, commands),
+          SWITCH(1, commands), RAW(arg));
+CALL_WITH(fcntl64, CLASS_DESC, 0, (INTERRUPTED(RESTARTS)), FD(fd), ENUM(cmd, commands),
+          SWITCH(1, commands), RAW(arg));

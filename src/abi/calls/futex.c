@@ -99,8 +99,12 @@ static const struct type waiter = {STRUCT(HEX64(val), VALUE(uaddr, &type_address
     ADDRESS(uaddr), FLAGS(futex_op, operations), SWITCH_BITS(1, FUTEX_COMMAND_BITS, table), \
         UINT(val), ADDRESS(timeout), ADDRESS(uaddr2), HEX(val3)
 
-CALL(futex, CLASS_POLL, WAITS, FUTEX(commands));
-CALL(futex_time64, CLASS_POLL, WAITS, FUTEX(commands64));
+CALL_WITH(futex, CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTART_BLOCK), TIMED(TIMESPEC, 3, -ETIMEDOUT), POLLS(FUTEX)),
+          FUTEX(commands));
+CALL_WITH(futex_time64, CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTART_BLOCK), TIMED(TIMESPEC64, 3, -ETIMEDOUT), POLLS(FUTEX)),
+          FUTEX(commands64));
 CALL(set_robust_list, 0, 0, ADDRESS(head), SIZE(len));
 CALL(get_robust_list, 0, 0, PID(pid), OUT(head_ptr, &type_address), OUT(len_ptr, &type_size));
 CALL(rseq, 0, 0, RAW(rseq), RAW(rseq_len), RAW(flags), RAW(sig));
@@ -108,9 +112,11 @@ CALL(rseq, 0, 0, RAW(rseq), RAW(rseq_len), RAW(flags), RAW(sig));
 CALL(rseq_slice_yield, 0, 0, NO_ARGUMENTS);
 
 CALL(futex_wake, 0, 0, ADDRESS(uaddr), MASK, INT(nr), FLAGS(flags, futex2_flags));
-CALL(futex_wait, CLASS_POLL, WAITS, ADDRESS(uaddr), SIZE(val), MASK, FLAGS(flags, futex2_flags),
-     DEADLINE);
-CALL(futex_waitv, CLASS_POLL, WAITS, IN(waiters, ARRAY_OF(&waiter, 0), LEN_INT(1)),
-     UINT(nr_futexes), HEX(flags), DEADLINE);
+CALL_WITH(futex_wait, CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTARTS), TIMED(TIMESPEC64, 4, -ETIMEDOUT), POLLS(FUTEX)), ADDRESS(uaddr),
+          SIZE(val), MASK, FLAGS(flags, futex2_flags), DEADLINE);
+CALL_WITH(futex_waitv, CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTARTS), TIMED(TIMESPEC64, 3, -ETIMEDOUT), POLLS(FUTEX)),
+          IN(waiters, ARRAY_OF(&waiter, 0), LEN_INT(1)), UINT(nr_futexes), HEX(flags), DEADLINE);
 CALL(futex_requeue, 0, 0, IN(waiters, ARRAY_OF(&waiter, 2)), HEX(flags), INT(nr_wake),
      INT(nr_requeue));

@@ -179,9 +179,11 @@ CALL(ipc, CLASS_IPC, 0, VALUE(call, NAMED_OR_SIGNED(4, subcalls)), RAW(first), R
 
 CALL(semget, CLASS_IPC, 0, KEY, INT(nsems), CREATION(semflg, creation_flags));
 CALL(semctl, CLASS_IPC, 0, INT(semid), INT(semnum), CONTROL(2, semaphore_commands), ADDRESS(arg));
-CALL(semop, CLASS_IPC, WAITS, OPERATIONS);
-CALL(semtimedop, CLASS_IPC, WAITS, OPERATIONS, IN(timeout, &type_timespec));
-CALL(semtimedop_time64, CLASS_IPC, WAITS, OPERATIONS, IN(timeout, &type_timespec64));
+CALL_WITH(semop, CLASS_IPC, WAITS, (INTERRUPTED(FAILS)), OPERATIONS);
+CALL_WITH(semtimedop, CLASS_IPC, WAITS, (INTERRUPTED(FAILS), TIMED(TIMESPEC, 3, -EAGAIN)),
+          OPERATIONS, IN(timeout, &type_timespec));
+CALL_WITH(semtimedop_time64, CLASS_IPC, WAITS, (INTERRUPTED(FAILS), TIMED(TIMESPEC64, 3, -EAGAIN)),
+          OPERATIONS, IN(timeout, &type_timespec64));
 
 CALL(shmget, CLASS_IPC, 0, KEY, SIZE(size), CREATION(shmflg, segment_flags));
 CALL(shmctl, CLASS_IPC, 0, INT(shmid), CONTROL(1, segment_commands), ADDRESS(buf));
@@ -192,5 +194,7 @@ CALL(shmdt, CLASS_IPC | CLASS_MEMORY, 0, ADDRESS(shmaddr));
 
 CALL(msgget, CLASS_IPC, 0, KEY, CREATION(msgflg, creation_flags));
 CALL(msgctl, CLASS_IPC, 0, INT(msqid), CONTROL(1, queue_commands), ADDRESS(buf));
-CALL(msgsnd, CLASS_IPC, 0, INT(msqid), MESSAGE(IN), FLAGS(msgflg, queue_flags));
-CALL(msgrcv, CLASS_IPC, 0, INT(msqid), MESSAGE(OUT), LONG(msgtyp), FLAGS(msgflg, queue_flags));
+CALL_WITH(msgsnd, CLASS_IPC, MAY_WAIT, (INTERRUPTED(RESTARTS)), INT(msqid), MESSAGE(IN),
+          FLAGS(msgflg, queue_flags));
+CALL_WITH(msgrcv, CLASS_IPC, MAY_WAIT, (INTERRUPTED(RESTARTS)), INT(msqid), MESSAGE(OUT),
+          LONG(msgtyp), FLAGS(msgflg, queue_flags));

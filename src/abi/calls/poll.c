@@ -68,24 +68,38 @@ static const struct type epoll_event = {
 #define SIGMASK(size_position) IN(sigmask, &type_sigset, LEN(size_position)), SIZE(sigsetsize)
 #define EPOLL_WAIT FD(epfd), OUT(events, ARRAY_OF(&epoll_event, 0), LEN_RESULT(2)), INT(maxevents)
 
-CALL(poll, CLASS_DESC | CLASS_POLL, WAITS, POLL, INT(timeout));
-CALL(ppoll, CLASS_DESC | CLASS_POLL, WAITS, POLL, TIMEOUT(&type_timespec), SIGMASK(4));
-CALL(ppoll_time64, CLASS_DESC | CLASS_POLL, WAITS, POLL, TIMEOUT(&type_timespec64), SIGMASK(4));
+CALL_WITH(poll, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTART_BLOCK), TIMED(MILLISECONDS, 2, 0), POLLS(POLL)), POLL, INT(timeout));
+CALL_WITH(ppoll, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTARTS), TIMED(TIMESPEC, 2, 0), POLLS(POLL)), POLL,
+          TIMEOUT(&type_timespec), SIGMASK(4));
+CALL_WITH(ppoll_time64, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTARTS), TIMED(TIMESPEC64, 2, 0), POLLS(POLL)), POLL,
+          TIMEOUT(&type_timespec64), SIGMASK(4));
 
-CALL(select, CLASS_DESC | CLASS_POLL, WAITS, ARGUMENT_BLOCK(5, ONLY(I386)), SELECT,
-     TIMEOUT(&type_timeval));
-CALL(_newselect, CLASS_DESC | CLASS_POLL, WAITS, SELECT, TIMEOUT(&type_timeval));
-CALL(pselect6, CLASS_DESC | CLASS_POLL, WAITS, SELECT, TIMEOUT(&type_timespec),
-     IN(sigmask, &sized_sigmask));
-CALL(pselect6_time64, CLASS_DESC | CLASS_POLL, WAITS, SELECT, TIMEOUT(&type_timespec64),
-     IN(sigmask, &sized_sigmask));
+CALL_WITH(select, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTARTS), TIMED(TIMEVAL, 4, 0), POLLS(SELECT)),
+          ARGUMENT_BLOCK(5, ONLY(I386)), SELECT, TIMEOUT(&type_timeval));
+CALL_WITH(_newselect, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTARTS), TIMED(TIMEVAL, 4, 0), POLLS(SELECT)), SELECT,
+          TIMEOUT(&type_timeval));
+CALL_WITH(pselect6, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTARTS), TIMED(TIMESPEC, 4, 0), POLLS(SELECT)), SELECT,
+          TIMEOUT(&type_timespec), IN(sigmask, &sized_sigmask));
+CALL_WITH(pselect6_time64, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTARTS), TIMED(TIMESPEC64, 4, 0), POLLS(SELECT)), SELECT,
+          TIMEOUT(&type_timespec64), IN(sigmask, &sized_sigmask));
 
 CALL(epoll_create, CLASS_DESC, RETURNS_FD, INT(size));
 CALL(epoll_create1, CLASS_DESC, RETURNS_FD, FLAGS(flags, epoll_flags));
 CALL(epoll_ctl, CLASS_DESC, 0, FD(epfd), ENUM(op, epoll_operations), FD(fd),
      ADDRESS(event, IF_EQUAL(1, UINT32_MAX, EPOLL_DELETE)),
      VALUE(event, POINTER(IN, &epoll_event), AT(3), IF_DIFFERENT(1, UINT32_MAX, EPOLL_DELETE)));
-CALL(epoll_wait, CLASS_DESC | CLASS_POLL, WAITS, EPOLL_WAIT, INT(timeout));
-CALL(epoll_pwait, CLASS_DESC | CLASS_POLL, WAITS, EPOLL_WAIT, INT(timeout), SIGMASK(5));
-CALL(epoll_pwait2, CLASS_DESC | CLASS_POLL, WAITS, EPOLL_WAIT, IN(timeout, &type_timespec64),
-     SIGMASK(5));
+CALL_WITH(epoll_wait, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(FAILS), TIMED(MILLISECONDS, 3, 0), POLLS(EPOLL)), EPOLL_WAIT, INT(timeout));
+CALL_WITH(epoll_pwait, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(FAILS), TIMED(MILLISECONDS, 3, 0), POLLS(EPOLL)), EPOLL_WAIT, INT(timeout),
+          SIGMASK(5));
+CALL_WITH(epoll_pwait2, CLASS_DESC | CLASS_POLL, WAITS,
+          (INTERRUPTED(FAILS), TIMED(TIMESPEC64, 3, 0), POLLS(EPOLL)), EPOLL_WAIT,
+          IN(timeout, &type_timespec64), SIGMASK(5));

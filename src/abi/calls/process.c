@@ -114,10 +114,11 @@ CALL(execveat, CLASS_FILE | CLASS_DESC | CLASS_PROCESS, 0, DIRFD(dirfd), PROGRAM
      FLAGS(flags, at_flags));
 CALL(exit, CLASS_PROCESS, NEVER_RETURNS, INT(status));
 CALL(exit_group, CLASS_PROCESS, NEVER_RETURNS, INT(status));
-CALL(waitpid, CLASS_PROCESS, WAITS, WAIT);
-CALL(wait4, CLASS_PROCESS, WAITS, WAIT, VALUE(rusage, POINTER(OUT_POSITIVE, &type_rusage)));
-CALL(waitid, CLASS_PROCESS, WAITS, ENUM(idtype, id_kinds), INT(id), OUT(infop, &type_siginfo),
-     FLAGS(options, wait_options), OUT(rusage, &type_rusage));
+CALL_WITH(waitpid, CLASS_PROCESS, WAITS, (INTERRUPTED(RESTARTS)), WAIT);
+CALL_WITH(wait4, CLASS_PROCESS, WAITS, (INTERRUPTED(RESTARTS)), WAIT,
+          VALUE(rusage, POINTER(OUT_POSITIVE, &type_rusage)));
+CALL_WITH(waitid, CLASS_PROCESS, WAITS, (INTERRUPTED(RESTARTS)), ENUM(idtype, id_kinds), INT(id),
+          OUT(infop, &type_siginfo), FLAGS(options, wait_options), OUT(rusage, &type_rusage));
 
 CALL(getpid, CLASS_PURE, 0, RESULT(&type_pid));
 CALL(getppid, CLASS_PURE, 0, RESULT(&type_pid));

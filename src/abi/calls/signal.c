@@ -63,7 +63,8 @@ CALL(signal, CLASS_SIGNAL, 0, SIGNAL(signum), VALUE(handler, &handler), RESULT(&
 CALL(sigaltstack, CLASS_SIGNAL, 0, IN(ss, &stack), OUT(old_ss, &stack));
 CALL(rt_sigreturn, CLASS_SIGNAL, NEVER_FAILS, VALUE(frame, IRREGULAR(show_signal_frame)));
 CALL(sigreturn, CLASS_SIGNAL, NEVER_FAILS, VALUE(frame, IRREGULAR(show_signal_frame)));
-CALL(restart_syscall, 0, WAITS, VALUE(resuming, SHOWN_BY(WORD, show_resumed_call)));
+CALL_WITH(restart_syscall, 0, WAITS, (INTERRUPTED(RESTARTS)),
+          VALUE(resuming, SHOWN_BY(WORD, show_resumed_call)));
 
 CALL(rt_sigprocmask, CLASS_SIGNAL, 0, ENUM(how, mask_changes), IN(set, &type_sigset, LEN(3)),
      OUT(oldset, &type_sigset, LEN(3)), SIZE(sigsetsize));
@@ -75,13 +76,19 @@ CALL(ssetmask, CLASS_SIGNAL, 0, VALUE(newmask, &sigset_word), RESULT(&type_raw),
 CALL(rt_sigpending, CLASS_SIGNAL, 0, OUT(set, &type_sigset, LEN(1)), SIZE(sigsetsize));
 CALL(sigpending, CLASS_SIGNAL, 0, OUT(set, &old_sigset));
 
-CALL(pause, CLASS_SIGNAL, WAITS, NO_ARGUMENTS);
-CALL(rt_sigsuspend, CLASS_SIGNAL, WAITS, IN(mask, &type_sigset, LEN(1)), SIZE(sigsetsize));
-CALL(sigsuspend, CLASS_SIGNAL, WAITS, VALUE(mask, &sigset_word, AT(2)));
-CALL(rt_sigtimedwait, CLASS_SIGNAL | CLASS_POLL, WAITS, IN(set, &type_sigset, LEN(3)),
-     OUT(info, &type_siginfo), IN(timeout, &type_timespec), SIZE(sigsetsize), TAKEN_SIGNAL);
-CALL(rt_sigtimedwait_time64, CLASS_SIGNAL | CLASS_POLL, WAITS, IN(set, &type_sigset, LEN(3)),
-     OUT(info, &type_siginfo), IN(timeout, &type_timespec64), SIZE(sigsetsize), TAKEN_SIGNAL);
+CALL_WITH(pause, CLASS_SIGNAL, WAITS, (INTERRUPTED(RESTARTS)), NO_ARGUMENTS);
+CALL_WITH(rt_sigsuspend, CLASS_SIGNAL, WAITS, (INTERRUPTED(RESTARTS)),
+          IN(mask, &type_sigset, LEN(1)), SIZE(sigsetsize));
+CALL_WITH(sigsuspend, CLASS_SIGNAL, WAITS, (INTERRUPTED(RESTARTS)),
+          VALUE(mask, &sigset_word, AT(2)));
+CALL_WITH(rt_sigtimedwait, CLASS_SIGNAL | CLASS_POLL, WAITS,
+          (INTERRUPTED(FAILS), TIMED(TIMESPEC, 2, -EAGAIN), POLLS(SIGNAL)),
+          IN(set, &type_sigset, LEN(3)), OUT(info, &type_siginfo), IN(timeout, &type_timespec),
+          SIZE(sigsetsize), TAKEN_SIGNAL);
+CALL_WITH(rt_sigtimedwait_time64, CLASS_SIGNAL | CLASS_POLL, WAITS,
+          (INTERRUPTED(FAILS), TIMED(TIMESPEC64, 2, -EAGAIN), POLLS(SIGNAL)),
+          IN(set, &type_sigset, LEN(3)), OUT(info, &type_siginfo), IN(timeout, &type_timespec64),
+          SIZE(sigsetsize), TAKEN_SIGNAL);
 CALL(signalfd, CLASS_DESC | CLASS_SIGNAL, RETURNS_FD, FD(fd), IN(mask, &type_sigset, LEN(2)),
      SIZE(sizemask));
 CALL(signalfd4, CLASS_DESC | CLASS_SIGNAL, RETURNS_FD, FD(fd), IN(mask, &type_sigset, LEN(2)),

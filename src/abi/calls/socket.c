@@ -108,25 +108,33 @@ CALL(socket, CLASS_NET, RETURNS_FD, DOMAIN_AND_TYPE, SWITCH(0, protocols_by_fami
      UINT(protocol));
 CALL(socketpair, CLASS_NET, 0, DOMAIN_AND_TYPE, UINT(protocol), OUT(sv, ARRAY_OF(&type_fd, 2)));
 CALL(bind, CLASS_NET, 0, FD(sockfd), GIVEN_ADDRESS(2));
-CALL(connect, CLASS_NET, 0, FD(sockfd), GIVEN_ADDRESS(2));
+CALL_WITH(connect, CLASS_NET, MAY_WAIT, (INTERRUPTED(FAILS), TIMED(SO_SNDTIMEO, 0, -EINPROGRESS)),
+          FD(sockfd), GIVEN_ADDRESS(2));
 CALL(listen, CLASS_NET, 0, FD(sockfd), INT(backlog));
-CALL(accept, CLASS_NET, RETURNS_FD, FD(sockfd), TAKEN_ADDRESS(2));
+CALL_WITH(accept, CLASS_NET, RETURNS_FD | MAY_WAIT, (RECEIVE_TIMEOUT), FD(sockfd),
+          TAKEN_ADDRESS(2));
 CALL(getsockname, CLASS_NET, 0, FD(sockfd), TAKEN_ADDRESS(2));
 CALL(getpeername, CLASS_NET, 0, FD(sockfd), TAKEN_ADDRESS(2));
-CALL(accept4, CLASS_NET, RETURNS_FD, FD(sockfd), TAKEN_ADDRESS(2), FLAGS(flags, accept_flags));
+CALL_WITH(accept4, CLASS_NET, RETURNS_FD | MAY_WAIT, (RECEIVE_TIMEOUT), FD(sockfd),
+          TAKEN_ADDRESS(2), FLAGS(flags, accept_flags));
 CALL(shutdown, CLASS_NET, 0, FD(sockfd), ENUM(how, shutdown_modes));
 
-CALL(send, CLASS_NET | CLASS_IO, WRITES_BYTES, SEND);
-CALL(sendto, CLASS_NET | CLASS_IO, WRITES_BYTES, SEND, GIVEN_ADDRESS(5));
-CALL(recv, CLASS_NET | CLASS_IO, READS_BYTES, RECEIVE);
-CALL(recvfrom, CLASS_NET | CLASS_IO, READS_BYTES, RECEIVE, TAKEN_ADDRESS(5));
-CALL(sendmsg, CLASS_NET | CLASS_IO, WRITES_BYTES, FD(sockfd), VALUE(msg, &type_message),
-     FLAGS(flags, message_flags));
-CALL(recvmsg, CLASS_NET | CLASS_IO, READS_BYTES, FD(sockfd), VALUE(msg, &type_message),
-     FLAGS(flags, message_flags));
-CALL(sendmmsg, CLASS_NET | CLASS_IO, WRITES_BYTES, MESSAGES);
-CALL(recvmmsg, CLASS_NET | CLASS_IO, READS_BYTES, MESSAGES, TIMEOUT(&type_timespec));
-CALL(recvmmsg_time64, CLASS_NET | CLASS_IO, READS_BYTES, MESSAGES, TIMEOUT(&type_timespec64));
+CALL_WITH(send, CLASS_NET | CLASS_IO, WRITES_BYTES, (SENDS(BUFFER, 3)), SEND);
+CALL_WITH(sendto, CLASS_NET | CLASS_IO, WRITES_BYTES,
+          (SENDS(BUFFER, 3), WITH_ADDRESS, FINISHED_BY(sendto)), SEND, GIVEN_ADDRESS(5));
+CALL_WITH(recv, CLASS_NET | CLASS_IO, READS_BYTES, (RECEIVES(BUFFER, 3)), RECEIVE);
+CALL_WITH(recvfrom, CLASS_NET | CLASS_IO, READS_BYTES,
+          (RECEIVES(BUFFER, 3), WITH_ADDRESS, FINISHED_BY(recvfrom)), RECEIVE, TAKEN_ADDRESS(5));
+CALL_WITH(sendmsg, CLASS_NET | CLASS_IO, WRITES_BYTES, (SENDS(MESSAGE, 2), FINISHED_BY(sendto)),
+          FD(sockfd), VALUE(msg, &type_message), FLAGS(flags, message_flags));
+CALL_WITH(recvmsg, CLASS_NET | CLASS_IO, READS_BYTES, (RECEIVES(MESSAGE, 2), FINISHED_BY(recvfrom)),
+          FD(sockfd), VALUE(msg, &type_message), FLAGS(flags, message_flags));
+CALL_WITH(sendmmsg, CLASS_NET | CLASS_IO, WRITES_BYTES, (SENDS(BATCH, 3), FINISHED_BY(sendmmsg)),
+          MESSAGES);
+CALL_WITH(recvmmsg, CLASS_NET | CLASS_IO, READS_BYTES, (RECEIVES(BATCH, 3), FINISHED_BY(recvmmsg)),
+          MESSAGES, TIMEOUT(&type_timespec));
+CALL_WITH(recvmmsg_time64, CLASS_NET | CLASS_IO, READS_BYTES,
+          (RECEIVES(BATCH, 3), FINISHED_BY(recvmmsg_time64)), MESSAGES, TIMEOUT(&type_timespec64));
 
 /* Shown only if its subcall is not known, or its arguments cannot be read. */
 CALL(socketcall, CLASS_DESC, 0, ENUM(call, subcalls), ADDRESS(args));

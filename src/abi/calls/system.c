@@ -99,8 +99,9 @@ CALL(oldolduname, 0, 0, OUT(buf, &oldest_utsname));
 CALL(sethostname, 0, 0, IN_BYTES(name, LEN_INT(1)), UINT(len));
 CALL(setdomainname, 0, 0, IN_BYTES(name, LEN_INT(1)), UINT(len));
 CALL(sysinfo, 0, 0, OUT(info, &sysinfo));
-CALL(getrandom, 0, 0, OUT(buf, &type_hex_bytes, LEN_RESULT(1)), SIZE(buflen),
-     FLAGS(flags, random_flags));
+CALL_WITH(getrandom, 0, 0,
+          (MOVES(BUFFER, NO_ARGUMENT, NO_ARGUMENT, 1, NO_ARGUMENT), FINISHED_BY(getrandom)),
+          OUT(buf, &type_hex_bytes, LEN_RESULT(1)), SIZE(buflen), FLAGS(flags, random_flags));
 CALL(acct, CLASS_FILE, 0, PATH(path));
 
 CALL(vhangup, 0, 0, NO_ARGUMENTS);

@@ -76,30 +76,36 @@ CALL(clock_getres_time64, CLASS_CLOCK, 0, ENUM(clockid, clock_ids), OUT(res, &ty
 CALL(clock_settime, CLASS_CLOCK, 0, ENUM(clockid, clock_ids), IN(tp, &type_timespec));
 CALL(clock_settime64, CLASS_CLOCK, 0, ENUM(clockid, clock_ids), IN(tp, &type_timespec64));
 
-CALL(nanosleep, CLASS_POLL, WAITS, IN(req, &type_timespec), REMAINING(&type_timespec));
-CALL(clock_nanosleep, CLASS_POLL, WAITS, ENUM(clockid, clock_ids), FLAGS(flags, timer_flags),
-     IN(req, &type_timespec), REMAINING(&type_timespec));
-CALL(clock_nanosleep_time64, CLASS_POLL, WAITS, ENUM(clockid, clock_ids), FLAGS(flags, timer_flags),
-     IN(req, &type_timespec64), REMAINING(&type_timespec64));
+CALL_WITH(nanosleep, CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTART_BLOCK), TIMED(TIMESPEC, 0, 0), POLLS(NANOSLEEP)),
+          IN(req, &type_timespec), REMAINING(&type_timespec));
+CALL_WITH(clock_nanosleep, CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTART_BLOCK), TIMED(TIMESPEC, 2, 0), POLLS(NANOSLEEP)),
+          ENUM(clockid, clock_ids), FLAGS(flags, timer_flags), IN(req, &type_timespec),
+          REMAINING(&type_timespec));
+CALL_WITH(clock_nanosleep_time64, CLASS_POLL, WAITS,
+          (INTERRUPTED(RESTART_BLOCK), TIMED(TIMESPEC64, 2, 0), POLLS(NANOSLEEP)),
+          ENUM(clockid, clock_ids), FLAGS(flags, timer_flags), IN(req, &type_timespec64),
+          REMAINING(&type_timespec64));
 
-CALL(alarm, CLASS_POLL, 0, UINT(seconds));
+CALL_WITH(alarm, CLASS_POLL, 0, (POLLS(ITIMER)), UINT(seconds));
 CALL(getitimer, 0, 0, ENUM(which, interval_timers), OUT(curr_value, &itimerval));
-CALL(setitimer, CLASS_POLL, 0, ENUM(which, interval_timers), IN(new_value, &itimerval),
-     OUT(old_value, &itimerval));
+CALL_WITH(setitimer, CLASS_POLL, 0, (POLLS(ITIMER)), ENUM(which, interval_timers),
+          IN(new_value, &itimerval), OUT(old_value, &itimerval));
 CALL(timer_create, 0, 0, ENUM(clockid, clock_ids), IN(sevp, &type_sigevent),
      OUT(timerid, &type_int));
 CALL(timer_delete, 0, 0, INT(timerid));
 CALL(timer_getoverrun, 0, 0, INT(timerid));
 CALL(timer_gettime, 0, 0, INT(timerid), OUT(curr_value, &itimerspec));
 CALL(timer_gettime64, 0, 0, INT(timerid), OUT(curr_value, &itimerspec64));
-CALL(timer_settime, CLASS_POLL, 0, INT(timerid), FLAGS(flags, timer_flags),
-     IN(new_value, &itimerspec), OUT(old_value, &itimerspec));
-CALL(timer_settime64, CLASS_POLL, 0, INT(timerid), FLAGS(flags, timer_flags),
-     IN(new_value, &itimerspec64), OUT(old_value, &itimerspec64));
+CALL_WITH(timer_settime, CLASS_POLL, 0, (POLLS(ITIMER)), INT(timerid), FLAGS(flags, timer_flags),
+          IN(new_value, &itimerspec), OUT(old_value, &itimerspec));
+CALL_WITH(timer_settime64, CLASS_POLL, 0, (POLLS(ITIMER)), INT(timerid), FLAGS(flags, timer_flags),
+          IN(new_value, &itimerspec64), OUT(old_value, &itimerspec64));
 CALL(timerfd_create, CLASS_DESC, RETURNS_FD, ENUM(clockid, clock_ids), FLAGS(flags, timerfd_flags));
 CALL(timerfd_gettime, CLASS_DESC, 0, FD(fd), OUT(curr_value, &itimerspec));
 CALL(timerfd_gettime64, CLASS_DESC, 0, FD(fd), OUT(curr_value, &itimerspec64));
-CALL(timerfd_settime, CLASS_DESC | CLASS_POLL, 0, FD(fd), FLAGS(flags, timerfd_flags),
-     IN(new_value, &itimerspec), OUT(old_value, &itimerspec));
-CALL(timerfd_settime64, CLASS_DESC | CLASS_POLL, 0, FD(fd), FLAGS(flags, timerfd_flags),
-     IN(new_value, &itimerspec64), OUT(old_value, &itimerspec64));
+CALL_WITH(timerfd_settime, CLASS_DESC | CLASS_POLL, 0, (POLLS(ITIMER)), FD(fd),
+          FLAGS(flags, timerfd_flags), IN(new_value, &itimerspec), OUT(old_value, &itimerspec));
+CALL_WITH(timerfd_settime64, CLASS_DESC | CLASS_POLL, 0, (POLLS(ITIMER)), FD(fd),
+          FLAGS(flags, timerfd_flags), IN(new_value, &itimerspec64), OUT(old_value, &itimerspec64));

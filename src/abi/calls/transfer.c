@@ -29,33 +29,48 @@ const struct type type_unfilled_iovecs = {.kind = TYPE_ARRAY,
 #define IN_VECTOR FD(fd), IN(iov, &type_iovecs, LEN(2)), SIZE(iovcnt)
 #define OUT_VECTOR FD(fd), OUT(iov, &type_iovecs, LEN(2)), SIZE(iovcnt)
 
-CALL(read, CLASS_DESC | CLASS_IO, READS_BYTES, FD(fd), OUT_BYTES(buf, LEN_RESULT(2)), SIZE(count));
-CALL(pread64, CLASS_DESC | CLASS_IO, READS_BYTES, FD(fd), OUT_BYTES(buf, LEN_RESULT(2)),
-     SIZE(count), OFFSET(offset));
-CALL(readv, CLASS_DESC | CLASS_IO, READS_BYTES, OUT_VECTOR);
-CALL(preadv, CLASS_DESC | CLASS_IO, READS_BYTES, OUT_VECTOR, OFFSET(offset));
-CALL(preadv2, CLASS_DESC | CLASS_IO, READS_BYTES, OUT_VECTOR, OFFSET(offset),
-     FLAGS(flags, transfer_flags, AT(5)));
+CALL_WITH(read, CLASS_DESC | CLASS_IO, READS_BYTES,
+          (READS(BUFFER), FINISHED_BY(read), RECEIVE_TIMEOUT), FD(fd),
+          OUT_BYTES(buf, LEN_RESULT(2)), SIZE(count));
+CALL_WITH(pread64, CLASS_DESC | CLASS_IO, READS_BYTES, (READS(BUFFER), FINISHED_BY(pread64)),
+          FD(fd), OUT_BYTES(buf, LEN_RESULT(2)), SIZE(count), OFFSET(offset));
+CALL_WITH(readv, CLASS_DESC | CLASS_IO, READS_BYTES,
+          (READS(IOVECS), FINISHED_BY(read), RECEIVE_TIMEOUT), OUT_VECTOR);
+CALL_WITH(preadv, CLASS_DESC | CLASS_IO, READS_BYTES, (READS(IOVECS), FINISHED_BY(read)),
+          OUT_VECTOR, OFFSET(offset));
+CALL_WITH(preadv2, CLASS_DESC | CLASS_IO, READS_BYTES,
+          (READS(IOVECS), FINISHED_BY(read), RECEIVE_TIMEOUT), OUT_VECTOR, OFFSET(offset),
+          FLAGS(flags, transfer_flags, AT(5)));
 
-CALL(write, CLASS_DESC | CLASS_IO, WRITES_BYTES, FD(fd), IN_BYTES(buf, LEN(2)), SIZE(count));
-CALL(pwrite64, CLASS_DESC | CLASS_IO, WRITES_BYTES, FD(fd), IN_BYTES(buf, LEN(2)), SIZE(count),
-     OFFSET(offset));
-CALL(writev, CLASS_DESC | CLASS_IO, WRITES_BYTES, IN_VECTOR);
-CALL(pwritev, CLASS_DESC | CLASS_IO, WRITES_BYTES, IN_VECTOR, OFFSET(offset));
-CALL(pwritev2, CLASS_DESC | CLASS_IO, WRITES_BYTES, IN_VECTOR, OFFSET(offset),
-     FLAGS(flags, transfer_flags, AT(5)));
-CALL(vmsplice, CLASS_DESC | CLASS_IO, WRITES_BYTES, IN_VECTOR, FLAGS(flags, splice_flags));
+CALL_WITH(write, CLASS_DESC | CLASS_IO, WRITES_BYTES,
+          (WRITES(BUFFER), FINISHED_BY(write), SEND_TIMEOUT), FD(fd), IN_BYTES(buf, LEN(2)),
+          SIZE(count));
+CALL_WITH(pwrite64, CLASS_DESC | CLASS_IO, WRITES_BYTES, (WRITES(BUFFER)), FD(fd),
+          IN_BYTES(buf, LEN(2)), SIZE(count), OFFSET(offset));
+CALL_WITH(writev, CLASS_DESC | CLASS_IO, WRITES_BYTES,
+          (WRITES(IOVECS), FINISHED_BY(write), SEND_TIMEOUT), IN_VECTOR);
+CALL_WITH(pwritev, CLASS_DESC | CLASS_IO, WRITES_BYTES, (WRITES(IOVECS)), IN_VECTOR,
+          OFFSET(offset));
+CALL_WITH(pwritev2, CLASS_DESC | CLASS_IO, WRITES_BYTES,
+          (WRITES(IOVECS), FINISHED_BY(write), SEND_TIMEOUT), IN_VECTOR, OFFSET(offset),
+          FLAGS(flags, transfer_flags, AT(5)));
+CALL_WITH(vmsplice, CLASS_DESC | CLASS_IO, WRITES_BYTES, (WRITES(IOVECS)), IN_VECTOR,
+          FLAGS(flags, splice_flags));
 
-CALL(sendfile, CLASS_DESC | CLASS_NET | CLASS_IO, COPIES_BYTES, FD(out_fd), FD(in_fd),
-     VALUE(offset, POINTER(ADVANCED, &type_size)), SIZE(count));
-CALL(sendfile64, CLASS_DESC | CLASS_NET | CLASS_IO, COPIES_BYTES, FD(out_fd), FD(in_fd),
-     VALUE(offset, POINTER(ADVANCED, &type_u64)), SIZE(count));
-CALL(splice, CLASS_DESC | CLASS_IO, COPIES_BYTES, FD(fd_in), IN(off_in, &type_s64), FD(fd_out),
-     IN(off_out, &type_s64), SIZE(len), FLAGS(flags, splice_flags));
-CALL(tee, CLASS_DESC | CLASS_IO, COPIES_BYTES, FD(fd_in), FD(fd_out), SIZE(len),
-     FLAGS(flags, splice_flags));
-CALL(copy_file_range, CLASS_DESC | CLASS_IO, COPIES_BYTES, FD(fd_in), IN(off_in, &type_s64),
-     FD(fd_out), IN(off_out, &type_s64), SIZE(len), UINT(flags));
+CALL_WITH(sendfile, CLASS_DESC | CLASS_NET | CLASS_IO, COPIES_BYTES,
+          (COPIES(1, 0, 3), FINISHED_BY(sendfile), SEND_TIMEOUT), FD(out_fd), FD(in_fd),
+          VALUE(offset, POINTER(ADVANCED, &type_size)), SIZE(count));
+CALL_WITH(sendfile64, CLASS_DESC | CLASS_NET | CLASS_IO, COPIES_BYTES,
+          (COPIES(1, 0, 3), FINISHED_BY(sendfile64), SEND_TIMEOUT), FD(out_fd), FD(in_fd),
+          VALUE(offset, POINTER(ADVANCED, &type_u64)), SIZE(count));
+CALL_WITH(splice, CLASS_DESC | CLASS_IO, COPIES_BYTES,
+          (COPIES(0, 2, 4), FINISHED_BY(splice), RECEIVE_TIMEOUT), FD(fd_in), IN(off_in, &type_s64),
+          FD(fd_out), IN(off_out, &type_s64), SIZE(len), FLAGS(flags, splice_flags));
+CALL_WITH(tee, CLASS_DESC | CLASS_IO, COPIES_BYTES, (COPIES(0, 1, 2), KEEPS_SOURCE), FD(fd_in),
+          FD(fd_out), SIZE(len), FLAGS(flags, splice_flags));
+CALL_WITH(copy_file_range, CLASS_DESC | CLASS_IO, COPIES_BYTES,
+          (COPIES(0, 2, 4), FINISHED_BY(copy_file_range)), FD(fd_in), IN(off_in, &type_s64),
+          FD(fd_out), IN(off_out, &type_s64), SIZE(len), UINT(flags));
 
 CALL(fsync, CLASS_DESC | CLASS_IO | CLASS_SYNC, 0, FD(fd));
 CALL(fdatasync, CLASS_DESC | CLASS_IO | CLASS_SYNC, 0, FD(fd));

@@ -257,10 +257,12 @@ static const struct constant wait_arguments[] = {
 };
 
 CALL(io_uring_setup, CLASS_DESC, RETURNS_FD, UINT(entries), PARAMETERS(params));
-CALL(io_uring_enter, CLASS_DESC | CLASS_SIGNAL, 0, FD(fd), UINT(to_submit), UINT(min_complete),
-     FLAGS(flags, enter_flags),
-     SWITCH_BITS(3, EXTENDED_ARGUMENT | REGISTERED_ARGUMENT, wait_arguments), RAW(arg),
-     SIZE(argsz));
+CALL_WITH(io_uring_enter, CLASS_DESC | CLASS_SIGNAL, MAY_WAIT,
+          (MOVES(RING, NO_ARGUMENT, NO_ARGUMENT, 1, NO_ARGUMENT), FINISHED_BY(io_uring_enter),
+           INTERRUPTED(FAILS), TIMED(URING, 4, -ETIME)),
+          FD(fd), UINT(to_submit), UINT(min_complete), FLAGS(flags, enter_flags),
+          SWITCH_BITS(3, EXTENDED_ARGUMENT | REGISTERED_ARGUMENT, wait_arguments), RAW(arg),
+          SIZE(argsz));
 CALL(io_uring_register, CLASS_DESC | CLASS_MEMORY, 0, FD(fd),
      VALUE(opcode, TYPE(.size = 4, .constants = registrations, .show = show_ring_registration)),
      SWITCH_BITS(1, INT32_MAX, registrations), ADDRESS(arg), UINT(nr_args));

@@ -54,17 +54,9 @@ static bool has_a_peer(const struct event_call *call, const struct transfer *end
 /* One that moved less than it had room for took what happened to be there. */
 static bool is_full(const struct event_call *call, const struct call_row *row)
 {
-    switch (row->id) {
-    case CALL_read:
-    case CALL_write:
-    case CALL_recv:
-    case CALL_recvfrom:
-    case CALL_send:
-    case CALL_sendto:
-        return (uint64_t)call->result == call->args[2];
-    default:
-        return row->traits & WRITES_BYTES;
-    }
+    if (row->data.layout == DATA_BUFFER)
+        return (uint64_t)call->result == call->args[row->data.size];
+    return row->traits & WRITES_BYTES;
 }
 
 enum steadiness steadiness_of_call(const struct observation *observation,

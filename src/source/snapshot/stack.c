@@ -62,32 +62,15 @@ static bool resumes_unchanged(const struct seen_thread *thread)
 {
     const struct call_row *row = call_of_event(&thread->call);
 
-    switch (row && thread->state == 'S' ? row->id : CALL_COUNT) {
-    case CALL_futex:
-    case CALL_futex_time64:
-        return !thread->call.args[3] || !may_not_restart(thread->tid);
-    case CALL_poll:
-    case CALL_nanosleep:
-    case CALL_clock_nanosleep:
-        return !may_not_restart(thread->tid);
-    case CALL_wait4:
-    case CALL_waitid:
-    case CALL_flock:
-    case CALL_fcntl:
-    case CALL_fcntl64:
-    case CALL_pause:
-    case CALL_rt_sigsuspend:
-    case CALL_ppoll:
-    case CALL_select:
-    case CALL_pselect6:
-    case CALL_restart_syscall:
-        return true;
-    case CALL_read:
-    case CALL_readv:
-        return thread->wait.kind == WAIT_PIPE_WRITER;
-    default:
+    if (!row || thread->state != 'S')
         return false;
-    }
+    const struct call_wait *wait = &row->wait;
+
+    if (wait->interruption == INTERRUPTION_RESTART_BLOCK)
+        return (wait->timeout != TIMEOUT_MILLISECONDS && !thread->call.args[wait->argument]) ||
+               !may_not_restart(thread->tid);
+    return wait->interruption == INTERRUPTION_RESTARTS ||
+           (row->traits & READS_BYTES && thread->wait.kind == WAIT_PIPE_WRITER);
 }
 
 struct stopping {

@@ -11,79 +11,11 @@
 #include <errno.h>
 #include <linux/futex.h>
 
-enum timeout_form {
-    NOT_FRAGILE,
-    UNTIMED,
-    MILLISECONDS,
-    TIMESPEC, /* of the ABI's own width */
-    TIMESPEC_64,
-    URING_ARGUMENT,
-    SOCKET_RECEIVING,
-    SOCKET_SENDING,
-};
-
-struct fragile_wait {
-    enum timeout_form form;
-    unsigned argument; /* the timeout, or the socket */
-    int result;        /* when the time has run out */
-};
-
-#define RECEIVING                    \
-    {                                \
-        SOCKET_RECEIVING, 0, -EAGAIN \
-    }
-#define SENDING                    \
-    {                              \
-        SOCKET_SENDING, 0, -EAGAIN \
-    }
-
-static const struct fragile_wait waits[CALL_COUNT] = {
-    [CALL_epoll_wait] = {MILLISECONDS, 3, 0},
-    [CALL_epoll_pwait] = {MILLISECONDS, 3, 0},
-    [CALL_epoll_pwait2] = {TIMESPEC_64, 3, 0},
-    [CALL_rt_sigtimedwait] = {TIMESPEC, 2, -EAGAIN},
-    [CALL_rt_sigtimedwait_time64] = {TIMESPEC_64, 2, -EAGAIN},
-    [CALL_semop] = {UNTIMED, 0, 0},
-    [CALL_semtimedop] = {TIMESPEC, 3, -EAGAIN},
-    [CALL_semtimedop_time64] = {TIMESPEC_64, 3, -EAGAIN},
-    [CALL_io_getevents] = {TIMESPEC, 4, 0},
-    [CALL_io_pgetevents] = {TIMESPEC, 4, 0},
-    [CALL_io_pgetevents_time64] = {TIMESPEC_64, 4, 0},
-    [CALL_io_uring_enter] = {URING_ARGUMENT, 4, -ETIME},
-    [CALL_accept] = RECEIVING,
-    [CALL_accept4] = RECEIVING,
-    [CALL_read] = RECEIVING,
-    [CALL_readv] = RECEIVING,
-    [CALL_preadv2] = RECEIVING,
-    [CALL_recv] = RECEIVING,
-    [CALL_recvfrom] = RECEIVING,
-    [CALL_recvmsg] = RECEIVING,
-    [CALL_recvmmsg] = RECEIVING,
-    [CALL_recvmmsg_time64] = RECEIVING,
-    [CALL_splice] = RECEIVING,
-    [CALL_connect] = {SOCKET_SENDING, 0, -EINPROGRESS},
-    [CALL_write] = SENDING,
-    [CALL_writev] = SENDING,
-    [CALL_pwritev2] = SENDING,
-    [CALL_send] = SENDING,
-    [CALL_sendto] = SENDING,
-    [CALL_sendmsg] = SENDING,
-    [CALL_sendmmsg] = SENDING,
-    [CALL_sendfile] = SENDING,
-    [CALL_sendfile64] = SENDING,
-};
-
-static const struct fragile_wait kept_waits[CALL_COUNT] = {
-    [CALL_poll] = {MILLISECONDS, 2, 0},        [CALL_nanosleep] = {TIMESPEC, 0, 0},
-    [CALL_clock_nanosleep] = {TIMESPEC, 2, 0}, [CALL_clock_nanosleep_time64] = {TIMESPEC_64, 2, 0},
-    [CALL_futex] = {TIMESPEC, 3, -ETIMEDOUT},  [CALL_futex_time64] = {TIMESPEC_64, 3, -ETIMEDOUT},
-};
-
 /* Whether a repeated wait would begin again, and its timeout is in wall time. */
 static bool needs_deadline(const struct pending_call *call)
 {
     const uint64_t *args = call->event.args;
-    unsigned timeout = kept_waits[call->row->id].argument;
+    unsigned timeout = call->row->wait.argument;
     clockid_t clock = call_is(call, CALL_nanosleep) ? CLOCK_MONOTONIC : (clockid_t)args[0];
 
     if (call_is(call, CALL_poll))
@@ -96,12 +28,13 @@ static bool needs_deadline(const struct pending_call *call)
     return args[timeout] != args[timeout + 1] && clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID;
 }
 
-static struct fragile_wait listed_wait(const struct pending_call *call)
+/* All zeros unless we must keep its time ourselves. */
+static struct call_wait listed_wait(const struct pending_call *call)
 {
-    if (!call->row)
-        return (struct fragile_wait){0};
-    return call->is_repeated && needs_deadline(call) ? kept_waits[call->row->id]
-                                                     : waits[call->row->id];
+    bool is_ours = call->row && (call->row->wait.interruption == INTERRUPTION_FAILS ||
+                                 (call->is_repeated && needs_deadline(call)));
+
+    return is_ours ? call->row->wait : (struct call_wait){0};
 }
 
 static bool is_socket(const struct tracee *tracee, unsigned argument, struct socket_place *place)
@@ -115,52 +48,51 @@ static bool is_socket(const struct tracee *tracee, unsigned argument, struct soc
     return true;
 }
 
-static struct fragile_wait wait_of(const struct tracee *tracee, struct socket_place *place)
+static struct call_wait wait_of(const struct tracee *tracee, struct socket_place *place)
 {
-    enum { SPLICE_OUTPUT = 2 };
     const struct call_row *row = tracee->call.row;
-    struct fragile_wait wait = listed_wait(&tracee->call);
+    struct call_wait wait = listed_wait(&tracee->call);
 
     *place = (struct socket_place){0};
-    if ((wait.form != SOCKET_RECEIVING && wait.form != SOCKET_SENDING) ||
-        is_socket(tracee, wait.argument, place))
+    if (!wait_is_on_socket(&wait) || is_socket(tracee, wait.argument, place))
         return wait;
-    if (row->id == CALL_splice && is_socket(tracee, SPLICE_OUTPUT, place))
-        return (struct fragile_wait){SOCKET_SENDING, SPLICE_OUTPUT, -EAGAIN};
+    if (row->data.layout == DATA_FILE && is_socket(tracee, (unsigned)row->data.to, place))
+        return (struct call_wait){INTERRUPTION_FAILS, TIMEOUT_SO_SNDTIMEO, (unsigned)row->data.to,
+                                  -EAGAIN};
     /* From another kind of file, EINTR may mean anything. */
-    return (struct fragile_wait){0};
+    return (struct call_wait){0};
 }
 
 bool timeout_may_apply(const struct call_row *row)
 {
-    return waits[row->id].form > UNTIMED;
+    return row->wait.interruption == INTERRUPTION_FAILS && row->wait.timeout != TIMEOUT_NONE;
 }
 
 bool timeout_is_kept(const struct call_row *row)
 {
-    return kept_waits[row->id].form != NOT_FRAGILE;
+    return row->wait.interruption == INTERRUPTION_RESTART_BLOCK;
 }
 
 bool timeout_is_fragile(const struct tracee *tracee)
 {
     struct socket_place place;
 
-    return wait_of(tracee, &place).form != NOT_FRAGILE;
+    return wait_of(tracee, &place).interruption != INTERRUPTION_UNSTATED;
 }
 
 bool timeout_condition(const struct call_row *row, struct filter_condition *condition)
 {
-    const struct fragile_wait *wait = &waits[row->id];
+    const struct call_wait *wait = &row->wait;
 
     *condition = (struct filter_condition){
-        .test = wait->form == MILLISECONDS ? FILTER_POSITIVE : FILTER_NOT_NULL,
+        .test = wait->timeout == TIMEOUT_MILLISECONDS ? FILTER_POSITIVE : FILTER_NOT_NULL,
         .argument = wait->argument,
     };
     /* Only its entry shows the first argument, which a restart needs. */
     if (HOST_RESULT_IN_ARGUMENT)
         condition->test = FILTER_ALWAYS;
-    return wait->form >= (HOST_RESULT_IN_ARGUMENT ? UNTIMED : MILLISECONDS) &&
-           wait->form <= URING_ARGUMENT;
+    return wait->interruption == INTERRUPTION_FAILS && !wait_is_on_socket(wait) &&
+           (HOST_RESULT_IN_ARGUMENT || wait->timeout != TIMEOUT_NONE);
 }
 
 static uint64_t read_timespec(const struct tracee *tracee, uint64_t address, bool narrow)
@@ -190,12 +122,12 @@ static uint64_t read_uring_timeout(const struct tracee *tracee)
     return read_timespec(tracee, address, false);
 }
 
-static uint64_t read_socket_timeout(struct trace *trace, struct fragile_wait *wait,
+static uint64_t read_socket_timeout(struct trace *trace, struct call_wait *wait,
                                     const struct socket_place *place)
 {
     int family = AF_UNSPEC;
-    uint64_t timeout =
-        socket_timeout(place, wait->form == SOCKET_SENDING ? SO_SNDTIMEO : SO_RCVTIMEO, &family);
+    uint64_t timeout = socket_timeout(
+        place, wait->timeout == TIMEOUT_SO_SNDTIMEO ? SO_SNDTIMEO : SO_RCVTIMEO, &family);
 
     if (family == AF_UNIX)
         wait->result = -EAGAIN;
@@ -206,21 +138,21 @@ static uint64_t read_socket_timeout(struct trace *trace, struct fragile_wait *wa
 }
 
 static uint64_t read_timeout(struct trace *trace, const struct tracee *tracee,
-                             struct fragile_wait *wait, const struct socket_place *place)
+                             struct call_wait *wait, const struct socket_place *place)
 {
     uint64_t value = tracee->call.event.args[wait->argument];
 
-    switch (wait->form) {
-    case MILLISECONDS:
+    switch (wait->timeout) {
+    case TIMEOUT_MILLISECONDS:
         return (int32_t)value < 0 ? NEVER : (uint32_t)value * MILLISECOND;
-    case TIMESPEC:
-    case TIMESPEC_64:
-        return read_timespec(tracee, value,
-                             wait->form == TIMESPEC && tracee->call.event.abi == ABI_I386);
-    case URING_ARGUMENT:
+    case TIMEOUT_TIMESPEC:
+    case TIMEOUT_TIMESPEC64:
+        return read_timespec(
+            tracee, value, wait->timeout == TIMEOUT_TIMESPEC && tracee->call.event.abi == ABI_I386);
+    case TIMEOUT_URING:
         return read_uring_timeout(tracee);
-    case SOCKET_RECEIVING:
-    case SOCKET_SENDING:
+    case TIMEOUT_SO_RCVTIMEO:
+    case TIMEOUT_SO_SNDTIMEO:
         return read_socket_timeout(trace, wait, place);
     default:
         return NEVER;
@@ -231,7 +163,7 @@ void timeout_find_deadline(struct trace *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
     struct socket_place place;
-    struct fragile_wait wait = wait_of(tracee, &place);
+    struct call_wait wait = wait_of(tracee, &place);
     uint64_t timeout = read_timeout(trace, tracee, &wait, &place);
 
     if (timeout != NEVER) {
@@ -257,15 +189,14 @@ static bool is_in_c_library(const struct tracee *tracee)
 static bool shorten(const struct trace *trace, struct tracee *tracee)
 {
     const struct pending_call *call = &tracee->call;
-    struct fragile_wait wait = listed_wait(call);
+    struct call_wait wait = listed_wait(call);
     uint64_t left = MAX(call->deadline, trace->now) - trace->now;
     uint64_t timespec[] = {left / SECOND, left % SECOND};
     uint64_t address = (call->event.stack - STACK_RED_ZONE - sizeof timespec) & ~UINT64_C(15);
 
-    if (call->event.abi != ABI_NATIVE || wait.form < MILLISECONDS || wait.form > TIMESPEC_64 ||
-        !is_in_c_library(tracee))
+    if (call->event.abi != ABI_NATIVE || !wait_takes_timeout(&wait) || !is_in_c_library(tracee))
         return false;
-    if (wait.form == MILLISECONDS)
+    if (wait.timeout == TIMEOUT_MILLISECONDS)
         call_change_argument(tracee, wait.argument, (left + MILLISECOND - 1) / MILLISECOND);
     else if (tracee_memory_write(tracee->tid, address, timespec, sizeof timespec))
         call_change_argument(tracee, wait.argument, address);

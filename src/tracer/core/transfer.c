@@ -16,8 +16,7 @@
 /* No call moves more than this. */
 #define LARGEST_TRANSFER UINT64_C(0x7ffff000)
 
-enum layout { IN_BUFFER, IN_VECTOR, IN_MESSAGE, IN_BATCH, IN_FILE, IN_RING };
-enum { NO_FLAGS = -1, RECEIVING_TIMEOUT_ARGUMENT = 4, SPLICE_FLAGS_ARGUMENT = 5 };
+enum { RECEIVING_TIMEOUT_ARGUMENT = 4, SPLICE_FLAGS_ARGUMENT = 5 };
 /* The words of a msghdr, and of the mmsghdr that adds a length to it. */
 enum { MESSAGE_VECTOR = 2, MESSAGE_CONTROL = 4, MESSAGE_LENGTH = 7, BATCH_ITEM_WORDS = 8 };
 enum { VECTOR_OFFSET_ARGUMENT = 3, VECTOR_FLAGS_ARGUMENT = 5 };
@@ -25,60 +24,21 @@ enum { ZERO_MINOR = 5, FULL_MINOR = 7, RANDOM_MINOR = 8, URANDOM_MINOR = 9 };
 /* Before Linux 5.6, the source that waits for entropy gave no more than this at once. */
 enum { LARGEST_ENTROPY = 512 };
 
-static const struct transfer_kind {
-    enum call_id id;
-    enum call_id piece; /* the call that moves one stretch of the rest */
-    enum layout layout;
-    int size; /* the argument that holds it, or the length of the vector; the data's is before it */
-    int flags;
-} kinds[] = {
-    {CALL_write, CALL_write, IN_BUFFER, 2, NO_FLAGS},
-    {CALL_writev, CALL_write, IN_VECTOR, 2, NO_FLAGS},
-    {CALL_pwritev2, CALL_write, IN_VECTOR, 2, NO_FLAGS},
-    {CALL_sendto, CALL_sendto, IN_BUFFER, 2, 3},
-    {CALL_sendmsg, CALL_sendto, IN_MESSAGE, 2, 2},
-    {CALL_sendmmsg, CALL_sendmmsg, IN_BATCH, 2, 3},
-    {CALL_read, CALL_read, IN_BUFFER, 2, NO_FLAGS},
-    {CALL_pread64, CALL_pread64, IN_BUFFER, 2, NO_FLAGS},
-    {CALL_readv, CALL_read, IN_VECTOR, 2, NO_FLAGS},
-    {CALL_preadv, CALL_read, IN_VECTOR, 2, NO_FLAGS},
-    {CALL_preadv2, CALL_read, IN_VECTOR, 2, NO_FLAGS},
-    {CALL_recvfrom, CALL_recvfrom, IN_BUFFER, 2, 3},
-    {CALL_recvmsg, CALL_recvfrom, IN_MESSAGE, 2, 2},
-    {CALL_recvmmsg, CALL_recvmmsg, IN_BATCH, 2, 3},
-    {CALL_recvmmsg_time64, CALL_recvmmsg_time64, IN_BATCH, 2, 3},
-    {CALL_getrandom, CALL_getrandom, IN_BUFFER, 1, NO_FLAGS},
-    {CALL_sendfile, CALL_sendfile, IN_FILE, 3, NO_FLAGS},
-    {CALL_sendfile64, CALL_sendfile64, IN_FILE, 3, NO_FLAGS},
-    {CALL_copy_file_range, CALL_copy_file_range, IN_FILE, 4, NO_FLAGS},
-    {CALL_splice, CALL_splice, IN_FILE, 4, NO_FLAGS},
-    {CALL_io_uring_enter, CALL_io_uring_enter, IN_RING, 1, NO_FLAGS},
-};
-
 struct stretch {
     uint64_t address;
     uint64_t size;
 };
 
-static const struct transfer_kind *find_kind(const struct call_row *row)
+static bool receives_batch(const struct call_row *row)
 {
-    for (size_t i = 0; row && i < ARRAY_LENGTH(kinds); i++)
-        if (kinds[i].id == row->id)
-            return &kinds[i];
-    return NULL;
-}
-
-static bool receives_batch(const struct transfer_kind *kind)
-{
-    return kind->layout == IN_BATCH && kind->id != CALL_sendmmsg;
+    return row->data.layout == DATA_BATCH && row->id != CALL_sendmmsg;
 }
 
 bool transfer_may_be_cut(const struct call_row *row, const struct event_call *call)
 {
-    const struct transfer_kind *kind = find_kind(row);
-
     if (row->traits & READS_BYTES && call_moves_socket_data(row))
-        return !kind || receives_batch(kind) || call->args[kind->flags] & MSG_WAITALL;
+        return !row->data.can_be_finished || receives_batch(row) ||
+               call->args[row->data.socket_flags] & MSG_WAITALL;
     return row->traits & (WRITES_BYTES | COPIES_BYTES);
 }
 
@@ -94,16 +54,15 @@ static bool awaits_completions(const struct event_call *call)
 bool transfer_may_be_short(const struct event_call *call)
 {
     const struct call_row *row = call->result > 0 ? call_of_event(call) : NULL;
-    const struct transfer_kind *kind = find_kind(row);
 
-    if (!kind)
+    if (!row || !row->data.can_be_finished)
         return false;
-    if (kind->layout == IN_RING)
+    if (row->data.layout == DATA_RING)
         return awaits_completions(call);
-    if (kind->piece == CALL_recvfrom && !(call->args[kind->flags] & MSG_WAITALL))
+    if (row->data.finisher == CALL_recvfrom && !(call->args[row->data.socket_flags] & MSG_WAITALL))
         return false;
-    return (kind->layout != IN_BUFFER && kind->layout != IN_FILE) ||
-           (uint64_t)call->result < call->args[kind->size];
+    return (row->data.layout != DATA_BUFFER && row->data.layout != DATA_FILE) ||
+           (uint64_t)call->result < call->args[row->data.size];
 }
 
 static size_t word_size(enum abi abi)
@@ -145,18 +104,19 @@ static struct stretch rest_of_message(const struct tracee *tracee, enum abi abi,
 
 static struct stretch next_stretch(const struct tracee *tracee, const struct transfer *transfer)
 {
-    const struct transfer_kind *kind = transfer->kind;
+    const struct call_row *row = transfer->row;
     enum abi abi = transfer->call.abi;
-    struct stretch whole = {transfer->call.args[kind->size - 1], transfer->call.args[kind->size]};
+    struct stretch whole = {transfer->call.args[row->data.size - 1],
+                            transfer->call.args[row->data.size]};
     uint64_t unit = 1;
 
-    if (kind->layout == IN_VECTOR)
+    if (row->data.layout == DATA_IOVECS)
         return rest_of_vector(tracee, abi, whole, transfer->done);
-    if (kind->layout == IN_MESSAGE)
+    if (row->data.layout == DATA_MESSAGE)
         return rest_of_message(tracee, abi, whole.address, transfer->done);
-    if (kind->layout == IN_BATCH) {
+    if (row->data.layout == DATA_BATCH) {
         unit = BATCH_ITEM_WORDS * word_size(abi);
-        whole.size = MIN((uint32_t)whole.size, receives_batch(kind) ? UINT32_MAX : IOV_MAX);
+        whole.size = MIN((uint32_t)whole.size, receives_batch(row) ? UINT32_MAX : IOV_MAX);
     }
     return (struct stretch){whole.address + transfer->done * unit,
                             whole.size - MIN(whole.size, transfer->done)};
@@ -174,9 +134,9 @@ static bool batch_would_wait(const struct tracee *tracee, const struct transfer 
 {
     const struct event_call *call = &transfer->call;
     uint64_t timeout = call->args[RECEIVING_TIMEOUT_ARGUMENT];
-    enum abi abi = transfer->kind->id == CALL_recvmmsg_time64 ? ABI_NATIVE : call->abi;
+    enum abi abi = transfer->row->id == CALL_recvmmsg_time64 ? ABI_NATIVE : call->abi;
 
-    return !((uint32_t)call->args[transfer->kind->flags] &
+    return !((uint32_t)call->args[transfer->row->data.socket_flags] &
              ~(uint32_t)(MSG_CMSG_CLOEXEC | MSG_TRUNC)) &&
            (!timeout || read_word(tracee, abi, timeout, 0) ||
             (uint32_t)read_word(tracee, abi, timeout, 1));
@@ -194,7 +154,7 @@ static bool is_endless(const struct file_facts *file, uint64_t done)
 
 static bool asks_more_than_plain_call(const struct transfer *transfer)
 {
-    enum call_id id = transfer->kind->id;
+    enum call_id id = transfer->row->id;
     const uint64_t *args = transfer->call.args;
 
     return ((id == CALL_preadv2 || id == CALL_pwritev2) && (int)args[VECTOR_FLAGS_ARGUMENT]) ||
@@ -204,23 +164,24 @@ static bool asks_more_than_plain_call(const struct transfer *transfer)
 /* Other calls return short by their nature, and asking for more might wait for ever. */
 static bool would_have_gone_on(const struct tracee *tracee, struct transfer *transfer)
 {
-    const struct transfer_kind *kind = transfer->kind;
+    const struct call_row *row = transfer->row;
     const uint64_t *args = transfer->call.args;
-    uint32_t flags = kind->flags == NO_FLAGS ? 0 : (uint32_t)args[kind->flags];
+    uint32_t flags =
+        row->data.socket_flags == NO_ARGUMENT ? 0 : (uint32_t)args[row->data.socket_flags];
     struct file_facts file = {0};
 
-    if (kind->layout == IN_RING)
+    if (row->data.layout == DATA_RING)
         return awaits_completions(&transfer->call);
-    if (kind->id == CALL_getrandom)
+    if (row->id == CALL_getrandom)
         return !(args[2] & GRND_RANDOM) || transfer->done > LARGEST_ENTROPY;
-    if (receives_batch(kind))
+    if (receives_batch(row))
         return batch_would_wait(tracee, transfer);
-    if (kind->id == CALL_splice)
+    if (row->id == CALL_splice)
         return is_kind_of_file(tracee, args[0], FILE_PIPE) &&
                !is_kind_of_file(tracee, args[2], FILE_PIPE);
     /* Descriptors that arrive end a read, and a plain call would drop those that follow. The room
      * for them cannot be offered again, since the kernel has written over its size. */
-    if (kind->id == CALL_recvmsg && read_word(tracee, transfer->call.abi, args[1], MESSAGE_CONTROL))
+    if (row->id == CALL_recvmsg && read_word(tracee, transfer->call.abi, args[1], MESSAGE_CONTROL))
         return false;
     if (flags & ~(uint32_t)(MSG_WAITALL | MSG_NOSIGNAL | MSG_MORE | MSG_CMSG_CLOEXEC) ||
         asks_more_than_plain_call(transfer) || !files_identify(tracee->tid, (int)args[0], &file))
@@ -228,15 +189,15 @@ static bool would_have_gone_on(const struct tracee *tracee, struct transfer *tra
     if (file.kind != FILE_REGULAR && !is_endless(&file, transfer->done) &&
         procfs_is_nonblocking(tracee->tid, (int)args[0]))
         return false;
-    if (kind->layout == IN_FILE)
+    if (row->data.layout == DATA_FILE)
         return file.kind == FILE_SOCKET || file.kind == FILE_REGULAR;
-    if (kind->piece == CALL_recvfrom)
+    if (row->data.finisher == CALL_recvfrom)
         return flags & MSG_WAITALL && socket_is_stream(tracee->tid, (int)args[0], file.inode);
-    if (kind->piece == CALL_read && file.kind == FILE_CHARACTER_DEVICE &&
+    if (row->data.finisher == CALL_read && file.kind == FILE_CHARACTER_DEVICE &&
         !is_endless(&file, UINT64_MAX))
         transfer->wanted =
             terminal_least_read(tracee->process->pid, tracee->tid, (int)args[0], file.inode);
-    if (kind->piece == CALL_read || kind->piece == CALL_pread64)
+    if (row->data.finisher == CALL_read || row->data.finisher == CALL_pread64)
         return is_endless(&file, transfer->done) || transfer->done < transfer->wanted;
     return file.kind == FILE_PIPE || file.kind == FILE_SOCKET || file.kind == FILE_CHARACTER_DEVICE;
 }
@@ -244,9 +205,8 @@ static bool would_have_gone_on(const struct tracee *tracee, struct transfer *tra
 bool transfer_begin(const struct tracee *tracee, const struct event_call *call,
                     struct transfer *transfer)
 {
-    *transfer =
-        (struct transfer){find_kind(call_of_event(call)), *call, .done = (uint64_t)call->result};
-    return transfer->kind && call->result > 0 &&
+    *transfer = (struct transfer){call_of_event(call), *call, .done = (uint64_t)call->result};
+    return transfer->row && transfer->row->data.can_be_finished && call->result > 0 &&
            transfer_next_piece(tracee, transfer, &(struct piece){0}) &&
            would_have_gone_on(tracee, transfer);
 }
@@ -258,7 +218,7 @@ static struct piece piece_of_socket(const struct transfer *transfer, enum call_i
 
     return (struct piece){
         .id = id,
-        .args = {args[0], stretch.address, stretch.size, args[transfer->kind->flags]},
+        .args = {args[0], stretch.address, stretch.size, args[transfer->row->data.socket_flags]},
         .size = stretch.size,
     };
 }
@@ -281,11 +241,11 @@ static bool continue_message(const struct tracee *tracee, const struct transfer 
 bool transfer_next_piece(const struct tracee *tracee, const struct transfer *transfer,
                          struct piece *piece)
 {
-    const struct transfer_kind *kind = transfer->kind;
+    const struct call_row *row = transfer->row;
 
-    if (kind->layout == IN_RING) {
+    if (row->data.layout == DATA_RING) {
         *piece = (struct piece){
-            kind->piece,
+            row->data.finisher,
             {transfer->call.args[0], 0, transfer->call.args[2], transfer->call.args[3]},
             .size = 0};
         return true;
@@ -294,20 +254,20 @@ bool transfer_next_piece(const struct tracee *tracee, const struct transfer *tra
 
     if (transfer->wanted)
         stretch.size = MIN(stretch.size, transfer->wanted - transfer->done);
-    if (kind->id == CALL_sendmmsg && continue_message(tracee, transfer, stretch.address, piece))
+    if (row->id == CALL_sendmmsg && continue_message(tracee, transfer, stretch.address, piece))
         return true;
     stretch.size = MIN(stretch.size, LARGEST_TRANSFER - MIN(transfer->done, LARGEST_TRANSFER));
-    if (kind->flags != NO_FLAGS && kind->layout != IN_BATCH) {
-        *piece = piece_of_socket(transfer, kind->piece, stretch);
+    if (row->data.socket_flags != NO_ARGUMENT && row->data.layout != DATA_BATCH) {
+        *piece = piece_of_socket(transfer, row->data.finisher, stretch);
         return stretch.size != 0;
     }
-    *piece = (struct piece){.id = kind->piece, .size = stretch.size};
+    *piece = (struct piece){.id = row->data.finisher, .size = stretch.size};
     memcpy(piece->args, transfer->call.args, sizeof piece->args);
-    piece->args[kind->size] = stretch.size;
-    if (kind->layout != IN_FILE)
-        piece->args[kind->size - 1] = stretch.address;
+    piece->args[row->data.size] = stretch.size;
+    if (row->data.layout != DATA_FILE)
+        piece->args[row->data.size - 1] = stretch.address;
     /* Once it has moved anything, it does not wait for more to come into the pipe. */
-    if (kind->id == CALL_splice)
+    if (row->id == CALL_splice)
         piece->args[SPLICE_FLAGS_ARGUMENT] |= SPLICE_F_NONBLOCK;
     return stretch.size != 0;
 }
@@ -317,12 +277,12 @@ bool transfer_next_piece(const struct tracee *tracee, const struct transfer *tra
 static bool took_last_error(const struct tracee *tracee, const struct transfer *transfer,
                             int64_t result)
 {
-    const struct transfer_kind *kind = transfer->kind;
+    const struct call_row *row = transfer->row;
 
     return (result == -ECONNRESET || result == -ECONNABORTED || result == -ETIMEDOUT ||
             result == -EHOSTUNREACH || result == -ENETUNREACH) &&
-           kind->piece != CALL_recvfrom && !receives_batch(kind) &&
-           socket_is_tcp(tracee->tid, (int)transfer->call.args[kind->id == CALL_splice ? 2 : 0]);
+           row->data.finisher != CALL_recvfrom && !receives_batch(row) &&
+           socket_is_tcp(tracee->tid, (int)transfer->call.args[MAX(row->data.to, 0)]);
 }
 
 bool transfer_advance(const struct tracee *tracee, struct transfer *transfer,
@@ -334,7 +294,7 @@ bool transfer_advance(const struct tracee *tracee, struct transfer *transfer,
         transfer->error = result;
     /* The kernel keeps the interruption of such a batch as the socket's next error. */
     if (result <= 0)
-        return receives_batch(transfer->kind) && (result == -ERESTARTSYS || result == -EINTR);
+        return receives_batch(transfer->row) && (result == -ERESTARTSYS || result == -EINTR);
     if (!piece->length_address) {
         transfer->done += (uint64_t)result;
     } else {
@@ -351,5 +311,5 @@ bool transfer_advance(const struct tracee *tracee, struct transfer *transfer,
 bool transfer_was_cut(const struct transfer *transfer, int64_t result)
 {
     return result > 0 || result_is_restart(result) ||
-           (result == -EINTR && transfer->kind->layout == IN_RING);
+           (result == -EINTR && transfer->row->data.layout == DATA_RING);
 }

@@ -5,7 +5,7 @@
 #include "tracer/core/trace.h"
 
 struct transfer {
-    const struct transfer_kind *kind;
+    const struct call_row *row;
     struct event_call call;
     uint64_t done;   /* what the call is to return: bytes, or messages of a batch */
     uint64_t wanted; /* in all, if that is less than it has room for; or 0 */
