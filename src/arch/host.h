@@ -7,7 +7,6 @@
 #include <stdbool.h>
 
 /* ABI_NARROW: that of its 32-bit programs, or ABI_COUNT if we do not decode them.
- * HOST_PATCHES_CODE: the fast engine and breakpoints exist.
  * HOST_FORGETS_CALL: by a signal's stop, the kernel no longer says that the thread was in a call.
  * HOST_RESULT_IN_ARGUMENT: a call's result takes the place of its first argument.
  * STACK_RED_ZONE: what lies less far below the stack pointer may be in use. */
@@ -15,7 +14,6 @@
 #define HOST_NAME "x86-64"
 #define ABI_NATIVE ABI_X86_64
 #define ABI_NARROW ABI_I386
-#define HOST_PATCHES_CODE true
 #define HOST_FORGETS_CALL false
 #define HOST_RESULT_IN_ARGUMENT false
 enum { STACK_RED_ZONE = 128 };
@@ -23,7 +21,6 @@ enum { STACK_RED_ZONE = 128 };
 #define HOST_NAME "aarch64"
 #define ABI_NATIVE ABI_AARCH64
 #define ABI_NARROW ABI_COUNT
-#define HOST_PATCHES_CODE false
 #define HOST_FORGETS_CALL true
 #define HOST_RESULT_IN_ARGUMENT true
 enum { STACK_RED_ZONE = 0 };

@@ -28,7 +28,7 @@ static bool set_sampler(struct options *options, const char *value, struct error
 
     if (!value_choice(value, names, ARRAY_LENGTH(names), &index, error))
         return false;
-    options->live.profiler.sampler = index;
+    options->live.sampling.sampler = index;
     return true;
 }
 
@@ -36,12 +36,12 @@ static bool set_frequency(struct options *options, const char *value, struct err
 {
     enum { HIGHEST = 1000000 };
 
-    return value_number(value, 1, HIGHEST, &options->live.profiler.frequency, error);
+    return value_number(value, 1, HIGHEST, &options->live.sampling.frequency, error);
 }
 
 static bool set_period(struct options *options, const char *value, struct error *error)
 {
-    return value_number(value, 1, UINT64_C(1) << 40, &options->live.profiler.period, error);
+    return value_number(value, 1, UINT64_C(1) << 40, &options->live.sampling.period, error);
 }
 
 /* Returns how many names there are now. One that is there already is not added again. */
@@ -66,7 +66,7 @@ static bool add_counters(struct options *options, const char *value, struct erro
         value = USUAL_COUNTERS;
     for (size_t size; *(value += strspn(value, separators)); value += size) {
         size = strcspn(value, separators);
-        count = add_name(&options->live.profiler.counters, value, size);
+        count = add_name(&options->live.sampling.counters, value, size);
     }
     options->reports.chosen[REPORT_COUNTERS] = true;
     if (count > SAMPLING_MOST_COUNTERS)
@@ -84,7 +84,7 @@ static bool list_events(struct options *options, const char *value, struct error
 
 static const char *find_sampling_option(const struct options *options)
 {
-    const struct sampling_options *profiler = &options->live.profiler;
+    const struct sampling_options *profiler = &options->live.sampling;
 
     if (profiler->event || profiler->frequency || profiler->period)
         return profiler->event ? "--event" : profiler->frequency ? "--frequency" : "--period";
@@ -110,7 +110,7 @@ static bool check_all_cpus(const struct options *options, struct error *error)
         return error_set(error, "--all-cpus needs --profile or --counters");
     if (options->pids.count)
         return error_set(error, "give either --all-cpus or -p, not both");
-    if (traces || reports->wall || options->live.profiler.sampler == SAMPLER_PTRACE)
+    if (traces || reports->wall || options->live.sampling.sampler == SAMPLER_PTRACE)
         return error_set(error, "--all-cpus traces nothing, so it cannot go with %s",
                          reports->wall ? "--profile=wall" : "reports or options that do");
     return reports->chosen[REPORT_PROFILE] || reports->grouping == GROUP_NONE ||
@@ -119,7 +119,7 @@ static bool check_all_cpus(const struct options *options, struct error *error)
 
 bool sampling_options_complete(struct options *options, struct error *error)
 {
-    struct sampling_options *profiler = &options->live.profiler;
+    struct sampling_options *profiler = &options->live.sampling;
     const char *sampling_option = find_sampling_option(options);
 
     if (sampling_option && !options->reports.chosen[REPORT_PROFILE])
@@ -138,13 +138,13 @@ bool sampling_options_complete(struct options *options, struct error *error)
 const struct option sampling_options[] = {
     {0, "--profile", OPTION_OPTIONAL_VALUE, .apply = choose_profile},
     {0, "--sampler", OPTION_VALUE, .apply = set_sampler, .needs_live = true},
-    {0, "--event", OPTION_VALUE, OPTION_FIELD(live.profiler.event), .needs_live = true},
+    {0, "--event", OPTION_VALUE, OPTION_FIELD(live.sampling.event), .needs_live = true},
     {0, "--frequency", OPTION_VALUE, .apply = set_frequency, .needs_live = true},
     {0, "--period", OPTION_VALUE, .apply = set_period, .needs_live = true},
     {0, "--object", OPTION_VALUE, OPTION_FIELD(reports.object_glob)},
     {0, "--symbol", OPTION_VALUE, OPTION_FIELD(reports.symbol_glob)},
     {0, "--counters", OPTION_VALUE, .apply = add_counters},
-    {0, "--all-cpus", OPTION_SWITCH, OPTION_FIELD(live.profiler.all_cpus), .needs_live = true},
+    {0, "--all-cpus", OPTION_SWITCH, OPTION_FIELD(live.sampling.all_cpus), .needs_live = true},
     {0, "--list-events", OPTION_OPTIONAL_WORD, .apply = list_events},
     {0},
 };

@@ -37,7 +37,7 @@ void options_free(struct options *options)
     function_set_free(&options->live.halting_functions);
     selection_free(options->halting_calls);
     number_set_free(&options->halting_signals);
-    buffer_free(&options->live.profiler.counters);
+    buffer_free(&options->live.sampling.counters);
     vector_free(&options->pids);
     comparing_options_free(options);
     selection_free(options->calls);
@@ -81,7 +81,7 @@ static bool check_target(const struct options *options, struct error *error)
     const struct live_options *live = &options->live;
     bool attaches = options->pids.count;
 
-    if (!live->command && !attaches && !options->replay_path && !live->profiler.all_cpus)
+    if (!live->command && !attaches && !options->replay_path && !live->sampling.all_cpus)
         return error_set(error,
                          "nothing to trace: give a command, -p PID or --from FILE (see --help)");
     if (live->command && (attaches || options->replay_path))

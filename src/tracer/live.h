@@ -33,7 +33,7 @@ struct live_options {
     const struct detail *detail;
     bool records; /* capture enough for other event filters and details too */
     struct command_setup setup;
-    struct sampling_options profiler;
+    struct sampling_options sampling;
     const struct injection *injections;
     size_t injection_count;
     const struct selection *halting_calls; /* --stop-on; each of these two may be null */
@@ -46,6 +46,13 @@ struct live_options {
     bool kill_on_exit;
     bool saves_on_request; /* SIGUSR1 is for the consumer, and is not passed on */
 };
+
+/* Whether calls of the program's functions must be caught. */
+static inline bool live_wants_functions(const struct live_options *options)
+{
+    return options->functions.count || options->halting_functions.count ||
+           options->wants & WANT_LOCK_HOLDS;
+}
 
 struct live_outcome {
     int status; /* as from wait: the command's, or 0 for a trace that was ended on purpose */

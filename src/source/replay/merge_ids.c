@@ -15,7 +15,7 @@ static bool translate(void *context, enum definition kind, uint32_t *id)
 
     if (place >= ids->count)
         return false;
-    *id = (ids->items)[place];
+    *id = ids->items[place];
     return true;
 }
 

@@ -65,7 +65,7 @@ static void add_descendants(struct thread_set *set)
     }
     procfs_add_descendants(&family);
     for (size_t i = 0; i < family.count; i++)
-        add_process(set, (family.items)[i]);
+        add_process(set, family.items[i]);
 }
 
 static bool add_named(struct thread_set *set, pid_t named, struct error *error)

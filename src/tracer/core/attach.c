@@ -2,15 +2,11 @@
 
 #include "os/proc/files.h"
 #include "os/ptrace/refusal.h"
-#include "tracer/core/call.h"
 #include "tracer/core/call_at_attach.h"
 #include "tracer/core/cpu_time.h"
 #include "tracer/core/emit.h"
 #include "tracer/core/restart.h"
 #include "tracer/core/task_lifecycle.h"
-#include "tracer/core/timeout.h"
-#include "tracer/functions/breakpoints.h"
-#include "tracer/sampling/sampling.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -92,8 +88,10 @@ static bool take_process(struct trace *trace, pid_t named, pid_t pid, struct err
 
     if (!trace->untraced && !seize_process(trace, named, pid, error))
         return false;
-    return !trace->profiler || sampling_add_process(trace, pid, &reason) ||
-           error_set(error, "cannot attach to %d: %s", named, reason.text);
+    FOR_EACH_FEATURE (feature, trace, add_process)
+        if (!feature->calls->add_process(feature->state, pid, false, &reason))
+            return error_set(error, "cannot attach to %d: %s", named, reason.text);
+    return true;
 }
 
 /* Until a process is seized, it may make children that we do not get. */
@@ -105,7 +103,7 @@ static void seize_descendants(struct trace *trace, struct pid_vector *family)
         seized = family->count;
         procfs_add_descendants(family);
         for (size_t i = seized; i < family->count; i++) {
-            pid_t pid = (family->items)[i];
+            pid_t pid = family->items[i];
             struct error error;
 
             if (trace->proxy && pid == getppid())
@@ -184,8 +182,9 @@ bool attach_all(struct trace *trace, struct error *error)
     SCOPED struct pid_vector family = {0};
     SCOPED_BUFFER names = {0};
 
-    if (trace->profiler && !sampling_open(trace, error))
-        return false;
+    FOR_EACH_FEATURE (feature, trace, before_attach)
+        if (!feature->calls->before_attach(feature->state, error))
+            return false;
     for (size_t i = 0; i < options->pid_count; i++) {
         struct procfs_status status;
         pid_t named = options->pids[i];
@@ -198,7 +197,7 @@ bool attach_all(struct trace *trace, struct error *error)
             vector_add(&family, status.pid);
         add_program_name(&names, status.pid);
     }
-    if (options->profiler.all_cpus) {
+    if (options->sampling.all_cpus) {
         start_tracing(trace, "all CPUs");
         if (!options->quiet && !options->duration_ns)
             notice("measuring all CPUs; Ctrl-C ends");
@@ -206,36 +205,11 @@ bool attach_all(struct trace *trace, struct error *error)
     }
     if (options->descendants)
         seize_descendants(trace, &family);
-    if (trace->breakpoints && !breakpoints_check_seized(trace, error))
-        return false;
+    FOR_EACH_FEATURE (feature, trace, after_attach)
+        if (!feature->calls->after_attach(feature->state, error))
+            return false;
     start_tracing(trace, buffer_text(&names));
     if (!options->quiet)
         announce(trace, &family, buffer_text(&names));
     return true;
-}
-
-bool attach_is_unsettled(const struct trace *trace)
-{
-    FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee->awaits_first_stop || tracee->awaits_last_stop ||
-            (tracee->call.state == IN_INTERRUPTED_CALL && !tracee->job_stopped))
-            return true;
-        /* Its parent's SIGCHLD would wake a thread just as we go. */
-        if (trace_is_holding(trace) && tracee->call.state == IN_CALL &&
-            call_is(&tracee->call, CALL_exit_group))
-            return true;
-    }
-    return false;
-}
-
-bool attach_has_stirring_wait(const struct trace *trace)
-{
-    struct procfs_status status;
-
-    FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee->call.state == IN_CALL && timeout_is_fragile(tracee) &&
-            procfs_status(tracee->tid, &status) && (status.state == 'R' || status.state == 't'))
-            return true;
-    }
-    return false;
 }

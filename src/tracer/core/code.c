@@ -1,8 +1,26 @@
 #include "tracer/core/code.h"
 
+#include "base/memory.h"
 #include "tracer/core/emit.h"
 
 #include <sys/mman.h>
+
+/* An answer of code_frame_of_data. */
+struct named_data {
+    uint64_t process;
+    uint64_t address;
+    uint64_t stamp;
+    uint32_t frame;
+};
+
+enum { NAMED_DATA_SLOTS = 251 };
+
+struct known_code {
+    struct stack_interner *interner;
+    struct code_maps *maps;
+    uint64_t changes;
+    struct named_data named_data[NAMED_DATA_SLOTS];
+};
 
 static void send_definition(void *trace, const struct event *event)
 {
@@ -13,33 +31,38 @@ struct stack_interner *code_interner(struct trace *trace)
 {
     const struct live_options *options = trace->options;
 
-    if (!trace->interner) {
-        trace->interner = interner_create(send_definition, trace, options->wants & WANT_LINES,
-                                          options->frame_limit);
-        trace->code_maps = code_maps_create(interner_objects(trace->interner), CODE_MAPS_READ);
+    if (!trace->code) {
+        trace->code = memory_zeroed(1, sizeof *trace->code);
+        trace->code->interner = interner_create(send_definition, trace, options->wants & WANT_LINES,
+                                                options->frame_limit);
+        trace->code->maps =
+            code_maps_create(interner_objects(trace->code->interner), CODE_MAPS_READ);
     }
-    return trace->interner;
+    return trace->code->interner;
 }
 
 struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee)
 {
     code_interner(trace);
-    return code_maps_get(trace->code_maps, tracee->process->pid, tracee->tid);
+    return code_maps_get(trace->code->maps, tracee->process->pid, tracee->tid);
 }
 
 void code_forget(struct trace *trace, pid_t pid)
 {
-    trace->code_changes++;
-    if (trace->code_maps)
-        code_maps_forget(trace->code_maps, pid);
+    if (!trace->code)
+        return;
+    trace->code->changes++;
+    code_maps_forget(trace->code->maps, pid);
 }
 
 /* Asking reads /proc. An answer expires, since we do not see a library being unloaded. */
 uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, uint64_t address)
 {
+    code_interner(trace);
     struct named_data fresh = {tracee->process->serial, address,
-                               trace->now / (100 * MILLISECOND) + trace->code_changes, 0};
-    struct named_data *kept = &trace->named_data[(address + fresh.process) % NAMED_DATA_SLOTS];
+                               trace->now / (100 * MILLISECOND) + trace->code->changes, 0};
+    struct named_data *kept =
+        &trace->code->named_data[(address + fresh.process) % NAMED_DATA_SLOTS];
 
     if (kept->process != fresh.process || kept->address != address || kept->stamp != fresh.stamp) {
         struct code_map *map = code_map_of(trace, tracee);
@@ -104,6 +127,6 @@ void code_leave_call(struct trace *trace, const struct tracee *tracee)
 {
     if (!code_needs_exit(trace, tracee))
         return;
-    trace->code_changes++;
+    trace->code->changes++;
     code_map_invalidate(code_map_of(trace, tracee));
 }

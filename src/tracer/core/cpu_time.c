@@ -52,9 +52,9 @@ static struct cpu_time cost_of_tracing(struct trace *trace, const struct cpu_acc
 {
     struct cpu_time cost = account->features;
 
-    if (!trace->stop_cost_ns && trace->stops >= FEWEST_STOPS_TO_PRICE)
-        trace->stop_cost_ns = MAX(cpu_clock_price_stop(), 1);
-    cost.kernel_ns += account->stops * trace->stop_cost_ns;
+    if (!trace->cpu.stop_cost_ns && trace->cpu.stops >= FEWEST_STOPS_TO_PRICE)
+        trace->cpu.stop_cost_ns = MAX(cpu_clock_price_stop(), 1);
+    cost.kernel_ns += account->stops * trace->cpu.stop_cost_ns;
     return cost;
 }
 
@@ -73,6 +73,6 @@ void cpu_time_report(struct trace *trace, const struct tracee *tracee)
         emit_peak_memory(trace, tracee);
     if (trace->options->wants & WANT_PROCESSES)
         emit_cpu_time(trace, tracee, own.user_ns + own.kernel_ns);
-    emit_ticks(trace, tracee, EVENT_CPU, to_ticks(&trace->own_carry, own));
-    emit_ticks(trace, tracee, EVENT_OVERHEAD, to_ticks(&trace->overhead_carry, overhead));
+    emit_ticks(trace, tracee, EVENT_CPU, to_ticks(&trace->cpu.own_carry, own));
+    emit_ticks(trace, tracee, EVENT_OVERHEAD, to_ticks(&trace->cpu.overhead_carry, overhead));
 }

@@ -1,58 +1,122 @@
 #include "tracer/core/detach.h"
 
-#include "tracer/core/attach.h"
+#include "tracer/core/call.h"
 #include "tracer/core/restart.h"
 #include "tracer/core/serve.h"
-#include "tracer/inject/inject.h"
+#include "tracer/core/timeout.h"
 
 #define SETTLING_TIME (500 * MILLISECOND)
 #define LONGEST_WITHDRAWAL (10 * SECOND)
 #define RECHECK_TIME (25 * MILLISECOND)
 
-/* No signal can hurry us any more. */
-static void serve_next(struct trace *trace, struct waiter *waiter, uint64_t deadline)
+static enum detach_phase phase_after_withdrawal(const struct trace *trace)
 {
-    signals_take();
-    struct stops stops = waiter_collect(waiter, tracees_roster(&trace->tracees), deadline);
-
-    serve_catch_up(trace, stops, NEVER);
-    serve_batch(trace, stops);
+    if (trace->filtered || trace->detach.goal == GOAL_STAY)
+        return DETACH_SERVING;
+    if (trace->detach.goal == GOAL_RELEASE)
+        return DETACH_RELEASING;
+    return trace->spares_calls ? DETACH_READY : DETACH_HOLDING;
 }
 
-void detach_withdraw(struct trace *trace)
+void detach_request(struct trace *trace, enum detach_goal goal)
 {
-    if (trace->is_withdrawn ||
-        !(trace->leaving || trace->releasing || trace->stage == STAGE_SILENT))
-        return;
-    if (!trace->withdrawal_began) {
-        trace->withdrawal_began = clock_now();
+    trace->detach.goal = MAX(trace->detach.goal, goal);
+    if (trace_is_withdrawn(trace))
+        trace->detach.phase = phase_after_withdrawal(trace);
+}
+
+void detach_advance(struct trace *trace)
+{
+    struct detachment *detach = &trace->detach;
+
+    if (detach->phase == DETACH_NOT_BEGUN &&
+        (detach->goal != GOAL_STAY || trace->stage == STAGE_SILENT)) {
+        detach->phase = DETACH_WITHDRAWING;
+        detach->began = clock_now();
         FEATURES_CALL(trace, withdraw);
     }
+    if (detach->phase != DETACH_WITHDRAWING)
+        return;
     uint64_t now = clock_now();
-    bool overdue = now >= trace->withdrawal_began + SETTLING_TIME;
     bool done = true;
 
     FOR_EACH_FEATURE (feature, trace, is_withdrawn)
-        done &= feature->calls->is_withdrawn(feature->state, overdue);
-    trace->is_withdrawn = done || now >= trace->withdrawal_began + LONGEST_WITHDRAWAL;
-    if (!trace->is_withdrawn)
+        done &= feature->calls->is_withdrawn(feature->state, now >= detach->began + SETTLING_TIME);
+    if (done || now >= detach->began + LONGEST_WITHDRAWAL)
+        detach->phase = phase_after_withdrawal(trace);
+    else
         trace_check_by(trace, now + RECHECK_TIME);
 }
 
-static void serve_until_settled(struct trace *trace, struct waiter *waiter)
+/* Whether some tracee is sure to stop again, and would be harmed if we were gone by then. */
+static bool is_unsettled(const struct trace *trace)
 {
-    uint64_t deadline = clock_now() + SETTLING_TIME;
-
-    for (uint64_t patience = 0; clock_now() < deadline;) {
-        serve_next(trace, waiter, patience);
-        if (attach_is_unsettled(trace))
-            patience = deadline;
-        else if (trace_is_holding(trace) && attach_has_stirring_wait(trace))
-            patience = clock_now() + MILLISECOND;
-        else
-            break;
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee->awaits_first_stop || tracee->awaits_last_stop ||
+            (tracee->call.state == IN_INTERRUPTED_CALL && !tracee->job_stopped))
+            return true;
+        /* Its parent's SIGCHLD would wake a thread just as we go. */
+        if (trace_is_in(trace, DETACH_HOLDING) && tracee->call.state == IN_CALL &&
+            call_is(&tracee->call, CALL_exit_group))
+            return true;
     }
-    if (clock_now() >= deadline)
+    return false;
+}
+
+/* A wait that fails with EINTR has been woken, and may be on its way to a stop. */
+static bool has_woken_wait(const struct trace *trace)
+{
+    struct procfs_status status;
+
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (tracee->call.state == IN_CALL && timeout_is_fragile(tracee) &&
+            procfs_status(tracee->tid, &status) && (status.state == 'R' || status.state == 't'))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the present phase needs another stop, and until when to wait for it. */
+static bool awaits_stop(const struct trace *trace, uint64_t settling_ends, uint64_t *until)
+{
+    *until = trace_deadline(trace);
+    if (trace_is_in(trace, DETACH_WITHDRAWING))
+        return true;
+    if (trace_is_in(trace, DETACH_SERVING))
+        return trace->tracees.by_tid;
+    uint64_t now = clock_now();
+    bool is_sure = is_unsettled(trace);
+
+    *until = is_sure ? settling_ends : now + MILLISECOND;
+    return now < settling_ends &&
+           (is_sure || (trace_is_in(trace, DETACH_HOLDING) && has_woken_wait(trace)));
+}
+
+static void serve_next(struct trace *trace, struct waiter *waiter, uint64_t until)
+{
+    /* No signal can hurry us any more. */
+    signals_take();
+    struct stops stops = waiter_collect(waiter, tracees_roster(&trace->tracees), until);
+
+    serve_catch_up(trace, stops, NEVER);
+    serve_batch(trace, stops);
+    if (trace->detach.phase < DETACH_HOLDING && trace->now >= trace->next_check)
+        serve_checks(trace);
+}
+
+/* Serves stops until the present phase is over, or needs no more. */
+static void serve_phase(struct trace *trace, struct waiter *waiter)
+{
+    enum detach_phase phase = trace->detach.phase;
+    uint64_t settling_ends = clock_now() + SETTLING_TIME;
+    uint64_t until = 0;
+
+    do {
+        serve_next(trace, waiter, until);
+        detach_advance(trace);
+    } while (trace_is_in(trace, phase) && awaits_stop(trace, settling_ends, &until));
+    /* If we were kept off the CPU for all that time, stops have piled up. */
+    if (phase >= DETACH_HOLDING && clock_now() >= settling_ends)
         serve_next(trace, waiter, 0);
 }
 
@@ -71,25 +135,26 @@ static void ask_for_last_stops(struct trace *trace)
 
 void detach_settle(struct trace *trace, struct waiter *waiter)
 {
-    trace->leaving = true;
-    if (!trace->filtered)
-        inject_end_delays(trace);
-    for (detach_withdraw(trace); !trace->is_withdrawn; detach_withdraw(trace)) {
-        serve_next(trace, waiter, trace_deadline(trace));
-        serve_checks(trace);
-    }
-    if (!trace->tracees.by_tid || trace->filtered)
+    detach_request(trace, GOAL_LEAVE);
+    FOR_EACH_TRACEE (tracee, &trace->tracees)
+        FEATURES_CALL(trace, check_task, tracee);
+    detach_advance(trace);
+    if (trace_is_in(trace, DETACH_WITHDRAWING))
+        serve_phase(trace, waiter);
+    if (!trace->tracees.by_tid || trace_is_in(trace, DETACH_SERVING))
         return;
     serve_next(trace, waiter, 0);
     ask_for_last_stops(trace);
-    serve_until_settled(trace, waiter);
+    serve_phase(trace, waiter);
 }
 
-void detach_serve_stragglers(struct trace *trace)
+void detach_finish(struct trace *trace, bool stays)
 {
     struct waiter waiter = {0};
 
-    if (trace_is_holding(trace))
-        serve_until_settled(trace, &waiter);
+    while (stays && trace->tracees.by_tid)
+        serve_phase(trace, &waiter);
+    if (trace_is_in(trace, DETACH_HOLDING))
+        serve_phase(trace, &waiter);
     waiter_free(&waiter);
 }

@@ -1,8 +1,8 @@
 #include "tracer/core/emit.h"
 
 #include "event/start.h"
+#include "tracer/core/detach.h"
 #include "tracer/core/usage.h"
-#include "tracer/sampling/sampling.h"
 
 #include <unistd.h>
 
@@ -45,7 +45,7 @@ static void add_selection(struct buffer *properties, const char *key,
 
 static void add_watched(struct buffer *properties, const struct live_options *options)
 {
-    const struct buffer *names = &options->profiler.counters;
+    const struct buffer *names = &options->sampling.counters;
     SCOPED_BUFFER functions = {0};
     SCOPED_BUFFER counters = {0};
 
@@ -66,10 +66,10 @@ void emit_start(struct trace *trace, const char *execname)
     struct event_start start = {
         .head.flags = trace->job ? 0 : START_ATTACHED,
         .epoch_ns = clock_read(CLOCK_REALTIME) - (clock_now() - trace->origin),
-        .engine = trace->untraced        ? ENGINE_PERF
-                  : trace->records_calls ? ENGINE_FAST
-                  : trace->filtered      ? ENGINE_SECCOMP
-                                         : ENGINE_PTRACE,
+        .engine = trace->untraced              ? ENGINE_PERF
+                  : trace->needs.records_calls ? ENGINE_FAST
+                  : trace->filtered            ? ENGINE_SECCOMP
+                                               : ENGINE_PTRACE,
         .wants = options->wants,
         .string_limit = options->string_limit,
         .ticks_per_second = (uint32_t)sysconf(_SC_CLK_TCK),
@@ -86,8 +86,7 @@ void emit_start(struct trace *trace, const char *execname)
     trace->stage = STAGE_TRACING;
     if (trace->filtered && trace->outer_filter)
         emit_gap(trace, GAP_OUTER_FILTER);
-    if (trace->profiler)
-        sampling_start(trace);
+    FEATURES_CALL(trace, at_start);
 }
 
 void emit_bare(struct trace *trace, enum event_kind kind)
@@ -163,8 +162,7 @@ void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *
     memcpy(event.name, tracee->name, sizeof event.name);
     queue_for(trace, tracee, EVENT_TASK, &event, sizeof event);
     usage_begin(trace, tracee);
-    if (trace->profiler)
-        sampling_begin_tracee(trace, tracee);
+    FEATURES_CALL(trace, report_task, tracee);
     if (!creator && tracee->process->serial == tracee->serial)
         emit_command(trace, tracee);
 }
@@ -173,8 +171,7 @@ void emit_exec(struct trace *trace, struct tracee *tracee)
 {
     struct event_exec event = {0};
 
-    if (trace->profiler)
-        sampling_note_exec(trace, tracee);
+    FEATURES_CALL(trace, report_exec, tracee);
     procfs_name(tracee->tid, tracee->name);
     memcpy(event.name, tracee->name, sizeof event.name);
     queue_for(trace, tracee, EVENT_EXEC, &event, sizeof event);
@@ -198,8 +195,7 @@ void emit_exit(struct trace *trace, const struct tracee *tracee, int status, uin
 {
     struct event_exit event = {.head.flags = flags, .status = status};
 
-    if (trace->profiler)
-        sampling_end_tracee(trace, tracee, flags & EXIT_SUPERSEDED);
+    FEATURES_CALL(trace, report_exit, tracee, flags & EXIT_SUPERSEDED);
     queue_for(trace, tracee, EVENT_EXIT, &event, sizeof event);
 }
 
@@ -294,7 +290,7 @@ void emit_fall_silent(struct trace *trace)
     trace->events.size = 0;
     /* A launched command's status is still to come. */
     if (!trace->job)
-        trace->leaving = true;
+        detach_request(trace, GOAL_LEAVE);
 }
 
 void emit_deliver_now(struct trace *trace)

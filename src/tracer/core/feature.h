@@ -3,6 +3,7 @@
 #ifndef TRACER_CORE_FEATURE_H
 #define TRACER_CORE_FEATURE_H
 
+#include "base/diagnostic.h"
 #include "tracer/core/tracee.h"
 
 enum verdict {
@@ -12,10 +13,25 @@ enum verdict {
 };
 
 struct feature {
+    /* Before any running process is seized, and after all are. Either may refuse the run. */
+    bool (*before_attach)(void *state, struct error *error);
+    bool (*after_attach)(void *state, struct error *error);
+    /* Before the trace starts: a command that has yet to exec, or a running process. For the
+     * latter, the error is only the reason. */
+    bool (*add_process)(void *state, pid_t pid, bool is_command, struct error *error);
+    /* Just after EVENT_START, in the tracing thread. */
+    void (*at_start)(void *state);
+    /* Whether some use of the call must stop, whatever the engine. The row is null for unknown
+     * calls. */
+    bool (*must_stop_at)(const void *state, const struct call_row *row);
+
     /* At each stop but a task's end. It may change what is left to serve. */
     enum verdict (*at_stop)(void *state, struct tracee *tracee, struct stop *stop);
     /* At an entry's stop, before the call is the pending one. It may correct the call's place. */
     enum verdict (*before_entry)(void *state, struct tracee *tracee, struct event_call *seen);
+    /* First of all at the entry of the pending call. Returns whether the kernel will not make it.
+     */
+    bool (*intercept)(void *state, struct tracee *tracee);
     /* At the entry of the pending call. Returns whether its exit must stop too. */
     bool (*at_entry)(void *state, struct tracee *tracee);
     /* At its exit, with its result set, before it is reported. */
@@ -43,14 +59,40 @@ struct feature {
      * not, it is asked again at the next. It may make remote calls, which take the signal over. */
     bool (*let_go)(void *state, struct tracee *tracee, int signal);
 
+    /* Just after a tracee's EVENT_TASK, and just before its EVENT_EXEC and its EVENT_EXIT. */
+    void (*report_task)(void *state, const struct tracee *tracee);
+    void (*report_exec)(void *state, const struct tracee *tracee);
+    void (*report_exit)(void *state, const struct tracee *tracee, bool superseded);
+    /* At the end of an interval or of the trace: makes the events for all that it has measured. */
+    void (*report_totals)(void *state);
+
     /* Before each batch of stops: makes the events that came before them, and does what is due. */
     void (*catch_up)(void *state, uint64_t now, uint64_t until);
+    /* After it. No event that either makes is later than `until`. */
+    void (*after_batch)(void *state, uint64_t until);
+    /* For each tracee, at a time that was given to trace_check_by, and when we begin to leave. */
+    void (*check_task)(void *state, struct tracee *tracee);
     uint64_t (*deadline)(const void *state);
 
     /* All tracees are to be let go. From now on it puts nothing in, and starts to take all out. */
     void (*withdraw)(void *state);
     /* Whether that is over. If `overdue`, only what cannot be left as it is still counts. */
     bool (*is_withdrawn)(void *state, bool overdue);
+    /* The trace is over, though a silent tracer may go on serving stops. */
+    void (*at_end)(void *state);
+};
+
+/* For a feature that measures processes without ptrace. It then tells of the tasks itself. */
+struct untraced_run {
+    void *state;
+    /* Before the command is reaped. */
+    void (*note_command_end)(void *state, pid_t pid, int status);
+    /* Whether some process that was launched or named, or a descendant, is still to be measured. */
+    bool (*has_processes)(const void *state);
+    void (*visit_processes)(void *state, void (*visit)(void *context, pid_t pid, const char *name),
+                            void *context);
+    /* Sends the EVENT_EXIT of each task that lives on. */
+    void (*release)(void *state);
 };
 
 #endif

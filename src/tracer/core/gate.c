@@ -11,8 +11,6 @@
 #include "tracer/core/strict.h"
 #include "tracer/core/timeout.h"
 #include "tracer/core/tracee_reader.h"
-#include "tracer/functions/breakpoints.h"
-#include "tracer/inject/inject.h"
 
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -59,35 +57,23 @@ bool gate_wants_operations(const struct live_options *options)
              selection_may_match_row(options->calls, call_by_id(CALL_io_uring_enter))));
 }
 
-bool gate_is_for_operations(enum call_id id)
-{
-    return id == CALL_io_submit || id == CALL_io_destroy || id == CALL_io_uring_setup ||
-           id == CALL_io_uring_enter || id == CALL_io_uring_register || id == CALL_mmap ||
-           id == CALL_mmap2;
-}
-
 bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
 {
     const struct live_options *options = trace->options;
 
     if (options->halting_calls && selection_may_match_row(options->halting_calls, row))
         return true;
-    /* Hooks can tell which uses of these five matter, and a filter cannot. */
-    if (row && gate_wants_operations(options) &&
-        (row->id == CALL_mmap || row->id == CALL_munmap || row->id == CALL_mremap ||
-                 row->id == CALL_exit_group || row->id == CALL_execve
-             ? options->engine == ENGINE_SECCOMP
-             : gate_is_for_operations(row->id)))
-        return true;
+    FOR_EACH_FEATURE (feature, trace, must_stop_at)
+        if (feature->calls->must_stop_at(feature->state, row))
+            return true;
     if (code_may_need_stack(options, row))
         return true;
     if (options->releases_at_exec && row && (row->id == CALL_execve || row->id == CALL_execveat))
         return true;
     /* The consumer drops what comes after its limit, but a kill must come at that very call. */
-    return (options->releases_early &&
-            (options->kill_on_exit || options->engine == ENGINE_SECCOMP) &&
-            selection_may_match_row(options->calls, row)) ||
-           inject_may_touch(options, row);
+    return options->releases_early &&
+           (options->kill_on_exit || options->engine == ENGINE_SECCOMP) &&
+           selection_may_match_row(options->calls, row);
 }
 
 bool gate_wants_calls(const struct live_options *options)
@@ -98,7 +84,7 @@ bool gate_wants_calls(const struct live_options *options)
 
 bool gate_must_stay_clean(const struct live_options *options)
 {
-    return breakpoints_wanted(options) || options->halting_calls || options->halting_signals ||
+    return live_wants_functions(options) || options->halting_calls || options->halting_signals ||
            options->releases_at_exec || (options->releases_early && !options->kill_on_exit);
 }
 
@@ -180,7 +166,7 @@ bool gate_choose_engine(struct trace *trace, struct filter **filter, struct erro
 
 bool gate_sees_descriptors(const struct trace *trace)
 {
-    return !trace->hides_descriptors && (!trace->filtered || needs_all_calls(trace->options));
+    return !trace->needs.hides_descriptors && (!trace->filtered || needs_all_calls(trace->options));
 }
 
 /* Whether we have to act, or to read the kernel's accounts, at the exit of the pending call. */
@@ -194,19 +180,19 @@ static bool acts_at_exit(const struct tracee *tracee)
 
 static bool must_stop_at_calls(const struct trace *trace, const struct tracee *tracee)
 {
-    if (trace_is_holding(trace) || tracee->call.state == IN_INTERRUPTED_CALL || tracee->remainder ||
-        tracee->stray_signal || tracee->awaits_last_stop)
+    if (trace_is_in(trace, DETACH_HOLDING) || tracee->call.state == IN_INTERRUPTED_CALL ||
+        tracee->remainder || tracee->stray_signal || tracee->awaits_last_stop)
         return true;
-    if (trace->leaving && trace->is_withdrawn && !trace->filtered)
+    if (trace->detach.phase >= DETACH_HOLDING)
         return false;
     return (tracee->call.state == IN_CALL && acts_at_exit(tracee)) || tracee->keeps_eintr ||
            tracee->strict || tracee->process->timed_sockets || trace->stage == STAGE_STARTING ||
-           trace->releasing;
+           trace->detach.goal == GOAL_RELEASE;
 }
 
 static bool would_stop_at_calls(const struct trace *trace, const struct tracee *tracee)
 {
-    if (trace->leaving && trace->is_withdrawn && !trace->filtered)
+    if (trace->detach.phase >= DETACH_HOLDING)
         return false;
     return tracee->call.state == IN_CALL ||
            (!trace->spares_calls && trace_reports_on(trace, tracee) &&
@@ -243,7 +229,7 @@ static bool keep_child_traced(struct trace *trace, struct tracee *tracee)
     if (!read_clone_flags(tracee, &flags) || !(flags & CLONE_UNTRACED))
         return false;
     emit_gap(trace, GAP_UNTRACED_CHILD);
-    if (!trace->filtered && !trace->seizes_children)
+    if (!trace->filtered && !trace->needs.seizes_children)
         return false;
     flags &= ~(uint64_t)CLONE_UNTRACED;
     if (call_is(call, CALL_clone))

@@ -17,7 +17,6 @@ bool gate_choose_engine(struct trace *trace, struct filter **filter, struct erro
 bool gate_must_stop_at(const struct trace *trace, const struct call_row *row);
 /* Whether operations that are no calls are followed, and the calls at which that is done. */
 bool gate_wants_operations(const struct live_options *options);
-bool gate_is_for_operations(enum call_id id);
 
 /* Whether any output or action has to do with system calls. */
 bool gate_wants_calls(const struct live_options *options);

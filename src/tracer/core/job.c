@@ -3,10 +3,10 @@
 #include "base/status.h"
 #include "os/ptrace/refusal.h"
 #include "os/ptrace/sandbox.h"
+#include "tracer/core/detach.h"
 #include "tracer/core/emit.h"
 #include "tracer/core/gate.h"
 #include "tracer/core/task_lifecycle.h"
-#include "tracer/sampling/sampling.h"
 
 #include <errno.h>
 #include <sys/wait.h>
@@ -53,25 +53,27 @@ static void run_untraced(struct trace *trace)
     job->released = true;
     trace->origin = trace->now = clock_now();
     if (spawn_release_to_exec(job->spawn))
-        emit_start(trace, trace->options->profiler.all_cpus ? "all CPUs"
+        emit_start(trace, trace->options->sampling.all_cpus ? "all CPUs"
                                                             : basename(trace->options->command[0]));
 }
 
-static int start_command(struct trace *trace, struct spawn_request *plan, struct error *error)
+static int start_command(struct trace *trace, struct spawn_request *request, struct error *error)
 {
-    signals_hold(&plan->signals);
+    signals_hold(&request->signals);
     struct proxy_process *proxy = proxy_split();
 
     if (!proxy)
         return fail(error, "cannot start the tracer");
     trace->job = memory_zeroed(1, sizeof *trace->job);
     *trace->job = (struct job){.proxy = proxy, .relay_at = NEVER, .stragglers_at = NEVER};
-    trace->job->spawn = spawn_start(plan);
+    trace->job->spawn = spawn_start(request);
     if (!trace->job->spawn)
         return fail(error, "cannot start the command");
     signals_catch(PROXY_RELAYED_SIGNALS | SIGNAL_BIT(PROXY_GONE_SIGNAL));
     proxy_close_inherited(true);
-    if (trace->profiler && !sampling_add_command(trace, trace->job->spawn->pid, error)) {
+    FOR_EACH_FEATURE (feature, trace, add_process) {
+        if (feature->calls->add_process(feature->state, trace->job->spawn->pid, true, error))
+            continue;
         kill(trace->job->spawn->pid, SIGKILL);
         waitpid(trace->job->spawn->pid, NULL, 0);
         return STATUS_FAILED;
@@ -87,7 +89,7 @@ int job_launch(struct trace *trace, struct error *error)
     const struct live_options *options = trace->options;
     SCOPED_BUFFER path = {0};
     int status = spawn_find(options->command[0], &path, error);
-    struct spawn_request plan = {
+    struct spawn_request request = {
         .path = buffer_text(&path),
         .argv = options->command,
         .setup = &options->setup,
@@ -95,23 +97,21 @@ int job_launch(struct trace *trace, struct error *error)
 
     if (status)
         return status;
-    if (!gate_choose_engine(trace, &plan.filter, error))
+    if (!gate_choose_engine(trace, &request.filter, error))
         return STATUS_FAILED;
     sandbox_note_launch(trace->filtered);
-    status = start_command(trace, &plan, error);
-    filter_free(plan.filter);
+    status = start_command(trace, &request, error);
+    filter_free(request.filter);
     return status;
 }
 
 void job_note_started(struct trace *trace)
 {
     const struct spawn *spawn = trace->job->spawn;
-    uint64_t now = trace->now;
 
     emit_start(trace, basename(trace->options->command[0]));
-    trace->now = trace->origin;
-    emit_task(trace, tracees_find(&trace->tracees, spawn->pid), NULL, getpid());
-    trace->now = now;
+    AT_TIME (trace, trace->origin)
+        emit_task(trace, tracees_find(&trace->tracees, spawn->pid), NULL, getpid());
 }
 
 void job_note_release(struct trace *trace, pid_t tid)
@@ -134,7 +134,8 @@ void job_note_end(struct trace *trace, pid_t tid, int status)
 
 static bool has_stragglers(const struct trace *trace)
 {
-    return trace->untraced ? sampling_has_family(trace) : trace->visible_tracees != 0;
+    return trace->untraced ? trace->untraced->has_processes(trace->untraced->state)
+                           : trace->visible_tracees != 0;
 }
 
 static void terminate_descendant(void *job, pid_t pid, const char *name)
@@ -151,7 +152,7 @@ void job_terminate(struct trace *trace)
     job->terminated = !job->ended || has_stragglers(trace);
     job->stragglers_at = trace->now + TERMINATION_TIME;
     if (trace->untraced)
-        sampling_visit_family(trace, terminate_descendant, job);
+        trace->untraced->visit_processes(trace->untraced->state, terminate_descendant, job);
     if (job_runs_untraced(trace)) {
         kill(job->spawn->pid, SIGTERM);
         if (job->stopped)
@@ -186,7 +187,7 @@ static void describe_stragglers(struct trace *trace, struct buffer *out)
     struct stragglers found = {out, 0};
 
     if (trace->untraced)
-        sampling_visit_family(trace, name_straggler, &found);
+        trace->untraced->visit_processes(trace->untraced->state, name_straggler, &found);
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (tracee_is_visible(tracee) && tracee->tid == tracee->process->pid)
             name_straggler(&found, tracee->tid, tracee->name);
@@ -203,10 +204,10 @@ static void face_stragglers(struct trace *trace)
     describe_stragglers(trace, &names);
     if (job->terminated) {
         notice("SIGTERM has not ended %s; leaving it running", buffer_text(&names));
-        trace->leaving = true;
+        detach_request(trace, GOAL_LEAVE);
     } else if (job->interrupted_at &&
                job->interrupted_at + STRAGGLER_TIME + TERMINATION_TIME >= trace->now) {
-        trace->leaving = true;
+        detach_request(trace, GOAL_LEAVE);
     } else {
         notice("%s has exited; waiting for %s. Ctrl-C stops tracing and leaves it running",
                basename(trace->options->command[0]), buffer_text(&names));
@@ -232,7 +233,7 @@ void job_check(struct trace *trace)
         if (has_stragglers(trace))
             face_stragglers(trace);
         else if (job->terminated)
-            trace->leaving = true;
+            detach_request(trace, GOAL_LEAVE);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Signals for a launched command, and its stops, which the proxy process mirrors. */
 #include "tracer/core/job_state.h"
 
+#include "tracer/core/detach.h"
 #include "tracer/core/emit.h"
 
 #include <sys/wait.h>
@@ -71,7 +72,7 @@ void job_take_signals(struct trace *trace, struct received_signals received)
         job->interrupted_at = trace->now;
     if (received.all & SIGNAL_BIT(PROXY_GONE_SIGNAL) ||
         (job->ended && received.all & SIGNALS_THAT_END && job->stragglers_at == NEVER))
-        trace->leaving = true;
+        detach_request(trace, GOAL_LEAVE);
     if (!job->stopped)
         received.all &= ~SIGNAL_BIT(SIGCONT);
     /* No stop shows an untraced command's copy. But the user knows only the proxy process, so what

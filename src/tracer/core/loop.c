@@ -6,7 +6,6 @@
 #include "tracer/core/job.h"
 #include "tracer/core/serve.h"
 #include "tracer/core/task_lifecycle.h"
-#include "tracer/sampling/sampling.h"
 
 #define FLUSH_TIME (100 * MILLISECOND)
 
@@ -22,9 +21,8 @@ static void sample(struct trace *trace, struct schedule *schedule)
     uint64_t interval = trace->options->interval_ns;
     uint64_t now = trace->now;
 
-    trace->now = schedule->sample - 1;
-    task_sample(trace);
-    trace->now = now;
+    AT_TIME (trace, schedule->sample - 1)
+        task_sample(trace);
     emit_bare(trace, EVENT_CLOCK);
     schedule->sample += ((now - schedule->sample) / interval + 1) * interval;
 }
@@ -38,9 +36,9 @@ static void follow_schedule(struct trace *trace, struct schedule *schedule)
         if (trace->job)
             job_terminate(trace);
         else
-            trace->leaving = true;
+            detach_request(trace, GOAL_LEAVE);
     }
-    if (trace->now >= schedule->sample && !trace->leaving)
+    if (trace->now >= schedule->sample && !trace_is_leaving(trace))
         sample(trace, schedule);
     if (trace->now >= schedule->flush) {
         schedule->flush = NEVER;
@@ -66,21 +64,22 @@ static void take_signals(struct trace *trace)
     if (trace->job)
         job_take_signals(trace, trace->received);
     else
-        trace->leaving = true;
+        detach_request(trace, GOAL_LEAVE);
 }
 
 /* A launched command's status is still to come, so the tracing thread cannot let go by exiting. */
 static void finish_early(struct trace *trace)
 {
     if (!trace->job || trace->options->kill_on_exit) {
-        trace->leaving = true;
+        detach_request(trace, GOAL_LEAVE);
         return;
     }
     task_report_release(trace);
     emit_bare(trace, EVENT_END);
     emit_deliver(trace->consumer, &trace->events);
     emit_fall_silent(trace);
-    trace->releasing = !trace->filtered;
+    if (!trace->filtered)
+        detach_request(trace, GOAL_RELEASE);
 }
 
 static void deliver(struct trace *trace, struct schedule *schedule)
@@ -104,12 +103,12 @@ static uint64_t next_deadline(const struct trace *trace, const struct schedule *
 
 static bool is_over(const struct trace *trace)
 {
-    if (trace->leaving || (trace->job && job_is_over(trace)))
+    if (trace_is_leaving(trace) || (trace->job && job_is_over(trace)))
         return true;
     if (trace->job && job_runs_untraced(trace))
         return false;
     if (trace->untraced)
-        return !sampling_has_family(trace);
+        return !trace->untraced->has_processes(trace->untraced->state);
     /* A parked task may turn out to be one to report on. */
     return trace->visible_tracees == 0 && trace->parked_tracees == 0;
 }
@@ -120,8 +119,7 @@ void loop_trace(struct trace *trace)
     struct schedule schedule = {NEVER, NEVER, NEVER};
     struct waiter waiter = {0};
 
-    /* A look that is late comes just as a tracee has stopped, and finds it in no code. */
-    if (trace->profiler && sampling_polls(trace))
+    if (trace->needs.punctual_wakeups)
         waiter_be_punctual(&waiter);
     for (bool scheduled = false; !is_over(trace);) {
         if (!scheduled && trace->stage == STAGE_TRACING) {
@@ -130,20 +128,20 @@ void loop_trace(struct trace *trace)
             schedule.end = options->duration_ns ? trace->origin + options->duration_ns : NEVER;
         }
         deliver(trace, &schedule);
-        detach_withdraw(trace);
-        struct stops stops = waiter_collect(&waiter, tracees_roster(&trace->tracees),
-                                            trace->leaving ? 0 : next_deadline(trace, &schedule));
+        detach_advance(trace);
+        struct stops stops =
+            waiter_collect(&waiter, tracees_roster(&trace->tracees),
+                           trace_is_leaving(trace) ? 0 : next_deadline(trace, &schedule));
 
         serve_catch_up(trace, stops, schedule.sample);
         follow_schedule(trace, &schedule);
-        detach_withdraw(trace);
+        detach_advance(trace);
         serve_batch(trace, stops);
         if (signals_arrived())
             take_signals(trace);
         if (trace->now >= trace->next_check)
             serve_checks(trace);
-        if (trace->profiler)
-            sampling_check(trace, schedule.sample - 1);
+        FEATURES_CALL(trace, after_batch, schedule.sample - 1);
         if (trace->job)
             job_check(trace);
     }
@@ -152,21 +150,4 @@ void loop_trace(struct trace *trace)
     serve_catch_up(trace, (struct stops){0}, NEVER);
     task_report_release(trace);
     emit_bare(trace, EVENT_END);
-}
-
-void loop_serve_survivors(struct trace *trace)
-{
-    struct waiter waiter = {0};
-
-    while (trace->tracees.by_tid) {
-        signals_take();
-        struct stops stops =
-            waiter_collect(&waiter, tracees_roster(&trace->tracees), trace_deadline(trace));
-
-        serve_catch_up(trace, stops, NEVER);
-        serve_batch(trace, stops);
-        if (trace->now >= trace->next_check)
-            serve_checks(trace);
-    }
-    waiter_free(&waiter);
 }

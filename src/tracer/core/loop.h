@@ -7,7 +7,4 @@
 /* Until the tracees are gone or it is time to leave them. The last events are left queued. */
 void loop_trace(struct trace *trace);
 
-/* Until the tracees are gone. Reports nothing, and heeds no signal. */
-void loop_serve_survivors(struct trace *trace);
-
 #endif

@@ -2,10 +2,12 @@
 
 #include "event/event.h"
 #include "os/proc/files.h"
+#include "os/ptrace/sandbox.h"
 #include "os/ptrace/slack.h"
+#include "os/ptrace/tracee_memory.h"
 #include "tracer/core/call.h"
 #include "tracer/core/emit.h"
-#include "tracer/core/remote_syscall.h"
+#include "tracer/core/snippet_slot.h"
 #include "tracer/core/timeout.h"
 #include "tracer/core/transfer.h"
 
@@ -18,6 +20,19 @@ struct remainder {
     struct registers registers; /* as the call returned */
     uint64_t snippet;
 };
+
+/* Returns the address of the snippet, or 0. */
+static uint64_t place_sum(const struct tracee *tracee, const struct registers *own)
+{
+    struct snippet snippet = {.name = SNIPPET_NAME, .kind = SNIPPET_SUM, .owner = tracee->tid};
+
+    if (!snippet_suits(tracee->tid, own, true) || !ptrace_read_mask(tracee->tid, &snippet.mask))
+        return 0;
+    uint64_t slot = snippet_slot_find(tracee, own, snippet.mask);
+
+    snippet_encode_sum(&snippet, own);
+    return slot && tracee_memory_write(tracee->tid, slot, &snippet, sizeof snippet) ? slot : 0;
+}
 
 static int32_t number_of(enum abi abi, enum call_id id)
 {
@@ -119,7 +134,7 @@ bool remainder_begin(struct trace *trace, struct tracee *tracee)
         return false;
     if (has_timed_out(trace, tracee))
         return false;
-    remainder.snippet = remote_place_sum(tracee, &remainder.registers);
+    remainder.snippet = place_sum(tracee, &remainder.registers);
     if (!remainder.snippet)
         return false;
     if (!send_for_piece(trace, tracee, &remainder)) {

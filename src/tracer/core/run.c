@@ -11,8 +11,6 @@
 #include "tracer/core/job.h"
 #include "tracer/core/loop.h"
 #include "tracer/core/stop_on.h"
-#include "tracer/functions/breakpoints.h"
-#include "tracer/sampling/sampling.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -74,8 +72,7 @@ static _Noreturn void end(struct ending *ending)
     struct trace *trace = ending->trace;
     pthread_t successor;
 
-    if (trace->profiler)
-        sampling_free(trace);
+    FEATURES_CALL(trace, at_end);
     ending->last_events = trace->events;
     trace->events = (struct buffer){0};
     trace->stage = STAGE_SILENT;
@@ -87,19 +84,16 @@ static _Noreturn void end(struct ending *ending)
 
     if (!has_successor)
         conclude(ending);
-    if (!ending->tracer_stays) {
-        detach_serve_stragglers(trace);
+    detach_finish(trace, ending->tracer_stays);
+    if (!ending->tracer_stays)
         syscall(SYS_exit, 0);
-    }
-    loop_serve_survivors(trace);
     if (has_successor)
         pthread_join(successor, NULL);
     exit(EXIT_SUCCESS);
 }
 
-/* Only a living tracer can take breakpoints out, or finish a call that a sample cut short. So the
- * process that the user knows, and may kill, is a proxy process; and unless we need the terminal,
- * killing its whole group spares us too. */
+/* The process that the user knows, and may kill, is then only a proxy; and unless we need the
+ * terminal, killing its whole group spares us too. */
 static bool hide_behind_proxy(struct trace *trace, struct error *error)
 {
     struct inherited_signals ignored;
@@ -118,16 +112,13 @@ static bool attach(struct trace *trace, struct error *error)
     /* A suspended tracer would leave each tracee frozen at its next call. */
     uint64_t caught = SIGNALS_THAT_END | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGALRM);
 
-    if ((trace->breakpoints || (trace->profiler && sampling_polls(trace))) &&
-        !hide_behind_proxy(trace, error))
+    if (trace->needs.living_tracer && !hide_behind_proxy(trace, error))
         return false;
     caught |= trace->proxy ? SIGNAL_BIT(PROXY_GONE_SIGNAL) : 0;
     if (trace->options->saves_on_request)
         signals_catch(SIGNAL_BIT(SIGUSR1));
     /* Under nohup, a hang-up is to be ignored. A script's background jobs all ignore SIGINT. */
     signals_catch_to_leave(caught & ~(signals_is_ignored(SIGHUP) ? SIGNAL_BIT(SIGHUP) : 0));
-    for (size_t i = 0; trace->breakpoints && i < trace->options->pid_count; i++)
-        breakpoints_study(trace, trace->options->pids[i]);
     if (!attach_all(trace, error))
         return false;
     /* The loop cannot watch the clock while a write blocks. */
@@ -177,8 +168,6 @@ void run_trace(const struct live_options *options, const struct live_consumer *c
             (struct live_outcome){.status = W_EXITCODE(failure, 0), .error = &ending.error};
         end(&ending);
     }
-    if (trace.breakpoints)
-        breakpoints_guard(&trace);
     loop_trace(&trace);
     ending.outcome.follows_key = trace.received.typed & (trace.job ? SIGNALS_THAT_END : UINT64_MAX);
     if (trace.job)
@@ -186,8 +175,5 @@ void run_trace(const struct live_options *options, const struct live_consumer *c
     if (trace.refusal.text[0])
         ending.outcome =
             (struct live_outcome){.status = W_EXITCODE(STATUS_FAILED, 0), .error = &trace.refusal};
-    if (trace.breakpoints && breakpoints_refusal(&trace))
-        ending.outcome = (struct live_outcome){.status = W_EXITCODE(STATUS_FAILED, 0),
-                                               .error = breakpoints_refusal(&trace)};
     end(&ending);
 }

@@ -15,10 +15,16 @@
 #include "tracer/core/task_lifecycle.h"
 #include "tracer/core/timeout.h"
 #include "tracer/core/usage.h"
-#include "tracer/inject/inject.h"
-#include "tracer/sampling/sampling.h"
 
 #define ORPHAN_TIME (200 * MILLISECOND)
+
+static bool is_intercepted(const struct trace *trace, struct tracee *tracee)
+{
+    FOR_EACH_FEATURE (feature, trace, intercept)
+        if (feature->calls->intercept(feature->state, tracee))
+            return true;
+    return false;
+}
 
 static void serve_entry(struct trace *trace, struct tracee *tracee, const struct event_call *entry,
                         bool by_filter)
@@ -37,14 +43,15 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     if (trace->stage == STAGE_STARTING && call_is(call, CALL_execve))
         trace->origin = call->entered;
     /* Detaching or interrupting wakes it as a signal does, which would cut this call short. */
-    if ((trace_is_releasing(trace) || trace_is_holding(trace) || tracee->awaits_last_stop) &&
+    if ((trace_is_in(trace, DETACH_RELEASING) || trace_is_in(trace, DETACH_HOLDING) ||
+         tracee->awaits_last_stop) &&
         sync_step_back_before_call(tracee)) {
         /* Any ptrace-stop consumes a pending PTRACE_INTERRUPT, which a feature may be awaiting. */
-        if (!trace->is_withdrawn)
+        if (!trace_is_withdrawn(trace))
             tracee_interrupt(tracee);
         return;
     }
-    if (stop_on_at_call(trace, tracee) || inject_enter(trace, tracee)) {
+    if (stop_on_at_call(trace, tracee) || is_intercepted(trace, tracee)) {
         call->state = IN_CALL;
         return;
     }
@@ -73,7 +80,6 @@ static void serve_result(struct trace *trace, struct tracee *tracee, uint64_t ti
 
     call_restore_argument(tracee->tid, call->event.abi, &call->changed);
     gate_leave(trace, tracee);
-    inject_leave(trace, tracee);
     if (was_trapped(tracee)) {
         call_abandon(trace, tracee, false);
         return;
@@ -164,7 +170,6 @@ static void serve_signal(struct trace *trace, struct tracee *tracee, int signal)
 {
     restart_adopt(trace, tracee);
     restart_after_signal(trace, tracee);
-    inject_note_signal(tracee);
     tracee->held_signal =
         (struct event_signal){.number = signal, .instruction = ptrace_instruction(tracee->tid)};
     ptrace_read_signal(tracee->tid, tracee->held_signal.info);
@@ -228,11 +233,11 @@ static bool features_let_go(struct trace *trace, struct tracee *tracee, struct s
 
 static bool is_to_be_released(struct trace *trace, struct tracee *tracee, struct stop *stop)
 {
-    if (trace->releasing || tracee->to_release)
-        detach_withdraw(trace);
+    if (trace->detach.goal == GOAL_RELEASE || tracee->to_release)
+        detach_advance(trace);
     if (tracee->to_release)
         return features_let_go(trace, tracee, stop) || trace->halted == tracee->process->pid;
-    return trace_is_releasing(trace) && tracee->call.state == OUTSIDE_CALL &&
+    return trace_is_in(trace, DETACH_RELEASING) && tracee->call.state == OUTSIDE_CALL &&
            !tracee->delayed_until;
 }
 
@@ -265,7 +270,7 @@ static void resume_or_release(struct trace *trace, struct tracee *tracee, struct
         task_release(trace, tracee, signal_of(stop));
     else if (stop->kind == STOP_GROUP)
         ptrace_listen(tracee->tid);
-    else if (!tracee->delayed_until && !(trace_is_holding(trace) && hold(tracee, stop)))
+    else if (!tracee->delayed_until && !(trace_is_in(trace, DETACH_HOLDING) && hold(tracee, stop)))
         gate_resume(trace, tracee, signal_of(stop));
 }
 
@@ -275,7 +280,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
     struct tracee *parked = NULL;
 
     call_reader_note(&tracee->reader, stop.kind);
-    trace->stops++;
+    trace->cpu.stops++;
     tracee->process->cpu.stops++;
     tracee->is_stopped = true;
     tracee->is_interrupted = false;
@@ -320,7 +325,7 @@ static void serve_end(struct trace *trace, struct tracee *tracee, const struct s
     if (tracee)
         task_end(trace, tracee, stop->status);
     if (trace->untraced)
-        sampling_note_command_end(trace, stop->tid, stop->status);
+        trace->untraced->note_command_end(trace->untraced->state, stop->tid, stop->status);
     ptrace_reap(stop->tid);
     if (trace->job)
         job_note_end(trace, stop->tid, stop->status);
@@ -386,7 +391,7 @@ void serve_checks(struct trace *trace)
         if (tracee->process) {
             call_check_blocked(trace, tracee);
             timeout_check(trace, tracee);
-            inject_check(trace, tracee);
+            FEATURES_CALL(trace, check_task, tracee);
         } else if (trace->now < tracee->parked_stop.time + ORPHAN_TIME) {
             trace_check_by(trace, tracee->parked_stop.time + ORPHAN_TIME);
         } else {

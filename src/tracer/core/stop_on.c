@@ -2,6 +2,7 @@
 
 #include "abi/names.h"
 #include "tracer/core/call.h"
+#include "tracer/core/detach.h"
 #include "tracer/core/job.h"
 #include "tracer/core/sync_step.h"
 
@@ -22,7 +23,8 @@ static void note_halt(struct trace *trace, struct tracee *tracee, const char *wh
 {
     trace->halted = tracee->process->pid;
     snprintf(trace->stop_on_place, sizeof trace->stop_on_place, "%s %s", when, what);
-    trace->leaving = tracee->to_release = true;
+    detach_request(trace, GOAL_LEAVE);
+    tracee->to_release = true;
 }
 
 bool stop_on_at_call(struct trace *trace, struct tracee *tracee)
@@ -30,7 +32,7 @@ bool stop_on_at_call(struct trace *trace, struct tracee *tracee)
     const struct selection *calls = trace->options->halting_calls;
     char room[CALL_NAME_SIZE];
 
-    if (!calls || trace->leaving || !trace_reports_on(trace, tracee) ||
+    if (!calls || trace_is_leaving(trace) || !trace_reports_on(trace, tracee) ||
         !call_is_among(trace, tracee, calls))
         return false;
     bool puts_off = sync_step_back_before_call(tracee);
@@ -42,7 +44,7 @@ bool stop_on_at_call(struct trace *trace, struct tracee *tracee)
 
 bool stop_on_at_function(struct trace *trace, struct tracee *tracee, const char *name)
 {
-    if (trace->leaving || !trace_reports_on(trace, tracee))
+    if (trace_is_leaving(trace) || !trace_reports_on(trace, tracee))
         return false;
     send_stop(tracee);
     note_halt(trace, tracee, "before", name);
@@ -54,7 +56,7 @@ bool stop_on_at_signal(struct trace *trace, struct tracee *tracee, int signal)
     const struct number_set *signals = trace->options->halting_signals;
     uint64_t mask;
 
-    if (!signals || !number_set_has(signals, signal) || trace->leaving ||
+    if (!signals || !number_set_has(signals, signal) || trace_is_leaving(trace) ||
         !trace_reports_on(trace, tracee) || !ptrace_read_mask(tracee->tid, &mask))
         return false;
     if (signal != SIGSTOP) {

@@ -11,7 +11,6 @@
 #include "tracer/core/job.h"
 #include "tracer/core/tracee_reader.h"
 #include "tracer/core/usage.h"
-#include "tracer/sampling/sampling.h"
 
 #include <sched.h>
 #include <sys/syscall.h>
@@ -254,8 +253,7 @@ void task_release(struct trace *trace, struct tracee *tracee, int signal)
 void task_sample(struct trace *trace)
 {
     trace->samples++;
-    if (trace->profiler)
-        sampling_report(trace);
+    FEATURES_CALL(trace, report_totals);
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (!tracee->process)
             continue;
@@ -282,5 +280,5 @@ void task_report_release(struct trace *trace)
         emit_exit(trace, tracee, 0, EXIT_RELEASED);
     }
     if (trace->untraced)
-        sampling_release(trace);
+        trace->untraced->release(trace->untraced->state);
 }

@@ -19,3 +19,12 @@ uint64_t trace_deadline(const struct trace *trace)
     }
     return earliest;
 }
+
+void trace_remove_feature(struct trace *trace, const void *state)
+{
+    static const struct feature none;
+
+    for (size_t i = 0; i < trace->feature_count; i++)
+        if (trace->features[i].state == state)
+            trace->features[i].calls = &none;
+}

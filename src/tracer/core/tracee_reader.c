@@ -55,7 +55,7 @@ static bool lacks_family(const struct trace *trace, const struct tracee *tracee,
 
     return facts->kind == FILE_SOCKET && !(facts->flags & FILE_FAMILY_ASKED) &&
            trace->options->wants & WANT_ARGUMENTS &&
-           (trace->records_calls ||
+           (trace->needs.records_calls ||
             (call->selected && call->row && call_moves_socket_data(call->row)));
 }
 
@@ -87,7 +87,7 @@ static void add_texts(struct trace *trace, const struct tracee *tracee, int fd,
     facts->path_size = facts->endpoints_size = 0;
     facts->flags &= (uint16_t)~FILE_DELETED;
     /* Later recorded calls need them, and may be selected though this one is not. */
-    if (!tracee->call.selected && !trace->records_calls && !(wants & WANT_SCHEDULE))
+    if (!tracee->call.selected && !trace->needs.records_calls && !(wants & WANT_SCHEDULE))
         return;
     if (wants & WANT_PATHS)
         files_add_path(tracee->tid, fd, facts, &trace->path);
@@ -139,7 +139,7 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
             descriptors_set_stamp(tracee->descriptors, fd, path_stamp(trace));
         }
     }
-    if (trace->records_calls && (enough || fresh) && !usage_measures_file(trace, facts))
+    if (trace->needs.records_calls && (enough || fresh) && !usage_measures_file(trace, facts))
         FEATURES_CALL(trace, file_known, tracee, fd, facts);
     if (call_is(&tracee->call, CALL_vmsplice) && files_is_read_only(tracee->tid, fd))
         facts->flags |= FILE_READ_ONLY;

@@ -1,13 +1,10 @@
-/* Breakpoints in functions, for --funcs, --locks=hold and --stop-on. This is all that the rest of
- * the live source sees of them. After the first two, each that takes the trace needs
- * trace->breakpoints. See
- * docs/functions.md. */
+/* Breakpoints in functions, for --funcs, --locks=hold and --stop-on. All but the first of
+ * these need trace->breakpoints. */
 #ifndef TRACER_FUNCTIONS_BREAKPOINTS_H
 #define TRACER_FUNCTIONS_BREAKPOINTS_H
 
 #include "tracer/core/trace.h"
 
-bool breakpoints_wanted(const struct live_options *options);
 /* Sets trace->breakpoints, if they are wanted. Fails if this build has none. */
 bool breakpoints_create(struct trace *trace, struct error *error);
 
@@ -18,8 +15,6 @@ void breakpoints_guard(struct trace *trace);
 size_t breakpoints_study(struct trace *trace, pid_t tid);
 /* With processes seized and not yet disturbed: whether the globs suit them. */
 bool breakpoints_check_seized(struct trace *trace, struct error *error);
-/* Why a launched command was ended before it began, or null. */
-const struct error *breakpoints_refusal(const struct trace *trace);
 
 /* Comes first at every stop. Returns what is left to serve: of a stop that was ours, a STOP_SIGNAL
  * without a signal. */

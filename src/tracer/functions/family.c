@@ -10,17 +10,11 @@
 
 static const struct feature feature;
 
-bool breakpoints_wanted(const struct live_options *options)
-{
-    return options->functions.count || options->halting_functions.count ||
-           options->wants & WANT_LOCK_HOLDS;
-}
-
 bool breakpoints_create(struct trace *trace, struct error *error)
 {
     const struct live_options *options = trace->options;
 
-    if (!breakpoints_wanted(options))
+    if (!live_wants_functions(options))
         return true;
     if (step_obstacle)
         return error_set(error, "cannot put breakpoints in functions: %s", step_obstacle);
@@ -32,14 +26,9 @@ bool breakpoints_create(struct trace *trace, struct error *error)
         memory_zeroed(options->functions.count + options->halting_functions.count, 1);
     breakpoints->sees_all_calls = gate_wants_calls(options);
     trace->breakpoints = breakpoints;
-    trace->seizes_children = true;
+    trace->needs.seizes_children = trace->needs.living_tracer = true;
     trace_add_feature(trace, &feature, trace);
     return true;
-}
-
-const struct error *breakpoints_refusal(const struct trace *trace)
-{
-    return trace->breakpoints->refusal.text[0] ? &trace->breakpoints->refusal : NULL;
 }
 
 static struct stepper *join(struct tracee *tracee, struct image *image)
@@ -278,7 +267,30 @@ static bool is_withdrawn(void *trace, bool overdue)
     return !breakpoints_unsettled(trace, overdue);
 }
 
+static bool before_attach(void *state, struct error *error)
+{
+    struct trace *trace = state;
+
+    (void)error;
+    for (size_t i = 0; i < trace->options->pid_count; i++)
+        breakpoints_study(trace, trace->options->pids[i]);
+    return true;
+}
+
+static bool after_attach(void *trace, struct error *error)
+{
+    return breakpoints_check_seized(trace, error);
+}
+
+static void at_start(void *trace)
+{
+    breakpoints_guard(trace);
+}
+
 static const struct feature feature = {
+    .before_attach = before_attach,
+    .after_attach = after_attach,
+    .at_start = at_start,
     .at_stop = at_stop,
     .before_resume = before_resume,
     .at_birth = at_birth,

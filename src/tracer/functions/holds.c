@@ -108,6 +108,6 @@ void holds_at_return(struct trace *trace, struct stepper *stepper, const struct 
     };
 
     /* The time that we took to name it is no part of the hold. */
-    trace->now = clock_now();
-    emit_hold(trace, stepper, event);
+    AT_TIME (trace, clock_now())
+        emit_hold(trace, stepper, event);
 }

@@ -56,7 +56,7 @@ static bool judge(struct trace *trace, const struct stepper *stepper)
         return true;
     breakpoints->is_judged = true;
     if (plan_judge_globs(trace, count_chosen(stepper->image), basename(trace->options->command[0]),
-                         &breakpoints->refusal))
+                         &trace->refusal))
         return true;
     refuse(trace, stepper);
     return false;
@@ -155,7 +155,7 @@ void loader_begin(struct trace *trace, struct stepper *stepper, bool after_exec)
     } else if (breakpoints->is_judged) {
         emit_gap(trace, GAP_NO_BREAKPOINTS);
     } else {
-        error_set(&breakpoints->refusal, "cannot put breakpoints in %s: %s",
+        error_set(&trace->refusal, "cannot put breakpoints in %s: %s",
                   basename(trace->options->command[0]), obstacle);
         refuse(trace, stepper);
     }

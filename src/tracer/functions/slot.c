@@ -1,10 +1,10 @@
 #include "tracer/functions/slot.h"
 
 #include "os/ptrace/tracee_memory.h"
-#include "tracer/core/remote_syscall.h"
 #include "tracer/core/sync_step.h"
 #include "tracer/functions/image.h"
 #include "tracer/functions/plan.h"
+#include "tracer/remote/remote_syscall.h"
 
 #include <errno.h>
 #include <sys/mman.h>

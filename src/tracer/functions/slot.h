@@ -7,7 +7,7 @@
 
 enum { AREA_SIZE = 64 << 10 };
 
-/* Has the stopped thread make a call, through tracer/core/remote_syscall.h. */
+/* Has the stopped thread make a call, through tracer/remote/remote_syscall.h. */
 int64_t slot_run_errand(struct stepper *stepper, int32_t number,
                         const uint64_t args[CALL_MAX_ARGS]);
 

@@ -130,8 +130,7 @@ struct stepper {
 struct breakpoints {
     struct breakpoint_plan *plans;
     uint8_t *glob_states; /* enum glob_state, for those to count and then those to stop on */
-    struct error refusal;
-    bool is_judged; /* the globs have been checked against the program */
+    bool is_judged;       /* the globs have been checked against the program */
     bool is_lifted;
     bool sees_all_calls;
 };

@@ -146,8 +146,7 @@ static inline bool take_exit(struct trace *trace, struct tracee *tracee,
                                 trace->now);
 }
 
-/* The trace's present is the record's time while it is taken. */
-static inline void take_record(struct hooks *hooks, struct hooks_thread *thread, uint64_t present)
+static inline void take_record(struct hooks *hooks, struct hooks_thread *thread)
 {
     struct trace *trace = hooks->trace;
     const void *bytes = next_record(thread);
@@ -156,14 +155,12 @@ static inline void take_record(struct hooks *hooks, struct hooks_thread *thread,
                     record.size % EVENT_ALIGNMENT == 0;
 
     __builtin_prefetch((const char *)bytes + 512);
-    trace->now = MIN(thread->next_time, present);
     if (is_sound &&
         (record.number == RING_EXIT ? take_exit(trace, thread->tracee, bytes, record.size)
                                     : take_entry(trace, thread, bytes, record.size)))
         thread->tail += record.size;
     else
         give_up(trace, thread);
-    peek(hooks, thread);
 }
 
 static void take_until(struct hooks *hooks, struct hooks_thread *thread, uint64_t until)
@@ -172,11 +169,13 @@ static void take_until(struct hooks *hooks, struct hooks_thread *thread, uint64_
     uint64_t present = trace->now;
 
     while (thread->next_time <= until) {
-        take_record(hooks, thread, present);
+        AT_TIME (trace, MIN(thread->next_time, present))
+            take_record(hooks, thread);
+        peek(hooks, thread);
         if (trace->events.size >= DELIVERY_SIZE)
             emit_deliver_now(trace);
     }
-    trace->now = thread->last_active = present;
+    thread->last_active = present;
 }
 
 void drain_finish(struct hooks *hooks, struct hooks_thread *thread)

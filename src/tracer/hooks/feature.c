@@ -1,9 +1,7 @@
-/* Joins the engine to the core, and decides when a process gets hooks. */
+/* Joins the engine to the core. */
 #include "tracer/core/call.h"
 #include "tracer/core/gate.h"
-#include "tracer/core/job.h"
 #include "tracer/core/restart.h"
-#include "tracer/functions/breakpoints.h"
 #include "tracer/hooks/advice.h"
 #include "tracer/hooks/call_rules.h"
 #include "tracer/hooks/catalog.h"
@@ -13,22 +11,15 @@
 #include "tracer/hooks/handlers.h"
 #include "tracer/hooks/hooks.h"
 #include "tracer/hooks/install.h"
+#include "tracer/hooks/policy.h"
 #include "tracer/hooks/position.h"
 #include "tracer/hooks/removal.h"
 #include "tracer/hooks/shared.h"
 #include "tracer/hooks/space.h"
 #include "tracer/hooks/thread.h"
 
-/* A process is hooked once its stops have cost about what hooking will, which is more if it has
- * large objects to plan. Common ones, such as the C library, are planned before anyone needs them.
- */
-enum { CALLS_TO_PREPARE = 96, CALLS_TO_HOOK = 256, CALLS_TO_PLAN_LARGE = 1024 };
-enum { CALLS_TO_REFRESH = 32, CALLS_TO_RETRY = 8, MOST_SETBACKS = 8 };
 /* A thread that makes no more gains nothing from a slot. */
 enum { CALLS_OF_BRIEF_THREAD = 12 };
-/* A call that stops in any case costs more from a hook. */
-enum { STOPPING_CALL_WEIGHT = 4 };
-#define COUNTING_TIME SECOND
 #define REMOVAL_PATIENCE (500 * MILLISECOND)
 #define REMINDER_TIME (20 * MILLISECOND)
 
@@ -149,8 +140,7 @@ static enum verdict before_entry(void *state, struct tracee *tracee, struct even
         space_forget_vetting(space);
         return VERDICT_PASS;
     }
-    space->setbacks = MIN(space->setbacks + 1, MOST_SETBACKS);
-    space->stopped_calls = 0;
+    policy_note_setback(space);
     return removal_unhook(hooks, tracee, 0, true) ? VERDICT_RESUME : VERDICT_PASS;
 }
 
@@ -165,8 +155,8 @@ static bool at_entry(void *state, struct tracee *tracee)
         handlers_note_return(thread);
     thread->is_changing = call->row && guard_is_changing(call->row);
     files_enter_call(hooks, thread);
-    if (!call_rules_provide(hooks, &call->event) && !space->shared && !space->is_retired)
-        space->stopped_calls -= MIN(space->stopped_calls, STOPPING_CALL_WEIGHT);
+    if (!call_rules_provide(hooks, &call->event))
+        policy_note_stopping_call(space);
     return false;
 }
 
@@ -189,93 +179,6 @@ static void file_known(void *state, struct tracee *tracee, int fd, const struct 
     files_note_known(tracee->hooks, fd, facts);
 }
 
-static void complain(struct hooks *hooks, const struct tracee *tracee)
-{
-    const struct live_options *options = hooks->trace->options;
-    const char *reason = tracee->space->hooks->obstacle.text;
-
-    if (hooks->has_complained || hooks->trace->refusal.text[0] ||
-        (options->quiet && !hooks->is_named))
-        return;
-    hooks->has_complained = true;
-    notice("process %d (%s) %s, so each of its calls stops it%s", tracee->process->pid,
-           tracee->name, reason, advice_on_filter(options));
-}
-
-/* A command has run none of its code yet. */
-static void refuse(struct trace *trace, const struct tracee *tracee, const char *reason)
-{
-    if (trace->refusal.text[0])
-        return;
-    error_set(&trace->refusal, "the fast engine cannot be used: process %d (%s) %s",
-              tracee->process->pid, tracee->name, reason);
-    if (trace->job)
-        job_terminate(trace);
-    else
-        trace->leaving = true;
-}
-
-static bool is_due(struct hooks *hooks, struct hooks_space *space)
-{
-    unsigned needed = space->is_retired ? CALLS_TO_COMPLAIN
-                      : space->shared
-                          ? CALLS_TO_REFRESH
-                          : (space->may_plan_large ? CALLS_TO_PLAN_LARGE + 0U : CALLS_TO_HOOK)
-                                << space->setbacks;
-
-    if (hooks->trace->now > space->counted_since + COUNTING_TIME) {
-        space->counted_since = hooks->trace->now;
-        space->stopped_calls = 0;
-    }
-    if (hooks->is_named && !space->setbacks)
-        return true;
-    if (++space->stopped_calls < needed)
-        return false;
-    space->stopped_calls = needed - CALLS_TO_RETRY;
-    return true;
-}
-
-static void prepare(struct hooks *hooks, const struct tracee *tracee)
-{
-    struct census census;
-    struct error ignored;
-
-    hooks->is_prepared = true;
-    if (catalog_is_working(hooks->catalog))
-        return;
-    census_take(hooks, tracee, &census, &ignored);
-    census_free(&census);
-}
-
-static void try_to_hook(struct hooks *hooks, struct tracee *tracee)
-{
-    struct hooks_space *space = tracee->space->hooks;
-    enum outcome outcome = OUTCOME_REFUSED;
-    struct error error;
-
-    if (!hooks->is_prepared && space->stopped_calls >= CALLS_TO_PREPARE)
-        prepare(hooks, tracee);
-    if (!is_due(hooks, space) || catalog_is_working(hooks->catalog))
-        return;
-    if (!space->is_retired) {
-        do
-            outcome = install_hooks(hooks, tracee, &error);
-        while (outcome == OUTCOME_PLANNING && hooks->is_named);
-    }
-    space->may_plan_large |= outcome == OUTCOME_LARGE;
-    hooks->has_hooked |= outcome == OUTCOME_DONE;
-    if (outcome == OUTCOME_REFUSED && hooks->is_named && !hooks->has_hooked)
-        refuse(hooks->trace, tracee, space->is_retired ? space->obstacle.text : error.text);
-    if (outcome == OUTCOME_REFUSED && !space->is_retired)
-        space_retire(space, error.text);
-    else if (outcome == OUTCOME_REFUSED)
-        complain(hooks, tracee);
-    if (outcome == OUTCOME_LATER && ++space->failures % MOST_SETBACKS == 0) {
-        space->setbacks = MIN(space->setbacks + 1, MOST_SETBACKS);
-        space->stopped_calls = 0;
-    }
-}
-
 static bool before_resume(void *state, struct tracee *tracee, bool would_stop, bool must_stop)
 {
     struct hooks *hooks = state;
@@ -295,7 +198,7 @@ static bool before_resume(void *state, struct tracee *tracee, bool would_stop, b
     if (!may_go || space->must_unhook)
         return would_stop;
     if (!space->is_current)
-        try_to_hook(hooks, tracee);
+        policy_try_to_hook(hooks, tracee);
     return !space->is_current || !thread_set_free(hooks, thread);
 }
 
@@ -416,7 +319,7 @@ static const char *find_obstacle(const struct trace *trace)
 {
     const struct live_options *options = trace->options;
 
-    if (breakpoints_wanted(options))
+    if (live_wants_functions(options))
         return "breakpoints change the same code";
     if (options->halting_calls || options->halting_signals)
         return "--stop-on leaves the program to a debugger";
@@ -452,8 +355,8 @@ bool hooks_create(struct trace *trace, struct error *error)
     };
     if (hooks->uses_tsc)
         tsc_start(&hooks->tsc);
-    trace->records_calls = trace->seizes_children = true;
-    trace->hides_descriptors = !hooks->tracks_files && !(options->wants & WANT_ALL_CALLS);
+    trace->needs.records_calls = trace->needs.seizes_children = true;
+    trace->needs.hides_descriptors = !hooks->tracks_files && !(options->wants & WANT_ALL_CALLS);
     trace_add_feature(trace, &feature, hooks);
     return true;
 }

@@ -79,5 +79,5 @@ void handlers_add_returns(const struct hooks_thread *thread, uint64_t stack,
     if (thread->signals)
         find_frames(thread, stack, &frames);
     for (size_t i = 0; i < frames.count; i++)
-        vector_add(addresses, (frames.items)[i].instruction);
+        vector_add(addresses, frames.items[i].instruction);
 }

@@ -2,12 +2,12 @@
 
 #include "os/ptrace/tracee_memory.h"
 #include "stub/common/image.h"
-#include "tracer/core/remote_syscall.h"
 #include "tracer/hooks/hold.h"
 #include "tracer/hooks/shared.h"
 #include "tracer/hooks/space.h"
 #include "tracer/hooks/suitable.h"
 #include "tracer/hooks/text.h"
+#include "tracer/remote/remote_syscall.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -196,7 +196,7 @@ static enum outcome hold(struct installer *installer)
                       &places))
         return OUTCOME_LATER;
     for (size_t i = 0; i < places.count; i++)
-        if (is_in_the_way(installer, (places.items)[i]))
+        if (is_in_the_way(installer, places.items[i]))
             return OUTCOME_LATER;
     return OUTCOME_DONE;
 }
@@ -245,7 +245,7 @@ void install_guards(struct hooks_space *space)
         memory->guards[count++] = (struct stub_guard){area.start, area.end};
     }
     for (size_t i = 0; i < space->space->watched.count; i++) {
-        struct code_range range = (space->space->watched.items)[i];
+        struct code_range range = space->space->watched.items[i];
 
         if (count < STUB_GUARDS)
             memory->guards[count++] = (struct stub_guard){range.start, range.end};

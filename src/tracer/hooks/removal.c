@@ -2,13 +2,13 @@
 
 #include "os/ptrace/tracee_memory.h"
 #include "tracer/core/remainder.h"
-#include "tracer/core/remote_syscall.h"
 #include "tracer/hooks/census.h"
 #include "tracer/hooks/hold.h"
 #include "tracer/hooks/position.h"
 #include "tracer/hooks/space.h"
 #include "tracer/hooks/suitable.h"
 #include "tracer/hooks/text.h"
+#include "tracer/remote/remote_syscall.h"
 
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -33,7 +33,7 @@ static void give_back_pages(struct remote *remote, pid_t tid, const struct hooks
     FOR_EACH_HOOKED (object, space)
         text_find_clean_pages(tid, maps, object, &ranges);
     for (size_t i = 0; i < ranges.count; i++)
-        act_on(remote, SYS_madvise, (ranges.items)[i], MADV_DONTNEED);
+        act_on(remote, SYS_madvise, ranges.items[i], MADV_DONTNEED);
 }
 
 /* The directory goes last, so that what is left can always be found. */
@@ -59,7 +59,7 @@ static void unmap(struct remote *remote, pid_t tid, const struct hooks_space *sp
 static bool is_in_use(const struct hooks_space *space, const struct u64_vector *places)
 {
     for (size_t i = 0; i < places->count; i++)
-        if (position_is_ours(space, (places->items)[i]))
+        if (position_is_ours(space, places->items[i]))
             return true;
     /* Its snippet goes back there. */
     FOR_EACH_IN_SPACE (tracee, space->space)

@@ -1,6 +1,6 @@
 #include "tracer/hooks/suitable.h"
 
-#include "tracer/core/remote_syscall.h"
+#include "tracer/remote/remote_syscall.h"
 
 #include <fcntl.h>
 #include <linux/futex.h>

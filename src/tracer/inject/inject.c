@@ -13,8 +13,10 @@ struct use_count {
     uint64_t uses;
 };
 
-bool inject_may_touch(const struct live_options *options, const struct call_row *row)
+static bool must_stop_at(const void *state, const struct call_row *row)
 {
+    const struct live_options *options = ((const struct trace *)state)->options;
+
     for (size_t i = 0; i < options->injection_count; i++)
         if (selection_may_match_row(options->injections[i].calls, row))
             return true;
@@ -73,11 +75,12 @@ static void delay(struct trace *trace, struct tracee *tracee, uint64_t time)
     ptrace_acknowledge(tracee->tid);
 }
 
-bool inject_enter(struct trace *trace, struct tracee *tracee)
+static bool intercept(void *state, struct tracee *tracee)
 {
+    struct trace *trace = state;
     struct pending_call *call = &tracee->call;
 
-    if (!trace->options->injection_count || !call->passes || trace->leaving)
+    if (!call->passes || trace_is_leaving(trace))
         return false;
     const struct injection *injection = find_due(trace, tracee);
 
@@ -97,7 +100,7 @@ bool inject_enter(struct trace *trace, struct tracee *tracee)
     return injection->replaces_result;
 }
 
-void inject_leave(struct trace *trace, struct tracee *tracee)
+static void at_exit(void *trace, struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;
     const struct injection *injection = call->injection;
@@ -113,30 +116,34 @@ void inject_leave(struct trace *trace, struct tracee *tracee)
         delay(trace, tracee, injection->exit_delay_ns);
 }
 
-void inject_note_signal(struct tracee *tracee)
+/* The program is not to learn of us from a signal that we sent, nor to answer us. */
+static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *stop)
 {
     siginfo_t info;
 
-    if (!tracee->was_sent_signal || !ptrace_read_signal(tracee->tid, (uint8_t *)&info) ||
-        info.si_code != SI_TKILL || info.si_pid != getpid())
-        return;
-    /* The program is not to learn of us, nor to answer us. */
-    int signal = info.si_signo;
-
+    (void)state;
+    if (stop->kind != STOP_SIGNAL || !stop->status || !tracee->was_sent_signal ||
+        !ptrace_read_signal(tracee->tid, (uint8_t *)&info) || info.si_code != SI_TKILL ||
+        info.si_pid != getpid())
+        return VERDICT_PASS;
     memset(&info, 0, sizeof info);
-    info.si_signo = signal;
+    info.si_signo = stop->status;
     info.si_code = SI_KERNEL;
     ptrace_write_signal(tracee->tid, &info);
+    return VERDICT_PASS;
 }
 
-void inject_check(struct trace *trace, struct tracee *tracee)
+static void cancel_delay(struct tracee *tracee)
 {
-    if (!tracee->delayed_until)
-        return;
-    if (trace->now < tracee->delayed_until) {
-        trace_check_by(trace, tracee->delayed_until);
-        return;
-    }
+    tracee->delayed_until = 0;
+    tracee->stops_at_calls = false;
+    tracee->call.injection = NULL;
+    tracee->call.event.head.flags &= (uint16_t)~CALL_INJECTED;
+    ptrace_resume(tracee->tid, false, 0);
+}
+
+static void end_delay(struct trace *trace, struct tracee *tracee)
+{
     tracee->delayed_until = 0;
     if (tracee->call.injection) {
         tracee->call.wait_began = trace->now;
@@ -145,15 +152,30 @@ void inject_check(struct trace *trace, struct tracee *tracee)
     gate_resume(trace, tracee, 0);
 }
 
-void inject_end_delays(struct trace *trace)
+static void check_task(void *state, struct tracee *tracee)
 {
-    FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (!tracee->delayed_until)
-            continue;
-        tracee->delayed_until = 0;
-        tracee->stops_at_calls = false;
-        tracee->call.injection = NULL;
-        tracee->call.event.head.flags &= (uint16_t)~CALL_INJECTED;
-        ptrace_resume(tracee->tid, false, 0);
-    }
+    struct trace *trace = state;
+
+    if (!tracee->delayed_until)
+        return;
+    if (trace_is_leaving(trace) && !trace->filtered)
+        cancel_delay(tracee);
+    else if (trace->now < tracee->delayed_until)
+        trace_check_by(trace, tracee->delayed_until);
+    else
+        end_delay(trace, tracee);
+}
+
+void inject_create(struct trace *trace)
+{
+    static const struct feature feature = {
+        .must_stop_at = must_stop_at,
+        .at_stop = at_stop,
+        .intercept = intercept,
+        .at_exit = at_exit,
+        .check_task = check_task,
+    };
+
+    if (trace->options->injection_count)
+        trace_add_feature(trace, &feature, trace);
 }

@@ -40,35 +40,36 @@ static bool holds_data(const char *path, const struct file_facts *file)
     return file->kind == FILE_REGULAR && path[0] == '/';
 }
 
-static void note_bytes(struct trace *trace, const struct mapped_file *mapped, uint64_t bytes)
+static void note_bytes(struct operations *operations, const struct mapped_file *mapped,
+                       uint64_t bytes)
 {
-    trace->mapped_bytes[false] += bytes;
-    trace->mapped_bytes[true] += mapped->is_written ? bytes : 0;
-    if (trace->mapped_bytes[false] >= LEAST_WORTH_A_GAP)
-        emit_gap(trace, GAP_MAPPED_FILE);
-    if (trace->mapped_bytes[true] >= LEAST_WORTH_A_GAP)
-        emit_gap(trace, GAP_MAPPED_WRITES);
+    operations->mapped_bytes += bytes;
+    operations->written_mapped_bytes += mapped->is_written ? bytes : 0;
+    if (operations->mapped_bytes >= LEAST_WORTH_A_GAP)
+        emit_gap(operations->trace, GAP_MAPPED_FILE);
+    if (operations->written_mapped_bytes >= LEAST_WORTH_A_GAP)
+        emit_gap(operations->trace, GAP_MAPPED_WRITES);
 }
 
-static void add(struct trace *trace, const struct tracee *tracee, struct mapped_files *list,
-                struct mapped_file mapped, const struct file_facts *file)
+static void add(struct operations *operations, const struct tracee *tracee,
+                struct mapped_files *list, struct mapped_file mapped, const struct file_facts *file)
 {
     struct event_call event = {.subcall = INTERFACE_MAPPING};
 
     /* Pages that are there already may be used again, and nothing would show it. */
-    note_bytes(trace, &mapped, mapped.present_before);
+    note_bytes(operations, &mapped, mapped.present_before);
     if (list->count == MOST_MAPPED) {
-        note_bytes(trace, &mapped, mapped.range.end - mapped.range.start);
+        note_bytes(operations, &mapped, mapped.range.end - mapped.range.start);
         return;
     }
-    mapped.operation = operation_create(trace, tracee, &event, file);
+    mapped.operation = operation_create(operations->trace, tracee, &event, file);
     vector_add(list, mapped);
 }
 
 void mapped_inherit(const struct mapped_files *parents, struct mapped_files *list)
 {
     for (size_t i = 0; i < parents->count; i++) {
-        struct mapped_file mapped = (parents->items)[i];
+        struct mapped_file mapped = parents->items[i];
         const struct operation *original = mapped.operation;
 
         mapped.present_before = 0;
@@ -90,15 +91,16 @@ void mapped_move(const struct tracee *tracee, struct mapped_files *list)
                 (struct code_range){(uint64_t)call->result, (uint64_t)call->result + call->args[2]};
 }
 
-void mapped_lose(struct trace *trace, const struct mapped_files *list, struct code_range range)
+void mapped_lose(struct operations *operations, const struct mapped_files *list,
+                 struct code_range range)
 {
     FOR_EACH (each, list)
         if (each->range.start < range.end && each->range.end > range.start)
-            note_bytes(trace, each,
+            note_bytes(operations, each,
                        MIN(each->range.end, range.end) - MAX(each->range.start, range.start));
 }
 
-void mapped_add(struct trace *trace, struct tracee *tracee, struct mapped_files *list)
+void mapped_add(struct operations *operations, struct tracee *tracee, struct mapped_files *list)
 {
     const struct event_call *call = &tracee->call.event;
     uint64_t start = (uint64_t)call->result;
@@ -112,14 +114,14 @@ void mapped_add(struct trace *trace, struct tracee *tracee, struct mapped_files 
         return;
     files_add_path(tracee->tid, fd, &file, &path);
     if (file.path_size && holds_data(file.path, &file))
-        add(trace, tracee, list,
+        add(operations, tracee, list,
             (struct mapped_file){.range = {start, start + call->args[1]},
                                  .is_written =
                                      call->args[2] & PROT_WRITE && call->args[3] & MAP_SHARED},
             &file);
 }
 
-void mapped_add_existing(struct trace *trace, const struct tracee *tracee,
+void mapped_add_existing(struct operations *operations, const struct tracee *tracee,
                          struct mapped_files *list)
 {
     struct maps maps = {0};
@@ -137,7 +139,7 @@ void mapped_add_existing(struct trace *trace, const struct tracee *tracee,
             object = each->inode;
         if (each->inode == object || !holds_data(each->path, &file))
             continue;
-        add(trace, tracee, list,
+        add(operations, tracee, list,
             (struct mapped_file){.range = {each->start, each->end},
                                  .is_written = strcmp(each->permissions, "rw-s") == 0,
                                  .present_before =
@@ -147,8 +149,8 @@ void mapped_add_existing(struct trace *trace, const struct tracee *tracee,
     maps_free(&maps);
 }
 
-void mapped_end(struct trace *trace, const struct tracee *tracee, struct mapped_files *list,
-                struct code_range range)
+void mapped_end(struct operations *operations, const struct tracee *tracee,
+                struct mapped_files *list, struct code_range range)
 {
     struct mapped_file *all = list->items;
 
@@ -164,9 +166,10 @@ void mapped_end(struct trace *trace, const struct tracee *tracee, struct mapped_
         uint64_t earlier = MIN(present, all[i].present_before);
 
         all[i].present_before -= earlier;
-        note_bytes(trace, &all[i], present - earlier);
+        note_bytes(operations, &all[i], present - earlier);
         if (present > earlier)
-            operation_report(trace, tracee, all[i].operation, (int64_t)(present - earlier));
+            operation_report(operations->trace, tracee, all[i].operation,
+                             (int64_t)(present - earlier));
         *own = going.start > own->start ? (struct code_range){own->start, going.start}
                                         : (struct code_range){going.end, own->end};
         if (own->start < own->end)
@@ -179,7 +182,7 @@ void mapped_end(struct trace *trace, const struct tracee *tracee, struct mapped_
 
 void mapped_free(struct mapped_files *list)
 {
-    for (size_t i = 0; i < list->count; i++)
-        operation_free((list->items)[i].operation);
+    FOR_EACH (each, list)
+        operation_free(each->operation);
     vector_free(list);
 }

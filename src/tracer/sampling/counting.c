@@ -61,11 +61,9 @@ static uint64_t advance(uint64_t *last, uint64_t now)
     return gain;
 }
 
-void counting_send(struct trace *trace, struct counter_set *set, uint64_t serial, pid_t tid,
+void counting_send(struct profiler *profiler, struct counter_set *set, uint64_t serial, pid_t tid,
                    uint64_t stops)
 {
-    const struct profiler *profiler = trace->profiler;
-
     for (uint32_t i = 0; i < profiler->counter_count; i++) {
         struct perf_reading *last = &set->gauges[i].last;
         struct perf_reading now;
@@ -83,7 +81,7 @@ void counting_send(struct trace *trace, struct counter_set *set, uint64_t serial
         };
 
         if (event.count || event.enabled_ns || set->owes_zeros)
-            emit_measured(trace, serial, EVENT_READING, &event, sizeof event);
+            emit_measured(profiler->trace, serial, EVENT_READING, &event, sizeof event);
     }
     set->owes_zeros = false;
 }

@@ -28,7 +28,7 @@ void counting_close(const struct profiler *profiler, struct counter_set *set);
 /* Forgets what has been counted so far. The id is for /proc; it and the serial may be 0. */
 void counting_reset(const struct profiler *profiler, struct counter_set *set, pid_t tid);
 /* Sends the readings. Each of the thread's stops since the reset was a switch of our making. */
-void counting_send(struct trace *trace, struct counter_set *set, uint64_t serial, pid_t tid,
+void counting_send(struct profiler *profiler, struct counter_set *set, uint64_t serial, pid_t tid,
                    uint64_t stops);
 
 #endif

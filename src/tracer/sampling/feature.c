@@ -11,96 +11,103 @@
 #define CENSUS_TIME (100 * MILLISECOND)
 #define CENSUS_TIME_EACH MILLISECOND
 
-static void send_with_texts(struct trace *trace, enum event_kind kind, const void *fixed,
+static void send_with_texts(struct profiler *profiler, enum event_kind kind, const void *fixed,
                             size_t size, const char *name, const char *reason)
 {
     SCOPED_BUFFER event = {0};
 
     buffer_add(&event, fixed, size);
     buffer_add_format(&event, "%s%c%s%c", name, '\0', reason, '\0');
-    emit_measured(trace, 0, kind, event.data, event.size);
+    emit_measured(profiler->trace, 0, kind, event.data, event.size);
 }
 
-static bool counts_ticks(const struct trace *trace)
+static bool counts_ticks(const struct profiler *profiler)
 {
-    return trace->untraced && sampling_wants(trace, WANT_SAMPLES) &&
-           !sampling_covers_all_cpus(trace);
+    return profiler->trace->untraced && sampling_wants(profiler, WANT_SAMPLES) &&
+           !sampling_covers_all_cpus(profiler);
 }
 
-void sampling_start(struct trace *trace)
+static void announce(struct profiler *profiler)
 {
-    struct profiler *profiler = trace->profiler;
     const struct sampling *sampling = &profiler->sampling;
     struct event_sampler sampler = {.head.flags = sampling->flags,
                                     .sampler = sampling->sampler,
                                     .frequency = sampling->frequency,
                                     .period = sampling->frequency ? 0 : sampling->period};
-    uint64_t now = trace->now;
 
-    trace->now = trace->origin;
     if (sampling->sampler)
-        send_with_texts(trace, EVENT_SAMPLER, &sampler, sizeof sampler, sampling->name,
+        send_with_texts(profiler, EVENT_SAMPLER, &sampler, sizeof sampler, sampling->name,
                         sampling->reason.text);
     for (uint32_t id = 0; id < profiler->counter_count; id++) {
         const struct counter *counter = &profiler->counters[id];
         struct event_counter event = {.head.flags = counter->flags, .id = id};
 
-        send_with_texts(trace, EVENT_COUNTER, &event, sizeof event, counter->name,
+        send_with_texts(profiler, EVENT_COUNTER, &event, sizeof event, counter->name,
                         counter->flags & COUNTER_UNAVAILABLE ? counter->reason.text : "");
     }
-    perf_tasks_announce(trace);
-    trace->now = now;
-    for (struct counter_set *set = profiler->shared_sets; set && !trace->job; set = set->next)
+    perf_tasks_announce(profiler);
+}
+
+static void at_start(void *state)
+{
+    struct profiler *profiler = state;
+    uint64_t now = profiler->trace->now;
+
+    AT_TIME (profiler->trace, profiler->trace->origin)
+        announce(profiler);
+    for (struct counter_set *set = profiler->shared_sets; set && !profiler->trace->job;
+         set = set->next)
         counting_reset(profiler, set, 0);
-    if (counts_ticks(trace) && !trace->job)
-        perf_tasks_count_ticks(trace, false);
+    if (counts_ticks(profiler) && !profiler->trace->job)
+        perf_tasks_count_ticks(profiler, false);
     if (profiler->rings)
         perf_rings_start(profiler->rings);
     profiler->next_drain = profiler->rings ? now + DRAIN_TIME : NEVER;
-    profiler->next_poll = sampling_polls(trace) ? now : NEVER;
+    profiler->next_poll = sampling_polls(profiler) ? now : NEVER;
 }
 
-uint64_t sampling_deadline(const struct trace *trace)
+static uint64_t deadline(const void *state)
 {
-    return trace->stage == STAGE_TRACING
-               ? MIN(trace->profiler->next_drain, trace->profiler->next_poll)
-               : NEVER;
+    const struct profiler *profiler = state;
+
+    return profiler->trace->stage == STAGE_TRACING ? MIN(profiler->next_drain, profiler->next_poll)
+                                                   : NEVER;
 }
 
-void sampling_catch_up(struct trace *trace, uint64_t until)
+static void drain(struct profiler *profiler, uint64_t now)
 {
-    struct profiler *profiler = trace->profiler;
-    uint64_t now = trace->now;
-
-    if (now < profiler->next_drain || trace->stage != STAGE_TRACING)
-        return;
-    trace->now = until;
-    records_drain(trace, until);
+    records_drain(profiler, profiler->trace->now);
     profiler->next_drain = now + DRAIN_TIME;
-    if (now >= profiler->next_census) {
-        perf_tasks_sweep(trace);
-        if (counts_ticks(trace))
-            perf_tasks_count_ticks(trace, true);
-        profiler->next_census =
-            now + CENSUS_TIME + HASH_COUNT(profiler->sampled_processes) * CENSUS_TIME_EACH;
-    }
-    trace->now = now;
-}
-
-void sampling_check(struct trace *trace, uint64_t until)
-{
-    uint64_t now = trace->now;
-
-    if (now < trace->profiler->next_poll || trace->stage != STAGE_TRACING || trace->leaving)
+    if (now < profiler->next_census)
         return;
-    trace->now = MIN(clock_now(), until);
-    poller_look(trace);
-    trace->now = now;
+    perf_tasks_sweep(profiler);
+    if (counts_ticks(profiler))
+        perf_tasks_count_ticks(profiler, true);
+    profiler->next_census =
+        now + CENSUS_TIME + HASH_COUNT(profiler->sampled_processes) * CENSUS_TIME_EACH;
 }
 
-static void send_losses(struct trace *trace)
+static void catch_up(void *state, uint64_t now, uint64_t until)
 {
-    struct profiler *profiler = trace->profiler;
+    struct profiler *profiler = state;
+
+    if (now >= profiler->next_drain && profiler->trace->stage == STAGE_TRACING)
+        AT_TIME (profiler->trace, until)
+            drain(profiler, now);
+}
+
+static void after_batch(void *state, uint64_t until)
+{
+    struct profiler *profiler = state;
+
+    if (profiler->trace->now >= profiler->next_poll && profiler->trace->stage == STAGE_TRACING &&
+        !trace_is_leaving(profiler->trace))
+        AT_TIME (profiler->trace, MIN(clock_now(), until))
+            poller_look(profiler);
+}
+
+static void send_losses(struct profiler *profiler)
+{
     uint64_t counted = profiler->rings ? perf_rings_count_lost(profiler->rings) : 0;
 
     for (uint32_t loss = 0; loss < LOSS_COUNT; loss++) {
@@ -108,57 +115,59 @@ static void send_losses(struct trace *trace)
         struct event_loss event = {.loss = loss, .count = total - profiler->losses_sent[loss]};
 
         if (event.count)
-            emit_measured(trace, 0, EVENT_LOSS, &event, sizeof event);
+            emit_measured(profiler->trace, 0, EVENT_LOSS, &event, sizeof event);
         profiler->losses_sent[loss] = total;
     }
 }
 
-void sampling_report(struct trace *trace)
+static void report_totals(void *state)
 {
-    struct profiler *profiler = trace->profiler;
+    struct profiler *profiler = state;
 
     if (profiler->awaits_command)
-        records_drain(trace, trace->now);
+        records_drain(profiler, profiler->trace->now);
     for (struct counter_set *set = profiler->shared_sets; set && !profiler->awaits_command;
          set = set->next)
-        counting_send(trace, set, 0, 0, 0);
-    if (counts_ticks(trace))
-        perf_tasks_count_ticks(trace, true);
-    records_drain(trace, trace->now);
-    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        counting_send(profiler, set, 0, 0, 0);
+    if (counts_ticks(profiler))
+        perf_tasks_count_ticks(profiler, true);
+    records_drain(profiler, profiler->trace->now);
+    FOR_EACH_TRACEE (tracee, &profiler->trace->tracees) {
         struct sampled_thread *sampled = sampled_thread_find(profiler, tracee);
 
         if (sampled)
-            sampled_thread_report(trace, sampled, tracee->tid);
+            sampled_thread_report(profiler, sampled, tracee->tid);
     }
-    send_losses(trace);
+    send_losses(profiler);
 }
 
-void sampling_note_command_end(struct trace *trace, pid_t pid, int status)
+static void note_command_end(void *state, pid_t pid, int status)
 {
-    if (sampling_covers_all_cpus(trace))
+    struct profiler *profiler = state;
+
+    if (sampling_covers_all_cpus(profiler))
         return;
-    records_drain(trace, trace->now);
-    if (counts_ticks(trace))
-        perf_tasks_count_ticks(trace, true);
-    perf_tasks_end(trace, pid, status, 0);
-    trace->profiler->command = 0;
+    records_drain(profiler, profiler->trace->now);
+    if (counts_ticks(profiler))
+        perf_tasks_count_ticks(profiler, true);
+    perf_tasks_end(profiler, pid, status, 0);
+    profiler->command = 0;
     /* What it used no longer shows in the sum. */
-    trace->profiler->ticks = (struct ticks){0};
-    if (counts_ticks(trace))
-        perf_tasks_count_ticks(trace, false);
+    profiler->ticks = (struct ticks){0};
+    if (counts_ticks(profiler))
+        perf_tasks_count_ticks(profiler, false);
 }
 
-void sampling_release(struct trace *trace)
+static void release(void *profiler)
 {
-    perf_tasks_end(trace, 0, 0, EXIT_RELEASED);
+    perf_tasks_end(profiler, 0, 0, EXIT_RELEASED);
 }
 
-void sampling_free(struct trace *trace)
+static void at_end(void *state)
 {
-    struct profiler *profiler = trace->profiler;
+    struct profiler *profiler = state;
 
-    sampling_release(trace);
+    release(profiler);
     perf_rings_free(profiler->rings);
     for (struct counter_set *set; (set = profiler->shared_sets); counting_close(profiler, set))
         profiler->shared_sets = set->next;
@@ -169,48 +178,57 @@ void sampling_free(struct trace *trace)
     kallsyms_free(&profiler->kallsyms);
     vector_free(&profiler->frames);
     free(profiler->counters);
+    profiler->trace->untraced = NULL;
+    trace_remove_feature(profiler->trace, profiler);
     free(profiler);
-    trace->profiler = NULL;
 }
 
-static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *stop)
+static bool before_attach(void *profiler, struct error *error)
 {
-    struct trace *trace = state;
+    return sampling_open(profiler, error);
+}
 
+static bool add_process(void *profiler, pid_t pid, bool is_command, struct error *error)
+{
+    return (is_command ? sampling_add_command : sampling_add_process)(profiler, pid, error);
+}
+
+static enum verdict at_stop(void *profiler, struct tracee *tracee, struct stop *stop)
+{
     (void)stop;
-    if (trace->profiler)
-        sampling_note_stop(trace, tracee);
+    sampling_note_stop(profiler, tracee);
     return VERDICT_PASS;
 }
 
-static void catch_up(void *state, uint64_t now, uint64_t until)
+static void withdraw(void *profiler)
 {
-    struct trace *trace = state;
-
-    (void)now;
-    if (trace->profiler)
-        sampling_catch_up(trace, until);
+    ((struct profiler *)profiler)->next_poll = NEVER;
 }
 
-static uint64_t deadline(const void *trace)
+static bool is_withdrawn(void *profiler, bool overdue)
 {
-    return sampling_deadline(trace);
-}
-
-static void withdraw(void *trace)
-{
-    ((struct trace *)trace)->profiler->next_poll = NEVER;
-}
-
-static bool is_withdrawn(void *trace, bool overdue)
-{
-    return !sampling_is_unsettled(trace, overdue);
+    return !sampling_is_unsettled(profiler, overdue);
 }
 
 const struct feature sampling_feature = {
+    .before_attach = before_attach,
+    .add_process = add_process,
+    .at_start = at_start,
     .at_stop = at_stop,
+    .report_task = sampling_begin_tracee,
+    .report_exec = sampling_note_exec,
+    .report_exit = sampling_end_tracee,
+    .report_totals = report_totals,
     .catch_up = catch_up,
+    .after_batch = after_batch,
     .deadline = deadline,
     .withdraw = withdraw,
     .is_withdrawn = is_withdrawn,
+    .at_end = at_end,
 };
+
+struct untraced_run sampling_untraced_run(struct profiler *profiler)
+{
+    return (struct untraced_run){profiler, note_command_end, sampling_has_family,
+                                 sampling_visit_family, release};
+}

@@ -95,14 +95,13 @@ static void ask_for_stacks(struct perf_event_attr *attr, size_t ring_size)
         (uint32_t)MAX(MIN(ring_size / SAMPLES_IN_A_RING, LARGEST_STACK_COPY), SMALLEST_STACK_COPY);
 }
 
-bool method_for_rings(const struct trace *trace, struct error *error)
+bool method_for_rings(struct profiler *profiler, struct error *error)
 {
-    struct profiler *profiler = trace->profiler;
     bool samples = profiler->sampling.sampler == SAMPLER_PERF;
-    bool with_stacks = samples && sampling_wants(trace, WANT_STACKS);
+    bool with_stacks = samples && sampling_wants(profiler, WANT_STACKS);
     struct error reason;
 
-    if (!samples && (!trace->untraced || sampling_covers_all_cpus(trace)))
+    if (!samples && (!profiler->trace->untraced || sampling_covers_all_cpus(profiler)))
         return true;
     profiler->rings = perf_rings_create(with_stacks ? STACK_RING : PLAIN_RING, &reason);
     if (!profiler->rings)
@@ -113,18 +112,18 @@ bool method_for_rings(const struct trace *trace, struct error *error)
 }
 
 /* Returns false with the sampling's reason set. */
-static bool use_perf(const struct trace *trace, struct perf_meaning *meaning)
+static bool use_perf(struct profiler *profiler, struct perf_meaning *meaning)
 {
-    struct sampling *sampling = &trace->profiler->sampling;
+    struct sampling *sampling = &profiler->sampling;
     struct perf_event_attr *attr = &meaning->attr;
 
-    choose_pace(&trace->options->profiler, meaning,
+    choose_pace(&profiler->trace->options->sampling, meaning,
                 (uint32_t)MIN(PERF_FREQUENCY, perf_highest_frequency()), sampling);
     attr->freq = !sampling->period;
     attr->sample_period = sampling->period ?: MIN(sampling->frequency, perf_highest_frequency());
     attr->sample_type = attr->freq ? PERF_SAMPLE_PERIOD : 0;
     attr->exclude_idle = meaning->timed;
-    if (!fit_to_privilege(meaning, sampling_covers_all_cpus(trace), &sampling->reason))
+    if (!fit_to_privilege(meaning, sampling_covers_all_cpus(profiler), &sampling->reason))
         return false;
     if (!perf_rings_are_possible(&sampling->reason))
         return false;
@@ -136,10 +135,10 @@ static bool use_perf(const struct trace *trace, struct perf_meaning *meaning)
     return true;
 }
 
-bool method_for_sampling(const struct trace *trace, struct error *error)
+bool method_for_sampling(struct profiler *profiler, struct error *error)
 {
-    const struct sampling_options *options = &trace->options->profiler;
-    struct sampling *sampling = &trace->profiler->sampling;
+    const struct sampling_options *options = &profiler->trace->options->sampling;
+    struct sampling *sampling = &profiler->sampling;
     struct perf_meaning meaning;
 
     sampling->name = options->event ?: options->all_cpus ? "cpu-clock" : "task-clock";
@@ -147,11 +146,11 @@ bool method_for_sampling(const struct trace *trace, struct error *error)
 
     if (lookup == PERF_UNKNOWN)
         return error_set(error, "%s", sampling->reason.text);
-    if (sampling_wants(trace, WANT_OFF_CPU) && !meaning.timed)
+    if (sampling_wants(profiler, WANT_OFF_CPU) && !meaning.timed)
         return error_set(error, "--profile=wall samples time, so it cannot go with --event %s",
                          sampling->name);
     sampling->flags = (meaning.timed ? SAMPLER_TIMED : 0) | (options->all_cpus * SAMPLER_ALL_CPUS);
-    if (options->sampler != SAMPLER_PTRACE && lookup == PERF_FOUND && use_perf(trace, &meaning))
+    if (options->sampler != SAMPLER_PTRACE && lookup == PERF_FOUND && use_perf(profiler, &meaning))
         return check_pace(sampling, perf_highest_frequency(), error);
     if (options->sampler == SAMPLER_PTRACE && (!meaning.timed || meaning.attr.exclude_user))
         return error_set(error, "--sampler=ptrace can sample only CPU time, not %s",

@@ -25,19 +25,20 @@ static struct sampled_process *find_sampled_process(const struct profiler *profi
     return sampled_process;
 }
 
-static bool is_told_of(const struct trace *trace, const struct perf_task *perf_task)
+static bool is_told_of(const struct profiler *profiler, const struct perf_task *perf_task)
 {
-    return trace->untraced && trace->stage == STAGE_TRACING && !perf_task->sampled_process->hidden;
+    return profiler->trace->untraced && profiler->trace->stage == STAGE_TRACING &&
+           !perf_task->sampled_process->hidden;
 }
 
-static void announce(struct trace *trace, struct perf_task *perf_task,
+static void announce(struct profiler *profiler, struct perf_task *perf_task,
                      const struct perf_task *creator)
 {
     struct sampled_process *sampled_process = perf_task->sampled_process;
 
-    if (!is_told_of(trace, perf_task))
+    if (!is_told_of(profiler, perf_task))
         return;
-    perf_task->serial = ++trace->serials;
+    perf_task->serial = ++profiler->trace->serials;
     sampled_process->serial = sampled_process->serial ?: perf_task->serial;
     struct event_task event = {
         .head.flags = creator ? 0 : TASK_PREEXISTING,
@@ -49,14 +50,14 @@ static void announce(struct trace *trace, struct perf_task *perf_task,
     };
 
     memcpy(event.name, perf_task->name, sizeof event.name);
-    emit_measured(trace, perf_task->serial, EVENT_TASK, &event, sizeof event);
+    emit_measured(profiler->trace, perf_task->serial, EVENT_TASK, &event, sizeof event);
 }
 
-void perf_tasks_announce(struct trace *trace)
+void perf_tasks_announce(struct profiler *profiler)
 {
-    for (struct perf_task *perf_task = trace->profiler->perf_tasks; perf_task;
+    for (struct perf_task *perf_task = profiler->perf_tasks; perf_task;
          perf_task = perf_task->hh.next)
-        announce(trace, perf_task, NULL);
+        announce(profiler, perf_task, NULL);
 }
 
 static void set_name(struct perf_task *perf_task, const char *name)
@@ -87,14 +88,13 @@ static struct perf_task *add(struct profiler *profiler, pid_t pid, pid_t tid, co
     return perf_task;
 }
 
-static void end(struct trace *trace, struct perf_task *perf_task, int status, uint16_t flags)
+static void end(struct profiler *profiler, struct perf_task *perf_task, int status, uint16_t flags)
 {
-    struct profiler *profiler = trace->profiler;
     struct sampled_process *sampled_process = perf_task->sampled_process;
     struct event_exit event = {.head.flags = flags, .status = status};
 
     if (perf_task->serial)
-        emit_measured(trace, perf_task->serial, EVENT_EXIT, &event, sizeof event);
+        emit_measured(profiler->trace, perf_task->serial, EVENT_EXIT, &event, sizeof event);
     HASH_DEL(profiler->perf_tasks, perf_task);
     free(perf_task);
     if (--sampled_process->perf_tasks)
@@ -105,9 +105,8 @@ static void end(struct trace *trace, struct perf_task *perf_task, int status, ui
     free(sampled_process);
 }
 
-struct perf_task *perf_tasks_add_running(struct trace *trace, pid_t pid, pid_t tid)
+struct perf_task *perf_tasks_add_running(struct profiler *profiler, pid_t pid, pid_t tid)
 {
-    struct profiler *profiler = trace->profiler;
     char name[EVENT_NAME_SIZE];
     struct procfs_stat stat;
 
@@ -135,51 +134,50 @@ struct perf_task *perf_tasks_add_running(struct trace *trace, pid_t pid, pid_t t
     return perf_task;
 }
 
-struct perf_task *perf_tasks_get(struct trace *trace, pid_t pid, pid_t tid)
+struct perf_task *perf_tasks_get(struct profiler *profiler, pid_t pid, pid_t tid)
 {
     /* A task that is being reaped has lost its ids, and one in another namespace has none here. */
     if (pid <= 0 || tid <= 0)
         pid = tid = 0;
-    struct perf_task *perf_task = perf_tasks_find(trace->profiler, tid);
+    struct perf_task *perf_task = perf_tasks_find(profiler, tid);
 
     if (perf_task)
         return perf_task;
-    bool is_stranger = !find_sampled_process(trace->profiler, pid);
+    bool is_stranger = !find_sampled_process(profiler, pid);
 
-    perf_task = perf_tasks_add_running(trace, pid, tid);
+    perf_task = perf_tasks_add_running(profiler, pid, tid);
     if (is_stranger)
-        perf_task->sampled_process->hidden = !trace->options->follow;
-    announce(trace, perf_task, NULL);
+        perf_task->sampled_process->hidden = !profiler->trace->options->follow;
+    announce(profiler, perf_task, NULL);
     return perf_task;
 }
 
-void perf_tasks_note_birth(struct trace *trace, const struct perf_task_record *record)
+void perf_tasks_note_birth(struct profiler *profiler, const struct perf_task_record *record)
 {
-    struct profiler *profiler = trace->profiler;
     struct perf_task *namesake = perf_tasks_find(profiler, record->tid);
 
     if (record->tid <= 0 || (namesake && !namesake->ended_at))
         return;
     if (namesake)
-        end(trace, namesake, 0, 0);
-    const struct perf_task *creator = perf_tasks_get(trace, record->parent_pid, record->parent_tid);
+        end(profiler, namesake, 0, 0);
+    const struct perf_task *creator =
+        perf_tasks_get(profiler, record->parent_pid, record->parent_tid);
     struct perf_task *perf_task = add(profiler, record->pid, record->tid, creator->name);
 
     if (perf_task->sampled_process->perf_tasks == 1) {
         perf_task->sampled_process->parent = record->parent_pid;
         perf_task->sampled_process->has_code = true;
         perf_task->sampled_process->lost = creator->sampled_process->lost;
-        perf_task->sampled_process->hidden = !trace->options->follow;
+        perf_task->sampled_process->hidden = !profiler->trace->options->follow;
         if (profiler->code_maps)
             code_maps_fork(profiler->code_maps, record->parent_pid, record->pid);
     }
-    announce(trace, perf_task, creator);
+    announce(profiler, perf_task, creator);
 }
 
 /* A thread that execs takes the id of its leader, whose exit has been told. */
-static void promote_survivor(struct trace *trace, pid_t pid)
+static void promote_survivor(struct profiler *profiler, pid_t pid)
 {
-    struct profiler *profiler = trace->profiler;
     struct perf_task *leader = perf_tasks_find(profiler, pid);
     struct perf_task *survivor = profiler->perf_tasks;
 
@@ -190,27 +188,28 @@ static void promote_survivor(struct trace *trace, pid_t pid)
     if (!survivor)
         return;
     if (leader)
-        end(trace, leader, survivor->tid, EXIT_SUPERSEDED);
+        end(profiler, leader, survivor->tid, EXIT_SUPERSEDED);
     HASH_DEL(profiler->perf_tasks, survivor);
     survivor->tid = pid;
     HASH_ADD(hh, profiler->perf_tasks, tid, sizeof pid, survivor);
 }
 
-void perf_tasks_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *name, bool by_exec)
+void perf_tasks_note_name(struct profiler *profiler, pid_t pid, pid_t tid, const char *name,
+                          bool by_exec)
 {
     if (by_exec)
-        promote_survivor(trace, pid);
-    struct perf_task *perf_task = perf_tasks_get(trace, pid, tid);
+        promote_survivor(profiler, pid);
+    struct perf_task *perf_task = perf_tasks_get(profiler, pid, tid);
     struct event_name event = {0};
 
     set_name(perf_task, name);
     memcpy(event.name, perf_task->name, sizeof event.name);
-    if (by_exec && trace->profiler->code_maps)
-        code_maps_forget(trace->profiler->code_maps, pid);
+    if (by_exec && profiler->code_maps)
+        code_maps_forget(profiler->code_maps, pid);
     perf_task->sampled_process->awaits_code |= by_exec;
     _Static_assert(sizeof event == sizeof(struct event_exec), "both hold only a name");
     if (perf_task->serial)
-        emit_measured(trace, perf_task->serial, by_exec ? EVENT_EXEC : EVENT_NAME, &event,
+        emit_measured(profiler->trace, perf_task->serial, by_exec ? EVENT_EXEC : EVENT_NAME, &event,
                       sizeof event);
 }
 
@@ -220,9 +219,8 @@ void perf_tasks_note_code(struct profiler *profiler, struct perf_task *perf_task
     profiler->awaits_command = false;
 }
 
-void perf_tasks_make_up_for_losses(struct trace *trace, struct perf_task *perf_task)
+void perf_tasks_make_up_for_losses(struct profiler *profiler, struct perf_task *perf_task)
 {
-    struct profiler *profiler = trace->profiler;
     struct sampled_process *sampled_process = perf_task->sampled_process;
     uint64_t lost = profiler->losses[LOSS_RECORDS];
     char name[EVENT_NAME_SIZE];
@@ -235,7 +233,7 @@ void perf_tasks_make_up_for_losses(struct trace *trace, struct perf_task *perf_t
     if (perf_task->lost != lost) {
         procfs_name(perf_task->tid, name);
         if (name[0] && strcmp(name, perf_task->name) != 0)
-            perf_tasks_note_name(trace, sampled_process->pid, perf_task->tid, name, false);
+            perf_tasks_note_name(profiler, sampled_process->pid, perf_task->tid, name, false);
     }
     sampled_process->lost = perf_task->lost = lost;
 }
@@ -251,38 +249,37 @@ static bool has_gained_privilege(const struct perf_task *perf_task)
             procfs_is_closed_to_us(perf_task->tid));
 }
 
-void perf_tasks_note_exit(struct trace *trace, const struct perf_task_record *record)
+void perf_tasks_note_exit(struct profiler *profiler, const struct perf_task_record *record)
 {
-    struct perf_task *perf_task = perf_tasks_find(trace->profiler, record->tid);
+    struct perf_task *perf_task = perf_tasks_find(profiler, record->tid);
 
     if (!perf_task)
         return;
-    if (sampling_covers_all_cpus(trace)) {
-        perf_task->ended_at = trace->now;
+    if (sampling_covers_all_cpus(profiler)) {
+        perf_task->ended_at = profiler->trace->now;
         return;
     }
     if (!perf_task->sampled_process->hidden && has_gained_privilege(perf_task))
-        trace->profiler->losses[LOSS_THREADS]++;
-    end(trace, perf_task, 0, 0);
+        profiler->losses[LOSS_THREADS]++;
+    end(profiler, perf_task, 0, 0);
 }
 
-void perf_tasks_end(struct trace *trace, pid_t pid, int status, uint16_t flags)
+void perf_tasks_end(struct profiler *profiler, pid_t pid, int status, uint16_t flags)
 {
-    const struct sampled_process *sampled_process = find_sampled_process(trace->profiler, pid);
+    const struct sampled_process *sampled_process = find_sampled_process(profiler, pid);
     struct perf_task *perf_task;
     struct perf_task *next;
 
     if (sampled_process && sampled_process->awaits_code)
-        trace->profiler->losses[LOSS_THREADS]++;
-    HASH_ITER (hh, trace->profiler->perf_tasks, perf_task, next) {
+        profiler->losses[LOSS_THREADS]++;
+    HASH_ITER (hh, profiler->perf_tasks, perf_task, next) {
         if (!pid || perf_task->sampled_process->pid == pid)
-            end(trace, perf_task, status, flags);
+            end(profiler, perf_task, status, flags);
     }
 }
 
-void perf_tasks_sweep(struct trace *trace)
+void perf_tasks_sweep(struct profiler *profiler)
 {
-    struct profiler *profiler = trace->profiler;
     struct perf_task *perf_task;
     struct perf_task *next;
 
@@ -294,34 +291,35 @@ void perf_tasks_sweep(struct trace *trace)
 
         if ((gone_at && gone_at <= profiler->drained_until) ||
             (perf_task->ended_at && perf_task->ended_at + AFTERLIFE <= profiler->drained_until))
-            end(trace, perf_task, 0, 0);
+            end(profiler, perf_task, 0, 0);
     }
 }
 
-static void add_ticks(const struct trace *trace, pid_t pid, struct ticks *sum)
+static void add_ticks(const struct profiler *profiler, pid_t pid, struct ticks *sum)
 {
     struct procfs_stat stat;
 
     if (!procfs_process_stat(pid, &stat))
         return;
-    sum->user += stat.user_ticks + (trace->options->follow ? stat.children_user_ticks : 0);
-    sum->kernel += stat.kernel_ticks + (trace->options->follow ? stat.children_kernel_ticks : 0);
+    sum->user +=
+        stat.user_ticks + (profiler->trace->options->follow ? stat.children_user_ticks : 0);
+    sum->kernel +=
+        stat.kernel_ticks + (profiler->trace->options->follow ? stat.children_kernel_ticks : 0);
 }
 
 /* The ticks of a process that has ended pass to the parent that reaps it, so the sum over those
  * that live takes in short-lived children too. A sum that falls has lost a process to a stranger.
  */
-void perf_tasks_count_ticks(struct trace *trace, bool sent)
+void perf_tasks_count_ticks(struct profiler *profiler, bool sent)
 {
-    struct profiler *profiler = trace->profiler;
     struct ticks sum = {0};
 
     if (profiler->command)
-        add_ticks(trace, profiler->command, &sum);
+        add_ticks(profiler, profiler->command, &sum);
     for (const struct sampled_process *each = profiler->sampled_processes; each;
          each = each->hh.next)
         if (!each->hidden && each->pid != profiler->command)
-            add_ticks(trace, each->pid, &sum);
+            add_ticks(profiler, each->pid, &sum);
     struct event_cpu event = {
         .user_ticks = MAX(sum.user, profiler->ticks.user) - profiler->ticks.user,
         .kernel_ticks = MAX(sum.kernel, profiler->ticks.kernel) - profiler->ticks.kernel,
@@ -330,28 +328,32 @@ void perf_tasks_count_ticks(struct trace *trace, bool sent)
     profiler->ticks.user += event.user_ticks;
     profiler->ticks.kernel += event.kernel_ticks;
     if (sent && (event.user_ticks || event.kernel_ticks))
-        emit_measured(trace, 0, EVENT_FAMILY_CPU, &event, sizeof event);
+        emit_measured(profiler->trace, 0, EVENT_FAMILY_CPU, &event, sizeof event);
 }
 
-bool sampling_has_family(const struct trace *trace)
+bool sampling_has_family(const void *state)
 {
-    if (sampling_covers_all_cpus(trace))
-        return !trace->job;
-    for (const struct sampled_process *each = trace->profiler->sampled_processes; each;
+    const struct profiler *profiler = state;
+
+    if (sampling_covers_all_cpus(profiler))
+        return !profiler->trace->job;
+    for (const struct sampled_process *each = profiler->sampled_processes; each;
          each = each->hh.next)
         if (!each->hidden && each->pid)
             return true;
     return false;
 }
 
-void sampling_visit_family(struct trace *trace,
-                           void (*visit)(void *context, pid_t pid, const char *name), void *context)
+void sampling_visit_family(void *state, void (*visit)(void *context, pid_t pid, const char *name),
+                           void *context)
 {
-    if (sampling_covers_all_cpus(trace))
+    struct profiler *profiler = state;
+
+    if (sampling_covers_all_cpus(profiler))
         return;
     /* The id of one that has ended may already be a stranger's. */
-    records_drain(trace, trace->now);
-    for (const struct sampled_process *each = trace->profiler->sampled_processes; each;
+    records_drain(profiler, profiler->trace->now);
+    for (const struct sampled_process *each = profiler->sampled_processes; each;
          each = each->hh.next)
         if (!each->hidden && each->pid && !each->gone_at)
             visit(context, each->pid, each->name);

@@ -32,25 +32,25 @@ struct perf_task {
 
 struct perf_task *perf_tasks_find(const struct profiler *profiler, pid_t tid);
 /* One that was there before us, as /proc shows it. */
-struct perf_task *perf_tasks_add_running(struct trace *trace, pid_t pid, pid_t tid);
+struct perf_task *perf_tasks_add_running(struct profiler *profiler, pid_t pid, pid_t tid);
 /* Finds it, or else adds it: the record of its birth may have been lost, or came before ours. */
-struct perf_task *perf_tasks_get(struct trace *trace, pid_t pid, pid_t tid);
+struct perf_task *perf_tasks_get(struct profiler *profiler, pid_t pid, pid_t tid);
 /* Tells of those that were added before the trace started. */
-void perf_tasks_announce(struct trace *trace);
+void perf_tasks_announce(struct profiler *profiler);
 
-void perf_tasks_note_birth(struct trace *trace, const struct perf_task_record *record);
-void perf_tasks_note_name(struct trace *trace, pid_t pid, pid_t tid, const char *name,
+void perf_tasks_note_birth(struct profiler *profiler, const struct perf_task_record *record);
+void perf_tasks_note_name(struct profiler *profiler, pid_t pid, pid_t tid, const char *name,
                           bool by_exec);
 void perf_tasks_note_code(struct profiler *profiler, struct perf_task *perf_task);
 /* At a sample. Records that a full ring dropped may have told of its code or name. */
-void perf_tasks_make_up_for_losses(struct trace *trace, struct perf_task *perf_task);
-void perf_tasks_note_exit(struct trace *trace, const struct perf_task_record *record);
+void perf_tasks_make_up_for_losses(struct profiler *profiler, struct perf_task *perf_task);
+void perf_tasks_note_exit(struct profiler *profiler, const struct perf_task_record *record);
 
 /* Ends the process's tasks, or all of them for a pid of 0. The flags are enum exit_flag. */
-void perf_tasks_end(struct trace *trace, pid_t pid, int status, uint16_t flags);
+void perf_tasks_end(struct profiler *profiler, pid_t pid, int status, uint16_t flags);
 /* Ends those that have gone without a record that says so. */
-void perf_tasks_sweep(struct trace *trace);
+void perf_tasks_sweep(struct profiler *profiler);
 /* Sends the ticks that the family has used since this was last called, if it is to be `sent`. */
-void perf_tasks_count_ticks(struct trace *trace, bool sent);
+void perf_tasks_count_ticks(struct profiler *profiler, bool sent);
 
 #endif

@@ -32,29 +32,30 @@ struct frame_distance {
 
 /* Nothing tells us of new code or a new name, so both are read again: often while a thread starts.
  */
-static struct code_map *fresh_code_map(struct trace *trace, struct tracee *tracee,
+static struct code_map *fresh_code_map(struct profiler *profiler, struct tracee *tracee,
                                        struct sampled_thread *sampled, uint64_t instruction)
 {
-    struct code_map *map = code_map_of(trace, tracee);
+    struct code_map *map = code_map_of(profiler->trace, tracee);
 
-    if (trace->now >= sampled->next_code_check || !code_map_find_code(map, instruction)) {
+    if (profiler->trace->now >= sampled->next_code_check || !code_map_find_code(map, instruction)) {
         code_map_invalidate(map);
-        emit_name_if_changed(trace, tracee);
+        emit_name_if_changed(profiler->trace, tracee);
         sampled->next_code_check =
-            trace->now +
-            MIN(MAX(trace->now, sampled->code_since) - sampled->code_since, LONGEST_CODE_AGE);
+            profiler->trace->now +
+            MIN(MAX(profiler->trace->now, sampled->code_since) - sampled->code_since,
+                LONGEST_CODE_AGE);
     }
     return map;
 }
 
-static uint32_t unwind(struct trace *trace, pid_t tid, struct unwinding *unwinding)
+static uint32_t unwind(struct profiler *profiler, pid_t tid, struct unwinding *unwinding)
 {
-    struct u32_vector *frames = &trace->profiler->frames;
-    struct stack_interner *interner = code_interner(trace);
+    struct u32_vector *frames = &profiler->frames;
+    struct stack_interner *interner = code_interner(profiler->trace);
     struct stack_memory memory;
     struct unwinding walk = *unwinding;
 
-    if (!sampling_wants(trace, WANT_STACKS)) {
+    if (!sampling_wants(profiler, WANT_STACKS)) {
         uint32_t frame =
             interner_frame_at(interner, walk.map, walk.registers.instruction, walk.kind);
 
@@ -90,32 +91,32 @@ static void interrupt(struct tracee *tracee, struct sampled_thread *sampled,
 }
 
 /* Returns false if the thread has been woken instead, for its registers. */
-static bool find_sleeping_stack(struct trace *trace, struct tracee *tracee,
+static bool find_sleeping_stack(struct profiler *profiler, struct tracee *tracee,
                                 struct sampled_thread *sampled, const struct event_call *call,
                                 uint32_t *stack)
 {
     const struct call_row *row = call_by_number(call->abi, call->number);
     struct unwinding unwinding = {
-        .map = fresh_code_map(trace, tracee, sampled, call->instruction),
+        .map = fresh_code_map(profiler, tracee, sampled, call->instruction),
         .registers = frame_of_pointers(call->instruction, call->stack, call->abi == ABI_I386),
         .kind = ADDRESS_RETURN,
     };
     struct frame_registers *registers = &unwinding.registers;
 
-    *stack = unwind(trace, tracee->tid, &unwinding);
+    *stack = unwind(profiler, tracee->tid, &unwinding);
     if (!unwinding.needs_registers)
         return true;
-    const struct frame_distance *found = find_distance(trace->profiler, *stack);
+    const struct frame_distance *found = find_distance(profiler, *stack);
 
     if (found->known) {
         registers->values[registers->frame_pointer] = call->stack + found->distance;
         registers->known |= 1U << registers->frame_pointer;
-        *stack = unwind(trace, tracee->tid, &unwinding);
+        *stack = unwind(profiler, tracee->tid, &unwinding);
     } else if (row && row->traits & (WAITS | READS_BYTES) && !transfer_may_be_cut(row, call) &&
                !tracee->job_stopped && !tracee->remainder) {
         /* This is what attaching does, and the call goes on in the same way. */
-        if (tracee->call.state == OUTSIDE_CALL && trace->spares_calls) {
-            call_at_attach_date_wait(tracee, trace->forbids_restart);
+        if (tracee->call.state == OUTSIDE_CALL && profiler->trace->spares_calls) {
+            call_at_attach_date_wait(tracee, profiler->trace->forbids_restart);
             tracee->awaits_first_stop = true;
         }
         interrupt(tracee, sampled, STOP_FOR_REGISTERS);
@@ -124,7 +125,7 @@ static bool find_sleeping_stack(struct trace *trace, struct tracee *tracee,
     return true;
 }
 
-static void look_at_sleeper(struct trace *trace, struct tracee *tracee,
+static void look_at_sleeper(struct profiler *profiler, struct tracee *tracee,
                             struct sampled_thread *sampled)
 {
     struct event_sample place = {.head.flags = SAMPLE_OFF_CPU};
@@ -132,7 +133,7 @@ static void look_at_sleeper(struct trace *trace, struct tracee *tracee,
     struct thread_times after;
 
     if (!tracee->job_stopped && sleeper_read_call(tracee->tid, &call)) {
-        if (!find_sleeping_stack(trace, tracee, sampled, &call, &place.stack))
+        if (!find_sleeping_stack(profiler, tracee, sampled, &call, &place.stack))
             return;
         /* A wait that has been restarted may have lost its own number. */
         place.number = tracee->call.state == IN_CALL ? tracee->call.event.number : call.number;
@@ -142,7 +143,7 @@ static void look_at_sleeper(struct trace *trace, struct tracee *tracee,
     sampled->was_asleep =
         thread_figures_times(tracee->tid, &after) && after.turns == sampled->seen.turns;
     if (sampled->was_asleep)
-        sampled_thread_note_sleep(trace, sampled, &place);
+        sampled_thread_note_sleep(profiler, sampled, &place);
 }
 
 /* The figures of a thread that is on a CPU stand still until the next tick. One that has left it
@@ -157,7 +158,7 @@ static bool has_made_progress(const struct profiler *profiler, const struct samp
 
 /* A thread that waits for a CPU has often lost it at the end of a call, so where our stops find it
  * is no guide to the kernel's share. That comes from the kernel's own ticks. */
-static void send_running(struct trace *trace, struct sampled_thread *sampled,
+static void send_running(struct profiler *profiler, struct sampled_thread *sampled,
                          struct event_sample *event)
 {
     uint64_t owed = sampled_thread_running_owed(sampled);
@@ -165,18 +166,18 @@ static void send_running(struct trace *trace, struct sampled_thread *sampled,
 
     if (!(event->head.flags & SAMPLE_KERNEL)) {
         event->weight = owed - kernel_owed;
-        sampled_thread_send_running(trace, sampled, event);
+        sampled_thread_send_running(profiler, sampled, event);
         return;
     }
     sampled->kernel_owed -= kernel_owed;
     event->weight = kernel_owed;
-    if (sampling_wants(trace, WANT_OFF_CPU))
-        sampled_thread_send_running(trace, sampled, event);
+    if (sampling_wants(profiler, WANT_OFF_CPU))
+        sampled_thread_send_running(profiler, sampled, event);
     else
         sampled->running_sent += kernel_owed;
 }
 
-static void look_at_runner(struct trace *trace, struct tracee *tracee,
+static void look_at_runner(struct profiler *profiler, struct tracee *tracee,
                            struct sampled_thread *sampled, const struct procfs_stat *stat)
 {
     uint64_t kernel_ticks = stat->kernel_ticks - MIN(stat->kernel_ticks, sampled->ticks.kernel);
@@ -186,14 +187,15 @@ static void look_at_runner(struct trace *trace, struct tracee *tracee,
         stat->user_ticks == sampled->ticks.user ? sampled->kernel_streak + kernel_ticks : 0;
     sampled->ticks = (struct ticks){stat->user_ticks, stat->kernel_ticks};
     if (sampled->kernel_streak >= KERNEL_STREAK || tracee->call.state != OUTSIDE_CALL)
-        send_running(trace, sampled, &(struct event_sample){.head.flags = SAMPLE_KERNEL});
-    else if (has_made_progress(trace->profiler, sampled))
+        send_running(profiler, sampled, &(struct event_sample){.head.flags = SAMPLE_KERNEL});
+    else if (has_made_progress(profiler, sampled))
         interrupt(tracee, sampled, STOP_FOR_SAMPLE);
 }
 
-static void look_at(struct trace *trace, struct tracee *tracee, struct sampled_thread *sampled)
+static void look_at(struct profiler *profiler, struct tracee *tracee,
+                    struct sampled_thread *sampled)
 {
-    bool wall = sampling_wants(trace, WANT_OFF_CPU);
+    bool wall = sampling_wants(profiler, WANT_OFF_CPU);
     struct thread_times times;
     struct procfs_stat stat;
 
@@ -203,44 +205,44 @@ static void look_at(struct trace *trace, struct tracee *tracee, struct sampled_t
     sampled->seen = times;
     if (sampled->was_asleep) {
         if (wall)
-            sampled_thread_note_sleep(trace, sampled, NULL);
+            sampled_thread_note_sleep(profiler, sampled, NULL);
         return;
     }
     if (!procfs_thread_stat(tracee->tid, &stat) || stat.is_exiting)
         return;
     if (stat.state == 'R') {
-        if (trace->profiler->sampling.sampler == SAMPLER_PTRACE)
-            look_at_runner(trace, tracee, sampled, &stat);
+        if (profiler->sampling.sampler == SAMPLER_PTRACE)
+            look_at_runner(profiler, tracee, sampled, &stat);
     } else if (!wall) {
         sampled->was_asleep = true;
     } else if (stat.state != 't' || tracee->job_stopped) {
-        look_at_sleeper(trace, tracee, sampled);
+        look_at_sleeper(profiler, tracee, sampled);
     }
 }
 
-void poller_look(struct trace *trace)
+void poller_look(struct profiler *profiler)
 {
-    struct profiler *profiler = trace->profiler;
     /* Sleeps are timed by the kernel's accounts, so looks that only place them can be few. */
     uint64_t period = profiler->sampling.period *
                       (profiler->sampling.sampler == SAMPLER_PERF ? SAMPLES_PER_LOOK : 1);
     uint64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
-    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+    FOR_EACH_TRACEE (tracee, &profiler->trace->tracees) {
         struct sampled_thread *sampled = sampled_thread_find(profiler, tracee);
 
         if (sampled)
-            look_at(trace, tracee, sampled);
+            look_at(profiler, tracee, sampled);
     }
     uint64_t cost = MIN(clock_read(CLOCK_THREAD_CPUTIME_ID) - began,
                         HASH_COUNT(profiler->sampled) * (50 * MICROSECOND));
     uint64_t wait =
         period - period / 4 + period / 2 * (unsigned)(rand_r(&profiler->jitter) % 256) / 256;
 
-    profiler->next_poll = trace->now + MAX(wait, TIME_SHARE * cost);
+    profiler->next_poll = profiler->trace->now + MAX(wait, TIME_SHARE * cost);
 }
 
-static void run_errand(struct trace *trace, struct tracee *tracee, struct sampled_thread *sampled)
+static void run_errand(struct profiler *profiler, struct tracee *tracee,
+                       struct sampled_thread *sampled)
 {
     struct registers registers;
     struct event_call call = {0};
@@ -251,7 +253,7 @@ static void run_errand(struct trace *trace, struct tracee *tracee, struct sample
     bool in_call = call_reader_recall(tracee->tid, &call);
     struct frame_registers frame = frame_of_registers(&registers);
     struct unwinding unwinding = {
-        .map = fresh_code_map(trace, tracee, sampled, frame.instruction),
+        .map = fresh_code_map(profiler, tracee, sampled, frame.instruction),
         .registers = frame,
         .kind = in_call ? ADDRESS_RETURN : ADDRESS_INSTRUCTION,
     };
@@ -262,7 +264,7 @@ static void run_errand(struct trace *trace, struct tracee *tracee, struct sample
             return;
         unwinding.registers = frame_of_pointers(call.instruction, call.stack, call.abi == ABI_I386);
         struct frame_distance *found =
-            find_distance(trace->profiler, unwind(trace, tracee->tid, &unwinding));
+            find_distance(profiler, unwind(profiler, tracee->tid, &unwinding));
 
         found->known = true;
         found->distance = frame.values[frame.frame_pointer] - call.stack;
@@ -273,30 +275,30 @@ static void run_errand(struct trace *trace, struct tracee *tracee, struct sample
         event.number = call.number;
         event.abi = call.abi;
     }
-    if (!in_call || sampling_wants(trace, WANT_OFF_CPU))
-        event.stack = unwind(trace, tracee->tid, &unwinding);
+    if (!in_call || sampling_wants(profiler, WANT_OFF_CPU))
+        event.stack = unwind(profiler, tracee->tid, &unwinding);
     sampled->sampled = sampled->seen;
-    send_running(trace, sampled, &event);
+    send_running(profiler, sampled, &event);
 }
 
-void sampling_note_stop(struct trace *trace, struct tracee *tracee)
+void sampling_note_stop(struct profiler *profiler, struct tracee *tracee)
 {
-    struct sampled_thread *sampled = sampled_thread_find(trace->profiler, tracee);
+    struct sampled_thread *sampled = sampled_thread_find(profiler, tracee);
 
     if (!sampled)
         return;
     sampled->stops++;
-    if (sampled->pending_stop && trace->stage == STAGE_TRACING)
-        run_errand(trace, tracee, sampled);
+    if (sampled->pending_stop && profiler->trace->stage == STAGE_TRACING)
+        run_errand(profiler, tracee, sampled);
     sampled->pending_stop = STOP_FOR_NONE;
 }
 
-bool sampling_is_unsettled(struct trace *trace, bool overdue)
+bool sampling_is_unsettled(struct profiler *profiler, bool overdue)
 {
     bool unsettled = false;
 
-    FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        const struct sampled_thread *sampled = sampled_thread_find(trace->profiler, tracee);
+    FOR_EACH_TRACEE (tracee, &profiler->trace->tracees) {
+        const struct sampled_thread *sampled = sampled_thread_find(profiler, tracee);
 
         unsettled |= sampled && sampled->pending_stop && !overdue;
     }

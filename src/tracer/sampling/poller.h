@@ -6,7 +6,7 @@
 #include "tracer/sampling/state.h"
 
 /* Looks at every tracee, and sets the time of the next look. */
-void poller_look(struct trace *trace);
+void poller_look(struct profiler *profiler);
 void poller_free(struct profiler *profiler);
 
 #endif

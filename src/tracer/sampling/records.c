@@ -56,9 +56,8 @@ static void add_frame(struct profiler *profiler, uint32_t frame)
     vector_add(&profiler->frames, frame);
 }
 
-static void add_kernel_frame(struct trace *trace, uint64_t address, bool is_return)
+static void add_kernel_frame(struct profiler *profiler, uint64_t address, bool is_return)
 {
-    struct profiler *profiler = trace->profiler;
     struct frame_text text = {.object = "[kernel]", .flags = FRAME_KERNEL};
 
     if (!profiler->kallsyms.text.data)
@@ -70,34 +69,33 @@ static void add_kernel_frame(struct trace *trace, uint64_t address, bool is_retu
         text.object = symbol->module;
         text.symbol = symbol->name;
     }
-    add_frame(profiler, interner_frame_named(code_interner(trace), &text));
+    add_frame(profiler, interner_frame_named(code_interner(profiler->trace), &text));
 }
 
 /* Returns false for a sample of the program's own code. */
-static bool add_foreign_frame(struct trace *trace, const struct sample_record *sample)
+static bool add_foreign_frame(struct profiler *profiler, const struct sample_record *sample)
 {
     static const struct frame_text guest = {.object = "[guest]", .flags = FRAME_KERNEL};
     enum perf_mode mode = perf_mode_of(&sample->header);
 
     if (mode == PERF_IN_GUEST)
-        add_frame(trace->profiler, interner_frame_named(code_interner(trace), &guest));
+        add_frame(profiler, interner_frame_named(code_interner(profiler->trace), &guest));
     else if (mode == PERF_IN_KERNEL)
-        add_kernel_frame(trace, sample->instruction, false);
+        add_kernel_frame(profiler, sample->instruction, false);
     return mode != PERF_IN_USER;
 }
 
 /* Returns enum stack_flag. */
-static uint16_t add_whole_stack(struct trace *trace, const struct sample_record *sample,
+static uint16_t add_whole_stack(struct profiler *profiler, const struct sample_record *sample,
                                 const uint64_t *word, struct code_map *map)
 {
-    struct profiler *profiler = trace->profiler;
     struct stack_memory memory;
 
     for (uint64_t depth = *word++; depth; depth--, word++)
         if (*word < PERF_CONTEXT_MAX && is_in_kernel(sample))
-            add_kernel_frame(trace, *word, profiler->frames.count != 0);
+            add_kernel_frame(profiler, *word, profiler->frames.count != 0);
     if (!profiler->frames.count)
-        add_foreign_frame(trace, sample);
+        add_foreign_frame(profiler, sample);
     uint64_t mode = *word++;
 
     if (mode == PERF_SAMPLE_REGS_ABI_NONE)
@@ -115,55 +113,54 @@ static uint16_t add_whole_stack(struct trace *trace, const struct sample_record 
 
     stack_memory_of_copy(&memory, unwinding.registers.values[unwinding.registers.stack_pointer],
                          word, room ? word[room / sizeof *word] : 0);
-    return unwind_frames(code_interner(trace), &unwinding, &profiler->frames);
+    return unwind_frames(code_interner(profiler->trace), &unwinding, &profiler->frames);
 }
 
-static uint32_t stack_of(struct trace *trace, const struct sample_record *sample,
+static uint32_t stack_of(struct profiler *profiler, const struct sample_record *sample,
                          const struct perf_task *perf_task)
 {
-    struct profiler *profiler = trace->profiler;
     struct code_map *map =
         code_maps_get(profiler->code_maps, perf_task->sampled_process->pid, perf_task->tid);
     uint16_t flags = 0;
 
     profiler->frames.count = 0;
-    if (sampling_wants(trace, WANT_STACKS))
-        flags = add_whole_stack(trace, sample, sample->rest + profiler->sampling.attr.freq, map);
-    else if (!add_foreign_frame(trace, sample))
-        add_frame(profiler, interner_frame_at(code_interner(trace), map, sample->instruction,
-                                              ADDRESS_INSTRUCTION));
-    return interner_stack(code_interner(trace), profiler->frames.items, profiler->frames.count,
-                          flags);
+    if (sampling_wants(profiler, WANT_STACKS))
+        flags = add_whole_stack(profiler, sample, sample->rest + profiler->sampling.attr.freq, map);
+    else if (!add_foreign_frame(profiler, sample))
+        add_frame(profiler, interner_frame_at(code_interner(profiler->trace), map,
+                                              sample->instruction, ADDRESS_INSTRUCTION));
+    return interner_stack(code_interner(profiler->trace), profiler->frames.items,
+                          profiler->frames.count, flags);
 }
 
-static void take_sample(struct trace *trace, const struct sample_record *sample)
+static void take_sample(struct profiler *profiler, const struct sample_record *sample)
 {
-    const struct tracee *tracee = tracees_find(&trace->tracees, sample->tid);
-    struct sampled_thread *sampled = tracee ? sampled_thread_find(trace->profiler, tracee) : NULL;
+    const struct tracee *tracee = tracees_find(&profiler->trace->tracees, sample->tid);
+    struct sampled_thread *sampled = tracee ? sampled_thread_find(profiler, tracee) : NULL;
 
-    if (trace->now < trace->origin || (!trace->untraced && !sampled))
+    if (profiler->trace->now < profiler->trace->origin || (!profiler->trace->untraced && !sampled))
         return;
-    struct perf_task *perf_task = perf_tasks_get(trace, sample->pid, sample->tid);
+    struct perf_task *perf_task = perf_tasks_get(profiler, sample->pid, sample->tid);
 
     if (!sampled && !perf_task->serial)
         return;
-    perf_tasks_make_up_for_losses(trace, perf_task);
+    perf_tasks_make_up_for_losses(profiler, perf_task);
     struct event_sample event = {
         .head.flags = is_in_kernel(sample) ? SAMPLE_KERNEL : 0,
-        .weight = trace->profiler->sampling.period ?: sample->rest[0],
-        .stack = stack_of(trace, sample, perf_task),
+        .weight = profiler->sampling.period ?: sample->rest[0],
+        .stack = stack_of(profiler, sample, perf_task),
         .count = 1,
     };
 
     if (sampled)
-        sampled_thread_send_running(trace, sampled, &event);
+        sampled_thread_send_running(profiler, sampled, &event);
     else
-        emit_measured(trace, perf_task->serial, EVENT_SAMPLE, &event, sizeof event);
+        emit_measured(profiler->trace, perf_task->serial, EVENT_SAMPLE, &event, sizeof event);
 }
 
-static void take_mapping(struct trace *trace, const struct mapping_record *record)
+static void take_mapping(struct profiler *profiler, const struct mapping_record *record)
 {
-    struct perf_task *perf_task = perf_tasks_get(trace, record->pid, record->tid);
+    struct perf_task *perf_task = perf_tasks_get(profiler, record->pid, record->tid);
     struct mapping mapping = {
         .start = record->start,
         .end = record->start + record->size,
@@ -174,65 +171,67 @@ static void take_mapping(struct trace *trace, const struct mapping_record *recor
         .path = record->path,
     };
 
-    perf_tasks_note_code(trace->profiler, perf_task);
-    if (trace->profiler->code_maps)
-        code_map_add_mapping(code_maps_get(trace->profiler->code_maps,
-                                           perf_task->sampled_process->pid, perf_task->tid),
-                             &mapping);
+    perf_tasks_note_code(profiler, perf_task);
+    if (profiler->code_maps)
+        code_map_add_mapping(
+            code_maps_get(profiler->code_maps, perf_task->sampled_process->pid, perf_task->tid),
+            &mapping);
 }
 
-static void take_name(struct trace *trace, const struct name_record *record)
+static void take_name(struct profiler *profiler, const struct name_record *record)
 {
     bool by_exec = record->header.misc & PERF_RECORD_MISC_COMM_EXEC;
-    struct tracee *tracee = tracees_find(&trace->tracees, record->tid);
+    struct tracee *tracee = tracees_find(&profiler->trace->tracees, record->tid);
 
-    perf_tasks_note_name(trace, record->pid, record->tid, record->name, by_exec);
+    perf_tasks_note_name(profiler, record->pid, record->tid, record->name, by_exec);
     /* No stop at prctl has told us. */
     if (tracee && tracee->process && !by_exec)
-        emit_name_if_changed(trace, tracee);
+        emit_name_if_changed(profiler->trace, tracee);
 }
 
-static void take_record(void *context, struct perf_record record)
+static void take_now(struct profiler *profiler, struct perf_record record)
 {
-    struct trace *trace = context;
     const void *bytes = record.header;
 
-    trace->now = record.time;
     switch (record.header->type) {
     case PERF_RECORD_SAMPLE:
-        take_sample(trace, bytes);
+        take_sample(profiler, bytes);
         break;
     case PERF_RECORD_MMAP2:
-        take_mapping(trace, bytes);
+        take_mapping(profiler, bytes);
         break;
     case PERF_RECORD_COMM:
-        take_name(trace, bytes);
+        take_name(profiler, bytes);
         break;
     case PERF_RECORD_FORK:
-        perf_tasks_note_birth(trace, bytes);
+        perf_tasks_note_birth(profiler, bytes);
         break;
     case PERF_RECORD_EXIT:
-        perf_tasks_note_exit(trace, bytes);
+        perf_tasks_note_exit(profiler, bytes);
         break;
     case PERF_RECORD_LOST:
-        trace->profiler->losses[LOSS_RECORDS] += ((const struct lost_record *)bytes)->count;
+        profiler->losses[LOSS_RECORDS] += ((const struct lost_record *)bytes)->count;
         break;
     case PERF_RECORD_THROTTLE:
-        trace->profiler->losses[LOSS_THROTTLED]++;
+        profiler->losses[LOSS_THROTTLED]++;
         break;
     default:
         break;
     }
 }
 
-void records_drain(struct trace *trace, uint64_t until)
+static void take_record(void *context, struct perf_record record)
 {
-    struct profiler *profiler = trace->profiler;
-    uint64_t now = trace->now;
+    struct profiler *profiler = context;
 
-    if (!profiler->rings || trace->stage != STAGE_TRACING)
+    AT_TIME (profiler->trace, record.time)
+        take_now(profiler, record);
+}
+
+void records_drain(struct profiler *profiler, uint64_t until)
+{
+    if (!profiler->rings || profiler->trace->stage != STAGE_TRACING)
         return;
-    perf_rings_take(profiler->rings, until, take_record, trace);
+    perf_rings_take(profiler->rings, until, take_record, profiler);
     profiler->drained_until = until;
-    trace->now = now;
 }

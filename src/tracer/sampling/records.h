@@ -4,6 +4,6 @@
 
 #include "tracer/sampling/state.h"
 
-void records_drain(struct trace *trace, uint64_t until);
+void records_drain(struct profiler *profiler, uint64_t until);
 
 #endif

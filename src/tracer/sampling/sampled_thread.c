@@ -27,19 +27,19 @@ static uint64_t excess(uint64_t amount, uint64_t part)
     return amount - MIN(amount, part);
 }
 
-static void send(struct trace *trace, const struct sampled_thread *sampled,
+static void send(struct profiler *profiler, const struct sampled_thread *sampled,
                  struct event_sample *event)
 {
     if (event->weight)
-        emit_measured(trace, sampled->serial, EVENT_SAMPLE, event, sizeof *event);
+        emit_measured(profiler->trace, sampled->serial, EVENT_SAMPLE, event, sizeof *event);
     event->weight = event->count = 0;
 }
 
-void sampled_thread_send_running(struct trace *trace, struct sampled_thread *sampled,
+void sampled_thread_send_running(struct profiler *profiler, struct sampled_thread *sampled,
                                  struct event_sample *event)
 {
     sampled->running_sent += event->weight;
-    send(trace, sampled, event);
+    send(profiler, sampled, event);
 }
 
 uint64_t sampled_thread_running_owed(const struct sampled_thread *sampled)
@@ -58,31 +58,31 @@ static void credit_sleep(struct sampled_thread *sampled, uint64_t now)
     sampled->asleep_sent += owed;
 }
 
-void sampled_thread_note_sleep(struct trace *trace, struct sampled_thread *sampled,
+void sampled_thread_note_sleep(struct profiler *profiler, struct sampled_thread *sampled,
                                const struct event_sample *place)
 {
     struct event_sample *sleep = &sampled->sleep;
 
     if (place && (place->stack != sleep->stack || place->number != sleep->number ||
                   place->head.flags != sleep->head.flags)) {
-        send(trace, sampled, sleep);
+        send(profiler, sampled, sleep);
         *sleep = *place;
     }
-    credit_sleep(sampled, trace->now);
+    credit_sleep(sampled, profiler->trace->now);
     sleep->count++;
 }
 
-static void settle_wall_time(struct trace *trace, struct sampled_thread *sampled, pid_t tid)
+static void settle_wall_time(struct profiler *profiler, struct sampled_thread *sampled, pid_t tid)
 {
     struct thread_times times = sampled->seen;
 
     thread_figures_times(tid, &times);
     if (sampled->was_asleep && times.turns == sampled->seen.turns)
-        credit_sleep(sampled, trace->now);
+        credit_sleep(sampled, profiler->trace->now);
     else
         sampled->was_asleep = false;
     sampled->seen = times;
-    send(trace, sampled, &sampled->sleep);
+    send(profiler, sampled, &sampled->sleep);
 
     struct event_sample queued = {
         .head.flags = SAMPLE_OFF_CPU | SAMPLE_QUEUED,
@@ -92,26 +92,26 @@ static void settle_wall_time(struct trace *trace, struct sampled_thread *sampled
                                   .weight = sampled_thread_running_owed(sampled)};
 
     sampled->queued_sent += queued.weight;
-    send(trace, sampled, &queued);
-    if (trace->profiler->sampling.flags & SAMPLER_USER_ONLY) {
+    send(profiler, sampled, &queued);
+    if (profiler->sampling.flags & SAMPLER_USER_ONLY) {
         sampled->kernel_owed = excess(sampled->kernel_owed, unseen.weight);
-        sampled_thread_send_running(trace, sampled, &unseen);
+        sampled_thread_send_running(profiler, sampled, &unseen);
     }
 }
 
-void sampled_thread_report(struct trace *trace, struct sampled_thread *sampled, pid_t tid)
+void sampled_thread_report(struct profiler *profiler, struct sampled_thread *sampled, pid_t tid)
 {
     if (sampled->counters)
-        counting_send(trace, sampled->counters, sampled->serial, tid, sampled->stops);
-    if (sampling_wants(trace, WANT_OFF_CPU))
-        settle_wall_time(trace, sampled, tid);
+        counting_send(profiler, sampled->counters, sampled->serial, tid, sampled->stops);
+    if (sampling_wants(profiler, WANT_OFF_CPU))
+        settle_wall_time(profiler, sampled, tid);
 }
 
-void sampling_begin_tracee(struct trace *trace, const struct tracee *tracee)
+void sampling_begin_tracee(void *state, const struct tracee *tracee)
 {
-    struct profiler *profiler = trace->profiler;
+    struct profiler *profiler = state;
 
-    if (!trace_reports_on(trace, tracee))
+    if (!trace_reports_on(profiler->trace, tracee))
         return;
     struct sampled_thread *sampled = memory_zeroed(1, sizeof *sampled);
     struct procfs_stat stat;
@@ -119,10 +119,10 @@ void sampling_begin_tracee(struct trace *trace, const struct tracee *tracee)
     sampled->serial = tracee->serial;
     sampled->began = sampled->code_since = clock_now();
     HASH_ADD(hh, profiler->sampled, serial, sizeof sampled->serial, sampled);
-    if (sampling_polls(trace) && !thread_figures_times(tracee->tid, &sampled->at_start))
+    if (sampling_polls(profiler) && !thread_figures_times(tracee->tid, &sampled->at_start))
         profiler->losses[LOSS_THREADS]++;
     sampled->seen = sampled->sampled = sampled->at_start;
-    if (sampling_polls(trace) && procfs_thread_stat(tracee->tid, &stat))
+    if (sampling_polls(profiler) && procfs_thread_stat(tracee->tid, &stat))
         sampled->ticks = (struct ticks){stat.user_ticks, stat.kernel_ticks};
     if (!profiler->counter_count)
         return;
@@ -133,22 +133,24 @@ void sampling_begin_tracee(struct trace *trace, const struct tracee *tracee)
         profiler->losses[LOSS_THREADS]++;
 }
 
-void sampling_note_exec(struct trace *trace, const struct tracee *tracee)
+void sampling_note_exec(void *state, const struct tracee *tracee)
 {
-    struct sampled_thread *sampled = sampled_thread_find(trace->profiler, tracee);
+    struct profiler *profiler = state;
+    struct sampled_thread *sampled = sampled_thread_find(profiler, tracee);
 
-    records_drain(trace, trace->now);
+    records_drain(profiler, profiler->trace->now);
     if (sampled)
-        sampled->code_since = sampled->next_code_check = trace->now;
+        sampled->code_since = sampled->next_code_check = profiler->trace->now;
 }
 
-void sampling_end_tracee(struct trace *trace, const struct tracee *tracee, bool superseded)
+void sampling_end_tracee(void *state, const struct tracee *tracee, bool superseded)
 {
-    struct sampled_thread *sampled = sampled_thread_find(trace->profiler, tracee);
+    struct profiler *profiler = state;
+    struct sampled_thread *sampled = sampled_thread_find(profiler, tracee);
 
     if (!sampled)
         return;
-    records_drain(trace, trace->now);
-    sampled_thread_report(trace, sampled, superseded ? 0 : tracee->tid);
-    sampled_thread_free(trace->profiler, sampled);
+    records_drain(profiler, profiler->trace->now);
+    sampled_thread_report(profiler, sampled, superseded ? 0 : tracee->tid);
+    sampled_thread_free(profiler, sampled);
 }

@@ -40,15 +40,15 @@ struct sampled_thread *sampled_thread_find(const struct profiler *profiler,
                                            const struct tracee *tracee);
 void sampled_thread_free(struct profiler *profiler, struct sampled_thread *sampled);
 
-void sampled_thread_send_running(struct trace *trace, struct sampled_thread *sampled,
+void sampled_thread_send_running(struct profiler *profiler, struct sampled_thread *sampled,
                                  struct event_sample *event);
 /* Its running time that no sample stands for, given its latest times. */
 uint64_t sampled_thread_running_owed(const struct sampled_thread *sampled);
 /* It has been seen asleep, in the place that the sample tells; or with null, in the same place. */
-void sampled_thread_note_sleep(struct trace *trace, struct sampled_thread *sampled,
+void sampled_thread_note_sleep(struct profiler *profiler, struct sampled_thread *sampled,
                                const struct event_sample *place);
 /* Sends its readings, and the time off the CPU that has been held back. The id is 0 if /proc
  * now shows another thread under it. */
-void sampled_thread_report(struct trace *trace, struct sampled_thread *sampled, pid_t tid);
+void sampled_thread_report(struct profiler *profiler, struct sampled_thread *sampled, pid_t tid);
 
 #endif

@@ -3,7 +3,6 @@
 #include "os/ptrace/refusal.h"
 #include "tracer/core/code.h"
 #include "tracer/core/gate.h"
-#include "tracer/functions/breakpoints.h"
 #include "tracer/sampling/counting.h"
 #include "tracer/sampling/method.h"
 #include "tracer/sampling/perf_tasks.h"
@@ -11,11 +10,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-static bool plan_counters(const struct trace *trace, struct error *error)
+static bool plan_counters(struct profiler *profiler, struct error *error)
 {
-    const struct sampling_options *options = &trace->options->profiler;
+    const struct sampling_options *options = &profiler->trace->options->sampling;
     const struct buffer *names = &options->counters;
-    struct profiler *profiler = trace->profiler;
     uint16_t common = COUNTER_UNAVAILABLE;
 
     for (size_t at = 0; at < names->size; at += strlen(names->data + at) + 1) {
@@ -30,31 +28,30 @@ static bool plan_counters(const struct trace *trace, struct error *error)
         if (!profiler->core_kinds.count && perf_depends_on_core(&counter->meaning.attr))
             profiler->core_kinds = perf_find_core_kinds(PERF_UNITS);
     }
-    if (common && profiler->counter_count && !trace->options->quiet)
+    if (common && profiler->counter_count && !profiler->trace->options->quiet)
         notice("%s cannot be counted: %s", profiler->counters->name,
                profiler->counters->reason.text);
     return true;
 }
 
-bool sampling_polls(const struct trace *trace)
+bool sampling_polls(const struct profiler *profiler)
 {
-    return trace->profiler->sampling.sampler == SAMPLER_PTRACE ||
-           sampling_wants(trace, WANT_OFF_CPU);
+    return profiler->sampling.sampler == SAMPLER_PTRACE || sampling_wants(profiler, WANT_OFF_CPU);
 }
 
 /* An inherited counter gives only the family's sum, and /proc forgets a thread when it ends. */
-static bool needs_tracees(const struct trace *trace)
+static bool needs_tracees(const struct profiler *profiler)
 {
     const uint32_t own_wants = WANT_SAMPLES | WANT_COUNTERS | WANT_STACKS | WANT_LINES;
-    const struct live_options *options = trace->options;
-    const struct profiler *profiler = trace->profiler;
+    const struct live_options *options = profiler->trace->options;
 
     for (size_t i = 0; i < profiler->counter_count; i++)
-        if (profiler->counters[i].flags & COUNTER_FROM_PROC || options->profiler.by_task ||
+        if (profiler->counters[i].flags & COUNTER_FROM_PROC || options->sampling.by_task ||
             !options->follow)
             return true;
-    return !trace->spares_calls || options->wants & ~own_wants || options->engine != ENGINE_AUTO ||
-           options->kill_on_exit || gate_must_stay_clean(options) || sampling_polls(trace);
+    return !profiler->trace->spares_calls || options->wants & ~own_wants ||
+           options->engine != ENGINE_AUTO || options->kill_on_exit ||
+           gate_must_stay_clean(options) || sampling_polls(profiler);
 }
 
 static void keep_set(struct profiler *profiler, struct counter_set *set)
@@ -70,12 +67,11 @@ static void keep_set(struct profiler *profiler, struct counter_set *set)
 
 /* Sets errno on failure. The events that tell of births come last, so that a birth that is told is
  * of a thread that has inherited them all. */
-static bool open_on(struct trace *trace, pid_t tid, bool from_exec)
+static bool open_on(struct profiler *profiler, pid_t tid, bool from_exec)
 {
-    struct profiler *profiler = trace->profiler;
     struct perf_event_attr attr = profiler->sampling.attr;
 
-    if (trace->untraced && profiler->counter_count) {
+    if (profiler->trace->untraced && profiler->counter_count) {
         struct counter_set *set = counting_open(profiler, tid, PERF_ANY,
                                                 from_exec ? COUNT_FAMILY_FROM_EXEC : COUNT_FAMILY);
 
@@ -88,9 +84,8 @@ static bool open_on(struct trace *trace, pid_t tid, bool from_exec)
     return !profiler->rings || perf_rings_add(profiler->rings, &attr, tid);
 }
 
-static bool open_on_cpus(struct trace *trace, struct error *error)
+static bool open_on_cpus(struct profiler *profiler, struct error *error)
 {
-    struct profiler *profiler = trace->profiler;
     struct id_list cpus = perf_online_cpus();
     bool good =
         !profiler->rings || perf_rings_add(profiler->rings, &profiler->sampling.attr, PERF_ANY);
@@ -108,15 +103,15 @@ static bool open_on_cpus(struct trace *trace, struct error *error)
     return good;
 }
 
-static bool check_polling(const struct trace *trace, struct error *error)
+static bool check_polling(const struct profiler *profiler, struct error *error)
 {
-    enum engine engine = trace->options->engine;
+    enum engine engine = profiler->trace->options->engine;
     const char *what =
-        sampling_wants(trace, WANT_OFF_CPU) ? "--profile=wall" : "sampling without perf events";
+        sampling_wants(profiler, WANT_OFF_CPU) ? "--profile=wall" : "sampling without perf events";
 
     if (engine != ENGINE_AUTO && engine != ENGINE_PTRACE)
         return error_set(error, "%s needs --engine=ptrace", what);
-    if (breakpoints_wanted(trace->options))
+    if (live_wants_functions(profiler->trace->options))
         return error_set(error, "%s cannot go with breakpoints, as of --funcs or --locks=hold",
                          what);
     return thread_figures_times(gettid(), &(struct thread_times){0}) ||
@@ -129,15 +124,17 @@ bool sampling_create(struct trace *trace, struct error *error)
 
     if (!(options->wants & (WANT_SAMPLES | WANT_COUNTERS)))
         return true;
-    struct profiler *profiler = trace->profiler = memory_zeroed(1, sizeof *profiler);
+    struct profiler *profiler = memory_zeroed(1, sizeof *profiler);
 
-    trace_add_feature(trace, &sampling_feature, trace);
+    profiler->trace = trace;
+    profiler->untraced = sampling_untraced_run(profiler);
+    trace_add_feature(trace, &sampling_feature, profiler);
     profiler->sampling.attr = perf_dummy();
-    if ((options->profiler.all_cpus && !perf_allows_all_cpus(error)) ||
-        !plan_counters(trace, error) ||
-        (sampling_wants(trace, WANT_SAMPLES) && !method_for_sampling(trace, error)))
+    if ((options->sampling.all_cpus && !perf_allows_all_cpus(error)) ||
+        !plan_counters(profiler, error) ||
+        (sampling_wants(profiler, WANT_SAMPLES) && !method_for_sampling(profiler, error)))
         return false;
-    if (sampling_polls(trace) && !check_polling(trace, error))
+    if (sampling_polls(profiler) && !check_polling(profiler, error))
         return false;
     if (profiler->sampling.sampler == SAMPLER_PERF)
         profiler->code_maps =
@@ -145,35 +142,39 @@ bool sampling_create(struct trace *trace, struct error *error)
     profiler->sampling.attr.mmap = profiler->sampling.attr.mmap2 = true;
     profiler->sampling.attr.task = profiler->sampling.attr.comm =
         profiler->sampling.attr.comm_exec = true;
-    trace->untraced = options->profiler.all_cpus ||
-                      (!needs_tracees(trace) && (profiler->sampling.sampler == SAMPLER_PERF ||
-                                                 perf_rings_are_possible(&(struct error){""})));
+    if (options->sampling.all_cpus ||
+        (!needs_tracees(profiler) && (profiler->sampling.sampler == SAMPLER_PERF ||
+                                      perf_rings_are_possible(&(struct error){""}))))
+        trace->untraced = &profiler->untraced;
+    /* Only a living tracer can finish a call that a sample cut short. And a look that is late comes
+     * just as a tracee has stopped, and finds it in no code. */
+    trace->needs.living_tracer = trace->needs.punctual_wakeups = sampling_polls(profiler);
     /* Otherwise the reading would be part of the profile. */
-    if (options->profiler.all_cpus && profiler->code_maps)
+    if (options->sampling.all_cpus && profiler->code_maps)
         kallsyms_read(&profiler->kallsyms);
     return true;
 }
 
-bool sampling_open(struct trace *trace, struct error *error)
+bool sampling_open(struct profiler *profiler, struct error *error)
 {
     perf_make_room();
-    return method_for_rings(trace, error) &&
-           (!sampling_covers_all_cpus(trace) || open_on_cpus(trace, error));
+    return method_for_rings(profiler, error) &&
+           (!sampling_covers_all_cpus(profiler) || open_on_cpus(profiler, error));
 }
 
-bool sampling_add_command(struct trace *trace, pid_t pid, struct error *error)
+bool sampling_add_command(struct profiler *profiler, pid_t pid, struct error *error)
 {
-    if (!sampling_open(trace, error))
+    if (!sampling_open(profiler, error))
         return false;
-    if (sampling_covers_all_cpus(trace))
+    if (sampling_covers_all_cpus(profiler))
         return true;
-    if (!open_on(trace, pid, true))
+    if (!open_on(profiler, pid, true))
         return error_set(error, "cannot open perf events on the command: %s",
                          perf_describe_failure(errno));
-    trace->profiler->command = pid;
-    trace->profiler->awaits_command = trace->profiler->rings;
-    if (trace->profiler->rings)
-        perf_tasks_add_running(trace, pid, pid)->sampled_process->awaits_code = true;
+    profiler->command = pid;
+    profiler->awaits_command = profiler->rings;
+    if (profiler->rings)
+        perf_tasks_add_running(profiler, pid, pid)->sampled_process->awaits_code = true;
     return true;
 }
 
@@ -192,9 +193,8 @@ static void explain_refusal(pid_t pid, int cause, struct error *reason)
 
 /* Threads may be born while we work. Those that inherit our events are told of in the rings, so
  * this ends when a pass finds no other. */
-bool sampling_add_process(struct trace *trace, pid_t pid, struct error *error)
+bool sampling_add_process(struct profiler *profiler, pid_t pid, struct error *error)
 {
-    struct profiler *profiler = trace->profiler;
     bool reached = false;
     int cause = ESRCH;
 
@@ -208,8 +208,8 @@ bool sampling_add_process(struct trace *trace, pid_t pid, struct error *error)
 
             if (perf_tasks_find(profiler, tid) || perf_rings_hold_birth(profiler->rings, tid)) {
                 reached = true;
-            } else if (open_on(trace, tid, false)) {
-                perf_tasks_add_running(trace, pid, tid);
+            } else if (open_on(profiler, tid, false)) {
+                perf_tasks_add_running(profiler, pid, tid);
                 found = reached = true;
             } else if (errno != ESRCH) {
                 cause = errno;

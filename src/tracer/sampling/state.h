@@ -32,6 +32,8 @@ struct ticks {
 };
 
 struct profiler {
+    struct trace *trace;
+    struct untraced_run untraced;
     struct sampling sampling;
     struct counter *counters;
     size_t counter_count;
@@ -58,15 +60,40 @@ struct profiler {
 };
 
 extern const struct feature sampling_feature;
+struct untraced_run sampling_untraced_run(struct profiler *profiler);
 
-static inline bool sampling_wants(const struct trace *trace, enum want want)
+/* Whether it looks at the threads itself, which goes with no engine but ptrace. */
+bool sampling_polls(const struct profiler *profiler);
+
+/* Before the first process is added, and after the last fork. sampling_add_command does this
+ * itself.
+ */
+bool sampling_open(struct profiler *profiler, struct error *error);
+/* These two come before the trace starts: a command that has yet to exec, or a running process.
+ * For the latter, the error is only the reason. */
+bool sampling_add_command(struct profiler *profiler, pid_t pid, struct error *error);
+bool sampling_add_process(struct profiler *profiler, pid_t pid, struct error *error);
+/* Just after a tracee's EVENT_TASK, at its exec, and just before its EVENT_EXIT. */
+void sampling_begin_tracee(void *state, const struct tracee *tracee);
+void sampling_note_exec(void *state, const struct tracee *tracee);
+void sampling_end_tracee(void *state, const struct tracee *tracee, bool superseded);
+void sampling_note_stop(struct profiler *profiler, struct tracee *tracee);
+/* Whether we have yet to serve a tracee that we interrupted. None counts if `overdue`. */
+bool sampling_is_unsettled(struct profiler *profiler, bool overdue);
+
+/* Whether some process that was launched or named, or a descendant, is still to be measured. */
+bool sampling_has_family(const void *state);
+void sampling_visit_family(void *state, void (*visit)(void *context, pid_t pid, const char *name),
+                           void *context);
+
+static inline bool sampling_wants(const struct profiler *profiler, enum want want)
 {
-    return trace->options->wants & want;
+    return profiler->trace->options->wants & want;
 }
 
-static inline bool sampling_covers_all_cpus(const struct trace *trace)
+static inline bool sampling_covers_all_cpus(const struct profiler *profiler)
 {
-    return trace->options->profiler.all_cpus;
+    return profiler->trace->options->sampling.all_cpus;
 }
 
 #endif

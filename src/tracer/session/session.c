@@ -2,6 +2,7 @@
 #include "tracer/core/run.h"
 #include "tracer/functions/breakpoints.h"
 #include "tracer/hooks/hooks.h"
+#include "tracer/inject/inject.h"
 #include "tracer/operations/operations.h"
 #include "tracer/sampling/sampling.h"
 
@@ -12,6 +13,8 @@ static bool add_features(struct trace *trace, struct error *error)
     if (!sampling_create(trace, error))
         return false;
     operations_create(trace);
+    /* Before the hooks, which ask what must stop. */
+    inject_create(trace);
     return hooks_create(trace, error) && breakpoints_create(trace, error);
 }
 

@@ -1,10 +1,11 @@
-#include "tracer/core/remote_syscall.h"
+#include "tracer/remote/remote_syscall.h"
 
 #include "base/clock.h"
 #include "event/event.h"
 #include "os/ptrace/slack.h"
 #include "os/ptrace/tracee_memory.h"
 #include "tracer/core/restart.h"
+#include "tracer/core/snippet_slot.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -29,33 +30,6 @@ const struct sample_call remote_own_calls[REMOTE_OWN_CALLS] = {
 };
 
 static const struct sample_call *const idle_call = &remote_own_calls[1];
-
-/* A killed tracer's snippet is in use until its owner has left it. An owner that has another signal
- * mask may be in a handler, which returns there. */
-static bool is_abandoned(const struct remote *remote, const struct slack_slot *slot)
-{
-    pid_t owner = slot->content.owner;
-    SCOPED_BUFFER text = {0};
-    struct procfs_status status;
-    struct event_call call = {.instruction = registers_instruction(&remote->own)};
-    uint64_t mask = remote->mask;
-
-    if (owner != remote->tracee->tid) {
-        if (!procfs_status(owner, &status) || status.pid != remote->tracee->process->pid)
-            return true;
-        if (!sleeper_read_call(owner, &call) || !procfs_read(owner, "status", &text))
-            return false;
-        mask = strtoull(procfs_field(text.data, "SigBlk"), NULL, 16);
-    }
-    return call.instruction - slot->address >= SNIPPET_SIZE && mask == slot->content.mask;
-}
-
-static bool is_usable(const struct slack_slot *slot, void *remote)
-{
-    return slack_is_free(slot) ||
-           ((slack_holds(slot, SNIPPET_REMOTE) || slack_holds(slot, SNIPPET_SUM)) &&
-            is_abandoned(remote, slot));
-}
 
 /* The kernel aborts a restartable sequence when a thread that has been stopped returns into it. It
  * would not see this one do so. */
@@ -103,35 +77,17 @@ static bool save_thread(struct remote *remote)
 struct remote *remote_begin(struct tracee *tracee, int signal)
 {
     struct remote remote = {.tracee = tracee, .signal = signal, .fd = -1};
-    struct slack_slot slot;
 
     if (!save_thread(&remote) ||
-        !slack_find(tracee->tid, registers_instruction(&remote.own), is_usable, &remote, &slot))
+        !(remote.snippet = snippet_slot_find(tracee, &remote.own, remote.mask)))
         return NULL;
     struct snippet snippet = {
         .name = SNIPPET_NAME, .kind = SNIPPET_REMOTE, .owner = tracee->tid, .mask = remote.mask};
 
-    remote.snippet = slot.address;
-    snippet_encode_remote(&snippet, slot.address, &remote.own);
-    if (!tracee_memory_write(tracee->tid, slot.address, &snippet, sizeof snippet))
+    snippet_encode_remote(&snippet, remote.snippet, &remote.own);
+    if (!tracee_memory_write(tracee->tid, remote.snippet, &snippet, sizeof snippet))
         return NULL;
     return memcpy(memory_zeroed(1, sizeof remote), &remote, sizeof remote);
-}
-
-uint64_t remote_place_sum(struct tracee *tracee, const struct registers *own)
-{
-    struct remote remote = {.tracee = tracee, .own = *own};
-    struct slack_slot slot;
-
-    if (!snippet_suits(tracee->tid, own, true) || !ptrace_read_mask(tracee->tid, &remote.mask) ||
-        !slack_find(tracee->tid, registers_instruction(own), is_usable, &remote, &slot))
-        return 0;
-    struct snippet snippet = {
-        .name = SNIPPET_NAME, .kind = SNIPPET_SUM, .owner = tracee->tid, .mask = remote.mask};
-
-    snippet_encode_sum(&snippet, own);
-    return tracee_memory_write(tracee->tid, slot.address, &snippet, sizeof snippet) ? slot.address
-                                                                                    : 0;
 }
 
 /* Returns 0 at the call's exit. */

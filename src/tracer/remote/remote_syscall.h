@@ -7,8 +7,8 @@
  *
  * No call may unmap or discard (MADV_DONTNEED) the last page of code of the vDSO, the loader or the
  * program, since snippets are there. */
-#ifndef TRACER_CORE_REMOTE_SYSCALL_H
-#define TRACER_CORE_REMOTE_SYSCALL_H
+#ifndef TRACER_REMOTE_REMOTE_SYSCALL_H
+#define TRACER_REMOTE_REMOTE_SYSCALL_H
 
 #include "arch/registers.h"
 #include "os/ptrace/sandbox.h"
@@ -36,8 +36,5 @@ uint64_t remote_name(const struct remote *remote);
  * it was at an entry, it is back on the calling instruction. If it was at a trap, a job-control
  * stop or a signal's, it traps once more before it runs any instruction. */
 void remote_end(struct remote *remote);
-
-/* Writes the snippet of snippet_encode_sum, and returns its address; or 0. The caller wipes it. */
-uint64_t remote_place_sum(struct tracee *tracee, const struct registers *own);
 
 #endif
