@@ -2,7 +2,7 @@
  *
  * All of it lies in one window, at the same address in every tracee: the stub, a directory of the
  * trampolines, a page that arms the hooks, and the memory that is shared with the tracer. A tracee
- * can write anything into the last, so the tracer trusts none of it. See docs/fast-engine.md. */
+ * can write anything into the last, so the tracer trusts none of it. See docs/engines.md. */
 #ifndef SCTRACE_RING_H
 #define SCTRACE_RING_H
 
