@@ -1,5 +1,5 @@
 /* The fast engine: hooks at a busy process's system calls record them, and spare it the stops.
- * See docs/fast-engine.md. */
+ * See docs/engines.md. */
 #ifndef TRACER_HOOKS_HOOKS_H
 #define TRACER_HOOKS_HOOKS_H
 
