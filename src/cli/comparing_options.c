@@ -100,11 +100,21 @@ static bool add_budget(struct options *options, const char *value, struct error 
 }
 
 const struct option comparing_options[] = {
-    {0, "--from", OPTION_FILES, .apply = add_replayed},
-    {0, "--compare", OPTION_FILES, .apply = add_compared},
-    {0, "--fail-over", OPTION_VALUE, .apply = set_fail_over},
-    {0, "--budget", OPTION_VALUE, .apply = add_budget},
-    {0, "--keep-last", OPTION_VALUE, .apply = set_keep_last},
+    {0, "--from", OPTION_FILES,
+     HELP("--from FILE...", "show any view of a recording; several are merged"),
+     .apply = add_replayed, .completion = COMPLETES_FILES},
+    {0, "--compare", OPTION_FILES,
+     COMMON("--compare A B", "two recordings side by side, largest change first"),
+     .apply = add_compared, .completion = COMPLETES_FILES},
+    {0, "--fail-over", OPTION_VALUE,
+     HELP("--fail-over 10%", "with it, exit 123 if a count grew that much, and by 100"),
+     .apply = set_fail_over},
+    {0, "--budget", OPTION_VALUE,
+     HELP("--budget KEY=MAX", "exit 123 if over it: score=5e6  elapsed=2s  %sync=0"),
+     .apply = add_budget},
+    {0, "--keep-last", OPTION_VALUE,
+     HELP("--keep-last SIZE", "record only the last 10M, say; SIGUSR1 writes them now"),
+     .apply = set_keep_last},
     {0},
 };
 

@@ -3,8 +3,7 @@
 #include "abi/names.h"
 #include "base/array.h"
 #include "base/escape.h"
-#include "cli/help.h"
-#include "cli/option.h"
+#include "cli/option_list.h"
 #include "cli/parser.h"
 #include "cli/strace_compat.h"
 #include "event/event.h"
@@ -87,28 +86,10 @@ static void offer_processes(struct offer *offer)
     processes_visit(offer_process, offer);
 }
 
-static const struct {
-    const char *options; /* each with a space behind it */
-    void (*offer)(struct offer *offer);
-    const char *choices; /* with neither this nor that, it takes a file */
-} values[] = {
-    {"--calls --verbose --list-calls --stop-on --inject --fault ", offer_calls, NULL},
-    {"--trace --abbrev --raw --dereference ", offer_exact_calls, NULL},
-    {"--errno ", offer_errors, NULL},
-    {"--signal --signals ", offer_signals, NULL},
-    {"--attach ", offer_processes, NULL},
-    {"--engine ", NULL, "auto fast seccomp ptrace"},
-    {"--by ", NULL, "thread process command"},
-    {"--color ", NULL, "auto always never"},
-    {"--formula ", NULL, "default tuned"},
-    {"--profile ", NULL, "cpu wall"},
-    {"--sampler ", NULL, "auto perf ptrace"},
-    {"--locks ", NULL, "hold"},
-    {"--status ", NULL, "successful failed unfinished detached"},
-    {"--const-print-style ", NULL, "raw abbrev verbose"},
-    {"--weight ", NULL, "calls time bytes samples"},
-    {"--summary-sort-by ", NULL, "time calls errors name mean p50 p99 max"},
-    {"--output --record --from --compare --html --perfetto --folded --trace-path ", NULL, NULL},
+static void (*const offers[])(struct offer *offer) = {
+    [COMPLETES_CALLS] = offer_calls,         [COMPLETES_EXACT_CALLS] = offer_exact_calls,
+    [COMPLETES_ERRORS] = offer_errors,       [COMPLETES_SIGNALS] = offer_signals,
+    [COMPLETES_PROCESSES] = offer_processes,
 };
 
 /* The value of -e may begin by naming another option, as in signal=INT. */
@@ -122,16 +103,12 @@ static const char *qualified(const char *option, const char *value)
 }
 
 /* `start` is where the value begins in the word. */
-static void answer_value(const char *option, const char *word, size_t start, struct buffer *out)
+static void answer_value(const char *name, const char *word, size_t start, struct buffer *out)
 {
     struct offer offer = {word, start, out};
-    size_t found = 0;
+    const struct option *option = option_find(0, qualified(name, word + start));
 
-    option = qualified(option, word + start);
-    for (const char *place; found < ARRAY_LENGTH(values); found++)
-        if ((place = strstr(values[found].options, option)) && place[strlen(option)] == ' ')
-            break;
-    if (found < ARRAY_LENGTH(values) && !values[found].offer && !values[found].choices) {
+    if (option->completion == COMPLETES_FILES) {
         buffer_add_format(out, "files %zu\n", start);
         return;
     }
@@ -139,10 +116,10 @@ static void answer_value(const char *option, const char *word, size_t start, str
     for (size_t i = start; word[i]; i++)
         if (strchr(",!=", word[i]))
             offer.kept = i + 1;
-    if (found < ARRAY_LENGTH(values) && values[found].offer)
-        values[found].offer(&offer);
-    else if (found < ARRAY_LENGTH(values))
-        offer_items(&offer, values[found].choices);
+    if (option->completion == COMPLETES_CHOICES)
+        offer_items(&offer, option->choices);
+    else
+        offers[option->completion](&offer);
 }
 
 /* After -v comes a set or the command. False if the word is a program, or begins no set. */
@@ -159,36 +136,21 @@ static bool answer_verbose_set(const char *word, struct buffer *out)
     return false;
 }
 
-/* What --help says of it, or null. */
-static const char *describe(const char *spelling)
-{
-    enum { DESCRIPTION_COLUMN = 21 };
-    size_t size = strlen(spelling);
-
-    for (const char *line = help_text; (line = strstr(line, "\n  -")); line++)
-        if (strncmp(line + 3, spelling, size) == 0 && strchr(" =[", line[3 + size]) &&
-            strcspn(line + 1, "\n") > DESCRIPTION_COLUMN && line[DESCRIPTION_COLUMN] == ' ')
-            return line + 1 + DESCRIPTION_COLUMN;
-    return NULL;
-}
-
 static void answer_option(const char *word, struct buffer *out)
 {
     struct offer offer = {word, 0, out};
     const struct option *option;
 
     buffer_add_text(out, "words\n");
-    offer_item(&offer, "-t", 2, describe("-t"));
-    offer_item(&offer, "-v", 2, describe("-v"));
-    for (size_t i = 0; (option = parser_option_at(i)); i++) {
+    offer_item(&offer, "-t", 2, option_find(0, "--calls")->help);
+    offer_item(&offer, "-v", 2, option_find(0, "--verbose")->help);
+    for (size_t i = 0; (option = option_at(i)); i++) {
         const char letter[] = {'-', option->letter, '\0'};
-        const char *description = option->letter ? describe(letter) : NULL;
 
-        if (description)
-            offer_item(&offer, letter, 2, description);
+        if (option->letter)
+            offer_item(&offer, letter, 2, option->help);
         if (option->name)
-            offer_item(&offer, option->name, strlen(option->name),
-                       description ? description : describe(option->name));
+            offer_item(&offer, option->name, strlen(option->name), option->help);
     }
 }
 
@@ -200,7 +162,7 @@ static const char *find_taker(const char *word, size_t *start)
 
     buffer_add(&name, word, strcspn(word, "="));
     if (word[1] == '-') {
-        const struct option *option = parser_find_option(0, buffer_text(&name));
+        const struct option *option = option_find(0, buffer_text(&name));
 
         *start = word[name.size] ? name.size + 1 : 0;
         return option && (*start || option->form == OPTION_VALUE || option->form == OPTION_FILES ||
@@ -210,7 +172,7 @@ static const char *find_taker(const char *word, size_t *start)
     }
     for (size_t i = 1; word[i] && strcmp(word + i, "tt") != 0 && strcmp(word + i, "ttt") != 0;
          i++) {
-        const struct option *option = parser_find_option(word[i], NULL);
+        const struct option *option = option_find(word[i], NULL);
 
         *start = word[i + 1] ? i + 1 : 0;
         if (word[i] == 't' || word[i] == 'e')
@@ -237,7 +199,7 @@ void completion_answer(char *const *words, struct buffer *out)
             return;
         }
         taker = taker || word[0] != '-' ? NULL : find_taker(word, &start);
-        replays |= taker && parser_find_option(0, taker)->form == OPTION_FILES;
+        replays |= taker && option_find(0, taker)->form == OPTION_FILES;
         taker = start ? NULL : taker;
     }
     const char *word = words[index] ? words[index] : "";

@@ -4,6 +4,11 @@
 #include "cli/views.h"
 #include "event/start.h"
 
+enum {
+    LISTING_TAKES =
+        TAKES_STACKS | TAKES_FILTERS | TAKES_TIMES | TAKES_PATHS | TAKES_STRINGS | TAKES_LINES
+};
+
 static bool check_control(const struct options *options, struct error *error)
 {
     const struct live_options *live = &options->live;
@@ -70,5 +75,42 @@ bool conflicts_check(const struct options *options, struct error *error)
         !options_have_reports(options) && !views_are_chosen(options))
         notice("a recording keeps every call that -t selects; give other filters with --from");
     note_idle_injections(options);
+    return true;
+}
+
+static unsigned find_taken(const struct options *options)
+{
+    const struct view_options *views = &options->views;
+    unsigned taken = reports_take(&options->reports);
+
+    if (options_have_listing(options) || options->record_path || views->page_path ||
+        views->perfetto_path)
+        taken |= LISTING_TAKES;
+    if (views->page_path || views->top)
+        taken |= reports_take(&views->reports);
+    /* These act only on the calls that are chosen. */
+    if (options->injections.count || options->call_limit || options->live.engine == ENGINE_SECCOMP)
+        taken |= TAKES_FILTERS;
+    return taken;
+}
+
+bool conflicts_check_shaping(const struct options *options, struct error *error)
+{
+    bool has_reports = options_have_reports(options) || views_are_chosen(options);
+    unsigned taken = find_taken(options);
+
+    if (options->report_option && !has_reports && !options->record_path)
+        return error_set(error, "%s needs a report, such as -c", options->report_option);
+    for (unsigned bit = 0; bit < SHAPINGS; bit++) {
+        const char *typed = options->shaping_options[bit];
+
+        if (!*typed || taken & 1U << bit)
+            continue;
+        if (!has_reports)
+            return error_set(error, "%s needs a report, such as -c", typed);
+        return error_set(error, "%s does not apply to the reports that were asked for%s", typed,
+                         LISTING_TAKES & 1U << bit ? "; it is for the listing, which -C keeps"
+                                                   : "");
+    }
     return true;
 }

@@ -7,4 +7,7 @@
 /* Refuses the former, and gives a notice of the latter. The selection of calls must be complete. */
 bool conflicts_check(const struct options *options, struct error *error);
 
+/* Once all reports have been chosen: refuses an option that no output would heed. */
+bool conflicts_check_shaping(const struct options *options, struct error *error);
+
 #endif

@@ -1,8 +1,11 @@
 #include "cli/help.h"
 
-const char help_text[] =
+#include "cli/option_list.h"
+
+enum { USAGE_WIDTH = 18 };
+
+static const char introduction[] =
     "sctrace traces system calls and profiles processes, without root. Examples:\n"
-    "\n"
     "  sctrace -c -p PID                  summary and score; Ctrl-C detaches\n"
     "  sctrace -t fstat ls -l             only the fstat family\n"
     "  sctrace -v all -p PID              every call, with its structures\n"
@@ -11,92 +14,28 @@ const char help_text[] =
     "\n"
     "Usage: sctrace [options] [--] command [args...]\n"
     "       sctrace [options] -p PID[,PID...]\n"
-    "       sctrace [options] --from FILE...\n"
-    "       sctrace [options] --compare BEFORE AFTER\n"
-    "\n"
-    "What to trace\n"
-    "  -p PIDS            attach to these processes, with all their threads\n"
-    "  --descendants      with -p, also their children that are already running\n"
-    "  --no-follow        leave new child processes alone\n"
-    "  --duration TIME    then detach, or end the command (2, 0.5, 500ms, 5m)\n"
-    "  -E NAME[=VALUE]    set or remove a variable for the command\n"
-    "  --stop-on LIST     leave it stopped for gdb at a call, signal or lib:function\n"
-    "  --engine=NAME      auto, fast, seccomp or ptrace\n"
-    "\n"
-    "Which calls\n"
-    "  -t SET             only these: open,read  %file  %net  %io  '!futex'  =fstat\n"
-    "                     a name means its C function, so open includes openat\n"
-    "  -e trace=SET       as in strace: a name means that one call\n"
-    "  --list-calls [SET] show what a name or a class selects\n"
-    "  -P PATH            only on this file, tree or glob\n"
-    "  -z, -Z             only those that succeeded; that failed\n"
-    "  --errno LIST       only those that failed so: ENOENT,EACCES\n"
-    "  --slower-than TIME only those that took that long: 10ms\n"
-    "  -e signal=LIST     show only these signals\n"
-    "  -e inject=SET:...  make them fail or lag: error=EIO:when=3+, delay_enter=1s\n"
-    "\n"
-    "The listing\n"
-    "  -v [SET]           whole structures and arrays, for SET or for all\n"
-    "  -s N               show N bytes of each buffer (32); -s inf for all\n"
-    "  -y, -yy            the path behind each descriptor; sockets' addresses too\n"
-    "  -x, -N             binary data in hex; the names of arguments\n"
-    "  --read, --write FD dump all the data of these descriptors\n"
-    "  -f                 the pid on every line; -Y adds its name\n"
-    "  -T                 the time spent in each call; -r, since the last one\n"
-    "  -k, -kk            stacks, and callers in reports; source lines too\n"
-    "  --timestamps       the time of day; -tt with microseconds, -ttt since 1970\n"
-    "\n"
-    "Reports, in place of the listing\n"
-    "  -c                 calls, errors and times, then the score\n"
-    "  -C                 the same, after the listing\n"
-    "  --score            the score alone; --formula=tuned for tuned's formula\n"
-    "  --io               bytes and time by file, socket and pipe\n"
-    "  --cache            page-cache hits and misses, by file\n"
-    "  --latency          histograms of the time of I/O calls, or of those of -t\n"
-    "  --states           where each thread's time went: running, waiting, asleep\n"
-    "  --wakeups          which threads wake, how often and why\n"
-    "  --procs            the process tree, with times and the critical path\n"
-    "  --failures         failed calls by path, each with its cause\n"
-    "  --findings         waste, with advice\n"
-    "  --locks            contended locks, who waited and who released them\n"
-    "  --locks=hold       also every acquisition and hold time; this is slower\n"
-    "  --funcs GLOB       calls of functions: malloc, 'libc:str*'; -C lists them\n"
-    "  --stuck            with -p, who waits for whom; it does not attach\n"
-    "  -S KEY             sort by time, calls, errors, name, mean, p50, p99 or max\n"
-    "  --rows N           only the first N rows\n"
-    "  --by WHAT          a table for each thread, process or command\n"
-    "  --interval TIME    also print as the program runs\n"
-    "\n"
-    "Profiling, which does not stop the program at its calls\n"
-    "  --profile          CPU time by function; -k the call graph, -kk source lines\n"
-    "  --profile=wall     time off the CPU too, by blocking call\n"
-    "  --object GLOB      only this library or module; --symbol GLOB, these functions\n"
-    "  --frequency N      samples a second; or --period N, events between two\n"
-    "  --event NAME       sample on page-faults, cache-misses or a tracepoint\n"
-    "  --sampler NAME     auto, perf or ptrace\n"
-    "  --counters EVENTS  count these, as cycles,instructions; or default\n"
-    "  --list-events      those that work here\n"
-    "  --all-cpus         profile or count the whole machine, with privilege\n"
-    "\n"
-    "Before and after\n"
-    "  --compare A B      two recordings side by side, largest change first\n"
-    "  --fail-over 10%    with it, exit 123 if a count grew that much, and by 100\n"
-    "  --budget KEY=MAX   exit 123 if over it: score=5e6  elapsed=2s  %sync=0\n"
-    "\n"
-    "Views, which take in any reports that are given\n"
-    "  --top              a live view, with rates; ? shows its keys\n"
-    "  --html FILE        one page: timeline, tables, and with -k a flame graph\n"
-    "  --perfetto FILE    Trace Event JSON, for Perfetto's viewer\n"
-    "\n"
-    "Output (in a file's name, %p is the pid, %h the host, %q{VAR} a variable)\n"
-    "  -o FILE            write there, not to standard error; or -o '|command'\n"
-    "  -A, -ff            append to FILE; write FILE.PID for each task\n"
-    "  --json             JSON Lines\n"
-    "  --color=WHEN       auto, always or never\n"
-    "  --folded FILE      stacks for a flame graph; --weight calls, time or bytes\n"
-    "  --record FILE      save the run; --from FILE shows any view of it later\n"
-    "                     and --from with several files merges them\n"
-    "  --keep-last SIZE   record only the last 10M, say; SIGUSR1 writes them now\n"
-    "\n"
-    "  -h, --help         this text; `man sctrace` has every option\n"
-    "  -V, --version      the version\n";
+    "       sctrace [options] --from FILE...\n";
+
+static void add_option(struct buffer *out, const struct option *option)
+{
+    bool needs_own_line = strlen(option->usage) > USAGE_WIDTH;
+
+    if (needs_own_line)
+        buffer_add_format(out, "  %s\n", option->usage);
+    buffer_add_format(out, "  %-*s %s\n", USAGE_WIDTH, needs_own_line ? "" : option->usage,
+                      option->help);
+}
+
+void help_add(struct buffer *out, bool all)
+{
+    const struct option_group *group;
+
+    buffer_add_text(out, introduction);
+    for (size_t i = 0; (group = option_group_at(i)); i++) {
+        if (all || group->common_title)
+            buffer_add_format(out, "\n%s\n", all ? group->title : group->common_title);
+        for (const struct option *option = group->options; option->letter || option->name; option++)
+            if (option->usage && (all || option->is_common))
+                add_option(out, option);
+    }
+}

@@ -191,7 +191,11 @@ static bool add_fault(struct options *options, const char *value, struct error *
 }
 
 const struct option inject_options[] = {
-    {0, "--inject", OPTION_VALUE, .apply = add_injection, .needs_live = true},
-    {0, "--fault", OPTION_VALUE, .apply = add_fault, .needs_live = true},
+    {0, "--inject", OPTION_VALUE,
+     HELP("-e inject=SET:...", "make calls fail or lag: error=EIO:when=3+, delay_enter=1s"),
+     .apply = add_injection, .needs_live = true, .completion = COMPLETES_CALLS},
+    {0, "--fault", OPTION_VALUE,
+     HELP("-e fault=SET:...", "the same, with ENOSYS as the default error"), .apply = add_fault,
+     .needs_live = true, .completion = COMPLETES_CALLS},
     {0},
 };

@@ -29,6 +29,14 @@ static int print(const char *text)
     return destination_close(&output) ? 0 : STATUS_FAILED;
 }
 
+static int help(bool all)
+{
+    SCOPED_BUFFER text = {0};
+
+    help_add(&text, all);
+    return print(buffer_text(&text));
+}
+
 static int list_calls(const struct selection *calls)
 {
     SCOPED_BUFFER text = {0};
@@ -67,8 +75,8 @@ static int run(char *const *words, struct options *options)
         notice("%s", error.text);
         return STATUS_FAILED;
     }
-    if (options->action == ACTION_HELP)
-        return print(help_text);
+    if (options->action == ACTION_HELP || options->action == ACTION_FULL_HELP)
+        return help(options->action == ACTION_FULL_HELP);
     if (options->action == ACTION_VERSION)
         return print(PACKAGE_STRING "\n");
     if (options->action == ACTION_LIST_CALLS)

@@ -15,18 +15,37 @@ enum option_form {
     OPTION_OPTIONAL_WORD,  /* so does the next word, unless it is an option */
 };
 
+enum completion {
+    COMPLETES_CHOICES,
+    COMPLETES_FILES,
+    COMPLETES_CALLS,
+    COMPLETES_EXACT_CALLS,
+    COMPLETES_ERRORS,
+    COMPLETES_SIGNALS,
+    COMPLETES_PROCESSES,
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of a table's row. */
 struct option {
     char letter;      /* or 0 */
     const char *name; /* with its dashes; or null */
     enum option_form form;
+    const char *usage; /* as --help shows it typed; null for another name of the option above */
+    const char *help;
     bool (*apply)(struct options *options, const char *value, struct error *error);
     size_t offset;
+    bool is_common; /* the short --help has it */
+    enum completion completion;
+    const char *choices; /* with a space between each two */
+    unsigned shaping;    /* the one of enum shaping that some chosen output must take; or 0 */
     bool needs_report;
     bool needs_live;    /* it cannot apply to a recording */
     bool needs_command; /* nor to -p */
 };
 
+/* Its usage and help, in --help=all, or in the short --help too. */
+#define HELP(typed, text) .usage = (typed), .help = (text)
+#define COMMON(typed, text) HELP(typed, text), .is_common = true
 #define OPTION_FIELD(field) .offset = offsetof(struct options, field)
 
 /* For an option that asks for what is done anyway. */
@@ -53,7 +72,8 @@ extern const struct option line_options[];
 extern const struct option stack_options[];
 extern const struct option sampling_options[];
 extern const struct option output_options[];
-extern const struct option report_options[];
+enum { MOST_REPORT_OPTIONS = 24 };
+extern const struct option report_options[MOST_REPORT_OPTIONS];
 
 /* Refuses what does not go with --profile, --counters or --all-cpus. */
 bool sampling_options_complete(struct options *options, struct error *error);

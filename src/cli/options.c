@@ -146,17 +146,6 @@ bool options_complete(struct options *options, struct error *error)
         options->score_chosen ||
         (options->reports.chosen[REPORT_SUMMARY] && !options_filter_calls(options));
     options->reports.calls_sifted = event_filter_holds_back_calls(&options->event_filter);
-    if (options->report_option && !options_have_reports(options) && !views_are_chosen(options) &&
-        !(options->record_path && options->interval_ns))
-        return error_set(error, "%s needs a report, such as -c", options->report_option);
-    const char *idle =
-        views_are_chosen(options)
-            ? NULL
-            : reports_find_idle_option(&options->reports,
-                                       !options_have_listing(options) && !options->record_path);
-
-    if (idle)
-        return error_set(error, "%s does not apply to the reports that were asked for", idle);
     options->reports.json = options->listing.json = options->json;
     options->reports.at_intervals = options->interval_ns != 0;
     options->listing.verbose = options->live.verbose = options->verbose;
@@ -173,6 +162,8 @@ bool options_complete(struct options *options, struct error *error)
     options->live.may_be_dismissed = options->views.top;
     options->reports.calls_chosen = options->calls_chosen;
     views_choose_reports(options);
+    if (!conflicts_check_shaping(options, error))
+        return false;
     choose_traced_calls(options);
     choose_stack_calls(options);
     options->live.calls = options->traced;

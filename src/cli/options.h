@@ -4,10 +4,10 @@
 
 #include "base/vector.h"
 #include "output/listing.h"
-#include "report/common/reports.h"
+#include "report/reports.h"
 #include "tracer/live.h"
 
-enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION, ACTION_LIST_CALLS };
+enum action { ACTION_RUN, ACTION_HELP, ACTION_FULL_HELP, ACTION_VERSION, ACTION_LIST_CALLS };
 
 enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
@@ -43,11 +43,12 @@ struct options {
     const char *output_path;
     const char *record_path;
     const char *folded_path;
-    const char *replay_path;    /* the first of the recordings */
-    const char *report_option;  /* the last one given that only a report heeds */
-    const char *live_option;    /* likewise, that needs a live trace */
-    const char *command_option; /* or a command */
-    const char *event_glob;     /* of --list-events; or null */
+    const char *replay_path;            /* the first of the recordings */
+    const char *report_option;          /* the last one given that only a report heeds */
+    const char *live_option;            /* likewise, that needs a live trace */
+    const char *command_option;         /* or a command */
+    char shaping_options[SHAPINGS][32]; /* for each of enum shaping, the last one as typed */
+    const char *event_glob;             /* of --list-events; or null */
     uint64_t interval_ns;
     uint64_t duration_ns;
     enum color_choice color;

@@ -1,16 +1,11 @@
 #include "cli/parser.h"
 
-#include "base/array.h"
 #include "base/spelling.h"
-#include "cli/option.h"
+#include "cli/option_list.h"
 #include "cli/strace_compat.h"
 
+#include <stdio.h>
 #include <unistd.h>
-
-static const struct option *const groups[] = {target_options, control_options,  inject_options,
-                                              filter_options, detail_options,   line_options,
-                                              stack_options,  sampling_options, comparing_options,
-                                              output_options, report_options};
 
 struct parser {
     char *const *words; /* the next one first */
@@ -21,33 +16,14 @@ struct parser {
 
 static bool parse_words(struct parser *parser);
 
-const struct option *parser_option_at(size_t index)
-{
-    for (size_t i = 0; i < ARRAY_LENGTH(groups); i++)
-        for (const struct option *option = groups[i]; option->letter || option->name; option++)
-            if (index-- == 0)
-                return option;
-    return NULL;
-}
-
-const struct option *parser_find_option(char letter, const char *name)
-{
-    const struct option *option;
-
-    for (size_t i = 0; (option = parser_option_at(i)); i++)
-        if (name ? option->name && strcmp(option->name, name) == 0 : option->letter == letter)
-            break;
-    return option;
-}
-
 static bool refuse_long_option(const char *name, struct error *error)
 {
     SCOPED struct text_vector names = {0};
 
     if (strace_compat_refuse(name, error))
         return false;
-    for (size_t i = 0; parser_option_at(i); i++)
-        vector_add(&names, parser_option_at(i)->name);
+    for (size_t i = 0; option_at(i); i++)
+        vector_add(&names, option_at(i)->name);
     const char *nearest = spelling_nearest(name, names.items, names.count);
 
     if (nearest)
@@ -88,6 +64,9 @@ static bool apply(struct parser *parser, const struct option *option, const char
         parser->options->live_option = option->name;
     if (option->needs_command)
         parser->options->command_option = option->name;
+    if (option->shaping)
+        snprintf(parser->options->shaping_options[__builtin_ctz(option->shaping)],
+                 sizeof *parser->options->shaping_options, "%s", typed);
     if (option->needs_report)
         parser->options->report_option = option->name;
     if (option->apply)
@@ -112,7 +91,7 @@ static bool parse_long(struct parser *parser, const char *word)
     const char *value = strchr(word, '=');
 
     buffer_add(&name, word, strcspn(word, "="));
-    const struct option *option = parser_find_option(0, buffer_text(&name));
+    const struct option *option = option_find(0, buffer_text(&name));
 
     if (!option)
         return refuse_long_option(name.data, parser->error);
@@ -149,7 +128,7 @@ static bool parse_calls(struct parser *parser, const char *attached)
                          "-t takes the calls to trace, as in -t open,read%s%s%s; "
                          "for strace's -t, use --timestamps",
                          value ? ", and '" : "", value ? value : "", value ? "' is none" : "");
-    return apply(parser, parser_find_option(0, "--calls"), "-t", *attached ? attached : NULL);
+    return apply(parser, option_find(0, "--calls"), "-t", *attached ? attached : NULL);
 }
 
 static bool parse_expression(struct parser *parser, const char *attached)
@@ -165,7 +144,7 @@ static bool parse_expression(struct parser *parser, const char *attached)
     buffer_add_text(&typed, "-e");
     if (value != whole)
         buffer_add_format(&typed, " %.*s", (int)(value - whole - 1), whole);
-    return name && apply(parser, parser_find_option(0, name), buffer_text(&typed), value);
+    return name && apply(parser, option_find(0, name), buffer_text(&typed), value);
 }
 
 static bool has_target(const struct options *options)
@@ -215,14 +194,14 @@ static bool parse_verbose(struct parser *parser, bool is_last_letter)
             return refuse_ambiguity(parser);
     }
     parser->words += takes_word;
-    return apply(parser, parser_find_option(0, "--verbose"), "-v", takes_word ? word : NULL);
+    return apply(parser, option_find(0, "--verbose"), "-v", takes_word ? word : NULL);
 }
 
 static bool parse_letters(struct parser *parser, const char *letters)
 {
     for (bool good = true; *letters; letters++) {
         const char typed[] = {'-', *letters, '\0'};
-        const struct option *option = parser_find_option(*letters, NULL);
+        const struct option *option = option_find(*letters, NULL);
         const char *rest = letters + 1;
         size_t more = strspn(rest, "t");
 
@@ -231,8 +210,8 @@ static bool parse_letters(struct parser *parser, const char *letters)
         if (*letters == 'e')
             return parse_expression(parser, rest);
         if (*letters == 't') {
-            good = apply(parser, parser_find_option(0, "--timestamps"), "-tt",
-                         more > 1 ? "unix,us" : "us");
+            good =
+                apply(parser, option_find(0, "--timestamps"), "-tt", more > 1 ? "unix,us" : "us");
             letters += more;
         } else if (*letters == 'v') {
             good = parse_verbose(parser, !*rest);

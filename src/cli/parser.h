@@ -8,8 +8,4 @@
 /* The words follow the program's name, end with a null, and must outlive the options. */
 bool parse_command_line(char *const *words, struct options *options, struct error *error);
 
-/* Each is null if there is none. A name has its dashes; without one, the letter is sought. */
-const struct option *parser_find_option(char letter, const char *name);
-const struct option *parser_option_at(size_t index);
-
 #endif

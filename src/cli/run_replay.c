@@ -22,7 +22,7 @@ static void note_unrecorded_calls(const struct options *options, const struct se
 
         if (missing)
             notice("'%s' was recorded with -t, so --%s misses calls such as %s",
-                   options->replay_path, reports_name(kind), missing);
+                   options->replay_path, reports_descriptor(kind)->type, missing);
         selection_free(needed);
     }
 }
@@ -73,7 +73,8 @@ static bool check_samples(const struct options *options, const struct event_star
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
         if (options->reports.chosen[kind] && reports_wants_of(&options->reports, kind) & missing)
             return error_set(error, "what --%s needs was not recorded in '%s'; record with --%s",
-                             reports_name(kind), options->replay_path, reports_name(kind));
+                             reports_descriptor(kind)->type, options->replay_path,
+                             reports_descriptor(kind)->type);
     return true;
 }
 
@@ -84,7 +85,7 @@ static void note_if_uneven(const struct options *options, const struct event_sta
     if (options->reports.recording_count > 1 && options->reports.chosen[kind] &&
         !start_property(start, key))
         notice("the recordings differ in their --%s, so a row may cover only some of them",
-               reports_name(kind));
+               reports_descriptor(kind)->type);
 }
 
 static bool check_stacks(const struct options *options, const struct event_start *start,

@@ -81,11 +81,18 @@ bool stack_options_complete(struct options *options, struct error *error)
 }
 
 const struct option stack_options[] = {
-    {'k', NULL, OPTION_SWITCH, .apply = deepen},
-    {0, "--stack-trace", OPTION_OPTIONAL_VALUE, .apply = set_level},
-    {0, "--stack-traces", OPTION_OPTIONAL_VALUE, .apply = set_level},
-    {0, "--stack-trace-frame-limit", OPTION_VALUE, .apply = set_frame_limit},
-    {0, "--folded", OPTION_VALUE, .apply = choose_folded},
-    {0, "--weight", OPTION_VALUE, .apply = set_weight},
+    {'k', NULL, OPTION_SWITCH,
+     COMMON("-k, -kk", "stacks, and callers in reports; source lines too"), .apply = deepen,
+     .shaping = TAKES_STACKS},
+    {0, "--stack-trace", OPTION_OPTIONAL_VALUE, .apply = set_level, .shaping = TAKES_STACKS},
+    {0, "--stack-traces", OPTION_OPTIONAL_VALUE, .apply = set_level, .shaping = TAKES_STACKS},
+    {0, "--stack-trace-frame-limit", OPTION_VALUE,
+     HELP("--stack-trace-frame-limit N", "at most N frames of each stack"),
+     .apply = set_frame_limit},
+    {0, "--folded", OPTION_VALUE, HELP("--folded FILE", "write stacks for a flame graph"),
+     .apply = choose_folded, .completion = COMPLETES_FILES},
+    {0, "--weight", OPTION_VALUE,
+     HELP("--weight WHAT", "weigh them by calls, time, bytes or samples"), .apply = set_weight,
+     .choices = "calls time bytes samples"},
     {0},
 };

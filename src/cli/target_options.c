@@ -36,10 +36,18 @@ static bool set_duration(struct options *options, const char *value, struct erro
 }
 
 const struct option target_options[] = {
-    {'p', "--attach", OPTION_VALUE, .apply = add_pids},
-    {0, "--descendants", OPTION_SWITCH, OPTION_FIELD(live.descendants)},
-    {0, "--no-follow", OPTION_SWITCH, .apply = set_no_follow},
-    {0, "--engine", OPTION_VALUE, .apply = set_engine},
-    {0, "--duration", OPTION_VALUE, .apply = set_duration},
+    {'p', "--attach", OPTION_VALUE,
+     COMMON("-p PID[,PID...]", "attach to these processes, with all their threads"),
+     .apply = add_pids, .completion = COMPLETES_PROCESSES},
+    {0, "--descendants", OPTION_SWITCH,
+     HELP("--descendants", "with -p, also their children that are already running"),
+     OPTION_FIELD(live.descendants)},
+    {0, "--no-follow", OPTION_SWITCH, HELP("--no-follow", "leave new child processes alone"),
+     .apply = set_no_follow},
+    {0, "--engine", OPTION_VALUE, HELP("--engine=NAME", "auto, fast, seccomp or ptrace"),
+     .apply = set_engine, .choices = "auto fast seccomp ptrace"},
+    {0, "--duration", OPTION_VALUE,
+     COMMON("--duration TIME", "then detach, or end the command (2, 0.5, 500ms, 5m)"),
+     .apply = set_duration},
     {0},
 };

@@ -1,6 +1,5 @@
 #include "cli/views.h"
 
-#include "base/array.h"
 #include "base/clock.h"
 #include "output/page.h"
 #include "output/perfetto.h"
@@ -27,21 +26,18 @@ bool views_are_chosen(const struct options *options)
 
 void views_choose_reports(struct options *options)
 {
-    static const enum report_kind of_page[] = {REPORT_SUMMARY, REPORT_IO,    REPORT_LATENCY,
-                                               REPORT_WAKEUPS, REPORT_PROCS, REPORT_FAILURES,
-                                               REPORT_FINDINGS};
-    static const enum report_kind of_top[] = {REPORT_SUMMARY, REPORT_IO, REPORT_THREADS,
-                                              REPORT_WAKEUPS, REPORT_LOCKS};
     struct report_options *own = &options->views.reports;
     bool has_page = options->views.page_path;
 
     *own = options->reports;
     own->rows = own->rows ?: has_page ? PAGE_ROWS : TOP_ROWS;
     own->at_intervals = own->json = own->color = own->terminal = false;
-    for (size_t i = 0; has_page && i < ARRAY_LENGTH(of_page); i++)
-        own->chosen[of_page[i]] = true;
-    for (size_t i = 0; options->views.top && i < ARRAY_LENGTH(of_top); i++)
-        own->chosen[of_top[i]] = true;
+    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
+        const struct report *report = reports_descriptor(kind);
+
+        own->chosen[kind] |=
+            (has_page && report->is_on_page) || (options->views.top && report->tab);
+    }
     own->chosen[REPORT_SCORE] =
         options->score_chosen || (has_page && !options_filter_calls(options));
     own->chosen[REPORT_RUNS] = own->recording_count > 1;

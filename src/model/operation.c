@@ -1,7 +1,10 @@
 #include "model/operation.h"
 
+#include "abi/calls/aio.h"
+#include "abi/type.h"
 #include "base/array.h"
 
+#include <inttypes.h>
 #include <linux/aio_abi.h>
 #include <linux/io_uring.h>
 #include <sys/socket.h>
@@ -117,4 +120,18 @@ void operation_measure(const struct event_call *operation, struct evidence *evid
                 (struct transfer){.fd = (int)operation->args[OPERATION_FD],
                                   .outward = !(traits & OPERATION_READS),
                                   .bytes = bytes});
+}
+
+void operation_add_name(struct buffer *out, const struct event_call *operation)
+{
+    bool is_aio = operation->subcall == INTERFACE_AIO;
+    const struct constant *known = is_aio ? aio_operations : uring_operations;
+
+    while (known->name && known->value != (uint64_t)operation->number)
+        known++;
+    if (!known->name)
+        buffer_add_format(out, "%s%" PRId32, is_aio ? "IOCB_CMD_" : "IORING_OP_",
+                          operation->number);
+    else
+        buffer_add_text(out, known->name);
 }

@@ -15,6 +15,8 @@ enum operation_trait {
 };
 
 unsigned operation_traits(const struct event_call *operation);
+/* Its opcode, as IORING_OP_READ. Only for one that was submitted. */
+void operation_add_name(struct buffer *out, const struct event_call *operation);
 /* The same opcode on the same descriptor. */
 bool operations_are_alike(const struct event_call *first, const struct event_call *second);
 

@@ -10,20 +10,6 @@
 #include <inttypes.h>
 #include <linux/io_uring.h>
 
-static void add_name(struct buffer *out, const struct event_call *operation)
-{
-    bool is_aio = operation->subcall == INTERFACE_AIO;
-    const struct constant *known = is_aio ? aio_operations : uring_operations;
-
-    while (known->name && known->value != (uint64_t)operation->number)
-        known++;
-    if (!known->name)
-        buffer_add_format(out, "%s%" PRId32, is_aio ? "IOCB_CMD_" : "IORING_OP_",
-                          operation->number);
-    else
-        buffer_add_text(out, known->name);
-}
-
 static bool has_registered_file(const struct event_call *operation)
 {
     return operation->args[OPERATION_FLAGS] >> 32 & IOSQE_FIXED_FILE;
@@ -47,7 +33,7 @@ void listing_add_operation_text(const struct listing_line *line)
     struct file_facts file = file_of(operation);
 
     buffer_add_text(out, "  ~ ");
-    add_name(out, operation);
+    operation_add_name(out, operation);
     buffer_add_char(out, '(');
     if (traits & OPERATION_ON_FILE) {
         buffer_add_format(out, "%s=%d", has_registered_file(operation) ? "fixed_fd" : "fd",
@@ -79,7 +65,7 @@ void listing_add_operation_json(const struct listing_line *line)
     struct file_facts file = file_of(operation);
     SCOPED_BUFFER name = {0};
 
-    add_name(&name, operation);
+    operation_add_name(&name, operation);
     json_text(out, "name", buffer_text(&name));
     if (operation_traits(operation) & OPERATION_ON_FILE)
         json_signed(out, has_registered_file(operation) ? "fixed_fd" : "fd",

@@ -122,6 +122,7 @@ void page_sheet_add(const struct sheet *sheet, struct buffer *out)
 
     json_open_object(out, NULL);
     json_text(out, "type", sheet->type);
+    json_text(out, "name", sheet->name);
     json_open_array(out, "items");
     for (size_t i = 0; i < sheet->item_count; i++) {
         const struct item *item = &sheet->items[i];

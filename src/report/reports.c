@@ -1,24 +1,20 @@
-#include "report/common/reports.h"
+#include "report/reports.h"
 
 #include "base/memory.h"
 #include "event/event.h"
 #include "filter/selection.h"
-#include "report/common/report.h"
 #include "table/render.h"
 
 #include <stdlib.h>
 
+#define REPORT(kind, descriptor) extern const struct report descriptor;
+#include "report/common/list.def"
+#undef REPORT
+
 static const struct report *const registry[REPORT_COUNT] = {
-    [REPORT_SUMMARY] = &summary_report,   [REPORT_IO] = &io_report,
-    [REPORT_CACHE] = &cache_report,       [REPORT_LATENCY] = &latency_report,
-    [REPORT_STATES] = &states_report,     [REPORT_WAKEUPS] = &wakeups_report,
-    [REPORT_PROCS] = &procs_report,       [REPORT_FAILURES] = &failures_report,
-    [REPORT_FINDINGS] = &findings_report, [REPORT_SCORE] = &score_report,
-    [REPORT_PROFILE] = &profile_report,   [REPORT_COUNTERS] = &counters_report,
-    [REPORT_STUCK] = &stuck_report,       [REPORT_FOLDED] = &folded_report,
-    [REPORT_LOCKS] = &locks_report,       [REPORT_RUNS] = &runs_report,
-    [REPORT_COMPARE] = &compare_report,   [REPORT_BUDGET] = &budget_report,
-    [REPORT_FUNCS] = &funcs_report,       [REPORT_THREADS] = &threads_report,
+#define REPORT(kind, descriptor) &(descriptor),
+#include "report/common/list.def"
+#undef REPORT
 };
 
 struct reports {
@@ -53,9 +49,9 @@ uint32_t reports_wants_of(const struct report_options *options, enum report_kind
     return registry[kind]->wants(options);
 }
 
-const char *reports_name(enum report_kind kind)
+const struct report *reports_descriptor(enum report_kind kind)
 {
-    return registry[kind]->type;
+    return registry[kind];
 }
 
 static struct selection *own_calls(const struct report_options *options, enum report_kind kind)
@@ -132,11 +128,17 @@ void reports_observe(struct reports *reports, const struct observation *observat
     }
 }
 
+static struct sheet empty_sheet(const struct report *report, bool final)
+{
+    return (struct sheet){
+        .type = report->type, .name = report->name, .tab = report->tab, .final = final};
+}
+
 void reports_visit(struct reports *reports, const struct model *model, bool final,
                    void (*visit)(void *context, const struct sheet *sheet), void *context)
 {
     for (size_t i = 0; i < reports->count; i++) {
-        struct sheet sheet = {.type = reports->chosen[i].report->type, .final = final};
+        struct sheet sheet = empty_sheet(reports->chosen[i].report, final);
 
         if (!reports->chosen[i].report->fill)
             continue;
@@ -157,7 +159,7 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
     struct model seen = *model;
 
     for (size_t i = 0; model->start && i < reports->count; i++) {
-        struct sheet sheet = {.type = reports->chosen[i].report->type, .final = final};
+        struct sheet sheet = empty_sheet(reports->chosen[i].report, final);
 
         if (!reports->chosen[i].report->fill ||
             (reports->chosen[i].report->is_silent && !options->json && !(final && seen.gaps)))
@@ -192,28 +194,15 @@ void reports_write(struct reports *reports, enum report_kind kind, struct buffer
             registry[kind]->write(reports->chosen[i].state, out);
 }
 
-const char *reports_find_idle_option(const struct report_options *options, bool are_alone)
+unsigned reports_take(const struct report_options *options)
 {
     unsigned taken = 0;
 
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
-        /* Processes are summed only by command. */
-        bool groups = kind != REPORT_PROCS || options->grouping != GROUP_THREAD;
+        const struct report *report = registry[kind];
 
         if (options->chosen[kind])
-            taken |= registry[kind]->takes & (groups ? ~0U : ~(unsigned)TAKES_GROUPING);
+            taken |= report->takes & ~(report->ignores ? report->ignores(options) : 0);
     }
-    if (are_alone && options->stacks != STACKS_NONE && !(taken & TAKES_STACKS))
-        return "-k";
-    if (are_alone && options->calls_sifted && !(taken & TAKES_FILTERS))
-        return "a filter on files, results or times";
-    if (options->sort && !(taken & TAKES_SORT))
-        return "-S";
-    if (options->columns && !(taken & TAKES_COLUMNS))
-        return "-U";
-    if (options->rows && !(taken & TAKES_ROWS))
-        return "--rows";
-    if (options->grouping != GROUP_NONE && !(taken & TAKES_GROUPING))
-        return "--by";
-    return options->formula != FORMULA_DEFAULT && !(taken & TAKES_FORMULA) ? "--formula" : NULL;
+    return taken;
 }

@@ -129,8 +129,8 @@ static bool drop_column(struct layout *layout)
     unsigned highest = 0;
 
     for (size_t j = 0; j < layout->table->column_count; j++) {
-        if (layout->widths[j] && columns[j].expendable > highest) {
-            highest = columns[j].expendable;
+        if (layout->widths[j] && column_rank(&columns[j]) > highest) {
+            highest = column_rank(&columns[j]);
             victim = &layout->widths[j];
         }
     }

@@ -23,6 +23,8 @@ struct item {
 
 struct sheet {
     const char *type;
+    const char *name; /* these two are for the views; see struct report */
+    unsigned tab;
     bool final;
     struct item *items;
     size_t item_count;

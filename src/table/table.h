@@ -67,12 +67,26 @@ struct cell {
     };
 };
 
+/* In a table that is too wide, the column of the highest rank goes first. One of 0 never does. */
+#define EXPENDABLE(rank) (rank)
+
+enum column_flag {
+    COLUMN_RANK_MASK = 0xff,
+    COLUMN_IS_ID = 1 << 8,   /* a number that names its row, as a pid does, and counts nothing */
+    COLUMN_IS_RATE = 1 << 9, /* a mean over the whole run, in a type other than CELL_RATE */
+};
+
 struct column {
     const char *key;     /* null to leave it out of JSON */
     const char *heading; /* null to leave it out of text */
     enum cell_type type;
-    unsigned expendable; /* in a table that is too wide, the highest goes first; 0 never does */
+    unsigned flags; /* enum column_flag, and EXPENDABLE */
 };
+
+static inline unsigned column_rank(const struct column *column)
+{
+    return column->flags & COLUMN_RANK_MASK;
+}
 
 struct column_list VECTOR_OF(struct column);
 

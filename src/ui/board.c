@@ -6,36 +6,9 @@
 
 enum { ESCAPE = '\033', ERASE_LINE = 'U' - '@' };
 
-/* These come first. Any other report follows, under its type. */
-static const struct {
-    const char *type;
-    const char *name;
-} usual_tabs[] = {{"summary", "Calls"},
-                  {"io", "Files"},
-                  {"threads", "Threads"},
-                  {"wakeups", "Wake-ups"},
-                  {"locks", "Locks"}};
-
-static size_t rank_of(const struct leaf *leaf)
+const char *board_tab_name(const struct board *board, size_t index)
 {
-    size_t rank = 0;
-
-    while (rank < ARRAY_LENGTH(usual_tabs) && strcmp(usual_tabs[rank].type, leaf->type) != 0)
-        rank++;
-    return rank;
-}
-
-const char *board_tab_name(const struct board *board, size_t index, char room[SNAPSHOT_NAME_SIZE])
-{
-    if (index == board->tab_count)
-        return "Output";
-    const struct leaf *leaf = board->tabs[index].leaf;
-
-    if (rank_of(leaf) < ARRAY_LENGTH(usual_tabs))
-        return usual_tabs[rank_of(leaf)].name;
-    memcpy(room, leaf->type, SNAPSHOT_NAME_SIZE);
-    room[0] = (char)toupper((unsigned char)room[0]);
-    return room;
+    return index == board->tab_count ? "Output" : board->tabs[index].leaf->name;
 }
 
 static struct lapse lapse_between(uint64_t before, uint64_t now, bool final)
@@ -58,9 +31,9 @@ void board_update(struct board *board, const void *snapshot)
     for (size_t i = 0; i < now.leaves; i++)
         leaves[i] = snapshot_read_leaf(&at);
     board->tab_count = 0;
-    for (size_t rank = 0; rank <= ARRAY_LENGTH(usual_tabs); rank++)
+    for (size_t rank = 1; rank <= REPORT_COUNT; rank++)
         for (size_t i = 0; i < now.leaves; i++)
-            if (rank_of(leaves[i]) == rank)
+            if ((leaves[i]->tab ?: REPORT_COUNT) == rank)
                 tab_update(&board->tabs[board->tab_count++], leaves[i], lapse);
 }
 

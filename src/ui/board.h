@@ -2,7 +2,7 @@
 #ifndef UI_BOARD_H
 #define UI_BOARD_H
 
-#include "report/common/reports.h"
+#include "report/reports.h"
 #include "ui/screen.h"
 #include "ui/tab.h"
 
@@ -39,7 +39,7 @@ bool board_take_key(struct board *board, int key);
 void board_draw(struct board *board, const struct screen *screen);
 
 /* The name of a tab, or of the output. */
-const char *board_tab_name(const struct board *board, size_t index, char room[SNAPSHOT_NAME_SIZE]);
+const char *board_tab_name(const struct board *board, size_t index);
 
 static inline bool board_shows_output(const struct board *board)
 {

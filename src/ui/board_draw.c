@@ -109,12 +109,11 @@ static void draw_rates(const struct board *board, const struct screen *screen)
 static void draw_tabs(const struct board *board, const struct screen *screen)
 {
     struct pen pen = {screen, TABS_ROW, 0};
-    char room[SNAPSHOT_NAME_SIZE];
     size_t first = board->current + 1;
 
     /* As many of those before the current one as fit. */
     for (size_t used = 0; first > 0; first--) {
-        used += strlen(" 10  ") + strlen(board_tab_name(board, first - 1, room));
+        used += strlen(" 10  ") + strlen(board_tab_name(board, first - 1));
         if (used > screen->width && first <= board->current)
             break;
     }
@@ -123,7 +122,7 @@ static void draw_tabs(const struct board *board, const struct screen *screen)
         enum look look = has_news ? LOOK_CAUTION : LOOK_PLAIN;
 
         put(&pen, i == board->current ? LOOK_CHOSEN : LOOK_FAINT, " %zu ", i + 1);
-        put(&pen, i == board->current ? LOOK_CHOSEN : look, "%s%s", board_tab_name(board, i, room),
+        put(&pen, i == board->current ? LOOK_CHOSEN : look, "%s%s", board_tab_name(board, i),
             has_news ? "*" : " ");
     }
 }

@@ -63,8 +63,8 @@ static unsigned dispensability(const struct tab *tab, const struct field *field)
     if (tab->leaf->identifies[field->column] || field->type == CELL_TEXT)
         return 0;
     if (field->type == CELL_PERCENT)
-        return 4 + tab->leaf->columns[field->column].expendable;
-    return 3 + tab->leaf->columns[field->column].expendable;
+        return 4 + column_rank(&tab->leaf->columns[field->column]);
+    return 3 + column_rank(&tab->leaf->columns[field->column]);
 }
 
 static bool drop_field(struct tab *tab)

@@ -3,7 +3,7 @@
 #ifndef UI_PUBLISHER_H
 #define UI_PUBLISHER_H
 
-#include "report/common/reports.h"
+#include "report/reports.h"
 #include "ui/feed.h"
 #include "ui/snapshot.h"
 

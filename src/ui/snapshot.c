@@ -84,7 +84,7 @@ struct headline snapshot_read_headline(const char **at)
 static bool is_listed(const struct column *column)
 {
     return column->heading && *column->heading && column->type != CELL_RATE &&
-           !strstr(column->heading, "/s");
+           !(column->flags & COLUMN_IS_RATE);
 }
 
 static const struct table *find_main_table(const struct sheet *sheet)
@@ -128,9 +128,8 @@ static struct column_choice choose_columns(const struct table *table)
 
 static bool identifies(const struct column *column)
 {
-    if (column->type == CELL_COUNT)
-        return strcmp(column->heading, "tid") == 0 || strcmp(column->heading, "pid") == 0;
-    return column->type == CELL_TEXT || column->type == CELL_PATH || column->type == CELL_WORDS;
+    return column->flags & COLUMN_IS_ID || column->type == CELL_TEXT || column->type == CELL_PATH ||
+           column->type == CELL_WORDS;
 }
 
 static void put_column(struct buffer *snapshot, const struct table *table, int source)
@@ -141,7 +140,7 @@ static void put_column(struct buffer *snapshot, const struct table *table, int s
         column = table->columns[source];
     put_text(snapshot, column.heading);
     put_number(snapshot, column.type);
-    put_number(snapshot, column.expendable);
+    put_number(snapshot, column.flags);
     /* Over names, a heading only sorts the rows, and one may move. Over figures it says what they
      * count. */
     put_number(snapshot, source == FROM_HEADING ? cell_type_is_figure(table->columns[0].type)
@@ -211,7 +210,8 @@ static void put_items(struct buffer *snapshot, const struct sheet *sheet, enum i
 
 void snapshot_add(struct buffer *snapshot, const struct sheet *sheet, size_t row_limit)
 {
-    put_text(snapshot, sheet->type);
+    put_text(snapshot, sheet->name);
+    put_number(snapshot, sheet->tab);
     put_table(snapshot, find_main_table(sheet), row_limit);
     put_items(snapshot, sheet, ITEM_LINE);
     put_items(snapshot, sheet, ITEM_NOTE);
@@ -236,14 +236,15 @@ struct leaf *snapshot_read_leaf(const char **at)
 {
     struct leaf *leaf = memory_zeroed(1, sizeof *leaf);
 
-    get_name(at, leaf->type);
+    get_name(at, leaf->name);
+    leaf->tab = (unsigned)get_number(at);
     size_t count = get_number(at);
 
     for (size_t j = 0; j < count; j++) {
         get_name(at, leaf->headings[j]);
         leaf->columns[j].heading = leaf->headings[j];
         leaf->columns[j].type = (enum cell_type)get_number(at);
-        leaf->columns[j].expendable = (unsigned)get_number(at);
+        leaf->columns[j].flags = (unsigned)get_number(at);
         leaf->identifies[j] = get_number(at);
     }
     leaf->table = table_create(NULL, leaf->columns, count);

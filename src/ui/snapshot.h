@@ -26,8 +26,9 @@ struct leaf {
     struct column columns[LEAF_MAX_COLUMNS];
     char headings[LEAF_MAX_COLUMNS][SNAPSHOT_NAME_SIZE];
     bool identifies[LEAF_MAX_COLUMNS]; /* together, these columns tell a row from the others */
-    char type[SNAPSHOT_NAME_SIZE];
-    bool is_cut; /* the report may have more rows */
+    char name[SNAPSHOT_NAME_SIZE];
+    unsigned tab; /* or 0, to come after those that have one */
+    bool is_cut;  /* the report may have more rows */
     struct table *table;
     struct buffer lines; /* escaped, each with its newline */
     struct buffer notes;

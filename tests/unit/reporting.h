@@ -3,7 +3,7 @@
 #define UNIT_REPORTING_H
 
 #include "event/start.h"
-#include "report/common/reports.h"
+#include "report/reports.h"
 #include "staged.h"
 
 #include <sys/mman.h>

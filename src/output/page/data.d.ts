@@ -16,6 +16,7 @@ interface Run {
 
 interface Sheet {
     type: string;
+    name: string;
     items: (Words | Fact | Table)[];
     leftOut: number;
 }

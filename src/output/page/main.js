@@ -3,12 +3,6 @@
 /* global drawTable, drawFindings, Timeline, Flame */
 "use strict";
 
-/**
- * Any other report goes by its type.
- * @type {Record<string, string>}
- */
-const SECTION_NAMES = { summary: "Calls", io: "Files", wakeups: "Wake-ups", procs: "Processes" };
-
 /** @param {Run} run @param {string} type @param {string} key */
 function findFact(run, type, key) {
     const sheet = run.sheets.find(each => each.type === type);
@@ -73,8 +67,7 @@ function drawSection(id, name, ...content) {
 
 /** @param {Run} run @param {Sheet} sheet */
 function drawSheet(run, sheet) {
-    const name = SECTION_NAMES[sheet.type] || sheet.type[0].toUpperCase() + sheet.type.slice(1);
-    const section = drawSection(sheet.type, name);
+    const section = drawSection(sheet.type, sheet.name);
     const header = section.children[0];
     const facts = element("p", "facts");
     /** @type {SortableTable[]} */

@@ -3,7 +3,7 @@
 #define REPORT_CALLS_LINEAGE_H
 
 #include "base/buffer.h"
-#include "report/common/reports.h"
+#include "report/common/input.h"
 
 /* Later processes are only counted, and later command lines give way to names. */
 enum { LINEAGE_MAX_PROCESSES = 100000, LINEAGE_MAX_WORDS = 32 << 20 };

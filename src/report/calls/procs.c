@@ -225,11 +225,16 @@ static void set_command(const struct lineage *lineage, const struct node *node, 
 static void add_tree(const struct procs *procs, const struct model *model, struct sheet *sheet)
 {
     static const struct column columns[] = {
-        {"pid", "pid", CELL_COUNT, 0},         {"ppid", NULL, CELL_COUNT, 0},
-        {"argv", NULL, CELL_WORDS, 0},         {"start_ns", "start", CELL_DURATION, 0},
-        {"wall_ns", "wall", CELL_DURATION, 0}, {"cpu_ns", "CPU", CELL_DURATION, 0},
-        {"status", NULL, CELL_COUNT, 0},       {"ending", "status", CELL_TEXT, 0},
-        {"longest_chain", "*", CELL_FLAG, 0},  {NULL, "command", CELL_WORDS, 0},
+        {"pid", "pid", CELL_COUNT, COLUMN_IS_ID},
+        {"ppid", NULL, CELL_COUNT, 0},
+        {"argv", NULL, CELL_WORDS, 0},
+        {"start_ns", "start", CELL_DURATION, 0},
+        {"wall_ns", "wall", CELL_DURATION, 0},
+        {"cpu_ns", "CPU", CELL_DURATION, 0},
+        {"status", NULL, CELL_COUNT, 0},
+        {"ending", "status", CELL_TEXT, 0},
+        {"longest_chain", "*", CELL_FLAG, 0},
+        {NULL, "command", CELL_WORDS, 0},
         {"argv_cut", NULL, CELL_FLAG, 0},
     };
     const struct lineage *lineage = &procs->lineage;
@@ -329,11 +334,22 @@ static void procs_fill(void *state, const struct model *model, struct sheet *she
     report_add_gaps(sheet, model);
 }
 
+/* A row is a process, or the sum of those of one command. */
+static unsigned procs_ignores(const struct report_options *options)
+{
+    return options->grouping == GROUP_THREAD ? TAKES_GROUPING : 0;
+}
+
 const struct report procs_report = {
     .type = "procs",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .name = "Processes",
+    .option = "--procs",
+    .help = "the process tree, with times and the critical path",
+    .is_on_page = true,
+    .takes = TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES,
     /* The kernel tells a tracer of each birth, exec and end unasked. */
     .calls = "none",
+    .ignores = procs_ignores,
     .wants = procs_wants,
     .create = procs_create,
     .destroy = procs_destroy,

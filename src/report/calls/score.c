@@ -124,6 +124,7 @@ static void score_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report score_report = {
     .type = "score",
+    .name = "Score",
     .takes = TAKES_FORMULA,
     .wants = scoring_wants,
     .create = score_create,

@@ -1,7 +1,7 @@
 /* --states: where each thread's wall time went. */
 #include "base/array.h"
 #include "event/event.h"
-#include "model/traffic.h"
+#include "model/awaited.h"
 #include "report/calls/time_attribution.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
@@ -137,10 +137,13 @@ static void add_call(struct states *states, struct thread *thread, uint32_t owne
     const struct call_row *row = call_of_event(call);
     uint64_t end = MAX(call->head.time_ns, thread->sampled_at);
     uint64_t duration = MIN(call->duration_ns, end - thread->sampled_at);
+    struct evidence evidence = evidence_of_call(call);
     struct traffic traffic;
 
     states->apportioned |= (call->head.flags & CALL_FAST) != 0;
     traffic_find_ends(call, row, &traffic);
+    if (row && awaited_file(call, row, &evidence, traffic.ends))
+        traffic.count = 1;
     for (unsigned i = 0; i < traffic.count; i++)
         add_transfer(states, &thread->span, owner, call, &traffic.ends[i],
                      duration / traffic.count);
@@ -196,7 +199,7 @@ static const struct column columns[] = {
     [STATE] = {"state", "state", CELL_TEXT, 0},
     [PERCENT] = {"percent", "share", CELL_PERCENT, 0},
     [TIME] = {"total_ns", "time", CELL_DURATION, 0},
-    [BAR] = {NULL, "", CELL_TEXT, 1},
+    [BAR] = {NULL, "", CELL_TEXT, EXPENDABLE(1)},
     [SHOWN_FD] = {NULL, "fd", CELL_TEXT, 0},
     [PLACE] = {NULL, "file or call", CELL_PATH, 0},
     [FD] = {"fd", NULL, CELL_COUNT, 0},
@@ -309,7 +312,10 @@ static void states_fill(void *state, const struct model *model, struct sheet *sh
 
 const struct report states_report = {
     .type = "states",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .name = "States",
+    .option = "--states",
+    .help = "where each thread's time went: running, waiting, asleep",
+    .takes = TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES | TAKES_PATHS,
     .wants = states_wants,
     .create = states_create,
     .destroy = states_destroy,

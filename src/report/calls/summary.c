@@ -303,8 +303,11 @@ static void summary_fill(void *state, const struct model *model, struct sheet *s
 
 const struct report summary_report = {
     .type = "summary",
-    .takes =
-        TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_COLUMNS | TAKES_ROWS | TAKES_GROUPING,
+    .name = "Calls",
+    .tab = 1,
+    .is_on_page = true,
+    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_COLUMNS | TAKES_ROWS |
+             TAKES_GROUPING | TAKES_TIMES,
     .wants = summary_wants,
     .create = summary_create,
     .destroy = summary_destroy,

@@ -12,13 +12,13 @@ struct threads {
 enum { TID, PID, NAME, CALLS, ERRORS, WORK, WAITING, NAMES, COLUMNS };
 
 static const struct column columns[COLUMNS] = {
-    [TID] = {"tid", "tid", CELL_COUNT, 0},
+    [TID] = {"tid", "tid", CELL_COUNT, COLUMN_IS_ID},
     [PID] = {"pid", NULL, CELL_COUNT, 0},
     [NAME] = {"thread", "thread", CELL_TEXT, 0},
     [CALLS] = {"calls", "calls", CELL_COUNT, 0},
     [ERRORS] = {"errors", "errors", CELL_FAILURES, 0},
-    [WORK] = {"work_ns", "work", CELL_DURATION, 1},
-    [WAITING] = {"waiting_ns", "waiting", CELL_DURATION, 2},
+    [WORK] = {"work_ns", "work", CELL_DURATION, EXPENDABLE(1)},
+    [WAITING] = {"waiting_ns", "waiting", CELL_DURATION, EXPENDABLE(2)},
     [NAMES] = {"names", "mostly", CELL_PARTS, 0},
 };
 
@@ -62,10 +62,11 @@ static void add_row(struct table *table, const struct group *group)
 {
     const struct tallies *tallies = &group->tallies;
     struct cell *row = table_add_row(table, 0, ROW_DATA);
-    uint64_t sums[COLUMNS] = {[TID] = (uint32_t)group->tid, [PID] = (uint32_t)group->pid};
+    uint64_t sums[COLUMNS] = {
+        [TID] = (uint32_t)group->actor.tid, [PID] = (uint32_t)group->actor.pid};
     char room[CALL_NAME_SIZE];
 
-    cell_set_text(&row[NAME], group->name);
+    cell_set_text(&row[NAME], group->actor.name);
     cell_set_parts(&row[NAMES]);
     for (size_t i = 0; i < tallies->count; i++) {
         const struct tally *tally = &tallies->items[i];
@@ -100,6 +101,8 @@ static void threads_fill(void *state, const struct model *model, struct sheet *s
 
 const struct report threads_report = {
     .type = "threads",
+    .name = "Threads",
+    .tab = 3,
     .takes = TAKES_FILTERS | TAKES_ROWS,
     .wants = threads_wants,
     .create = threads_create,

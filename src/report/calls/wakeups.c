@@ -241,6 +241,11 @@ static void wakeups_fill(void *state, const struct model *model, struct sheet *s
 
 const struct report wakeups_report = {
     .type = "wakeups",
+    .name = "Wake-ups",
+    .option = "--wakeups",
+    .help = "which threads wake, how often and why",
+    .tab = 4,
+    .is_on_page = true,
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING,
     .choose_calls = wakeups_calls,
     .wants = wakeups_wants,

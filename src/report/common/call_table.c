@@ -31,11 +31,11 @@ static const struct column columns[COLUMNS] = {
     [CALLS] = {"calls", "calls", CELL_COUNT, 0},
     [ERRORS] = {"errors", "errors", CELL_FAILURES, 0},
     [TOTAL] = {"total_ns", "time", CELL_DURATION, 0},
-    [SHARE] = {"percent", "share", CELL_PERCENT, 2},
-    [MEAN] = {"mean_ns", "mean", CELL_DURATION, 3},
+    [SHARE] = {"percent", "share", CELL_PERCENT, EXPENDABLE(2)},
+    [MEAN] = {"mean_ns", "mean", CELL_DURATION, EXPENDABLE(3)},
     [LEAST] = {"min_ns", NULL, CELL_DURATION, 0},
     [P50] = {"p50_ns", "p50", CELL_DURATION, 0},
-    [P99] = {"p99_ns", "p99", CELL_DURATION, 1},
+    [P99] = {"p99_ns", "p99", CELL_DURATION, EXPENDABLE(1)},
     [GREATEST] = {"max_ns", "max", CELL_DURATION, 0},
     [ERRNOS] = {"errnos", NULL, CELL_PARTS, 0},
     [KIND] = {"kind", NULL, CELL_TEXT, 0},
@@ -201,30 +201,14 @@ static void close_part(struct table *table, struct part *part)
 
 static void name_group(struct cell *row, const struct groups *groups, const struct group *group)
 {
-    if (group == &groups->rest)
-        return;
-    if (groups->grouping == GROUP_THREAD)
-        cell_set_number(&row[TID], (uint32_t)group->tid);
-    if (groups->grouping != GROUP_COMMAND)
-        cell_set_number(&row[PID], (uint32_t)group->pid);
-    cell_set_text(&row[COMMAND], group->name);
+    if (group != &groups->rest)
+        actor_set_owner_cells(&group->actor, &row[TID]);
 }
 
 static const char *title_of(const struct groups *groups, const struct group *group,
                             struct buffer *title)
 {
-    static const char *const rests[] = {NULL, "Other threads", "Other processes", "Other commands"};
-
-    if (group == &groups->rest)
-        return rests[groups->grouping];
-    if (groups->grouping == GROUP_THREAD)
-        buffer_add_format(title, "Thread %d (%s) of process %d", group->tid, group->name,
-                          group->pid);
-    else if (groups->grouping == GROUP_PROCESS)
-        buffer_add_format(title, "Process %d (%s)", group->pid, group->name);
-    else
-        buffer_add_format(title, "Command %s", group->name);
-    return buffer_text(title);
+    return actor_title(group == &groups->rest ? NULL : &group->actor, groups->grouping, title);
 }
 
 static void add_group(struct table *table, const struct groups *groups, const struct group *group,

@@ -2,8 +2,8 @@
 #ifndef REPORT_COMMON_CALLERS_H
 #define REPORT_COMMON_CALLERS_H
 
+#include "report/common/input.h"
 #include "report/common/keyed_table.h"
-#include "report/common/reports.h"
 
 /* Zeroed but for the options, it is empty and ready. */
 struct callers {

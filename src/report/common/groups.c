@@ -16,38 +16,20 @@ void groups_free(struct groups *groups)
     tallies_free(&groups->rest.tallies);
 }
 
-static union group_key key_of(const struct groups *groups, const struct task *task)
+static struct group *look_up(struct groups *groups, const struct task *task)
 {
-    union group_key key = {.command = {0}};
+    uint64_t key = actor_key(task, groups->grouping);
 
-    if (groups->grouping == GROUP_COMMAND)
-        memcpy(key.command, task->process->name, strlen(task->process->name));
-    else
-        key.serial = groups->grouping == GROUP_THREAD ? task->serial : task->process->serial;
-    return key;
-}
-
-static struct group *look_up(struct groups *groups, const union group_key *key)
-{
-    if (!groups->recent || memcmp(groups->recent->key.command, key->command, sizeof *key) != 0)
-        HASH_FIND(hh, groups->named, key, sizeof *key, groups->recent);
+    if (!groups->recent || groups->recent->actor.key != key)
+        HASH_FIND(hh, groups->named, &key, sizeof key, groups->recent);
     return groups->recent;
-}
-
-static void label(const struct groups *groups, struct group *group, const struct task *task)
-{
-    group->tid = task->tid;
-    group->pid = task->process->pid;
-    memcpy(group->name, groups->grouping == GROUP_THREAD ? task->name : task->process->name,
-           sizeof group->name);
 }
 
 struct tallies *groups_find(struct groups *groups, const struct task *task)
 {
     if (groups->grouping == GROUP_NONE)
         return &groups->rest.tallies;
-    union group_key key = key_of(groups, task);
-    struct group *group = look_up(groups, &key);
+    struct group *group = look_up(groups, task);
 
     if (group)
         return &group->tallies;
@@ -55,10 +37,9 @@ struct tallies *groups_find(struct groups *groups, const struct task *task)
     if (groups->grouping == GROUP_COMMAND && groups->made == GROUPS_MAX_COMMANDS)
         return &groups->rest.tallies;
     group = memory_zeroed(1, sizeof *group);
-    group->key = key;
     group->order = groups->made++;
-    label(groups, group, task);
-    HASH_ADD(hh, groups->named, key, sizeof key, group);
+    group->actor = actor_of(task, groups->grouping);
+    HASH_ADD(hh, groups->named, actor.key, sizeof group->actor.key, group);
     return &group->tallies;
 }
 
@@ -99,12 +80,11 @@ void groups_observe(struct groups *groups, const struct observation *observation
 
     if (!task || (groups->grouping != GROUP_THREAD && groups->grouping != GROUP_PROCESS))
         return;
-    union group_key key = key_of(groups, task);
-    struct group *group = look_up(groups, &key);
+    struct group *group = look_up(groups, task);
 
     if (!group)
         return;
-    label(groups, group, task);
+    group->actor = actor_of(task, groups->grouping);
     if (observation->event->kind != EVENT_EXIT || group->ended_size ||
         (groups->grouping == GROUP_PROCESS && task->process->tasks > 1))
         return;

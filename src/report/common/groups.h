@@ -4,22 +4,14 @@
 #ifndef REPORT_COMMON_GROUPS_H
 #define REPORT_COMMON_GROUPS_H
 
-#include "report/common/reports.h"
+#include "report/common/actor.h"
 #include "report/common/tally.h"
 
 enum { GROUPS_ENDED_BUDGET = 4 << 20, GROUPS_MAX_COMMANDS = 1024 };
 
-union group_key {
-    uint64_t serial;
-    char command[EVENT_NAME_SIZE];
-};
-
 struct group {
-    union group_key key;
-    uint64_t order; /* of first appearance */
-    int32_t tid;
-    int32_t pid;
-    char name[EVENT_NAME_SIZE]; /* the latest */
+    struct actor actor; /* under its latest name */
+    uint64_t order;     /* of first appearance */
     struct tallies tallies;
     uint64_t calls;    /* as of the last sorting */
     size_t ended_size; /* the memory that it holds, or 0 while it is alive */

@@ -3,24 +3,17 @@
 #ifndef REPORT_COMMON_OWNERS_H
 #define REPORT_COMMON_OWNERS_H
 
+#include "report/common/actor.h"
 #include "report/common/keyed_table.h"
-#include "report/common/reports.h"
 
 enum { OWNERS_MAX = 4096 };
 
 /* Zeroed but for the grouping, it is empty and ready. */
 struct owners {
     enum grouping grouping;
-    struct keyed_table named;
+    struct keyed_table named; /* of struct actor */
     bool overflowed;
 };
-
-/* Three columns for JSON, which owners_name_row fills. */
-#define OWNER_COLUMNS                                           \
-    {"tid", NULL, CELL_COUNT, 0}, {"pid", NULL, CELL_COUNT, 0}, \
-    {                                                           \
-        "command", NULL, CELL_TEXT, 0                           \
-    }
 
 void owners_free(struct owners *owners);
 

@@ -4,7 +4,7 @@
 #define REPORT_COMMON_REPORT_H
 
 #include "event/evidence.h"
-#include "report/common/reports.h"
+#include "report/common/input.h"
 #include "table/sheet.h"
 
 /* Each holds sentences, each ended by a NUL. */
@@ -13,19 +13,34 @@ struct judgement {
     struct buffer doubts; /* on a figure that is known to be incomplete */
 };
 
-/* The options that shape only some reports. */
+/* The options that only some outputs heed. One that none of the chosen outputs takes is refused. */
 enum shaping {
-    TAKES_SORT = 1,
-    TAKES_COLUMNS = 2,
-    TAKES_ROWS = 4,
-    TAKES_GROUPING = 8,
-    TAKES_FORMULA = 16,
-    TAKES_STACKS = 32,
-    TAKES_FILTERS = 64,
+    TAKES_SORT = 1 << 0,
+    TAKES_COLUMNS = 1 << 1,
+    TAKES_ROWS = 1 << 2,
+    TAKES_GROUPING = 1 << 3,
+    TAKES_FORMULA = 1 << 4,
+    TAKES_STACKS = 1 << 5,
+    TAKES_FILTERS = 1 << 6, /* by call, file, result or time */
+    TAKES_TIMES = 1 << 7,   /* -T and -y, for an output that shows times or paths in any case */
+    TAKES_PATHS = 1 << 8,
+    TAKES_STRINGS = 1 << 9,
+    TAKES_LINES = 1 << 10, /* the other options that shape a line of the listing */
 };
+
+enum { SHAPINGS = 11 };
+
+struct selection;
 
 struct report {
     const char *type; /* in JSON */
+    const char *name; /* of its tab in --top and its section of --html */
+    /* The switch that chooses it, with its line of --help. Null if cli/ has an option for it that
+     * takes a value, or if other options imply it. */
+    const char *option;
+    const char *help;
+    unsigned tab;    /* from 1, if --top shows it unasked */
+    bool is_on_page; /* --html shows it unasked */
     /* The calls that it needs, as a SET for -t; null for all. No other call is `selected` for it,
      * and the source spares those that no output needs. The user's -t narrows the set. */
     const char *calls;
@@ -33,7 +48,9 @@ struct report {
     const char *(*choose_calls)(const struct report_options *options); /* if options decide it */
     void (*add_calls)(const struct report_options *options, struct selection *calls); /* more */
     unsigned takes; /* enum shaping */
-    bool is_silent; /* its sheet has no text but notes */
+    unsigned (*ignores)(
+        const struct report_options *options); /* those that it then does not take */
+    bool is_silent;                            /* its sheet has no text but notes */
     /* enum want */
     uint32_t (*wants)(const struct report_options *options);
     /* Null if an option is wrong. The options outlive the state. */
@@ -47,27 +64,6 @@ struct report {
     /* If it can fail a run: after the final `fill`, adds each reason. */
     void (*judge)(void *state, const struct model *model, struct judgement *judgement);
 };
-
-extern const struct report budget_report;
-extern const struct report compare_report;
-extern const struct report runs_report;
-extern const struct report cache_report;
-extern const struct report counters_report;
-extern const struct report failures_report;
-extern const struct report findings_report;
-extern const struct report folded_report;
-extern const struct report funcs_report;
-extern const struct report io_report;
-extern const struct report latency_report;
-extern const struct report locks_report;
-extern const struct report procs_report;
-extern const struct report profile_report;
-extern const struct report score_report;
-extern const struct report states_report;
-extern const struct report stuck_report;
-extern const struct report summary_report;
-extern const struct report threads_report;
-extern const struct report wakeups_report;
 
 const char *report_execname(const struct model *model);
 

@@ -3,7 +3,7 @@
 #define REPORT_COMMON_SCORING_H
 
 #include "model/polling.h"
-#include "report/common/reports.h"
+#include "report/common/input.h"
 
 /* In the order of the score's JSON. */
 enum score_key {

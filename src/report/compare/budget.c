@@ -134,6 +134,25 @@ static const char *find_doubt(const struct spending *spending, const struct mode
                          budget->key < SCORE_KEYS ? budget->key : SCORE_USER_TICKS);
 }
 
+/* What is missing from a count can only add to it. But rough ticks may be too many, by as much as
+ * was taken out for tracing. */
+static bool is_surely_exceeded(const struct spending *spending, const struct model *model,
+                               size_t index)
+{
+    const struct budget *budget = &spending->options->budgets[index];
+    uint64_t overhead = model->overhead.user_ticks + model->overhead.kernel_ticks;
+    uint64_t margin = 0;
+
+    if (!budget->calls && scoring_ticks_are_rough(model) &&
+        (budget->key == BUDGET_CPU || budget->key == SCORE_USER_TICKS ||
+         budget->key == SCORE_KERNEL_TICKS))
+        margin = overhead *
+                 (budget->key == BUDGET_CPU ? SECOND / MAX(model->start->ticks_per_second, 1) : 1);
+    uint64_t spent = spent_on(spending, model, index);
+
+    return spent - MIN(spent, margin) > budget->limit;
+}
+
 /* A person hears only of the budgets that were exceeded, from budget_judge. */
 static void budget_fill(void *state, const struct model *model, struct sheet *sheet)
 {
@@ -153,7 +172,7 @@ static void budget_fill(void *state, const struct model *model, struct sheet *sh
         cell_set_text(cell++, budget->name);
         cell_set_number(cell++, budget->limit);
         cell_set_number(cell++, spent);
-        cell_set_number(cell++, spent > budget->limit);
+        cell_set_number(cell++, is_surely_exceeded(spending, model, i));
         cell_set_number(cell, spent - MIN(spent, budget->limit));
         if (spending->options->json && find_doubt(spending, model, budget))
             sheet_add_text(sheet, ITEM_NOTE, "%s: %s", budget->name,
@@ -178,15 +197,15 @@ static void budget_judge(void *state, const struct model *model, struct judgemen
     for (size_t i = 0; i < spending->options->budget_count; i++) {
         const struct budget *budget = &spending->options->budgets[i];
         uint64_t spent = spent_on(spending, model, i);
-
+        bool is_exceeded = is_surely_exceeded(spending, model, i);
         const char *doubt = find_doubt(spending, model, budget);
 
-        if (spent <= budget->limit && doubt) {
+        if (!is_exceeded && doubt) {
             buffer_add_format(&judgement->doubts, "--budget cannot judge %s: %s", budget->name,
                               doubt);
             buffer_add_char(&judgement->doubts, '\0');
         }
-        if (spent <= budget->limit)
+        if (!is_exceeded)
             continue;
         buffer_add_format(complaints, "budget exceeded: %s", budget->name);
         add_amount(complaints, " is ", budget, spent);
@@ -199,9 +218,20 @@ static void budget_judge(void *state, const struct model *model, struct judgemen
     }
 }
 
+/* The other figures are of the whole program. */
+static unsigned budget_ignores(const struct report_options *options)
+{
+    for (size_t i = 0; i < options->budget_count; i++)
+        if (options->budgets[i].calls)
+            return 0;
+    return TAKES_FILTERS;
+}
+
 const struct report budget_report = {
     .type = "budget",
+    .name = "Budget",
     .takes = TAKES_FILTERS | TAKES_FORMULA,
+    .ignores = budget_ignores,
     .calls = "none",
     .add_calls = budget_add_calls,
     .wants = budget_wants,

@@ -153,9 +153,9 @@ static void add_times(const struct comparison *comparison, const struct model *m
                      before->last_ns - before->first_ns);
     sheet_add_number(sheet, "after_elapsed_ns", "after", CELL_DURATION,
                      after->last_ns - after->first_ns);
-    sheet_add_number(sheet, "before_cpu_ns", "CPU before", CELL_DURATION,
+    sheet_add_number(sheet, "before_cpu_ns", "CPU before", CELL_CPU_TIME,
                      scoring_cpu_ns(before, model));
-    sheet_add_number(sheet, "after_cpu_ns", "after", CELL_DURATION, scoring_cpu_ns(after, model));
+    sheet_add_number(sheet, "after_cpu_ns", "after", CELL_CPU_TIME, scoring_cpu_ns(after, model));
 }
 
 static void compare_fill(void *state, const struct model *model, struct sheet *sheet)
@@ -215,6 +215,7 @@ static void compare_judge(void *state, const struct model *model, struct judgeme
 
 const struct report compare_report = {
     .type = "compare",
+    .name = "Compare",
     .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_FORMULA,
     .wants = scoring_wants,
     .create = compare_create,

@@ -30,7 +30,7 @@ static const struct column columns[] = {
     [BYTES] = {"bytes", "bytes", CELL_BYTES, 0},
     [SCORE] = {"score", "score", CELL_COUNT, 0},
     [ELAPSED] = {"elapsed_ns", "elapsed", CELL_DURATION, 0},
-    [COMMAND] = {"command", "command", CELL_TEXT, 1},
+    [COMMAND] = {"command", "command", CELL_TEXT, EXPENDABLE(1)},
     [FILE_NAME] = {"file", "recording", CELL_PATH, 0},
     [START] = {"start_ns", NULL, CELL_DURATION, 0},
     [FIRST_KEY + SCORE_SYSCALLS] = {"syscalls", NULL, CELL_COUNT, 0},
@@ -135,7 +135,8 @@ static void runs_fill(void *state, const struct model *model, struct sheet *shee
 
 const struct report runs_report = {
     .type = "recordings",
-    .takes = TAKES_FILTERS | TAKES_FORMULA,
+    .name = "Recordings",
+    .takes = TAKES_FORMULA,
     .wants = scoring_wants,
     .create = runs_create,
     .destroy = free,

@@ -4,7 +4,7 @@
 #define REPORT_COMPARE_STEADINESS_H
 
 #include "model/traffic.h"
-#include "report/common/reports.h"
+#include "report/common/input.h"
 
 enum steadiness {
     STEADY,

@@ -40,7 +40,7 @@ static void *failures_create(const struct report_options *options, struct error 
     static const struct column columns[COLUMN_COUNT] = {
         [COLUMN_CALLS] = {"calls", "calls", CELL_COUNT, 0},
         [COLUMN_ERRNO] = {"errno", "error", CELL_TEXT, 0},
-        [COLUMN_CALL] = {"call", "call", CELL_TEXT, 1},
+        [COLUMN_CALL] = {"call", "call", CELL_TEXT, EXPENDABLE(1)},
         [COLUMN_PATH] = {"path", "path", CELL_PATH, 0},
         [COLUMN_CAUSE] = {"cause", NULL, CELL_TEXT, 0},
         [COLUMN_REMARK] = {NULL, "cause", CELL_REMARK, 0},
@@ -226,7 +226,11 @@ static void failures_fill(void *state, const struct model *model, struct sheet *
 
 const struct report failures_report = {
     .type = "failures",
-    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
+    .name = "Failures",
+    .option = "--failures",
+    .help = "failed calls by path, each with its cause",
+    .is_on_page = true,
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
     .wants = failures_wants,
     .create = failures_create,
     .destroy = failures_destroy,

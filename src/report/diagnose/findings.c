@@ -58,7 +58,11 @@ static void findings_fill(void *state, const struct model *model, struct sheet *
 
 const struct report findings_report = {
     .type = "findings",
-    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING,
+    .name = "Findings",
+    .option = "--findings",
+    .help = "waste, with advice",
+    .is_on_page = true,
+    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
     .calls = "%file,%io,%poll,fstat,accept",
     .wants = findings_wants,
     .create = findings_create,

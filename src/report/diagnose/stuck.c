@@ -258,7 +258,10 @@ static void stuck_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report stuck_report = {
     .type = "stuck",
-    .takes = TAKES_STACKS | TAKES_ROWS,
+    .name = "Stuck",
+    .option = "--stuck",
+    .help = "with -p, who waits for whom; it does not attach",
+    .takes = TAKES_STACKS | TAKES_ROWS | TAKES_PATHS | TAKES_STRINGS,
     .wants = stuck_wants,
     .create = stuck_create,
     .destroy = stuck_destroy,

@@ -1,7 +1,7 @@
 /* --cache: how much of what was read came from the page cache, and how much of it was dirtied. */
 #include "base/array.h"
 #include "event/event.h"
-#include "model/traffic.h"
+#include "model/operation.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
 
@@ -20,6 +20,7 @@ struct cache {
     struct owners owners;
     struct keyed_table files;
     uint64_t unmeasured_calls;
+    uint64_t unmeasured_bytes; /* of queues and mapped files */
 };
 
 struct figures {
@@ -73,11 +74,29 @@ static void cache_destroy(void *state)
     free(cache);
 }
 
+/* The kernel does their reading at other times and in other threads, and keeps no count by file. */
+static void add_operation(struct cache *cache, const struct event_call *operation)
+{
+    struct evidence evidence = evidence_of_call(operation);
+    struct traffic traffic;
+
+    if (operation->subcall == INTERFACE_MAPPING)
+        cache->unmeasured_bytes += (uint64_t)operation->result;
+    operation_measure(operation, &evidence, &traffic);
+    for (const struct transfer *end = traffic.ends; end < traffic.ends + traffic.count; end++) {
+        struct file_facts facts = report_file_of(operation, end);
+
+        cache->unmeasured_bytes += traffic_is_cached(&facts) ? end->bytes : 0;
+    }
+}
+
 static void cache_observe(void *state, const struct observation *observation)
 {
     struct cache *cache = state;
     const struct event_call *call = EVENT_AS(event_call, observation->event);
 
+    if (observation->event->kind == EVENT_OPERATION && observation->selected)
+        add_operation(cache, call);
     if (observation->event->kind != EVENT_CALL || !observation->selected)
         return;
     struct evidence evidence = evidence_of_call(call);
@@ -186,7 +205,7 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
     report_add_title(sheet, model, "Page cache use", false);
     filling.table = sheet_add_table(sheet, "rows", columns, ARRAY_LENGTH(columns));
     ranking_visit(&cache->files, weigh_file, add_files, &filling);
-    if (cache->files.count == 0 && cache->unmeasured_calls == 0)
+    if (cache->files.count == 0 && cache->unmeasured_calls == 0 && cache->unmeasured_bytes == 0)
         sheet_add_text(sheet, ITEM_LINE, "No file was read or written.");
     sheet_add_number(sheet, "read_bytes", NULL, CELL_BYTES, total->file.read_bytes);
     sheet_add_number(sheet, "hit_bytes", NULL, CELL_BYTES,
@@ -194,8 +213,13 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
     sheet_add_number(sheet, "missed_bytes", NULL, CELL_BYTES, total->missed_bytes);
     sheet_add_number(sheet, "disk_bytes", NULL, CELL_BYTES, total->file.disk_bytes);
     sheet_add_number(sheet, "dirtied_bytes", NULL, CELL_BYTES, total->file.dirtied_bytes);
-    sheet_add_text(sheet, ITEM_NOTE,
-                   "disk includes reading ahead. Mapped files and queues are not seen.");
+    sheet_add_number(sheet, "unmeasured_bytes", NULL, CELL_BYTES, cache->unmeasured_bytes);
+    sheet_add_text(sheet, ITEM_NOTE, "disk includes reading ahead.");
+    if (cache->unmeasured_bytes)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "%" PRIu64 " bytes of mapped files, io_submit or io_uring are left out: the "
+                                  "kernel does not say which came from the disk.",
+                       cache->unmeasured_bytes);
     if (cache->unmeasured_calls)
         sheet_add_text(sheet, ITEM_NOTE,
                        "calls that /proc/PID/io could not measure are left out: %" PRIu64 ".",
@@ -207,7 +231,10 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report cache_report = {
     .type = "cache",
-    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
+    .name = "Cache",
+    .option = "--cache",
+    .help = "page-cache hits and misses, by file",
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
     .calls = "%io",
     .wants = cache_wants,
     .create = cache_create,

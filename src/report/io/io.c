@@ -298,9 +298,12 @@ static void add_files(void *context, struct ranking ranking)
 enum { CALLS, BYTES, MEAN, TIME, RATE, PATH, COLUMNS };
 
 static const struct column use_columns[COLUMNS] = {
-    [CALLS] = {NULL, "calls", CELL_COUNT, 0},  [BYTES] = {NULL, "bytes", CELL_BYTES, 0},
-    [MEAN] = {NULL, "mean", CELL_BYTES, 0},    [TIME] = {NULL, "time", CELL_DURATION, 0},
-    [RATE] = {NULL, "bytes/s", CELL_BYTES, 0}, [PATH] = {NULL, "file", CELL_PATH, 0},
+    [CALLS] = {NULL, "calls", CELL_COUNT, 0},
+    [BYTES] = {NULL, "bytes", CELL_BYTES, 0},
+    [MEAN] = {NULL, "mean", CELL_BYTES, 0},
+    [TIME] = {NULL, "time", CELL_DURATION, 0},
+    [RATE] = {NULL, "bytes/s", CELL_BYTES, COLUMN_IS_RATE},
+    [PATH] = {NULL, "file", CELL_PATH, 0},
 };
 
 static struct usage sum_uses(const struct ranked *items, size_t count, enum use use)
@@ -404,7 +407,13 @@ static void io_fill(void *state, const struct model *model, struct sheet *sheet)
 
 const struct report io_report = {
     .type = "io",
-    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_ROWS | TAKES_GROUPING,
+    .name = "Files",
+    .option = "--io",
+    .help = "bytes and time by file, socket and pipe",
+    .tab = 2,
+    .is_on_page = true,
+    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES |
+             TAKES_PATHS,
     .calls = "%io,poll,select",
     .wants = io_wants,
     .create = io_create,

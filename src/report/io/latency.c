@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "base/units.h"
 #include "event/event.h"
+#include "model/operation.h"
 #include "report/common/log2_histogram.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
@@ -12,11 +13,12 @@
 struct latency {
     const struct report_options *options;
     struct owners owners;
-    struct keyed_table spreads; /* by the call's name */
+    struct keyed_table histograms; /* by the call's name */
     struct path_row *recent[CALL_COUNT];
     uint64_t calls;
     uint64_t fast_calls;
     uint64_t partial_calls;
+    bool has_operations;
 };
 
 struct filling {
@@ -30,7 +32,8 @@ static const unsigned percentiles[] = {50, 90, 99};
 static uint32_t latency_wants(const struct report_options *options)
 {
     (void)options;
-    return WANT_CALLS;
+    /* That brings the operations of io_submit and io_uring. */
+    return WANT_CALLS | WANT_TRAFFIC;
 }
 
 static void *latency_create(const struct report_options *options, struct error *error)
@@ -40,20 +43,20 @@ static void *latency_create(const struct report_options *options, struct error *
     (void)error;
     latency->options = options;
     latency->owners.grouping = options->grouping;
-    latency->spreads.figures_size = sizeof(struct log2_histogram);
+    latency->histograms.figures_size = sizeof(struct log2_histogram);
     return latency;
 }
 
 static void latency_destroy(void *state)
 {
     struct latency *latency = state;
-    struct keyed_table *spreads = &latency->spreads;
+    struct keyed_table *histograms = &latency->histograms;
 
-    for (size_t i = 0; i < spreads->count; i++)
-        histogram_free(&((struct log2_histogram *)path_row_figures(spreads->rows[i]))->times);
-    if (spreads->other)
-        histogram_free(&((struct log2_histogram *)path_row_figures(spreads->other))->times);
-    keyed_table_free(spreads);
+    for (size_t i = 0; i < histograms->count; i++)
+        histogram_free(&((struct log2_histogram *)path_row_figures(histograms->rows[i]))->times);
+    if (histograms->other)
+        histogram_free(&((struct log2_histogram *)path_row_figures(histograms->other))->times);
+    keyed_table_free(histograms);
     owners_free(&latency->owners);
     free(latency);
 }
@@ -68,11 +71,31 @@ static struct log2_histogram *find_histogram(struct latency *latency,
         char room[CALL_NAME_SIZE];
         const char *name = call_name(EVENT_AS(event_call, observation->event), room);
 
-        row = keyed_table_get(&latency->spreads, tag, name, strlen(name));
+        row = keyed_table_get(&latency->histograms, tag, name, strlen(name));
         if (observation->row)
             latency->recent[observation->row->id] = row;
     }
     return path_row_figures(row);
+}
+
+static void add_operation(struct latency *latency, const struct observation *observation)
+{
+    const struct event_call *operation = EVENT_AS(event_call, observation->event);
+    uint64_t tag = owners_tag(owners_find(&latency->owners, observation->task), 0);
+    SCOPED_BUFFER name = {0};
+
+    if (!operation_was_submitted(operation) ||
+        !(operation_traits(operation) & (OPERATION_READS | OPERATION_WRITES | OPERATION_SYNCS)))
+        return;
+    if (operation->head.flags & CALL_UNFINISHED) {
+        latency->partial_calls++;
+        return;
+    }
+    operation_add_name(&name, operation);
+    log2_histogram_add(
+        path_row_figures(keyed_table_get(&latency->histograms, tag, name.data, name.size)),
+        operation->duration_ns);
+    latency->has_operations = true;
 }
 
 static void latency_observe(void *state, const struct observation *observation)
@@ -80,6 +103,8 @@ static void latency_observe(void *state, const struct observation *observation)
     struct latency *latency = state;
     const struct event_call *call = EVENT_AS(event_call, observation->event);
 
+    if (observation->event->kind == EVENT_OPERATION && observation->selected)
+        add_operation(latency, observation);
     if (observation->event->kind != EVENT_CALL || !observation->selected)
         return;
     if (call->head.flags & (CALL_UNFINISHED | CALL_AT_ATTACH)) {
@@ -173,25 +198,34 @@ static void latency_fill(void *state, const struct model *model, struct sheet *s
     report_add_title(sheet, model, "Latency", true);
     if (json)
         filling.table = sheet_add_table(sheet, "rows", call_columns, ARRAY_LENGTH(call_columns));
-    ranking_visit(&latency->spreads, weigh_histogram, json ? add_calls : add_histograms, &filling);
-    if (latency->calls == 0)
+    ranking_visit(&latency->histograms, weigh_histogram, json ? add_calls : add_histograms,
+                  &filling);
+    if (latency->histograms.count == 0)
         sheet_add_text(sheet, ITEM_LINE, "No call was timed.");
     else
         sheet_add_text(sheet, ITEM_NOTE,
                        "this is the latency that the program saw, not the device's.");
+    if (latency->has_operations)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "a queued operation is timed until its completion was found, which can take "
+                       "twice as long.");
     report_add_tracing_cost(sheet, model, latency->calls, latency->fast_calls);
     if (latency->partial_calls)
         sheet_add_text(sheet, ITEM_NOTE,
                        "calls whose start or end was not seen are left out: %" PRIu64 ".",
                        latency->partial_calls);
-    keyed_table_add_note(&latency->spreads, sheet);
+    keyed_table_add_note(&latency->histograms, sheet);
     owners_add_note(&latency->owners, sheet);
     report_add_gaps(sheet, model);
 }
 
 const struct report latency_report = {
     .type = "latency",
-    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
+    .name = "Latency",
+    .option = "--latency",
+    .help = "histograms of the time of I/O calls, or of those of -t",
+    .is_on_page = true,
+    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES,
     .calls = "%io",
     .calls_are_default = true,
     .wants = latency_wants,

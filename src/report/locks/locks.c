@@ -49,13 +49,20 @@ struct filling {
 };
 
 static const struct column lock_columns[COLUMNS] = {
-    {"waits", "waits", CELL_COUNT, 0},     {"total_ns", "total", CELL_DURATION, 0},
-    {"mean_ns", "mean", CELL_DURATION, 2}, {"max_ns", "longest", CELL_DURATION, 1},
-    {"refusals", NULL, CELL_COUNT, 0},     {"kind", "kind", CELL_TEXT, 0},
-    {"lock", "lock", CELL_PATH, 0},        {"caller", NULL, CELL_PATH, 0},
-    {"releaser", NULL, CELL_TEXT, 0},      {"address", NULL, CELL_COUNT, 0},
-    {"first_pid", NULL, CELL_COUNT, 0},    {"timeouts", NULL, CELL_COUNT, 0},
-    {"buckets", NULL, CELL_BUCKETS, 0},    OWNER_COLUMNS,
+    {"waits", "waits", CELL_COUNT, 0},
+    {"total_ns", "total", CELL_DURATION, 0},
+    {"mean_ns", "mean", CELL_DURATION, EXPENDABLE(2)},
+    {"max_ns", "longest", CELL_DURATION, EXPENDABLE(1)},
+    {"refusals", NULL, CELL_COUNT, 0},
+    {"kind", "kind", CELL_TEXT, 0},
+    {"lock", "lock", CELL_PATH, 0},
+    {"caller", NULL, CELL_PATH, 0},
+    {"releaser", NULL, CELL_TEXT, 0},
+    {"address", NULL, CELL_COUNT, 0},
+    {"first_pid", NULL, CELL_COUNT, 0},
+    {"timeouts", NULL, CELL_COUNT, 0},
+    {"buckets", NULL, CELL_BUCKETS, 0},
+    OWNER_COLUMNS,
 };
 
 static uint32_t locks_wants(const struct report_options *options)
@@ -251,7 +258,9 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report locks_report = {
     .type = "locks",
-    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING,
+    .name = "Locks",
+    .tab = 5,
+    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES | TAKES_PATHS,
     .calls = "=futex,=futex_time64,=flock,=fcntl,=fcntl64",
     .wants = locks_wants,
     .create = locks_create,

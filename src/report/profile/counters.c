@@ -13,7 +13,7 @@ static const struct column usual_columns[COLUMN_COUNT] = {
     [COLUMN_VALUE] = {"value", NULL, CELL_COUNT, 0},
     [COLUMN_VALUE_TEXT] = {NULL, "total", CELL_FIGURE_TEXT, 0},
     [COLUMN_UNIT] = {"unit", NULL, CELL_TEXT, 0},
-    [COLUMN_RATE] = {NULL, "a second", CELL_FIGURE_TEXT, 1},
+    [COLUMN_RATE] = {NULL, "a second", CELL_FIGURE_TEXT, EXPENDABLE(1)},
     [COLUMN_RATIO] = {"ratio", NULL, CELL_RATE, 0},
     [COLUMN_COVERAGE] = {"counted_percent", NULL, CELL_PERCENT, 0},
     [COLUMN_SOURCE] = {"source", NULL, CELL_TEXT, 0},
@@ -215,6 +215,7 @@ static void counters_fill(void *state, const struct model *model, struct sheet *
 
 const struct report counters_report = {
     .type = "counters",
+    .name = "Counters",
     .takes = TAKES_ROWS | TAKES_GROUPING,
     .calls = "none",
     .wants = counters_wants,

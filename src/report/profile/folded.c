@@ -1,7 +1,7 @@
 /* --folded: stacks with their weights, in the form that flame graphs are drawn from. */
 #include "base/clock.h"
 #include "event/event.h"
-#include "model/traffic.h"
+#include "model/operation.h"
 #include "report/common/report.h"
 #include "table/stack_text.h"
 #include "table/stack_weights.h"
@@ -70,6 +70,21 @@ static uint64_t weigh_call(enum weight weight, const struct observation *observa
     return weight == WEIGHT_TIME ? call->duration_ns : weight == WEIGHT_CALLS;
 }
 
+/* It has no stack, but its bytes belong in the total. Its time is not its thread's. */
+static void add_operation(struct folded *folded, const struct observation *observation)
+{
+    const struct event_call *operation = EVENT_AS(event_call, observation->event);
+    struct evidence evidence = evidence_of_call(operation);
+    struct traffic traffic;
+    SCOPED_BUFFER name = {0};
+
+    operation_measure(operation, &evidence, &traffic);
+    if (!operation_was_submitted(operation) || !traffic.count)
+        return;
+    operation_add_name(&name, operation);
+    add_weight(folded, observation, buffer_text(&name), traffic.ends[0].bytes);
+}
+
 /* CPU time is counted in periods, since a sample taken with ptrace may stand for several. */
 static uint64_t unit_of(const struct folded *folded, const struct event_sampler *sampler)
 {
@@ -102,6 +117,8 @@ static void folded_observe(void *state, const struct observation *observation)
     else if (event->kind == EVENT_SAMPLE && weight == WEIGHT_SAMPLES)
         add_weight(folded, observation, sample_leaf(EVENT_AS(event_sample, event), room),
                    weigh_sample(folded, EVENT_AS(event_sample, event)));
+    else if (event->kind == EVENT_OPERATION && observation->selected && weight == WEIGHT_BYTES)
+        add_operation(folded, observation);
     else if (event->kind == EVENT_CALL && observation->selected)
         add_weight(folded, observation, call_name(EVENT_AS(event_call, event), room),
                    weigh_call(weight, observation));
@@ -114,6 +131,7 @@ static void folded_write(void *state, struct buffer *out)
 
 const struct report folded_report = {
     .type = "folded",
+    .name = "Folded",
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_GROUPING,
     .choose_calls = folded_calls,
     .wants = folded_wants,

@@ -29,7 +29,7 @@ struct filling {
 };
 
 static const struct column columns[] = {
-    {"calls", "calls", CELL_COUNT, 0},    {"per_second", "a second", CELL_RATE, 1},
+    {"calls", "calls", CELL_COUNT, 0},    {"per_second", "a second", CELL_RATE, EXPENDABLE(1)},
     {"symbol", "function", CELL_PATH, 0}, {"object", "object", CELL_TEXT, 0},
     {"path", NULL, CELL_PATH, 0},         OWNER_COLUMNS,
 };
@@ -214,7 +214,8 @@ static void funcs_fill(void *state, const struct model *model, struct sheet *she
 
 const struct report funcs_report = {
     .type = "funcs",
-    .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING,
+    .name = "Funcs",
+    .takes = TAKES_ROWS | TAKES_GROUPING,
     .calls = "!all",
     .wants = funcs_wants,
     .create = funcs_create,

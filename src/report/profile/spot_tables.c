@@ -53,11 +53,11 @@ static const struct column usual_columns[COLUMN_COUNT] = {
     {"total_percent", NULL, CELL_PERCENT, 0},
     {"time_ns", NULL, CELL_DURATION, 0},
     {"events", NULL, CELL_COUNT, 0},
-    {"samples", NULL, CELL_COUNT, 2},
+    {"samples", NULL, CELL_COUNT, EXPENDABLE(2)},
     {NULL, NULL, CELL_TEXT, 0},
     {NULL, NULL, CELL_WORDS, 0},
     {NULL, "function", CELL_WORDS, 0},
-    {NULL, "object", CELL_WORDS, 1},
+    {NULL, "object", CELL_WORDS, EXPENDABLE(1)},
     OWNER_COLUMNS,
 };
 
