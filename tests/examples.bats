@@ -88,7 +88,7 @@ END
     for letter in {a..z} {A..Z}; do
         [[ $(sctrace "-$letter" 2>&1) == *"unknown option"* ]] || options+=" -$letter"
     done
-    for option in $options $(sctrace --help | grep -oE -- '--[a-z][a-z-]+'); do
+    for option in $options $(sctrace --help=all | grep -oE -- '--[a-z][a-z-]+'); do
         has_line manual "(^|[ ,])$option([^a-z-]|$)" || lacking+=" $option"
     done
     assert_equal "${lacking-}" ""

@@ -36,6 +36,12 @@ waits_belong_to_pipe() {
     each_engine waits_belong_to_pipe
 }
 
+@test "--states gives the sleep in a poll of one descriptor to its file" {
+    need python3
+    sctrace --states --json -o trace python3 -c 'import os, select; select.select([os.pipe()[0]], [], [], 0.2)'
+    assert_match "$(of states '.rows | map(select(.state | test("sleep"))) | max_by(.total_ns).path')" pipe:
+}
+
 @test "tuned counts no file that is on no device" {
     sctrace --score --formula=tuned --json -o trace cat /proc/self/maps /proc/self/status >/dev/null
     sctrace --score --formula=tuned --json -o less cat /dev/null
@@ -93,6 +99,16 @@ need_uring() {
     assert_equal "$(sctrace --from run --json | jq -s 'map(select(.type == "operation").ret) | add')" 1048576
 }
 
+@test "--latency times each operation, --folded has its bytes, and --cache says how many it lacks" {
+    need_uring
+    head -c 1M /dev/zero >data
+    tracing=(--latency --cache --folded stacks --weight bytes)
+    run_fio io_uring
+    assert_equal "$(of latency '[.rows[] | select(.name | startswith("IORING_OP_")).calls] | add')" 256
+    assert_equal "$(awk '/;IORING_OP_/ { sum += $NF } END { print sum }' stacks)" 1048576
+    (($(of cache .unmeasured_bytes) >= 1048576))
+}
+
 @test "a ring that the kernel polls passes no budget on bytes" {
     need_uring --sqthread_poll
     head -c 1M /dev/zero >data
@@ -118,6 +134,11 @@ need_uring() {
     run -123 sctrace --budget max_rss=20M dd if=/dev/zero of=/dev/null bs=30M count=1 status=none
     run -123 sctrace --budget cpu=100ms "$RECKONED" children
     sctrace --budget %sync=0 --budget elapsed=100s --budget cpu=10s --budget max_rss=200M true
+}
+
+@test "ticks that may all be tracing's neither pass a budget nor fail it" {
+    run -125 sctrace --engine=ptrace --budget kernel_ticks=0 dd if=/dev/zero of=/dev/null bs=1 count=100000 status=none
+    assert_one_notice "$output" 'cannot judge kernel_ticks'
 }
 
 @test "--compare shows elapsed and CPU time" {
@@ -147,7 +168,7 @@ need_uring() {
     for report in -c --score --io --cache --latency --states --wakeups --procs --failures --locks; do
         sctrace --from run "$report" >plain
         for option in "-S calls" "-U calls" "--rows 1" "--by thread" "--by process" "--by command" \
-            --formula=tuned "--interval 50ms" --json "-P /etc/passwd"; do
+            --formula=tuned "--interval 50ms" --json "-P /etc/passwd" "-t close" -Z -r -x -v "-s 4" -tt; do
             # shellcheck disable=SC2086 # An option is several words.
             run sctrace --from run "$report" $option
             if ((status == 0)); then
@@ -159,6 +180,15 @@ need_uring() {
             fi
         done
     done
+}
+
+@test "-T and -y are taken by the reports that show times and paths, and by no others" {
+    sctrace --record run true
+    sctrace --from run -c -T
+    sctrace --from run --io -y
+    assert_refused 125 '-T does not apply' --from run --score -T
+    assert_refused 125 '-y does not apply' --from run --procs -y
+    sctrace --from run --procs -C -y
 }
 
 @test "a perf map reads the same with CRLF, or with no last newline" {

@@ -24,8 +24,8 @@ includes() {
     run -1 includes include/sctrace/a.h base/b.h
 }
 
-@test "only the sources may include os" {
-    includes src/source/a.c os/b.h
+@test "only the folders that look at processes may include os" {
+    includes src/source/snapshot/a.c os/proc/b.h
     run -1 includes src/report/a.c os/b.h
     run -1 includes src/cli/a.c os/b.h
 }
@@ -33,4 +33,18 @@ includes() {
 @test "a relative path or a folder on no layer does not get round the rule" {
     run -1 includes src/base/a.c ../cli/b.h
     run -1 includes src/extra/a.c base/b.h
+}
+
+@test "the tracer's core includes no feature, and no feature includes another" {
+    includes src/tracer/hooks/a.c tracer/core/b.h
+    run -1 includes src/tracer/core/a.c tracer/hooks/b.h
+    run -1 includes src/tracer/hooks/a.c tracer/sampling/b.h
+}
+
+@test "subfolders may include each other, but not in a cycle" {
+    includes src/report/io/a.c report/common/b.h
+    mkdir src/report/common
+    echo '#include "report/io/a.h"' >src/report/common/b.h
+    run -1 "$SOURCE/contrib/layers" .
+    assert_match "$output" 'cycle: report/(io report/common|common report/io)'
 }

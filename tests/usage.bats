@@ -15,7 +15,15 @@ refuses() {
     assert_equal "$stderr" ""
     assert_match "$(head -n 12 <<<"$output")" '^ +sctrace -c '
     refute_match "$output" '^.{81}'
-    (($(wc -l <<<"$output") <= 100))
+    (($(wc -l <<<"$output") <= 48))
+}
+
+@test "--help=all has every letter, and fits 80 columns" {
+    run -0 sctrace --help=all
+    refute_match "$output" '^.{81}'
+    for letter in $(sctrace --complete - | grep -oE '^-[a-zA-Z]\b'); do
+        assert_match "$output" "^  $letter\b"
+    done
 }
 
 @test "--version gives the name and the version" {

@@ -127,6 +127,6 @@ void code_leave_call(struct trace *trace, const struct tracee *tracee)
 {
     if (!code_needs_exit(trace, tracee))
         return;
-    trace->code->changes++;
     code_map_invalidate(code_map_of(trace, tracee));
+    trace->code->changes++;
 }

@@ -216,11 +216,11 @@ static void repair_copy(pid_t tid, const struct code_patches *signatures, uint64
 
     while (length < held && bytes[length] == copy[length])
         length++;
-    FOR_EACH (patche, signatures) {
-        uint64_t offset = patche->address - source;
+    FOR_EACH (patch, signatures) {
+        uint64_t offset = patch->address - source;
 
         if (offset < length)
-            memcpy(bytes + offset, patche->original, MIN(patche->size, length - offset));
+            memcpy(bytes + offset, patch->original, MIN(patch->size, length - offset));
     }
     tracee_memory_write(tid, address, bytes, length);
 }
