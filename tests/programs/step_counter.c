@@ -46,6 +46,22 @@ long syscall(long number, ...)
     return real(number, args[0], args[1], args[2], args[3], args[4], args[5]);
 }
 
+long ptrace(enum __ptrace_request request, ...)
+{
+    long (*real)(enum __ptrace_request, ...) =
+        (long (*)(enum __ptrace_request, ...))dlsym(RTLD_NEXT, "ptrace");
+    long args[3];
+    va_list list;
+
+    va_start(list, request);
+    for (int i = 0; i < 3; i++)
+        args[i] = va_arg(list, long);
+    va_end(list);
+    if (request != PTRACE_GETREGS)
+        step();
+    return real(request, args[0], args[1], args[2]);
+}
+
 ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
 {
     step();

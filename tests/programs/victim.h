@@ -61,6 +61,15 @@ static void *sleep_through(void *unused)
     return unused;
 }
 
+static void check_is_closed(int fd)
+{
+    char link[32], file[64] = "";
+
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    if (readlink(link, file, sizeof file - 1) >= 0)
+        FAIL("descriptor %d was left open on %s", fd, file);
+}
+
 static void run_victim(int has_generated_code)
 {
     sigset_t mask;
@@ -94,6 +103,7 @@ static void run_victim(int has_generated_code)
         CHECK_EQ(seen, round);
     }
     CHECK_EQ(poll(&(struct pollfd){fds[0], POLLIN, 0}, 1, 0), 0);
+    check_is_closed(fds[1] + 1);
     CHECK_EQ(dup(0), fds[1] + 1);
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
     CHECK(sigisemptyset(&mask));

@@ -1,7 +1,10 @@
 #include "arch/x86_64/survey.h"
 
 #include "base/array.h"
+#include "base/memory.h"
 
+#include <emmintrin.h>
+#include <limits.h>
 #include <stdlib.h>
 
 enum {
@@ -71,9 +74,25 @@ static bool has_any_in(const struct u64_vector *sorted, struct code_range range)
     return first < count && addresses[first] < range.end;
 }
 
+static void add_target(struct survey *survey, uint64_t address)
+{
+    uint64_t offset = address - survey->code.address;
+
+    if (offset < survey->code.size)
+        survey->targets[offset / CHAR_BIT] |= (uint8_t)(1U << offset % CHAR_BIT);
+}
+
+/* The end of the code counts as a target. */
 bool survey_is_targeted(const struct survey *survey, struct code_range range)
 {
-    return has_any_in(&survey->targets, range);
+    for (uint64_t address = range.start; address < range.end; address++) {
+        uint64_t offset = address - survey->code.address;
+
+        if (offset >= survey->code.size ||
+            survey->targets[offset / CHAR_BIT] >> offset % CHAR_BIT & 1)
+            return true;
+    }
+    return false;
 }
 
 bool survey_decode(const struct survey *survey, uint64_t address, struct instruction *instruction)
@@ -216,7 +235,7 @@ static bool is_table_jump(const struct sweep *sweep, uint64_t address,
 static void note_jump(struct sweep *sweep, uint64_t address, const struct instruction *instruction)
 {
     if (instruction->target) {
-        vector_add(&sweep->survey->targets, instruction->target);
+        add_target(sweep->survey, instruction->target);
     } else if (instruction->kind == INSTRUCTION_JUMP && !instruction->operand) {
         if (address < sweep->region.function_end)
             sweep->jumps_indirectly = true;
@@ -323,8 +342,8 @@ static void sweep_region(struct sweep *sweep, size_t index)
     sweep->inner_padding.count = 0;
     sweep->next_suspect = count_below(sweep->suspects.items, sweep->suspects.count,
                                       sizeof(uint64_t), sweep->region.start);
-    vector_add(&survey->targets, sweep->region.start);
-    vector_add(&survey->targets, sweep->region.end);
+    add_target(survey, sweep->region.start);
+    add_target(survey, sweep->region.end);
     for (uint64_t address = sweep->region.start; address < sweep->region.end;)
         address = step(sweep, address);
 
@@ -350,28 +369,47 @@ static struct code_range around(uint64_t address, uint64_t reach)
     return (struct code_range){address - MIN(address, reach), address + reach};
 }
 
+/* A bit for each of sixteen bytes that could be the last of the opcode of `jmp rel32` or `jcc
+ * rel32`. */
+static unsigned find_long_jumps(const uint8_t *bytes)
+{
+    __m128i last = _mm_loadu_si128((const void *)bytes);
+    __m128i escape =
+        _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(bytes - 1)), _mm_set1_epi8(0x0f));
+    __m128i condition = _mm_cmpeq_epi8(last & _mm_set1_epi8((char)0xf0), _mm_set1_epi8((char)0x80));
+
+    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(last, _mm_set1_epi8((char)0xe9)) |
+                                       (escape & condition));
+}
+
 /* A function's cold part jumps back from afar, so any bytes that could be a long jump count. */
 static void note_long_jumps(struct survey *survey)
 {
-    enum { BLOCK = 256 };
+    enum { BLOCK = 256, STRIDE = sizeof(__m128i), JUMP_TAIL = 5 };
     const struct code *code = &survey->code;
     SCOPED_BUFFER is_near = {0};
 
     buffer_add_repeated(&is_near, false, code->size / BLOCK + 3);
-    FOR_EACH (each, &survey->sites)
-        memset(is_near.data + (each->address - code->address) / BLOCK, true, 3);
-    for (size_t at = 1; at + 5 <= code->size; at++) {
-        const uint8_t *bytes = code->bytes + at;
-        int32_t distance;
+    FOR_EACH (site, &survey->sites)
+        memset(is_near.data + (site->address - code->address) / BLOCK, true, 3);
+    for (size_t start = 1; start < code->size; start += STRIDE) {
+        uint8_t tail[1 + STRIDE] = {0};
+        const uint8_t *bytes = code->bytes + start;
 
-        /* With one branch for both forms, the loop is twice as fast. */
-        if (!((bytes[0] == 0xe9) | ((bytes[-1] == 0x0f) & ((bytes[0] & 0xf0) == 0x80))))
-            continue;
-        memcpy(&distance, bytes + 1, sizeof distance);
-        size_t offset = at + 5 + (size_t)distance;
+        if (code->size - start < STRIDE)
+            bytes = (const uint8_t *)memcpy(tail, bytes - 1, code->size - start + 1) + 1;
+        for (unsigned found = find_long_jumps(bytes); found; found &= found - 1) {
+            size_t next = start + (size_t)__builtin_ctz(found) + JUMP_TAIL;
+            int32_t distance;
 
-        if (offset < code->size && is_near.data[offset / BLOCK + 1])
-            vector_add(&survey->targets, code->address + offset);
+            if (next > code->size)
+                break;
+            memcpy(&distance, code->bytes + next - sizeof distance, sizeof distance);
+            size_t offset = next + (size_t)distance;
+
+            if (offset < code->size && is_near.data[offset / BLOCK + 1])
+                add_target(survey, code->address + offset);
+        }
     }
 }
 
@@ -400,6 +438,7 @@ void survey_code(struct survey *survey, const struct code_range *functions, size
     };
     SCOPED_BUFFER swept = {0};
 
+    survey->targets = memory_zeroed(code->size / CHAR_BIT + 1, 1);
     buffer_add_repeated(&swept, false, sweep.count + 1);
     find_suspects(code, &sweep.suspects);
     const uint64_t *suspects = sweep.suspects.items;
@@ -417,7 +456,6 @@ void survey_code(struct survey *survey, const struct code_range *functions, size
         sweep_once(&sweep, around(each->address, NEIGHBOURHOOD), swept.data);
     if (survey->sites.count)
         note_long_jumps(survey);
-    vector_sort(&survey->targets, compare_addresses);
     drop_live_padding(&sweep);
     vector_free(&sweep.suspects);
     vector_free(&sweep.table_jumps);
@@ -427,6 +465,6 @@ void survey_code(struct survey *survey, const struct code_range *functions, size
 void survey_free(struct survey *survey)
 {
     vector_free(&survey->sites);
-    vector_free(&survey->targets);
+    free(survey->targets);
     vector_free(&survey->padding);
 }

@@ -19,8 +19,8 @@ struct site {
 
 struct survey {
     struct code code;
-    VECTOR(struct site) sites; /* these three are in order */
-    struct u64_vector targets;
+    VECTOR(struct site) sites;  /* these and the padding are in order */
+    uint8_t *targets;           /* a bit for each byte of the code */
     struct code_ranges padding; /* no jump reaches it, and nothing falls into it */
     bool may_make_bare_calls;
     bool uses_thread_slot;

@@ -130,7 +130,7 @@ static void sweep(struct waiter *waiter, struct id_list tracees)
             return;
         /* A lone tracee is the only one that can have stopped, unless it has just made another. */
         if (tracees.count == 1) {
-            waiter->drained = (waiter->stops.items)->kind == STOP_CALL;
+            waiter->drained = waiter->stops.items->kind == STOP_CALL;
             return;
         }
         /* With this many ready, one question for each beats one walk for each. */
@@ -166,6 +166,16 @@ static void look(struct waiter *waiter, struct id_list tracees, pid_t hint, uint
         take_each(waiter, waiter->recent, WAITER_RECENT);
 }
 
+/* A yield has cost a whole time slice, so we sleep instead for a while. The rival is often brief,
+ * or is a tracee, so that while is short at first and doubles as long as this recurs. */
+static void note_crowding(struct waiter *waiter, uint64_t now, uint64_t lost)
+{
+    bool recurs = now - lost < waiter->crowded_until + CROWDED_YIELD * 2;
+
+    waiter->crowding = recurs ? MIN(2 * waiter->crowding, TIME_SHARE) : 1;
+    waiter->crowded_until = now + MIN(waiter->crowding * lost, CROWDED_MAX);
+}
+
 /* Yielding lets a tracee on this CPU run without the cost of waking us afterwards. */
 static uint64_t poll_briefly(struct waiter *waiter, struct id_list tracees, uint64_t now)
 {
@@ -179,7 +189,7 @@ static uint64_t poll_briefly(struct waiter *waiter, struct id_list tracees, uint
         now = clock_now();
         waiter->taken_yields += now - before > TAKEN_YIELD;
         if (now - before > CROWDED_YIELD)
-            waiter->crowded_until = now + MIN(TIME_SHARE * (now - before), CROWDED_MAX);
+            note_crowding(waiter, now, now - before);
     }
     return now;
 }

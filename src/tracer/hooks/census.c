@@ -275,6 +275,18 @@ enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struc
     return taker.has_large ? OUTCOME_LARGE : taker.is_planning ? OUTCOME_PLANNING : OUTCOME_DONE;
 }
 
+void census_prepare(struct hooks *hooks, pid_t tid)
+{
+    SCOPED_MAPS maps = {0};
+    const struct object_sites *ignored;
+
+    maps_read(tid, &maps);
+    FOR_EACH (mapping, &maps.mappings)
+        if (is_plain_code(mapping) && mapping->inode && strstr(mapping->path, ".so"))
+            catalog_find(hooks->catalog, tid, mapping, false, false, &ignored);
+    catalog_work(hooks->catalog, false);
+}
+
 void census_free(struct census *census)
 {
     maps_free(&census->maps);

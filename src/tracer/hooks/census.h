@@ -40,6 +40,8 @@ enum outcome {
 /* The caller frees it, whatever the outcome. */
 enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struct census *census,
                          struct error *error);
+/* Starts to plan its shared libraries, which other processes are likely to have too. */
+void census_prepare(struct hooks *hooks, pid_t tid);
 void census_free(struct census *census);
 
 /* Of the memory that it shares with a tracer, living or dead. */

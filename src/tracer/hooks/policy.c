@@ -75,26 +75,17 @@ static bool is_due(struct hooks *hooks, struct hooks_space *space)
     return true;
 }
 
-static void prepare(struct hooks *hooks, const struct tracee *tracee)
-{
-    struct census census;
-    struct error ignored;
-
-    hooks->is_prepared = true;
-    if (catalog_is_working(hooks->catalog))
-        return;
-    census_take(hooks, tracee, &census, &ignored);
-    census_free(&census);
-}
-
 void policy_try_to_hook(struct hooks *hooks, struct tracee *tracee)
 {
     struct hooks_space *space = tracee->space->hooks;
     enum outcome outcome = OUTCOME_REFUSED;
     struct error error;
 
-    if (!hooks->is_prepared && space->stopped_calls >= CALLS_TO_PREPARE)
-        prepare(hooks, tracee);
+    if (!hooks->is_prepared && space->stopped_calls >= CALLS_TO_PREPARE &&
+        !catalog_is_working(hooks->catalog)) {
+        hooks->is_prepared = true;
+        census_prepare(hooks, tracee->tid);
+    }
     if (!is_due(hooks, space) || catalog_is_working(hooks->catalog))
         return;
     if (!space->is_retired) {
