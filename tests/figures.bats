@@ -172,8 +172,8 @@ need_uring() {
             # shellcheck disable=SC2086 # An option is several words.
             run sctrace --from run "$report" $option
             if ((status == 0)); then
-                # These are their defaults.
-                [[ $output != "$(<plain)" || "$report $option" == @(--@(states|wakeups) --by thread|--procs --by process) ]] ||
+                # These are their defaults, or what the manual promises.
+                [[ $output != "$(<plain)" || "$report $option" == @(--@(states|wakeups) --by thread|--procs --by process|--@(score|states) -t close) ]] ||
                     fail "$report ignores $option"
             else
                 assert_one_notice "$output" 'does not apply'

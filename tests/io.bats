@@ -89,7 +89,7 @@ for turn in range(200):
     assert_equal "$(io_of early)" "0 0 7 70 0"
     holds cache '[.rows[] | [.path, .written_bytes]] == [[$here + "/early", 70]]'
     holds latency '[.rows[] | [.name, .calls]] == [["write", 7]]'
-    holds states 'any(.rows[]; .state == "other sleep" and .call == "poll")'
+    holds states 'any(.rows[]; .state == "asleep on read" and .path == $here + "/release")'
 }
 
 check_peer() {

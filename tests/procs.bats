@@ -36,7 +36,7 @@ os._exit(0)' >used
 }
 
 @test "it wants no calls, and no filter seems to have matched nothing" {
-    run -0 sctrace --procs --json -o trace -t read true
+    run -0 sctrace --procs --json -o trace true
     assert_equal "$output" ""
     assert_equal "$(report procs trace '.rows | length')" 1
 }

@@ -1,7 +1,7 @@
-# What --io and --procs cost.
+# What --io and --procs cost, and how all reports grow with their input.
 # shellcheck shell=bash disable=SC2034,SC2154 # Settings are shared with contrib/bench.
 
-sections+=(io procs)
+sections+=(io procs growth)
 
 # against_counting LABEL MEASURE ARGS...: a row under -c, and one under --io.
 against_counting() {
@@ -38,4 +38,29 @@ int unit$unit(void) { return puts(\"$unit\"); }" >"unit$unit.c"
     done
     table ratios "The process tree of a build (--procs; strace with --seccomp-bpf and %process)"
     row "gcc of many files" time_launched gcc -O2 -o units line.c unit*.c
+}
+
+# seconds_for KIND COUNT OPTIONS...
+seconds_for() {
+    local round
+    for round in $(seq "$runs"); do
+        time_command "$build/sctrace" "${@:3}" -o trace "$build/tests/programs/multitude" "$1" "$2"
+    done | median
+}
+
+section_growth() {
+    local kind count option
+    local options=(-c --io --states --wakeups --procs --findings --locks "--html page.html")
+    printf '\n### Time for ten times as many, over the time for the usual number\n\n| Of |'
+    printf ' %s |' "${options[@]%% *}"
+    printf '\n|---|%s\n' "$(printf -- '---:|%.0s' "${options[@]}")"
+    for kind in sockets pipes locks threads mappings; do
+        count=$(scaled 400)
+        printf '| %s %s |' "$count" "$kind"
+        for option in "${options[@]}"; do
+            # shellcheck disable=SC2086 # An option may be several words.
+            printf ' %.1f× |' "$(jq -n "$(seconds_for $kind $((10 * count)) $option) / $(seconds_for $kind "$count" $option)")"
+        done
+        echo
+    done
 }

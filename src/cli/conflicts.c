@@ -5,8 +5,8 @@
 #include "event/start.h"
 
 enum {
-    LISTING_TAKES =
-        TAKES_STACKS | TAKES_FILTERS | TAKES_TIMES | TAKES_PATHS | TAKES_STRINGS | TAKES_LINES
+    LISTING_TAKES = TAKES_STACKS | TAKES_CALLS | TAKES_FILTERS | TAKES_TIMES | TAKES_PATHS |
+                    TAKES_STRINGS | TAKES_LINES
 };
 
 static bool check_control(const struct options *options, struct error *error)
@@ -91,7 +91,7 @@ static unsigned find_taken(const struct options *options)
     /* These act only on the calls that are chosen. */
     if (options->injections.count || options->call_limit || options->live.engine == ENGINE_SECCOMP)
         taken |= TAKES_FILTERS;
-    return taken;
+    return taken | (taken & TAKES_FILTERS ? TAKES_CALLS : 0);
 }
 
 bool conflicts_check_shaping(const struct options *options, struct error *error)

@@ -91,10 +91,10 @@ static bool list_calls(struct options *options, const char *value, struct error 
 const struct option filter_options[] = {
     {0, "--calls", OPTION_VALUE,
      COMMON("-t SET", "only these calls: open,read  %file  %net  %io  '!futex'"),
-     .apply = add_functions, .shaping = TAKES_FILTERS, .completion = COMPLETES_CALLS},
+     .apply = add_functions, .shaping = TAKES_CALLS, .completion = COMPLETES_CALLS},
     {0, "--trace", OPTION_VALUE,
      HELP("-e trace=SET", "as in strace: open is that one call, and not openat too"),
-     .apply = set_exact_calls, .shaping = TAKES_FILTERS, .completion = COMPLETES_EXACT_CALLS},
+     .apply = set_exact_calls, .shaping = TAKES_CALLS, .completion = COMPLETES_EXACT_CALLS},
     {0, "--signal", OPTION_VALUE, HELP("-e signal=LIST", "show only these signals"),
      .apply = set_signals, .shaping = TAKES_FILTERS, .completion = COMPLETES_SIGNALS},
     {0, "--signals", OPTION_VALUE, .apply = set_signals, .shaping = TAKES_FILTERS,

@@ -21,7 +21,7 @@ static void show(struct tab *tab, struct lapse lapse, const struct given *rows)
 {
     static const struct column columns[] = {{"name", "call", CELL_TEXT, 0},
                                             {"calls", "calls", CELL_COUNT, 0}};
-    struct sheet sheet = {.type = "summary"};
+    struct sheet sheet = {.type = "summary", .name = "Calls"};
     struct table *table = sheet_add_table(&sheet, "rows", columns, 2);
     SCOPED_BUFFER snapshot = {0};
 

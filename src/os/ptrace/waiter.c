@@ -20,6 +20,8 @@
 enum {
     DENSE_STOPS = 16,
     FEW_YIELDS = 4,
+    RUN_OF_ONE = 8,
+    SWEEP_EVERY = 8,
     MOST_VAIN_MOVES = 5,
     SPARSE_LIMIT = 3,
     /* Waiting for any task makes the kernel walk them all; waiting for one does not. Above this
@@ -154,8 +156,21 @@ static pid_t await_signal(struct waiter *waiter, uint64_t timeout)
     return info.si_code > 0 ? info.si_pid : 0;
 }
 
+/* While one tracee makes all the stops, as in a script or a build, one question in place of three
+ * finds its next. The others are still swept at every few stops, and whenever it has none. */
+static bool take_from_sole_runner(struct waiter *waiter)
+{
+    if (waiter->run_length < RUN_OF_ONE || waiter->run_length % SWEEP_EVERY == 0 ||
+        take(waiter, waiter->runner, waiter->runner) == NONE)
+        return false;
+    waiter->drained = false;
+    return true;
+}
+
 static void look(struct waiter *waiter, struct id_list tracees, pid_t hint, uint64_t now)
 {
+    if (tracees.count > 1 && take_from_sole_runner(waiter))
+        return;
     if (tracees.count <= FEW_TRACEES || now >= waiter->next_sweep) {
         sweep(waiter, tracees);
         return;
@@ -271,6 +286,11 @@ struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint6
         waiter->sparse = 0;
     else if (waiter->sparse < SPARSE_LIMIT)
         waiter->sparse++;
+    bool runs_on =
+        stops.count == 1 && stops.items->kind == STOP_CALL && stops.items->tid == waiter->runner;
+
+    waiter->run_length = runs_on ? waiter->run_length + 1 : 0;
+    waiter->runner = stops.count ? stops.items->tid : 0;
     waiter->dense = waiter->sparse ? 0 : waiter->dense + 1;
     if (waiter->dense > DENSE_STOPS)
         follow(waiter, stops.items);

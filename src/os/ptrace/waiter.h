@@ -20,7 +20,9 @@ struct waiter {
     bool drained;           /* any stop that has not been collected has left SIGCHLD pending */
     unsigned sparse;        /* how many waits in a row were too long to poll through */
     uint64_t crowded_until; /* other programs want this CPU, so do not poll */
-    unsigned crowding;      /* how many times as long as the lost slice that was */
+    pid_t runner;           /* it has made the last `run_length` stops, and no other has made any */
+    unsigned run_length;
+    unsigned crowding; /* how many times as long as the lost slice that was */
     uint64_t next_sweep;
     uint64_t dense; /* how many waits in a row were short */
     uint64_t next_move;

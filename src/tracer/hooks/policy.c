@@ -9,9 +9,9 @@
 #include "tracer/hooks/space.h"
 
 /* A process is hooked once its stops have cost about what hooking will, which is more if it has
- * large objects to plan. Common ones, such as the C library, are planned before anyone needs them.
- */
-enum { CALLS_TO_PREPARE = 96, CALLS_TO_HOOK = 256, CALLS_TO_PLAN_LARGE = 1024 };
+ * large objects to plan. The shared libraries are planned ahead, once the stops of
+ * the whole trace have cost about what that will. */
+enum { STOPS_TO_PREPARE = 1024, CALLS_TO_HOOK = 256, CALLS_TO_PLAN_LARGE = 1024 };
 enum { CALLS_TO_REFRESH = 32, CALLS_TO_RETRY = 8, MOST_SETBACKS = 8 };
 /* A call that stops in any case costs more from a hook. */
 enum { STOPPING_CALL_WEIGHT = 4 };
@@ -81,7 +81,7 @@ void policy_try_to_hook(struct hooks *hooks, struct tracee *tracee)
     enum outcome outcome = OUTCOME_REFUSED;
     struct error error;
 
-    if (!hooks->is_prepared && space->stopped_calls >= CALLS_TO_PREPARE &&
+    if (!hooks->is_prepared && hooks->trace->cpu.stops >= STOPS_TO_PREPARE &&
         !catalog_is_working(hooks->catalog)) {
         hooks->is_prepared = true;
         census_prepare(hooks, tracee->tid);
