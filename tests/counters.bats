@@ -78,9 +78,8 @@ counts_each_thread() {
 }
 
 @test "hardware counters give instructions per cycle" {
-    need_perf_events
+    need_hardware count-cycles
     sctrace --counters cycles,instructions --json -o trace "$SPENDER" shares 100
-    [[ $(counted cycles) != null ]] || skip "$(final counters '.rows[0].reason')"
     assert_between "$(counted instructions)" 1e6 1e12
     assert_between "$(final counters '.rows[1].ratio')" 0.01 20
 }

@@ -71,7 +71,7 @@ same_under() {
 
 @test "in a pid and user namespace, they are the same" {
     contained=(unshare --user --map-root-user --pid --fork --mount-proc)
-    "${contained[@]}" true || skip "user namespaces, or a /proc in one, are not allowed here"
+    "${contained[@]}" true || skip "such namespaces are not allowed here"
     same_under "${contained[@]}"
     same_under "${contained[@]}" "$PROGRAMS/denying" "$ALL"
     run -125 --separate-stderr unshare --user --pid --fork sctrace touch ran
@@ -83,7 +83,7 @@ same_under() {
     need jq python3
     hidden=(unshare --user --map-root-user --pid --fork --mount sh -c
         'mount -t proc -o hidepid=2 proc /proc && exec setpriv --bounding-set=-all "$@"' sh)
-    "${hidden[@]}" true || skip "user namespaces, or a /proc in one, are not allowed here"
+    "${hidden[@]}" true || skip "such namespaces are not allowed here"
     "${hidden[@]}" sctrace --json -t getpgid -o trace python3 -IS -c '
 import ctypes, os, threading
 ctypes.CDLL(None).prctl(4, 0, 0, 0, 0)  # PR_SET_DUMPABLE
@@ -132,8 +132,9 @@ passes_from_registers() {
 
 @test "without it, int 0x80 is told from syscall" {
     need_x86
-    "$CASES/int80_uses_32bit_abi" || skip "this kernel runs no 32-bit calls"
-    sctrace --json -o wanted "$PROGRAMS/multiplexed" || skip "this kernel runs no 32-bit calls"
+    need_i386
+    skip_unless "this kernel has no System V IPC" "$PROGRAMS/can" use-sysv-ipc
+    sctrace --json -o wanted "$PROGRAMS/multiplexed"
     "$PROGRAMS/denying" "$ALL" sctrace -q --json -o got "$PROGRAMS/multiplexed"
     calls='select(.type == "call") | [.name, .abi, .errno]'
     assert_equal "$(jq -c "$calls" got)" "$(jq -c "$calls" wanted)"

@@ -42,7 +42,7 @@ agree_once() {
 # agree LABEL OPTIONS... -- COMMAND...
 agree() {
     need strace python3 setarch
-    setarch -R true || skip "address randomisation cannot be turned off"
+    setarch -R true || skip "address randomisation cannot be turned off here"
     [[ $(strace -V) == *'version 6.1'$'\n'* ]] || skip "the listing follows strace 6.1, and this is another"
     label=$1 agree_once "${@:2}"
     label="$1 -v" agree_once -v "${@:2}"
@@ -137,7 +137,6 @@ trace_redis() {
 @test "a 32-bit program" {
     need i686-linux-gnu-gcc
     i686-linux-gnu-gcc -static -O1 -D_GNU_SOURCE -o variety "$SOURCE/tests/programs/variety.c"
-    mkdir trial
-    (cd trial && ../variety) || skip "this kernel does not run 32-bit programs"
+    need_i386
     agree 32-bit -- "$PWD/variety"
 }

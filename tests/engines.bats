@@ -67,8 +67,8 @@ counts_agree() {
 
 @test "int 0x80 in 64-bit code is read with the 32-bit numbers" {
     need_x86
-    run -0 sctrace -c --json -o trace "$CASES/int80_uses_32bit_abi"
-    [[ $output != skipped* ]] || skip "this kernel has no 32-bit entry"
+    need_i386
+    sctrace -c --json -o trace "$CASES/int80_uses_32bit_abi"
     assert_calls trace getpid=352 write=350 writev=350 stat=0
 }
 

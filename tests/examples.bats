@@ -26,7 +26,7 @@ examples() {
 }
 
 @test "examples with breakpoints" {
-    need_x86
+    need_breakpoints
     examples breakpoints
 }
 
@@ -41,15 +41,14 @@ examples() {
 }
 
 @test "examples that sample on a hardware event" {
-    sctrace --profile --event L1-dcache-load-misses true 2>perf.err || skip "$(<perf.err)"
+    need_hardware sample-cache-misses
     examples hardware
 }
 
 @test "examples for root lack nothing but privilege" {
     need_perf_events
-    if sctrace --all-cpus --counters cpu-clock true 2>perf.err; then
-        skip "this user may measure the whole machine, which they would do"
-    fi
+    # They would measure the whole machine.
+    ! "$PROGRAMS/can" count-all-cpus || skip "this user may measure all CPUs"
     examples root
 }
 

@@ -9,7 +9,7 @@ MUST_BE_FAST=(openat close newfstatat getdents64 read write pread64 readv writev
 setup() {
     harness_setup
     need jq
-    [[ $(uname -m) == x86_64 ]] || skip "the fast engine is for x86-64"
+    need_x86
 }
 
 figures() {
@@ -238,7 +238,7 @@ built_program_agrees() {
 @test "times are right where the kernel does not trust the TSC" {
     setting=/sys/devices/system/clocksource/clocksource0/current_clocksource
     echo hpet >clocksource
-    unshare -rm mount --bind clocksource "$setting" || skip "user namespaces are not available"
+    need_namespaces -rm mount --bind clocksource "$setting"
     unshare -rm sh -c 'mount --bind clocksource "$0" && exec "$@"' "$setting" \
         sctrace --engine=fast -c --json -o trace "$HOT" naps
     mostly_fast trace poll
@@ -250,7 +250,7 @@ built_program_agrees() {
     need python3
     setting=/sys/devices/system/clocksource/clocksource0/current_clocksource
     echo hpet >clocksource
-    unshare -rm --time mount --bind clocksource "$setting" || skip "such namespaces are not available"
+    need_namespaces -rm --time mount --bind clocksource "$setting"
     unshare -rm sh -c 'mount --bind clocksource "$0" && exec "$@"' "$setting" \
         sctrace --engine=fast -c --json -o trace unshare --time --monotonic=1000 --fork \
         /usr/bin/python3 -Sc 'import select

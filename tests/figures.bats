@@ -62,7 +62,7 @@ keeps_secret() {
 }
 
 @test "no engine shows the memory of memfd_secret" {
-    "$RECKONED" secret || skip "this kernel has no memfd_secret"
+    skip_unless "this kernel has no memfd_secret" "$RECKONED" secret
     each_engine keeps_secret
 }
 

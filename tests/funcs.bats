@@ -5,8 +5,7 @@ load helpers
 setup() {
     harness_setup
     need jq
-    need_x86
-    ! sctrace --funcs main true 2>&1 | grep 'without Zydis' || skip "built without Zydis"
+    need_breakpoints
 }
 
 ask() {
@@ -281,7 +280,9 @@ func main() {
 	}
 }
 END
-    go tool compile -p main -o grow.o grow.go && go tool link -o grow grow.o || skip "go cannot build this way"
+    [[ -f $(go env GOROOT)/pkg/linux_amd64/runtime.a ]] || skip "this Go has no compiled standard library"
+    go tool compile -p main -o grow.o grow.go
+    go tool link -o grow grow.o
     count main.dive ./grow
     assert_equal "$(counts)" main.dive=4000
     count main.dive -C -t getppid ./grow

@@ -65,7 +65,16 @@ assert_one_notice() {
     [[ $(grep -acE "^sctrace: .*($2)" <<<"$1") == 1 ]] || fail "not one notice matches: $2" "in: $1"
 }
 
-# Reasons to skip
+# Reasons to skip. Each asks the machine or the build and never sctrace, whose failure would then pass
+# for a lack of the machine's. tests/allowed-skips has those that contrib/check accepts.
+
+# skip_unless REASON PROBE...: skips if the probe ends with 77. Any other failure of it is the test's.
+skip_unless() {
+    local answer=0
+    "${@:2}" >/dev/null || answer=$?
+    ((answer != 77)) || skip "$1"
+    ((answer == 0)) || fail "the probe ended with $answer: ${*:2}"
+}
 
 need() {
     local tool
@@ -76,6 +85,25 @@ need() {
 
 need_x86() {
     [[ $HOSTTYPE == x86_64 ]] || skip "it is for x86-64 only"
+}
+
+need_i386() {
+    skip_unless "this kernel runs no 32-bit x86 calls" "$PROGRAMS/can" call-i386
+}
+
+# need_library NAME: configure found it, and defined HAVE_NAME.
+need_library() {
+    [[ $(<"$STAGE/built/config.h") == *"#define HAVE_$1 1"* ]] || skip "this build lacks $1"
+}
+
+need_breakpoints() {
+    need_x86
+    need_library ZYDIS
+}
+
+# need_namespaces UNSHARE-ARGUMENT...
+need_namespaces() {
+    unshare "$@" || skip "such namespaces are not allowed here"
 }
 
 need_attach() {
@@ -89,7 +117,7 @@ is_sanitized() {
 
 # Conditions
 
-# wait_until COMMAND...: retries until the command succeeds.
+# wait_until COMMAND...: asks until the condition holds.
 wait_until() {
     local deadline=$((SECONDS + WAIT_LIMIT))
     until "$@"; do

@@ -143,7 +143,7 @@ describe() {
 }
 
 @test "a process in other namespaces gets hooks from outside" {
-    unshare -Urpfim --mount-proc true || skip "user namespaces are not available"
+    need_namespaces -Urpfim --mount-proc true
     start container unshare -Urpfim --mount-proc --kill-child dd if=/dev/zero of=/dev/null bs=1
     wait_until has_line "/proc/$container/task/$container/children" .
     read -r target <"/proc/$container/task/$container/children" || true
@@ -165,7 +165,7 @@ describe() {
 }
 
 @test "attaching leaves io_uring's workers alone" {
-    [[ $(</proc/sys/kernel/io_uring_disabled) == 0 ]] || skip "io_uring is not allowed here"
+    has_line /proc/sys/kernel/io_uring_disabled '^0$' || skip "io_uring is not allowed here"
     start_held target "$PROGRAMS/hard_to_hook" worker
     wait_until has_line "/proc/$target/status" '^Threads:\s2'
     need_attach

@@ -2,18 +2,23 @@
 
 load helpers
 
+need_multiplexed_calls() {
+    need_i386
+    skip_unless "this kernel has no System V IPC" "$PROGRAMS/can" use-sysv-ipc
+}
+
 use_32_bit_build() {
     need i686-linux-gnu-gcc
     # shellcheck disable=SC2034 # For each_engine. The fast engine refuses such a program.
     ENGINES=(ptrace seccomp auto)
     program=$PWD/multiplexed
     i686-linux-gnu-gcc -static -O1 -D_GNU_SOURCE -o "$program" "$SOURCE/tests/programs/multiplexed.c"
-    "$program" || skip "this kernel lacks 32-bit calls or System V IPC"
+    need_multiplexed_calls
 }
 
 use_64_bit_build() {
     program=$PROGRAMS/multiplexed
-    "$program" || skip "this kernel lacks 32-bit calls or System V IPC"
+    need_multiplexed_calls
 }
 
 scores_socket_bytes() {

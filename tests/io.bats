@@ -2,8 +2,9 @@
 # shellcheck disable=SC2016,SC2154 # The dollars are jq's; start and each_engine set variables.
 load helpers
 
-setup_file() {
-    command -v jq >/dev/null || skip "jq is not installed"
+setup() {
+    harness_setup
+    need jq
 }
 
 # ask TYPE FILTER: applies the filter to the final report of that type in ./trace.
@@ -144,8 +145,7 @@ check_cache() {
     local cold warm
     sctrace --engine="$engine" --cache --json -o trace "$PROGRAMS/mover" cache >truth
     read -r cold warm <truth
-    ((cold >= 4 << 20)) || skip "this file system cannot evict a file, or does not count its reads"
-    ((warm == 0)) || skip "memory is too short to keep a file cached"
+    ((cold >= 4 << 20 && warm == 0)) || fail "the program itself read $cold and $warm bytes from the disk"
     holds cache ".rows[0] | .path == \$here + \"/cold\" and .read_bytes == 4194304
         and .disk_bytes == $cold and .missed_bytes == 4194304 and .hit_percent == 0"
     holds cache '.rows[1] | .path == $here + "/warm" and .read_bytes == 4194304
@@ -155,6 +155,10 @@ check_cache() {
 
 @test "--cache tells an evicted file from a warm one" {
     [[ -r /proc/self/io ]] || skip "this kernel does not count a thread's I/O"
+    "$PROGRAMS/mover" cache >untraced
+    read -r cold warm <untraced
+    ((cold >= 4 << 20)) || skip "this file system cannot evict a file, or does not count its reads"
+    ((warm == 0)) || skip "memory is too short to keep a file cached"
     each_engine check_cache
 }
 

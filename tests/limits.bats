@@ -112,7 +112,7 @@ on_small_disk() {
 @test "a file system that fills up costs the command nothing, and holds the start of the output" {
     (($(getconf PAGESIZE) <= 16384)) || skip "a page is larger than the file system"
     mkdir small
-    on_small_disk true || skip "a user may not mount a file system here"
+    on_small_disk true || skip "such namespaces are not allowed here"
     for options in -o --html --perfetto --record "--keep-last 9M --record"; do
         rm -rf left
         run -125 --separate-stderr on_small_disk sctrace $options small/out \

@@ -45,8 +45,8 @@ launch_hot() {
 }
 
 @test "each kind of lock is told apart, and named by its place in a variable" {
+    need_x86 # for the offsets
     sctrace --locks --json -o trace "$PROGRAMS/contend" kinds
-    [[ $(uname -m) == x86_64 ]] || skip "the offsets are those of x86-64"
     assert_equal "$(ask '[.rows[] | [(.lock | sub("^0x.*"; "heap")), .kind, .waits, .timeouts, .releaser]
         | select(.[0] | test("^(heap|table|quiet)"))] | sort[]')" \
         '["heap","mutex",1,0,"rebuild_index"]

@@ -105,7 +105,7 @@ writes() {
 }
 
 @test "function hits keep their names through --keep-last and merging" {
-    sctrace --funcs write -o trace true || skip "this build has no breakpoints"
+    need_breakpoints
     sctrace --funcs read --record r.1 -o trace dd if=/dev/zero of=/dev/null count=30 status=none
     sctrace --funcs write --record r.2 --keep-last 4k -k -o trace "$PROGRAMS/busy_threads" 1 100
     kept=$(sctrace --from r.2 --funcs write --json | jq '.rows[0].calls')
@@ -125,8 +125,10 @@ notices_uneven() {
 }
 
 @test "a count that only some of the recordings have does not pass for a total" {
-    sctrace --counters page-faults -o trace true || skip "nothing can be counted here"
     notices_uneven --counters task-clock page-faults
-    sctrace --funcs write -o trace true || skip "this build has no breakpoints"
+}
+
+@test "nor do the hits of a function that only some of them have" {
+    need_breakpoints
     notices_uneven --funcs read exit
 }

@@ -5,7 +5,7 @@ load helpers
 browse() {
     need chromium python3
     run --separate-stderr python3 "$SOURCE/tests/browser.py" "$@"
-    [[ $stderr != *"No usable sandbox"* ]] || skip "Chromium has no sandbox here"
+    [[ $stderr != "Chromium ended:"*"No usable sandbox"* ]] || skip "Chromium has no sandbox here"
     ((status == 0)) || fail "$stderr"
 }
 

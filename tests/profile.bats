@@ -191,7 +191,6 @@ shows_waits() {
 
 @test "the kernel's share is given without privilege" {
     need jq
-    ((EUID != 0)) || skip "root samples the kernel"
     sctrace --profile --json -o trace sh -c 'ulimit -t 1; exec dd if=/dev/urandom of=/dev/null bs=1M' || true
     assert_between "$(final profile .kernel_percent)" 70 100
 }
@@ -267,7 +266,7 @@ has_short_slice() {
 @test "a time namespace loses no samples" {
     need_perf_events
     local offset
-    unshare --map-root-user --time true || skip "a user may not make a time namespace here"
+    need_namespaces --map-root-user --time true
     for offset in 100000 -5; do
         unshare --map-root-user --time --monotonic=$offset \
             sctrace --profile --sampler=perf --json -o trace "$SPENDER" shares 300

@@ -11,7 +11,7 @@ setup() {
     harness_setup
     ((EUID == 0)) || skip "only root may sample the kernel"
     need_perf_events
-    sctrace --all-cpus --counters cpu-clock true 2>perf.err || skip "$(<perf.err)"
+    skip_unless "this user may not measure all CPUs" "$PROGRAMS/can" count-all-cpus
     chmod a+x "$BATS_RUN_TMPDIR"
 }
 
@@ -46,7 +46,7 @@ setup() {
 }
 
 @test "without privilege, --all-cpus says in one line what it needs" {
-    (($(</proc/sys/kernel/perf_event_paranoid) > 0)) || skip "every user may have all CPUs here"
+    (($(</proc/sys/kernel/perf_event_paranoid) > 0)) || skip "this user may measure all CPUs"
     run -125 "${AS_USER[@]}" sctrace --all-cpus --profile true
     assert_match "$output" '^sctrace: --all-cpus needs root, CAP_PERFMON or '
     assert_equal "${#lines[@]}" 1

@@ -6,11 +6,18 @@ WITHOUT_PERF=("$PROGRAMS/denying" perf_event_open)
 
 need_perf_events() {
     need jq
-    sctrace --profile --sampler=perf true 2>perf.err || skip "$(<perf.err)"
+    skip_unless "perf events are not allowed here" "$PROGRAMS/can" sample
 }
 
+# need_hardware WHAT: a question for `can`.
+need_hardware() {
+    need_perf_events
+    skip_unless "this machine has no such hardware counter" "$PROGRAMS/can" "$1"
+}
+
+# Only there are transfers finished that a sample cut short.
 need_remainders() {
-    [[ $(uname -m) == x86_64 ]] || skip "transfers are finished only on x86-64"
+    need_x86
 }
 
 # passes_when_sampled COMMAND...: as it does untraced.

@@ -12,11 +12,11 @@ behaves() {
 }
 
 need_strict_mode() {
-    [[ $(status_field $$ Seccomp) == 0 ]] || skip "an inherited filter rules strict mode out"
+    [[ $(status_field $$ Seccomp) == 0 ]] || skip "the tests run under a seccomp filter"
 }
 
 need_pid_namespace() {
-    unshare --user --pid true || skip "a user may not make a pid namespace here"
+    need_namespaces --user --pid true
 }
 
 @test "an ignored signal brings no restart_syscall upon a filter that kills for it" {

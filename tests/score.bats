@@ -52,7 +52,7 @@ polls_in_every_family() {
     for name in traffic poller; do
         i686-linux-gnu-gcc -static -O1 -I"$SOURCE/tests" -o "$name" "$SOURCE/tests/programs/$name.c"
     done
-    ./traffic vectors || skip "this kernel does not run 32-bit programs"
+    need_i386
     moves vectors 10030 10030 0 0
     moves tcp 0 0 700 700
     moves copies 1470 1370 900 200

@@ -94,7 +94,7 @@ follows_a_call() {
 @test "a 32-bit program" {
     need i686-linux-gnu-gcc
     COMPILER=i686-linux-gnu-gcc build_callers narrow -static
-    ./narrow sorts || skip "this kernel cannot run 32-bit x86 programs"
+    need_i386
     take ./narrow signals
     assert_match "$(names_in narrow)" '^getppid innermost handler .*faults signals far_from_main main .*_start$'
 }
@@ -124,7 +124,7 @@ follows_a_call() {
 }
 
 @test "a stack goes on through V8's builtins, whose frames hold addresses of code" {
-    [[ $(uname -m) == x86_64 ]] || skip "the builtin is written for x86-64"
+    need_x86
     need gcc
     gcc -O0 -o builtin "$SOURCE/tests/stacks/builtin.c"
     run -0 sctrace -k -t getppid ./builtin
@@ -133,7 +133,7 @@ follows_a_call() {
 }
 
 @test "generated code has the last name that the perf map gives it, escaped" {
-    "$CALLERS" generates || skip "the program cannot generate code here"
+    need_x86
     sctrace -k --record run -t getppid "$CALLERS" generates
     take --from run
     assert_equal "$(names_in '^$|callers' | cut -d ' ' -f 2- | sed 's/ generates far.*_start$//')" \

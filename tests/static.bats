@@ -6,10 +6,11 @@ load helpers
 setup() {
     harness_setup
     need jq
+    ! is_sanitized || skip "the static binary has no sanitized build"
     command -v sctrace-static >/dev/null || skip "contrib/static has not been run"
     mkdir -p root/proc
     cp "$STAGE/bin/sctrace-static" root/sctrace
-    cp "$PROGRAMS"/{traffic,poller,mover} root/
+    cp "$PROGRAMS"/{can,traffic,poller,mover} root/
     chmod 777 root
     # shellcheck disable=SC2016 # The inner shell expands it.
     enter=(sh -c 'mount --rbind /proc root/proc && exec chroot "$@"' sh)
@@ -19,7 +20,7 @@ setup() {
     else
         BARE=(unshare --user --map-root-user --mount "${enter[@]}" root)
     fi
-    "${BARE[@]}" /traffic short || skip "a mount namespace is not allowed here"
+    "${BARE[@]}" /traffic short || skip "such namespaces are not allowed here"
 }
 
 bare() {
@@ -66,9 +67,8 @@ counts() {
 @test "it reads counters and takes samples, and knows the CPU's events without loading a library" {
     run -125 bare --counters no-such-event /traffic short
     refute_match "$output" 'not installed'
-    sctrace --counters page-faults true 2>/dev/null || skip "perf_event_open is not allowed here"
+    skip_unless "perf events are not allowed here" "${BARE[@]}" /can sample
     run bare --profile --counters page-faults --json -o trace /traffic short
-    [[ $output != *perf_event_paranoid* ]] || skip "perf_event_open is not allowed for a user here"
     assert_equal "$status $(jq -r .type root/trace | sort | xargs)" "0 counters profile"
     jq -e -s 'map(select(.type == "counters"))[0].rows[0].value > 0' root/trace
 }

@@ -81,7 +81,7 @@ split() {
 }
 
 @test "objects and debug files are found under the program's own root" {
-    unshare -rm true || skip "user namespaces are not allowed"
+    need_namespaces -rm true
     [[ -d /usr/lib/debug ]] || skip "there is no /usr/lib/debug to mount over"
     mkdir -p inside outside debug/.build-id/ab
     build_library inside/library.so first -Wl,--build-id=0xabcdef0123456789

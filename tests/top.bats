@@ -8,7 +8,7 @@ in_tmux() {
 # Bash has job control, and without its line editor leaves the terminal's modes as it finds them.
 open_terminal() {
     need tmux
-    ! grep -qF 'which lacked ncursesw' "$(command -v sctrace)" || skip "this build has no --top"
+    need_library NCURSESW
     in_tmux new-session -d -x 80 -y 24 'PS1="ready> " exec bash --norc --noprofile --noediting' 3>&- 4>&-
     sees '^ready>'
     enter 'stty -g >modes.before'

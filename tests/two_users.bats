@@ -45,7 +45,7 @@ runs_as_that_user() {
 }
 
 need_userfaultfd() {
-    "$PROGRAMS/self_paging" >/dev/null || (($? != 77)) || skip "userfaultfd is not allowed here"
+    skip_unless "userfaultfd is not allowed here" "$PROGRAMS/self_paging"
 }
 
 pages_itself() {

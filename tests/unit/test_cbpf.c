@@ -142,10 +142,8 @@ static void verdicts_are_the_kernels(void **state)
     uint32_t verdict;
 
     if (ask_kernel((struct sock_fprog){1, &program[2]}, call.args, 0) ==
-        W_EXITCODE(STATUS_NO_SECCOMP, 0)) {
-        print_message("this kernel has no seccomp filters\n");
-        skip();
-    }
+        W_EXITCODE(STATUS_NO_SECCOMP, 0))
+        skip_because("this kernel has no seccomp filters");
     for (int compared = 0; compared < 300;) {
         for (size_t i = 0; i < BODY; i++)
             program[6 + i] = random_instruction(&seed, BODY - 1 - i);

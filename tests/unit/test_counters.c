@@ -65,8 +65,10 @@ static void a_cpus_own_names_come_from_libpfm(void **state)
     assert_false(attr.exclude_kernel || attr.exclude_user);
     attr = encode("BR_MISP_RETIRED:ALL_BRANCHES");
     assert_false(attr.exclude_kernel || attr.exclude_user);
+#elif defined(__x86_64__)
+    skip_because("this build lacks LIBPFM");
 #else
-    skip();
+    skip_because("it is for x86-64 only");
 #endif
 }
 

@@ -246,10 +246,8 @@ static void assert_layouts(const struct catalog *catalog, enum abi abi)
     size_t checked = 0;
     size_t wrong = 0;
 
-    if (!compiles(abi, "")) {
-        print_message("# %s is not installed\n", compilers[abi]);
-        skip();
-    }
+    if (!compiles(abi, ""))
+        skip_because("%s is not installed", compilers[abi]);
     for (size_t i = 0; i < catalog->line_count; i++) {
         const struct type *type = type_of_line(catalog, &catalog->lines[i], abi);
 

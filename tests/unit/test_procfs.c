@@ -183,10 +183,8 @@ static void a_name_is_deleted_though_its_file_has_another(void **state)
     char folder[] = "/tmp/test_procfs.XXXXXX";
     int root = (int)syscall(SYS_openat2, AT_FDCWD, "/", cached, sizeof cached);
 
-    if (root < 0) {
-        print_message("this takes openat2 with RESOLVE_CACHED\n");
-        skip();
-    }
+    if (root < 0)
+        skip_because("this takes openat2 with RESOLVE_CACHED");
     close(root);
     assert_int_equal(chdir(mkdtemp(folder)), 0);
     int first = open("first", O_CREAT | O_WRONLY, 0600);

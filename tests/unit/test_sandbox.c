@@ -97,10 +97,8 @@ static void run_scenario(void (*scenario)(uint32_t), uint32_t verdict)
 
 static void skip_if_filtered(void)
 {
-    if (prctl(PR_GET_SECCOMP) != 0) {
-        print_message("the tests run under a seccomp filter, or the kernel has none\n");
-        skip();
-    }
+    if (prctl(PR_GET_SECCOMP) != 0)
+        skip_because("the tests run under a seccomp filter");
 }
 
 static void plain_and_strict(uint32_t unused)
@@ -207,10 +205,8 @@ static void root_reads_every_filter(void **state)
     skip_if_filtered();
     assert_true(procfs_status(getpid(), &self));
     if (!(self.effective_capabilities & UINT64_C(1) << CAP_SYS_ADMIN) ||
-        access("/proc/sys/kernel/ns_last_pid", F_OK) != 0) {
-        print_message("reading filters needs CAP_SYS_ADMIN and CONFIG_CHECKPOINT_RESTORE\n");
-        skip();
-    }
+        access("/proc/sys/kernel/ns_last_pid", F_OK) != 0)
+        skip_because("reading filters needs CAP_SYS_ADMIN and CONFIG_CHECKPOINT_RESTORE");
     run_scenario(among_three, SECCOMP_RET_LOG);
     run_scenario(among_three, SECCOMP_RET_KILL_PROCESS);
     run_scenario(among_three, SECCOMP_RET_ERRNO | EINVAL);

@@ -12,4 +12,12 @@
 /* Every test takes a state, and few need one. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+/* Prints the reason for tests/harness/unit, which puts it on the test's line. */
+#define skip_because(...)                                                                          \
+    do {                                                                                           \
+        print_message("# skipping: " __VA_ARGS__);                                                 \
+        print_message("\n");                                                                       \
+        skip();                                                                                    \
+    } while (0)
+
 #endif
