@@ -1,51 +1,22 @@
-"""Compares two listings made with -f -o, and prints the percentage of identical lines.
+"""Compares two listings made with -f -o, and exits with 1 if any line differs.
 
-Usage: compare.py STRACE-LISTING SCTRACE-LISTING
+Usage: compare.py WORKLOAD STRACE-LISTING SCTRACE-LISTING
 
 Tasks are paired by their place in the family tree, and each one's lines are compared in order.
-Signals may arrive between any two calls, so they form a sequence of their own. Only addresses, ids,
-times and random data are masked. The lines that differ go to stderr. Exits with 1 below 99%.
+Signals may arrive between any two calls, so they form a sequence of their own. known.py has the
+differences that are allowed. The others go to stderr.
 """
 
 import difflib
-import math
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-REQUIRED_PERCENT = 99.0
-BIRTH = re.compile(r"(?:clone3?|v?fork)\(.* = (\d+)$")
-STRING = r'"(?:\\.|[^"\\])*"(?:\.\.\.)?'
+from known import DECODING, FIRST_TASK_ONLY, RANDOM, RANDOM_IN, STRING
 
-MASKS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        # Addresses, and the padding before the result, which depends on their width.
-        (r"\b0x[0-9a-f]{7,}\b", "ADDRESS"),
-        (r"\) += ", ") = "),
-        # Ids that are not those of traced tasks.
-        (r"\b(st_ino|stx_ino|d_ino|d_off)=\d+", r"\1=ID"),
-        (r"^(getppid\(\) =) \d+", r"\1 ID"),
-        (r"^(getsockname\(.*sin_port=htons)\(\d+\)", r"\1(ID)"),
-        # Times.
-        (r" /\* (\d{4}-\d\d-\d\dT[^*]*|[\d.]+ s) \*/", " /* TIME */"),
-        (r"\b(st_[amc]time(?:_nsec)?|si_[us]time)=\d+(?: /\* TIME \*/)?", r"\1=TIME"),
-        (r"\b(stx_.time|ru_.time)=\{[^}]*\}", r"\1=TIME"),
-        (r"\{tv_sec=\d{10}, tv_(.)sec=\d+\}", r"{tv_sec=TIME, tv_\1sec=TIME}"),
-        (r"^(epoll_wait\(.*, )\d+\)", r"\1TIME)"),
-        (r"\b\d\d \w{3} \d{4} \d\d:[\d:.]*", "TIME"),
-        (r'"DIRC(?:\\.|[^"\\])*"', "INDEX_OF_TIMES"),
-        # The result is that of whichever call the signal came after.
-        (r"^(rt_sigreturn\(.*\) =) .*", r"\1 EARLIER"),
-        # Random data, and what depends on the state of the whole machine.
-        (rf"^getrandom\({STRING}", "getrandom(RANDOM"),
-        (r"(tmp_obj_|\.git/t)[A-Za-z0-9]{6}\b", r"\1RANDOM"),
-        (r"\b(f_bfree|f_bavail|f_ffree|uptime|freeram|sharedram|bufferram|procs)=\d+", r"\1=STATE"),
-        (r"\bloads=\[[^]]*\]", "loads=STATE"),
-    ]
-]
+BIRTH = re.compile(r"(?:clone3?|v?fork)\(.* = (\d+)$")
 
 
 def read_tasks(path: Path) -> dict[str, list[str]]:
@@ -90,16 +61,33 @@ def without_changing_files(lines: list[str]) -> Iterator[str]:
         yield line
 
 
-def sequences(tasks: dict[str, list[str]], ids: "re.Pattern[str]") -> dict[str, list[str]]:
-    found: dict[str, list[str]] = defaultdict(list)
+def sequences(workload: str, tasks: dict[str, list[str]], ids: "re.Pattern[str]") -> dict[str, list[str]]:
+    texts: dict[str, str] = defaultdict(str)
     place = places(tasks)
     for task, lines in tasks.items():
+        if workload in FIRST_TASK_ONLY and place[task] != "0":
+            continue
         for line in without_changing_files(lines):
             kind = "signals" if line.startswith(("--- ", "rt_sigreturn(")) else "calls"
-            for pattern, replacement in MASKS:
-                line = pattern.sub(replacement, line)
-            found[f"{kind} of task {place[task]}"].append(ids.sub("ID", line))
+            texts[f"{kind} of task {place[task]}"] += line + "\n"
+    found: dict[str, list[str]] = defaultdict(list)
+    for name, text in texts.items():
+        for pattern, mask in RANDOM + RANDOM_IN.get(workload, []):
+            text = re.sub(pattern, mask, text, flags=re.MULTILINE)
+        found[name] = ids.sub("ID", text).splitlines()
     return found
+
+
+def apply_known_decoding(workload: str, theirs: dict[str, list[str]]) -> bool:
+    """Puts sctrace's form of a line in place of strace's. Fails if strace has no such line."""
+    all_shown = True
+    for their_line, our_line in (known[1:] for known in DECODING if known[0] == workload):
+        if not any(their_line in lines for lines in theirs.values()):
+            print(f"a known difference does not show: {their_line}", file=sys.stderr)
+            all_shown = False
+        for lines in theirs.values():
+            lines[:] = [our_line if line == their_line else line for line in lines]
+    return all_shown
 
 
 def count_identical(name: str, theirs: list[str], ours: list[str]) -> int:
@@ -117,16 +105,19 @@ def count_identical(name: str, theirs: list[str], ours: list[str]) -> int:
 
 
 def main() -> int:
-    listings = [read_tasks(Path(name)) for name in sys.argv[1:3]]
+    workload, *paths = sys.argv[1:]
+    listings = [read_tasks(Path(path)) for path in paths]
+    if not all(listings):
+        sys.exit("a listing is empty")
     # Both runs' ids are masked in both, since one may happen to equal some other number.
     ids = re.compile(rf"\b(?:{'|'.join(task for tasks in listings for task in tasks)})\b")
-    theirs, ours = (sequences(tasks, ids) for tasks in listings)
+    theirs, ours = (sequences(workload, tasks, ids) for tasks in listings)
+    all_shown = apply_known_decoding(workload, theirs)
     names = sorted(theirs.keys() | ours.keys())
     identical = sum(count_identical(name, theirs[name], ours[name]) for name in names)
     total = sum(max(len(theirs[name]), len(ours[name])) for name in names)
-    percent = math.floor(10000 * identical / max(total, 1)) / 100
-    print(f"{percent:.2f}% ({identical} of {total} lines)")
-    return 0 if percent >= REQUIRED_PERCENT else 1
+    print(f"{identical} of {total} lines")
+    return 0 if all_shown and identical == total else 1
 
 
 if __name__ == "__main__":

@@ -39,11 +39,8 @@ func copyEntry(path string, entry fs.DirEntry, err error) error {
 }
 
 func main() {
-	// Enough work that one thread more or less, as the scheduler sees fit, is under 1% of it.
-	for round := 0; round < 10; round++ {
-		check(filepath.WalkDir("tree", copyEntry))
-		check(os.RemoveAll("copy"))
-	}
+	check(filepath.WalkDir("tree", copyEntry))
+	check(os.RemoveAll("copy"))
 
 	listener := must(net.Listen("unix", "socket"))
 	client := must(net.Dial("unix", "socket"))

@@ -1,6 +1,7 @@
 """Files, sockets, waits, signals and a child, as a Python program uses them."""
 
 import asyncio
+import ctypes
 import fcntl
 import mmap
 import os
@@ -10,6 +11,8 @@ import signal
 import socket
 import subprocess
 from pathlib import Path
+
+PR_SET_NAME = 15
 
 
 async def echo() -> None:
@@ -36,5 +39,6 @@ with Path("copy/numbers").open("r+b") as numbers:
 shutil.rmtree("copy")
 signal.signal(signal.SIGUSR1, lambda number, frame: None)
 os.kill(os.getpid(), signal.SIGUSR1)
+ctypes.CDLL(None).prctl(PR_SET_NAME, b"exactly-fifteen")
 asyncio.run(echo())
 subprocess.run(["true"], check=True)
