@@ -149,8 +149,11 @@ need_uring() {
 }
 
 @test "--procs marks the chain that ended last, and not the longest job" {
-    sctrace --procs --json -o trace sh -c 'sleep 0.5 & sleep 0.31; sleep 0.32; wait'
-    assert_equal "$(of procs '[.rows[] | select(.longest_chain).argv[1]]')" '["-c","0.31","0.32"]'
+    # cat runs beside both steps, and the second lets it end and outlasts it.
+    mkfifo fifo
+    echo ': >fifo; while [ -e "/proc/$1" ]; do :; done' >last
+    sctrace --procs --json -o trace sh -c 'cat fifo & sleep 0.31; sh last $!; wait'
+    assert_equal "$(of procs '[.rows[] | select(.longest_chain).argv[1]]')" '["-c","0.31","last"]'
     sctrace --procs --json -o trace sh -c 'sleep 0.3 | cat'
     assert_equal "$(of procs '.rows[] | select(.argv[0] == "sleep").longest_chain')" true
 }

@@ -162,6 +162,15 @@ is_untraced() {
     [[ -e /proc/$1 ]] && ! grep -sq '^TracerPid:\s[1-9]' /proc/"$1"/task/*/status
 }
 
+reads_of() {
+    sed -n 's/^syscr: //p' "/proc/$1/io"
+}
+
+# has_read PID COUNT: it has made at least so many reads.
+has_read() {
+    (($(reads_of "$1") >= $2))
+}
+
 # is_blocked PID PROGRAM: the process has become that program, and sleeps in a call.
 is_blocked() {
     has_line "/proc/$1/comm" "^${2:0:15}$" && in_state "$1" S

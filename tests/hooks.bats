@@ -22,6 +22,15 @@ was_fast() {
     (($(summary_of trace "$1" fast_calls) > $2))
 }
 
+# counts_fast_reads PID: attaches until the process has made enough reads.
+counts_fast_reads() {
+    attach "$1" --engine=fast -qc --json -o trace
+    wait_until has_hooks "$1"
+    wait_until has_read "$1" $(($(reads_of "$1") + 50000))
+    detach
+    was_fast read 1000
+}
+
 @test "a new thread's calls are exact, and fast" {
     attach_to_hard thread
     assert_calls trace getppid=5000
@@ -103,8 +112,7 @@ describe() {
     wait_until has_hooks "$target"
     kill -KILL "$tracer"
     finish "$tracer" 137
-    sctrace --engine=fast -qc --json -o trace --duration 200ms -p "$target"
-    was_fast read 1000
+    counts_fast_reads "$target"
     describe "$target" | diff before -
 }
 
@@ -148,8 +156,7 @@ describe() {
     wait_until has_line "/proc/$container/task/$container/children" .
     read -r target <"/proc/$container/task/$container/children" || true
     wait_until has_line "/proc/$target/io" '^syscw: [0-9]{3}'
-    sctrace --engine=fast -qc --json -o trace --duration 200ms -p "$target"
-    was_fast read 1000
+    counts_fast_reads "$target"
 }
 
 @test "a write that attaching woke is finished, even if the tracer is killed meanwhile" {

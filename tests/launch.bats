@@ -181,7 +181,7 @@ call(472, -1, 0)'
 @test "as a container's first process it reaps orphans" {
     need_namespaces -Urpf --mount-proc true
     unshare -Urpf --mount-proc sctrace -o trace sh -c 'orphan=$(true & echo $!)
-        for _ in $(seq 500); do [ -e "/proc/$orphan" ] || exit 0; sleep 0.01; done; exit 1'
+        while [ -e "/proc/$orphan" ]; do sleep 0.01; done'
 }
 
 @test "a signal to the whole group reaches an untraced command once" {

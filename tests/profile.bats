@@ -1,9 +1,12 @@
 # --profile, with both samplers. The program under test spends its time by the clock and in long
-# stretches, so a share is off by a few samples at most, and not by chance.
+# stretches, so a share is off by a few samples at most, and not by chance. It writes what it
+# measured to the file `spent`.
 # shellcheck disable=SC2154 # run and start set variables.
 
 load helpers
 load profiling
+
+export SPENT=spent
 
 @test "perf events find 60, 30 and 10 percent, and trace nothing" {
     need_perf_events
@@ -114,7 +117,7 @@ shows_graph_and_lines() {
     release
     finish "$target"
     finish "$tracer"
-    assert_between "$(share '.symbol == "sixty"')" 50 80
+    assert_share sixty 10
 }
 
 @test "-p with ptrace sees new threads" {
@@ -125,7 +128,8 @@ shows_graph_and_lines() {
     release
     finish "$target"
     finish "$tracer"
-    assert_between "$(share '.symbol == "sixty" and .command == "sixty"')" 50 80
+    assert_share sixty 13
+    assert_equal "$(final profile '[.rows[] | select(.symbol == "sixty").command] | join(" ")')" sixty
 }
 
 @test "each of many running threads is sampled, or counted as left out" {
@@ -150,7 +154,8 @@ shows_waits() {
         400e6 "$(final profile .elapsed_ns)"
     assert_match "$(final profile '.rows[] | select(.symbol == "nap" and .state == "asleep").call')" nanosleep
     assert_match "$(final profile '.rows[] | select(.symbol == "await" and .state == "asleep").call')" poll
-    assert_between "$(final profile '[.rows[] | select(.state == "running").time_ns] | add')" 300e6 600e6
+    assert_between "$(final profile '[.rows[] | select(.state == "running").time_ns] | add')" \
+        300e6 "1000 * $(jq .charged.ten spent) + 200e6"
     assert_between "$(final profile '.time_ns / .elapsed_ns')" 0.5 1.1
     # It has frame pointers, which /proc does not give.
     assert_match "$(<folded)" ';main;nap;usleep;.*nanosleep [0-9]+$'
@@ -228,17 +233,18 @@ has_short_slice() {
     finish "$tracer"
 }
 
-# A crowded machine may keep the sampler from the CPU, but not every time.
+has_sampled_chat() {
+    jq -es 'any(.[] | select(.type == "profile").rows[]; .symbol == "chat" and .samples >= 30)' trace &>/dev/null
+}
+
+# How many it takes in a given time is up to the scheduler, and is in the benchmark.
 @test "ptrace samples the code between calls that come thick and fast" {
     need jq
     need_slices
-    local try samples
-    for ((try = 0; try < 15; try++)); do
-        sctrace -c --profile --sampler=ptrace --json -o trace "$SPENDER" chatter 300
-        samples=$(final profile '[.rows[] | select(.symbol == "chat").samples] | add // 0')
-        ((samples < 30)) || break
-    done
-    assert_between "$samples" 30 infinite
+    start tracer sctrace -c --profile --sampler=ptrace --interval 100ms --json -o trace "$SPENDER" chatter 1000000
+    wait_until has_sampled_chat
+    kill -TERM "$tracer"
+    finish "$tracer" 143
 }
 
 @test "samples never find a thread in our code, since a profiled process gets no hooks" {

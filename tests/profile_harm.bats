@@ -75,8 +75,8 @@ load profiling
 @test "--duration ends an untraced command and its children" {
     need_perf_events
     # shellcheck disable=SC2016 # The inner shell expands it.
-    sctrace --profile --duration 1 -o trace sh -c 'sleep 1000 & echo $! >child; wait'
-    [[ -s child ]] || skip "the machine was too busy to start the command in time"
+    sctrace --profile --duration $((3 * PATIENCE)) -o trace sh -c 'sleep 1000 & echo $! >child; wait'
+    [[ -s child ]]
     wait_until has_ended "$(<child)"
 }
 

@@ -48,13 +48,22 @@ assert_between() {
         fail "$1 is not between $2 and $3" "$(head -c 3000 trace)"
 }
 
-# Of user mode: where a user may sample the kernel, what it takes is up to the machine.
-assert_known_shares() {
-    local user
+# assert_share FUNCTION POINTS: its share is within so many points of what spender wrote to `spent`.
+# Its two measures are the same unless the machine stalled, and a sampler may count a stall or not.
+# The share is of user mode: where a user may sample the kernel, what it takes is up to the machine.
+assert_share() {
+    local user least most
     user=$(share '.object | test("^\\[") and . != "[vdso]" | not')
-    assert_between "(100 * $(share '.symbol == "sixty"') / $user)" 57 63
-    assert_between "(100 * $(share '.symbol == "thirty"') / $user)" 27 33
-    assert_between "(100 * $(share '.symbol == "ten"') / $user)" 7 13
+    read -r least most < <(jq -r --arg name "$1" '
+        def percent(own; others): 100 * own[$name] / (own[$name] + (others | del(.[$name]) | add));
+        "\(percent(.ran; .charged)) \(percent(.charged; .ran))"' spent)
+    assert_between "(100 * $(share ".symbol == \"$1\"") / $user)" "$least - $2" "$most + $2"
+}
+
+assert_known_shares() {
+    assert_share sixty 3
+    assert_share thirty 3
+    assert_share ten 3
 }
 
 # watch PID OPTIONS...: starts sctrace as `tracer`, and returns once it measures the process.

@@ -13,14 +13,24 @@ on_terminal() {
     start session script -qefc "$1" /dev/null </dev/null
 }
 
+# Returns once another sctrace, started now, shows its line. An earlier one is then due to as well.
+await_witness() {
+    rm -f enough
+    mkfifo enough
+    start witness script -qefc "sctrace --score cat enough" /dev/null </dev/null
+    wait_until has_line witness.out "gathering for"
+    : >enough
+    finish "$witness"
+}
+
 # The reader has begun once the first part, which no pipe holds, has been written.
 feed_slowly() {
-    sctrace --record run dd if=/dev/urandom of=/dev/null bs=32 count=12000 status=none
-    {
-        head -c 200000 run
-        sleep 0.35
-        tail -c +200001 run
-    } >slow
+    [[ -e run ]] || sctrace --record run dd if=/dev/urandom of=/dev/null bs=32 count=12000 status=none
+    exec 5>slow
+    head -c 200000 run >&5
+    await_witness
+    tail -c +200001 run >&5
+    exec 5>&-
 }
 
 @test "a long replay shows one, and erases it before the report" {
@@ -52,10 +62,13 @@ feed_slowly() {
 }
 
 @test "it gives way for good once a launched command writes to the terminal" {
-    mkfifo go
-    on_terminal "sctrace --score sh -c 'read -r _ <go; echo spoken; sleep 1.1'"
+    mkfifo go end
+    on_terminal "sctrace --score sh -c 'read -r _ <go; echo spoken; read -r _ <end'"
     wait_until has_line session.out "gathering for"
     echo >go
+    wait_until has_line session.out spoken
+    await_witness
+    echo >end
     finish "$session"
     screen=$(<session.out)
     assert_match "$screen" $'calls\e8spoken'

@@ -12,14 +12,18 @@ ticker() {
     report wakeups trace "[.rows[] | select(.thread == \"ticker\")] | first | $1"
 }
 
-# A busy machine can make a thread late, but never early.
+# A busy machine can make a thread late, but never early. So a row's period, which is a median, is at
+# most what it would be if the longer half of the gaps had all the delay. It is known to a tenth.
+PERIOD_FITS='def period_fits($least; $took): (.count - 1) as $gaps | ($gaps / 2 | ceil) as $longer
+    | .period_ns >= $least and .period_ns <= 1.1 * ($took - ($gaps - $longer) * $least) / $longer;'
+
 relative_periods() {
     local how
     for how in sleep:clock_nanosleep poll:poll select:select; do
-        sctrace --engine="$engine" --wakeups --json -o trace "$PROGRAMS/waker" "${how%:*}" 30 12
+        TOOK=took sctrace --engine="$engine" --wakeups --json -o trace "$PROGRAMS/waker" "${how%:*}" 30 12
         assert_match "$(ticker .call)" "${how#*:}"
         assert_equal "$(ticker '[.why, .count, .timeout_ns]')" '["timeout",12,30000000]'
-        assert_equal "$(ticker '.period_ns | . >= 30e6 and . < 60e6')" true
+        assert_equal "$(ticker "$PERIOD_FITS period_fits(30e6; $(<took))")" true
     done
 }
 
@@ -56,11 +60,18 @@ absolute_periods() {
 @test "an idle redis-server wakes ten times a second, from epoll_wait at 100 ms" {
     need_attach
     start_redis
-    # shellcheck disable=SC2154 # start_redis sets it.
-    sctrace --wakeups --json -o trace --duration 2 -p "$redis"
-    assert_equal "$(report wakeups trace '.rows[0] | [.thread, .call, .why,
-        .per_second > 7 and .per_second < 11, .period_ns > 95e6 and .period_ns < 130e6]')" \
-        '["redis-server","epoll_wait","timeout",true,true]'
+    # It reads its size from /proc each time, so the kernel has a count of its own.
+    before=$(reads_of "$redis") began=${EPOCHREALTIME/./}
+    attach "$redis" --wakeups --json -o trace
+    settle "$redis"
+    wait_until has_read "$redis" $(($(reads_of "$redis") + 20))
+    detach
+    most=$(($(reads_of "$redis") - before + 1)) took=$((1000 * (${EPOCHREALTIME/./} - began)))
+    report wakeups trace '.rows[0]' >row.out
+    assert_equal "$(jq -c "$PERIOD_FITS [.thread, .call, .why, .count >= 19 and .count <= $most,
+        .timeout_ns > 90e6 and .timeout_ns <= 100e6, period_fits(95e6; $took),
+        .per_second >= .count * 1e9 / $took and .per_second < 11]" row.out)" \
+        '["redis-server","epoll_wait","timeout",true,true,true,true]'
 }
 
 @test "an idle nginx never wakes" {

@@ -1,7 +1,7 @@
 # What --profile and --counters cost, beside perf.
 # shellcheck shell=bash disable=SC2034,SC2154 # Settings are shared with contrib/bench.
 
-sections+=(profile)
+sections+=(profile chatter)
 
 profilers=(untraced "perf record" "--profile --frequency 1000" "--profile --frequency 1000 -k"
     "--profile --sampler=ptrace" "--profile --sampler=ptrace -k" --profile=wall "--counters default")
@@ -35,6 +35,18 @@ profile_row() {
         NR == 1 { base = $1; printf "| %s | %.0f ms |", label, 1000 * $1; next }
         { printf " %+.1f%% |", 100 * ($1 / base - 1) }
         END { print "" }'
+}
+
+# A look that is late finds the thread stopped at its next call, and not in its own code.
+section_chatter() {
+    local round
+    printf '\n### %s\n\n%s\n%s\n' "The ptrace sampler with -c, on 300 ms of work with a call every 0.1 ms" \
+        "| Run | Samples | In the code between the calls |" "|---|---:|---:|"
+    for round in $(seq "$runs"); do
+        "$build/sctrace" -c --profile --sampler=ptrace --json -o chatter "$build/tests/programs/spender" chatter 300
+        jq -r --arg round "$round" 'select(.type == "profile")
+            | "| \($round) | \(.samples) | \([.rows[] | select(.symbol == "chat").samples] | add // 0) |"' chatter
+    done
 }
 
 # As an ordinary user. Root also samples the kernel, and reads its symbols once.

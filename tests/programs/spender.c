@@ -9,17 +9,27 @@
  *   chatter MS   spends it in chat, which makes a call every tenth of a millisecond
  *   faults N     two new threads, named one and three, touch N and 3 N fresh pages in touch
  *   switches N   a new thread, named napper, sleeps N times
- *   crowd N      N threads wait until release, and then each spends 3 ms in ten */
+ *   crowd N      N threads wait until release, and then each spends 3 ms in ten
+ *
+ * If SPENT names a file, it ends by writing there, as JSON, the microseconds that it measured in
+ * sixty, thirty and ten. */
 #include "cases/check.h"
 #include "release.h"
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #define NAMED __attribute__((noinline, used))
 
+struct spent {
+    atomic_long ran;     /* doing the work */
+    atomic_long charged; /* by the thread's CPU clock */
+};
+
+static struct spent in_sixty, in_thirty, in_ten;
 static long amount;
 static int steps_between_calls = 200000;
-static volatile unsigned long sink;
+static _Thread_local volatile unsigned long sink;
 static pthread_barrier_t start;
 
 static long clock_us(clockid_t clock)
@@ -35,27 +45,53 @@ static long used_us(void)
     return clock_us(CLOCK_THREAD_CPUTIME_ID);
 }
 
-/* By the clock, since the same loop may run at different speeds on a shared machine. */
-static inline __attribute__((always_inline)) void spend(long microseconds)
+/* By the clock, since the same loop may run at different speeds on a shared machine. When a host
+ * stalls a virtual CPU, that clock may leap by 100 ms in which nothing ran and no timer fired. So
+ * a round counts for little more than twice the one before. */
+static inline __attribute__((always_inline)) void spend(long microseconds, struct spent *spent)
 {
-    for (long end = used_us() + microseconds; used_us() < end;)
+    long first = used_us();
+    long last = first;
+    long ran = 0;
+
+    for (long round = 0; ran < microseconds; ran += round) {
         for (int i = 0, steps = steps_between_calls; i < steps; i++)
             sink += i; /* the hot line */
+        long now = used_us();
+        long most = 2 * round + 1000;
+
+        round = now - last < most ? now - last : most;
+        last = now;
+    }
+    spent->ran += ran;
+    spent->charged += last - first;
+}
+
+static void tell_spent(const char *path)
+{
+    FILE *file = fopen(path, "w");
+
+    CHECK(file);
+    fprintf(file, "{\"ran\": {\"sixty\": %ld, \"thirty\": %ld, \"ten\": %ld},\n", in_sixty.ran,
+            in_thirty.ran, in_ten.ran);
+    fprintf(file, " \"charged\": {\"sixty\": %ld, \"thirty\": %ld, \"ten\": %ld}}\n",
+            in_sixty.charged, in_thirty.charged, in_ten.charged);
+    CHECK(fclose(file) == 0);
 }
 
 static NAMED void sixty(long microseconds)
 {
-    spend(microseconds);
+    spend(microseconds, &in_sixty);
 }
 
 static NAMED void thirty(long microseconds)
 {
-    spend(microseconds);
+    spend(microseconds, &in_thirty);
 }
 
 static NAMED void ten(long microseconds)
 {
-    spend(microseconds);
+    spend(microseconds, &in_ten);
 }
 
 static NAMED void middle(long microseconds)
@@ -169,5 +205,9 @@ int main(int argc, char **argv)
         nap();
         await();
     }
+    const char *path = getenv("SPENT");
+
+    if (path)
+        tell_spent(path);
     return 0;
 }

@@ -1,9 +1,11 @@
 /* waker HOW MILLISECONDS COUNT: a thread named "ticker" wakes COUNT times with that period, while
- * the main thread waits for it. */
+ * the main thread waits for it. If TOOK names a file, the thread writes there the nanoseconds that
+ * all its waits took. */
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/select.h>
@@ -16,6 +18,20 @@ static void advance(struct timespec *time, long nanoseconds)
 {
     time->tv_sec += (time->tv_nsec + nanoseconds) / BILLION;
     time->tv_nsec = (time->tv_nsec + nanoseconds) % BILLION;
+}
+
+static void tell_time_since(struct timespec start, const char *path)
+{
+    struct timespec end;
+
+    clock_gettime(CLOCK_REALTIME, &end);
+    FILE *file = fopen(path, "w");
+
+    if (!file)
+        abort();
+    fprintf(file, "%lld\n",
+            (long long)(end.tv_sec - start.tv_sec) * BILLION + end.tv_nsec - start.tv_nsec);
+    fclose(file);
 }
 
 static void *tick(void *arguments)
@@ -33,6 +49,9 @@ static void *tick(void *arguments)
     sem_init(&never, 0, 0);
     timerfd_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
     clock_gettime(CLOCK_REALTIME, &deadline);
+    struct timespec start = deadline;
+    const char *path = getenv("TOOK");
+
     for (long count = strtol(argv[3], NULL, 10); count > 0; count--) {
         advance(&deadline, period.tv_nsec);
         if (strcmp(how, "sleep") == 0)
@@ -48,6 +67,8 @@ static void *tick(void *arguments)
         else if (strcmp(how, "timerfd") != 0 || read(timer, &expiries, sizeof expiries) < 0)
             abort();
     }
+    if (path)
+        tell_time_since(start, path);
     return NULL;
 }
 

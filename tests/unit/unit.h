@@ -13,11 +13,11 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 /* Prints the reason for tests/harness/unit, which puts it on the test's line. */
-#define skip_because(...)                                                                          \
-    do {                                                                                           \
-        print_message("# skipping: " __VA_ARGS__);                                                 \
-        print_message("\n");                                                                       \
-        skip();                                                                                    \
+#define skip_because(...)                          \
+    do {                                           \
+        print_message("# skipping: " __VA_ARGS__); \
+        print_message("\n");                       \
+        skip();                                    \
     } while (0)
 
 #endif
