@@ -93,6 +93,7 @@ need_i386() {
 
 # need_library NAME: configure found it, and defined HAVE_NAME.
 need_library() {
+    [[ -f $STAGE/built/config.h ]] || fail "the build has no config.h" || return
     [[ $(<"$STAGE/built/config.h") == *"#define HAVE_$1 1"* ]] || skip "this build lacks $1"
 }
 
