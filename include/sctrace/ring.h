@@ -27,8 +27,8 @@
 
 /* The low byte is the selector of Syscall User Dispatch. */
 #define SELECTOR_OFF 0
-#define SELECTOR_OPEN 0x100
-#define SELECTOR_SHUT 0x101
+#define SELECTOR_ALLOW 0x100
+#define SELECTOR_BLOCK 0x101
 
 #ifndef __ASSEMBLER__
 #include "sctrace/event.h"

@@ -133,7 +133,7 @@ static int die_after(int memory, long steps, long *steps_in_stub)
     step_to_next_round();
     poke(memory, SHARED, 1, sizeof(uint32_t));
     poke(memory, IN_SLOT(limit), UINT64_MAX, sizeof(uint64_t));
-    poke(memory, IN_SLOT(selector), has_generated_code ? SELECTOR_SHUT : 0, sizeof(uint32_t));
+    poke(memory, IN_SLOT(selector), has_generated_code ? SELECTOR_BLOCK : 0, sizeof(uint32_t));
     long round = victim->rounds;
 
     while (steps--)

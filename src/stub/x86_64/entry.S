@@ -87,8 +87,8 @@ stub_return:
     cmpb $0, THREAD_SELECTOR + 1(%rcx)
     je 1f
     /* In one instruction, since the hook of a handler may turn it off meanwhile. */
-    mov $SELECTOR_OPEN, %eax
-    mov $SELECTOR_SHUT, %edx
+    mov $SELECTOR_ALLOW, %eax
+    mov $SELECTOR_BLOCK, %edx
     cmpxchg %edx, THREAD_SELECTOR(%rcx)
 1:  movzwl FRAME_FLAGS(%rcx), %eax
     add $0x7f, %al

@@ -189,7 +189,7 @@ static void note_plan(struct taker *taker, const struct hook_layout *layout)
 {
     struct hook_summary summary = hook_summarize(layout->plan);
 
-    taker->census->needs_net |= summary.may_make_bare_calls;
+    taker->census->needs_dispatch |= summary.may_make_bare_calls;
     if (summary.sigreturn && summary.sites >= taker->most_sites) {
         taker->most_sites = summary.sites;
         taker->census->sigreturn = summary.sigreturn + layout->bias;
@@ -217,7 +217,7 @@ static bool add_code(struct taker *taker, const struct mapping *mapping)
     taker->has_large |= lookup == LOOKUP_LARGE;
     taker->is_planning |= lookup == LOOKUP_PENDING;
     if (lookup != LOOKUP_FOUND || !locate(&census->maps, mapping, sites, &object)) {
-        census->needs_net = true;
+        census->needs_dispatch = true;
         return true;
     }
     struct hook_summary summary = hook_summarize(sites->plan);
@@ -228,7 +228,7 @@ static bool add_code(struct taker *taker, const struct mapping *mapping)
     if (summary.sites && find_area(taker, sites, &object))
         vector_add(&census->objects, object);
     else
-        census->needs_net |= summary.sites > 0;
+        census->needs_dispatch |= summary.sites > 0;
     return true;
 }
 

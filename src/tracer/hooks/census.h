@@ -25,7 +25,7 @@ struct census {
     struct directory directory;    /* with the new areas */
     struct hooked_objects objects; /* the new ones */
     bool has_strays;               /* areas that were left for objects which we cannot find */
-    bool needs_net;
+    bool needs_dispatch;
     uint64_t sigreturn;
 };
 

@@ -213,7 +213,7 @@ static void at_birth(void *state, struct tracee *parent, struct tracee *child)
         .tracee = child,
         .is_checked = is_born,
         .is_vetted = is_born && parent->hooks->is_vetted,
-        .penance = is_born && !hooks->is_named ? CALLS_OF_BRIEF_THREAD : 0,
+        .backoff = is_born && !hooks->is_named ? CALLS_OF_BRIEF_THREAD : 0,
         .signals = is_born ? is_fork && parent->hooks->signals : 1,
     };
     if (!child->space->hooks)
@@ -287,7 +287,7 @@ static bool is_withdrawn(void *state, bool overdue)
     uint64_t now = clock_now();
 
     FOR_EACH_TRACEE (tracee, &hooks->trace->tracees)
-        if (tracee->hooks && tracee->hooks->awaits_catch)
+        if (tracee->hooks && tracee->hooks->awaits_sigsys)
             return false;
     if (now >= hooks->next_reminder) {
         hooks->next_reminder = now + REMINDER_TIME;

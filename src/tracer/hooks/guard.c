@@ -163,7 +163,7 @@ static bool guard_protection(struct hooks_thread *thread, struct code_range rang
         return true;
     if (protection & PROT_EXEC) {
         text_repair_copies(thread->tracee->tid, space, range);
-        if (!space->needs_net)
+        if (!space->needs_dispatch)
             space_suspend(space);
     }
     return false;
@@ -176,7 +176,7 @@ static bool guard_mapping(struct hooks_thread *thread, enum call_id id, const ui
 
     switch (id) {
     case CALL_mmap:
-        if (args[2] & PROT_EXEC && !(space->needs_net && args[3] & MAP_ANONYMOUS))
+        if (args[2] & PROT_EXEC && !(space->needs_dispatch && args[3] & MAP_ANONYMOUS))
             space_suspend(space);
         return args[3] & (MAP_FIXED | MAP_FIXED_NOREPLACE) && meets_ours(space, range);
     case CALL_mremap:
@@ -204,7 +204,7 @@ static bool guard_prctl(struct hooks_thread *thread, const uint64_t *args)
 {
     int option = (int)args[0];
 
-    thread->had_net &= option != PR_SET_SYSCALL_USER_DISPATCH;
+    thread->had_dispatch &= option != PR_SET_SYSCALL_USER_DISPATCH;
     return option == PR_SET_SECCOMP || (option == PR_SET_DUMPABLE && args[1] == 0) ||
            retires(thread, option == PR_SET_SYSCALL_USER_DISPATCH, "uses Syscall User Dispatch") ||
            retires(thread, option == PR_SET_TSC, "forbids the time-stamp counter");

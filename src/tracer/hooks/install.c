@@ -266,7 +266,7 @@ static enum outcome install(struct installer *installer)
 
     if (outcome != OUTCOME_DONE)
         return outcome;
-    if (census->needs_net && !ptrace_read_dispatch(installer->tracee->tid, &selector))
+    if (census->needs_dispatch && !ptrace_read_dispatch(installer->tracee->tid, &selector))
         return refuse(installer,
                       "has code that cannot be searched for calls, which needs Linux 6.4");
     if (census->objects.count || !space->shared)
@@ -274,7 +274,7 @@ static enum outcome install(struct installer *installer)
     if (outcome != OUTCOME_DONE || !space->shared)
         return outcome;
     install_guards(space);
-    space->needs_net = census->needs_net;
+    space->needs_dispatch = census->needs_dispatch;
     space->sigreturn = census->sigreturn;
     space->is_current = true;
     return OUTCOME_DONE;

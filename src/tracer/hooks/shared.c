@@ -12,7 +12,7 @@
 /* Few threads of a process are very busy at once, and those get the first slots. */
 enum { LARGE_SLOTS = 16, LARGE_RING = 512 << 10, SMALL_RING = 64 << 10 };
 enum { SLOT_OVERHEAD = sizeof(struct stub_thread) + RING_MAX_RECORD };
-enum { KEEPER_STACK = 64 << 10 };
+enum { DOORBELL_THREAD_STACK = 64 << 10 };
 
 /* The kernel walks this list when the tracing thread ends, however it does. Each link is in a
  * private page just before its owner word, where no tracee can reach it. */
@@ -43,7 +43,7 @@ void shared_wake(uint32_t *futex)
     syscall(SYS_futex, futex, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
 }
 
-static void *keep(void *argument)
+static void *watch_doorbell(void *argument)
 {
     struct shared *shared = argument;
     uint32_t *doorbell = &shared->memory->doorbell;
@@ -99,7 +99,8 @@ struct shared *shared_open(pid_t tid, int fd, size_t slots)
     struct shared *shared = memory_zeroed(1, sizeof *shared);
 
     *shared = (struct shared){.memory = memory, .size = shared_size(slots)};
-    if (!signals_start_thread(&shared->keeper, KEEPER_STACK, keep, shared)) {
+    if (!signals_start_thread(&shared->doorbell_thread, DOORBELL_THREAD_STACK, watch_doorbell,
+                              shared)) {
         unmap(shared);
         return NULL;
     }
@@ -126,7 +127,7 @@ void shared_close(struct shared *shared)
     do {
         __atomic_store_n(&shared->memory->doorbell, 1, __ATOMIC_SEQ_CST);
         shared_wake(&shared->memory->doorbell);
-    } while (pthread_clockjoin_np(shared->keeper, NULL, CLOCK_MONOTONIC,
+    } while (pthread_clockjoin_np(shared->doorbell_thread, NULL, CLOCK_MONOTONIC,
                                   (struct timespec[]){clock_timespec(clock_now() + MILLISECOND)}));
     unmap(shared);
 }

@@ -9,8 +9,8 @@
 struct shared {
     struct stub_shared *memory;
     size_t size;
-    struct buffer taken; /* a byte for each slot */
-    pthread_t keeper;    /* waits for the doorbell, and wakes the tracing thread */
+    struct buffer taken;       /* a byte for each slot */
+    pthread_t doorbell_thread; /* waits for the doorbell, and wakes the tracing thread */
     bool has_rung;
     bool is_ending;
 };

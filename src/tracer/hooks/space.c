@@ -22,7 +22,7 @@ void space_clear(struct hooks *hooks, struct hooks_space *space)
         shared_close(space->shared);
     space->shared = NULL;
     space->objects.count = 0;
-    space->is_current = space->must_unhook = space->needs_net = false;
+    space->is_current = space->must_unhook = space->needs_dispatch = false;
     if (!space->has_stub)
         return;
     space->has_stub = false;

@@ -53,7 +53,7 @@ struct hooks_space {
     uint16_t plan_count;      /* of those that it has */
     bool is_current;          /* no code has come since it was hooked, so threads may run free */
     uint64_t watched_changes; /* as its guards have them */
-    bool needs_net;
+    bool needs_dispatch;
     uint64_t sigreturn; /* the one call that the net lets through */
     bool is_pinned;     /* the program may have kept a jump, so its targets stay for ever */
     bool is_abandoned;  /* likewise all of our mappings, since it has taken them for its own */
@@ -87,10 +87,10 @@ struct hooks_thread {
     bool has_returned;    /* its recorded call has a result that the core has not been given */
     bool is_held;
     bool calls_in_trampoline;
-    bool had_net;
-    bool awaits_catch; /* the net's SIGSYS is queued */
-    unsigned penance;  /* calls that it must make with stops, before it runs free again */
-    unsigned last_penance;
+    bool had_dispatch;
+    bool awaits_sigsys; /* the net's SIGSYS is queued */
+    unsigned backoff;   /* calls that it must make with stops, before it runs free again */
+    unsigned next_backoff;
 
     unsigned signals; /* delivered and not returned from; 1 at first, if that is not known */
     uint64_t signal_stacks[MOST_NESTED]; /* where the latest of them found it, the last first */
@@ -99,7 +99,7 @@ struct hooks_thread {
     struct stub_thread *slot;
     size_t slot_index;
     uint32_t ring_size;
-    bool has_net;
+    bool has_dispatch;
     bool is_awake;
     bool is_dozing;
     bool is_damaged;

@@ -14,13 +14,13 @@
 #include <errno.h>
 
 /* Asking for a stop costs more than a stop, so a thread that soon does so is kept back a while. */
-enum { WORTHWHILE_CALLS = 3, LONGEST_PENANCE = 64 };
+enum { WORTHWHILE_CALLS = 3, LONGEST_BACKOFF = 64 };
 enum { SI_USER_DISPATCH = 2 };
 
-static void do_penance(struct hooks_thread *thread)
+static void back_off(struct hooks_thread *thread)
 {
-    thread->penance = thread->last_penance;
-    thread->last_penance = MIN(2 * thread->last_penance + 1, LONGEST_PENANCE);
+    thread->backoff = thread->next_backoff;
+    thread->next_backoff = MIN(2 * thread->next_backoff + 1, LONGEST_BACKOFF);
 }
 
 static bool may_run_free(struct hooks *hooks, struct hooks_thread *thread)
@@ -29,8 +29,8 @@ static bool may_run_free(struct hooks *hooks, struct hooks_thread *thread)
     const struct tracee *tracee = thread->tracee;
     struct error error;
 
-    if (thread->penance) {
-        thread->penance--;
+    if (thread->backoff) {
+        thread->backoff--;
         return false;
     }
     if (thread->is_banned || tracee->process != space->process ||
@@ -50,12 +50,12 @@ static bool enter_slot(struct hooks_thread *thread, struct registers *registers,
     hook_set_slot(registers, address);
     if (!registers_set(tid, registers))
         return false;
-    if (!space->needs_net)
+    if (!space->needs_dispatch)
         return true;
-    thread->has_net = ptrace_set_dispatch(tid, address + THREAD_SELECTOR, space->sigreturn);
-    thread->had_net |= thread->has_net;
-    thread->slot->selector = SELECTOR_SHUT;
-    return thread->has_net;
+    thread->has_dispatch = ptrace_set_dispatch(tid, address + THREAD_SELECTOR, space->sigreturn);
+    thread->had_dispatch |= thread->has_dispatch;
+    thread->slot->selector = SELECTOR_BLOCK;
+    return thread->has_dispatch;
 }
 
 bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread)
@@ -66,7 +66,7 @@ bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread)
     if (!may_run_free(hooks, thread) || !registers_get(thread->tracee->tid, &registers))
         return false;
     if (hook_slot(&registers) || handlers_are_running(thread, registers_stack(&registers))) {
-        do_penance(thread);
+        back_off(thread);
         return false;
     }
     uint64_t address = shared_take_slot(space->shared, thread);
@@ -122,11 +122,11 @@ static void leave_slot(struct hooks *hooks, struct hooks_thread *thread,
     struct stub_frame frame = slot->frame;
 
     slot->selector = SELECTOR_OFF;
-    if (thread->has_net) {
+    if (thread->has_dispatch) {
         ptrace_set_dispatch(tracee->tid, 0, 0);
-        thread->awaits_catch = hook_is_in_call(registers) && ptrace_is_queued(tracee->tid, SIGSYS);
+        thread->awaits_sigsys = hook_is_in_call(registers) && ptrace_is_queued(tracee->tid, SIGSYS);
     }
-    thread->has_net = false;
+    thread->has_dispatch = false;
     drain_finish(hooks, thread);
     enum stub_place place = position_leave_stub(&frame, registers);
 
@@ -137,9 +137,9 @@ static void leave_slot(struct hooks *hooks, struct hooks_thread *thread,
         space_retire(space_of(thread), "has made a call past its hooks");
     }
     if (slot->calls >= WORTHWHILE_CALLS)
-        thread->last_penance = 0;
+        thread->next_backoff = 0;
     else
-        do_penance(thread);
+        back_off(thread);
     hook_set_slot(registers, 0);
     shared_return_slot(space_of(thread)->shared, thread);
 }
@@ -189,12 +189,12 @@ bool thread_absorb_signal(struct hooks_thread *thread, int signal, bool was_in_s
     struct registers registers;
     siginfo_t info;
 
-    if ((!may_be_fault && (signal != SIGSYS || !thread->had_net)) ||
+    if ((!may_be_fault && (signal != SIGSYS || !thread->had_dispatch)) ||
         !ptrace_read_signal(tid, (uint8_t *)&info))
         return false;
     if (may_be_fault)
         return info.si_code > 0;
-    thread->awaits_catch = false;
+    thread->awaits_sigsys = false;
     if (info.si_code != SI_USER_DISPATCH || !registers_get(tid, &registers))
         return false;
     hook_repeat_caught_call(&registers);
