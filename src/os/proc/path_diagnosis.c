@@ -60,8 +60,8 @@ static bool is_local(struct walk *walk, const struct path_position *place)
 }
 
 /* Each of the accuse functions returns false, to end the walk. */
-static bool accuse(struct walk *walk, int error, enum cause cause,
-                   const struct path_position *place, const char *name)
+static bool record_cause(struct walk *walk, int error, enum cause cause,
+                         const struct path_position *place, const char *name)
 {
     if (error != walk->question->error)
         return false;
@@ -82,14 +82,14 @@ static bool permits(struct walk *walk, const struct path_position *place, int ac
                                     : 0;
 
     if (refused & X_OK)
-        return accuse(walk, EACCES,
-                      S_ISDIR(place->file.stx_mode) ? CAUSE_NO_SEARCH : CAUSE_NO_EXECUTE, place,
-                      NULL);
+        return record_cause(walk, EACCES,
+                            S_ISDIR(place->file.stx_mode) ? CAUSE_NO_SEARCH : CAUSE_NO_EXECUTE,
+                            place, NULL);
     return !refused ||
-           accuse(walk, EACCES, refused & R_OK ? CAUSE_NO_READ : CAUSE_NO_WRITE, place, NULL);
+           record_cause(walk, EACCES, refused & R_OK ? CAUSE_NO_READ : CAUSE_NO_WRITE, place, NULL);
 }
 
-static bool accuse_link(struct walk *walk, int error, enum cause cause)
+static bool record_link_cause(struct walk *walk, int error, enum cause cause)
 {
     if (error == walk->question->error) {
         walk->diagnosis->cause.cause = (uint16_t)cause;
@@ -105,15 +105,15 @@ static bool is_within_link(const struct walk *walk)
     return walk->links && walk->path.size - walk->at >= walk->after_link;
 }
 
-static bool accuse_absence(struct walk *walk, const char *name, bool last, bool within_link)
+static bool record_absence(struct walk *walk, const char *name, bool last, bool within_link)
 {
     if (last && walk->question->creates) {
         permits(walk, &walk->here, W_OK);
         return false;
     }
     if (within_link)
-        return accuse_link(walk, ENOENT, CAUSE_DANGLING_LINK);
-    accuse(walk, ENOENT, last ? CAUSE_NO_FILE : CAUSE_NO_DIRECTORY, &walk->here, name);
+        return record_link_cause(walk, ENOENT, CAUSE_DANGLING_LINK);
+    record_cause(walk, ENOENT, last ? CAUSE_NO_FILE : CAUSE_NO_DIRECTORY, &walk->here, name);
     if (walk->diagnosis->cause.cause && walk->question->suggests)
         path_facts_add_similar_name(walk->here.fd, name, &walk->diagnosis->detail);
     return false;
@@ -135,7 +135,7 @@ static bool follow_link(struct walk *walk, const struct path_position *link)
         buffer_add(&walk->link_text, text, (size_t)size);
     }
     if (++walk->links > MOST_LINKS)
-        return accuse_link(walk, ELOOP, CAUSE_LINK_LOOP);
+        return record_link_cause(walk, ELOOP, CAUSE_LINK_LOOP);
     buffer_add(&path, text, (size_t)size);
     buffer_add_text(&path, walk->path.data + walk->at);
     buffer_text(&path);
@@ -160,13 +160,13 @@ static bool step(struct walk *walk, const char *name, bool last)
     struct path_position next;
 
     if (!S_ISDIR(walk->here.file.stx_mode))
-        return accuse(walk, ENOTDIR, CAUSE_NOT_DIRECTORY, &walk->here, NULL);
+        return record_cause(walk, ENOTDIR, CAUSE_NOT_DIRECTORY, &walk->here, NULL);
     if (!permits(walk, &walk->here, X_OK))
         return false;
     if (strcmp(name, "..") == 0 && is_at_root(walk))
         return true;
     if (!enter(&next, walk->here.fd, name, O_NOFOLLOW))
-        return errno == ENOENT && accuse_absence(walk, name, last, is_within_link(walk));
+        return errno == ENOENT && record_absence(walk, name, last, is_within_link(walk));
     bool goes_on = is_local(walk, &next) &&
                    (!last || !walk->question->changes_entry || permits(walk, &walk->here, W_OK));
 
@@ -187,7 +187,7 @@ static void judge_file(struct walk *walk)
     if (!permits(walk, here, walk->question->access) || !walk->question->executes ||
         !S_ISREG(here->file.stx_mode))
         return;
-    accuse(walk, ENOENT, CAUSE_NO_INTERPRETER, here, NULL);
+    record_cause(walk, ENOENT, CAUSE_NO_INTERPRETER, here, NULL);
     if (walk->diagnosis->cause.cause)
         path_facts_add_interpreter(here->fd, &walk->diagnosis->detail);
 }

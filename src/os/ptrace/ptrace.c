@@ -121,7 +121,7 @@ bool ptrace_peek_stop(pid_t tid, struct stop *stop)
 bool ptrace_await_stop(pid_t tid, uint64_t deadline, struct stop *stop)
 {
     enum { EAGER_LOOKS = 200 };
-    const struct timespec glance = clock_timespec(50 * MICROSECOND);
+    const struct timespec interval = clock_timespec(50 * MICROSECOND);
     struct procfs_status status;
 
     for (unsigned looks = 0; !ptrace_peek_stop(tid, stop); looks++) {
@@ -129,7 +129,7 @@ bool ptrace_await_stop(pid_t tid, uint64_t deadline, struct stop *stop)
             sched_yield();
         else if (clock_now() < deadline && procfs_status(tid, &status) && status.tracer &&
                  status.state != 'Z')
-            nanosleep(&glance, NULL);
+            nanosleep(&interval, NULL);
         else
             return false;
     }

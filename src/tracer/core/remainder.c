@@ -44,7 +44,7 @@ static int32_t number_of(enum abi abi, enum call_id id)
 }
 
 /* A write raises these two itself, and would do so again. */
-static bool are_idle(const struct tracee *tracee, uint64_t signals)
+static bool are_ignored(const struct tracee *tracee, uint64_t signals)
 {
     for (int signal = 1; signal < NSIG; signal++)
         if (signals & SIGNAL_BIT(signal) &&
@@ -62,7 +62,7 @@ static bool is_large_write(const struct event_call *call)
            (call->result >= PIPE_BUF || call->args[2] > PIPE_BUF);
 }
 
-static bool was_woken_in_vain(const struct tracee *tracee, const struct event_call *call)
+static bool was_woken_by_tracing(const struct tracee *tracee, const struct event_call *call)
 {
     if (tracee->job_stopped || tracee->reader.kind == STOP_GROUP)
         return false;
@@ -70,8 +70,9 @@ static bool was_woken_in_vain(const struct tracee *tracee, const struct event_ca
         tracee->stop_signal ? SIGNAL_BIT(tracee->stop_signal) : ptrace_waking_signals(tracee->tid);
 
     /* The signal that woke it may have been taken by another thread. */
-    return signals ? are_idle(tracee, signals)
-                   : tracee->is_shaken || (tracee->process->tracees > 1 && is_large_write(call));
+    return signals
+               ? are_ignored(tracee, signals)
+               : tracee->maybe_cut_short || (tracee->process->tracees > 1 && is_large_write(call));
 }
 
 bool remainder_is_owed(const struct tracee *tracee, const struct event_call *call)
@@ -81,7 +82,7 @@ bool remainder_is_owed(const struct tracee *tracee, const struct event_call *cal
     /* On such a host the descriptor is lost by now, and nothing tells a call's end from other code.
      */
     return !HOST_RESULT_IN_ARGUMENT && transfer_may_be_short(call) &&
-           was_woken_in_vain(tracee, call) && transfer_begin(tracee, call, &transfer);
+           was_woken_by_tracing(tracee, call) && transfer_begin(tracee, call, &transfer);
 }
 
 static bool send_for_piece(struct trace *trace, struct tracee *tracee, struct remainder *remainder)
@@ -199,7 +200,7 @@ static enum remainder_step leave_piece(struct trace *trace, struct tracee *trace
     call_reader_recall(tracee->tid, &seen);
     bool goes_on = transfer_advance(tracee, &remainder->transfer, &remainder->piece, seen.result) ||
                    (transfer_was_cut(&remainder->transfer, seen.result) &&
-                    was_woken_in_vain(tracee, &remainder->transfer.call));
+                    was_woken_by_tracing(tracee, &remainder->transfer.call));
 
     if (goes_on && !has_timed_out(trace, tracee) && send_for_piece(trace, tracee, remainder))
         return REMAINDER_GOES_ON;
@@ -220,7 +221,7 @@ enum remainder_step remainder_advance(struct trace *trace, struct tracee *tracee
     }
     /* Anything else would have cut the call short in any case. */
     return stop->kind == STOP_TRAP ||
-                   (tracee->stop_signal && are_idle(tracee, SIGNAL_BIT(tracee->stop_signal)))
+                   (tracee->stop_signal && are_ignored(tracee, SIGNAL_BIT(tracee->stop_signal)))
                ? REMAINDER_GOES_ON
                : end(tracee);
 }

@@ -18,7 +18,7 @@ void tracee_interrupt(struct tracee *tracee)
     if (is_unwatched && !tracee->is_stopped && !tracee->is_interrupted &&
         !tracee->awaits_first_stop)
         call_at_attach_date_wait(tracee, false);
-    tracee->is_interrupted = tracee->is_shaken = true;
+    tracee->is_interrupted = tracee->maybe_cut_short = true;
     ptrace_interrupt(tracee->tid);
 }
 
@@ -111,7 +111,7 @@ static void adopt_short_call(struct trace *trace, struct tracee *tracee, struct 
 {
     struct pending_call *call = &tracee->call;
 
-    tracee->is_shaken |= tracee->awaits_first_stop;
+    tracee->maybe_cut_short |= tracee->awaits_first_stop;
     if (!remainder_is_owed(tracee, seen)) {
         if (HOST_RESULT_IN_ARGUMENT && tracee->awaits_first_stop)
             call_at_attach_warn_of_short_write(tracee, seen);

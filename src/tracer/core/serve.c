@@ -315,7 +315,8 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
     if (verdict == VERDICT_RESUME)
         mark_served(&stop);
     /* At an entry, an interrupt may have yet to take effect. */
-    tracee->is_shaken = tracee->is_interrupted || (tracee->is_shaken && tracee->reader.inside);
+    tracee->maybe_cut_short =
+        tracee->is_interrupted || (tracee->maybe_cut_short && tracee->reader.inside);
     resume_or_release(trace, tracee, &stop);
     return parked;
 }

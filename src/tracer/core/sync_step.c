@@ -4,13 +4,13 @@
 
 #include <unistd.h>
 
-#define GLANCE (50 * MICROSECOND)
+#define POLL_INTERVAL (50 * MICROSECOND)
 
 bool sync_step_pause(uint64_t deadline)
 {
-    struct timespec glance = clock_timespec(GLANCE);
+    struct timespec interval = clock_timespec(POLL_INTERVAL);
 
-    nanosleep(&glance, NULL);
+    nanosleep(&interval, NULL);
     return clock_now() < deadline;
 }
 

@@ -131,9 +131,9 @@ struct tracee {
     VECTOR(struct use_count) use_counts; /* of the calls that injections name */
     uint64_t delayed_until;              /* it is left stopped until then; or 0 */
     struct remainder *remainder;         /* of its pending call; or null */
-    int stray_signal; /* one that a remainder has raised, and that is to be dropped */
-    int stop_signal;  /* that the stop which is being served would deliver; or 0 */
-    bool is_shaken;   /* our interrupt may have cut its latest call short */
+    int stray_signal;     /* one that a remainder has raised, and that is to be dropped */
+    int stop_signal;      /* that the stop which is being served would deliver; or 0 */
+    bool maybe_cut_short; /* our interrupt may have cut its latest call short */
     bool was_sent_signal;
     bool to_release;        /* at this stop */
     bool awaits_first_stop; /* after attaching */

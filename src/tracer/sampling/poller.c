@@ -241,8 +241,8 @@ void poller_look(struct profiler *profiler)
     profiler->next_poll = profiler->trace->now + MAX(wait, TIME_SHARE * cost);
 }
 
-static void run_errand(struct profiler *profiler, struct tracee *tracee,
-                       struct sampled_thread *sampled)
+static void serve_pending_stop(struct profiler *profiler, struct tracee *tracee,
+                               struct sampled_thread *sampled)
 {
     struct registers registers;
     struct event_call call = {0};
@@ -289,7 +289,7 @@ void sampling_note_stop(struct profiler *profiler, struct tracee *tracee)
         return;
     sampled->stops++;
     if (sampled->pending_stop && profiler->trace->stage == STAGE_TRACING)
-        run_errand(profiler, tracee, sampled);
+        serve_pending_stop(profiler, tracee, sampled);
     sampled->pending_stop = STOP_FOR_NONE;
 }
 
