@@ -265,9 +265,9 @@ static void add_tree(const struct procs *procs, const struct model *model, struc
     free(nodes);
 }
 
-static uint64_t cpu_of_command(struct path_row *row)
+static uint64_t cpu_of_command(struct keyed_row *row)
 {
-    return ((const struct command_total *)path_row_figures(row))->cpu_ns;
+    return ((const struct command_total *)keyed_row_figures(row))->cpu_ns;
 }
 
 static void add_commands(const struct procs *procs, const struct model *model, struct sheet *sheet)
@@ -283,7 +283,7 @@ static void add_commands(const struct procs *procs, const struct model *model, s
 
     for (const struct relative *each = procs->lineage.all; each; each = each->hh.next) {
         struct command_total *total =
-            path_row_figures(keyed_table_get(&totals, 0, each->name, strlen(each->name)));
+            keyed_row_figures(keyed_table_get(&totals, 0, each->name, strlen(each->name)));
 
         total->processes++;
         total->wall_ns += wall_time(each, model);
@@ -293,7 +293,7 @@ static void add_commands(const struct procs *procs, const struct model *model, s
 
     keyed_table_sort(&totals, cpu_of_command);
     for (size_t i = 0; i < shown; i++) {
-        const struct command_total *total = path_row_figures(totals.rows[i]);
+        const struct command_total *total = keyed_row_figures(totals.rows[i]);
         struct cell *row = table_add_row(table, 0, ROW_DATA);
 
         cell_set_text(&row[0], totals.rows[i]->path);

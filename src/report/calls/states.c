@@ -89,7 +89,7 @@ static void states_destroy(void *state)
 
 static uint64_t *general_time(struct states *states, uint32_t owner, enum state state)
 {
-    return path_row_figures(keyed_table_get(&states->general, owners_tag(owner, state), "", 0));
+    return keyed_row_figures(keyed_table_get(&states->general, owners_tag(owner, state), "", 0));
 }
 
 /* The table's own "other" would mix threads and states. */
@@ -97,10 +97,10 @@ static uint64_t *find_time(struct states *states, uint32_t owner, enum state sta
                            const char *path, size_t size)
 {
     uint32_t place = fd >= 0 && fd < DESCRIPTOR_LIMIT ? (uint32_t)fd + 1 : 0;
-    struct path_row *row =
+    struct keyed_row *row =
         keyed_table_get(&states->times, owners_tag(owner, place << STATE_BITS | state), path, size);
 
-    return row == states->times.other ? general_time(states, owner, state) : path_row_figures(row);
+    return row == states->times.other ? general_time(states, owner, state) : keyed_row_figures(row);
 }
 
 static enum sleepiness sleepiness_of(const struct file_facts *file)
@@ -208,9 +208,9 @@ static const struct column columns[] = {
     [OWNER] = OWNER_COLUMNS,
 };
 
-static uint64_t weigh_time(struct path_row *row)
+static uint64_t weigh_time(struct keyed_row *row)
 {
-    return *(const uint64_t *)path_row_figures(row);
+    return *(const uint64_t *)keyed_row_figures(row);
 }
 
 static struct cell *add_time(struct table *table, enum row_kind kind, uint64_t time, uint64_t total)
@@ -222,7 +222,7 @@ static struct cell *add_time(struct table *table, enum row_kind kind, uint64_t t
     return cells;
 }
 
-static void describe(struct cell *cells, const struct path_row *row)
+static void describe(struct cell *cells, const struct keyed_row *row)
 {
     static const char *const names[STATES] = {
         "running", "waiting for CPU", "stopped by tracer", "other sleep",
@@ -289,7 +289,7 @@ static void states_fill(void *state, const struct model *model, struct sheet *sh
     struct keyed_table both = {.count = states->general.count + states->times.count};
     struct filling filling = {.states = states};
 
-    both.rows = memory_zeroed(both.count + 1, sizeof(struct path_row *));
+    both.rows = memory_zeroed(both.count + 1, sizeof(struct keyed_row *));
     for (size_t i = 0; i < both.count; i++)
         both.rows[i] = i < states->general.count ? states->general.rows[i]
                                                  : states->times.rows[i - states->general.count];

@@ -93,7 +93,7 @@ static void wakeups_destroy(void *state)
     struct wakeups *wakeups = state;
 
     for (size_t i = 0; i < wakeups->rhythms.count; i++) {
-        struct rhythm *rhythm = path_row_figures(wakeups->rhythms.rows[i]);
+        struct rhythm *rhythm = keyed_row_figures(wakeups->rhythms.rows[i]);
 
         histogram_free(&rhythm->gaps);
         histogram_free(&rhythm->timeouts);
@@ -127,7 +127,7 @@ static void add_wakeup(struct wakeups *wakeups, const struct observation *observ
     struct actor actor = actor_of(observation->task, wakeups->grouping);
     uint64_t reason = (uint64_t)waiting->waker << ACTOR_KEY_BITS;
     const char *name = observation->row->name;
-    struct path_row *row =
+    struct keyed_row *row =
         wakeups->rhythms.count < MOST_RHYTHMS
             ? keyed_table_get(&wakeups->rhythms, reason | actor.key, name, strlen(name))
             : keyed_table_find(&wakeups->rhythms, reason | actor.key, name, strlen(name));
@@ -137,8 +137,8 @@ static void add_wakeup(struct wakeups *wakeups, const struct observation *observ
         wakeups->unlisted++;
         return;
     }
-    struct rhythm *rhythm = path_row_figures(row);
-    struct path_row *beat =
+    struct rhythm *rhythm = keyed_row_figures(row);
+    struct keyed_row *beat =
         keyed_table_get(&wakeups->beats, reason | observation->task->serial, name, strlen(name));
 
     rhythm->actor = actor;
@@ -147,7 +147,7 @@ static void add_wakeup(struct wakeups *wakeups, const struct observation *observ
     if (wakeups->options->stacks)
         workers_wake(&wakeups->workers, observation, &rhythm->work);
     if (beat != wakeups->beats.other)
-        keep_time(rhythm, path_row_figures(beat), EVENT_AS(event_call, observation->event),
+        keep_time(rhythm, keyed_row_figures(beat), EVENT_AS(event_call, observation->event),
                   waiting);
 }
 
@@ -188,9 +188,9 @@ static uint64_t period_of(const struct rhythm *rhythm)
     return gap;
 }
 
-static uint64_t count_of(struct path_row *row)
+static uint64_t count_of(struct keyed_row *row)
 {
-    return ((const struct rhythm *)path_row_figures(row))->count;
+    return ((const struct rhythm *)keyed_row_figures(row))->count;
 }
 
 static double per_second(const struct model *model, uint64_t count)
@@ -198,10 +198,10 @@ static double per_second(const struct model *model, uint64_t count)
     return (double)count * (double)SECOND / (double)MAX(model->time_ns, 1);
 }
 
-static void add_row(struct table *table, struct path_row *row, const struct model *model,
+static void add_row(struct table *table, struct keyed_row *row, const struct model *model,
                     enum stack_level stacks)
 {
-    const struct rhythm *rhythm = path_row_figures(row);
+    const struct rhythm *rhythm = keyed_row_figures(row);
     struct cell *cells = table_add_row(table, 0, ROW_DATA);
 
     actor_set_cells(&rhythm->actor, &cells[COLUMN_ACTOR]);

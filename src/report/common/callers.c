@@ -17,9 +17,9 @@ void callers_free(struct callers *callers)
     keyed_table_free(&callers->sites);
 }
 
-static void add_share(struct path_row *row, const struct frame *frame, struct caller_share share)
+static void add_share(struct keyed_row *row, const struct frame *frame, struct caller_share share)
 {
-    struct site *site = path_row_figures(row);
+    struct site *site = keyed_row_figures(row);
 
     site->frame = frame;
     site->share.calls += share.calls;
@@ -46,8 +46,8 @@ static void merge_sites(const struct callers *callers, struct keyed_table *merge
     SCOPED_BUFFER key = {0};
 
     for (size_t i = 0; i < callers->sites.count; i++) {
-        struct path_row *row = callers->sites.rows[i];
-        const struct site *site = path_row_figures(row);
+        struct keyed_row *row = callers->sites.rows[i];
+        const struct site *site = keyed_row_figures(row);
 
         key.size = 0;
         if (site->frame)
@@ -61,19 +61,19 @@ static void merge_sites(const struct callers *callers, struct keyed_table *merge
     }
 }
 
-static uint64_t calls_of(struct path_row *row)
+static uint64_t calls_of(struct keyed_row *row)
 {
-    return ((const struct site *)path_row_figures(row))->share.calls;
+    return ((const struct site *)keyed_row_figures(row))->share.calls;
 }
 
-static uint64_t bytes_of(struct path_row *row)
+static uint64_t bytes_of(struct keyed_row *row)
 {
-    return ((const struct site *)path_row_figures(row))->share.bytes;
+    return ((const struct site *)keyed_row_figures(row))->share.bytes;
 }
 
-static void add_row(struct table *table, struct path_row *row)
+static void add_row(struct table *table, struct keyed_row *row)
 {
-    const struct site *site = path_row_figures(row);
+    const struct site *site = keyed_row_figures(row);
     struct cell *cells = table_add_row(table, 0, ROW_DATA);
 
     cell_set_number(&cells[CALLS], site->share.calls);

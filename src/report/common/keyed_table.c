@@ -8,8 +8,8 @@
 
 enum { FEWEST_SLOTS = 64 };
 
-struct path_slot {
-    struct path_row *row; /* or null */
+struct keyed_slot {
+    struct keyed_row *row; /* or null */
     uint32_t hash;
 };
 
@@ -31,26 +31,26 @@ static uint32_t hash_of(uint64_t tag, const char *path, size_t size)
 }
 
 /* The slot that holds the row, or the empty one where it belongs. */
-static struct path_slot *slot_of(const struct keyed_table *table, uint32_t hash, uint64_t tag,
-                                 const char *path, size_t size)
+static struct keyed_slot *slot_of(const struct keyed_table *table, uint32_t hash, uint64_t tag,
+                                  const char *path, size_t size)
 {
     for (size_t at = hash;; at++) {
-        struct path_slot *slot = &table->slots[at & (table->slot_count - 1)];
+        struct keyed_slot *slot = &table->slots[at & (table->slot_count - 1)];
 
-        if (!slot->row || (slot->hash == hash && path_row_is(slot->row, tag, path, size)))
+        if (!slot->row || (slot->hash == hash && keyed_row_is(slot->row, tag, path, size)))
             return slot;
     }
 }
 
 static void grow(struct keyed_table *table)
 {
-    struct path_slot *old = table->slots;
+    struct keyed_slot *old = table->slots;
     size_t old_count = table->slot_count;
 
     table->slot_count = MAX(2 * old_count, FEWEST_SLOTS);
     table->slots = memory_zeroed(table->slot_count, sizeof *old);
     for (size_t i = 0; i < old_count; i++) {
-        const struct path_row *row = old[i].row;
+        const struct keyed_row *row = old[i].row;
 
         if (row)
             *slot_of(table, old[i].hash, row->tag, row->path, row->path_size) = old[i];
@@ -58,11 +58,11 @@ static void grow(struct keyed_table *table)
     free(old);
 }
 
-static struct path_row *make_row(struct keyed_table *table, uint64_t tag, const char *path,
-                                 size_t size)
+static struct keyed_row *make_row(struct keyed_table *table, uint64_t tag, const char *path,
+                                  size_t size)
 {
-    size_t whole = sizeof(struct path_row) + table->figures_size + size + 1;
-    struct path_row *row = memory_zeroed(1, whole);
+    size_t whole = sizeof(struct keyed_row) + table->figures_size + size + 1;
+    struct keyed_row *row = memory_zeroed(1, whole);
     char *text = (char *)row->figures + table->figures_size;
 
     if (size)
@@ -75,21 +75,21 @@ static struct path_row *make_row(struct keyed_table *table, uint64_t tag, const 
     return row;
 }
 
-struct path_row *keyed_table_find(const struct keyed_table *table, uint64_t tag, const char *path,
-                                  size_t size)
+struct keyed_row *keyed_table_find(const struct keyed_table *table, uint64_t tag, const char *path,
+                                   size_t size)
 {
     return table->slots ? slot_of(table, hash_of(tag, path, size), tag, path, size)->row : NULL;
 }
 
-struct path_row *keyed_table_get(struct keyed_table *table, uint64_t tag, const char *path,
-                                 size_t size)
+struct keyed_row *keyed_table_get(struct keyed_table *table, uint64_t tag, const char *path,
+                                  size_t size)
 {
     static const char other[] = "other";
     uint32_t hash = hash_of(tag, path, size);
 
     if (2 * table->count >= table->slot_count)
         grow(table);
-    struct path_slot *slot = slot_of(table, hash, tag, path, size);
+    struct keyed_slot *slot = slot_of(table, hash, tag, path, size);
 
     if (slot->row)
         return slot->row;
@@ -98,16 +98,16 @@ struct path_row *keyed_table_get(struct keyed_table *table, uint64_t tag, const 
             table->other = make_row(table, 0, other, strlen(other));
         return table->other;
     }
-    *slot = (struct path_slot){make_row(table, tag, path, size), hash};
-    table->rows = memory_extend(table->rows, table->count, sizeof(struct path_row *));
+    *slot = (struct keyed_slot){make_row(table, tag, path, size), hash};
+    table->rows = memory_extend(table->rows, table->count, sizeof(struct keyed_row *));
     return table->rows[table->count++] = slot->row;
 }
 
 static int compare_weights(const void *left, const void *right, void *context)
 {
-    uint64_t (**weigh)(struct path_row * row) = context;
-    struct path_row *first = *(struct path_row *const *)left;
-    struct path_row *second = *(struct path_row *const *)right;
+    uint64_t (**weigh)(struct keyed_row * row) = context;
+    struct keyed_row *first = *(struct keyed_row *const *)left;
+    struct keyed_row *second = *(struct keyed_row *const *)right;
     uint64_t one = (*weigh)(first);
     uint64_t other = (*weigh)(second);
 
@@ -116,10 +116,10 @@ static int compare_weights(const void *left, const void *right, void *context)
     return first->order < second->order ? -1 : 1;
 }
 
-void keyed_table_sort(struct keyed_table *table, uint64_t (*weigh)(struct path_row *row))
+void keyed_table_sort(struct keyed_table *table, uint64_t (*weigh)(struct keyed_row *row))
 {
     if (table->count)
-        qsort_r(table->rows, table->count, sizeof(struct path_row *), compare_weights,
+        qsort_r(table->rows, table->count, sizeof(struct keyed_row *), compare_weights,
                 (void *)&weigh);
 }
 

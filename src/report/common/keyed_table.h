@@ -10,7 +10,7 @@
 /* It is full at this many rows, or when they hold this many bytes. */
 enum { KEYED_TABLE_MAX_ROWS = 100000, KEYED_TABLE_MAX_BYTES = 32 << 20 };
 
-struct path_row {
+struct keyed_row {
     uint64_t tag;
     const char *path; /* untrusted; a NUL follows it */
     uint32_t path_size;
@@ -21,10 +21,10 @@ struct path_row {
 /* Zeroed but for the size of the figures, it is empty and ready. Rows stay where they are. */
 struct keyed_table {
     size_t figures_size;
-    struct path_row **rows; /* in no fixed order: the owner may sort them */
+    struct keyed_row **rows; /* in no fixed order: the owner may sort them */
     size_t count;
-    struct path_row *other; /* null until it is needed; it is not among the rows, and has tag 0 */
-    struct path_slot *slots;
+    struct keyed_row *other; /* null until it is needed; it is not among the rows, and has tag 0 */
+    struct keyed_slot *slots;
     size_t slot_count;
     size_t bytes;
 };
@@ -32,26 +32,26 @@ struct keyed_table {
 void keyed_table_free(struct keyed_table *table);
 
 /* Makes the row if there is none, or gives "other" if the table is full. */
-struct path_row *keyed_table_get(struct keyed_table *table, uint64_t tag, const char *path,
-                                 size_t size);
-/* Null if there is none. */
-struct path_row *keyed_table_find(const struct keyed_table *table, uint64_t tag, const char *path,
+struct keyed_row *keyed_table_get(struct keyed_table *table, uint64_t tag, const char *path,
                                   size_t size);
+/* Null if there is none. */
+struct keyed_row *keyed_table_find(const struct keyed_table *table, uint64_t tag, const char *path,
+                                   size_t size);
 
 /* The greatest weight first, and then the earliest. */
-void keyed_table_sort(struct keyed_table *table, uint64_t (*weigh)(struct path_row *row));
+void keyed_table_sort(struct keyed_table *table, uint64_t (*weigh)(struct keyed_row *row));
 
 /* Says so, if any path has been merged into "other". */
 void keyed_table_add_note(const struct keyed_table *table, struct sheet *sheet);
 
-static inline void *path_row_figures(struct path_row *row)
+static inline void *keyed_row_figures(struct keyed_row *row)
 {
     return row->figures;
 }
 
 /* Cheaper than finding it, for an owner that remembers which row is likely. */
-static inline bool path_row_is(const struct path_row *row, uint64_t tag, const char *path,
-                               size_t size)
+static inline bool keyed_row_is(const struct keyed_row *row, uint64_t tag, const char *path,
+                                size_t size)
 {
     return row->tag == tag && row->path_size == size &&
            (size == 0 || memcmp(row->path, path, size) == 0);

@@ -30,7 +30,7 @@ static inline uint64_t owners_tag(uint32_t owner, uint32_t detail)
     return (uint64_t)owner << 32 | detail;
 }
 
-static inline uint32_t owners_of_row(const struct path_row *row)
+static inline uint32_t owners_of_row(const struct keyed_row *row)
 {
     return (uint32_t)(row->tag >> 32);
 }

@@ -25,7 +25,7 @@ void ranking_sort(struct ranking ranking)
     qsort(ranking.items, ranking.count, sizeof *ranking.items, compare_rows);
 }
 
-void ranking_visit(const struct keyed_table *table, uint64_t (*weigh)(struct path_row *row),
+void ranking_visit(const struct keyed_table *table, uint64_t (*weigh)(struct keyed_row *row),
                    void (*visit)(void *context, struct ranking ranking), void *context)
 {
     size_t count = table->count + (table->other != NULL);

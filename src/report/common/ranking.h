@@ -6,7 +6,7 @@
 #include "report/common/owners.h"
 
 struct ranked {
-    struct path_row *row;
+    struct keyed_row *row;
     uint64_t weight;
     uint64_t owner_weight;
 };
@@ -19,7 +19,7 @@ struct ranking {
 };
 
 /* Visits each owner that has rows. "Other" is among those of owner 0. */
-void ranking_visit(const struct keyed_table *table, uint64_t (*weigh)(struct path_row *row),
+void ranking_visit(const struct keyed_table *table, uint64_t (*weigh)(struct keyed_row *row),
                    void (*visit)(void *context, struct ranking ranking), void *context);
 
 /* After the weights have been changed. */

@@ -44,9 +44,9 @@ static const struct column json_columns[] = {
     [SHARES + AFTER] = {"after_percent", NULL, CELL_PERCENT, 0},
 };
 
-static void add_json_row(struct table *table, enum topic topic, struct path_row *row)
+static void add_json_row(struct table *table, enum topic topic, struct keyed_row *row)
 {
-    const struct change *change = path_row_figures(row);
+    const struct change *change = keyed_row_figures(row);
     struct cell *cells = table_add_row(table, 0, ROW_DATA);
 
     cell_set_text(&cells[SECTION], topic_keys[topic]);
@@ -120,9 +120,9 @@ static void set_shares(struct cell *cells, const struct change *change)
     cell_set_text(&cells[TEXT_RATIO], "points");
 }
 
-static void add_text_row(struct table *table, enum topic topic, struct path_row *row)
+static void add_text_row(struct table *table, enum topic topic, struct keyed_row *row)
 {
-    const struct change *change = path_row_figures(row);
+    const struct change *change = keyed_row_figures(row);
     struct cell *cells = table_add_row(table, table->section_count - 1, ROW_DATA);
 
     (topic == TOPIC_PROFILE ? set_shares : set_counts)(cells, change);
@@ -141,7 +141,7 @@ struct table *change_table_add(struct sheet *sheet, bool json)
                 : sheet_add_table(sheet, "rows", text_columns, TEXT_COLUMNS);
 }
 
-void change_table_add_row(struct table *table, enum topic topic, struct path_row *row)
+void change_table_add_row(struct table *table, enum topic topic, struct keyed_row *row)
 {
     (table->columns == json_columns ? add_json_row : add_text_row)(table, topic, row);
 }

@@ -6,6 +6,6 @@
 
 struct table *change_table_add(struct sheet *sheet, bool json);
 /* To the table's last section. */
-void change_table_add_row(struct table *table, enum topic topic, struct path_row *row);
+void change_table_add_row(struct table *table, enum topic topic, struct keyed_row *row);
 
 #endif

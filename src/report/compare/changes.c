@@ -5,7 +5,7 @@
 
 static struct change *find_change(struct keyed_table *topic, const char *name, size_t size)
 {
-    return path_row_figures(keyed_table_get(topic, 0, name, size));
+    return keyed_row_figures(keyed_table_get(topic, 0, name, size));
 }
 
 static void add_score(struct keyed_table *topic, const struct measures *measures, unsigned side,
@@ -37,7 +37,7 @@ static void add_counts(struct keyed_table *topic, const struct keyed_table *coun
     for (size_t i = 0; i < counts->count; i++)
         count_merge(
             &find_change(topic, counts->rows[i]->path, counts->rows[i]->path_size)->counts[side],
-            path_row_figures(counts->rows[i]));
+            keyed_row_figures(counts->rows[i]));
 }
 
 static void add_file(struct keyed_table *topic, const struct run_file *file,
@@ -58,10 +58,10 @@ static void add_file(struct keyed_table *topic, const struct run_file *file,
 
 static bool is_temporary(void *context, unsigned run, const char *path, size_t size)
 {
-    struct path_row *row =
+    struct keyed_row *row =
         keyed_table_find(&((struct measures *)context)[run].files, 0, path, size);
 
-    return row && ((const struct file_measures *)path_row_figures(row))->made_private;
+    return row && ((const struct file_measures *)keyed_row_figures(row))->made_private;
 }
 
 static void add_files(struct changes *changes, struct measures measures[SIDES])
@@ -75,7 +75,7 @@ static void add_files(struct changes *changes, struct measures measures[SIDES])
             *file++ = (struct run_file){.row = measures[side].files.rows[i], .run = side};
     file_names_generalise(files, count, is_temporary, measures);
     for (file = files; file < files + count; file++) {
-        const struct file_measures *figures = path_row_figures(file->row);
+        const struct file_measures *figures = keyed_row_figures(file->row);
 
         add_file(&changes->topics[TOPIC_FILE_CALLS], file, &figures->calls, false);
         add_file(&changes->topics[TOPIC_FILE_BYTES], file, &figures->bytes, true);
@@ -103,7 +103,7 @@ static bool new_outweigh_vanished(const struct keyed_table *topic, double percen
     struct change sum = {0};
 
     for (size_t i = 0; i < topic->count; i++) {
-        const struct change *change = path_row_figures(topic->rows[i]);
+        const struct change *change = keyed_row_figures(topic->rows[i]);
 
         sum.counts_bytes = change->counts_bytes;
         for (unsigned side = 0; side < SIDES; side++)
@@ -118,7 +118,7 @@ static void judge(struct keyed_table *topic, bool of_files, double percent)
     bool judges_new = !of_files || new_outweigh_vanished(topic, percent);
 
     for (size_t i = 0; i < topic->count; i++) {
-        struct change *change = path_row_figures(topic->rows[i]);
+        struct change *change = keyed_row_figures(topic->rows[i]);
 
         change->over = (judges_new || change->counts[BEFORE].total) && has_grown(change, percent);
     }
@@ -146,9 +146,9 @@ static void weigh(struct change *change, enum topic topic, const struct measures
                                              MIN(shares[BEFORE], shares[AFTER])));
 }
 
-static uint64_t weight_of(struct path_row *row)
+static uint64_t weight_of(struct keyed_row *row)
 {
-    return ((const struct change *)path_row_figures(row))->weight;
+    return ((const struct change *)keyed_row_figures(row))->weight;
 }
 
 void changes_find(struct changes *changes, struct measures measures[SIDES],
@@ -173,7 +173,7 @@ void changes_find(struct changes *changes, struct measures measures[SIDES],
         if (options->fails_over && !(of_files && changes->too_many_files))
             judge(&topics[topic], of_files, options->fail_over_percent);
         for (size_t i = 0; i < topics[topic].count; i++)
-            weigh(path_row_figures(topics[topic].rows[i]), topic, measures);
+            weigh(keyed_row_figures(topics[topic].rows[i]), topic, measures);
         keyed_table_sort(&topics[topic], weight_of);
     }
 }
@@ -184,16 +184,16 @@ void changes_free(struct changes *changes)
         keyed_table_free(&changes->topics[topic]);
 }
 
-const struct path_row *change_name(struct path_row *row)
+const struct keyed_row *change_name(struct keyed_row *row)
 {
-    const struct change *change = path_row_figures(row);
+    const struct change *change = keyed_row_figures(row);
 
     return change->files == 1 ? change->busiest : row;
 }
 
-bool change_is_pattern(struct path_row *row)
+bool change_is_pattern(struct keyed_row *row)
 {
-    const struct change *change = path_row_figures(row);
+    const struct change *change = keyed_row_figures(row);
 
-    return change->files > 1 && !path_row_is(change->busiest, 0, row->path, row->path_size);
+    return change->files > 1 && !keyed_row_is(change->busiest, 0, row->path, row->path_size);
 }

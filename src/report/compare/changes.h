@@ -23,7 +23,7 @@ enum topic {
 /* The figures of a row, whose path is its name or pattern. */
 struct change {
     struct count counts[SIDES];
-    const struct path_row *busiest; /* of the files that a pattern stands for; or null */
+    const struct keyed_row *busiest; /* of the files that a pattern stands for; or null */
     uint64_t busiest_total;
     size_t files;
     double shares[SIDES]; /* of a profile, in percent */
@@ -43,8 +43,8 @@ void changes_find(struct changes *changes, struct measures measures[SIDES],
 void changes_free(struct changes *changes);
 
 /* A pattern that stands for one file alone gives way to that file's name. */
-const struct path_row *change_name(struct path_row *row);
+const struct keyed_row *change_name(struct keyed_row *row);
 /* Whether the row stands for several files, whose names are not its own. */
-bool change_is_pattern(struct path_row *row);
+bool change_is_pattern(struct keyed_row *row);
 
 #endif

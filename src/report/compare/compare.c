@@ -66,7 +66,7 @@ static size_t count_changed(const struct keyed_table *rows, enum topic topic)
     size_t count = 0;
 
     for (; count < rows->count; count++) {
-        const struct change *change = path_row_figures(rows->rows[count]);
+        const struct change *change = keyed_row_figures(rows->rows[count]);
         double points = change->shares[AFTER] - change->shares[BEFORE];
 
         if (topic == TOPIC_PROFILE ? MAX(points, -points) < LEAST_POINTS : !change->weight)
@@ -87,7 +87,7 @@ static size_t add_topic(const struct comparison *comparison, enum topic topic, s
 
     table_add_section(table, topics[topic].title, NULL);
     for (size_t i = 0; i < rows->count; i++) {
-        if (i < shown || ((const struct change *)path_row_figures(rows->rows[i]))->over)
+        if (i < shown || ((const struct change *)keyed_row_figures(rows->rows[i]))->over)
             change_table_add_row(table, topic, rows->rows[i]);
         else
             left_out += i < listed;
@@ -95,9 +95,9 @@ static size_t add_topic(const struct comparison *comparison, enum topic topic, s
     return left_out;
 }
 
-static void describe(struct buffer *out, enum topic topic, struct path_row *row)
+static void describe(struct buffer *out, enum topic topic, struct keyed_row *row)
 {
-    const struct change *change = path_row_figures(row);
+    const struct change *change = keyed_row_figures(row);
 
     buffer_add_format(out, "%s%s went from %" PRIu64 " to %" PRIu64, topics[topic].subject,
                       change_name(row)->path, change->counts[BEFORE].total,
@@ -114,7 +114,7 @@ static void add_headline(const struct changes *changes, struct sheet *sheet)
         SCOPED_BUFFER text = {0};
 
         if (!rows->count ||
-            ((const struct change *)path_row_figures(rows->rows[0]))->weight < LEAST_GROWTH)
+            ((const struct change *)keyed_row_figures(rows->rows[0]))->weight < LEAST_GROWTH)
             continue;
         describe(&text, topic, rows->rows[0]);
         sheet_add_text(sheet, ITEM_LINE, "Largest change by file: %s.", buffer_text(&text));
@@ -203,7 +203,7 @@ static void compare_judge(void *state, const struct model *model, struct judgeme
         const struct keyed_table *rows = &comparison->changes.topics[order[i]];
 
         for (size_t j = 0, told = 0; j < rows->count && told < MOST_COMPLAINTS; j++) {
-            if (!((const struct change *)path_row_figures(rows->rows[j]))->over)
+            if (!((const struct change *)keyed_row_figures(rows->rows[j]))->over)
                 continue;
             buffer_add_format(complaints, "over %g%%: ", comparison->options->fail_over_percent);
             describe(complaints, order[i], rows->rows[j]);

@@ -192,7 +192,7 @@ static bool is_done(const struct run_file *file)
 
 static uint64_t *runs_with(struct keyed_table *seen, const struct buffer *pattern)
 {
-    return path_row_figures(keyed_table_get(seen, 0, pattern->data, pattern->size));
+    return keyed_row_figures(keyed_table_get(seen, 0, pattern->data, pattern->size));
 }
 
 void file_names_generalise(struct run_file *files, size_t count,

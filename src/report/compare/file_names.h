@@ -9,7 +9,7 @@
 void file_names_normalise(const char *path, size_t size, struct buffer *out);
 
 struct run_file {
-    struct path_row *row;
+    struct keyed_row *row;
     unsigned run;          /* 0 or 1 */
     size_t used;           /* of the row's path; 0 at first */
     struct buffer pattern; /* the result; empty at first */

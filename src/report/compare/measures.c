@@ -27,10 +27,10 @@ void measures_free(struct measures *measures)
 
 static void *figures_of_name(struct keyed_table *table, const struct buffer *name)
 {
-    return path_row_figures(keyed_table_get(table, 0, name->data, name->size));
+    return keyed_row_figures(keyed_table_get(table, 0, name->data, name->size));
 }
 
-static struct path_row *find_file(struct measures *measures, const char *path, size_t size)
+static struct keyed_row *find_file(struct measures *measures, const char *path, size_t size)
 {
     measures->name.size = 0;
     file_names_normalise(path, size, &measures->name);
@@ -74,11 +74,11 @@ static void excuse_preemption(struct measures *measures)
 static void add_transfer(struct measures *measures, const struct transfer *end,
                          enum steadiness of_call, struct file_facts facts)
 {
-    struct path_row **recent = &measures->recent[(unsigned)end->fd % MEASURES_RECENT_FILES];
+    struct keyed_row **recent = &measures->recent[(unsigned)end->fd % MEASURES_RECENT_FILES];
 
-    if (!*recent || !path_row_is(*recent, 0, facts.path, facts.path_size))
+    if (!*recent || !keyed_row_is(*recent, 0, facts.path, facts.path_size))
         *recent = find_file(measures, facts.path, facts.path_size);
-    struct file_measures *file = path_row_figures(*recent);
+    struct file_measures *file = keyed_row_figures(*recent);
     enum steadiness of_bytes = steadiness_of_bytes(end, &facts);
 
     count_add(&file->calls, of_call, 1);
@@ -108,7 +108,7 @@ static void add_call(struct measures *measures, const struct observation *observ
                      report_file_of(call, &traffic.ends[i]));
     if (!traffic.count && call_subject(call, row, &evidence, subject) && subject->size) {
         struct file_measures *file =
-            path_row_figures(find_file(measures, subject->data, subject->size));
+            keyed_row_figures(find_file(measures, subject->data, subject->size));
 
         count_add(&file->calls, steadiness, 1);
         file->made_private |= makes_private(call, row);

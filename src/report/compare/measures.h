@@ -22,7 +22,7 @@ struct measures {
     struct keyed_table wakeups;         /* of struct count, as is the next */
     struct keyed_table symbols;         /* the weights of samples */
     uint64_t sampled;                   /* the sum of those */
-    struct path_row *recent[MEASURES_RECENT_FILES]; /* by descriptor */
+    struct keyed_row *recent[MEASURES_RECENT_FILES]; /* by descriptor */
     struct buffer subject;
     struct buffer name;
 };

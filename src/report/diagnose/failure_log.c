@@ -18,7 +18,7 @@ void failure_log_init(struct failure_log *log, const struct report_options *opti
 void failure_log_free(struct failure_log *log)
 {
     for (size_t i = 0; i < log->causes.count; i++)
-        buffer_free(&((struct cause_words *)path_row_figures(log->causes.rows[i]))->text);
+        buffer_free(&((struct cause_words *)keyed_row_figures(log->causes.rows[i]))->text);
     keyed_table_free(&log->failures);
     keyed_table_free(&log->causes);
     keyed_table_free(&log->searches);
@@ -59,9 +59,9 @@ static void keep_cause(struct failure_log *log, int error, struct evidence *evid
 
     if (!cause || log->cause_bytes > MOST_CAUSE_BYTES)
         return;
-    struct path_row *row =
+    struct keyed_row *row =
         keyed_table_get(&log->causes, (uint64_t)error, log->subject.data, log->subject.size);
-    struct cause_words *words = path_row_figures(row);
+    struct cause_words *words = keyed_row_figures(row);
 
     if (row == log->causes.other || words->text.data)
         return;
@@ -75,14 +75,14 @@ static void keep_cause(struct failure_log *log, int error, struct evidence *evid
 const struct cause_words *failure_log_cause(const struct failure_log *log, int error,
                                             const char *path)
 {
-    struct path_row *row = keyed_table_find(&log->causes, (uint64_t)error, path, strlen(path));
-    const struct cause_words *words = row ? path_row_figures(row) : NULL;
+    struct keyed_row *row = keyed_table_find(&log->causes, (uint64_t)error, path, strlen(path));
+    const struct cause_words *words = row ? keyed_row_figures(row) : NULL;
 
     return words && words->text.size ? words : NULL;
 }
 
-static struct path_row *row_of_failure(struct failure_log *log,
-                                       const struct observation *observation, int error)
+static struct keyed_row *row_of_failure(struct failure_log *log,
+                                        const struct observation *observation, int error)
 {
     struct actor actor = actor_of(observation->task, log->grouping);
     const char *call = observation->row ? observation->row->name : "unknown";
@@ -91,22 +91,23 @@ static struct path_row *row_of_failure(struct failure_log *log,
         buffer_add_char(&log->subject, '\0');
         buffer_add_text(&log->subject, call);
     }
-    struct path_row *row =
+    struct keyed_row *row =
         keyed_table_get(&log->failures, (uint64_t)error << ACTOR_KEY_BITS | actor.key,
                         log->subject.data, log->subject.size);
-    struct failure *failure = path_row_figures(row);
+    struct failure *failure = keyed_row_figures(row);
 
     if (!failure->call && row != log->failures.other)
         *failure = (struct failure){.actor = actor, .error = error, .call = call};
     return row;
 }
 
-static bool add_library_miss(struct failure_log *log, const struct task *task, struct path_row *row)
+static bool add_library_miss(struct failure_log *log, const struct task *task,
+                             struct keyed_row *row)
 {
     const char *name = basename(row->path);
-    struct path_row *entry =
+    struct keyed_row *entry =
         keyed_table_get(&log->searches, task->process->serial, name, strlen(name));
-    struct library_search *search = path_row_figures(entry);
+    struct library_search *search = keyed_row_figures(entry);
 
     if (entry == log->searches.other)
         return false;
@@ -120,11 +121,11 @@ static bool add_library_miss(struct failure_log *log, const struct task *task, s
 static void end_search(struct failure_log *log, const struct task *task)
 {
     const char *name = basename(buffer_text(&log->subject));
-    struct path_row *entry =
+    struct keyed_row *entry =
         keyed_table_find(&log->searches, task->process->serial, name, strlen(name));
 
     if (entry) {
-        struct library_search *search = path_row_figures(entry);
+        struct library_search *search = keyed_row_figures(entry);
 
         log->probes += search->misses;
         *search = (struct library_search){0};
@@ -134,7 +135,7 @@ static void end_search(struct failure_log *log, const struct task *task)
 /* After each miss the loader asks whether the directory is there at all. */
 static bool checks_directory(const struct failure_log *log, const struct observation *observation)
 {
-    const struct path_row *miss = log->recent_miss[observation->task->serial % FAILURE_LOG_RECENT];
+    const struct keyed_row *miss = log->recent_miss[observation->task->serial % FAILURE_LOG_RECENT];
     size_t size = log->subject.size - (log->subject.data[log->subject.size - 1] == '/');
 
     return miss && observation->row && observation->row->classes & CLASS_ANY_STAT &&
@@ -142,7 +143,7 @@ static bool checks_directory(const struct failure_log *log, const struct observa
            memcmp(miss->path, log->subject.data, size) == 0;
 }
 
-static void extend_trail(struct trail *trail, const struct task *task, struct path_row *miss)
+static void extend_trail(struct trail *trail, const struct task *task, struct keyed_row *miss)
 {
     if (trail->task != task->serial || trail->count == FAILURE_LOG_LONGEST_TRAIL ||
         (trail->count && (trail->misses[trail->count - 1] == miss ||
@@ -162,7 +163,7 @@ static void end_trail(struct failure_log *log, struct trail *trail, const char *
         folds = folds && strcmp(basename(trail->misses[i]->path), basename(found)) == 0 &&
                 strcmp(trail->misses[i]->path, found) != 0;
     for (size_t i = 0; folds && i < trail->count; i++) {
-        ((struct failure *)path_row_figures(trail->misses[i]))->calls--;
+        ((struct failure *)keyed_row_figures(trail->misses[i]))->calls--;
         log->detours++;
     }
     trail->count = 0;
@@ -182,14 +183,14 @@ static void add_failure(struct failure_log *log, const struct observation *obser
         return;
     }
     keep_cause(log, error, evidence);
-    struct path_row *row = row_of_failure(log, observation, error);
+    struct keyed_row *row = row_of_failure(log, observation, error);
     bool listed = row != log->failures.other;
 
-    ((struct failure *)path_row_figures(row))->latest_ns = observation->event->time_ns;
+    ((struct failure *)keyed_row_figures(row))->latest_ns = observation->event->time_ns;
     if (listed && probing == PROBING_LIBRARY && log->sees_successes && opens(observation->row) &&
         add_library_miss(log, task, row))
         return;
-    ((struct failure *)path_row_figures(row))->calls++;
+    ((struct failure *)keyed_row_figures(row))->calls++;
     if (listed && (absent || (on_path && error == EACCES)))
         extend_trail(&log->trails[task->serial % FAILURE_LOG_RECENT], task, row);
 }

@@ -18,7 +18,7 @@ struct failure {
 
 /* The figures of one process's search for one library, whose name is the row's path. */
 struct library_search {
-    struct path_row *first; /* the row of failures that the first miss would be in */
+    struct keyed_row *first; /* the row of failures that the first miss would be in */
     uint64_t misses;
     bool wandered; /* it has tried other paths too */
 };
@@ -34,7 +34,7 @@ enum { FAILURE_LOG_RECENT = 64, FAILURE_LOG_LONGEST_TRAIL = 64 };
 struct trail {
     uint64_t task;
     size_t count;
-    struct path_row *misses[FAILURE_LOG_LONGEST_TRAIL];
+    struct keyed_row *misses[FAILURE_LOG_LONGEST_TRAIL];
 };
 
 struct failure_log {
@@ -43,7 +43,7 @@ struct failure_log {
     struct keyed_table failures;
     struct keyed_table causes;   /* by error and path: a struct cause_words */
     struct keyed_table searches; /* their misses are in no other figure until they succeed */
-    struct path_row *recent_miss[FAILURE_LOG_RECENT]; /* of a library, by task */
+    struct keyed_row *recent_miss[FAILURE_LOG_RECENT]; /* of a library, by task */
     struct trail trails[FAILURE_LOG_RECENT];
     size_t cause_bytes;
     uint64_t total;

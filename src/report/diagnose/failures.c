@@ -67,24 +67,24 @@ static void failures_observe(void *state, const struct observation *observation)
         failure_log_add(&((struct failures *)state)->log, observation);
 }
 
-static void add_line(struct keyed_table *lines, struct path_row *row, uint64_t calls,
+static void add_line(struct keyed_table *lines, struct keyed_row *row, uint64_t calls,
                      bool lost_library)
 {
     const char *path = lost_library ? basename(row->path) : row->path;
     size_t size = row->path_size - (size_t)(path - row->path);
-    struct line *line = path_row_figures(keyed_table_get(lines, row->tag, path, size));
+    struct line *line = keyed_row_figures(keyed_table_get(lines, row->tag, path, size));
 
     uint64_t latest_ns = line->failure.latest_ns;
 
     calls += line->failure.calls;
-    *line = (struct line){*(struct failure *)path_row_figures(row), lost_library};
+    *line = (struct line){*(struct failure *)keyed_row_figures(row), lost_library};
     line->failure.calls = calls;
     line->failure.latest_ns = MAX(line->failure.latest_ns, latest_ns);
 }
 
-static uint64_t calls_of(struct path_row *row)
+static uint64_t calls_of(struct keyed_row *row)
 {
-    return ((const struct failure *)path_row_figures(row))->calls;
+    return ((const struct failure *)keyed_row_figures(row))->calls;
 }
 
 static struct keyed_table gather_lines(const struct failure_log *log)
@@ -92,7 +92,7 @@ static struct keyed_table gather_lines(const struct failure_log *log)
     struct keyed_table lines = {.figures_size = sizeof(struct line)};
 
     for (size_t i = 0; i < log->searches.count; i++) {
-        const struct library_search *search = path_row_figures(log->searches.rows[i]);
+        const struct library_search *search = keyed_row_figures(log->searches.rows[i]);
 
         if (search->misses)
             add_line(&lines, search->first, search->misses, search->wandered);
@@ -124,9 +124,9 @@ static void add_row(struct table *table, const struct failure *failure, const ch
         cell_set_text(&row[COLUMN_REMARK], cause);
 }
 
-static void add_line_row(struct table *table, const struct failure_log *log, struct path_row *row)
+static void add_line_row(struct table *table, const struct failure_log *log, struct keyed_row *row)
 {
-    const struct line *line = path_row_figures(row);
+    const struct line *line = keyed_row_figures(row);
     const struct failure *failure = &line->failure;
     const struct cause_words *cause = failure_log_cause(log, failure->error, row->path);
 
@@ -171,9 +171,9 @@ static void add_routine(struct sheet *sheet, const struct failure_log *log)
     }
 }
 
-static uint64_t time_of(struct path_row *row)
+static uint64_t time_of(struct keyed_row *row)
 {
-    return ((const struct failure *)path_row_figures(row))->latest_ns;
+    return ((const struct failure *)keyed_row_figures(row))->latest_ns;
 }
 
 /* What a program met last is often why it stopped, so those get the last third of a list that is

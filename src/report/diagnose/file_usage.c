@@ -60,10 +60,10 @@ static unsigned explained_by(const struct file_use *use, enum rule rule)
 }
 
 /* Returns the rules that it has added, and repeated-stat, which is left to the caller. */
-static unsigned judge_file(const struct file_usage *usage, struct path_row *file,
+static unsigned judge_file(const struct file_usage *usage, struct keyed_row *file,
                            struct finding_list *list)
 {
-    const struct file_use *use = path_row_figures(file);
+    const struct file_use *use = keyed_row_figures(file);
     unsigned met = rules_met(use);
 
     for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
@@ -83,14 +83,14 @@ static unsigned judge_file(const struct file_usage *usage, struct path_row *file
     return met;
 }
 
-void file_usage_judge_file(const struct file_usage *usage, struct path_row *file,
+void file_usage_judge_file(const struct file_usage *usage, struct keyed_row *file,
                            struct finding_list *list)
 {
     judge_file(usage, file, list);
 }
 
 /* A database's journal and log are named after it, and it syncs their directory too. */
-static size_t stem_size(const struct path_row *file)
+static size_t stem_size(const struct keyed_row *file)
 {
     static const char *const endings[] = {"-journal", "-wal", "-shm"};
     const char *dash = strrchr(file->path, '-');
@@ -111,30 +111,31 @@ static void find_storms(const struct file_usage *usage, struct keyed_table *stor
                         struct keyed_table *directories)
 {
     for (size_t i = 0; i < usage->files.count; i++) {
-        struct path_row *file = usage->files.rows[i];
-        const struct file_use *use = path_row_figures(file);
+        struct keyed_row *file = usage->files.rows[i];
+        const struct file_use *use = keyed_row_figures(file);
         const char *slash = strrchr(file->path, '/');
 
         if (use->is_directory || !meets(use, RULE_SYNC_STORM))
             continue;
-        struct path_row *storm = keyed_table_get(storms, 0, file->path, stem_size(file));
+        struct keyed_row *storm = keyed_table_get(storms, 0, file->path, stem_size(file));
 
         if (slash)
-            *(struct path_row **)path_row_figures(keyed_table_get(
+            *(struct keyed_row **)keyed_row_figures(keyed_table_get(
                 directories, 0, file->path, MAX((size_t)(slash - file->path), 1))) = storm;
     }
 }
 
-static bool join_storm(struct path_row *file, const struct keyed_table *storms,
+static bool join_storm(struct keyed_row *file, const struct keyed_table *storms,
                        const struct keyed_table *directories)
 {
-    const struct file_use *use = path_row_figures(file);
-    struct path_row *row = keyed_table_find(storms, 0, file->path, stem_size(file));
-    struct path_row *directory = keyed_table_find(directories, 0, file->path, file->path_size);
+    const struct file_use *use = keyed_row_figures(file);
+    struct keyed_row *row = keyed_table_find(storms, 0, file->path, stem_size(file));
+    struct keyed_row *directory = keyed_table_find(directories, 0, file->path, file->path_size);
 
     if (!row && !directory)
         return false;
-    struct storm *storm = path_row_figures(row ?: *(struct path_row **)path_row_figures(directory));
+    struct storm *storm =
+        keyed_row_figures(row ?: *(struct keyed_row **)keyed_row_figures(directory));
 
     symptom_merge(&storm->syncs, &use->symptoms[RULE_SYNC_STORM]);
     storm->syncs.amount += use->written;
@@ -146,7 +147,7 @@ void file_usage_judge(const struct file_usage *usage, uint64_t cpu_ns, uint64_t 
                       struct finding_list *list)
 {
     struct keyed_table storms = {.figures_size = sizeof(struct storm)};
-    struct keyed_table directories = {.figures_size = sizeof(struct path_row *)};
+    struct keyed_table directories = {.figures_size = sizeof(struct keyed_row *)};
     struct symptom stats = {0};
     const char *most_statted = NULL;
     uint64_t most_stats = 0;
@@ -154,8 +155,8 @@ void file_usage_judge(const struct file_usage *usage, uint64_t cpu_ns, uint64_t 
 
     find_storms(usage, &storms, &directories);
     for (size_t i = 0; i < usage->files.count; i++) {
-        struct path_row *file = usage->files.rows[i];
-        const struct symptom *own = ((const struct file_use *)path_row_figures(file))->symptoms;
+        struct keyed_row *file = usage->files.rows[i];
+        const struct symptom *own = ((const struct file_use *)keyed_row_figures(file))->symptoms;
         unsigned met = join_storm(file, &storms, &directories) ? 0 : judge_file(usage, file, list);
 
         explained_waits += (met & BIT(RULE_FILE_POLLING) ? own[RULE_FILE_POLLING].count : 0) +
@@ -170,7 +171,7 @@ void file_usage_judge(const struct file_usage *usage, uint64_t cpu_ns, uint64_t 
         }
     }
     for (size_t i = 0; i < storms.count; i++) {
-        const struct storm *storm = path_row_figures(storms.rows[i]);
+        const struct storm *storm = keyed_row_figures(storms.rows[i]);
 
         finding_list_add(list, RULE_SYNC_STORM, &usage->actor, storms.rows[i]->path, &storm->syncs,
                          storm->also);

@@ -26,7 +26,7 @@ struct file_usage {
     int32_t pid;
     struct actor actor;
     struct keyed_table files; /* by path; or, where paths are not captured, by descriptor */
-    VECTOR(struct path_row *) by_descriptor; /* of struct path_row *, in that case */
+    VECTOR(struct keyed_row *) by_descriptor; /* of struct keyed_row *, in that case */
     struct symptom timeouts;
     uint64_t naps;    /* its own and its children's */
     uint64_t watches; /* its waits on descriptors */
@@ -41,7 +41,7 @@ enum { TINY_SIZE = 128, TINY_COUNT = 1000 };
 void file_usage_judge(const struct file_usage *usage, uint64_t cpu_ns, uint64_t life_ns,
                       struct finding_list *list);
 /* For a file that is about to be forgotten. */
-void file_usage_judge_file(const struct file_usage *usage, struct path_row *file,
+void file_usage_judge_file(const struct file_usage *usage, struct keyed_row *file,
                            struct finding_list *list);
 
 #endif

@@ -92,7 +92,7 @@ void finding_list_free(struct finding_list *list)
 void finding_list_add(struct finding_list *list, enum rule rule, const struct actor *actor,
                       const char *path, const struct symptom *symptom, unsigned also)
 {
-    struct finding *finding = path_row_figures(keyed_table_get(
+    struct finding *finding = keyed_row_figures(keyed_table_get(
         &list->found, (uint64_t)rule << ACTOR_KEY_BITS | actor->key, path, strlen(path)));
 
     finding->rule = rule;
@@ -104,16 +104,16 @@ void finding_list_add(struct finding_list *list, enum rule rule, const struct ac
 void finding_list_merge(struct finding_list *into, const struct finding_list *from)
 {
     for (size_t i = 0; i < from->found.count; i++) {
-        const struct finding *finding = path_row_figures(from->found.rows[i]);
+        const struct finding *finding = keyed_row_figures(from->found.rows[i]);
 
         finding_list_add(into, finding->rule, &finding->actor, from->found.rows[i]->path,
                          &finding->symptom, finding->also);
     }
 }
 
-static uint64_t cost_of(struct path_row *row)
+static uint64_t cost_of(struct keyed_row *row)
 {
-    const struct finding *finding = path_row_figures(row);
+    const struct finding *finding = keyed_row_figures(row);
 
     return finding->symptom.count * rules[finding->rule].weight;
 }
@@ -171,7 +171,7 @@ void finding_list_add_table(struct finding_list *list, struct sheet *sheet, cons
 
     keyed_table_sort(&list->found, cost_of);
     for (size_t i = 0; i < MIN(rows, list->found.count); i++) {
-        const struct finding *finding = path_row_figures(list->found.rows[i]);
+        const struct finding *finding = keyed_row_figures(list->found.rows[i]);
         struct cell *row = table_add_row(table, 0, ROW_DATA);
         SCOPED_BUFFER figures = {0};
 

@@ -40,11 +40,11 @@ static void keep_files_used_more(struct waste *waste, struct file_usage *usage, 
     struct keyed_table kept = {.figures_size = sizeof(struct file_use)};
 
     for (size_t i = 0; i < usage->files.count; i++) {
-        struct path_row *file = usage->files.rows[i];
-        const struct file_use *use = path_row_figures(file);
+        struct keyed_row *file = usage->files.rows[i];
+        const struct file_use *use = keyed_row_figures(file);
 
         if (use->uses > uses)
-            memcpy(path_row_figures(keyed_table_get(&kept, 0, file->path, file->path_size)), use,
+            memcpy(keyed_row_figures(keyed_table_get(&kept, 0, file->path, file->path_size)), use,
                    sizeof *use);
         else
             file_usage_judge_file(usage, file, &waste->of_ended);

@@ -27,27 +27,27 @@ static void count_call(const struct sighting *seen, struct symptom *symptom, uin
     symptom_add(symptom, seen->call->head.time_ns, amount, seen->caller);
 }
 
-static struct path_row *file_named(const struct sighting *seen, const char *path, size_t size)
+static struct keyed_row *file_named(const struct sighting *seen, const char *path, size_t size)
 {
     struct keyed_table *files = &seen->usage->files;
     size_t before = files->bytes;
-    struct path_row *file = keyed_table_get(files, 0, path, size);
+    struct keyed_row *file = keyed_table_get(files, 0, path, size);
 
     seen->waste->bytes += files->bytes - before;
     return file;
 }
 
-static struct file_use *note_use(struct path_row *file)
+static struct file_use *note_use(struct keyed_row *file)
 {
-    struct file_use *use = path_row_figures(file);
+    struct file_use *use = keyed_row_figures(file);
 
     use->uses++;
     return use;
 }
 
-static struct path_row **slot_of_descriptor(const struct file_usage *usage, uint64_t fd)
+static struct keyed_row **slot_of_descriptor(const struct file_usage *usage, uint64_t fd)
 {
-    struct path_row **slots = usage->by_descriptor.items;
+    struct keyed_row **slots = usage->by_descriptor.items;
 
     return fd < usage->by_descriptor.count ? &slots[fd] : NULL;
 }
@@ -70,7 +70,7 @@ static struct file_use *use_of_descriptor(struct sighting *seen, struct file_fac
         return evidence_file(&seen->evidence, PHASE_ENTRY, (int)fd, file) && file->path_size
                    ? note_use(file_named(seen, file->path, file->path_size))
                    : NULL;
-    struct path_row **slot = slot_of_descriptor(seen->usage, fd);
+    struct keyed_row **slot = slot_of_descriptor(seen->usage, fd);
 
     if (slot && *slot)
         return note_use(*slot);
@@ -79,8 +79,8 @@ static struct file_use *use_of_descriptor(struct sighting *seen, struct file_fac
 
 static void forget_descriptor(const struct sighting *seen, uint64_t fd)
 {
-    struct path_row **slot = slot_of_descriptor(seen->usage, fd);
-    struct file_use *use = slot && *slot ? path_row_figures(*slot) : NULL;
+    struct keyed_row **slot = slot_of_descriptor(seen->usage, fd);
+    struct file_use *use = slot && *slot ? keyed_row_figures(*slot) : NULL;
 
     if (use && use->uses) {
         file_usage_judge_file(seen->usage, *slot, &seen->waste->of_ended);

@@ -116,7 +116,7 @@ static void cache_observe(void *state, const struct observation *observation)
         }
         uint64_t tag = owners_tag(owners_find(&cache->owners, observation->task), 0);
         struct cached_file *file =
-            path_row_figures(keyed_table_get(&cache->files, tag, facts.path, facts.path_size));
+            keyed_row_figures(keyed_table_get(&cache->files, tag, facts.path, facts.path_size));
 
         if (end->outward) {
             file->written_bytes += end->bytes;
@@ -133,7 +133,7 @@ static void cache_observe(void *state, const struct observation *observation)
 static void add_up(struct figures *sum, const struct ranked *items, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct cached_file *file = path_row_figures(items[i].row);
+        const struct cached_file *file = keyed_row_figures(items[i].row);
 
         sum->file.read_bytes += file->read_bytes;
         sum->file.disk_bytes += file->disk_bytes;
@@ -164,10 +164,10 @@ static struct cell *add_row(struct table *table, enum row_kind kind, const struc
 }
 
 /* What came from the disk goes before any amount of the rest. */
-static uint64_t weigh_file(struct path_row *row)
+static uint64_t weigh_file(struct keyed_row *row)
 {
     const uint64_t ceiling = UINT64_C(1) << 44;
-    const struct cached_file *file = path_row_figures(row);
+    const struct cached_file *file = keyed_row_figures(row);
 
     return file->disk_bytes ? ceiling + file->disk_bytes
                             : MIN(file->read_bytes + file->dirtied_bytes, ceiling);
@@ -218,7 +218,7 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
     if (cache->unmeasured_bytes)
         sheet_add_text(sheet, ITEM_NOTE,
                        "%" PRIu64 " bytes of mapped files, io_submit or io_uring are left out: the "
-                                  "kernel does not say which came from the disk.",
+                       "kernel does not say which came from the disk.",
                        cache->unmeasured_bytes);
     if (cache->unmeasured_calls)
         sheet_add_text(sheet, ITEM_NOTE,

@@ -38,7 +38,7 @@ struct io {
     struct owners owners;
     struct keyed_table files;
     struct callers callers;
-    struct path_row *recent[RECENT_FILES]; /* by descriptor */
+    struct keyed_row *recent[RECENT_FILES]; /* by descriptor */
     uint64_t calls;
     uint64_t fast_calls;
     uint64_t unmeasured_calls;
@@ -84,7 +84,7 @@ static void io_destroy(void *state)
     struct io *io = state;
 
     for (size_t i = 0; i < io->files.count; i++)
-        free(((struct io_file *)path_row_figures(io->files.rows[i]))->endpoints);
+        free(((struct io_file *)keyed_row_figures(io->files.rows[i]))->endpoints);
     keyed_table_free(&io->files);
     owners_free(&io->owners);
     callers_free(&io->callers);
@@ -93,11 +93,11 @@ static void io_destroy(void *state)
 
 static struct io_file *find_file(struct io *io, uint32_t owner, int fd, struct file_facts facts)
 {
-    struct path_row **recent = &io->recent[(unsigned)fd % RECENT_FILES];
+    struct keyed_row **recent = &io->recent[(unsigned)fd % RECENT_FILES];
 
-    if (!*recent || !path_row_is(*recent, owners_tag(owner, 0), facts.path, facts.path_size))
+    if (!*recent || !keyed_row_is(*recent, owners_tag(owner, 0), facts.path, facts.path_size))
         *recent = keyed_table_get(&io->files, owners_tag(owner, 0), facts.path, facts.path_size);
-    struct io_file *file = path_row_figures(*recent);
+    struct io_file *file = keyed_row_figures(*recent);
 
     if (*recent == io->files.other)
         return file;
@@ -116,8 +116,8 @@ static struct io_file *find_file(struct io *io, uint32_t owner, int fd, struct f
 /* For the file that was just found. */
 static void add_caller(struct io *io, const struct stack *stack, int fd, struct caller_share share)
 {
-    struct path_row *row = io->recent[(unsigned)fd % RECENT_FILES];
-    const struct io_file *file = path_row_figures(row);
+    struct keyed_row *row = io->recent[(unsigned)fd % RECENT_FILES];
+    const struct io_file *file = keyed_row_figures(row);
 
     callers_add(&io->callers, stack, file->endpoints ?: row->path,
                 file->endpoints ? file->endpoints_size : row->path_size, share);
@@ -199,9 +199,9 @@ static void io_observe(void *state, const struct observation *observation)
         add_call(state, observation);
 }
 
-static void name_file(struct cell *cell, struct path_row *row)
+static void name_file(struct cell *cell, struct keyed_row *row)
 {
-    const struct io_file *file = path_row_figures(row);
+    const struct io_file *file = keyed_row_figures(row);
 
     if (file->endpoints)
         cell_set_bytes(cell, file->endpoints, file->endpoints_size);
@@ -223,9 +223,9 @@ static uint64_t weigh_usage(enum io_order order, struct usage usage, uint64_t er
     return MIN(weights[order], INT64_MAX / USES);
 }
 
-static uint64_t weigh_file(struct path_row *row)
+static uint64_t weigh_file(struct keyed_row *row)
 {
-    const struct io_file *file = path_row_figures(row);
+    const struct io_file *file = keyed_row_figures(row);
     uint64_t weight = 0;
 
     for (enum use use = 0; use < USES; use++)
@@ -268,7 +268,7 @@ static void add_files(void *context, struct ranking ranking)
     const struct filling *filling = context;
 
     for (size_t i = 0; i < ranking_shown(filling->io->options, ranking.count); i++) {
-        const struct io_file *file = path_row_figures(ranking.items[i].row);
+        const struct io_file *file = keyed_row_figures(ranking.items[i].row);
         const struct usage *uses = file->uses;
         const uint64_t figures[] = {
             uses[USE_READ].calls,
@@ -311,7 +311,7 @@ static struct usage sum_uses(const struct ranked *items, size_t count, enum use 
     struct usage sum = {0};
 
     for (size_t i = 0; i < count; i++) {
-        const struct io_file *file = path_row_figures(items[i].row);
+        const struct io_file *file = keyed_row_figures(items[i].row);
 
         sum.calls += file->uses[use].calls;
         sum.bytes += file->uses[use].bytes;
@@ -339,7 +339,7 @@ static size_t rank_by_use(struct ranking ranking, enum use use)
     size_t count = 0;
 
     for (struct ranked *item = ranking.items; item < ranking.items + ranking.count; item++) {
-        const struct io_file *file = path_row_figures(item->row);
+        const struct io_file *file = keyed_row_figures(item->row);
         struct usage usage = file->uses[use];
         bool used = usage.calls || usage.time_ns;
 

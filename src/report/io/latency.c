@@ -14,7 +14,7 @@ struct latency {
     const struct report_options *options;
     struct owners owners;
     struct keyed_table histograms; /* by the call's name */
-    struct path_row *recent[CALL_COUNT];
+    struct keyed_row *recent[CALL_COUNT];
     uint64_t calls;
     uint64_t fast_calls;
     uint64_t partial_calls;
@@ -53,9 +53,9 @@ static void latency_destroy(void *state)
     struct keyed_table *histograms = &latency->histograms;
 
     for (size_t i = 0; i < histograms->count; i++)
-        histogram_free(&((struct log2_histogram *)path_row_figures(histograms->rows[i]))->times);
+        histogram_free(&((struct log2_histogram *)keyed_row_figures(histograms->rows[i]))->times);
     if (histograms->other)
-        histogram_free(&((struct log2_histogram *)path_row_figures(histograms->other))->times);
+        histogram_free(&((struct log2_histogram *)keyed_row_figures(histograms->other))->times);
     keyed_table_free(histograms);
     owners_free(&latency->owners);
     free(latency);
@@ -65,7 +65,7 @@ static struct log2_histogram *find_histogram(struct latency *latency,
                                              const struct observation *observation)
 {
     uint64_t tag = owners_tag(owners_find(&latency->owners, observation->task), 0);
-    struct path_row *row = observation->row ? latency->recent[observation->row->id] : NULL;
+    struct keyed_row *row = observation->row ? latency->recent[observation->row->id] : NULL;
 
     if (!row || row->tag != tag) {
         char room[CALL_NAME_SIZE];
@@ -75,7 +75,7 @@ static struct log2_histogram *find_histogram(struct latency *latency,
         if (observation->row)
             latency->recent[observation->row->id] = row;
     }
-    return path_row_figures(row);
+    return keyed_row_figures(row);
 }
 
 static void add_operation(struct latency *latency, const struct observation *observation)
@@ -93,7 +93,7 @@ static void add_operation(struct latency *latency, const struct observation *obs
     }
     operation_add_name(&name, operation);
     log2_histogram_add(
-        path_row_figures(keyed_table_get(&latency->histograms, tag, name.data, name.size)),
+        keyed_row_figures(keyed_table_get(&latency->histograms, tag, name.data, name.size)),
         operation->duration_ns);
     latency->has_operations = true;
 }
@@ -116,9 +116,9 @@ static void latency_observe(void *state, const struct observation *observation)
     latency->fast_calls += (call->head.flags & CALL_FAST) != 0;
 }
 
-static uint64_t weigh_histogram(struct path_row *row)
+static uint64_t weigh_histogram(struct keyed_row *row)
 {
-    return ((const struct log2_histogram *)path_row_figures(row))->times.sum;
+    return ((const struct log2_histogram *)keyed_row_figures(row))->times.sum;
 }
 
 static const struct column call_columns[] = {
@@ -138,7 +138,7 @@ static void add_calls(void *context, struct ranking ranking)
     const struct filling *filling = context;
 
     for (size_t i = 0; i < ranking_shown(filling->latency->options, ranking.count); i++) {
-        const struct log2_histogram *histogram = path_row_figures(ranking.items[i].row);
+        const struct log2_histogram *histogram = keyed_row_figures(ranking.items[i].row);
         struct cell *cell = table_add_row(filling->table, 0, ROW_DATA);
 
         cell_set_text(cell++, ranking.items[i].row->path);
@@ -152,9 +152,9 @@ static void add_calls(void *context, struct ranking ranking)
     }
 }
 
-static void add_section(struct table *table, struct path_row *row)
+static void add_section(struct table *table, struct keyed_row *row)
 {
-    const struct histogram *times = &((const struct log2_histogram *)path_row_figures(row))->times;
+    const struct histogram *times = &((const struct log2_histogram *)keyed_row_figures(row))->times;
     SCOPED_BUFFER title = {0};
 
     buffer_add_format(&title, "%s: %" PRIu64 " call%s", row->path, times->count,
@@ -183,7 +183,7 @@ static void add_histograms(void *context, struct ranking ranking)
 
     for (size_t i = 0; i < shown; i++) {
         add_section(table, ranking.items[i].row);
-        log2_histogram_add_bars(path_row_figures(ranking.items[i].row), table);
+        log2_histogram_add_bars(keyed_row_figures(ranking.items[i].row), table);
     }
     if (shown < ranking.count)
         sheet_add_text(sheet, ITEM_LINE, "(%zu more)", ranking.count - shown);

@@ -88,9 +88,9 @@ static struct cell *add_share(struct table *table, const struct lock *lock,
     return cells;
 }
 
-static void add_title(struct sheet *sheet, struct path_row *row, const char *owner)
+static void add_title(struct sheet *sheet, struct keyed_row *row, const char *owner)
 {
-    const struct lock *lock = path_row_figures(row);
+    const struct lock *lock = keyed_row_figures(row);
     const struct histogram *times = &lock->waits.times;
     SCOPED_BUFFER title = {0};
 
@@ -108,10 +108,10 @@ static void add_title(struct sheet *sheet, struct path_row *row, const char *own
     sheet_add_text(sheet, ITEM_TITLE, "%s", buffer_text(&title));
 }
 
-void lock_detail_add_text(struct sheet *sheet, struct path_row *row, const char *owner,
+void lock_detail_add_text(struct sheet *sheet, struct keyed_row *row, const char *owner,
                           bool with_stacks)
 {
-    struct lock *lock = path_row_figures(row);
+    struct lock *lock = keyed_row_figures(row);
 
     add_title(sheet, row, owner);
     for (enum lock_role role = 0; role < LOCK_ROLES; role++) {
@@ -142,9 +142,10 @@ struct table *lock_detail_add_table(struct sheet *sheet)
     return sheet_add_table(sheet, "callers", json_columns, COLUMNS);
 }
 
-void lock_detail_add_rows(struct table *table, struct path_row *row, size_t index, bool with_stacks)
+void lock_detail_add_rows(struct table *table, struct keyed_row *row, size_t index,
+                          bool with_stacks)
 {
-    struct lock *lock = path_row_figures(row);
+    struct lock *lock = keyed_row_figures(row);
 
     for (enum lock_role role = 0; role < LOCK_ROLES; role++) {
         size_t count;

@@ -6,12 +6,12 @@
 #include "report/locks/lock_queue.h"
 
 /* For people. `owner` is the title that --by gives, or null. */
-void lock_detail_add_text(struct sheet *sheet, struct path_row *row, const char *owner,
+void lock_detail_add_text(struct sheet *sheet, struct keyed_row *row, const char *owner,
                           bool with_stacks);
 
 /* For programs: one table has the callers of all locks. */
 struct table *lock_detail_add_table(struct sheet *sheet);
-void lock_detail_add_rows(struct table *table, struct path_row *row, size_t index,
+void lock_detail_add_rows(struct table *table, struct keyed_row *row, size_t index,
                           bool with_stacks);
 
 /* The function with the largest share; null in JSON if none is known. */

@@ -102,7 +102,7 @@ void lock_holds_free(struct lock_holds *holds)
     while (holds->open)
         drop(holds, holds->open); // NOLINT(clang-analyzer-unix.Malloc)
     for (size_t i = 0; i < holds->locks.count; i++)
-        vector_free(&((struct held_lock *)path_row_figures(holds->locks.rows[i]))->holders);
+        vector_free(&((struct held_lock *)keyed_row_figures(holds->locks.rows[i]))->holders);
     keyed_table_free(&holds->locks);
     owners_free(&holds->owners);
     buffer_free(&holds->key);
@@ -124,11 +124,11 @@ static struct held_lock *find_lock(struct lock_holds *holds, const struct observ
         buffer_add_format(key, "+%#" PRIx64, place->symbol_offset);
     buffer_add_char(key, '\0');
     buffer_add(key, identity, sizeof identity);
-    struct path_row *row = holds->locks.count < MOST_LOCKS
-                               ? keyed_table_get(&holds->locks, tag, key->data, key->size)
-                               : keyed_table_find(&holds->locks, tag, key->data, key->size);
+    struct keyed_row *row = holds->locks.count < MOST_LOCKS
+                                ? keyed_table_get(&holds->locks, tag, key->data, key->size)
+                                : keyed_table_find(&holds->locks, tag, key->data, key->size);
 
-    return row && row != holds->locks.other ? path_row_figures(row) : NULL;
+    return row && row != holds->locks.other ? keyed_row_figures(row) : NULL;
 }
 
 static bool is_same_function(const struct frame *one, const struct frame *other)
@@ -232,9 +232,9 @@ void lock_holds_observe(struct lock_holds *holds, const struct observation *obse
         acquire(holds, observation, &key, open);
 }
 
-static uint64_t weigh(struct path_row *row)
+static uint64_t weigh(struct keyed_row *row)
 {
-    const struct held_lock *lock = path_row_figures(row);
+    const struct held_lock *lock = keyed_row_figures(row);
 
     return lock->held_ns + lock->acquisitions;
 }
@@ -255,11 +255,11 @@ static void set_holder(struct cell *cell, const struct held_lock *lock)
     cell_set_text(cell, buffer_text(&name));
 }
 
-static void add_row(const struct filling *filling, struct path_row *row)
+static void add_row(const struct filling *filling, struct keyed_row *row)
 {
     static const enum lock_kind kinds[HOLD_KINDS] = {
         [HOLD_MUTEX] = LOCK_MUTEX, [HOLD_RWLOCK] = LOCK_RWLOCK, [HOLD_SEMAPHORE] = LOCK_SEMAPHORE};
-    const struct held_lock *lock = path_row_figures(row);
+    const struct held_lock *lock = keyed_row_figures(row);
     struct cell *cells = table_add_row(filling->table, filling->table->section_count - 1, ROW_DATA);
 
     cell_set_number(&cells[ACQUIRED], lock->acquisitions);

@@ -50,10 +50,10 @@ static struct lock_queue *find_queue(struct lock_ledger *ledger, const struct lo
 {
     bool is_file = locking->kind == LOCK_FILE;
     uint64_t place[] = {is_file ? locking->word : locking->word / 8, is_file};
-    struct path_row *row = keyed_table_get(&ledger->queues, space_of(locking, task),
-                                           (const char *)place, sizeof place);
+    struct keyed_row *row = keyed_table_get(&ledger->queues, space_of(locking, task),
+                                            (const char *)place, sizeof place);
 
-    return row == ledger->queues.other ? NULL : path_row_figures(row);
+    return row == ledger->queues.other ? NULL : keyed_row_figures(row);
 }
 
 static void add_name(struct buffer *name, const struct locking *locking, const struct frame *place)
@@ -98,15 +98,15 @@ static struct lock *find_lock(struct lock_ledger *ledger, const struct observati
     }
     buffer_add_char(&key, '\0');
     buffer_add(&key, identity, sizeof identity);
-    struct path_row *row = keyed_table_find(&ledger->locks, tag, key.data, key.size);
+    struct keyed_row *row = keyed_table_find(&ledger->locks, tag, key.data, key.size);
 
     if (row)
-        return path_row_figures(row);
+        return keyed_row_figures(row);
     if (ledger->locks.count < MOST_LOCKS)
         row = keyed_table_get(&ledger->locks, tag, key.data, key.size);
     if (!row || row == ledger->locks.other)
         return NULL;
-    struct lock *lock = path_row_figures(row);
+    struct lock *lock = keyed_row_figures(row);
 
     lock->kind = locking->kind;
     lock->address = locking->kind == LOCK_JOIN ? 0 : locking->address;
@@ -234,16 +234,16 @@ void lock_ledger_settle(struct lock_ledger *ledger)
     while (ledger->open_waits)
         close_wait(ledger, ledger->open_waits);
     for (size_t i = 0; i < ledger->queues.count; i++)
-        lock_queue_settle(path_row_figures(ledger->queues.rows[i]));
+        lock_queue_settle(keyed_row_figures(ledger->queues.rows[i]));
 }
 
 void lock_ledger_free(struct lock_ledger *ledger)
 {
     lock_ledger_settle(ledger);
     for (size_t i = 0; i < ledger->queues.count; i++)
-        lock_queue_free(path_row_figures(ledger->queues.rows[i]));
+        lock_queue_free(keyed_row_figures(ledger->queues.rows[i]));
     for (size_t i = 0; i < ledger->locks.count; i++)
-        lock_free(path_row_figures(ledger->locks.rows[i]));
+        lock_free(keyed_row_figures(ledger->locks.rows[i]));
     keyed_table_free(&ledger->queues);
     keyed_table_free(&ledger->locks);
     owners_free(&ledger->owners);

@@ -121,17 +121,17 @@ static bool may_be_signal(const struct lock *lock)
 }
 
 /* Each of these two gives 0 for a lock of the other list. */
-static uint64_t weigh_contended(struct path_row *row)
+static uint64_t weigh_contended(struct keyed_row *row)
 {
-    const struct lock *lock = path_row_figures(row);
+    const struct lock *lock = keyed_row_figures(row);
     uint64_t floor = may_be_signal(lock) ? 1 : UINT64_C(1) << 62;
 
     return is_contended(lock) ? floor + lock->waits.times.sum + lock->refusals : 0;
 }
 
-static uint64_t weigh_idle(struct path_row *row)
+static uint64_t weigh_idle(struct keyed_row *row)
 {
-    const struct lock *lock = path_row_figures(row);
+    const struct lock *lock = keyed_row_figures(row);
 
     return is_contended(lock) ? 0 : 1 + lock->waits.times.sum;
 }
@@ -145,9 +145,9 @@ static size_t count_listed(struct ranking ranking)
     return count;
 }
 
-static void add_lock(struct filling *filling, struct path_row *row)
+static void add_lock(struct filling *filling, struct keyed_row *row)
 {
-    struct lock *lock = path_row_figures(row);
+    struct lock *lock = keyed_row_figures(row);
     const struct histogram *times = &lock->waits.times;
     struct table *table = filling->table;
     struct cell *cells = table_add_row(table, table->section_count - 1, ROW_DATA);

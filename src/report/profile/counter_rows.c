@@ -29,23 +29,23 @@ static void set_rate(struct cell *cell, const struct counter *counter, double ra
 
 /* The other event's count for the same thread or CPU, or in total if there is no row. */
 static const struct count *find_sibling(const struct counters *counters, const char *name,
-                                        const struct path_row *row)
+                                        const struct keyed_row *row)
 {
     for (uint32_t id = 0; id < counters->count; id++) {
         if (!count_is_same_event(name, counters->items[id].name))
             continue;
         if (!row)
             return &counters->items[id].total.now;
-        struct path_row *other =
+        struct keyed_row *other =
             keyed_table_find(&counters->shares, row->tag, (const char *)&id, sizeof id);
 
-        return other ? &((const struct share *)path_row_figures(other))->tally.now : NULL;
+        return other ? &((const struct share *)keyed_row_figures(other))->tally.now : NULL;
     }
     return NULL;
 }
 
 static void add_ratio(const struct counters *counters, const struct counter *counter,
-                      const struct path_row *row, uint64_t value, struct cell *cells,
+                      const struct keyed_row *row, uint64_t value, struct cell *cells,
                       struct buffer *remark)
 {
     struct count_ratio ratio;
@@ -79,7 +79,7 @@ static void explain_absence(const struct counter *counter, const struct count *c
 }
 
 void counter_row_fill(const struct counters *counters, const struct counter *counter,
-                      const struct tally *tally, const struct path_row *row, uint64_t elapsed,
+                      const struct tally *tally, const struct keyed_row *row, uint64_t elapsed,
                       struct cell *cells)
 {
     struct count recent = count_since(&tally->now, &tally->printed);

@@ -61,7 +61,7 @@ struct counters {
 
 /* The row is that of the share, or null for a total. */
 void counter_row_fill(const struct counters *counters, const struct counter *counter,
-                      const struct tally *tally, const struct path_row *row, uint64_t elapsed,
+                      const struct tally *tally, const struct keyed_row *row, uint64_t elapsed,
                       struct cell *cells);
 
 #endif

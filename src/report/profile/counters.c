@@ -89,7 +89,7 @@ static void add_reading(struct counters *counters, const struct event_reading *r
     if (reading->cpu < 0 && (!task || counters->options->grouping == GROUP_NONE))
         return;
     counters->by_cpu |= reading->cpu >= 0;
-    struct share *share = path_row_figures(
+    struct share *share = keyed_row_figures(
         keyed_table_get(&counters->shares, reading->cpu < 0 ? actor.key : (uint32_t)reading->cpu,
                         (const char *)&index, sizeof index));
 
@@ -111,9 +111,9 @@ static void counters_observe(void *state, const struct observation *observation)
     losses_observe(&counters->losses, event);
 }
 
-static uint64_t weigh_share(struct path_row *row)
+static uint64_t weigh_share(struct keyed_row *row)
 {
-    const struct share *share = path_row_figures(row);
+    const struct share *share = keyed_row_figures(row);
 
     /* CPUs keep their order. */
     return share->cpu < 0 ? share->tally.now.raw : 0;
@@ -134,8 +134,8 @@ static void add_shares(struct counters *counters, const struct model *model, str
         size_t room = ranking_shown(counters->options, counters->shares.count);
 
         for (size_t i = 0; i < counters->shares.count; i++) {
-            struct path_row *row = counters->shares.rows[i];
-            struct share *share = path_row_figures(row);
+            struct keyed_row *row = counters->shares.rows[i];
+            struct share *share = keyed_row_figures(row);
 
             left_out += share->counter == id && !room;
             if (share->counter != id || !room)
@@ -203,7 +203,7 @@ static void counters_fill(void *state, const struct model *model, struct sheet *
     for (size_t i = 0; i < counters->count; i++)
         counters->items[i].total.printed = counters->items[i].total.now;
     for (size_t i = 0; i < counters->shares.count; i++) {
-        struct share *share = path_row_figures(counters->shares.rows[i]);
+        struct share *share = keyed_row_figures(counters->shares.rows[i]);
 
         share->tally.printed = share->tally.now;
     }

@@ -89,10 +89,10 @@ static void count(struct funcs *funcs, const struct observation *observation, bo
     key->size = 0;
     buffer_add(key, frame->object, strlen(frame->object) + 1);
     buffer_add_text(key, frame->symbol);
-    struct path_row *row = keyed_table_get(
+    struct keyed_row *row = keyed_table_get(
         &funcs->counts, owners_tag(owners_find(&funcs->owners, observation->task), 0), key->data,
         key->size);
-    uint64_t *calls = row == funcs->counts.other ? &funcs->unlisted : path_row_figures(row);
+    uint64_t *calls = row == funcs->counts.other ? &funcs->unlisted : keyed_row_figures(row);
     uint64_t change = takes_back ? -(uint64_t)(*calls != 0) : 1;
 
     *calls += change;
@@ -112,9 +112,9 @@ static void funcs_observe(void *state, const struct observation *observation)
         count(funcs, observation, event->flags & FUNCTION_UNDONE);
 }
 
-static uint64_t calls_of(struct path_row *row)
+static uint64_t calls_of(struct keyed_row *row)
 {
-    return *(const uint64_t *)path_row_figures(row);
+    return *(const uint64_t *)keyed_row_figures(row);
 }
 
 static void add_rows(void *context, struct ranking ranking)

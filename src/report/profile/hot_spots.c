@@ -54,8 +54,8 @@ static const struct known_function *intern(struct hot_spots *spots, const char *
     SCOPED_BUFFER key = {0};
 
     buffer_add_format(&key, "%s%c%s", symbol, '\0', path);
-    struct path_row *row = keyed_table_get(&spots->functions, 0, key.data, key.size);
-    struct known_function *known = path_row_figures(row);
+    struct keyed_row *row = keyed_table_get(&spots->functions, 0, key.data, key.size);
+    struct known_function *known = keyed_row_figures(row);
     struct function *function = &known->function;
 
     if (function->symbol)
@@ -91,7 +91,7 @@ static const struct known_function *function_of(struct hot_spots *spots, const s
 static struct spot *add_to(struct hot_spots *spots, enum spot_table table, uint32_t owner,
                            struct spot_key key, const struct event_sample *sample)
 {
-    struct spot *spot = path_row_figures(
+    struct spot *spot = keyed_row_figures(
         keyed_table_get(&spots->tables[table], owner, (const char *)&key, sizeof key));
 
     if (spot->last_sample != spots->samples_seen) {
@@ -195,10 +195,10 @@ void hot_spots_add(struct hot_spots *spots, uint32_t owner, const struct event_s
 const struct spot *hot_spots_find(const struct hot_spots *spots, enum spot_table table,
                                   uint32_t owner, struct spot_key key)
 {
-    struct path_row *row =
+    struct keyed_row *row =
         keyed_table_find(&spots->tables[table], owner, (const char *)&key, sizeof key);
 
-    return row ? path_row_figures(row) : NULL;
+    return row ? keyed_row_figures(row) : NULL;
 }
 
 bool hot_spots_overflowed(const struct hot_spots *spots)

@@ -108,9 +108,9 @@ static struct entries list_entries(const struct spot_tables *tables, enum spot_t
     struct entries entries = {memory_zeroed(rows->count + 1, sizeof *entries.items), rows->count};
 
     for (size_t i = 0; i < rows->count; i++) {
-        struct path_row *row = rows->rows[i];
+        struct keyed_row *row = rows->rows[i];
 
-        entries.items[i] = (struct entry){path_row_figures(row), (uint32_t)row->tag, row->order,
+        entries.items[i] = (struct entry){keyed_row_figures(row), (uint32_t)row->tag, row->order,
                                           tables->owner_weights[row->tag]};
     }
     qsort(entries.items, entries.count, sizeof *entries.items, compare);
