@@ -103,7 +103,7 @@ static void add_family_call(struct polling *polling, const struct event_call *ca
     if (row->traits & WAITS && !(call->head.flags & CALL_UNFINISHED) &&
         call->result == row->wait.result) {
         polling->timeouts[row->polling]++;
-        polling->glances += has_zero_timeout(call, row, evidence);
+        polling->zero_timeouts += has_zero_timeout(call, row, evidence);
     }
     if (row->polling == POLLING_SIGNAL)
         polling->timeouts[POLLING_ITIMER] += took_expiry(call, evidence);

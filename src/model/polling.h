@@ -10,7 +10,7 @@
 struct polling {
     uint64_t calls[POLLING_FAMILIES];
     uint64_t timeouts[POLLING_FAMILIES];
-    uint64_t glances; /* those of poll and epoll whose timeout was 0 */
+    uint64_t zero_timeouts; /* those of poll and epoll whose timeout was 0 */
 };
 
 /* Asks for all that telling a timeout will need of the phase that the evidence is capturing. It

@@ -30,7 +30,7 @@ enum { STATE_BITS = 3, DESCRIPTOR_LIMIT = (1 << 29) - 1, BAR_WIDTH = 10 };
 struct thread {
     uint64_t serial;
     uint64_t sampled_at;
-    struct time_attribution span;
+    struct time_attribution attribution;
     UT_hash_handle hh;
 };
 
@@ -71,7 +71,7 @@ static void *states_create(const struct report_options *options, struct error *e
 static void forget_thread(struct states *states, struct thread *thread)
 {
     HASH_DEL(states->threads, thread);
-    attribution_free(&thread->span);
+    attribution_free(&thread->attribution);
     free(thread);
 }
 
@@ -112,8 +112,8 @@ static enum sleepiness sleepiness_of(const struct file_facts *file)
                : SLEEPS_FOR_A_PEER;
 }
 
-static void add_transfer(struct states *states, struct time_attribution *span, uint32_t owner,
-                         const struct event_call *call, const struct transfer *end,
+static void add_transfer(struct states *states, struct time_attribution *attribution,
+                         uint32_t owner, const struct event_call *call, const struct transfer *end,
                          uint64_t duration)
 {
     struct evidence evidence = evidence_of_call(call);
@@ -128,7 +128,7 @@ static void add_transfer(struct states *states, struct time_attribution *span, u
                   size),
     };
 
-    attribution_add(span, account, sleepiness_of(&file), duration);
+    attribution_add(attribution, account, sleepiness_of(&file), duration);
 }
 
 static void add_call(struct states *states, struct thread *thread, uint32_t owner,
@@ -145,15 +145,15 @@ static void add_call(struct states *states, struct thread *thread, uint32_t owne
     if (row && awaited_file(call, row, &evidence, traffic.ends))
         traffic.count = 1;
     for (unsigned i = 0; i < traffic.count; i++)
-        add_transfer(states, &thread->span, owner, call, &traffic.ends[i],
+        add_transfer(states, &thread->attribution, owner, call, &traffic.ends[i],
                      duration / traffic.count);
     if (traffic.count || !row)
         return;
     struct account account = {
         NULL, find_time(states, owner, STATE_OTHER_SLEEP, -1, row->name, strlen(row->name))};
 
-    attribution_add(&thread->span, account, row->traits & WAITS ? SLEEPS_ON_PURPOSE : SLEEPS_SELDOM,
-                    duration);
+    attribution_add(&thread->attribution, account,
+                    row->traits & WAITS ? SLEEPS_ON_PURPOSE : SLEEPS_SELDOM, duration);
 }
 
 static void add_sample(struct states *states, struct thread *thread, uint32_t owner,
@@ -161,7 +161,7 @@ static void add_sample(struct states *states, struct thread *thread, uint32_t ow
 {
     states->held_ns += sample.held_ns;
     states->running_ns += sample.running_ns;
-    attribution_settle(&thread->span, &sample);
+    attribution_settle(&thread->attribution, &sample);
     thread->sampled_at = sample.head.time_ns;
     *general_time(states, owner, STATE_RUNNING) += sample.running_ns;
     *general_time(states, owner, STATE_QUEUED) += sample.queued_ns;

@@ -22,22 +22,22 @@ struct attribution_item {
     UT_hash_handle hh;
 };
 
-void attribution_free(struct time_attribution *span)
+void attribution_free(struct time_attribution *attribution)
 {
-    HASH_RELEASE(span->items, free);
+    HASH_RELEASE(attribution->items, free);
 }
 
-void attribution_add(struct time_attribution *span, struct account account,
+void attribution_add(struct time_attribution *attribution, struct account account,
                      enum sleepiness sleepiness, uint64_t duration_ns)
 {
     struct attribution_item *item;
 
-    HASH_FIND(hh, span->items, &account, sizeof account, item);
+    HASH_FIND(hh, attribution->items, &account, sizeof account, item);
     if (!item) {
         item = memory_zeroed(1, sizeof *item);
         item->account = account;
         item->sleepiness = sleepiness;
-        HASH_ADD(hh, span->items, account, sizeof account, item);
+        HASH_ADD(hh, attribution->items, account, sizeof account, item);
     }
     unsigned band = 0;
 
@@ -86,57 +86,57 @@ static uint64_t time_of_laggards(const struct attribution_item *item)
 }
 
 /* Cuts the claims down, in proportion, to the amount. Returns what they leave of it. */
-static uint64_t grant_claims(const struct time_attribution *span, uint64_t amount)
+static uint64_t grant_claims(const struct time_attribution *attribution, uint64_t amount)
 {
     uint64_t claims = 0;
 
-    for (const struct attribution_item *item = span->items; item; item = item->hh.next)
+    for (const struct attribution_item *item = attribution->items; item; item = item->hh.next)
         claims += item->claim_ns;
-    for (struct attribution_item *item = span->items; item; item = item->hh.next) {
+    for (struct attribution_item *item = attribution->items; item; item = item->hh.next) {
         item->claim_ns = share_of(MIN(amount, claims), item->claim_ns, claims);
         item->left_ns -= item->claim_ns;
     }
     return amount - MIN(amount, claims);
 }
 
-static void settle_sleep(const struct time_attribution *span, struct event_schedule *sample)
+static void settle_sleep(const struct time_attribution *attribution, struct event_schedule *sample)
 {
     uint64_t left = sample->asleep_ns;
 
     for (enum sleepiness rank = 0; rank < SLEEPINESSES; rank++) {
-        for (struct attribution_item *item = span->items; item; item = item->hh.next)
+        for (struct attribution_item *item = attribution->items; item; item = item->hh.next)
             item->claim_ns = item->sleepiness == rank ? time_from_band(item, 1) : 0;
-        left = grant_claims(span, left);
-        for (const struct attribution_item *item = span->items; item; item = item->hh.next)
+        left = grant_claims(attribution, left);
+        for (const struct attribution_item *item = attribution->items; item; item = item->hh.next)
             pay(item->account.asleep_ns, &sample->asleep_ns, item->claim_ns);
     }
 }
 
 /* A thread loses its CPU most often in a call, which has slept or has woken another. Returns the
  * waiting that is left, which may have happened anywhere. */
-static uint64_t settle_queue(const struct time_attribution *span, uint64_t queued)
+static uint64_t settle_queue(const struct time_attribution *attribution, uint64_t queued)
 {
-    for (struct attribution_item *item = span->items; item; item = item->hh.next) {
+    for (struct attribution_item *item = attribution->items; item; item = item->hh.next) {
         uint64_t slept = time_from_band(item, 0) - item->left_ns;
         uint64_t lag = time_of_laggards(item);
 
         item->claim_ns = lag - MIN(lag, slept);
     }
-    return grant_claims(span, queued);
+    return grant_claims(attribution, queued);
 }
 
-void attribution_settle(struct time_attribution *span, struct event_schedule *sample)
+void attribution_settle(struct time_attribution *attribution, struct event_schedule *sample)
 {
     uint64_t running = sample->running_ns;
     uint64_t awake = 0;
 
-    settle_sleep(span, sample);
-    uint64_t queued = settle_queue(span, sample->queued_ns);
+    settle_sleep(attribution, sample);
+    uint64_t queued = settle_queue(attribution, sample->queued_ns);
 
-    for (const struct attribution_item *item = span->items; item; item = item->hh.next)
+    for (const struct attribution_item *item = attribution->items; item; item = item->hh.next)
         awake += item->left_ns;
     awake = MAX(awake, running + queued);
-    for (const struct attribution_item *item = span->items; item; item = item->hh.next)
+    for (const struct attribution_item *item = attribution->items; item; item = item->hh.next)
         pay(item->account.running_ns, &sample->running_ns, share_of(running, item->left_ns, awake));
-    attribution_free(span);
+    attribution_free(attribution);
 }

@@ -27,12 +27,12 @@ struct time_attribution {
     struct attribution_item *items;
 };
 
-void attribution_free(struct time_attribution *span);
-void attribution_add(struct time_attribution *span, struct account account,
+void attribution_free(struct time_attribution *attribution);
+void attribution_add(struct time_attribution *attribution, struct account account,
                      enum sleepiness sleepiness, uint64_t duration_ns);
 
 /* Pays the accounts out of the sample's running and sleep, leaves in it what no call claims, and
  * empties the span. */
-void attribution_settle(struct time_attribution *span, struct event_schedule *sample);
+void attribution_settle(struct time_attribution *attribution, struct event_schedule *sample);
 
 #endif

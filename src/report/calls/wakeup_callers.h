@@ -11,7 +11,7 @@ enum { WAKEUP_CALLER_COLUMNS = 3 };
 /* After one kind of wake-up. Zeroed, it is empty and ready. */
 struct wakeup_callers {
     struct caller_vote waiter;
-    VECTOR(struct deed) deeds;
+    VECTOR(struct call_site) call_sites;
 };
 
 /* Which work each thread is at. Zeroed, it is empty and ready. */
@@ -20,18 +20,18 @@ struct workers {
     uint64_t wakeups;
 };
 
-void wakeup_callers_free(struct wakeup_callers *work);
+void wakeup_callers_free(struct wakeup_callers *callers);
 void workers_free(struct workers *workers);
 
 /* The work must stay where it is. */
 void workers_wake(struct workers *workers, const struct observation *wait,
-                  struct wakeup_callers *work);
+                  struct wakeup_callers *callers);
 /* For a call that was no wake-up. */
 void workers_add_call(struct workers *workers, const struct observation *call);
 void workers_forget(struct workers *workers, const struct task *task);
 
 void wakeup_callers_set_columns(struct column columns[WAKEUP_CALLER_COLUMNS]);
-void wakeup_callers_set_cells(const struct wakeup_callers *work, enum stack_level stacks,
+void wakeup_callers_set_cells(const struct wakeup_callers *callers, enum stack_level stacks,
                               struct cell cells[WAKEUP_CALLER_COLUMNS]);
 
 #endif

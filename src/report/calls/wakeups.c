@@ -32,7 +32,7 @@ struct rhythm {
     uint64_t count;
     struct histogram gaps;
     struct histogram timeouts; /* the relative ones */
-    struct wakeup_callers work;
+    struct wakeup_callers callers;
 };
 
 /* A thread's last wake-up in a rhythm: threads that share one keep their own time. */
@@ -97,7 +97,7 @@ static void wakeups_destroy(void *state)
 
         histogram_free(&rhythm->gaps);
         histogram_free(&rhythm->timeouts);
-        wakeup_callers_free(&rhythm->work);
+        wakeup_callers_free(&rhythm->callers);
     }
     keyed_table_free(&wakeups->rhythms);
     keyed_table_free(&wakeups->beats);
@@ -145,7 +145,7 @@ static void add_wakeup(struct wakeups *wakeups, const struct observation *observ
     rhythm->waker = waiting->waker;
     rhythm->count++;
     if (wakeups->options->stacks)
-        workers_wake(&wakeups->workers, observation, &rhythm->work);
+        workers_wake(&wakeups->workers, observation, &rhythm->callers);
     if (beat != wakeups->beats.other)
         keep_time(rhythm, keyed_row_figures(beat), EVENT_AS(event_call, observation->event),
                   waiting);
@@ -211,7 +211,7 @@ static void add_row(struct table *table, struct keyed_row *row, const struct mod
     cell_set_real(&cells[COLUMN_RATE], per_second(model, rhythm->count));
     cell_set_number(&cells[COLUMN_PERIOD], period_of(rhythm));
     cell_set_number(&cells[COLUMN_TIMEOUT], histogram_percentile(&rhythm->timeouts, 50));
-    wakeup_callers_set_cells(&rhythm->work, stacks, &cells[COLUMN_WORK]);
+    wakeup_callers_set_cells(&rhythm->callers, stacks, &cells[COLUMN_WORK]);
 }
 
 static void wakeups_fill(void *state, const struct model *model, struct sheet *sheet)

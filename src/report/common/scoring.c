@@ -101,7 +101,7 @@ uint64_t scoring_figure(const struct scoring *scoring, enum score_key key, enum 
     const uint64_t *counts = scoring->counts;
 
     uint64_t polling = polling_timeouts(&scoring->polling) -
-                       (formula == FORMULA_TUNED ? scoring->polling.glances : 0);
+                       (formula == FORMULA_TUNED ? scoring->polling.zero_timeouts : 0);
 
     if (key == SCORE_POLLING)
         return polling;

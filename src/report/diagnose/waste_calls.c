@@ -13,7 +13,7 @@ enum { MOST_DESCRIPTORS = 4096 };
 
 #define SHORTEST_NAP (500 * MICROSECOND)
 
-struct sighting {
+struct observed_call {
     struct waste *waste;
     struct file_usage *usage;
     const struct event_call *call;
@@ -22,12 +22,12 @@ struct sighting {
     const struct frame *caller; /* or null */
 };
 
-static void count_call(const struct sighting *seen, struct symptom *symptom, uint64_t amount)
+static void count_call(const struct observed_call *seen, struct symptom *symptom, uint64_t amount)
 {
     symptom_add(symptom, seen->call->head.time_ns, amount, seen->caller);
 }
 
-static struct keyed_row *file_named(const struct sighting *seen, const char *path, size_t size)
+static struct keyed_row *file_named(const struct observed_call *seen, const char *path, size_t size)
 {
     struct keyed_table *files = &seen->usage->files;
     size_t before = files->bytes;
@@ -52,7 +52,7 @@ static struct keyed_row **slot_of_descriptor(const struct file_usage *usage, uin
     return fd < usage->by_descriptor.count ? &slots[fd] : NULL;
 }
 
-static struct file_use *use_of_new_descriptor(const struct sighting *seen, uint32_t fd)
+static struct file_use *use_of_new_descriptor(const struct observed_call *seen, uint32_t fd)
 {
     SCOPED_BUFFER name = {0};
 
@@ -62,7 +62,7 @@ static struct file_use *use_of_new_descriptor(const struct sighting *seen, uint3
 }
 
 /* Of the call's first argument. Null if the file is not known. */
-static struct file_use *use_of_descriptor(struct sighting *seen, struct file_facts *file)
+static struct file_use *use_of_descriptor(struct observed_call *seen, struct file_facts *file)
 {
     uint32_t fd = (uint32_t)seen->call->args[0];
 
@@ -77,7 +77,7 @@ static struct file_use *use_of_descriptor(struct sighting *seen, struct file_fac
     return fd < MOST_DESCRIPTORS ? use_of_new_descriptor(seen, fd) : NULL;
 }
 
-static void forget_descriptor(const struct sighting *seen, uint64_t fd)
+static void forget_descriptor(const struct observed_call *seen, uint64_t fd)
 {
     struct keyed_row **slot = slot_of_descriptor(seen->usage, fd);
     struct file_use *use = slot && *slot ? keyed_row_figures(*slot) : NULL;
@@ -89,7 +89,8 @@ static void forget_descriptor(const struct sighting *seen, uint64_t fd)
 }
 
 /* A rule that needs an unbroken run is judged by the longest. */
-static void extend_run(const struct sighting *seen, struct symptom *run, struct symptom *longest)
+static void extend_run(const struct observed_call *seen, struct symptom *run,
+                       struct symptom *longest)
 {
     if (run->count == 0)
         run->caller = (struct caller_vote){0};
@@ -98,7 +99,7 @@ static void extend_run(const struct sighting *seen, struct symptom *run, struct 
         *longest = *run;
 }
 
-static void add_tiny(struct sighting *seen, struct file_use *use, enum rule rule)
+static void add_tiny(struct observed_call *seen, struct file_use *use, enum rule rule)
 {
     struct file_facts file;
 
@@ -110,7 +111,7 @@ static void add_tiny(struct sighting *seen, struct file_use *use, enum rule rule
                      (file.kind != FILE_PIPE || rule != RULE_TINY_READS);
 }
 
-static void add_transfer(struct sighting *seen)
+static void add_transfer(struct observed_call *seen)
 {
     const struct event_call *call = seen->call;
     enum call_id id = seen->row->id;
@@ -140,7 +141,7 @@ static void add_transfer(struct sighting *seen)
     }
 }
 
-static void add_sync(struct sighting *seen)
+static void add_sync(struct observed_call *seen)
 {
     struct file_facts file = {.kind = FILE_UNKNOWN};
     struct file_use *use = seen->call->result == 0 ? use_of_descriptor(seen, &file) : NULL;
@@ -151,7 +152,7 @@ static void add_sync(struct sighting *seen)
     }
 }
 
-static void add_wait(struct sighting *seen)
+static void add_wait(struct observed_call *seen)
 {
     struct polling polling = {0};
     bool slept = seen->call->duration_ns >= SHORTEST_NAP;
@@ -176,7 +177,7 @@ static bool is_made_by_kernel(const struct buffer *path)
            strncmp(path->data, "/sys/", strlen("/sys/")) == 0;
 }
 
-static void add_probe(const struct sighting *seen, struct file_use *use, bool changed)
+static void add_probe(const struct observed_call *seen, struct file_use *use, bool changed)
 {
     int error = event_call_errno(seen->call);
 
@@ -188,7 +189,7 @@ static void add_probe(const struct sighting *seen, struct file_use *use, bool ch
     use->probe_error = error;
 }
 
-static void add_stat(struct sighting *seen, struct file_use *use, bool by_path)
+static void add_stat(struct observed_call *seen, struct file_use *use, bool by_path)
 {
     uint64_t version = version_seen(seen->call, seen->row, &seen->evidence);
     bool changed = !version || (use->version && use->version != version);
@@ -204,7 +205,7 @@ static void add_stat(struct sighting *seen, struct file_use *use, bool by_path)
 }
 
 /* By the name of what was opened, which is the one that its reads will have. */
-static void add_open(struct sighting *seen)
+static void add_open(struct observed_call *seen)
 {
     enum call_id id = seen->row->id;
     uint64_t flags = id == CALL_openat2 ? 0 : seen->call->args[id == CALL_open ? 1 : 2];
@@ -226,7 +227,7 @@ static void add_open(struct sighting *seen)
     add_probe(seen, use, changed);
 }
 
-static void add_lookup(struct sighting *seen)
+static void add_lookup(struct observed_call *seen)
 {
     struct buffer *path = &seen->waste->subject;
     enum call_id id = seen->row->id;
@@ -258,7 +259,7 @@ static void add_lookup(struct sighting *seen)
     }
 }
 
-static void follow_descriptors(const struct sighting *seen)
+static void follow_descriptors(const struct observed_call *seen)
 {
     const uint64_t *args = seen->call->args;
     enum call_id id = seen->row->id;
@@ -276,7 +277,7 @@ void waste_calls_add(struct waste *waste, struct file_usage *usage,
     const struct event_call *call = EVENT_AS(event_call, observation->event);
     const struct call_row *row = observation->row;
     const struct frame *caller = observation->stack ? stack_caller(observation->stack) : NULL;
-    struct sighting seen = {waste, usage, call, row, evidence_of_call(call), caller};
+    struct observed_call seen = {waste, usage, call, row, evidence_of_call(call), caller};
     enum call_id id = row->id;
 
     if (row->traits & (READS_BYTES | WRITES_BYTES) || id == CALL_accept || id == CALL_accept4)
