@@ -60,11 +60,11 @@ static unsigned dispensability(const struct tab *tab, const struct field *field)
         return 0;
     if (field->kind != FIELD_CELL)
         return field->kind == FIELD_SPARKLINE ? 2 : 1;
-    if (tab->leaf->identifies[field->column] || field->type == CELL_TEXT)
+    if (tab->flat->identifies[field->column] || field->type == CELL_TEXT)
         return 0;
     if (field->type == CELL_PERCENT)
-        return 4 + column_rank(&tab->leaf->columns[field->column]);
-    return 3 + column_rank(&tab->leaf->columns[field->column]);
+        return 4 + column_rank(&tab->flat->columns[field->column]);
+    return 3 + column_rank(&tab->flat->columns[field->column]);
 }
 
 static bool drop_field(struct tab *tab)

@@ -13,7 +13,7 @@ enum { LEAF_BUDGET = 768 << 10 };
 enum { FROM_HEADING = -1, FROM_TITLE = -2 };
 
 struct column_choice {
-    int sources[LEAF_MAX_COLUMNS];
+    int sources[FLAT_SHEET_MAX_COLUMNS];
     size_t count;
 };
 
@@ -111,7 +111,7 @@ static struct column_choice choose_columns(const struct table *table)
     }
     if (titled)
         choice.sources[choice.count++] = FROM_TITLE;
-    for (size_t i = 0; i <= table->column_count && choice.count < LEAF_MAX_COLUMNS - 1; i++) {
+    for (size_t i = 0; i <= table->column_count && choice.count < FLAT_SHEET_MAX_COLUMNS - 1; i++) {
         const struct column *column = i < table->column_count ? &table->columns[i] : NULL;
 
         if (column && !is_listed(column))
@@ -215,7 +215,7 @@ void snapshot_add(struct buffer *snapshot, const struct sheet *sheet, size_t row
     put_table(snapshot, find_main_table(sheet), row_limit);
     put_items(snapshot, sheet, ITEM_LINE);
     put_items(snapshot, sheet, ITEM_NOTE);
-    ((struct headline *)(void *)snapshot->data)->leaves++;
+    ((struct headline *)(void *)snapshot->data)->sheet_count++;
 }
 
 static void get_cell(const char **at, struct cell *cell)
@@ -232,40 +232,40 @@ static void get_cell(const char **at, struct cell *cell)
     }
 }
 
-struct leaf *snapshot_read_leaf(const char **at)
+struct flat_sheet *snapshot_read_sheet(const char **at)
 {
-    struct leaf *leaf = memory_zeroed(1, sizeof *leaf);
+    struct flat_sheet *flat = memory_zeroed(1, sizeof *flat);
 
-    get_name(at, leaf->name);
-    leaf->tab = (unsigned)get_number(at);
+    get_name(at, flat->name);
+    flat->tab = (unsigned)get_number(at);
     size_t count = get_number(at);
 
     for (size_t j = 0; j < count; j++) {
-        get_name(at, leaf->headings[j]);
-        leaf->columns[j].heading = leaf->headings[j];
-        leaf->columns[j].type = (enum cell_type)get_number(at);
-        leaf->columns[j].flags = (unsigned)get_number(at);
-        leaf->identifies[j] = get_number(at);
+        get_name(at, flat->headings[j]);
+        flat->columns[j].heading = flat->headings[j];
+        flat->columns[j].type = (enum cell_type)get_number(at);
+        flat->columns[j].flags = (unsigned)get_number(at);
+        flat->identifies[j] = get_number(at);
     }
-    leaf->table = table_create(NULL, leaf->columns, count);
+    flat->table = table_create(NULL, flat->columns, count);
     while (get_number(at)) {
-        struct cell *cells = table_add_row(leaf->table, 0, ROW_DATA);
+        struct cell *cells = table_add_row(flat->table, 0, ROW_DATA);
 
         for (size_t j = 0; j < count; j++)
             get_cell(at, &cells[j]);
     }
-    leaf->is_cut = get_number(at);
-    get_buffer(at, &leaf->lines);
-    get_buffer(at, &leaf->notes);
-    return leaf;
+    flat->is_cut = get_number(at);
+    get_buffer(at, &flat->lines);
+    get_buffer(at, &flat->notes);
+    return flat;
 }
 
-void leaf_free(struct leaf *leaf)
+void flat_sheet_free(struct flat_sheet *flat)
 {
-    if (!leaf)
+    if (!flat)
         return;
-    table_free(leaf->table);
-    buffer_free(&leaf->lines);
-    buffer_free(&leaf->notes);
-    free(leaf);
+    table_free(flat->table);
+    buffer_free(&flat->lines);
+    buffer_free(&flat->notes);
+    free(flat);
 }

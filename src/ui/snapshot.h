@@ -5,7 +5,7 @@
 
 #include "table/sheet.h"
 
-enum { SNAPSHOT_NAME_SIZE = 64, LEAF_MAX_COLUMNS = 24 };
+enum { SNAPSHOT_NAME_SIZE = 64, FLAT_SHEET_MAX_COLUMNS = 24 };
 
 struct headline {
     uint64_t time_ns;
@@ -16,16 +16,17 @@ struct headline {
     uint32_t processes;
     uint32_t threads;
     uint32_t engine;
-    uint32_t leaves;
+    uint32_t sheet_count;
     bool final;
     char program[SNAPSHOT_NAME_SIZE];
 };
 
 /* Its texts are its own, so that it outlives the snapshot. */
-struct leaf {
-    struct column columns[LEAF_MAX_COLUMNS];
-    char headings[LEAF_MAX_COLUMNS][SNAPSHOT_NAME_SIZE];
-    bool identifies[LEAF_MAX_COLUMNS]; /* together, these columns tell a row from the others */
+struct flat_sheet {
+    struct column columns[FLAT_SHEET_MAX_COLUMNS];
+    char headings[FLAT_SHEET_MAX_COLUMNS][SNAPSHOT_NAME_SIZE];
+    bool
+        identifies[FLAT_SHEET_MAX_COLUMNS]; /* together, these columns tell a row from the others */
     char name[SNAPSHOT_NAME_SIZE];
     unsigned tab; /* or 0, to come after those that have one */
     bool is_cut;  /* the report may have more rows */
@@ -40,7 +41,7 @@ void snapshot_add(struct buffer *snapshot, const struct sheet *sheet, size_t row
 
 /* Each reads at *at, and moves it on. */
 struct headline snapshot_read_headline(const char **at);
-struct leaf *snapshot_read_leaf(const char **at);
-void leaf_free(struct leaf *leaf);
+struct flat_sheet *snapshot_read_sheet(const char **at);
+void flat_sheet_free(struct flat_sheet *flat);
 
 #endif

@@ -5,13 +5,13 @@
 
 #include <stdio.h>
 
-enum { NO_COLUMN = LEAF_MAX_COLUMNS };
+enum { NO_COLUMN = FLAT_SHEET_MAX_COLUMNS };
 
-static size_t find_measure(const struct leaf *leaf, enum measure measure)
+static size_t find_measure(const struct flat_sheet *flat, enum measure measure)
 {
-    for (size_t j = 0; j < leaf->table->column_count; j++)
-        if (leaf->columns[j].type == (measure == MEASURE_COUNT ? CELL_COUNT : CELL_BYTES) &&
-            !leaf->identifies[j])
+    for (size_t j = 0; j < flat->table->column_count; j++)
+        if (flat->columns[j].type == (measure == MEASURE_COUNT ? CELL_COUNT : CELL_BYTES) &&
+            !flat->identifies[j])
             return j;
     return NO_COLUMN;
 }
@@ -20,9 +20,9 @@ static void add_field(struct tab *tab, enum field_kind kind, size_t column, enum
 {
     struct field *field = &tab->fields[tab->field_count++];
 
-    *field = (struct field){kind, column, measure, tab->leaf->columns[column].type, "", 0};
+    *field = (struct field){kind, column, measure, tab->flat->columns[column].type, "", 0};
     snprintf(field->heading, sizeof field->heading, "%s%s",
-             kind == FIELD_SPARKLINE ? "trend" : tab->leaf->headings[column],
+             kind == FIELD_SPARKLINE ? "trend" : tab->flat->headings[column],
              kind == FIELD_RATE ? "/s" : "");
 }
 
@@ -30,7 +30,7 @@ static void add_field(struct tab *tab, enum field_kind kind, size_t column, enum
 static void choose_fields(struct tab *tab, const size_t measured[MEASURES])
 {
     tab->field_count = 0;
-    for (size_t j = 0; j < tab->leaf->table->column_count; j++) {
+    for (size_t j = 0; j < tab->flat->table->column_count; j++) {
         if (j == measured[MEASURE_COUNT]) {
             add_field(tab, FIELD_SPARKLINE, j, MEASURE_COUNT);
             for (enum measure measure = 0; measure < MEASURES; measure++)
@@ -41,24 +41,24 @@ static void choose_fields(struct tab *tab, const size_t measured[MEASURES])
     }
 }
 
-static void make_key(const struct leaf *leaf, const struct cell *cells, struct buffer *key)
+static void make_key(const struct flat_sheet *flat, const struct cell *cells, struct buffer *key)
 {
     key->size = 0;
-    for (size_t j = 0; j < leaf->table->column_count; j++) {
-        if (leaf->identifies[j])
-            cell_text_add(key, leaf->columns[j].type, &cells[j], SIZE_MAX);
-        buffer_add_text(key, leaf->identifies[j] ? "\n" : "");
+    for (size_t j = 0; j < flat->table->column_count; j++) {
+        if (flat->identifies[j])
+            cell_text_add(key, flat->columns[j].type, &cells[j], SIZE_MAX);
+        buffer_add_text(key, flat->identifies[j] ? "\n" : "");
     }
     buffer_text(key);
 }
 
 static struct entry *add_entry(struct tab *tab, size_t place)
 {
-    const struct cell *cells = tab->leaf->table->rows[place]->cells;
+    const struct cell *cells = tab->flat->table->rows[place]->cells;
     SCOPED_BUFFER key = {0};
     struct entry *twin;
 
-    make_key(tab->leaf, cells, &key);
+    make_key(tab->flat, cells, &key);
     struct entry *entry = memory_zeroed(1, sizeof *entry + key.size + 1);
 
     entry->cells = cells;
@@ -83,7 +83,7 @@ static bool are_new_rows_fresh(const struct tab *tab, const struct tab *former)
         if (!now)
             return false;
     }
-    return !former->leaf || !former->leaf->is_cut;
+    return !former->flat || !former->flat->is_cut;
 }
 
 static void measure_entry(struct entry *entry, const struct tab *former, bool is_fresh_if_new,
@@ -111,21 +111,21 @@ static void measure_entry(struct entry *entry, const struct tab *former, bool is
 void tab_free(struct tab *tab)
 {
     HASH_CLEAR(hh, tab->by_key);
-    for (size_t i = 0; tab->leaf && i < tab->leaf->table->row_count; i++)
+    for (size_t i = 0; tab->flat && i < tab->flat->table->row_count; i++)
         free(tab->entries[i]);
     free(tab->entries);
     free(tab->shown);
-    leaf_free(tab->leaf);
+    flat_sheet_free(tab->flat);
 }
 
-void tab_update(struct tab *tab, struct leaf *leaf, struct lapse lapse)
+void tab_update(struct tab *tab, struct flat_sheet *flat, struct lapse lapse)
 {
-    const size_t measured[] = {find_measure(leaf, MEASURE_COUNT),
-                               find_measure(leaf, MEASURE_BYTES)};
-    size_t count = leaf->table->row_count;
+    const size_t measured[] = {find_measure(flat, MEASURE_COUNT),
+                               find_measure(flat, MEASURE_BYTES)};
+    size_t count = flat->table->row_count;
     struct tab former = *tab;
 
-    tab->leaf = leaf;
+    tab->flat = flat;
     tab->by_key = NULL;
     tab->entries = memory_zeroed(count + 1, sizeof(struct entry *));
     tab->shown = memory_zeroed(count + 1, sizeof(struct entry *));
@@ -222,13 +222,13 @@ static int compare_entries(const void *left, const void *right, void *context)
                ?: DESCENDING(second->place, first->place);
 }
 
-static bool passes(const struct leaf *leaf, const struct entry *entry, const char *filter)
+static bool passes(const struct flat_sheet *flat, const struct entry *entry, const char *filter)
 {
     SCOPED_BUFFER text = {0};
 
-    for (size_t j = 0; *filter && j < leaf->table->column_count; j++) {
-        if (leaf->identifies[j] || !cell_type_is_figure(leaf->columns[j].type))
-            cell_text_add(&text, leaf->columns[j].type, &entry->cells[j], SIZE_MAX);
+    for (size_t j = 0; *filter && j < flat->table->column_count; j++) {
+        if (flat->identifies[j] || !cell_type_is_figure(flat->columns[j].type))
+            cell_text_add(&text, flat->columns[j].type, &entry->cells[j], SIZE_MAX);
         buffer_add_char(&text, '\n');
     }
     return strcasestr(buffer_text(&text), filter);
@@ -237,8 +237,8 @@ static bool passes(const struct leaf *leaf, const struct entry *entry, const cha
 void tab_arrange(struct tab *tab, const char *filter)
 {
     tab->shown_count = 0;
-    for (size_t i = 0; i < tab->leaf->table->row_count; i++)
-        if (passes(tab->leaf, tab->entries[i], filter))
+    for (size_t i = 0; i < tab->flat->table->row_count; i++)
+        if (passes(tab->flat, tab->entries[i], filter))
             tab->shown[tab->shown_count++] = tab->entries[i];
     qsort_r(tab->shown, tab->shown_count, sizeof(struct entry *), compare_entries, tab);
 }

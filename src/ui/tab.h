@@ -31,8 +31,8 @@ struct entry {
 };
 
 struct tab {
-    struct leaf *leaf;
-    struct field fields[LEAF_MAX_COLUMNS + MEASURES + 1];
+    struct flat_sheet *flat;
+    struct field fields[FLAT_SHEET_MAX_COLUMNS + MEASURES + 1];
     size_t field_count;
     struct entry *by_key;
     struct entry **entries;
@@ -44,7 +44,7 @@ struct tab {
 };
 
 /* The tab owns the leaf. */
-void tab_update(struct tab *tab, struct leaf *leaf, struct lapse lapse);
+void tab_update(struct tab *tab, struct flat_sheet *flat, struct lapse lapse);
 void tab_free(struct tab *tab);
 
 /* Keeps the rows that have the filter in their text, whatever the case, and sorts them. */

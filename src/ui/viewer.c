@@ -57,7 +57,7 @@ struct feed *viewer_start(const struct viewer_options *options, struct error *er
     struct viewer viewer = {
         .options = *options,
         .screen = {.fd = open_terminal(), .color = options->color},
-        .board = {.target = options->target, .ending = "ended"},
+        .dashboard = {.target = options->target, .ending = "ended"},
         .has_terminal = true,
     };
 

@@ -5,7 +5,7 @@
 #ifndef UI_VIEWER_H
 #define UI_VIEWER_H
 
-#include "ui/board.h"
+#include "ui/dashboard.h"
 #include "ui/feed.h"
 
 struct viewer_options {

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* Between looks at what nothing announces: new output, and a return to the foreground. */
-#define GLANCE_TIME (250 * MILLISECOND)
+#define POLL_TIME (250 * MILLISECOND)
 
 enum { REDRAW_KEY = 'L' - '@' };
 
@@ -40,12 +40,13 @@ static void quit(struct viewer *viewer)
     viewer->options.lingers = false;
     hide(viewer);
     feed_abandon(viewer->feed);
-    if (viewer->child_has_ended || viewer->board.headline.final)
+    if (viewer->child_has_ended || viewer->dashboard.headline.final)
         return;
     if (viewer->options.target == TARGET_PROCESSES)
         kill(viewer->child, SIGTERM);
     else if (viewer->options.target == TARGET_COMMAND)
-        notice("detached; %s runs on, and Ctrl-C interrupts it", viewer->board.headline.program);
+        notice("detached; %s runs on, and Ctrl-C interrupts it",
+               viewer->dashboard.headline.program);
 }
 
 /* Otherwise the command would hang in its next write. */
@@ -58,8 +59,8 @@ static void give_way(struct viewer *viewer)
 
 static void describe_ending(struct viewer *viewer)
 {
-    char *ending = viewer->board.ending;
-    const size_t size = sizeof viewer->board.ending;
+    char *ending = viewer->dashboard.ending;
+    const size_t size = sizeof viewer->dashboard.ending;
     int status = viewer->status;
 
     if (WIFSIGNALED(status))
@@ -147,7 +148,7 @@ static void take_input(struct viewer *viewer, short events)
     for (int key; viewer->screen.is_shown && (key = screen_read_key()) != PRESS_NONE;) {
         if (key == REDRAW_KEY)
             screen_reset(&viewer->screen);
-        else if (!board_take_key(&viewer->board, key))
+        else if (!dashboard_take_key(&viewer->dashboard, key))
             quit(viewer);
     }
 }
@@ -155,32 +156,32 @@ static void take_input(struct viewer *viewer, short events)
 /* A recording plays at the speed at which it was made. */
 static uint64_t next_snapshot_time(const struct viewer *viewer)
 {
-    const struct board *board = &viewer->board;
+    const struct dashboard *dashboard = &viewer->dashboard;
     const char *snapshot = feed_peek(viewer->feed);
 
-    if (!snapshot || board->is_paused || viewer->has_quit)
+    if (!snapshot || dashboard->is_paused || viewer->has_quit)
         return NEVER;
-    if (board->target != TARGET_RECORDING || board->is_hurried)
+    if (dashboard->target != TARGET_RECORDING || dashboard->is_hurried)
         return 0;
-    uint64_t lapse = snapshot_read_headline(&snapshot).time_ns - board->headline.time_ns;
+    uint64_t lapse = snapshot_read_headline(&snapshot).time_ns - dashboard->headline.time_ns;
 
     return viewer->shown_at + MIN(lapse, NEVER / 2);
 }
 
 static void take_news(struct viewer *viewer)
 {
-    struct board *board = &viewer->board;
+    struct dashboard *dashboard = &viewer->dashboard;
     uint64_t output_size = spool_size(&viewer->spool);
 
     if (next_snapshot_time(viewer) <= clock_now()) {
-        board_update(board, feed_peek(viewer->feed));
+        dashboard_update(dashboard, feed_peek(viewer->feed));
         feed_drop(viewer->feed);
         viewer->shown_at = clock_now();
         viewer->is_stale = true;
     }
-    if (output_size != board->output_size && !board->is_paused) {
-        board->output_size = output_size;
-        spool_read_end(&viewer->spool, &board->output);
+    if (output_size != dashboard->output_size && !dashboard->is_paused) {
+        dashboard->output_size = output_size;
+        spool_read_end(&viewer->spool, &dashboard->output);
         viewer->is_stale = true;
     }
 }
@@ -202,7 +203,7 @@ static void draw(struct viewer *viewer)
             quit(viewer);
     }
     if (viewer->screen.is_shown && viewer->is_stale)
-        board_draw(&viewer->board, &viewer->screen);
+        dashboard_draw(&viewer->dashboard, &viewer->screen);
     viewer->is_stale = false;
 }
 
@@ -211,9 +212,9 @@ static void await_something(struct viewer *viewer)
     bool reads = viewer->screen.is_shown ||
                  (viewer->has_quit && !viewer->child_has_ended &&
                   viewer->options.target == TARGET_COMMAND && is_in_foreground(viewer));
-    bool glances = !viewer->screen.is_shown || board_shows_output(&viewer->board);
+    bool polls = !viewer->screen.is_shown || dashboard_shows_output(&viewer->dashboard);
     uint64_t now = clock_now();
-    uint64_t deadline = MIN(next_snapshot_time(viewer), glances ? now + GLANCE_TIME : NEVER);
+    uint64_t deadline = MIN(next_snapshot_time(viewer), polls ? now + POLL_TIME : NEVER);
     struct timespec span = clock_timespec(deadline - MIN(deadline, now));
     struct pollfd awaited[] = {{viewer->signals, POLLIN, 0},
                                {feed_descriptor(viewer->feed), POLLIN, 0},
@@ -238,7 +239,7 @@ static void await_something(struct viewer *viewer)
 
 static bool is_over(const struct viewer *viewer)
 {
-    bool has_last_snapshot = viewer->board.headline.final || feed_has_last(viewer->feed);
+    bool has_last_snapshot = viewer->dashboard.headline.final || feed_has_last(viewer->feed);
 
     return viewer->child_has_ended && !(viewer->options.lingers && has_last_snapshot);
 }

@@ -11,7 +11,7 @@ struct viewer {
     struct viewer_options options;
     struct spool spool;
     struct screen screen;
-    struct board board;
+    struct dashboard dashboard;
     struct feed *feed;
     int signals;
     pid_t child;

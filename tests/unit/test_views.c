@@ -39,7 +39,7 @@ static void show(struct tab *tab, struct lapse lapse, const struct given *rows)
     const char *at = snapshot.data;
 
     snapshot_read_headline(&at);
-    tab_update(tab, snapshot_read_leaf(&at), lapse);
+    tab_update(tab, snapshot_read_sheet(&at), lapse);
     assert_ptr_equal(at, snapshot.data + snapshot.size);
 }
 

@@ -1,5 +1,5 @@
 /* The screen from top to bottom: the run, its rates, the tabs, one tab's rows, notes, keys. */
-#include "ui/board.h"
+#include "ui/dashboard.h"
 
 #include "base/array.h"
 #include "base/clock.h"
@@ -42,20 +42,20 @@ static void put_at_right(struct pen *pen, enum look look, const char *text)
                    text);
 }
 
-static const char *state_of(const struct board *board)
+static const char *state_of(const struct dashboard *dashboard)
 {
-    if (board->is_paused)
+    if (dashboard->is_paused)
         return "paused";
-    if (board->headline.final)
-        return board->ending;
-    if (board->target == TARGET_RECORDING)
-        return board->is_hurried ? "playing fast" : "playing";
+    if (dashboard->headline.final)
+        return dashboard->ending;
+    if (dashboard->target == TARGET_RECORDING)
+        return dashboard->is_hurried ? "playing fast" : "playing";
     return "";
 }
 
-static void draw_run(const struct board *board, const struct screen *screen)
+static void draw_run(const struct dashboard *dashboard, const struct screen *screen)
 {
-    const struct headline *run = &board->headline;
+    const struct headline *run = &dashboard->headline;
     uint64_t seconds = run->time_ns / SECOND;
     struct pen pen = {screen, RUN_ROW, 1};
     SCOPED_BUFFER text = {0};
@@ -68,8 +68,8 @@ static void draw_run(const struct board *board, const struct screen *screen)
     else
         buffer_add_format(&text, "%" PRIu64 ":%02" PRIu64, seconds / 60, seconds % 60);
     put(&pen, LOOK_PLAIN, "  %s", buffer_text(&text));
-    if (*state_of(board))
-        put(&pen, LOOK_CAUTION, "  %s", state_of(board));
+    if (*state_of(dashboard))
+        put(&pen, LOOK_CAUTION, "  %s", state_of(dashboard));
     if (run->final)
         put(&pen, LOOK_PLAIN, "; rates are means");
     else
@@ -80,10 +80,10 @@ static void draw_run(const struct board *board, const struct screen *screen)
     put_at_right(&pen, LOOK_FAINT, buffer_text(&text));
 }
 
-static void draw_rates(const struct board *board, const struct screen *screen)
+static void draw_rates(const struct dashboard *dashboard, const struct screen *screen)
 {
     static const char *const labels[] = {"calls/s", "errors/s", "CPU"};
-    const struct trend *const trends[] = {&board->calls, &board->errors, &board->cpu};
+    const struct trend *const trends[] = {&dashboard->calls, &dashboard->errors, &dashboard->cpu};
     const size_t width_of_text = 47;
     size_t width = MIN((screen->width - MIN(screen->width, width_of_text)) / 3, TREND_LENGTH);
     struct pen pen = {screen, RATES_ROW, 0};
@@ -93,7 +93,7 @@ static void draw_rates(const struct board *board, const struct screen *screen)
 
         if (!trends[i]->is_known)
             buffer_add_char(&text, '?');
-        else if (trends[i] == &board->cpu)
+        else if (trends[i] == &dashboard->cpu)
             buffer_add_format(&text, "%.0f%%", 100 * trends[i]->rate / (double)SECOND);
         else
             trend_add_rate(trends[i]->rate, &text);
@@ -101,29 +101,30 @@ static void draw_rates(const struct board *board, const struct screen *screen)
         put(&pen, LOOK_STRONG, "%-6s", buffer_text(&text));
         text.size = 0;
         trend_add_sparkline(trends[i], width, screen->unicode, &text);
-        put(&pen, trends[i] == &board->errors ? LOOK_FAILURE : LOOK_ACCENT, "%s",
+        put(&pen, trends[i] == &dashboard->errors ? LOOK_FAILURE : LOOK_ACCENT, "%s",
             buffer_text(&text));
     }
 }
 
-static void draw_tabs(const struct board *board, const struct screen *screen)
+static void draw_tabs(const struct dashboard *dashboard, const struct screen *screen)
 {
     struct pen pen = {screen, TABS_ROW, 0};
-    size_t first = board->current + 1;
+    size_t first = dashboard->current + 1;
 
     /* As many of those before the current one as fit. */
     for (size_t used = 0; first > 0; first--) {
-        used += strlen(" 10  ") + strlen(board_tab_name(board, first - 1));
-        if (used > screen->width && first <= board->current)
+        used += strlen(" 10  ") + strlen(dashboard_tab_name(dashboard, first - 1));
+        if (used > screen->width && first <= dashboard->current)
             break;
     }
-    for (size_t i = first; i <= board->tab_count; i++) {
-        bool has_news = i == board->tab_count && board->output_size > board->output_seen;
+    for (size_t i = first; i <= dashboard->tab_count; i++) {
+        bool has_news =
+            i == dashboard->tab_count && dashboard->output_size > dashboard->output_seen;
         enum look look = has_news ? LOOK_CAUTION : LOOK_PLAIN;
 
-        put(&pen, i == board->current ? LOOK_CHOSEN : LOOK_FAINT, " %zu ", i + 1);
-        put(&pen, i == board->current ? LOOK_CHOSEN : look, "%s%s", board_tab_name(board, i),
-            has_news ? "*" : " ");
+        put(&pen, i == dashboard->current ? LOOK_CHOSEN : LOOK_FAINT, " %zu ", i + 1);
+        put(&pen, i == dashboard->current ? LOOK_CHOSEN : look, "%s%s",
+            dashboard_tab_name(dashboard, i), has_news ? "*" : " ");
     }
 }
 
@@ -148,37 +149,37 @@ static void draw_lines(struct pen pen, const struct buffer *text, size_t first, 
     }
 }
 
-static void draw_output(struct board *board, const struct screen *screen, size_t rows)
+static void draw_output(struct dashboard *dashboard, const struct screen *screen, size_t rows)
 {
     SCOPED_BUFFER text = {0};
     struct pen pen = {screen, BODY_ROW, 1};
 
-    plain_text_add(&text, &board->output, board->filter);
+    plain_text_add(&text, &dashboard->output, dashboard->filter);
     size_t hidden = count_lines(&text) - MIN(count_lines(&text), rows);
 
-    board->page_rows = rows;
-    board->output_scroll = MIN(board->output_scroll, hidden);
-    draw_lines(pen, &text, hidden - board->output_scroll, rows, LOOK_PLAIN, "");
-    if (board->output.size == 0)
+    dashboard->page_rows = rows;
+    dashboard->output_scroll = MIN(dashboard->output_scroll, hidden);
+    draw_lines(pen, &text, hidden - dashboard->output_scroll, rows, LOOK_PLAIN, "");
+    if (dashboard->output.size == 0)
         put(&pen, LOOK_FAINT, "Nothing has been written to the terminal.");
 }
 
-static void draw_report(struct board *board, const struct screen *screen, size_t rows)
+static void draw_report(struct dashboard *dashboard, const struct screen *screen, size_t rows)
 {
-    struct tab *tab = &board->tabs[board->current];
-    const struct leaf *leaf = tab->leaf;
-    size_t notes = MIN(MIN(count_lines(&leaf->notes), MOST_NOTES), rows / 4);
+    struct tab *tab = &dashboard->tabs[dashboard->current];
+    const struct flat_sheet *flat = tab->flat;
+    size_t notes = MIN(MIN(count_lines(&flat->notes), MOST_NOTES), rows / 4);
     struct pen pen = {screen, BODY_ROW + (tab->field_count != 0), 1};
 
-    board->page_rows = rows - notes - 1;
-    tab_arrange(tab, board->filter);
+    dashboard->page_rows = rows - notes - 1;
+    tab_arrange(tab, dashboard->filter);
     if (tab->field_count)
-        grid_draw(tab, screen, BODY_ROW, board->page_rows);
-    if (leaf->table->row_count == 0)
-        draw_lines(pen, &leaf->lines, 0, board->page_rows, LOOK_PLAIN, "");
+        grid_draw(tab, screen, BODY_ROW, dashboard->page_rows);
+    if (flat->table->row_count == 0)
+        draw_lines(pen, &flat->lines, 0, dashboard->page_rows, LOOK_PLAIN, "");
     else if (tab->shown_count == 0)
         put(&pen, LOOK_FAINT, "No row matches the filter.");
-    draw_lines((struct pen){screen, BODY_ROW + rows - notes, 1}, &leaf->notes, 0, notes, LOOK_FAINT,
+    draw_lines((struct pen){screen, BODY_ROW + rows - notes, 1}, &flat->notes, 0, notes, LOOK_FAINT,
                "Note: ");
 }
 
@@ -216,33 +217,33 @@ static void put_key(struct pen *pen, const char *key, const char *meaning)
     put(pen, LOOK_FAINT, " %s ", meaning);
 }
 
-static void put_position(const struct board *board, struct pen *pen)
+static void put_position(const struct dashboard *dashboard, struct pen *pen)
 {
-    const struct tab *tab = &board->tabs[board->current];
+    const struct tab *tab = &dashboard->tabs[dashboard->current];
     SCOPED_BUFFER text = {0};
 
     if (tab->shown_count == 0)
         return;
     buffer_add_format(&text, "%zu-%zu of %zu%s", tab->scroll + 1,
-                      MIN(tab->scroll + board->page_rows, tab->shown_count), tab->shown_count,
-                      tab->leaf->is_cut ? "+" : "");
+                      MIN(tab->scroll + dashboard->page_rows, tab->shown_count), tab->shown_count,
+                      tab->flat->is_cut ? "+" : "");
     put_at_right(pen, LOOK_FAINT, buffer_text(&text));
 }
 
-static void draw_keys(const struct board *board, const struct screen *screen)
+static void draw_keys(const struct dashboard *dashboard, const struct screen *screen)
 {
     struct pen pen = {screen, screen->height - 1, 0};
-    bool is_live = board->target != TARGET_RECORDING && !board->headline.final;
+    bool is_live = dashboard->target != TARGET_RECORDING && !dashboard->headline.final;
     SCOPED_BUFFER filter = {0};
 
-    escape_text(&filter, board->filter, strlen(board->filter));
-    if (board->shows_help) {
+    escape_text(&filter, dashboard->filter, strlen(dashboard->filter));
+    if (dashboard->shows_help) {
         put_key(&pen, "Any key", "goes back");
         return;
     }
-    if (board->is_typing || filter.size)
-        put(&pen, LOOK_CAUTION, " /%s%s ", buffer_text(&filter), board->is_typing ? "_" : "");
-    if (board->is_typing) {
+    if (dashboard->is_typing || filter.size)
+        put(&pen, LOOK_CAUTION, " /%s%s ", buffer_text(&filter), dashboard->is_typing ? "_" : "");
+    if (dashboard->is_typing) {
         put_key(&pen, "Enter", "keep");
         put_key(&pen, "Esc", "clear");
     } else {
@@ -250,35 +251,35 @@ static void draw_keys(const struct board *board, const struct screen *screen)
         put_key(&pen, "?", "help");
         put_key(&pen, "s", "sort");
         put_key(&pen, filter.size ? "Esc" : "/", filter.size ? "clear" : "filter");
-        if (!board->headline.final)
-            put_key(&pen, "Space", board->is_paused ? "resume" : "pause");
-        if (!board->headline.final && !is_live)
+        if (!dashboard->headline.final)
+            put_key(&pen, "Space", dashboard->is_paused ? "resume" : "pause");
+        if (!dashboard->headline.final && !is_live)
             put_key(&pen, "f", "fast");
     }
-    if (!board_shows_output(board))
-        put_position(board, &pen);
+    if (!dashboard_shows_output(dashboard))
+        put_position(dashboard, &pen);
 }
 
-void board_draw(struct board *board, const struct screen *screen)
+void dashboard_draw(struct dashboard *dashboard, const struct screen *screen)
 {
     const size_t least_height = BODY_ROW + 3;
 
     screen_erase();
-    if (board_shows_output(board))
-        board->output_seen = board->output_size;
-    draw_run(board, screen);
-    draw_rates(board, screen);
+    if (dashboard_shows_output(dashboard))
+        dashboard->output_seen = dashboard->output_size;
+    draw_run(dashboard, screen);
+    draw_rates(dashboard, screen);
     if (screen->height >= least_height) {
         size_t rows = screen->height - BODY_ROW - 1;
 
-        draw_tabs(board, screen);
-        if (board->shows_help)
+        draw_tabs(dashboard, screen);
+        if (dashboard->shows_help)
             draw_help(screen, rows);
-        else if (board_shows_output(board))
-            draw_output(board, screen, rows);
+        else if (dashboard_shows_output(dashboard))
+            draw_output(dashboard, screen, rows);
         else
-            draw_report(board, screen, rows);
-        draw_keys(board, screen);
+            draw_report(dashboard, screen, rows);
+        draw_keys(dashboard, screen);
     }
     screen_flush();
 }

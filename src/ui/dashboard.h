@@ -1,6 +1,6 @@
 /* All that the live view shows, and what the keys have made of it. */
-#ifndef UI_BOARD_H
-#define UI_BOARD_H
+#ifndef UI_DASHBOARD_H
+#define UI_DASHBOARD_H
 
 #include "report/reports.h"
 #include "ui/screen.h"
@@ -11,7 +11,7 @@ enum target { TARGET_COMMAND, TARGET_PROCESSES, TARGET_RECORDING };
 enum { FILTER_SIZE = 64 };
 
 /* Zeroed but for the target, it is empty and ready. */
-struct board {
+struct dashboard {
     enum target target;
     struct headline headline;
     struct trend calls;
@@ -33,17 +33,17 @@ struct board {
     bool shows_help;
 };
 
-void board_update(struct board *board, const void *snapshot);
+void dashboard_update(struct dashboard *dashboard, const void *snapshot);
 /* Returns false for the key that quits. */
-bool board_take_key(struct board *board, int key);
-void board_draw(struct board *board, const struct screen *screen);
+bool dashboard_take_key(struct dashboard *dashboard, int key);
+void dashboard_draw(struct dashboard *dashboard, const struct screen *screen);
 
 /* The name of a tab, or of the output. */
-const char *board_tab_name(const struct board *board, size_t index);
+const char *dashboard_tab_name(const struct dashboard *dashboard, size_t index);
 
-static inline bool board_shows_output(const struct board *board)
+static inline bool dashboard_shows_output(const struct dashboard *dashboard)
 {
-    return board->current == board->tab_count;
+    return dashboard->current == dashboard->tab_count;
 }
 
 #endif
