@@ -11,7 +11,7 @@
 #define WINDOW_SIZE 0x100000000
 /* Offsets in the window. */
 #define WINDOW_DIRECTORY 0x4000
-#define WINDOW_ARMED 0x5000 /* a byte that is 1 while the rest is mapped; a fork wipes it */
+#define WINDOW_ARMED 0x5000 /* 1 while the shared memory is mapped; MADV_WIPEONFORK */
 #define WINDOW_SHARED 0x6000
 
 /* Offsets in struct stub_thread, for assembly. */
@@ -25,7 +25,7 @@
 #define THREAD_SELECTOR 128
 #define THREAD_SCRATCH_END 4080
 
-/* The low byte is the selector of Syscall User Dispatch. */
+/* The low byte is the selector of Syscall User Dispatch. The next byte says that it is in use. */
 #define SELECTOR_OFF 0
 #define SELECTOR_ALLOW 0x100
 #define SELECTOR_BLOCK 0x101
@@ -40,7 +40,7 @@ enum {
     STUB_PAGE = 4096,
     RING_MAX_RECORD = 32 << 10,
     STUB_NUMBERS = 512,       /* calls with higher numbers stop */
-    STUB_DESCRIPTORS = 65536, /* and so do those that need a higher descriptor to be known */
+    STUB_DESCRIPTORS = 65536, /* and so do calls that need the file of a higher descriptor */
     STUB_PLANS = 1024,
     STUB_GUARDS = 64,
     STUB_READABLE_PAGES = 8,
@@ -51,7 +51,7 @@ enum {
 struct hook_labels {
     uint32_t start;
     uint32_t saved;       /* from here, the program's registers are in the frame */
-    uint32_t flags_saved; /* and from here its flags, up to the end */
+    uint32_t flags_saved; /* from here to `end`, its flags are too */
     uint32_t end;
 };
 
@@ -59,7 +59,7 @@ struct hook_labels {
 struct stub_labels {
     struct hook_labels enter;
     struct hook_labels leave;
-    uint32_t recorder; /* all code from here on is between `flags_saved` and `end` of one of them */
+    uint32_t recorder; /* code from here on counts as between a hook's `flags_saved` and `end` */
 };
 
 /* The program's registers. */
@@ -73,9 +73,10 @@ struct stub_frame {
     uint8_t is_exit;
 };
 
+/* What the entry hook did with the current call. The exit hook resets it to BRACKET_NONE. */
 enum bracket_state {
     BRACKET_NONE,
-    BRACKET_SERVED, /* the thread comes from a call's last stop, and may pass its exit hook */
+    BRACKET_SERVED, /* set by the tracer at a syscall-exit-stop, so that the exit hook passes */
     BRACKET_IGNORED,
     BRACKET_RECORDED,
 };
@@ -86,12 +87,13 @@ enum copier { COPIER_UNKNOWN = 0, COPIER_STUB = -1 };
 
 /* Pages that were found to be readable, each at the index of its low bits. */
 struct readable_pages {
-    uint64_t unmappings; /* the space's count, when they were */
+    uint64_t unmappings; /* stub_shared.unmappings at the time of the probes */
     uint64_t pages[STUB_READABLE_PAGES];
     int32_t copier; /* enum copier; or the process's id, if the kernel is to copy */
 };
 
-/* A slot. While a thread runs without stops, its GS base points at one. */
+/* A slot. While a thread runs without ptrace-stops, its GS base points at its slot. The stub owns
+ * the members up to `head`: the tracer writes them only while the thread is stopped. */
 struct stub_thread {
     struct stub_frame frame;
     uint32_t selector;
@@ -103,15 +105,17 @@ struct stub_thread {
     uint64_t calls;
     uint64_t extra_time; /* spent on copying memory and describing files */
     struct readable_pages readable;
-    _Alignas(64) uint64_t head; /* counts all bytes written; grows only by whole records */
-    /* The tracer writes these, and the stub only as it calls for the tracer. */
+    /* Counts all bytes written. The stub stores it, with release order, after each whole record. */
+    _Alignas(64) uint64_t head;
+    /* The tracer writes these while the thread runs. The stub only sets `request` and clears
+     * `is_dozing`. */
     _Alignas(64) uint64_t limit; /* the last head at which a record may start */
     uint32_t ring_mask;
-    uint32_t request;  /* a futex */
+    uint32_t request;  /* enum stub_request; the stub waits on it as a futex */
     uint8_t is_closed; /* ask for a stop at the next hook */
-    uint8_t is_dozing; /* nobody looks at the ring, so ring the doorbell */
+    uint8_t is_dozing; /* the tracer may stop polling this ring, so ring the doorbell */
     /* The stub's local variables fill the rest of the page. A record starts within the mask and
-     * never wraps, so there is room for one to run over. */
+     * never wraps, so there is room for one record past the end of the ring. */
     _Alignas(STUB_PAGE) uint8_t ring[];
 };
 
@@ -194,11 +198,11 @@ struct plan {
     uint16_t next; /* another plan for the same number, or 0 */
     bool stops;
     bool is_ignored;
-    bool may_be_cut; /* it stops at its exit if it has moved less than its third argument */
+    bool may_be_cut; /* the call stops at its exit if it moved less than its third argument */
     bool polls_one;  /* its first chunk is a struct pollfd, whose file must be known */
     bool sets_mask;
     bool may_unmap;  /* or otherwise make memory unreadable */
-    bool is_guarded; /* it stops if the range in its first two arguments meets a guard */
+    bool is_guarded; /* the call stops if the range in its first two arguments meets a guard */
     uint8_t effect;
     uint8_t descriptors; /* a bit for each argument whose file must be known */
     uint8_t condition_count;
@@ -207,7 +211,8 @@ struct plan {
     struct plan_step steps[PLAN_MAX_STEPS];
 };
 
-/* The tracer adds plans as it meets calls, and never changes one. */
+/* The tracer adds plans as it meets calls. It writes a plan before it links it, and afterwards
+ * changes only `next`, so the stub reads them without a lock. */
 struct stub_plans {
     uint16_t first[STUB_NUMBERS];
     struct plan plans[STUB_PLANS];
@@ -221,19 +226,22 @@ struct stub_guard {
 /* The slots follow. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct stub_shared {
-    uint32_t owner; /* a robust futex of the tracing thread: its top byte is 0 while that lives */
+    /* A robust futex of the tracing thread. Its top byte is 0 until the kernel, or shared_close,
+     * sets FUTEX_OWNER_DIED. */
+    uint32_t owner;
     uint32_t uses_tsc;     /* otherwise times are nanoseconds on the monotonic clock */
     uint32_t can_populate; /* the kernel has MADV_POPULATE_READ */
     uint32_t guard_count;
     struct stub_guard guards[STUB_GUARDS];
     struct stub_plans plans;
-    /* The tracee can write only from here on. This futex is 1 from a request until it is heard. */
+    /* The tracee can write only from here on. The stub sets this futex to 1 and wakes it; the
+     * tracer's doorbell thread clears it. */
     _Alignas(STUB_PAGE) uint32_t doorbell;
     _Alignas(64) uint64_t unmappings; /* counts the calls that may_unmap, as they return */
     _Alignas(STUB_PAGE) uint8_t known[STUB_DESCRIPTORS]; /* 1 if the tracer knows the file */
 };
 
-/* Null if there is none yet. */
+/* Null if the call has no plan yet. */
 static inline const struct plan *plan_find(const struct stub_plans *plans, uint64_t number,
                                            const uint64_t args[CALL_MAX_ARGS])
 {

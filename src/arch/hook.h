@@ -44,7 +44,7 @@ struct hook_summary {
     size_t trampoline_size;   /* of all of them together */
     uint64_t sigreturn;       /* the address after its call of rt_sigreturn, as linked; or 0 */
     bool may_make_bare_calls; /* some other call may be there, which no hook would see */
-    bool uses_thread_slot;    /* it reads or sets the register by which hooks find their thread */
+    bool uses_thread_slot;    /* the object reads or sets the slot register (the GS base) */
 };
 
 struct hook_plan *hook_plan_create(void);
@@ -67,8 +67,8 @@ struct hook_layout {
 
 #define HOOK_REACH UINT64_C(0x7ff00000)
 
-/* Appends `trampoline_size` bytes to the one, and to the other each struct code_patch, in the order
- * of their addresses. */
+/* Appends `trampoline_size` bytes to `trampolines`, and the patches, in the order of their
+ * addresses, to `patches`. */
 void hook_encode(const struct hook_layout *layout, struct buffer *trampolines,
                  struct code_patches *patches);
 
@@ -82,14 +82,14 @@ bool hook_covers(const struct hook_layout *layout, uint64_t address);
 
 enum hook_place {
     HOOK_OUTSIDE, /* in the program's own code, with its own registers */
-    HOOK_MOVED,   /* it was in a trampoline, a pad or a moved call, and now is as above */
+    HOOK_MOVED,   /* moved there from a trampoline, a pad or a moved call */
     HOOK_STAYS,   /* it is in a trampoline, and the program's matching instruction is covered */
 };
 
-/* Gives a thread the matching place and registers in the program's own code. One that has run all
- * that comes before a call is put on the calling instruction itself, past the entry hook. One that
- * is in a call, or has just made it, is put after that instruction. With `unhooked` the jumps are
- * out, so that it never stays. */
+/* Gives a thread the matching address and registers in the program's own code. A thread that has
+ * run all that comes before a call is put on the calling instruction itself, past the entry hook. A
+ * thread that is in a call, or has just made it, is put after that instruction. With `unhooked` the
+ * jumps are out, so the result is never HOOK_STAYS. */
 enum hook_place hook_leave_trampoline(const struct hook_layout *layout, struct registers *registers,
                                       bool unhooked);
 

@@ -13,7 +13,7 @@ enum { HOOK_CALL_SIZE = 2 };
 const char *hook_obstacle(void);
 
 bool hook_suits_program(const struct registers *registers);
-/* Whether it traps after each instruction, by its own wish. */
+/* Whether the program single-steps itself with the trap flag. */
 bool hook_is_stepping(const struct registers *registers);
 
 /* The register by which hooks find their thread's slot. */
@@ -29,17 +29,17 @@ enum stub_place hook_leave_stub(const struct stub_labels *labels, const struct s
                                 struct registers *registers);
 
 int64_t hook_result(const struct registers *registers);
-/* Whether it is at a call's stop, or on its way out of the call. */
+/* Whether the thread is at a syscall-stop, or on its way out of a call. */
 bool hook_is_in_call(const struct registers *registers);
-/* Puts it on its way out of a call that ends at the address. */
+/* Makes the registers those of a thread on its way out of a call that ends at the address. */
 void hook_put_in_call(struct registers *registers, int32_t number, uint64_t after_call);
 /* For a thread that is in a call: as if that had been made by another instruction. */
 void hook_move_call(struct registers *registers, uint64_t after_call);
-/* At the SIGSYS of Syscall User Dispatch: it will come to the call again. */
+/* At the SIGSYS of Syscall User Dispatch: rewinds the thread to the calling instruction. */
 void hook_repeat_caught_call(struct registers *registers);
 
-/* Makes a call that takes no arguments, so many times, in this very thread: with that slot and
- * between those two hooks, or if they are 0 with none. */
+/* For timing the stub: makes a call with no arguments `count` times in the calling thread, with
+ * that slot and between those two hooks, or with no hooks if they are 0. */
 void hook_rehearse(uint64_t slot, uint64_t enter, uint64_t leave, long number, int count);
 
 /* What rt_sigreturn would go back to. */
@@ -52,7 +52,7 @@ struct signal_frame {
 struct signal_frames VECTOR_OF(struct signal_frame);
 
 /* Looks for a handler's frame in a copy of the stack at `address`, from `*offset` on, and moves
- * that past it. The handler may long have returned. */
+ * `*offset` past the frame. The handler may long have returned. */
 bool hook_next_signal_frame(const uint8_t *stack, size_t size, uint64_t address, size_t *offset,
                             struct signal_frame *frame);
 

@@ -31,10 +31,9 @@ enum abi registers_call_abi(pid_t tid, const struct registers *registers);
 /* At a call's stop: fills in the call, in the ABI that `call` has already. Returns false if its
  * number is none. */
 bool registers_read_call(const struct registers *registers, struct event_call *call);
-/* Likewise at a signal or a trap, for the call that the tracee is on its way out of. Returns false
- * if it did not come from a call. With HOST_RESULT_IN_ARGUMENT, one that has a result has lost
- * its first argument.
- */
+/* Likewise at a signal-delivery-stop or a PTRACE_EVENT_STOP, for the call that the tracee is on its
+ * way out of. Returns false if it did not come from a call. With HOST_RESULT_IN_ARGUMENT, a call
+ * that has a result has lost its first argument. */
 bool registers_recall_call(pid_t tid, const struct registers *registers, struct event_call *call);
 uint64_t registers_instruction(const struct registers *registers);
 void registers_set_instruction(struct registers *registers, uint64_t address);
@@ -56,7 +55,7 @@ void registers_rewind_call(struct registers *registers);
 /* At the first instruction of a signal handler: where its frame holds the low 32 bits of the result
  * that the interrupted code will see. */
 uint64_t registers_saved_result_address(const struct registers *registers);
-/* There too: makes sure that a call which we meant to restart gives EINTR after all. */
+/* Also at a handler's first instruction: makes a call that we meant to restart give EINTR. */
 void registers_interrupt_saved_call(pid_t tid, const struct registers *registers,
                                     const struct event_call *call);
 

@@ -40,8 +40,8 @@ bool snippet_reaches(uint64_t address, uint64_t target);
 /* Whether the thread could be given all of its state back, after calls of ours. */
 bool snippet_suits(pid_t tid, const struct registers *own, bool at_call_stop);
 
-/* Fills in `saved` and `code`. That makes one call, closes a descriptor, sets the signal mask, and
- * goes on as the thread would with these registers if no handler ran: an interrupted call is
+/* Fills in `saved` and `code`. The code makes one call, closes a descriptor, sets the signal mask,
+ * and goes on as the thread would with these registers if no handler ran: an interrupted call is
  * restarted. It never touches the stack. */
 void snippet_encode_remote(struct snippet *snippet, uint64_t address, const struct registers *own);
 
@@ -53,7 +53,7 @@ struct snippet_call {
     bool at_entry; /* it takes the place of the call that the thread is stopped at */
 };
 
-/* Sends the thread to that snippet. */
+/* Points the registers at the snippet at `address`. */
 void snippet_prepare_call(struct registers *registers, uint64_t address,
                           const struct snippet_call *call);
 
@@ -65,7 +65,7 @@ struct snippet_piece {
     int32_t number;
     const uint64_t *args;
     uint64_t done;           /* to which the result is added, unless it is an error */
-    uint64_t length_address; /* of 32 bits to which it is added instead; or 0 */
+    uint64_t length_address; /* of a 32-bit length to which the result is added instead; or 0 */
 };
 
 void snippet_prepare_piece(struct registers *registers, uint64_t address,

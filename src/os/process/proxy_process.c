@@ -104,8 +104,8 @@ static _Noreturn void stand_in(const struct proxy_process *proxy, pid_t tracer)
         end_if_tracer_is_done(proxy, tracer);
         if (signal <= 0 || signal == SIGCHLD || signal == SIGWINCH || signal == SIGURG)
             continue;
-        /* The tracer's stop signal may have merged with the terminal's, so the sender is no guide.
-         */
+        /* The tracer's stop signal may have merged with the terminal's, so si_pid cannot tell them
+         * apart. */
         if (stops & SIGNAL_BIT(signal) && proxy->command_stopped) {
             stop_like_command(proxy, signal);
         } else if (info.si_code == SI_USER && info.si_pid == tracer) {
@@ -119,7 +119,7 @@ static _Noreturn void stand_in(const struct proxy_process *proxy, pid_t tracer)
     }
 }
 
-/* Once the proxy process is gone, its id may be anybody's. A sandbox may deny us the answer. */
+/* Once the proxy process is gone, its pid may be reused. A seccomp filter may make getppid fail. */
 static bool is_there(const struct proxy_process *proxy)
 {
     pid_t parent = getppid();
@@ -142,6 +142,7 @@ struct proxy_process *proxy_split(void)
     if (tracer > 0)
         stand_in(proxy, tracer);
     prctl(PR_SET_PDEATHSIG, PROXY_GONE_SIGNAL);
+    /* The proxy process may have died before PR_SET_PDEATHSIG was set. */
     if (!is_there(proxy))
         _exit(STATUS_FAILED);
     return proxy;

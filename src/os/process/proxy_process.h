@@ -2,7 +2,7 @@
  *
  * It stands in for the command: it stops and ends as the command does, and passes signals on. The
  * tracer is its child. So the tracer never stops while a tracee needs it, and can stay behind for a
- * daemon whose filter needs a tracer for as long as it lives. */
+ * daemon whose seccomp filter needs a tracer for as long as it lives. */
 #ifndef OS_PROCESS_PROXY_PROCESS_H
 #define OS_PROCESS_PROXY_PROCESS_H
 
@@ -16,7 +16,7 @@
 
 struct proxy_process;
 
-/* Forks, and returns in the tracer only. Signals must be held. Null, with errno, on failure. */
+/* Forks, and returns in the tracer only. Call signals_hold first. Null, with errno, on failure. */
 struct proxy_process *proxy_split(void);
 
 void proxy_stop(struct proxy_process *proxy, int signal);

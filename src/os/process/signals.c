@@ -119,7 +119,7 @@ bool signals_is_fault(const siginfo_t *info)
 {
     enum { TRAP_OF_COUNTER = 6 }; /* TRAP_PERF, which older headers lack */
 
-    /* The kernel sends these two wherever the thread happens to be. */
+    /* TRAP_PERF and BUS_MCEERR_AO are asynchronous. */
     return signals_may_be_fault(info->si_signo) && info->si_code > 0 &&
            !(info->si_signo == SIGTRAP && info->si_code == TRAP_OF_COUNTER) &&
            !(info->si_signo == SIGBUS && info->si_code == BUS_MCEERR_AO);

@@ -27,17 +27,19 @@ struct received_signals {
 void signals_hold(struct inherited_signals *inherited);
 void signals_restore(const struct inherited_signals *inherited);
 
-/* Catches these, so that they end a blocking call. SIGCHLD stays blocked, and is raised with each
- * of them: whoever waits for it cannot sleep through one. A failed write gives no signal. */
+/* Catches these signals without SA_RESTART, so that a blocking call fails with EINTR. The handler
+ * also raises SIGCHLD, which stays blocked, so a signal that arrives just before sigtimedwait still
+ * ends that wait. SIGPIPE and SIGXFSZ are ignored. */
 void signals_catch(uint64_t caught);
-/* The same, and each also puts off all output, so that a reader that has stalled cannot keep
- * sctrace from releasing its tracees. */
+/* The same, and the handler also defers all output, so that a stalled reader cannot keep sctrace
+ * from releasing its tracees. */
 void signals_catch_to_leave(uint64_t caught);
 void signals_alarm_in(uint64_t nanoseconds);
 bool signals_arrived(void);
 struct received_signals signals_take(void);
 
-/* Whether an instruction can raise this signal; and whether the thread's own did. */
+/* Whether an instruction can raise this signal; and whether the thread's own instruction raised
+ * it. */
 bool signals_may_be_fault(int signal);
 bool signals_is_fault(const siginfo_t *info);
 

@@ -98,6 +98,8 @@ static _Noreturn void become_command(const struct spawn_request *plan, struct sp
     char go;
 
     change_environment(&plan->setup->variables);
+    /* Wait until the tracer is ready: without one, a call that the seccomp filter selects fails
+     * with ENOSYS. */
     if (read(gate, &go, 1) != 1)
         _exit(STATUS_FAILED);
     if (plan->filter)
@@ -146,7 +148,7 @@ void spawn_release(struct spawn *spawn)
 
 bool spawn_release_to_exec(struct spawn *spawn)
 {
-    /* The child's end closes when it execs or exits, which is an error at ours. */
+    /* The child's end of the pipe closes when it execs or exits, which gives POLLERR at ours. */
     struct pollfd gate = {.fd = spawn->gate};
 
     (void)!write(spawn->gate, "", 1);

@@ -16,7 +16,8 @@ struct call_reader {
     enum abi abi; /* at its latest entry */
 };
 
-/* Must be told of every stop of the task, once. */
+/* Call this exactly once for each ptrace-stop of the task: entries and exits are told apart by
+ * counting. */
 static inline void call_reader_note(struct call_reader *reader, enum stop_kind kind)
 {
     reader->kind = kind;

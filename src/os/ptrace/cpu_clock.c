@@ -41,8 +41,8 @@ bool cpu_clock_read(pid_t pid, struct cpu_time *time)
     return true;
 }
 
-/* Of the best round, since a price that is too high would hide the program's own time. Reading the
- * clock is a call too. */
+/* The CPU time of the quickest round, since overestimating a stop would hide the program's own
+ * time. Reading the clock is a call too. */
 static uint64_t time_calls(void)
 {
     uint64_t best = UINT64_MAX;
@@ -85,7 +85,7 @@ uint64_t cpu_clock_price_stop(void)
     if (child == 0)
         be_stopped(shared);
     if (child > 0) {
-        /* It has no tracer at first, and so is awaited by a plain wait. */
+        /* Until the child has called PTRACE_TRACEME, ptrace_await_stop would give up on it. */
         waitid(P_PID, (id_t)child, &(siginfo_t){0}, WSTOPPED | WEXITED | WNOWAIT);
         while (ptrace_await_stop(child, deadline, &stop))
             ptrace_resume(child, true, 0);

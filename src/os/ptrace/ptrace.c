@@ -117,7 +117,8 @@ bool ptrace_peek_stop(pid_t tid, struct stop *stop)
     return report.si_pid != 0;
 }
 
-/* A blocking wait would never end for a leader that is killed while other threads are unreaped. */
+/* Polls, since a blocking waitid would never return for a killed leader whose other threads are
+ * unreaped. */
 bool ptrace_await_stop(pid_t tid, uint64_t deadline, struct stop *stop)
 {
     enum { EAGER_LOOKS = 200 };
@@ -255,7 +256,7 @@ bool ptrace_read_dispatch(pid_t tid, uint64_t *selector)
     struct dispatch_config config = {0};
     bool is_read = request(GET_DISPATCH_CONFIG, tid, sizeof config, (uintptr_t)&config);
 
-    /* It can be on with no selector. */
+    /* Syscall User Dispatch can be on with no selector. */
     *selector = config.is_on ? config.selector ?: 1 : 0;
     return is_read;
 }

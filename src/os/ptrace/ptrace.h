@@ -10,12 +10,12 @@
 #include <sys/types.h>
 
 enum stop_kind {
-    STOP_CALL,   /* entry to a call or exit from it */
-    STOP_FILTER, /* entry to a call, at the request of a seccomp filter */
-    STOP_SIGNAL, /* a signal is about to be delivered */
-    STOP_GROUP,  /* a job-control stop */
-    STOP_TRAP,   /* interrupted by us, just born, or continued after a job-control stop */
-    STOP_BIRTH,  /* it has made a thread or a process */
+    STOP_CALL,   /* syscall-enter-stop or syscall-exit-stop */
+    STOP_FILTER, /* PTRACE_EVENT_SECCOMP, at the entry of a call */
+    STOP_SIGNAL, /* signal-delivery-stop */
+    STOP_GROUP,  /* group-stop */
+    STOP_TRAP,   /* PTRACE_EVENT_STOP: after PTRACE_INTERRUPT, a birth or SIGCONT */
+    STOP_BIRTH,  /* PTRACE_EVENT_FORK, VFORK or CLONE, in the parent */
     STOP_EXEC,
     STOP_ENDED, /* it is a zombie until ptrace_reap */
 };
@@ -34,8 +34,8 @@ struct stop_call {
 
 enum seize_flag {
     SEIZE_CHILDREN = 1 << 0, /* threads are always followed */
-    SEIZE_FILTERED = 1 << 1, /* report filter stops, and die with the tracer */
-    SEIZE_DOOMED = 1 << 2,   /* only die with the tracer */
+    SEIZE_FILTERED = 1 << 1, /* PTRACE_O_TRACESECCOMP and PTRACE_O_EXITKILL */
+    SEIZE_DOOMED = 1 << 2,   /* PTRACE_O_EXITKILL alone */
 };
 
 struct stop ptrace_classify(const siginfo_t *report);
@@ -45,16 +45,18 @@ bool ptrace_seize(pid_t tid, unsigned flags);
 void ptrace_set_options(pid_t tid, unsigned flags);
 void ptrace_interrupt(pid_t tid);
 void ptrace_resume(pid_t tid, bool stop_at_calls, int signal);
-/* Leaves it in its job-control stop. */
+/* Leaves the tracee in its group-stop, and has it report the SIGCONT that ends that. */
 void ptrace_listen(pid_t tid);
 void ptrace_detach(pid_t tid, int signal);
 void ptrace_reap(pid_t tid);
-/* Keeps a stop that is not resumed at once from being reported again. */
+/* Consumes the report of a stop that was only peeked at with WNOWAIT. A stop that is not resumed at
+ * once needs this, or waitid reports it again. */
 void ptrace_acknowledge(pid_t tid);
-/* Whether the task has stopped or ended. That is still reported afterwards. */
+/* Whether the task has stopped or ended. This uses WNOWAIT, so the main loop still gets the
+ * report. */
 bool ptrace_peek_stop(pid_t tid, struct stop *stop);
-/* Waits for that, outside the loop, in a task that should stop at once. Returns false if it has
- * been killed instead, or at the deadline. */
+/* Waits, outside the main loop, for a task that should stop at once. Returns false if it has been
+ * killed instead, or at the deadline. */
 bool ptrace_await_stop(pid_t tid, uint64_t deadline, struct stop *stop);
 
 /* Sets the call's ABI and addresses in any stop; its number and arguments at entry; its result at
@@ -72,17 +74,17 @@ void ptrace_write_signal(pid_t tid, const siginfo_t *info);
 bool ptrace_is_birth(const siginfo_t *info);
 /* Whether the signal has been sent to this very thread, and has not been taken yet. */
 bool ptrace_is_queued(pid_t tid, int signal);
-/* Those that are queued for it or its process, and that it does not block. */
+/* The signals that are queued for the thread or its process, and that the thread does not block. */
 uint64_t ptrace_waking_signals(pid_t tid);
 /* At the exit of a call: whether a seccomp filter has answered it with SIGSYS. */
 bool ptrace_call_was_trapped(pid_t tid);
 /* Its struct rseq; 0 if it has none, or before Linux 5.13. */
 uint64_t ptrace_rseq_area(pid_t tid);
-/* Syscall User Dispatch; both need Linux 6.4. It is off if the selector's address is 0. Calls that
- * end at the `exempt` address always pass. */
+/* Syscall User Dispatch; both functions need Linux 6.4. A selector's address of 0 means off. Calls
+ * that end at the `exempt` address always pass. */
 bool ptrace_read_dispatch(pid_t tid, uint64_t *selector);
 bool ptrace_set_dispatch(pid_t tid, uint64_t selector, uint64_t exempt);
-/* The signals that it blocks. */
+/* The thread's signal mask. */
 bool ptrace_read_mask(pid_t tid, uint64_t *mask);
 void ptrace_write_mask(pid_t tid, uint64_t mask);
 

@@ -62,7 +62,8 @@ static bool lineages_meet(const struct lineage *first, const struct lineage *sec
 }
 
 /* A container's runtime gives its first process, and each that it adds later, a copy of one filter,
- * and puts them in one cgroup. One that has only entered the namespaces is in another cgroup. */
+ * and puts them in one cgroup. A process that has only entered the namespaces is in another
+ * cgroup. */
 static bool share_container(const struct lineage *ours, const struct lineage *theirs)
 {
     SCOPED_BUFFER our_groups = {0};
@@ -75,8 +76,8 @@ static bool share_container(const struct lineage *ours, const struct lineage *th
            strcmp(our_groups.data, their_groups.data) == 0;
 }
 
-/* The kernel only counts filters. They are inherited and never removed, so two tasks that have as
- * many as a common ancestor have the same. Before Linux 5.9 there is no count. */
+/* /proc only counts seccomp filters. Filters are inherited and never removed, so two tasks that
+ * have as many as a common ancestor have the same filters. Before Linux 5.9 there is no count. */
 static bool has_our_filters(const struct procfs_status *target, const struct procfs_status *self)
 {
     if (!target->seccomp_filters ||

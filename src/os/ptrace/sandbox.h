@@ -9,9 +9,10 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-/* For a thread that is in a ptrace-stop. True if it has no filter; or has just those that we have,
- * and a child of ours could make each call; or has filters that we may read, and they allow each.
- * Otherwise the error completes "process 12 (name) ...". What has been tried is remembered. */
+/* For a thread that is in a ptrace-stop. True if it has no seccomp filter; or has just our
+ * inherited filters, and a child of ours could make each call; or has filters that we may read, and
+ * they allow each call. Otherwise the error completes "process 12 (name) ...". The child's results
+ * are cached. */
 bool sandbox_allows(pid_t tid, const struct sample_call *calls, size_t count, struct error *error);
 
 /* Says that every tracee descends from us, which /proc no longer shows of an orphan; and whether

@@ -14,7 +14,8 @@
 
 enum { CACHE_LINE = 64 };
 
-/* For where a policy forbids the other two ways. Aligned words never straddle a page. */
+/* For where process_vm_readv and /proc/TID/mem are both refused. Aligned words never straddle a
+ * page. */
 static size_t peek(pid_t tid, uint64_t address, char *out, size_t size)
 {
     size_t done = 0;
@@ -32,7 +33,7 @@ static size_t peek(pid_t tid, uint64_t address, char *out, size_t size)
     return done;
 }
 
-/* Unlike peeking, this takes a long range at once, and needs no stopped tracee. */
+/* Unlike PTRACE_PEEKDATA, this takes a long range at once, and needs no stopped tracee. */
 static ssize_t read_file(pid_t tid, uint64_t address, void *out, size_t size)
 {
     char path[PROCFS_PATH_SIZE];

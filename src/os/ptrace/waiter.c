@@ -37,7 +37,7 @@ static bool is_nudged;
 
 void waiter_nudge(void)
 {
-    /* Every thread blocks it, and only a wait takes it. */
+    /* Every thread blocks SIGCHLD, so it stays pending until await_signal takes it. */
     if (!__atomic_exchange_n(&is_nudged, true, __ATOMIC_SEQ_CST))
         kill(getpid(), SIGCHLD);
 }
@@ -59,8 +59,9 @@ static bool query(pid_t tid, int flags, siginfo_t *report)
     return report->si_pid != 0;
 }
 
-/* Taking such a stop erases its signal, which would be lost if we were killed before we pass it on.
- * SIGTRAP may be a breakpoint's, and is better lost. */
+/* A waitid without WNOWAIT clears the signal of a signal-delivery-stop, and the tracee would lose
+ * that signal if we were killed before resuming it. So such a stop is only peeked at. A SIGTRAP may
+ * be a breakpoint's, and is better lost. */
 static bool holds_signal(const siginfo_t *report, const struct stop *stop)
 {
     return report->si_code == CLD_TRAPPED && stop->kind == STOP_SIGNAL && stop->status != SIGTRAP;
@@ -76,7 +77,8 @@ static bool has_collected(const struct waiter *waiter, pid_t tid)
     return false;
 }
 
-/* Only looks at first, since a process's ticks can be read only until it is reaped. */
+/* Peeks with WNOWAIT first: an ended task must stay a zombie until its CPU time has been read, and
+ * a signal-delivery-stop must keep its signal. */
 static enum outcome take(struct waiter *waiter, pid_t tid, pid_t sole_tracee)
 {
     siginfo_t report;
@@ -90,7 +92,7 @@ static enum outcome take(struct waiter *waiter, pid_t tid, pid_t sole_tracee)
         signalled = holds_signal(&report, &stop);
         if (signalled && has_collected(waiter, stop.tid))
             return SIGNALLED;
-        /* Resuming clears a stop as well, which will do if we look no further. */
+        /* Resuming clears the report too, so a sole tracee's stop needs no second waitid. */
         if (signalled || stop.kind == STOP_ENDED ||
             (stop.tid == sole_tracee && stop.kind != STOP_EXEC))
             break;
@@ -122,7 +124,7 @@ static void sweep(struct waiter *waiter, struct id_list tracees)
         uint64_t start = many ? clock_now() : 0;
         enum outcome outcome = take(waiter, 0, tracees.count == 1 ? tracees.ids[0] : 0);
 
-        /* A stop that is left in place hides those behind it. */
+        /* waitid(P_ALL) keeps returning a stop that was only peeked at, so ask for each by id. */
         if (outcome == SIGNALLED && tracees.count > 1)
             take_each(waiter, tracees.ids, tracees.count);
         waiter->drained = outcome == NONE;
@@ -135,13 +137,14 @@ static void sweep(struct waiter *waiter, struct id_list tracees)
             waiter->drained = waiter->stops.items->kind == STOP_CALL;
             return;
         }
-        /* With this many ready, one question for each beats one walk for each. */
+        /* With this many ready, a waitid for each id is cheaper than the kernel's walk for each. */
         if (found == FEW_TRACEES && !take_each(waiter, tracees.ids, tracees.count))
             return;
     }
 }
 
-/* Returns the task that SIGCHLD names, or 0. Others may have stopped behind that one signal. */
+/* Returns the task that SIGCHLD names, or 0. SIGCHLD does not queue, so other tasks may have
+ * stopped too. */
 static pid_t await_signal(struct waiter *waiter, uint64_t timeout)
 {
     struct timespec span = clock_timespec(timeout);
@@ -156,8 +159,9 @@ static pid_t await_signal(struct waiter *waiter, uint64_t timeout)
     return info.si_code > 0 ? info.si_pid : 0;
 }
 
-/* While one tracee makes all the stops, as in a script or a build, one question in place of three
- * finds its next. The others are still swept at every few stops, and whenever it has none. */
+/* While one tracee makes all the stops, as in a script or a build, one waitid in place of three
+ * finds its next stop. The other tracees are still swept every few stops, and whenever it has not
+ * stopped. */
 static bool take_from_sole_runner(struct waiter *waiter)
 {
     if (waiter->run_length < RUN_OF_ONE || waiter->run_length % SWEEP_EVERY == 0 ||
@@ -181,8 +185,9 @@ static void look(struct waiter *waiter, struct id_list tracees, pid_t hint, uint
         take_each(waiter, waiter->recent, WAITER_RECENT);
 }
 
-/* A yield has cost a whole time slice, so we sleep instead for a while. The rival is often brief,
- * or is a tracee, so that while is short at first and doubles as long as this recurs. */
+/* sched_yield has cost a whole time slice, so we sleep in place of polling for a time. The
+ * competing task is often brief, or is a tracee, so that time starts short and doubles as long as
+ * this recurs. */
 static void note_crowding(struct waiter *waiter, uint64_t now, uint64_t lost)
 {
     bool recurs = now - lost < waiter->crowded_until + CROWDED_YIELD * 2;
@@ -279,6 +284,7 @@ struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint6
     if (!collected(waiter))
         sleep_until(waiter, tracees, now, deadline);
 
+    /* A nudge that this erases is not lost: the caller looks for its cause after we return. */
     __atomic_store_n(&is_nudged, false, __ATOMIC_SEQ_CST);
     struct stops stops = {waiter->stops.items, collected(waiter)};
 
@@ -296,7 +302,7 @@ struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint6
         follow(waiter, stops.items);
     for (size_t i = 0; i < stops.count; i++) {
         remember(waiter, stops.items[i].tid);
-        /* Its first stop comes with its maker's, often behind the same signal. */
+        /* A new task's first stop comes with its parent's, often under the same SIGCHLD. */
         if (stops.items[i].kind == STOP_BIRTH && tracees.count > FEW_TRACEES)
             remember(waiter, ptrace_related_task(stops.items[i].tid));
         /* Reaping a thread can make its leader ready, with another signal than SIGCHLD. */
@@ -307,7 +313,7 @@ struct stops waiter_collect(struct waiter *waiter, struct id_list tracees, uint6
 }
 
 /* A task that wakes takes the CPU from a tracee at once only if its slice is the shorter. Linux
- * before 6.12 ignores the wish. */
+ * before 6.12 ignores the requested slice. */
 static void ask_for_short_slice(void)
 {
     struct {

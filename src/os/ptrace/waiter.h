@@ -20,14 +20,14 @@ struct waiter {
     bool drained;           /* any stop that has not been collected has left SIGCHLD pending */
     unsigned sparse;        /* how many waits in a row were too long to poll through */
     uint64_t crowded_until; /* other programs want this CPU, so do not poll */
-    pid_t runner;           /* it has made the last `run_length` stops, and no other has made any */
+    pid_t runner;           /* the tracee that made all of the last `run_length` stops */
     unsigned run_length;
-    unsigned crowding; /* how many times as long as the lost slice that was */
+    unsigned crowding; /* the pause in polling, as a multiple of the time that a yield lost */
     uint64_t next_sweep;
     uint64_t dense; /* how many waits in a row were short */
     uint64_t next_move;
     unsigned vain_moves;
-    unsigned taken_yields; /* since we last thought of moving */
+    unsigned taken_yields; /* yields that gave the CPU away, since follow() last looked */
     bool punctual;
 };
 

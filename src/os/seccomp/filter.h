@@ -36,7 +36,7 @@ bool filter_let_through(struct filter *filter, int32_t number);
 /* After the last rule. */
 bool filter_compile(struct filter *filter);
 
-/* For good, in the calling process and all that it starts. Returns an errno or 0. */
+/* Irrevocable, in the calling process and all its descendants. Returns an errno or 0. */
 int filter_install(const struct filter *filter);
 
 #endif

@@ -121,7 +121,8 @@ static void do_nothing(int signal)
     (void)signal;
 }
 
-/* The kernel would take up some old wait of an ancestor's. It forgets that as a handler returns. */
+/* restart_syscall could resume a wait inherited from an ancestor. The return from a signal handler
+ * clears the restart block, so that it gives EINTR. */
 static bool restart_nothing(void)
 {
     sigset_t own;
@@ -159,7 +160,7 @@ static const int32_t optional_calls[] = {
     SYS_sched_setattr,     SYS_statx,
 };
 
-/* It has a bit for each of those. */
+/* A bit for each of optional_calls that the inherited seccomp filter kills for. */
 static unsigned fatal;
 
 static bool may_kill(const struct sample_call *calls, size_t count)

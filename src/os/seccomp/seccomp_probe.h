@@ -25,11 +25,12 @@ const struct sample_call *seccomp_probe_first_refused(const struct sample_call *
                                                       size_t count);
 
 bool seccomp_probe_allows_restart(void);
-/* An error from the call is no harm. libseccomp makes it to learn what the kernel can do. */
+/* Whether seccomp() is not fatal; an error does no harm. libseccomp calls it to probe the
+ * kernel. */
 bool seccomp_probe_survives_seccomp(void);
 
-/* Tries the calls that sctrace can do without, if there is a filter. One that it kills for then
- * fails with EPERM, when it is made through OPTIONAL_CALL. */
+/* If there is a seccomp filter, tries the calls that sctrace can do without. A call that the filter
+ * kills for then fails with EPERM when it is made through OPTIONAL_CALL. */
 void seccomp_probe_find_fatal_calls(void);
 bool seccomp_probe_was_fatal(long number);
 

@@ -14,8 +14,8 @@ typedef uint64_t __attribute__((aligned(1), may_alias)) loose_word;
 typedef int32_t __attribute__((aligned(1), may_alias)) loose_int;
 
 /* Populating a page succeeds just where the tracer could read it, and so not in a device's memory
- * or in memfd_secret's. Before Linux 5.14, rt_sigprocmask reads its set before it refuses an
- * operation. */
+ * or in memfd_secret's. Before Linux 5.14, the probe is an invalid rt_sigprocmask, which reads its
+ * set (EFAULT) before it checks the operation (EINVAL). */
 INLINE bool probe(const struct draft *draft, uint64_t page)
 {
     enum { POPULATE_READ = 22 };
@@ -47,8 +47,9 @@ INLINE void copy_bytes(uint8_t *out, const uint8_t *in, size_t size)
         out[done] = in[done];
 }
 
-/* A page may be taken away after its probe. The tracer drops that fault, but if the thread blocks
- * the signal, the kernel has by then removed the program's handler. */
+/* A page may be taken away after its probe. The tracer suppresses the SIGSEGV or SIGBUS, but if the
+ * thread blocks that signal, the kernel has by then reset its action to SIG_DFL. So such a thread
+ * copies with process_vm_readv. */
 INLINE int32_t choose_copier(void)
 {
     uint64_t mask = UINT64_MAX;
@@ -69,7 +70,7 @@ INLINE bool copy_by_kernel(struct draft *draft, const uint8_t *out, uint64_t add
     return copied > 0;
 }
 
-/* Returns how many bytes it copied. `ended` says that the last of them is a string's NUL. */
+/* Returns how many bytes it copied. `ended` says that the last byte is a string's NUL. */
 INLINE size_t copy_in(struct draft *draft, uint8_t *out, uint64_t address, size_t size, bool string,
                       bool *ended)
 {

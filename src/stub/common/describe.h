@@ -39,7 +39,7 @@ INLINE long read_path(int fd, char *out)
     return length > 0 && out[0] == '/' ? length : 0;
 }
 
-/* Returns 0 unless it names an entry of its directory, other than the two that are dots. */
+/* Returns the name's length; or 0 if it has a slash, or is "." or "..". */
 INLINE long read_name(struct draft *draft, uint64_t name, char *out)
 {
     size_t length = stub_copy_string(draft, out, name, NAME_MAX + 1);

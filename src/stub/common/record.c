@@ -5,7 +5,8 @@
 #include <time.h>
 
 enum { LAST_ERROR = 4095, CALL_SIZE = 2 };
-/* Nobody wakes a thread whose tracer has died. */
+/* Nobody wakes a thread whose tracer has died, so each futex wait times out to check the owner
+ * word. */
 enum { PATIENCE_NS = 20000000 };
 
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
@@ -68,6 +69,8 @@ INLINE void publish(struct stub_thread *thread, struct ring_record *record,
     uint32_t size = (uint32_t)(draft->next - (uint8_t *)record);
 
     record->size = size;
+    /* This store commits the record. A thread that is taken out of the stub before it has recorded
+     * nothing. */
     STORE(thread->head, thread->head + size);
     if (LOAD(thread->is_dozing)) {
         STORE(thread->is_dozing, 0);
@@ -81,7 +84,8 @@ INLINE void set_known(uint32_t fd, uint8_t known)
         STORE(stub_shared.known[fd], known);
 }
 
-/* By the time that the tracer reads a record, a descriptor may be another file. */
+/* By the time that the tracer reads a record, a descriptor may be another file. So a call is
+ * recorded only if the tracer knows its files already. */
 INLINE bool files_are_known(const struct stub_thread *thread, unsigned arguments)
 {
     for (const uint64_t *argument = thread->frame.args; arguments; arguments >>= 1, argument++) {
@@ -113,7 +117,7 @@ INLINE uint64_t name_in_known_directory(const struct stub_thread *thread)
                : 0;
 }
 
-/* Any longer, and the thread has lost its CPU meanwhile. */
+/* A longer time means that the thread was preempted, which is no cost of the stub's. */
 INLINE void note_extra_time(struct stub_thread *thread, uint64_t time)
 {
     enum { LONGEST = 200000 };
@@ -153,6 +157,7 @@ INLINE bool record_entry(struct stub_thread *thread)
             return false;
     }
     if (plan->effect == EFFECT_CLOSES)
+        /* Before the call, since another thread can reuse the number as soon as it is closed. */
         set_known((uint32_t)frame->args[0], 0);
     thread->bracket = BRACKET_RECORDED;
     thread->returned_at = 0;
@@ -179,7 +184,9 @@ INLINE bool record_exit(struct stub_thread *thread)
     struct draft draft;
     struct ring_exit *record = begin(thread, &draft, sizeof *record);
 
-    /* No signal came to this thread, or it would not be here: the wait may have to go on. */
+    /* A signal for this thread would have stopped it and taken it out of the stub. So an EINTR or a
+     * short write here may be due to tracing, and the tracer must decide whether the call goes
+     * on. */
     if (!record || result == -EINTR || effect == EFFECT_HANDS_OVER ||
         (plan->may_be_cut && result > 0 && (uint64_t)result < thread->frame.args[2]))
         return false;
@@ -201,7 +208,8 @@ INLINE bool record_exit(struct stub_thread *thread)
     return true;
 }
 
-/* The tracer answers by taking the thread out of the stub. */
+/* The tracer answers with PTRACE_INTERRUPT and moves the thread out of the stub, so this returns
+ * only if the tracer is gone. */
 INLINE void await_stop(struct stub_thread *thread)
 {
     while (ask(thread, REQUEST_STOP))

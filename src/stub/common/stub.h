@@ -1,5 +1,6 @@
-/* What the parts of the stub share. It must never fault, since a fault would reset a handler that
- * the program blocks. It touches no vector register and has no stack: see stackless.sed. */
+/* What the parts of the stub share. The stub must never fault while SIGSEGV or SIGBUS is blocked,
+ * since the kernel would reset the program's handler. It touches no vector register and has no
+ * stack: see stackless.sed. */
 #ifndef STUB_COMMON_STUB_H
 #define STUB_COMMON_STUB_H
 
@@ -11,7 +12,7 @@ struct draft {
     uint8_t *end;
     struct readable_pages *readable;
     bool can_populate;
-    bool has_failed; /* the kernel would not copy for it */
+    bool has_failed; /* process_vm_readv failed, other than with EFAULT */
     uint64_t result;
     uint64_t transfer; /* how many of the bytes that the call moved are yet to be placed */
     enum phase phase;

@@ -2,7 +2,7 @@
  *
  * Only rcx may change. The stack pointer stays the program's and nothing is pushed, so a signal may
  * come at any instruction, with or without a tracer. At any instruction a tracer may also take the
- * thread out; the labels tell it how. */
+ * thread out; the labels tell the tracer where the program's registers are. */
 #include "sctrace/ring.h"
 
 #define KEPT(index) (FRAME_KEPT + 8 * (index))
@@ -32,7 +32,7 @@
     jrcxz 2f
     movzbl stub_shared + 3(%rip), %ecx
     jrcxz 3f
-    /* The tracer has died, so the net must never be shut again. */
+    /* The owner word says that the tracer has died, so the selector must never block again. */
     find_slot
     movl $SELECTOR_OFF, THREAD_SELECTOR(%rcx)
 2:  jmp *%r11
@@ -86,7 +86,8 @@ stub_return:
     je 1f
     cmpb $0, THREAD_SELECTOR + 1(%rcx)
     je 1f
-    /* In one instruction, since the hook of a handler may turn it off meanwhile. */
+    /* Block calls again, in one instruction: if the tracer dies, a hook in a signal handler may
+     * store SELECTOR_OFF at any moment, and that must not be overwritten. */
     mov $SELECTOR_ALLOW, %eax
     mov $SELECTOR_BLOCK, %edx
     cmpxchg %edx, THREAD_SELECTOR(%rcx)
