@@ -41,8 +41,8 @@ static bool explain(pid_t named, pid_t tid, int cause, struct error *error)
     return error_set(error, "cannot attach to %d: %s", named, reason.text);
 }
 
-/* Threads may be born while we work. Those of a seized thread come to us by themselves, so this
- * ends when a pass finds no other. */
+/* Threads may be created meanwhile. PTRACE_O_TRACECLONE attaches the children of a seized thread,
+ * so this ends when a pass over /proc finds no thread left to seize. */
 static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct error *error)
 {
     unsigned flags = trace_seizes_children(trace) ? SEIZE_CHILDREN : 0;
@@ -114,7 +114,7 @@ static void seize_descendants(struct trace *trace, struct pid_vector *family)
     } while (family->count != seized);
 }
 
-/* The kernel keeps only the start of a long name. */
+/* The kernel truncates comm, so a long name is taken from /proc/PID/exe. */
 static void add_program_name(struct buffer *names, pid_t pid)
 {
     SCOPED_BUFFER program = {0};
@@ -167,7 +167,8 @@ static void start_tracing(struct trace *trace, const char *execname)
     }
     if (trace->spares_calls)
         return;
-    /* Last of all, since each thread now waits until we serve it. */
+    /* Last of all, since an interrupted thread stays in its ptrace-stop until the loop serves
+     * it. */
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         tracee->awaits_first_stop = true;
         if (HOST_RESULT_IN_ARGUMENT)

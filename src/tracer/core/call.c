@@ -143,7 +143,7 @@ void call_begin(struct trace *trace, struct tracee *tracee, const struct event_c
     tracee->call.event = *entry;
     reset(&tracee->call);
     examine_entry(trace, tracee);
-    /* The time since the stop is ours, not the call's. */
+    /* The time spent capturing is the tracer's, not the call's. */
     start_clock(trace, &tracee->call, clock_now());
 }
 
@@ -189,7 +189,8 @@ static void note_effects(struct trace *trace, struct tracee *tracee)
 
     if (call->event.head.flags & CALL_INJECTED)
         return;
-    /* A close that began in the stub was over for our table then. */
+    /* If the stub recorded the entry of a close, our table dropped the descriptor then, and its
+     * number may have been reused since. */
     if (call->row && !(call->taken_over && call_is(call, CALL_close)))
         descriptors_follow(&tracee->descriptors, &call->event, call->row);
     if (call->recorded && call->row && call->row->traits & RETURNS_FD)

@@ -5,12 +5,12 @@
 #include "sctrace/ring.h"
 #include "tracer/core/trace.h"
 
-/* Makes it the pending call, and captures its entry. The caller sets the state. */
+/* Makes `entry` the pending call, and captures its entry. The caller sets the state. */
 void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry);
 /* Captures the exit of a call whose result is set, and reports it. The tracee must be stopped. */
 void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end);
-/* The same two for a call that the stub recorded, at the times given. The size is of its
- * chunks, which are untrusted, and these return false if they are unsound. */
+/* call_begin and call_finish for a call that the stub recorded, at the times given. `size` is that
+ * of its chunks, which are untrusted; these return false if the chunks are malformed. */
 bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct ring_entry *entry,
                          size_t size, uint64_t time);
 bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t result,
@@ -21,7 +21,8 @@ void call_take_over(struct tracee *tracee);
 bool call_greatest_depth(const struct live_options *options, const struct call_row *row,
                          struct decode_depth *depth);
 
-/* At an interruption. If the signal proves fatal, there will be no later chance to capture. */
+/* When a call is interrupted: captures its exit now, since a fatal signal would leave no later
+ * ptrace-stop. */
 void call_hold(struct trace *trace, struct tracee *tracee);
 /* The interrupted call goes on. */
 void call_resume(struct tracee *tracee);
@@ -32,7 +33,7 @@ void call_abandon(struct trace *trace, struct tracee *tracee, bool released);
 /* At the entry of the pending call. */
 bool call_is_among(struct trace *trace, struct tracee *tracee, const struct selection *calls);
 
-/* Previews a call that has blocked for long, or notes when to look again. */
+/* Sends EVENT_BLOCKED for a call that has blocked for long, or schedules the next check. */
 void call_check_blocked(struct trace *trace, struct tracee *tracee);
 
 /* For the length of the call. Only one argument can be changed. */

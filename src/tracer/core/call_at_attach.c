@@ -36,8 +36,9 @@ static bool is_timespec(const struct tracee *tracee, const struct event_call *ca
            (uint32_t)words[narrow ? 1 : 2] < SECOND;
 }
 
-/* After an earlier stop or tracer, the kernel has forgotten the number but not the arguments. Only
- * four calls are restarted so, and the kernel accepted these arguments for one of them. */
+/* A thread in restart_syscall has lost the original call's number, but its registers still hold the
+ * arguments. Only four calls restart that way, and the kernel accepted these arguments for one of
+ * the four. */
 static enum call_id identify_restarted(const struct tracee *tracee, const struct event_call *call)
 {
     enum { MAX_CLOCK = 16, LOWEST_ADDRESS = 4096 };

@@ -4,12 +4,12 @@
 
 #include "tracer/core/trace.h"
 
-/* Just before a task is interrupted whose call's entry we have not seen: finds out when its wait
- * began, if the kernel will not keep the deadline. */
+/* Just before PTRACE_INTERRUPT, for a task whose call's entry we have not seen: finds out when its
+ * wait began, if the kernel will not keep the deadline. */
 void call_at_attach_date_wait(struct tracee *tracee, bool forbids_restart);
 
-/* At its first stop, given the call in its registers. If that was cut short and can go on, makes it
- * the pending call and returns true. */
+/* At its first stop, given the call in its registers. If that call was interrupted and can be
+ * restarted, makes it the pending call and returns true. */
 bool call_at_attach_begin(struct trace *trace, struct tracee *tracee,
                           const struct event_call *seen);
 /* For a call that we cut short and cannot restart. */

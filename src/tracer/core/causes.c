@@ -114,7 +114,7 @@ static void describe_needs(struct path_question *question, const struct pending_
     }
 }
 
-/* Only then is a path as /proc shows it also a path from the task's root. */
+/* Only if the task's root is / is a path from /proc also valid from that root. */
 static bool has_plain_root(pid_t tid)
 {
     SCOPED_BUFFER root = {0};

@@ -55,7 +55,8 @@ void code_forget(struct trace *trace, pid_t pid)
     code_maps_forget(trace->code->maps, pid);
 }
 
-/* Asking reads /proc. An answer expires, since we do not see a library being unloaded. */
+/* A lookup reads /proc, so it is cached. Entries expire, since we do not see a library being
+ * unloaded. */
 uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, uint64_t address)
 {
     code_interner(trace);

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-/* Fewer cost about a tick, and finding out takes some milliseconds. */
+/* Fewer ptrace-stops cost about a tick in all, and measuring their cost takes milliseconds. */
 enum { FEWEST_STOPS_TO_PRICE = 3000 };
 
 void cpu_time_start(struct traced_process *process)
@@ -17,7 +17,8 @@ static uint64_t less(uint64_t value, uint64_t amount)
     return value - MIN(value, amount);
 }
 
-/* The kernel divides the time by sampling, so what one side lacks is taken from the other. */
+/* The kernel splits user from kernel time by sampling, so a cost that exceeds one part is taken
+ * from the other. */
 static struct cpu_time subtract(struct cpu_time used, struct cpu_time cost)
 {
     return (struct cpu_time){

@@ -48,14 +48,15 @@ void detach_advance(struct trace *trace)
         trace_check_by(trace, now + RECHECK_TIME);
 }
 
-/* Whether some tracee is sure to stop again, and would be harmed if we were gone by then. */
+/* Whether some tracee has a ptrace-stop to come that must be served before the tracing thread
+ * exits. */
 static bool is_unsettled(const struct trace *trace)
 {
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (tracee->awaits_first_stop || tracee->awaits_last_stop ||
             (tracee->call.state == IN_INTERRUPTED_CALL && !tracee->job_stopped))
             return true;
-        /* Its parent's SIGCHLD would wake a thread just as we go. */
+        /* The SIGCHLD for this exit could interrupt a traced parent's wait just as we detach. */
         if (trace_is_in(trace, DETACH_HOLDING) && tracee->call.state == IN_CALL &&
             call_is(&tracee->call, CALL_exit_group))
             return true;
@@ -63,7 +64,8 @@ static bool is_unsettled(const struct trace *trace)
     return false;
 }
 
-/* A wait that fails with EINTR has been woken, and may be on its way to a stop. */
+/* Whether a thread in a wait that the kernel fails with EINTR is running or stopped: it has been
+ * woken, and we may have to restart its call. */
 static bool has_woken_wait(const struct trace *trace)
 {
     struct procfs_status status;
@@ -94,7 +96,8 @@ static bool awaits_stop(const struct trace *trace, uint64_t settling_ends, uint6
 
 static void serve_next(struct trace *trace, struct waiter *waiter, uint64_t until)
 {
-    /* No signal can hurry us any more. */
+    /* We are detaching already. Discard our own signals, which would make each wait return at
+     * once. */
     signals_take();
     struct stops stops = waiter_collect(waiter, tracees_roster(&trace->tracees), until);
 
@@ -120,10 +123,11 @@ static void serve_phase(struct trace *trace, struct waiter *waiter)
         serve_next(trace, waiter, 0);
 }
 
-/* The kernel wakes a tracee that is in a stop when we go, and if that is at the entry of a call,
- * the call is cut short. So each one that could come to an entry is stopped once more, and held
- * there. Were it to run on unwatched, a signal that it ignores could still make its call fail. One
- * that we have woken must get as far as its call's restart. */
+/* When the tracing thread exits, the kernel wakes each tracee that is in a ptrace-stop as a signal
+ * would, and at a syscall-enter-stop that interrupts the call. So each tracee that could reach an
+ * entry is stopped once more, between calls, and held there. If it ran on without syscall-stops, a
+ * signal that it ignores could still fail its call with EINTR. A tracee that we have woken must get
+ * as far as its call's restart. */
 static void ask_for_last_stops(struct trace *trace)
 {
     FOR_EACH_TRACEE (tracee, &trace->tracees) {

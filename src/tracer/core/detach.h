@@ -11,11 +11,13 @@ void detach_request(struct trace *trace, enum detach_goal goal);
 /* Begins the withdrawal if there is a goal or nothing is reported any more, and sees whether the
  * features have finished it. */
 void detach_advance(struct trace *trace);
-/* Goes through the phases, until the tracing thread may exit or has to stay for our filter. */
+/* Goes through the phases, until the tracing thread may exit or has to stay for our seccomp
+ * filter. */
 void detach_settle(struct trace *trace, struct waiter *waiter);
 /* The last thing before the tracing thread exits. While a process is traced, even the signals that
- * it ignores wake it, and a call that one has cut short would fail if we left its stop unserved.
- * With `stays`, it serves the tracees that have our filter until the last has ended. */
+ * it ignores wake it, and a call that such a signal has interrupted could fail with EINTR if we
+ * left its ptrace-stop unserved. With `stays`, this serves the tracees that have our seccomp filter
+ * until the last has ended. */
 void detach_finish(struct trace *trace, bool stays);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "tracer/core/trace.h"
 
-/* Begins the stage in which events are made. */
+/* Sends EVENT_START and enters STAGE_TRACING. */
 void emit_start(struct trace *trace, const char *execname);
 void emit_bare(struct trace *trace, enum event_kind kind);
 void emit_gap(struct trace *trace, enum gap gap);
@@ -42,7 +42,7 @@ void emit_cpu_time(struct trace *trace, const struct tracee *tracee, uint64_t us
 void emit_schedule(struct trace *trace, const struct tracee *tracee,
                    const struct event_schedule *event);
 
-/* Delivers the trace's queue. If the consumer can take no more, the trace falls silent. */
+/* Delivers the trace's queue. If the consumer can take no more, the trace enters STAGE_SILENT. */
 void emit_deliver_now(struct trace *trace);
 void emit_fall_silent(struct trace *trace);
 

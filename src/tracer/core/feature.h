@@ -25,9 +25,10 @@ struct feature {
      * calls. */
     bool (*must_stop_at)(const void *state, const struct call_row *row);
 
-    /* At each stop but a task's end. It may change what is left to serve. */
+    /* At each ptrace-stop. The feature may change `stop`, and so what the core serves. */
     enum verdict (*at_stop)(void *state, struct tracee *tracee, struct stop *stop);
-    /* At an entry's stop, before the call is the pending one. It may correct the call's place. */
+    /* At a syscall-enter-stop, before the call is the pending one. The feature may correct the
+     * call's address. */
     enum verdict (*before_entry)(void *state, struct tracee *tracee, struct event_call *seen);
     /* First of all at the entry of the pending call. Returns whether the kernel will not make it.
      */
@@ -39,10 +40,10 @@ struct feature {
     /* The tracee's table of descriptors now holds all that is wanted of this one; or, if
      * the facts are null, nothing. */
     void (*file_known)(void *state, struct tracee *tracee, int fd, const struct file_facts *facts);
-    /* Last of all at a stop. Returns whether the next entry or exit is to stop, given whether it
-     * would. `must_stop` says that the core itself needs that. To spare the exit of the pending
-     * call is to promise its result, by call_finish_recorded or VERDICT_RETURNED: the call becomes
-     * IN_RECORDED_CALL. */
+    /* Just before the tracee is resumed. Returns whether to use PTRACE_SYSCALL, given whether the
+     * core would. `must_stop` says that the core itself needs those stops. A feature that spares
+     * the pending call its exit stop must deliver the result, by call_finish_recorded or
+     * VERDICT_RETURNED: the call becomes IN_RECORDED_CALL. */
     bool (*before_resume)(void *state, struct tracee *tracee, bool would_stop, bool must_stop);
 
     /* A task is admitted, and has its address space. The parent is stopped at the birth, or is only
@@ -52,11 +53,12 @@ struct feature {
      * Its pending call has not been reported yet. Tasks that stay until the tracing thread exits
      * are never forgotten; a last catch_up comes before their calls are reported. */
     void (*forget_task)(void *state, struct tracee *tracee);
-    /* Its last task has left it. */
+    /* The last task has left the address space. */
     void (*forget_space)(void *state, struct address_space *space);
     /* For a stopped task that is not followed, or is to be released while others stay: takes out
      * what the feature has put in, and returns whether the task may be detached at this stop. If
-     * not, it is asked again at the next. It may make remote calls, which take the signal over. */
+     * not, it is asked again at the next. It may make remote calls, which queue the signal
+     * again. */
     bool (*let_go)(void *state, struct tracee *tracee, int signal);
 
     /* Just after a tracee's EVENT_TASK, and just before its EVENT_EXEC and its EVENT_EXIT. */
@@ -68,15 +70,17 @@ struct feature {
 
     /* Before each batch of stops: makes the events that came before them, and does what is due. */
     void (*catch_up)(void *state, uint64_t now, uint64_t until);
-    /* After it. No event that either makes is later than `until`. */
+    /* After each batch. No event from this or from catch_up is later than `until`. */
     void (*after_batch)(void *state, uint64_t until);
     /* For each tracee, at a time that was given to trace_check_by, and when we begin to leave. */
     void (*check_task)(void *state, struct tracee *tracee);
     uint64_t (*deadline)(const void *state);
 
-    /* All tracees are to be let go. From now on it puts nothing in, and starts to take all out. */
+    /* Detaching has begun. From now on the feature installs nothing, and starts to remove what it
+     * has installed. */
     void (*withdraw)(void *state);
-    /* Whether that is over. If `overdue`, only what cannot be left as it is still counts. */
+    /* Whether the removal is done. If `overdue`, only what would harm a tracee if left still
+     * counts. */
     bool (*is_withdrawn)(void *state, bool overdue);
     /* The trace is over, though a silent tracer may go on serving stops. */
     void (*at_end)(void *state);

@@ -31,7 +31,8 @@ bool first_process_let_die(struct trace *trace, struct tracee *tracee, int signa
         !ptrace_read_signal(tid, (uint8_t *)&info) || !signals_is_fault(&info) ||
         !procfs_status(tid, &status) || status.caught & SIGNAL_BIT(signal))
         return false;
-    /* These come after their instruction, and would not come again. */
+    /* SIGSYS and int3 are reported after their instruction, so they would not recur after
+     * PTRACE_DETACH. */
     if (signal == SIGSYS || (signal == SIGTRAP && info.si_code == SI_KERNEL)) {
         kill(tracee->process->pid, SIGKILL);
         return false;

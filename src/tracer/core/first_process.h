@@ -10,8 +10,8 @@
 /* At the delivery of a signal. Returns whether, untraced, it would have been dropped. */
 bool first_process_is_spared(struct tracee *tracee, int signal);
 
-/* Likewise. If, untraced, the signal would kill it, sees to that. Returns whether the tracee has
- * been let go, and is forgotten. */
+/* Likewise. If the signal would kill the process untraced, detaches it or sends SIGKILL. Returns
+ * whether the tracee has been detached and freed. */
 bool first_process_let_die(struct trace *trace, struct tracee *tracee, int signal);
 
 #endif

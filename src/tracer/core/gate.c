@@ -169,7 +169,7 @@ bool gate_sees_descriptors(const struct trace *trace)
     return !trace->needs.hides_descriptors && (!trace->filtered || needs_all_calls(trace->options));
 }
 
-/* Whether we have to act, or to read the kernel's accounts, at the exit of the pending call. */
+/* Whether we have to act, or to read counters in /proc, at the exit of the pending call. */
 static bool acts_at_exit(const struct tracee *tracee)
 {
     const struct pending_call *call = &tracee->call;
@@ -259,7 +259,8 @@ bool gate_pass_to_child(struct tracee *parent, struct tracee *child)
     return true;
 }
 
-/* A thread that is running on would not stop at the calls that our filter lets through. */
+/* A thread that was resumed with PTRACE_CONT stops only where our seccomp filter says, so stop it
+ * to resume it with PTRACE_SYSCALL. */
 static void interrupt_other_threads(struct trace *trace, const struct tracee *tracee)
 {
     FOR_EACH_TRACEE (other, &trace->tracees) {
@@ -275,8 +276,8 @@ static void note_own_filter(struct trace *trace, const struct tracee *tracee, bo
         interrupt_other_threads(trace, tracee);
 }
 
-/* From now on an ignored signal could cut any read or write short, and to restart that we must have
- * seen its entry. */
+/* Once a socket has a timeout, an ignored signal can fail any read or write with EINTR. A restart
+ * needs the first argument, which on this host only the entry shows. */
 static void note_socket_option(struct trace *trace, const struct tracee *tracee)
 {
     const uint64_t *args = tracee->call.event.args;

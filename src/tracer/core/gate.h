@@ -1,7 +1,8 @@
 /* Which calls stop a tracee, and the seccomp engine's duties.
  *
- * Our filter is permanent and inherited, and without a tracer the calls that it stops fail. So no
- * task may escape us, and the program's own use of seccomp must work as if ours were not there. */
+ * Our seccomp filter is permanent and inherited, and without a tracer the calls that it selects
+ * fail with ENOSYS. So every descendant must be traced, even with CLONE_UNTRACED, and the program's
+ * own use of seccomp must work as if ours were not there. */
 #ifndef TRACER_CORE_GATE_H
 #define TRACER_CORE_GATE_H
 
@@ -15,25 +16,26 @@ bool gate_choose_engine(struct trace *trace, struct filter **filter, struct erro
 /* Whether a feature has to act while the tracee is stopped at some use of this call. The row is
  * null for unknown calls. */
 bool gate_must_stop_at(const struct trace *trace, const struct call_row *row);
-/* Whether operations that are no calls are followed, and the calls at which that is done. */
+/* Whether the requests of io_submit and io_uring, and mapped files, are followed. */
 bool gate_wants_operations(const struct live_options *options);
 
 /* Whether any output or action has to do with system calls. */
 bool gate_wants_calls(const struct live_options *options);
 /* Whether tracees may be released while the trace goes on, or be left for a debugger. Nothing that
- * needs a tracer, such as a filter, may then be put into them. */
+ * needs a tracer, such as a seccomp filter, may then be put into them. */
 bool gate_must_stay_clean(const struct live_options *options);
 
 /* Whether we see every call that changes a table of descriptors. */
 bool gate_sees_descriptors(const struct trace *trace);
 
-/* Decides whether its next entry or exit is to stop. */
+/* Resumes the tracee, with PTRACE_SYSCALL if its next entry or exit is to stop and otherwise with
+ * PTRACE_CONT. */
 void gate_resume(struct trace *trace, struct tracee *tracee, int signal);
 
 /* Does what the pending call needs at its entry. Returns whether its exit must stop too. */
 bool gate_enter(struct trace *trace, struct tracee *tracee);
 void gate_leave(struct trace *trace, struct tracee *tracee);
-/* When the pending call has made a task. Returns whether that asked not to be traced. */
+/* When the pending call has made a task. Returns whether the call had CLONE_UNTRACED. */
 bool gate_pass_to_child(struct tracee *parent, struct tracee *child);
 
 /* Whether the run wants something, but no call. */

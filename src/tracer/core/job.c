@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How long processes may outlive the command, or a SIGTERM, before we speak up or leave. */
+/* How long processes may outlive the command before a notice, and a SIGTERM before we detach. */
 #define STRAGGLER_TIME (300 * MILLISECOND)
 #define TERMINATION_TIME (2 * SECOND)
 #define WATCH_TIME (100 * MILLISECOND)
@@ -45,7 +45,8 @@ static int seize_command(struct trace *trace, struct error *error)
     return 0;
 }
 
-/* It is our child, so its stops and its end still reach us, as those of a released command do. */
+/* The command is our child, so waitid still reports its stops and its end, as for a released
+ * command. */
 static void run_untraced(struct trace *trace)
 {
     struct job *job = trace->job;

@@ -20,7 +20,8 @@ void job_note_signal(struct trace *trace, const struct tracee *tracee, int signa
 
     if (!is_command(job, tracee) || signal >= NSIG)
         return;
-    /* One that we passed on is no copy of the next that we get. */
+    /* A signal that we relayed must not count as the command's copy of the next signal that we
+     * get. */
     if (!(job->relayed & SIGNAL_BIT(signal)))
         job->received_at[signal] = trace->now;
     job->relayed &= ~SIGNAL_BIT(signal);
@@ -85,7 +86,8 @@ void job_take_signals(struct trace *trace, struct received_signals received)
         job->relay_at = trace->now + RELAY_DELAY;
 }
 
-/* We cannot tell a signal for us alone from one for the whole job, but we see the command's. */
+/* A signal sent to us alone looks like one sent to the process group, so relay it only if the
+ * command has not got the same signal at about that time. */
 static void relay_signals(const struct trace *trace)
 {
     struct job *job = trace->job;

@@ -31,7 +31,8 @@ void locks_enter_call(struct trace *trace, struct tracee *tracee, struct evidenc
     buffer_add(&call->chunks, &chunk, sizeof chunk);
 }
 
-/* Time cannot tell a wait from a busy machine. The stop at the exit is one sleep. */
+/* Elapsed time cannot tell a wait from a busy machine, so count voluntary context switches. The
+ * syscall-exit-stop accounts for one. */
 void locks_leave_call(struct tracee *tracee)
 {
     struct pending_call *call = &tracee->call;

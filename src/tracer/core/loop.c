@@ -67,7 +67,7 @@ static void take_signals(struct trace *trace)
         detach_request(trace, GOAL_LEAVE);
 }
 
-/* A launched command's status is still to come, so the tracing thread cannot let go by exiting. */
+/* A launched command's status is still to come, so the tracing thread cannot detach by exiting. */
 static void finish_early(struct trace *trace)
 {
     if (!trace->job || trace->options->kill_on_exit) {

@@ -43,7 +43,8 @@ static int32_t number_of(enum abi abi, enum call_id id)
     return number;
 }
 
-/* A write raises these two itself, and would do so again. */
+/* Whether the program ignores all of the signals. SIGPIPE and SIGXFSZ never count: a write raises
+ * them itself, and would do so again. */
 static bool are_ignored(const struct tracee *tracee, uint64_t signals)
 {
     for (int signal = 1; signal < NSIG; signal++)
@@ -53,7 +54,7 @@ static bool are_ignored(const struct tracee *tracee, uint64_t signals)
     return true;
 }
 
-/* Unlike a read, it is seldom short for any other reason. */
+/* Unlike a read, a large write is seldom short unless it was interrupted. */
 static bool is_large_write(const struct event_call *call)
 {
     const struct call_row *row = call_of_event(call);
@@ -79,8 +80,8 @@ bool remainder_is_owed(const struct tracee *tracee, const struct event_call *cal
 {
     struct transfer transfer;
 
-    /* On such a host the descriptor is lost by now, and nothing tells a call's end from other code.
-     */
+    /* With HOST_RESULT_IN_ARGUMENT the descriptor is overwritten by now, and nothing tells a call's
+     * end from other code. */
     return !HOST_RESULT_IN_ARGUMENT && transfer_may_be_short(call) &&
            was_woken_by_tracing(tracee, call) && transfer_begin(tracee, call, &transfer);
 }
@@ -96,7 +97,7 @@ static bool send_for_piece(struct trace *trace, struct tracee *tracee, struct re
     int32_t number = number_of(ABI_NATIVE, piece->id);
     struct error ignored;
 
-    /* A filter that allows writev may well kill for write. */
+    /* A seccomp filter that allows writev may well kill for write. */
     if (number != transfer->call.number &&
         !sandbox_allows(tracee->tid, &(struct sample_call){number, {UINT32_MAX}}, 1, &ignored))
         return false;
@@ -127,7 +128,7 @@ bool remainder_begin(struct trace *trace, struct tracee *tracee)
     struct remainder remainder = {0};
     struct event_call seen = {0};
 
-    /* Only if it is still on its way out of the call. */
+    /* Only if the thread is still on its way out of the call. */
     if (tracee->call.event.abi != ABI_NATIVE || tracee->call.event.head.flags & CALL_INJECTED ||
         !call_reader_recall(tracee->tid, &seen) || seen.result != tracee->call.event.result ||
         !transfer_begin(tracee, &seen, &remainder.transfer) ||
@@ -159,6 +160,8 @@ static enum remainder_step end(struct tracee *tracee)
         call_resume(tracee);
     tracee->call.event.result = remainder->transfer.error ?: (int64_t)remainder->transfer.done;
     registers_set_result(&remainder->registers, tracee->call.event.result);
+    /* Wipe the snippet only once the thread is out of it: if we are killed before, the thread still
+     * needs it. */
     if (registers_set(tracee->tid, &remainder->registers))
         slack_wipe(tracee->tid, remainder->snippet);
     free(remainder);
@@ -166,7 +169,8 @@ static enum remainder_step end(struct tracee *tracee)
     return REMAINDER_DONE;
 }
 
-/* Only a pipe raises a signal for a write that has moved something, as the program's own has. */
+/* The program's call has moved some bytes, and such a write raises a signal only on a pipe. On any
+ * other file, the SIGPIPE or SIGXFSZ of our piece must be dropped. */
 static int find_stray_signal(const struct tracee *tracee, const struct piece *piece, int64_t result)
 {
     int signal = result == -EPIPE ? SIGPIPE : result == -EFBIG ? SIGXFSZ : 0;
@@ -219,7 +223,7 @@ enum remainder_step remainder_advance(struct trace *trace, struct tracee *tracee
         emit_held_signal(trace, tracee);
         return REMAINDER_GOES_ON;
     }
-    /* Anything else would have cut the call short in any case. */
+    /* Any other ptrace-stop is for something that would have cut the call short untraced too. */
     return stop->kind == STOP_TRAP ||
                    (tracee->stop_signal && are_ignored(tracee, SIGNAL_BIT(tracee->stop_signal)))
                ? REMAINDER_GOES_ON

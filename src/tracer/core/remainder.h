@@ -1,6 +1,6 @@
-/* Finishes a call that returned short only because it is traced: our interrupt woke it, or a signal
- * that the program ignores. The thread makes further calls for the rest, from a snippet that adds
- * up the result and goes back to the program, so it needs no tracer to get there.
+/* Finishes a call that returned short only because it is traced: PTRACE_INTERRUPT woke it, or a
+ * signal that the program ignores. The thread makes further calls for the rest, from a snippet that
+ * adds up the result and goes back to the program, so it needs no tracer to get there.
  *
  * Meanwhile the pending call stays the one that the program made. */
 #ifndef TRACER_CORE_REMAINDER_H
@@ -8,10 +8,12 @@
 
 #include "tracer/core/trace.h"
 
-/* Whether this stop shows that of a call with its result. The cheap checks come first. */
+/* Whether the call, which has its result, returned short only because of tracing. The cheap checks
+ * come first. */
 bool remainder_is_owed(const struct tracee *tracee, const struct event_call *call);
 
-/* For the pending call, of which that holds. Returns whether it goes on. */
+/* For a pending call of which remainder_is_owed holds. Returns whether the thread goes on to
+ * transfer the rest. */
 bool remainder_begin(struct trace *trace, struct tracee *tracee);
 
 enum remainder_step {

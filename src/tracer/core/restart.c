@@ -36,13 +36,14 @@ static bool is_restart_syscall(enum abi abi, int32_t number)
     return row && row->id == CALL_restart_syscall;
 }
 
-/* Untraced, a program that is never stopped never makes that call, so its filter may kill for it.
- */
+/* Untraced, a program that is never stopped never calls restart_syscall, so its seccomp filter may
+ * kill for that call. */
 static bool may_forbid_restart(const struct trace *trace, const struct tracee *tracee,
                                const struct event_call *call)
 {
     const struct call_row *row = call_of_event(call);
-    /* A host that has forgotten the call does not say how it will restart it. */
+    /* With HOST_FORGETS_CALL, the restart code does not tell whether restart_syscall will be
+     * used. */
     bool may_need_it =
         call->result == -ERESTART_RESTARTBLOCK ||
         (row && timeout_is_kept(row) && HOST_FORGETS_CALL && call->result == -ERESTARTSYS);
@@ -59,7 +60,8 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
 
     if (!result_is_restart(result) && (result != -EINTR || !timeout_is_fragile(tracee)))
         return false;
-    /* What sigreturn leaves in the register is the interrupted code's. */
+    /* The result of sigreturn is the interrupted code's register, and may only look like an
+     * error. */
     if (!call->row || call->row->traits & NEVER_FAILS || call->event.head.flags & CALL_INJECTED)
         return false;
     call->is_repeated = timeout_is_kept(call->row) && !call->was_restarted &&
@@ -74,7 +76,8 @@ bool restart_hold(struct trace *trace, struct tracee *tracee)
     call->restarted_by_us = result == -EINTR;
     if (call->restarted_by_us) {
         call_set_result(tracee, -ERESTARTNOHAND);
-        /* The kernel looks at that result only on its way through signal delivery. */
+        /* The kernel acts on ERESTARTNOHAND only in its signal-delivery path, and PTRACE_INTERRUPT
+         * sends the thread through that. */
         tracee_interrupt(tracee);
     }
     call_hold(trace, tracee);
@@ -171,6 +174,7 @@ void restart_after_signal(struct trace *trace, struct tracee *tracee)
     struct pending_call *call = &tracee->call;
     struct registers registers;
 
+    /* The stack pointer has moved only if the kernel has set up a handler's frame. */
     if (call->state == IN_INTERRUPTED_CALL && registers_get(tracee->tid, &registers) &&
         registers_stack(&registers) != call->event.stack) {
         int32_t saved_result = 0;
@@ -195,6 +199,7 @@ void restart_at_job_stop(struct trace *trace, struct tracee *tracee)
 
     tracee->keeps_eintr = true;
     call->is_repeated = false;
+    /* A group-stop fails such a wait with EINTR untraced too, so undo our ERESTARTNOHAND. */
     if (call->state == IN_INTERRUPTED_CALL && call->restarted_by_us) {
         call_set_result(tracee, -EINTR);
         call_finish(trace, tracee, call->left);
@@ -222,7 +227,7 @@ bool restart_resume(struct trace *trace, struct tracee *tracee, const struct eve
         call_finish(trace, tracee, call->left);
     }
     emit_held_signal(trace, tracee);
-    /* While job control held it, it was not shown as sleeping. */
+    /* No EVENT_BLOCKED was sent during a group-stop. */
     call_check_blocked(trace, tracee);
     return same;
 }

@@ -21,7 +21,8 @@
 
 #define ALARM_DELAY (100 * MILLISECOND)
 
-/* What is left to do once no tracee depends on it. It may run beside the tracing thread. */
+/* What is left to do once no tracee waits for the output. Another thread may do it while the
+ * tracing thread still serves ptrace-stops. */
 struct ending {
     struct trace *trace;
     struct buffer last_events;
@@ -92,8 +93,9 @@ static _Noreturn void end(struct ending *ending)
     exit(EXIT_SUCCESS);
 }
 
-/* The process that the user knows, and may kill, is then only a proxy; and unless we need the
- * terminal, killing its whole group spares us too. */
+/* Forks, so that the process that the user knows, and may kill, is only a proxy. Unless it needs
+ * the terminal, the tracer also leaves the process group, and so survives a kill of the whole
+ * group. */
 static bool hide_behind_proxy(struct trace *trace, struct error *error)
 {
     struct inherited_signals ignored;
@@ -121,7 +123,8 @@ static bool attach(struct trace *trace, struct error *error)
     signals_catch_to_leave(caught & ~(signals_is_ignored(SIGHUP) ? SIGNAL_BIT(SIGHUP) : 0));
     if (!attach_all(trace, error))
         return false;
-    /* The loop cannot watch the clock while a write blocks. */
+    /* The loop cannot check the clock while a write of output blocks, so SIGALRM interrupts that
+     * write. */
     if (trace->options->duration_ns)
         signals_alarm_in(trace->options->duration_ns + ALARM_DELAY);
     return true;
@@ -158,7 +161,8 @@ void live_end_as(int status)
 void run_trace(const struct live_options *options, const struct live_consumer *consumer,
                feature_adder *add_features)
 {
-    /* The main thread's stack outlives it. */
+    /* The main thread's stack stays mapped after SYS_exit, so the thread that concludes can use
+     * these. */
     struct trace trace = {.options = options, .consumer = consumer, .next_check = NEVER};
     struct ending ending = {.trace = &trace};
     int failure = start(&trace, add_features, &ending.error);

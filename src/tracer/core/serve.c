@@ -32,7 +32,8 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     struct pending_call *call = &tracee->call;
 
     if (restart_resume(trace, tracee, entry)) {
-        /* What was done for a clone at its entry was undone at its exit. */
+        /* gate_leave put CLONE_UNTRACED back at the interrupted exit, so it must be taken out
+         * again. */
         if (call->row->classes & CLASS_PROCESS)
             gate_enter(trace, tracee);
         return;
@@ -42,7 +43,8 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
         emit_gap(trace, GAP_FOREIGN_PROGRAM);
     if (trace->stage == STAGE_STARTING && call_is(call, CALL_execve))
         trace->origin = call->entered;
-    /* Detaching or interrupting wakes it as a signal does, which would cut this call short. */
+    /* Detaching or PTRACE_INTERRUPT wakes the thread as a signal does, which would interrupt this
+     * call. */
     if ((trace_is_in(trace, DETACH_RELEASING) || trace_is_in(trace, DETACH_HOLDING) ||
          tracee->awaits_last_stop) &&
         sync_step_back_before_call(tracee)) {
@@ -65,7 +67,8 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     call->state = !by_filter || needs_exit || call->reported ? IN_CALL : IN_UNWATCHED_CALL;
 }
 
-/* The kernel then puts back what the register held at the entry, which is no result. */
+/* When a seccomp filter answers with SIGSYS, the result's register holds its value from the entry,
+ * which is no result. */
 static bool was_trapped(const struct tracee *tracee)
 {
     const struct event_call *call = &tracee->call.event;
@@ -89,7 +92,8 @@ static void serve_result(struct trace *trace, struct tracee *tracee, uint64_t ti
         return;
     }
     call_finish(trace, tracee, time);
-    /* A signal's stop could not tell this EINTR, perhaps sigreturn's, from one that we caused. */
+    /* With HOST_FORGETS_CALL, a later signal-delivery-stop could not tell this EINTR, perhaps
+     * restored by sigreturn, from an EINTR that tracing caused. */
     tracee->keeps_eintr |= HOST_FORGETS_CALL && call->event.result == -EINTR;
 }
 
@@ -153,14 +157,14 @@ static enum verdict serve_call(struct trace *trace, struct tracee *tracee, bool 
         return verdict;
     if (tracee->call.state == IN_RECORDED_CALL)
         call_abandon(trace, tracee, false);
-    /* A filter's stop follows the ordinary one, if that was asked for. */
+    /* Under PTRACE_SYSCALL, the seccomp stop follows a syscall-enter-stop for the same call. */
     if (!by_filter || tracee->call.state != IN_CALL)
         serve_entry(trace, tracee, &seen, by_filter);
     /* The kernel will skip a negative number, and leave whatever the result's register holds. The
      * number is the program's, and not the one that we have put there to skip a call. */
     bool lacks_result = HOST_RESULT_IN_ARGUMENT && tracee->call.event.number < 0;
 
-    /* Untraced, nobody would answer another filter's request for a tracer. */
+    /* Untraced, SECCOMP_RET_TRACE from the program's own filter gives ENOSYS. */
     if (by_filter && (stop.filter_data != FILTER_MARK || lacks_result))
         call_skip(tracee, -ENOSYS);
     return VERDICT_PASS;
@@ -174,7 +178,8 @@ static void serve_signal(struct trace *trace, struct tracee *tracee, int signal)
         (struct event_signal){.number = signal, .instruction = ptrace_instruction(tracee->tid)};
     ptrace_read_signal(tracee->tid, tracee->held_signal.info);
     tracee->held_signal_stack = code_stack_at_signal(trace, tracee);
-    /* The trap comes once the kernel has ignored the signal or has set up its handler. */
+    /* The interrupt's ptrace-stop comes once the kernel has ignored the signal or has set up its
+     * handler. */
     if (tracee->call.state == IN_INTERRUPTED_CALL)
         tracee_interrupt(tracee);
     else
@@ -204,7 +209,7 @@ static void serve_trap(struct trace *trace, struct tracee *tracee)
     restart_after_signal(trace, tracee);
 }
 
-/* What is left of a stop that has been dealt with. */
+/* Turns the stop into one that only needs resuming, with no signal. */
 static void mark_served(struct stop *stop)
 {
     stop->kind = STOP_SIGNAL;
@@ -241,7 +246,8 @@ static bool is_to_be_released(struct trace *trace, struct tracee *tracee, struct
            !tracee->delayed_until;
 }
 
-/* Returns whether it stays in this stop. At any other, it is made to stop again. */
+/* While detaching: returns whether the tracee stays in this ptrace-stop. Between calls, a stop that
+ * cannot be held is followed by a PTRACE_INTERRUPT. */
 static bool hold(struct tracee *tracee, const struct stop *stop)
 {
     if (tracee->call.state != OUTSIDE_CALL)
@@ -295,7 +301,8 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
 
     if (verdict == VERDICT_RESUME)
         mark_served(&stop);
-    /* A birth is served first, since the child has what its parent has not yet been rid of. */
+    /* A birth is served before the parent is released, since the child has inherited the hooks or
+     * breakpoints that the parent still has. */
     if (tracee->process->hidden && !trace->filtered && stop.kind != STOP_BIRTH &&
         !tracee->remainder && features_let_go(trace, tracee, &stop)) {
         task_release(trace, tracee, signal_of(&stop));
@@ -314,7 +321,7 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
         parked = task_birth(trace, tracee);
     if (verdict == VERDICT_RESUME)
         mark_served(&stop);
-    /* At an entry, an interrupt may have yet to take effect. */
+    /* A PTRACE_INTERRUPT from before a syscall-enter-stop may still cut that call short. */
     tracee->maybe_cut_short =
         tracee->is_interrupted || (tracee->maybe_cut_short && tracee->reader.inside);
     resume_or_release(trace, tracee, &stop);
@@ -332,7 +339,8 @@ static void serve_end(struct trace *trace, struct tracee *tracee, const struct s
         job_note_end(trace, stop->tid, stop->status);
 }
 
-/* A new task may stop before its maker reports it, and only that tells what the two share. */
+/* A new task's first ptrace-stop may come before its parent's STOP_BIRTH, which alone tells what
+ * the two share. The task stays stopped until then, or for ORPHAN_TIME if the parent was killed. */
 static void park(struct trace *trace, struct tracee *tracee, const struct stop *stop)
 {
     if (!tracee) {

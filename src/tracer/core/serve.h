@@ -5,8 +5,8 @@
 #include "os/ptrace/waiter.h"
 #include "tracer/core/trace.h"
 
-/* Before each batch: what the features recorded came before the stops, and so comes first. What is
- * as late as the boundary is left for another time. */
+/* Before each batch: what the features recorded came before the stops, and so comes first. Records
+ * from `boundary` on are left for a later call. */
 void serve_catch_up(struct trace *trace, struct stops stops, uint64_t boundary);
 void serve_batch(struct trace *trace, struct stops stops);
 

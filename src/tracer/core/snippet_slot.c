@@ -8,8 +8,8 @@ struct seeker {
     uint64_t mask;
 };
 
-/* A killed tracer's snippet is in use until its owner has left it. An owner that has another signal
- * mask may be in a handler, which returns there. */
+/* A killed tracer's snippet is in use until its owner has left it. An owner whose signal mask
+ * differs from the saved mask may be in a handler, which will return into the snippet. */
 static bool is_abandoned(const struct seeker *seeker, const struct slack_slot *slot)
 {
     pid_t owner = slot->content.owner;

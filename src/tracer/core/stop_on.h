@@ -15,9 +15,10 @@ bool stop_on_at_function(struct trace *trace, struct tracee *tracee, const char 
 /* Once the tracing thread is leaving: waits for all threads to be stopped and free, and says so. */
 void stop_on_announce(const struct trace *trace);
 
-/* The kernel hangs up on a stopped process whose group loses its last tie to the session, as a
- * launched command's does when sctrace ends. So the tracer ends the proxy process with this status,
- * and stays as that tie, outside the group, until its descendants are gone. */
+/* The kernel sends SIGHUP and SIGCONT to a process group that has a stopped member and becomes
+ * orphaned, as a launched command's would when sctrace ends. So the tracer ends the proxy process
+ * with this status, and stays as a parent in another group of the session until its descendants are
+ * gone. */
 _Noreturn void stop_on_stay_behind(struct trace *trace, int status);
 
 #endif

@@ -57,7 +57,8 @@ bool sync_step_back_before_call(struct tracee *tracee)
 
     if (sync_step_has_own_filter(tracee->tid) || !registers_get(tracee->tid, &at_entry))
         return false;
-    /* Twice, because an inherited filter may overwrite the result, and with it the number. */
+    /* Rewind at the entry and again at the exit: an inherited seccomp filter may overwrite the
+     * result's register, which holds the number for the next try. */
     rewind_call(tracee, &at_entry);
     if (sync_step_to_stop(tracee, 0, STOP_CALL))
         rewind_call(tracee, &at_entry);

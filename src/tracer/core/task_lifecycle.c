@@ -78,8 +78,8 @@ static void leave_space(struct trace *trace, struct tracee *tracee)
     free(space);
 }
 
-/* For a process whose birth we did not see. If its parent is traced, only that is compared, which
- * keeps attaching to a large family linear. */
+/* For a process whose birth we did not see. If its parent is traced, only the parent is compared,
+ * which keeps attaching to a large family linear. */
 static struct address_space *find_shared_space(const struct trace *trace, pid_t tid)
 {
     struct procfs_status status = {0};
@@ -135,7 +135,7 @@ static bool hides_children(const struct trace *trace, const struct tracee *paren
     return !trace->options->follow || (parent && parent->process->hidden);
 }
 
-/* If hidepid hides it, only a null signal tells whether it is a thread. */
+/* If hidepid hides the child, only tgkill with signal 0 tells whether it is a thread. */
 static bool identify_child(const struct tracee *parent, pid_t tid, struct procfs_status *status)
 {
     pid_t maker = parent->process->pid;
@@ -199,6 +199,8 @@ struct tracee *task_exec(struct trace *trace, pid_t pid)
 
     if (!tracee || !tracee->process)
         return leader;
+    /* When another thread execs, the kernel gives it the leader's id, and reports no exit for the
+     * leader. */
     if (tracee != leader) {
         if (leader) {
             leave_space(trace, leader);
@@ -272,7 +274,8 @@ void task_report_release(struct trace *trace)
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         if (!tracee->process)
             continue;
-        /* A tracer that stays behind still has to see the call through. */
+        /* A tracer that stays for the seccomp filter must still serve this call's exit, so keep its
+         * state. */
         enum call_state state = tracee->call.state;
 
         call_abandon(trace, tracee, true);

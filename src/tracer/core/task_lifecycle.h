@@ -4,8 +4,8 @@
 
 #include "tracer/core/trace.h"
 
-/* Makes a task one of the sibling's process, or the first of a new one. It shares the descriptors
- * of its relative, which may be null, if the kernel says so. Sends no event. */
+/* Makes a task a thread of its relative's process, or the first of a new one. It shares the
+ * descriptors of its relative, which may be null, if the kernel says so. Sends no event. */
 void task_admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct tracee *relative);
 
 /* At STOP_BIRTH. Returns the child if it has stopped already and must now be served. */
@@ -16,7 +16,8 @@ void task_adopt_orphan(struct trace *trace, struct tracee *tracee);
 /* At STOP_EXEC, which is reported under the id of the process. Returns the task that did it. */
 struct tracee *task_exec(struct trace *trace, pid_t pid);
 
-/* These three free the tracee. An ended one must not have been reaped yet. */
+/* These three free the tracee. An ended task must not have been reaped yet, since its name and CPU
+ * time are still to be read. */
 void task_end(struct trace *trace, struct tracee *tracee, int status);
 void task_forget(struct trace *trace, struct tracee *tracee);
 /* Detaches a stopped tracee, which gets the signal unless that is 0. */

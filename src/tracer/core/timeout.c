@@ -28,7 +28,7 @@ static bool needs_deadline(const struct pending_call *call)
     return args[timeout] != args[timeout + 1] && clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID;
 }
 
-/* All zeros unless we must keep its time ourselves. */
+/* The row's description of the wait; or zeros, unless we must keep its deadline ourselves. */
 static struct call_wait listed_wait(const struct pending_call *call)
 {
     bool is_ours = call->row && (call->row->wait.interruption == INTERRUPTION_FAILS ||
@@ -172,7 +172,8 @@ void timeout_find_deadline(struct trace *trace, struct tracee *tracee)
     }
 }
 
-/* There the call is made by an ordinary function, which has no more use for its timeout. */
+/* The C library makes the call from an ordinary function, which does not read the timeout's
+ * register afterwards. */
 static bool is_in_c_library(const struct tracee *tracee)
 {
     SCOPED_MAPS maps = {0};
@@ -185,7 +186,8 @@ static bool is_in_c_library(const struct tracee *tracee)
     return strstr(name, "/libc.so") || strstr(name, "/libc-") || strstr(name, "/ld-musl-");
 }
 
-/* A shorter timeout holds even if we leave before it ends, but then cannot be put back. */
+/* Rewrites the timeout argument to the time that is left. That holds even if we detach before the
+ * wait ends, but the register is then never restored. */
 static bool shorten(const struct trace *trace, struct tracee *tracee)
 {
     const struct pending_call *call = &tracee->call;

@@ -7,8 +7,8 @@
 #include "tracer/core/trace.h"
 
 bool timeout_may_apply(const struct call_row *row);
-/* Whether the kernel does keep the time of this one, for restart_syscall. It is treated as the
- * others only while it is repeated. */
+/* Whether the kernel keeps this call's deadline, for restart_syscall. We keep the deadline only
+ * when we repeat the call in place of restart_syscall. */
 bool timeout_is_kept(const struct call_row *row);
 /* Whether the pending call is such a wait, given that it has just failed with EINTR. */
 bool timeout_is_fragile(const struct tracee *tracee);

@@ -58,8 +58,8 @@ struct detachment {
 /* What the features ask of the core. They set these as they are created. */
 struct feature_needs {
     bool records_calls;     /* some calls are made without stops */
-    bool hides_descriptors; /* some of those change descriptors, and are not replayed to us */
-    bool seizes_children;   /* even those that are not followed, since they inherit its changes */
+    bool hides_descriptors; /* some of those calls change descriptors, and are not recorded */
+    bool seizes_children;   /* even unfollowed children, which inherit patched code */
     bool living_tracer;     /* killing the tracer could harm a tracee, so -p uses a proxy process */
     bool punctual_wakeups;
 };
@@ -86,8 +86,8 @@ struct trace {
     enum trace_stage stage;
     struct detachment detach;
     bool spares_calls;    /* no call is wanted, so the tracees stop at none */
-    bool filtered;        /* the tracees have our filter */
-    bool outer_filter;    /* sctrace itself runs under a filter */
+    bool filtered;        /* the tracees have our seccomp filter */
+    bool outer_filter;    /* sctrace itself runs under a seccomp filter */
     bool forbids_restart; /* that filter does not allow restart_syscall */
     pid_t halted;         /* the process that --stop-on has stopped, or 0 */
     char stop_on_place[4 * CALL_NAME_SIZE];
@@ -104,7 +104,7 @@ struct trace {
     uint64_t next_check;  /* when some tracee needs looking at, though it has not stopped */
     struct buffer events; /* made while tracees are stopped, and delivered when they run again */
     bool unflushed;       /* events have been delivered since the last flush was scheduled */
-    uint32_t gaps;        /* a bit for each that was sent */
+    uint32_t gaps;        /* a bit for each enum gap that was sent */
     uint32_t notices;
 
     uint64_t peak_memory;

@@ -26,14 +26,14 @@ struct traced_process {
     pid_t pid;
     pid_t own_pid; /* in its own pid namespace; 0 until it is needed */
     unsigned tracees;
-    bool hidden;        /* served, since a filter needs that, but never reported */
-    bool own_filter;    /* whose verdicts could hide calls from our filter */
+    bool hidden;        /* traced, as for our seccomp filter, but never reported */
+    bool own_filter;    /* a seccomp filter of its own, whose verdicts could override ours */
     bool pages_itself;  /* it may have a userfaultfd */
     bool timed_sockets; /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
     struct cpu_account cpu;
     uint64_t last_sample;
     struct trap_action trap_action; /* as the program has set it; known only with breakpoints */
-    bool owes_trap_action;          /* the kernel has another */
+    bool owes_trap_action;          /* the kernel's action for SIGTRAP differs from `trap_action` */
 };
 
 /* The memory that threads, and children of vfork or CLONE_VM, have in common. */
@@ -42,7 +42,7 @@ struct address_space {
     struct tracee *first;
     struct hooks_space *hooks;  /* the fast engine's; or null */
     struct queues *queues;      /* its asynchronous operations and mapped files; or null */
-    struct code_ranges watched; /* code_ranges, to unmap which a call must stop */
+    struct code_ranges watched; /* a call that unmaps one of these must stop */
     uint64_t watched_changes;
     struct image *image; /* its breakpoints; or null */
 };
@@ -131,19 +131,19 @@ struct tracee {
     VECTOR(struct use_count) use_counts; /* of the calls that injections name */
     uint64_t delayed_until;              /* it is left stopped until then; or 0 */
     struct remainder *remainder;         /* of its pending call; or null */
-    int stray_signal;     /* one that a remainder has raised, and that is to be dropped */
+    int stray_signal;                    /* a signal that a remainder has raised, to be dropped */
     int stop_signal;      /* that the stop which is being served would deliver; or 0 */
-    bool maybe_cut_short; /* our interrupt may have cut its latest call short */
+    bool maybe_cut_short; /* our PTRACE_INTERRUPT may have cut its latest call short */
     bool was_sent_signal;
     bool to_release;        /* at this stop */
     bool awaits_first_stop; /* after attaching */
     bool awaits_last_stop;  /* before leaving */
-    bool stops_at_calls;    /* as it was last resumed */
+    bool stops_at_calls;    /* it was last resumed with PTRACE_SYSCALL */
     bool keeps_eintr;       /* its call was interrupted, as it would have been untraced */
     bool is_stopped;        /* its stop is being served */
-    bool is_interrupted;    /* since its latest stop, by tracee_interrupt */
+    bool is_interrupted;    /* PTRACE_INTERRUPT was sent since its latest ptrace-stop */
     bool job_stopped;
-    bool strict; /* it believes itself to be in seccomp's strict mode */
+    bool strict; /* we emulate seccomp's strict mode for it */
     UT_hash_handle hh;
 };
 

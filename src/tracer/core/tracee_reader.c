@@ -20,7 +20,8 @@ static void note_denial(struct trace *trace, const struct tracee *tracee)
     emit_gap(trace, GAP_UNREADABLE_MEMORY);
 }
 
-/* The thread that would supply a missing page needs us to get there. */
+/* process_vm_readv would wait for a page that userfaultfd is to supply, and the thread that
+ * supplies it may be waiting for us in a ptrace-stop. */
 static size_t read_tracee(const struct tracee *tracee, uint64_t address, void *out, size_t size,
                           bool *denied)
 {
@@ -96,7 +97,8 @@ static void add_texts(struct trace *trace, const struct tracee *tracee, int fd,
                       facts, &trace->endpoints);
 }
 
-/* It changes each millisecond, since anybody may rename a file, and whenever a tracee does. */
+/* Cached paths are valid while this stays the same. It changes each millisecond, since anybody may
+ * rename a file, and whenever a tracee renames one. */
 static uint64_t path_stamp(const struct trace *trace)
 {
     return trace->now / MILLISECOND + trace->renames;
@@ -154,7 +156,7 @@ static bool recall_file(void *context, int fd, struct file_facts *facts)
 
     if (descriptors_find(reader->tracee->descriptors, fd, facts, &exact))
         return true;
-    /* A change of directory stops, so that cannot have moved on. */
+    /* chdir always stops, so /proc still shows the working directory of the recorded call. */
     return fd == AT_FDCWD && describe_file(context, fd, facts);
 }
 

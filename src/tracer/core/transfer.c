@@ -42,8 +42,8 @@ bool transfer_may_be_cut(const struct call_row *row, const struct event_call *ca
     return row->traits & (WRITES_BYTES | COPIES_BYTES);
 }
 
-/* Having submitted, io_uring_enter returns that count however its wait ends. One with a timeout is
- * left so, since its callers must look at the ring anyway. */
+/* Having submitted, io_uring_enter returns that count however its wait ends. A call with a timeout
+ * is not continued, since its callers must look at the ring anyway. */
 static bool awaits_completions(const struct event_call *call)
 {
     return call->args[2] &&
@@ -129,7 +129,7 @@ static bool is_kind_of_file(const struct tracee *tracee, uint64_t fd, enum file_
     return files_identify(tracee->tid, (int)fd, &file) && file.kind == kind;
 }
 
-/* One that was given a time has had it brought up to date, and is over if none is left. */
+/* recvmmsg writes the time that is left back to its timeout, and is over if that is zero. */
 static bool batch_would_wait(const struct tracee *tracee, const struct transfer *transfer)
 {
     const struct event_call *call = &transfer->call;
@@ -142,7 +142,7 @@ static bool batch_would_wait(const struct tracee *tracee, const struct transfer 
             (uint32_t)read_word(tracee, abi, timeout, 1));
 }
 
-/* These never run dry, and the offset means nothing to them. */
+/* Devices that always have more to read, and that ignore the offset. */
 static bool is_endless(const struct file_facts *file, uint64_t done)
 {
     uint32_t minor = file->device_minor;
@@ -266,7 +266,7 @@ bool transfer_next_piece(const struct tracee *tracee, const struct transfer *tra
     piece->args[row->data.size] = stretch.size;
     if (row->data.layout != DATA_FILE)
         piece->args[row->data.size - 1] = stretch.address;
-    /* Once it has moved anything, it does not wait for more to come into the pipe. */
+    /* Once splice has moved anything, it does not wait for more to come into the pipe. */
     if (row->id == CALL_splice)
         piece->args[SPLICE_FLAGS_ARGUMENT] |= SPLICE_F_NONBLOCK;
     return stretch.size != 0;
@@ -292,7 +292,8 @@ bool transfer_advance(const struct tracee *tracee, struct transfer *transfer,
 
     if (took_last_error(tracee, transfer, result))
         transfer->error = result;
-    /* The kernel keeps the interruption of such a batch as the socket's next error. */
+    /* The kernel keeps the interruption of a recvmmsg as the socket's pending error, so the next
+     * piece gets that error and must be tried again. */
     if (result <= 0)
         return receives_batch(transfer->row) && (result == -ERESTARTSYS || result == -EINTR);
     if (!piece->length_address) {

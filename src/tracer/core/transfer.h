@@ -35,7 +35,7 @@ bool transfer_next_piece(const struct tracee *tracee, const struct transfer *tra
 /* Takes in a piece's result, and returns whether to go on. */
 bool transfer_advance(const struct tracee *tracee, struct transfer *transfer,
                       const struct piece *piece, int64_t result);
-/* If not: whether that is what the piece would give on being woken. */
+/* After transfer_advance has returned false: whether the result is that of an interrupted piece. */
 bool transfer_was_cut(const struct transfer *transfer, int64_t result);
 
 #endif

@@ -16,7 +16,7 @@ struct remote {
     struct registers own; /* off the entry of a call, if it was at one */
     uint64_t mask;
     uint64_t snippet;
-    int signal; /* that its first resumption queues again */
+    int signal; /* passed at the next resumption; being blocked, it is queued again */
     int fd;     /* or -1 */
     bool at_entry;
     bool has_called;
@@ -31,8 +31,8 @@ const struct sample_call remote_own_calls[REMOTE_OWN_CALLS] = {
 
 static const struct sample_call *const idle_call = &remote_own_calls[1];
 
-/* The kernel aborts a restartable sequence when a thread that has been stopped returns into it. It
- * would not see this one do so. */
+/* The kernel aborts a restartable sequence when a thread that has been stopped returns into it.
+ * This thread returns to the snippet instead, so we move it to the abort handler ourselves. */
 static void abort_restartable_sequence(pid_t tid, struct registers *own)
 {
     struct {
@@ -105,7 +105,8 @@ static int run_to_exit(struct remote *remote)
         call_reader_note(&tracee->reader, stop.kind);
         remote->owes_trap |= stop.kind == STOP_TRAP || stop.kind == STOP_GROUP;
         remote->signal = stop.kind == STOP_SIGNAL && stop.status == SIGSTOP ? SIGSTOP : 0;
-        /* All others are blocked, so this one was forced, and by our call. */
+        /* Every other signal is blocked, so the kernel forced this one because of our call, as with
+         * a seccomp filter's SIGSYS. */
         if (stop.kind == STOP_SIGNAL && !remote->signal)
             return -EPERM;
     } while (!tracee->reader.at_exit);
@@ -122,7 +123,8 @@ static int64_t make_call(struct remote *remote, int32_t number, const uint64_t *
     snippet_prepare_call(&registers, remote->snippet, &call);
     if (remote->is_gone || !registers_set(tid, &registers))
         return -ESRCH;
-    /* Only now, since it is the snippet that would unblock them. */
+    /* Block signals only once the registers point at the snippet, which restores the mask if we are
+     * killed. */
     if (!remote->has_called)
         ptrace_write_mask(tid, UINT64_MAX);
     remote->has_called = true;
@@ -169,6 +171,8 @@ void remote_end(struct remote *remote)
         remote_call(remote, idle_call->number, idle_call->args);
     /* After an exec by another thread, the id is no longer this one's. */
     if (!remote->is_gone) {
+        /* The mask, the registers, then the snippet: if we are killed between any two, the thread
+         * either finishes in the snippet or no longer needs it. */
         ptrace_write_mask(tracee->tid, remote->mask);
         if (registers_set(tracee->tid, &remote->own))
             slack_wipe(tracee->tid, remote->snippet);
