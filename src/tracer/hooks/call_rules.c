@@ -136,7 +136,8 @@ bool call_rules_spare_stops(const struct trace *trace)
     return false;
 }
 
-/* A wait with a timeout is recorded even so, since to restart it takes the time of its start. */
+/* A wait with a timeout is recorded even if it is not selected, since a restart needs the time of
+ * its start. */
 static bool may_ignore(const struct hooks *hooks, const struct call_row *row, int32_t number)
 {
     const struct live_options *options = hooks->trace->options;
@@ -167,7 +168,8 @@ static struct plan make_plan(const struct hooks *hooks, const struct event_call 
         plan.stops = true;
         return plan;
     }
-    /* An ignored signal that another thread takes may wake it, and no stop would tell of that. */
+    /* An ignored signal that another thread takes may cut a large write short, with no ptrace-stop
+     * in this thread to tell of it. */
     plan.may_be_cut = (row->id == CALL_write || row->id == CALL_sendto) &&
                       !plan_depend_on(&plan, call->args, 2, ~(uint64_t)(PIPE_BUF - 1), 0);
     plan.is_ignored = !plan.may_be_cut && may_ignore(hooks, row, call->number);
@@ -225,6 +227,8 @@ void call_rules_publish(const struct hooks *hooks, struct hooks_space *space)
 
     if (old_count == hooks->plan_count)
         return;
+    /* Running threads read these plans, so write the new plans before the links that lead to
+     * them. */
     memcpy(copy->plans + old_count + 1, plans->plans + old_count + 1,
            (hooks->plan_count - old_count) * sizeof(struct plan));
     for (size_t i = 1; i <= old_count; i++)

@@ -7,9 +7,10 @@
 /* Whether what is wanted leaves any common call without a stop. */
 bool call_rules_spare_stops(const struct trace *trace);
 
-/* For a call that has stopped, and those like it. Returns whether hooks can spare them that. */
+/* Makes a plan, if there is none, for a call that has stopped. Returns whether hooks can spare such
+ * calls their ptrace-stops. */
 bool call_rules_provide(struct hooks *hooks, const struct event_call *call);
-/* Copies those that the space lacks. */
+/* Copies the plans that the address space lacks into its shared memory. */
 void call_rules_publish(const struct hooks *hooks, struct hooks_space *space);
 
 #endif

@@ -8,7 +8,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-/* Each holds a descriptor. */
+/* Each queued entry holds a descriptor. */
 enum { LONGEST_QUEUE = 128 };
 enum { LARGE_CODE = 4 << 20 };
 
@@ -30,7 +30,8 @@ struct entry {
     UT_hash_handle hh;
 };
 
-/* While the planner works, the queue and its entries are the planner's alone. */
+/* The planner thread owns the queue and its entries, with no lock: do not call catalog_find until
+ * catalog_is_working is false. */
 struct catalog {
     struct entry *entries;
     struct entry *queue[LONGEST_QUEUE];
@@ -56,7 +57,7 @@ static bool plan(struct entry *entry)
     if (entry->mapping.inode)
         return mapped_file_copy(entry->tid, &entry->mapping, &image) &&
                sites_of_image(image.data, image.size, &entry->sites);
-    /* Ours is the same, and has never had hooks. */
+    /* Our own vDSO is the same, and has never had hooks. */
     const void *vdso = (const void *)getauxval(AT_SYSINFO_EHDR); /* NOLINT(*-no-int-to-ptr) */
     struct maps own = {0};
     const struct mapping *mapping =

@@ -17,7 +17,7 @@ struct catalog *catalog_create(void);
 enum lookup catalog_find(struct catalog *catalog, pid_t tid, const struct mapping *mapping,
                          bool is_pristine, bool may_plan_large, const struct object_sites **sites);
 
-/* Starts on those that were pending, or with `waits` does them. */
+/* Starts a thread that plans the pending objects; or, with `waits`, plans them at once. */
 void catalog_work(struct catalog *catalog, bool waits);
 bool catalog_is_working(struct catalog *catalog);
 

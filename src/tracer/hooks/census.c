@@ -39,7 +39,7 @@ static uint64_t end_of_area(const struct directory *directory, uint64_t address)
     return 0;
 }
 
-/* The kernel joins neighbours. */
+/* The kernel merges adjacent mappings, so one mapping may hold several trampoline areas. */
 static bool is_ours(const struct census *census, const struct mapping *mapping)
 {
     uint64_t address = mapping->start;
@@ -196,7 +196,8 @@ static void note_plan(struct taker *taker, const struct hook_layout *layout)
     }
 }
 
-/* Returns false if the process can have no hooks. Code that only lacks them is left to the net. */
+/* Returns false if the process can have no hooks. Code that only lacks them is left to Syscall User
+ * Dispatch. */
 static bool add_code(struct taker *taker, const struct mapping *mapping)
 {
     struct census *census = taker->census;

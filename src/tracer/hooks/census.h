@@ -5,7 +5,7 @@
 #include "os/proc/maps.h"
 #include "tracer/hooks/state.h"
 
-/* Two guards each, and one for the window. */
+/* Each object takes two guards, for its code and its trampolines, and the window takes one. */
 enum { MOST_HOOKED = STUB_GUARDS / 2 - 1 };
 
 /* The page after the stub. With it a later tracer finds the trampolines that a killed one left, so
@@ -44,7 +44,7 @@ enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struc
 void census_prepare(struct hooks *hooks, pid_t tid);
 void census_free(struct census *census);
 
-/* Of the memory that it shares with a tracer, living or dead. */
+/* The size of the memfd mapping that the process shares with a tracer, living or dead. */
 uint64_t census_shared_size(const struct maps *maps);
 
 #endif

@@ -11,8 +11,9 @@
 
 #define SHORTEST_PERIOD (100 * MICROSECOND)
 #define LONGEST_PERIOD (16 * MILLISECOND)
-/* A ring that has been empty this long dozes, and a while later is no longer looked at. Its next
- * record rings the doorbell. So an idle target costs nothing. */
+/* A ring that has been empty for DOZE_TIME gets `is_dozing`, so that its next record rings the
+ * doorbell. Polling goes on until SLEEP_TIME, which catches a record written just as the flag was
+ * set. After that an idle target costs nothing. */
 #define DOZE_TIME (100 * MILLISECOND)
 #define SLEEP_TIME (150 * MILLISECOND)
 
@@ -32,6 +33,7 @@ static void give_room(const struct hooks_thread *thread)
 
     __atomic_store_n(&slot->limit, thread->tail + thread->ring_size - RING_MAX_RECORD,
                      __ATOMIC_SEQ_CST);
+    /* Compare and exchange, so as not to erase a REQUEST_STOP that the stub has posted since. */
     if (__atomic_load_n(&slot->request, __ATOMIC_RELAXED) == REQUEST_ROOM &&
         __atomic_compare_exchange_n(&slot->request, &request, REQUEST_NONE, false, __ATOMIC_SEQ_CST,
                                     __ATOMIC_RELAXED))
@@ -150,6 +152,7 @@ static inline void take_record(struct hooks *hooks, struct hooks_thread *thread)
 {
     struct trace *trace = hooks->trace;
     const void *bytes = next_record(thread);
+    /* The tracee can still write the ring, so check and use one copy of the record's head. */
     struct ring_record record = *(const volatile struct ring_record *)bytes;
     bool is_sound = record.size <= MIN(thread->head - thread->tail, RING_MAX_RECORD) &&
                     record.size % EVENT_ALIGNMENT == 0;
@@ -219,7 +222,8 @@ static void discard(uint8_t *ring, size_t start, size_t end)
         madvise(ring + start, end - start, MADV_REMOVE);
 }
 
-/* Meanwhile the thread may write one record, at the head. */
+/* Frees the pages of an empty ring. With the limit at the head, the thread can write only one
+ * record meanwhile, so the pages for that record are kept. */
 static void give_back_pages(const struct hooks_thread *thread)
 {
     struct stub_thread *slot = thread->slot;

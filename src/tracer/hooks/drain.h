@@ -13,7 +13,7 @@ void drain_finish(struct hooks *hooks, struct hooks_thread *thread);
 /* Takes all rings' records up to that time, in the order of time. */
 void drain_all(struct hooks *hooks, uint64_t until);
 
-/* Of a reading of the stub's clock. */
+/* Converts a reading of the stub's clock to the trace's time. */
 uint64_t drain_time(const struct hooks *hooks, uint64_t reading);
 
 #endif

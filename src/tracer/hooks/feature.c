@@ -18,7 +18,7 @@
 #include "tracer/hooks/space.h"
 #include "tracer/hooks/thread.h"
 
-/* A thread that makes no more gains nothing from a slot. */
+/* A thread that makes no more calls than this gains nothing from a slot. */
 enum { CALLS_OF_BRIEF_THREAD = 12 };
 #define REMOVAL_PATIENCE (500 * MILLISECOND)
 #define REMINDER_TIME (20 * MILLISECOND)
@@ -71,7 +71,7 @@ static bool take_back(struct hooks *hooks, struct hooks_thread *thread, int sign
     if (!thread_take_back(hooks, thread, &registers) || !signal)
         return false;
     if (signal == SIGTRAP && space->has_stub && hook_is_stepping(&registers)) {
-        /* Its first step may have been our jump. */
+        /* The instruction that it has just stepped may have been our jump. */
         bool is_our_step =
             position_is_ours(space, place) || place != registers_instruction(&registers);
 
@@ -105,13 +105,14 @@ static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *sto
         thread->has_returned = false;
         return VERDICT_RETURNED;
     }
-    /* It will not be resumed. */
+    /* A thread in a group-stop does not come to before_resume, so unhook here. */
     if (stop->kind == STOP_GROUP && space->must_unhook && removal_unhook(hooks, tracee, 0, false))
         return VERDICT_RESUME;
     return VERDICT_PASS;
 }
 
-/* A thread that sleeps in a call then has the program's own address, and outlives the hooks. */
+/* Moves a call that is made from a trampoline to the program's own address, so that the trampoline
+ * can be unmapped while the thread sleeps. */
 static void move_to_site(struct hooks_thread *thread, struct event_call *seen)
 {
     const struct hooks_space *space = space_of(thread);
@@ -166,7 +167,7 @@ static void at_exit(void *state, struct tracee *tracee)
     const struct pending_call *call = &tracee->call;
 
     thread->is_changing = thread->calls_in_trampoline = false;
-    /* After rt_sigreturn it may be anywhere, past an entry hook too. */
+    /* After rt_sigreturn the thread may be anywhere, even past an entry hook. */
     thread->has_served_call = tracee->reader.at_exit && !call_is(call, CALL_rt_sigreturn);
     files_leave_call(state, thread);
     if (space_of(thread)->shared)
@@ -242,7 +243,8 @@ static void forget_space(void *state, struct address_space *space)
     space_free(state, space->hooks);
 }
 
-/* One that shares its memory stays until it execs, since we must be able to hold it. */
+/* A task that shares memory with a followed task stays traced until it execs, since we must be able
+ * to stop it while code is patched. */
 static bool let_go(void *state, struct tracee *tracee, int signal)
 {
     const struct hooks_space *space = tracee->space->hooks;
@@ -266,7 +268,8 @@ static void withdraw(void *state)
         space_ask_to_unhook(space);
 }
 
-/* One that runs free must stop anyway, and one between calls is not disturbed. */
+/* Interrupts one thread, at whose ptrace-stop the hooks can be removed. A thread that has a slot
+ * must stop anyway, and a thread between calls has no call to disturb. */
 static void ask_for_a_stop(const struct hooks_space *space)
 {
     struct tracee *best = space->space->first;
@@ -286,6 +289,7 @@ static bool is_withdrawn(void *state, bool overdue)
     struct hooks *hooks = state;
     uint64_t now = clock_now();
 
+    /* A queued SIGSYS of Syscall User Dispatch would reach the program if we detached now. */
     FOR_EACH_TRACEE (tracee, &hooks->trace->tracees)
         if (tracee->hooks && tracee->hooks->awaits_sigsys)
             return false;
@@ -294,7 +298,7 @@ static bool is_withdrawn(void *state, bool overdue)
         for (const struct hooks_space *space = hooks->spaces; space; space = space->next)
             ask_for_a_stop(space);
     }
-    /* Hooks that stay do no harm. */
+    /* Hooks that stay are harmless: they do nothing once the owner word is marked. */
     return !hooks->spaces || (overdue && now >= hooks->last_removal + REMOVAL_PATIENCE);
 }
 

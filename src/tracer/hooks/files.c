@@ -15,7 +15,8 @@ bool files_are_wanted(const struct live_options *options)
     return false;
 }
 
-/* Any open file may be the one. Only a listing tells that a file is deleted. */
+/* Whether the call may change the path of any open file. Only a listing tells that a file is
+ * deleted. */
 static bool changes_any_path(const struct live_options *options, enum call_id id)
 {
     if (!(options->wants & WANT_PATHS))
@@ -113,7 +114,7 @@ void files_note_known(const struct hooks_thread *thread, int fd, const struct fi
         forget(thread, (uint32_t)fd, (uint32_t)fd);
         return;
     }
-    /* For these, more of a call's memory is wanted than its plan copies. */
+    /* For these files, more of a call's memory is wanted than its plan copies. */
     bool is_special =
         facts->kind == FILE_SIGNALS || facts->flags & FILE_NETLINK ||
         (facts->flags & (FILE_INTERNET | FILE_CONNECTED | FILE_LOOPBACK)) == FILE_INTERNET;

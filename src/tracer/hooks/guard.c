@@ -105,7 +105,7 @@ bool guard_must_see(struct plan *plan, const struct call_row *row,
 
 bool guard_is_changing(const struct call_row *row)
 {
-    /* These could take the number of our descriptor. */
+    /* These could close or replace the memfd while the tracee has it open for us. */
     if (row->id == CALL_dup2 || row->id == CALL_dup3 || row->id == CALL_close ||
         row->id == CALL_close_range)
         return true;
@@ -141,7 +141,8 @@ static bool meets_ours(const struct hooks_space *space, struct code_range range)
     return meets_hooked_code(space, range) || meets_our_mappings(space, range);
 }
 
-/* The program has found the mapping in its list, and the call would fail if that went. */
+/* If the program changes a mapping of ours that it found in /proc/PID/maps, that mapping must stay,
+ * or the call would fail. */
 static bool guard_change(struct hooks_space *space, struct code_range range)
 {
     if (meets_our_mappings(space, range))
@@ -154,7 +155,7 @@ static bool guard_protection(struct hooks_thread *thread, struct code_range rang
 {
     struct hooks_space *space = space_of(thread);
 
-    /* It may have saved the bytes that it is about to replace, jumps and all. */
+    /* The program may have saved the bytes that it is about to replace, our jumps included. */
     if (protection & PROT_WRITE && meets_hooked_code(space, range)) {
         space->is_pinned = true;
         space_retire(space, "changes its own code");
@@ -186,7 +187,7 @@ static bool guard_mapping(struct hooks_thread *thread, enum call_id id, const ui
     case CALL_shmat:
         if (args[2] & SHM_EXEC)
             space_suspend(space);
-        /* Its size is not at hand. */
+        /* The segment's size is not among the arguments, so any given address may overlap ours. */
         return args[1] != 0;
     default:
         return guard_protection(thread, range, args[2]);
@@ -210,7 +211,7 @@ static bool guard_prctl(struct hooks_thread *thread, const uint64_t *args)
            retires(thread, option == PR_SET_TSC, "forbids the time-stamp counter");
 }
 
-/* After most of these, whether it can have hooks is decided afresh. */
+/* After most of these calls, whether the process can have hooks is decided afresh. */
 static bool guard_setting(const struct hooks *hooks, struct hooks_thread *thread, enum call_id id,
                           const uint64_t *args)
 {
@@ -240,7 +241,8 @@ static bool guard_setting(const struct hooks *hooks, struct hooks_thread *thread
     }
 }
 
-/* A task that we cannot hold would run the code that we change. */
+/* A CLONE_UNTRACED child cannot be stopped while code is patched, nor be rid of the hooks that it
+ * inherits. */
 static bool guard_birth(struct hooks_thread *thread, enum call_id id, const uint64_t *args)
 {
     uint64_t flags = id == CALL_clone ? args[0] : 0;
@@ -270,7 +272,7 @@ bool guard_before_call(const struct hooks *hooks, struct hooks_thread *thread,
     case CONCERN_SETTING:
         return guard_setting(hooks, thread, row->id, args);
     case CONCERN_IDENTITY:
-        /* It may cease to be dumpable, and then we could take nothing out. */
+        /* The process may cease to be dumpable, and then we could not remove the hooks. */
         return space->has_stub && geteuid() != 0 &&
                !procfs_shares_namespace(thread->tracee->tid, "ns/user");
     default:

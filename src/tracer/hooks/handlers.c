@@ -31,7 +31,8 @@ static void scan(const struct hooks_thread *thread, uint64_t stack, struct signa
         vector_add(frames, frame);
 }
 
-/* That of a handler which has gone deep is just below where its signal found the thread. */
+/* The signal frame of a handler that has used much stack is just below the stack pointer at
+ * delivery. */
 static void find_frames(const struct hooks_thread *thread, uint64_t stack,
                         struct signal_frames *frames)
 {
@@ -42,7 +43,8 @@ static void find_frames(const struct hooks_thread *thread, uint64_t stack,
 }
 
 /* A frame outlives its handler, and a handler may be left by a jump or by a fork that never comes
- * back, as in PostgreSQL. One that still runs blocks a signal that its frame would unblock. */
+ * back, as in PostgreSQL. A handler that is still running blocks a signal that its frame would
+ * unblock. */
 static bool is_live(const struct hooks_thread *thread, const struct signal_frame *frame)
 {
     pid_t tid = thread->tracee->tid;

@@ -7,6 +7,7 @@
 
 #include <sched.h>
 
+/* Whether the thread is in a call, and cannot run the program's code before a ptrace-stop. */
 static bool is_held_by_call(const struct tracee *tracee, bool leaving)
 {
     const struct hooks_thread *thread = tracee->hooks;
@@ -17,6 +18,8 @@ static bool is_held_by_call(const struct tracee *tracee, bool leaving)
            !(leaving && thread->calls_in_trampoline);
 }
 
+/* Reading registers succeeds only in a ptrace-stop, and leaves waitid's report for the main
+ * loop. */
 static bool is_stopped(const struct tracee *tracee)
 {
     struct registers registers;
@@ -76,7 +79,8 @@ bool hold_threads(struct hooks *hooks, struct hooks_space *space, bool leaving, 
         } else if (!await_stop(tracee, deadline)) {
             return false;
         } else if (thread_take_back(hooks, thread, &registers)) {
-            /* Where it is in a trampoline matters only until the jumps are out. */
+            /* An address in a trampoline does not count when unhooking: hold_settle_unhooked moves
+             * the thread out. */
             add_places(tracee, leaving ? 0 : registers_instruction(&registers),
                        registers_stack(&registers), places);
         } else if (thread->slot) {

@@ -7,8 +7,9 @@
 #include "tracer/hooks/state.h"
 
 /* A thread that sleeps in a call is held at the call's end, and is not woken, unless we are
- * `leaving` and it has something of ours. Appends each address at which a thread will go on, at
- * once or after a handler. Returns false if one has not stopped by the deadline. */
+ * `leaving` and it has a slot or made the call from a trampoline. Appends each address at which a
+ * thread will go on, at once or after a handler. Returns false if one has not stopped by the
+ * deadline. */
 bool hold_threads(struct hooks *hooks, struct hooks_space *space, bool leaving, uint64_t deadline,
                   struct u64_vector *places);
 

@@ -41,7 +41,7 @@ static enum outcome refuse(const struct installer *installer, const char *reason
 
 static enum outcome fail(const struct installer *installer, int64_t result)
 {
-    /* These may pass. */
+    /* These errors may be transient. */
     if (result == -ESRCH || result == -EEXIST || result == -EMFILE || result == -ENFILE)
         return OUTCOME_LATER;
     error_set(installer->error, "cannot map the hooks: %s", strerror((int)-result));
@@ -85,7 +85,7 @@ static enum outcome map_stub(struct installer *installer)
         if (result < 0)
             return fail(installer, result);
         space_enlist(installer->hooks, installer->space);
-        /* Nothing else tells of MCL_FUTURE. */
+        /* Only the growth of VmLck reveals an earlier mlockall(MCL_FUTURE). */
         if (locked && locked_size(tid) > locked)
             return refuse(installer, "locks all of its memory");
     }
@@ -111,7 +111,8 @@ static enum outcome hook_objects(struct installer *installer)
     if (!tracee_memory_write(tid, WINDOW_START + WINDOW_DIRECTORY, &census->directory,
                              sizeof census->directory))
         return OUTCOME_LATER;
-    /* From here on a failure takes all out, and must not take what a killed tracer's jumps need. */
+    /* From here on a failure removes the hooks. Pin the mappings meanwhile, since a killed tracer's
+     * jumps may lead into them. */
     space_enlist(installer->hooks, space);
     bool was_pinned = space->is_pinned || census->has_strays;
 
@@ -141,6 +142,8 @@ static bool set_armed(const struct installer *installer, uint8_t value)
 
 static enum outcome arm(struct installer *installer)
 {
+    /* Hooks read the shared memory only while WINDOW_ARMED is 1. So that byte is cleared before the
+     * memory is unmapped, is set last, and is wiped in a child of fork. */
     const uint64_t address = WINDOW_START + WINDOW_SHARED;
     struct hooks_space *space = installer->space;
     uint64_t old_size = census_shared_size(&installer->census.maps);
@@ -160,7 +163,8 @@ static enum outcome arm(struct installer *installer)
 
     if (!shared)
         return refuse(installer, "cannot share memory with us");
-    /* A child may give up privileges, and must not then reach its parent's registers. */
+    /* MADV_DONTFORK, since a child may give up privileges, and must not then reach its parent's
+     * registers in the slots. */
     result = map(installer, address, shared->size, PROT_READ | PROT_WRITE, result)
                  ?: act_on(installer, SYS_madvise, address, shared->size, MADV_DONTFORK)
                  ?: act_on(installer, SYS_madvise, address, shared->size, MADV_DONTDUMP)

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-/* Fewer cost less than a tick, and less than finding out. */
+/* Fewer hooked calls cost less than a tick in all, and less than measuring their cost. */
 enum { FEWEST_CALLS_TO_PRICE = 20000 };
 enum { ROUNDS = 7, CALLS_IN_ROUND = 100, RING_SIZE = 64 << 10 };
 enum {
@@ -13,10 +13,10 @@ enum {
            RING_MAX_RECORD
 };
 
-/* Not at the start, where a tracer of ours would have its own. */
+/* Not at WINDOW_START, where an sctrace that traces us would have its own stub. */
 #define PLACE (WINDOW_START + WINDOW_SIZE / 2)
 
-/* Of a call, in the best round. */
+/* The nanoseconds for one call, in the quickest round. */
 static double time_calls(uint64_t slot, uint64_t enter, uint64_t leave)
 {
     uint64_t best = NEVER;
@@ -35,7 +35,7 @@ static double excess(double time, double bare)
     return time > bare ? time - bare : 0;
 }
 
-/* By running the stub ourselves. The prices stay 0 where we may not make code. */
+/* Times the stub in our own process. The prices stay 0 if we may not make memory executable. */
 static void find_prices(struct hooks *hooks)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */

@@ -42,7 +42,7 @@ static void complain(struct hooks *hooks, const struct tracee *tracee)
            tracee->name, reason, advice_on_filter(options));
 }
 
-/* A command has run none of its code yet. */
+/* Ends a run with --engine=fast in which no process could be hooked. */
 static void refuse(struct trace *trace, const struct tracee *tracee, const char *reason)
 {
     if (trace->refusal.text[0])

@@ -6,7 +6,7 @@
 
 /* At the exit of a call that stopped for want of hooks. */
 void policy_try_to_hook(struct hooks *hooks, struct tracee *tracee);
-/* At the entry of one that would stop even with them. */
+/* At the entry of a call that would stop even with hooks. */
 void policy_note_stopping_call(struct hooks_space *space);
 /* Its hooks had to be taken out, or would not go in, so the next try is to wait twice as long. */
 void policy_note_setback(struct hooks_space *space);

@@ -27,7 +27,7 @@ bool position_is_ours(const struct hooks_space *space, uint64_t address)
 
 enum stub_place position_leave_stub(const struct stub_frame *frame, struct registers *registers)
 {
-    /* With no slot, a hook goes no further than to find that out. */
+    /* A hook in a thread with no slot returns before it saves any register. */
     static const struct stub_frame none;
     struct stub_labels labels;
 

@@ -13,8 +13,8 @@ bool position_is_ours(const struct hooks_space *space, uint64_t address);
 /* Takes a thread out of the stub, given its slot's frame if it has one. */
 enum stub_place position_leave_stub(const struct stub_frame *frame, struct registers *registers);
 
-/* Moves it from our code to the matching place in the program's, if the jumps allow that or are
- * out. Returns whether it has moved. */
+/* Moves a thread from the stub or a trampoline to the matching address in the program, if no jump
+ * covers that address or the jumps are out. Returns whether it has moved. */
 bool position_settle(const struct hooks_space *space, struct registers *registers, bool unhooked);
 
 #endif

@@ -16,7 +16,7 @@
 #define LONGEST_HOLD (15 * MILLISECOND)
 #define LONGEST_URGENT_HOLD (5 * SECOND)
 
-/* After this, what is in use is left where it is. */
+/* After this long, mappings that a thread still uses are left in place. */
 #define LONGEST_POSTPONEMENT (300 * MILLISECOND)
 
 static void act_on(struct remote *remote, int32_t number, struct code_range range, uint64_t advice)
@@ -36,7 +36,8 @@ static void give_back_pages(struct remote *remote, pid_t tid, const struct hooks
         act_on(remote, SYS_madvise, ranges.items[i], MADV_DONTNEED);
 }
 
-/* The directory goes last, so that what is left can always be found. */
+/* The window, which holds the directory, is unmapped last, so that a later tracer can find what is
+ * left if we are killed. */
 static void unmap(struct remote *remote, pid_t tid, const struct hooks_space *space)
 {
     struct code_range window = {WINDOW_START, WINDOW_START + WINDOW_SHARED};
@@ -61,14 +62,15 @@ static bool is_in_use(const struct hooks_space *space, const struct u64_vector *
     for (size_t i = 0; i < places->count; i++)
         if (position_is_ours(space, places->items[i]))
             return true;
-    /* Its snippet goes back there. */
+    /* A remainder's snippet jumps back to where the call was made, which may be a trampoline. */
     FOR_EACH_IN_SPACE (tracee, space->space)
         if (tracee->remainder && position_is_ours(space, remainder_return_address(tracee)))
             return true;
     return false;
 }
 
-/* A fork copies memory at some moment of its own, and rt_sigreturn goes where it likes. */
+/* A fork in progress could copy half-restored code, and an rt_sigreturn could return into a
+ * trampoline. */
 static bool is_changing(const struct hooks_space *space)
 {
     FOR_EACH_IN_SPACE (tracee, space->space)

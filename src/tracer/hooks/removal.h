@@ -1,4 +1,5 @@
-/* Takes hooks out of an address space. After any step the program works without us. */
+/* Takes hooks out of an address space. The tracer may be killed after any step, so the jumps go
+ * first, then the pads, and the mappings last. */
 #ifndef TRACER_HOOKS_REMOVAL_H
 #define TRACER_HOOKS_REMOVAL_H
 

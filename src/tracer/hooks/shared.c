@@ -14,8 +14,9 @@ enum { LARGE_SLOTS = 16, LARGE_RING = 512 << 10, SMALL_RING = 64 << 10 };
 enum { SLOT_OVERHEAD = sizeof(struct stub_thread) + RING_MAX_RECORD };
 enum { DOORBELL_THREAD_STACK = 64 << 10 };
 
-/* The kernel walks this list when the tracing thread ends, however it does. Each link is in a
- * private page just before its owner word, where no tracee can reach it. */
+/* The robust futex list. However the tracing thread ends, the kernel walks this list and sets
+ * FUTEX_OWNER_DIED in each owner word. Each link is in a private page just before its owner word,
+ * where no tracee can reach it. */
 static struct robust_list_head owned = {.list = {&owned.list}, .futex_offset = STUB_PAGE};
 static size_t owned_count;
 static bool any_rang;
@@ -107,6 +108,7 @@ struct shared *shared_open(pid_t tid, int fd, size_t slots)
     buffer_add_repeated(&shared->taken, 0, slots);
     memory->can_populate = madvise(memory, STUB_PAGE, MADV_POPULATE_READ) == 0;
     memory->owner = (uint32_t)gettid();
+    /* We may be killed at any instruction, so the link is complete before the list leads to it. */
     link_of(shared)->next = owned.list.next;
     __atomic_store_n(&owned.list.next, link_of(shared), __ATOMIC_RELEASE);
     owned_count++;
@@ -117,13 +119,15 @@ void shared_close(struct shared *shared)
 {
     struct robust_list *link = &owned.list;
 
+    /* Mark the word before unlinking it, or a SIGKILL in between would leave it unmarked for
+     * good. */
     __atomic_store_n(&shared->memory->owner, FUTEX_OWNER_DIED, __ATOMIC_SEQ_CST);
     while (link->next != link_of(shared))
         link = link->next;
     __atomic_store_n(&link->next, link_of(shared)->next, __ATOMIC_RELEASE);
     owned_count--;
     __atomic_store_n(&shared->is_ending, true, __ATOMIC_SEQ_CST);
-    /* Again and again, since a tracee may write the word too. */
+    /* Repeat until the thread has ended, since a tracee may clear the doorbell too. */
     do {
         __atomic_store_n(&shared->memory->doorbell, 1, __ATOMIC_SEQ_CST);
         shared_wake(&shared->memory->doorbell);

@@ -19,14 +19,15 @@ size_t shared_size(size_t slots);
 /* Sizes, seals and maps the tracee's descriptor, and makes the calling thread its owner. Null on
  * failure. */
 struct shared *shared_open(pid_t tid, int fd, size_t slots);
-/* Its hooks then behave as if we had died. */
+/* Marks the owner word, so that the hooks behave as if the tracer had died. */
 void shared_close(struct shared *shared);
 
 /* Returns the slot's address in the tracee, or 0 if all are taken. */
 uint64_t shared_take_slot(struct shared *shared, struct hooks_thread *thread);
 void shared_return_slot(struct shared *shared, struct hooks_thread *thread);
 
-/* A call that has stopped may have unmapped something. */
+/* Invalidates the stub's caches of readable pages, since a call that stopped may have unmapped
+ * something. */
 void shared_note_stop(const struct shared *shared);
 
 /* Whether any doorbell has rung since this was last asked. */

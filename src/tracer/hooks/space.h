@@ -20,9 +20,9 @@ void space_forget_vetting(const struct hooks_space *space);
  */
 void space_suspend(struct hooks_space *space);
 void space_ask_to_unhook(struct hooks_space *space);
-/* Likewise, for good. The reason completes "process 12 (name) ...". */
+/* Asks to unhook, and never hooks the space again. The reason completes "process 12 (name) ...". */
 void space_retire(struct hooks_space *space, const char *reason);
-/* Likewise, but only the jumps will come out. */
+/* Like space_retire, but only the jumps are removed: the mappings stay. */
 void space_abandon(struct hooks_space *space, const char *reason);
 
 #endif

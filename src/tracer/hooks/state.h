@@ -26,7 +26,7 @@ struct hooks {
     struct stub_plans *plans; /* ours: each space gets copies */
     uint16_t plan_count;
     struct catalog *catalog;
-    struct hooks_space *spaces;          /* those that have anything of ours */
+    struct hooks_space *spaces;          /* the spaces in which the stub is mapped */
     VECTOR(struct hooks_thread *) awake; /* the threads whose rings are being polled */
     uint64_t drain_period;
     uint64_t next_drain;
@@ -50,13 +50,14 @@ struct hooks_space {
     bool has_stub;
     struct hooked_objects objects;
     struct shared *shared;    /* null unless the hooks are armed */
-    uint16_t plan_count;      /* of those that it has */
+    uint16_t plan_count;      /* of the plans in its shared memory */
     bool is_current;          /* no code has come since it was hooked, so threads may run free */
-    uint64_t watched_changes; /* as its guards have them */
+    uint64_t watched_changes; /* the address space's count, when the guards were last written */
+    /* Some code could make calls that pass no hook, so Syscall User Dispatch must trap them. */
     bool needs_dispatch;
-    uint64_t sigreturn; /* the one call that the net lets through */
+    uint64_t sigreturn; /* the end of rt_sigreturn's call, which Syscall User Dispatch exempts */
     bool is_pinned;     /* the program may have kept a jump, so its targets stay for ever */
-    bool is_abandoned;  /* likewise all of our mappings, since it has taken them for its own */
+    bool is_abandoned;  /* the program has changed our mappings, so they all stay */
     bool is_retired;    /* it gets no more hooks */
     bool must_unhook;   /* as soon as a thread can make calls for us */
     uint64_t postponed_since; /* or 0 */
@@ -78,24 +79,24 @@ enum { MOST_NESTED = 4 };
 
 struct hooks_thread {
     struct tracee *tracee;
-    bool is_checked;  /* for a slot that is not of our making */
-    bool is_vetted;   /* its seccomp filters allow our calls */
-    bool is_banned;   /* from running free */
-    bool is_changing; /* it is in a call that changes mappings, or copies them, or its own place */
-    bool is_closing;  /* it counts in `closings` */
+    bool is_checked;      /* its GS base has been checked for a value that we did not set */
+    bool is_vetted;       /* its seccomp filters allow our calls */
+    bool is_banned;       /* it gets no slot again */
+    bool is_changing;     /* it is in a call for which guard_is_changing holds */
+    bool is_closing;      /* it counts in `closings` */
     bool has_served_call; /* this stop is the exit of a call that it has finished */
     bool has_returned;    /* its recorded call has a result that the core has not been given */
     bool is_held;
     bool calls_in_trampoline;
     bool had_dispatch;
-    bool awaits_sigsys; /* the net's SIGSYS is queued */
+    bool awaits_sigsys; /* a SIGSYS of Syscall User Dispatch is queued */
     unsigned backoff;   /* calls that it must make with stops, before it runs free again */
     unsigned next_backoff;
 
     unsigned signals; /* delivered and not returned from; 1 at first, if that is not known */
-    uint64_t signal_stacks[MOST_NESTED]; /* where the latest of them found it, the last first */
+    uint64_t signal_stacks[MOST_NESTED]; /* its stack pointer at each delivery, the latest first */
 
-    /* While it runs free. */
+    /* While it runs free: with a slot, and with no syscall-stops. */
     struct stub_thread *slot;
     size_t slot_index;
     uint32_t ring_size;

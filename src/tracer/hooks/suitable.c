@@ -10,7 +10,8 @@
 /* Our mappings may take one part in this many of a limited address space. */
 enum { LIMIT_SHARE = 100 };
 
-/* Each fails or does nothing, should it be tried. */
+/* The calls that installing, removing and the stub make, with arguments that are harmless in a
+ * seccomp probe. */
 static const struct sample_call our_calls[] = {
     {SYS_memfd_create, {0, MFD_CLOEXEC | MFD_ALLOW_SEALING}},
     {SYS_mmap,
@@ -81,7 +82,8 @@ static bool is_stranger(const struct trace *trace, pid_t tid, pid_t other)
            procfs_share_memory(tid, other, false);
 }
 
-/* One that was made with CLONE_VM before we came would run the code that we change. */
+/* An untraced task that was made with CLONE_VM before we attached would run the code while we patch
+ * it. */
 static bool has_untraced_sharer(const struct trace *trace, const struct tracee *tracee)
 {
     SCOPED_BUFFER children = {0};

@@ -5,7 +5,8 @@
 
 #include <unistd.h>
 
-/* Code that is copied by hand comes in small pieces. A compiler's pages are not worth the time. */
+/* Code that is copied by hand comes in small pieces. A JIT compiler's larger ranges are not worth
+ * searching. */
 enum { LARGEST_COPY = 64 << 10 };
 enum { SIGNATURE_SIZE = 5, LONGEST_RUN = 64 };
 
@@ -205,7 +206,8 @@ static void add_signatures(pid_t tid, const struct hooked *object, struct code_p
     }
 }
 
-/* As far as it goes on like its source, which may be to the middle of a later patch. */
+/* Restores the copy for as long as it matches its source, which may be to the middle of a later
+ * patch. */
 static void repair_copy(pid_t tid, const struct code_patches *signatures, uint64_t source,
                         uint64_t address, const uint8_t *copy, size_t size)
 {

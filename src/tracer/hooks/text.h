@@ -13,7 +13,8 @@ enum text_state { TEXT_ORIGINAL, TEXT_HOOKED, TEXT_ALTERED };
 
 /* It is TEXT_HOOKED if any of its patches is in. */
 enum text_state text_examine(pid_t tid, const struct hooked *object);
-/* The trampolines, the pads and the jumps, in that order. */
+/* Writes the trampolines, the pads and the jumps, in that order, so that no jump leads to unwritten
+ * code if we are killed. */
 bool text_hook(pid_t tid, const struct hooked *object);
 /* Bytes that are no longer ours are left alone. */
 bool text_restore(pid_t tid, const struct hooked *object, enum patch_role role);
@@ -23,7 +24,8 @@ bool text_restore(pid_t tid, const struct hooked *object, enum patch_role role);
 void text_find_clean_pages(pid_t tid, const struct maps *maps, const struct hooked *object,
                            struct code_ranges *ranges);
 
-/* A jump leads elsewhere once it is copied, so this puts the original bytes into such copies. */
+/* A relative jump leads elsewhere once it is copied, so this puts the original bytes into copies of
+ * hooked code in the range. */
 void text_repair_copies(pid_t tid, const struct hooks_space *space, struct code_range range);
 
 #endif

@@ -13,7 +13,8 @@
 
 #include <errno.h>
 
-/* Asking for a stop costs more than a stop, so a thread that soon does so is kept back a while. */
+/* A stop that the stub requests costs more than a plain ptrace-stop, so a thread that soon loses
+ * its slot backs off exponentially. */
 enum { WORTHWHILE_CALLS = 3, LONGEST_BACKOFF = 64 };
 enum { SI_USER_DISPATCH = 2 };
 
@@ -40,7 +41,9 @@ static bool may_run_free(struct hooks *hooks, struct hooks_thread *thread)
     return !thread->is_banned;
 }
 
-/* In this order, so that a thread whose net is shut always has hooks that can open it. */
+/* Sets the GS base, enables Syscall User Dispatch, and only then sets the selector to block. If we
+ * are killed in between, a thread whose calls are blocked always has a slot through which its hooks
+ * can unblock them. */
 static bool enter_slot(struct hooks_thread *thread, struct registers *registers, uint64_t address)
 {
     const struct hooks_space *space = space_of(thread);
@@ -72,7 +75,8 @@ bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread)
     uint64_t address = shared_take_slot(space->shared, thread);
 
     if (!address) {
-        /* It will be hooked anew, with slots for the threads that it has by then. */
+        /* No slot is free. The space will be hooked anew, with slots for the threads that it has by
+         * then. */
         space_ask_to_unhook(space);
         return false;
     }
@@ -107,7 +111,7 @@ static void recover_call(struct hooks *hooks, struct hooks_thread *thread,
     call->event.instruction = position_of_call(space_of(thread), thread->after_call);
     call->event.result = hook_result(registers);
     call->left = returned_at ? MAX(drain_time(hooks, returned_at), call->entered) : 0;
-    /* The core may have to restart it, or to finish it. */
+    /* The core may have to restart the call, or to finish a short transfer. */
     if (call->event.result == -EINTR ||
         (place == STUB_IN_EXIT && transfer_may_be_short(&call->event) &&
          call->row->traits & WRITES_BYTES))
@@ -121,6 +125,7 @@ static void leave_slot(struct hooks *hooks, struct hooks_thread *thread,
     struct tracee *tracee = thread->tracee;
     struct stub_frame frame = slot->frame;
 
+    /* The reverse of enter_slot's order, so that being killed midway leaves no call blocked. */
     slot->selector = SELECTOR_OFF;
     if (thread->has_dispatch) {
         ptrace_set_dispatch(tracee->tid, 0, 0);

@@ -1,7 +1,7 @@
 /* Lets a thread run free, with a slot and no stops, and takes it back.
  *
- * A thread has a slot exactly while it runs free. It is let go only at the exit of a call, and is
- * taken back at any stop at all, so the core never meets a thread in the stub. */
+ * A thread has a slot exactly while it runs free. It gets the slot only at a syscall-exit-stop, and
+ * loses it at any ptrace-stop, so the core never meets a thread in the stub. */
 #ifndef TRACER_HOOKS_THREAD_H
 #define TRACER_HOOKS_THREAD_H
 
@@ -14,18 +14,19 @@ bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread);
  * recorded call has returned, `has_returned` is set. Gives the registers that it is left with. */
 bool thread_take_back(struct hooks *hooks, struct hooks_thread *thread,
                       struct registers *registers);
-/* For one that is gone. */
+/* Takes the last records and the slot of a thread that is gone. */
 void thread_drop_slot(struct hooks *hooks, struct hooks_thread *thread);
 
-/* It will ask for a stop at its next hook. Returns whether it is in a call, and so runs none of
- * the program's code before that. */
+/* Makes the thread ask for a stop at its next hook. Returns whether it is in a call, so that its
+ * exit hook comes before any of the program's code. */
 bool thread_close(const struct hooks_thread *thread);
 
-/* At its first stop: clears a slot that a killed tracer has left. Returns false if the register is
- * the program's own. */
+/* At a thread's first ptrace-stop: clears a GS base and Syscall User Dispatch that a killed tracer
+ * has left. Returns false if the GS base is the program's own. */
 bool thread_check_slot(const struct hooks_thread *thread);
 
-/* At a signal's stop: whether we are the cause. The thread will then try again, with stops. */
+/* At a signal-delivery-stop: whether the signal is a fault in the stub, or the SIGSYS of our
+ * Syscall User Dispatch. If so it is to be suppressed, and the thread goes on with ptrace-stops. */
 bool thread_absorb_signal(struct hooks_thread *thread, int signal, bool was_in_stub);
 
 #endif

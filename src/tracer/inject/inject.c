@@ -36,7 +36,7 @@ static uint64_t count_use(struct tracee *tracee)
     return 1;
 }
 
-/* Of several that name the call, the last one counts. */
+/* Of several injections that name the call, the last one counts. */
 static const struct injection *find_due(struct trace *trace, struct tracee *tracee)
 {
     for (size_t i = trace->options->injection_count; i--;) {
@@ -92,7 +92,7 @@ static bool intercept(void *state, struct tracee *tracee)
         call->event.head.flags |= CALL_INJECTED;
     if (injection->entry_delay_ns || injection->exit_delay_ns)
         call->event.head.flags |= CALL_DELAYED;
-    /* If we leave during the delay, the call is made as it was meant. */
+    /* If we detach during the delay, the call is made unchanged. */
     if (injection->entry_delay_ns)
         delay(trace, tracee, injection->entry_delay_ns);
     else
@@ -116,7 +116,8 @@ static void at_exit(void *trace, struct tracee *tracee)
         delay(trace, tracee, injection->exit_delay_ns);
 }
 
-/* The program is not to learn of us from a signal that we sent, nor to answer us. */
+/* Makes an injected signal look like the kernel's, so that si_pid does not reveal the tracer or
+ * invite a reply. */
 static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *stop)
 {
     siginfo_t info;

@@ -26,7 +26,7 @@ static bool must_stop_at(const void *state, const struct call_row *row)
 
     if (!row)
         return false;
-    /* Hooks can tell which uses of these five matter, and a filter cannot. */
+    /* Hooks can tell which uses of these five calls matter, and our seccomp filter cannot. */
     if (row->id == CALL_mmap || row->id == CALL_munmap || row->id == CALL_mremap ||
         row->id == CALL_exit_group || row->id == CALL_execve)
         return operations->trace->options->engine == ENGINE_SECCOMP;
@@ -75,7 +75,7 @@ static bool at_entry(void *state, struct tracee *tracee)
     case CALL_execve:
     case CALL_execveat:
     case CALL_exit_group:
-        /* A child of vfork takes no memory with it. */
+        /* The address space outlives a child of vfork. */
         if (queues && tracee->space->users == tracee->process->tracees)
             queues_end_all(operations, tracee, queues);
         if (queues && call->row->id == CALL_exit_group &&
@@ -127,7 +127,7 @@ static void at_exit(void *state, struct tracee *tracee)
     }
 }
 
-/* What an attached process has already. */
+/* Finds the mapped files and SQPOLL rings that a process had before we attached. */
 static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *stop)
 {
     struct operations *operations = state;

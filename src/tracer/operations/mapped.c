@@ -8,7 +8,7 @@
 
 #include <sys/mman.h>
 
-/* Less in all is mostly a program's tables and locks. */
+/* A smaller total is mostly a program's tables and locks. */
 enum { LEAST_WORTH_A_GAP = 64 << 10, MOST_MAPPED = 4096 };
 
 static bool starts_with(const char *path, const char *start)

@@ -30,12 +30,12 @@ void operation_report(struct trace *trace, const struct tracee *tracee, struct o
                       int64_t result);
 void operation_free(struct operation *operation);
 
-/* Takes it over. One too many is dropped, and leaves a gap. */
+/* Takes ownership of the operation. Beyond the limit it is dropped, and leaves a gap. */
 void pending_add(struct trace *trace, struct pending *pending, uint64_t key,
                  struct operation *operation);
 /* The earliest with that key, or null. */
 struct operation *pending_find(const struct pending *pending, uint64_t key);
-/* For one that pending_find gave. */
+/* Frees an operation that pending_find gave. */
 void pending_remove(struct pending *pending, struct operation *operation);
 /* Their results will never be seen. With a tracee they are reported as unfinished. */
 void pending_abandon(struct trace *trace, const struct tracee *tracee, struct pending *pending);

@@ -143,7 +143,7 @@ void queues_note_setup(struct trace *trace, const struct tracee *tracee, struct 
         queues_give_up_on_ring(trace, tracee, queues);
         return;
     }
-    /* An old one may have had this inode. */
+    /* A ring that has been closed may have had this inode. */
     uring_free(ring);
     *ring = (struct uring){.inode = ring->inode, .fd = ring->fd, .layout.params = params};
 }

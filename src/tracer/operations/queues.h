@@ -31,7 +31,8 @@ void queues_watch_memory(struct queues *queues);
 bool queues_harvest(struct trace *trace, const struct tracee *tracee, struct queues *queues);
 struct aio_context *queues_find_context(struct queues *queues, const struct tracee *tracee,
                                         bool adds);
-/* All that can be told of it is what the whole process has moved to and from disks. */
+/* For a ring that cannot be followed: counts only what the whole process moves to and from
+ * disks. */
 void queues_give_up_on_ring(struct trace *trace, const struct tracee *tracee,
                             struct queues *queues);
 void queues_enter_ring(struct trace *trace, struct tracee *tracee, struct queues *queues);
@@ -39,7 +40,7 @@ void queues_note_setup(struct trace *trace, const struct tracee *tracee, struct 
 void queues_note_registration(const struct tracee *tracee, struct queues *queues);
 void queues_end_range(struct operations *operations, const struct tracee *tracee,
                       struct queues *queues, struct code_range range);
-/* Its memory may be about to go. */
+/* Before an exec, an exit or detaching, while the tracee's memory can still be read. */
 void queues_end_all(struct operations *operations, const struct tracee *tracee,
                     struct queues *queues);
 void queues_abandon_all(struct trace *trace, const struct tracee *tracee, struct queues *queues);

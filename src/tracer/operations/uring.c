@@ -28,7 +28,7 @@ bool uring_locate(const struct tracee *tracee, struct uring *ring)
     return ring->is_mapped && !(params->flags & (IORING_SETUP_SQPOLL | SETUP_SQE_MIXED));
 }
 
-/* Its fdinfo has a line for each, as in "    3: /etc/passwd". */
+/* The ring's fdinfo has a line for each registered file, as in "    3: /etc/passwd". */
 static bool describe_fixed_file(const struct tracee *tracee, struct uring *ring, int index,
                                 struct buffer *path, struct file_facts *facts)
 {
@@ -113,7 +113,7 @@ void uring_submit(struct trace *trace, struct tracee *tracee, struct uring *ring
         return;
     uint32_t end = head + MIN(MIN(tail - head, most), params->sq_entries);
 
-    /* Those that the kernel left in the queue last time are pending already. */
+    /* Entries that the kernel left in the submission queue last time are pending already. */
     if (ring->submitted - head > params->sq_entries)
         ring->submitted = head;
     for (; (int32_t)(end - ring->submitted) > 0; ring->submitted++) {

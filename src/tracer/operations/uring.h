@@ -14,7 +14,7 @@ struct uring {
     uint32_t submitted; /* these two count as the ring's tails do */
     uint32_t completed;
     struct pending pending;
-    uint64_t renames;          /* the trace's count, when that was read */
+    uint64_t renames;          /* the trace's count, when `fixed_files` was read */
     bool opens_directly;       /* an operation has put a file among the registered ones */
     struct buffer fixed_files; /* its fdinfo; empty if they may have changed */
 };

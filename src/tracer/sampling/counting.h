@@ -27,7 +27,8 @@ void counting_close(const struct profiler *profiler, struct counter_set *set);
 
 /* Forgets what has been counted so far. The id is for /proc; it and the serial may be 0. */
 void counting_reset(const struct profiler *profiler, struct counter_set *set, pid_t tid);
-/* Sends the readings. Each of the thread's stops since the reset was a switch of our making. */
+/* Sends the readings. The thread's ptrace-stops since the reset are subtracted from its context
+ * switches. */
 void counting_send(struct profiler *profiler, struct counter_set *set, uint64_t serial, pid_t tid,
                    uint64_t stops);
 

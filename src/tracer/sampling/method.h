@@ -9,7 +9,8 @@ bool method_for_counter(const char *name, bool all_cpus, struct counter *counter
                         struct error *error);
 
 bool method_for_sampling(struct profiler *profiler, struct error *error);
-/* Makes the rings, if any are needed. No fork may follow, since a child would not have them. */
+/* Makes the rings, if any are needed. No fork may follow, since a child does not inherit their
+ * mappings. */
 bool method_for_rings(struct profiler *profiler, struct error *error);
 
 #endif

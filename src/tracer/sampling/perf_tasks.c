@@ -238,7 +238,8 @@ void perf_tasks_make_up_for_losses(struct profiler *profiler, struct perf_task *
     sampled_process->lost = perf_task->lost = lost;
 }
 
-/* The kernel then takes our events away in the middle of the exec, as if the task had exited. */
+/* When an exec gains privilege, the kernel removes our perf events midway, and reports that as an
+ * exit. */
 static bool has_gained_privilege(const struct perf_task *perf_task)
 {
     struct procfs_stat stat;
@@ -308,8 +309,8 @@ static void add_ticks(const struct profiler *profiler, pid_t pid, struct ticks *
 }
 
 /* The ticks of a process that has ended pass to the parent that reaps it, so the sum over those
- * that live takes in short-lived children too. A sum that falls has lost a process to a stranger.
- */
+ * that live takes in short-lived children too. A sum that falls has lost a process that an
+ * unmeasured parent reaped. */
 void perf_tasks_count_ticks(struct profiler *profiler, bool sent)
 {
     struct ticks sum = {0};
@@ -351,7 +352,7 @@ void sampling_visit_family(void *state, void (*visit)(void *context, pid_t pid, 
 
     if (sampling_covers_all_cpus(profiler))
         return;
-    /* The id of one that has ended may already be a stranger's. */
+    /* The pid of a process that has ended may have been reused, so read its exit record first. */
     records_drain(profiler, profiler->trace->now);
     for (const struct sampled_process *each = profiler->sampled_processes; each;
          each = each->hh.next)

@@ -22,7 +22,7 @@ struct sampled_process {
 
 struct perf_task {
     pid_t tid;
-    uint64_t serial; /* 0 until it has been told of */
+    uint64_t serial; /* 0 until its EVENT_TASK has been sent */
     struct sampled_process *sampled_process;
     char name[EVENT_NAME_SIZE];
     uint64_t ended_at; /* or 0. A CPU's events sample a task even after they tell of its exit. */
@@ -33,9 +33,10 @@ struct perf_task {
 struct perf_task *perf_tasks_find(const struct profiler *profiler, pid_t tid);
 /* One that was there before us, as /proc shows it. */
 struct perf_task *perf_tasks_add_running(struct profiler *profiler, pid_t pid, pid_t tid);
-/* Finds it, or else adds it: the record of its birth may have been lost, or came before ours. */
+/* Finds the task, or else adds it: its PERF_RECORD_FORK may have been lost, or it is older than our
+ * events. */
 struct perf_task *perf_tasks_get(struct profiler *profiler, pid_t pid, pid_t tid);
-/* Tells of those that were added before the trace started. */
+/* Sends EVENT_TASK for the tasks that were added before the trace started. */
 void perf_tasks_announce(struct profiler *profiler);
 
 void perf_tasks_note_birth(struct profiler *profiler, const struct perf_task_record *record);

@@ -114,7 +114,8 @@ static bool find_sleeping_stack(struct profiler *profiler, struct tracee *tracee
         *stack = unwind(profiler, tracee->tid, &unwinding);
     } else if (row && row->traits & (WAITS | READS_BYTES) && !transfer_may_be_cut(row, call) &&
                !tracee->job_stopped && !tracee->remainder) {
-        /* This is what attaching does, and the call goes on in the same way. */
+        /* Interrupt the sleeper as attaching does, so that its call is restarted in the same
+         * way. */
         if (tracee->call.state == OUTSIDE_CALL && profiler->trace->spares_calls) {
             call_at_attach_date_wait(tracee, profiler->trace->forbids_restart);
             tracee->awaits_first_stop = true;
@@ -146,8 +147,9 @@ static void look_at_sleeper(struct profiler *profiler, struct tracee *tracee,
         sampled_thread_note_sleep(profiler, sampled, &place);
 }
 
-/* The figures of a thread that is on a CPU stand still until the next tick. One that has left it
- * again must have got on with its work, or a crowded machine would let it do nothing but stop. */
+/* The schedstat of a thread that is on a CPU stands still until the next tick. A thread that has
+ * left its CPU again must have run for half a period, or a crowded machine would let it do nothing
+ * but stop. */
 static bool has_made_progress(const struct profiler *profiler, const struct sampled_thread *sampled)
 {
     uint64_t ran = sampled->seen.running_ns - sampled->sampled.running_ns;

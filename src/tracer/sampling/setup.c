@@ -146,7 +146,7 @@ bool sampling_create(struct trace *trace, struct error *error)
         (!needs_tracees(profiler) && (profiler->sampling.sampler == SAMPLER_PERF ||
                                       perf_rings_are_possible(&(struct error){""}))))
         trace->untraced = &profiler->untraced;
-    /* Only a living tracer can finish a call that a sample cut short. And a look that is late comes
+    /* Only a living tracer can finish a call that a sample cut short. And a poll that is late comes
      * just as a tracee has stopped, and finds it in no code. */
     trace->needs.living_tracer = trace->needs.punctual_wakeups = sampling_polls(profiler);
     /* Otherwise the reading would be part of the profile. */
@@ -182,7 +182,7 @@ static void explain_refusal(pid_t pid, int cause, struct error *reason)
 {
     struct refusal refusal = refusal_gather(pid, cause == EACCES ? EPERM : cause);
 
-    /* Neither keeps perf events away. */
+    /* Neither another tracer nor Yama prevents perf_event_open. */
     refusal.target.tracer = 0;
     refusal.yama_scope = 0;
     if (cause == EACCES || cause == ESRCH)
@@ -191,8 +191,8 @@ static void explain_refusal(pid_t pid, int cause, struct error *reason)
         error_set(reason, "%s", perf_describe_failure(cause));
 }
 
-/* Threads may be born while we work. Those that inherit our events are told of in the rings, so
- * this ends when a pass finds no other. */
+/* Threads may be created meanwhile. A thread that inherits our events has a PERF_RECORD_FORK in the
+ * rings, so this ends when a pass finds no thread without events. */
 bool sampling_add_process(struct profiler *profiler, pid_t pid, struct error *error)
 {
     bool reached = false;
