@@ -1,4 +1,4 @@
-/* Questions to the evidence, within the allowance of one call. */
+/* Questions to the evidence, within the bounds on the work for one call. */
 #include "decode/walk.h"
 
 #include "base/array.h"

@@ -27,7 +27,7 @@ static bool takes_deadline(const struct event_call *call, enum call_id id)
 
 static bool took_long(const struct event_call *call)
 {
-    /* Two stops can take a few hundred microseconds by themselves. */
+    /* A call's two ptrace-stops can take a few hundred microseconds by themselves. */
     return call->duration_ns >= (call->head.flags & CALL_FAST ? 50 : 500) * MICROSECOND;
 }
 

@@ -160,7 +160,7 @@ bool contents_read(struct contents *contents, int fd, pid_t tid, const struct ma
     GElf_Ehdr header;
     GElf_Phdr segment;
 
-    /* Read, not mapped: a file that shrinks under a mapping would kill us. */
+    /* Read, not mapped: a file that shrinks under a mapping would kill us with SIGBUS. */
     if (fd >= 0)
         contents->elf = elf_begin(fd, ELF_C_READ, NULL);
     else if (mapped_file_copy(tid, mapping, &contents->image))

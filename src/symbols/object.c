@@ -6,7 +6,7 @@
 #include <gelf.h>
 #include <unistd.h>
 
-/* So many that no process maps are kept for the next that may. */
+/* This many objects that no process maps stay cached, for the next process that maps them. */
 enum { MOST_IDLE = 64 };
 
 /* An object that was read from memory has no size or time, but the address that it was read at. */

@@ -1,5 +1,6 @@
-/* The reports at one moment, packed into bytes for the viewer: a headline, then a leaf for each
- * sheet. A leaf has the sheet's main table as one flat list, and the rest of it as text. */
+/* The reports at one moment, packed into bytes for the viewer: a headline, then a flat_sheet for
+ * each sheet. A flat_sheet has the sheet's main table as one flat list, and the rest of it as
+ * text. */
 #ifndef UI_SNAPSHOT_H
 #define UI_SNAPSHOT_H
 

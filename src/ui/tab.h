@@ -14,7 +14,7 @@ enum field_kind { FIELD_CELL, FIELD_RATE, FIELD_SPARKLINE };
 /* A column on the screen. */
 struct field {
     enum field_kind kind;
-    size_t column; /* of the leaf */
+    size_t column; /* of the flat sheet */
     enum measure measure;
     enum cell_type type;
     char heading[SNAPSHOT_NAME_SIZE + 2];
@@ -43,7 +43,7 @@ struct tab {
     size_t scroll;
 };
 
-/* The tab owns the leaf. */
+/* The tab owns the flat sheet. */
 void tab_update(struct tab *tab, struct flat_sheet *flat, struct lapse lapse);
 void tab_free(struct tab *tab);
 

@@ -99,7 +99,7 @@ static void from_generated_code(void)
     char *page =
         mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-    /* So that it is hooked again, with the net. */
+    /* So that it is hooked again, with Syscall User Dispatch. */
     for (int i = 0; i < CALLS; i++)
         getpid();
     memcpy(page, code, sizeof code);

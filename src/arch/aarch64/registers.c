@@ -137,8 +137,8 @@ static bool is_call_instruction(pid_t tid, uint64_t address)
 }
 
 /* Before it lets a tracer see a signal, the kernel forgets the call's number, and moves a thread
- * whose call may be restarted back in front of it. One that was just about to make the call looks
- * the same, and may be treated the same. */
+ * whose call may be restarted back in front of it. A thread that was just about to make the call
+ * looks the same, and may be treated the same. */
 bool registers_recall_call(pid_t tid, const struct registers *registers, struct event_call *call)
 {
     registers_read_call(registers, call);

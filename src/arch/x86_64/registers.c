@@ -159,7 +159,7 @@ uint64_t registers_saved_result_address(const struct registers *registers)
     return raw->rsp + I386_CONTEXT_IN_FRAME + I386_EAX_IN_CONTEXT;
 }
 
-/* The kernel has done so, since it still had the restart code. */
+/* The kernel has already put EINTR in the signal frame, since it still had the restart code. */
 void registers_interrupt_saved_call(pid_t tid, const struct registers *registers,
                                     const struct event_call *call)
 {

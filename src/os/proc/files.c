@@ -55,7 +55,8 @@ bool files_identify(pid_t tid, int fd, struct file_facts *facts)
     struct procfs_entry entry = procfs_fd(fd);
     struct statx file;
 
-    /* Asking a FUSE server could hang us both: it may be the tracee that we hold stopped. */
+    /* Asking a FUSE server could deadlock: the server may be the tracee that we hold in a
+     * ptrace-stop. */
     if (!inode_describe(AT_FDCWD, procfs_path(path, tid, entry.name), 0, STATX_TYPE | STATX_INO,
                         &file))
         return false;

@@ -15,7 +15,7 @@ bool holders_identify(pid_t tid, int fd, struct file_id *file)
     char path[PROCFS_PATH_SIZE];
     struct statx found;
 
-    /* The file's server may be the very thing that hangs. */
+    /* Ask no FUSE or network server, which may be the very thing that hangs. */
     if (!inode_describe(AT_FDCWD, procfs_path(path, tid, procfs_fd(fd).name), 0, STATX_INO, &found))
         return false;
     *file = (struct file_id){makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_ino};

@@ -59,7 +59,7 @@ static bool is_local(struct walk *walk, const struct path_position *place)
     return mounts_is_local(walk->mounts, walk->question->tid, &place->file);
 }
 
-/* Each of the accuse functions returns false, to end the walk. */
+/* Each of the record_ functions returns false, to end the walk. */
 static bool record_cause(struct walk *walk, int error, enum cause cause,
                          const struct path_position *place, const char *name)
 {

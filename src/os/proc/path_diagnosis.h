@@ -28,7 +28,7 @@ struct path_diagnosis {
     struct chunk_cause cause;
 };
 
-/* Fills a zeroed blame. Returns false unless what it finds would give just that error. */
+/* Fills a zeroed diagnosis. Returns false unless what it finds would give just that error. */
 bool path_diagnosis_find(const struct path_question *question, struct mounts *mounts,
                          struct path_diagnosis *diagnosis);
 void path_diagnosis_free(struct path_diagnosis *diagnosis);

@@ -1,4 +1,5 @@
-/* What blame.c asks about one file. Each descriptor is an O_PATH one of ours, on a local mount. */
+/* What path_diagnosis.c asks about one file. Each descriptor is an O_PATH one of ours, on a local
+ * mount. */
 #ifndef OS_PROC_PATH_FACTS_H
 #define OS_PROC_PATH_FACTS_H
 

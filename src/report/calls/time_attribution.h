@@ -22,7 +22,7 @@ struct account {
     uint64_t *asleep_ns;
 };
 
-/* A zeroed span is empty and ready. */
+/* Zeroed, it is empty and ready. */
 struct time_attribution {
     struct attribution_item *items;
 };
@@ -32,7 +32,7 @@ void attribution_add(struct time_attribution *attribution, struct account accoun
                      enum sleepiness sleepiness, uint64_t duration_ns);
 
 /* Pays the accounts out of the sample's running and sleep, leaves in it what no call claims, and
- * empties the span. */
+ * empties the attribution. */
 void attribution_settle(struct time_attribution *attribution, struct event_schedule *sample);
 
 #endif

@@ -14,7 +14,7 @@ struct wakeup_callers {
     VECTOR(struct call_site) call_sites;
 };
 
-/* Which work each thread is at. Zeroed, it is empty and ready. */
+/* The latest wake-up of each thread. Zeroed, it is empty and ready. */
 struct workers {
     struct worker *by_task;
     uint64_t wakeups;
@@ -23,7 +23,7 @@ struct workers {
 void wakeup_callers_free(struct wakeup_callers *callers);
 void workers_free(struct workers *workers);
 
-/* The work must stay where it is. */
+/* `callers` is kept by address, and so must not move. */
 void workers_wake(struct workers *workers, const struct observation *wait,
                   struct wakeup_callers *callers);
 /* For a call that was no wake-up. */

@@ -1,7 +1,7 @@
-/* A report's figures by path, in bounded memory.
+/* A report's figures by key, in bounded memory.
  *
- * A row is known by its path and by a tag, which holds whatever else sets rows apart, such as a
- * process or an errno. Once the table is full, every new path shares one row: "other". */
+ * A row's key is a string, called its path, and a tag, which holds whatever else sets rows apart,
+ * such as a process or an errno. Once the table is full, every new path shares one row: "other". */
 #ifndef REPORT_COMMON_KEYED_TABLE_H
 #define REPORT_COMMON_KEYED_TABLE_H
 

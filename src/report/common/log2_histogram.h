@@ -25,7 +25,7 @@ static inline void log2_histogram_add(struct log2_histogram *histogram, uint64_t
 /* For a column of CELL_BUCKETS. */
 void log2_histogram_set_buckets(const struct log2_histogram *histogram, struct cell *cell);
 
-/* A table for people. Each spread is a section of it, which the caller adds first. */
+/* A table for people. Each histogram is a section of it, which the caller adds first. */
 struct table *log2_histogram_add_table(struct sheet *sheet, enum log2_histogram_unit unit);
 void log2_histogram_add_bars(const struct log2_histogram *histogram, struct table *table);
 

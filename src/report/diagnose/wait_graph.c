@@ -8,7 +8,7 @@ static struct waiting_thread *find(struct waiting_thread *threads, int32_t tid)
     return thread;
 }
 
-/* One that we have not looked at may do anything. */
+/* A thread that is not in the snapshot may yet end the wait. */
 static bool may_be_helped(struct waiting_thread *threads, const struct waiting_thread *thread)
 {
     size_t count;

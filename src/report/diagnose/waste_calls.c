@@ -170,7 +170,7 @@ static void add_wait(struct observed_call *seen)
     }
 }
 
-/* These change without being written to, and cannot be watched. */
+/* The kernel's own files change without being written to, and cannot be watched. */
 static bool is_made_by_kernel(const struct buffer *path)
 {
     return strncmp(path->data, "/proc/", strlen("/proc/")) == 0 ||

@@ -22,7 +22,7 @@ void lock_ledger_prepare(struct lock_ledger *ledger, const struct report_options
 void lock_ledger_free(struct lock_ledger *ledger);
 
 void lock_ledger_observe(struct lock_ledger *ledger, const struct observation *observation);
-/* Books the waits that were held back for what might yet be reported. */
+/* Accounts for the waits that were held back for what might yet be reported. */
 void lock_ledger_settle(struct lock_ledger *ledger);
 
 #endif

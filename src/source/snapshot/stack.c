@@ -44,7 +44,7 @@ static bool unwind_asleep(struct stack_interner *interner, struct code_map *map,
     return true;
 }
 
-/* A timed wait goes on as restart_syscall, for which a filter may kill. */
+/* A timed wait goes on as restart_syscall, for which a seccomp filter may kill. */
 static bool may_not_restart(pid_t tid)
 {
     struct procfs_status status;
@@ -56,8 +56,9 @@ static bool may_not_restart(pid_t tid)
                                    !own.seccomp_filters || !seccomp_probe_allows_restart());
 }
 
-/* Whether the kernel takes the call up again after a stop, and the program notices nothing. One
- * that has moved some bytes returns, and one on a socket that has a timeout fails. */
+/* Whether the kernel restarts the call after a ptrace-stop, and the program notices nothing. A call
+ * that has moved some bytes returns short, and a call on a socket with a timeout fails with
+ * EINTR. */
 static bool resumes_unchanged(const struct seen_thread *thread)
 {
     const struct call_row *row = call_of_event(&thread->call);
@@ -100,7 +101,8 @@ static void *stop_and_unwind(void *context)
             thread->wait.stack =
                 unwind_thread(stopping->interner, stopping->map, thread->tid, &registers,
                               in_call ? ADDRESS_RETURN : ADDRESS_INSTRUCTION);
-        /* A running thread may just have begun one of the waits that a stop makes fail. */
+        /* A running thread may just have begun one of the waits that a ptrace-stop fails with
+         * EINTR. */
         if (in_call && call.result == -EINTR && stop.kind == STOP_TRAP &&
             !(call_of_event(&call) && call_of_event(&call)->id == CALL_close)) {
             registers_set_result(&registers, -ERESTARTNOHAND);
