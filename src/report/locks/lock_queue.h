@@ -1,4 +1,4 @@
-/* Books the waits for a lock to the code that waited, and to the code that kept it waiting.
+/* Attributes the waits for a lock to the code that waited, and to the code that kept it waiting.
  *
  * A wait is cut at each release of its lock, and each piece goes to the code that made that
  * release. So a queue behind one slow holder is that holder's doing, though others pass the lock
@@ -61,7 +61,7 @@ struct lock_wait {
 
 void lock_queue_add_wait(const struct lock_wait *wait);
 void lock_queue_add_release(struct lock_queue *queue, struct lock_release release);
-/* Books the waits that are pending. */
+/* Attributes the waits that are pending. */
 void lock_queue_settle(struct lock_queue *queue);
 void lock_queue_free(struct lock_queue *queue);
 

@@ -32,8 +32,7 @@ static void serve_entry(struct trace *trace, struct tracee *tracee, const struct
     struct pending_call *call = &tracee->call;
 
     if (restart_resume(trace, tracee, entry)) {
-        /* gate_leave put CLONE_UNTRACED back at the interrupted exit, so it must be taken out
-         * again. */
+        /* CLONE_UNTRACED was put back at the interrupted exit, so it must be taken out again. */
         if (call->row->classes & CLASS_PROCESS)
             gate_enter(trace, tracee);
         return;

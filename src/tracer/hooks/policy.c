@@ -42,7 +42,8 @@ static void complain(struct hooks *hooks, const struct tracee *tracee)
            tracee->name, reason, advice_on_filter(options));
 }
 
-/* Ends a run with --engine=fast in which no process could be hooked. */
+/* Ends a run with --engine=fast in which no process could be hooked. A launched command has run
+ * none of its code yet, and so can be terminated. */
 static void refuse(struct trace *trace, const struct tracee *tracee, const char *reason)
 {
     if (trace->refusal.text[0])
