@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LEAF_BUDGET = 768 << 10 };
+enum { FLAT_SHEET_BUDGET = 768 << 10 };
 
 /* Beside a table's own columns, a flat list needs these to say where each row stood. */
 enum { FROM_HEADING = -1, FROM_TITLE = -2 };
@@ -177,7 +177,7 @@ static void put_cell(struct buffer *snapshot, const struct table *table, const s
 static void put_table(struct buffer *snapshot, const struct table *table, size_t row_limit)
 {
     struct column_choice choice = table ? choose_columns(table) : (struct column_choice){0};
-    size_t size_limit = snapshot->size + LEAF_BUDGET;
+    size_t size_limit = snapshot->size + FLAT_SHEET_BUDGET;
     size_t rows = 0;
 
     put_number(snapshot, choice.count);
