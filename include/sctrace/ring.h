@@ -231,6 +231,8 @@ struct stub_shared {
     uint32_t owner;
     uint32_t uses_tsc;     /* otherwise times are nanoseconds on the monotonic clock */
     uint32_t can_populate; /* the kernel has MADV_POPULATE_READ */
+    uint32_t
+        guard_version; /* a seqlock: odd while the guards change, and then every range meets one */
     uint32_t guard_count;
     struct stub_guard guards[STUB_GUARDS];
     struct stub_plans plans;

@@ -303,7 +303,7 @@ static void put_moved(struct writer *writer, const struct bracket *bracket)
         /* A thread that sleeps in the call may go back to its instruction. */
         uint64_t covered[] = {bracket->site, bracket->site + SITE_SIZE};
 
-        vector_add(&writer->plan->covered, *covered);
+        vector_add_all(&writer->plan->covered, covered, ARRAY_LENGTH(covered));
         writer->place.is_covered = true;
     }
     put_hook(writer, ENTER_OFFSET);

@@ -99,10 +99,13 @@ INLINE bool files_are_known(const struct stub_thread *thread, unsigned arguments
 
 INLINE bool meets_guard(uint64_t start, uint64_t size)
 {
-    for (uint32_t i = 0; i < stub_shared.guard_count; i++)
-        if (start < stub_shared.guards[i].end && start + size > stub_shared.guards[i].start)
+    uint32_t version = LOAD(stub_shared.guard_version);
+
+    for (uint32_t i = 0; i < LOAD(stub_shared.guard_count); i++)
+        if (start < LOAD(stub_shared.guards[i].end) &&
+            start + size > LOAD(stub_shared.guards[i].start))
             return true;
-    return false;
+    return version % 2 || version != LOAD(stub_shared.guard_version);
 }
 
 /* Asking /proc for a path costs more than the open did. Programs that walk trees follow no link
@@ -225,9 +228,11 @@ void stub_enter(struct stub_thread *thread)
 void stub_leave(struct stub_thread *thread)
 {
     const struct plan *plan = &stub_shared.plans.plans[thread->plan % STUB_PLANS];
-    enum bracket_state bracket = thread->bracket;
+    /* An exchange, so that the store is visible before is_closed is loaded. thread_close does the
+     * reverse, and so one of the two sees the other. */
+    enum bracket_state bracket =
+        __atomic_exchange_n(&thread->bracket, BRACKET_NONE, __ATOMIC_SEQ_CST);
 
-    STORE(thread->bracket, BRACKET_NONE);
     if (plan->sets_mask)
         thread->readable.copier = COPIER_UNKNOWN;
     if (plan->may_unmap)

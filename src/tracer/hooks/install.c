@@ -240,6 +240,7 @@ void install_guards(struct hooks_space *space)
     struct stub_shared *memory = space->shared->memory;
     uint32_t count = 0;
 
+    __atomic_add_fetch(&memory->guard_version, 1, __ATOMIC_SEQ_CST);
     memory->guards[count++] =
         (struct stub_guard){WINDOW_START, WINDOW_START + WINDOW_SHARED + space->shared->size};
     FOR_EACH_HOOKED (object, space) {
@@ -257,6 +258,7 @@ void install_guards(struct hooks_space *space)
             memory->guards[count - 1] = (struct stub_guard){0, UINT64_MAX};
     }
     memory->guard_count = count;
+    __atomic_add_fetch(&memory->guard_version, 1, __ATOMIC_SEQ_CST);
     space->watched_changes = space->space->watched_changes;
 }
 
