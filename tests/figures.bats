@@ -175,8 +175,8 @@ need_uring() {
             # shellcheck disable=SC2086 # An option is several words.
             run sctrace --from run "$report" $option
             if ((status == 0)); then
-                # These are their defaults, or what the manual promises.
-                [[ $output != "$(<plain)" || "$report $option" == @(--@(states|wakeups) --by thread|--procs --by process|--@(score|states) -t close) ]] ||
+                # These are their defaults.
+                [[ $output != "$(<plain)" || "$report $option" == @(--@(states|wakeups) --by thread|--procs --by process) ]] ||
                     fail "$report ignores $option"
             else
                 assert_one_notice "$output" 'does not apply'
@@ -192,6 +192,13 @@ need_uring() {
     assert_refused 125 '-T does not apply' --from run --score -T
     assert_refused 125 '-y does not apply' --from run --procs -y
     sctrace --from run --procs -C -y
+}
+
+@test "options for an output that is not there are refused" {
+    assert_refused 125 '--json needs a report' --record run --json true
+    assert_refused 125 '--interval does not apply' --folded stacks --interval 1 true
+    assert_refused 125 'frame-limit does not apply' --procs --stack-trace-frame-limit 3 true
+    assert_refused 125 'signal does not apply' --io -e signal=none true
 }
 
 @test "a perf map reads the same with CRLF, or with no last newline" {

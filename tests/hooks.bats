@@ -180,3 +180,8 @@ describe() {
     release
     finish "$target"
 }
+
+@test "no jump is put over a call in which a thread sleeps" {
+    need_x86
+    sctrace -c -o trace "$PROGRAMS/asleep_under_jump"
+}

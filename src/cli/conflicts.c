@@ -5,7 +5,7 @@
 #include "event/start.h"
 
 enum {
-    LISTING_TAKES = TAKES_STACKS | TAKES_CALLS | TAKES_FILTERS | TAKES_TIMES | TAKES_PATHS |
+    LISTING_TAKES = TAKES_STACKS | TAKES_SIGNALS | TAKES_FILTERS | TAKES_TIMES | TAKES_PATHS |
                     TAKES_STRINGS | TAKES_LINES
 };
 
@@ -86,12 +86,16 @@ static unsigned find_taken(const struct options *options)
     if (options_have_listing(options) || options->record_path || views->page_path ||
         views->perfetto_path)
         taken |= LISTING_TAKES;
+    if (options_have_listing(options))
+        taken |= TAKES_JSON;
+    if (options->record_path || views->top)
+        taken |= TAKES_INTERVAL;
     if (views->page_path || views->top)
-        taken |= reports_take(&views->reports);
+        taken |= reports_take(&views->reports) & ~(unsigned)(TAKES_JSON | TAKES_INTERVAL);
     /* These act only on the calls that are chosen. */
     if (options->injections.count || options->call_limit || options->live.engine == ENGINE_SECCOMP)
         taken |= TAKES_FILTERS;
-    return taken | (taken & TAKES_FILTERS ? TAKES_CALLS : 0);
+    return taken;
 }
 
 bool conflicts_check_shaping(const struct options *options, struct error *error)
@@ -99,8 +103,6 @@ bool conflicts_check_shaping(const struct options *options, struct error *error)
     bool has_reports = options_have_reports(options) || views_are_chosen(options);
     unsigned taken = find_taken(options);
 
-    if (options->report_option && !has_reports && !options->record_path)
-        return error_set(error, "%s needs a report, such as -c", options->report_option);
     for (unsigned bit = 0; bit < SHAPINGS; bit++) {
         const char *typed = options->shaping_options[bit];
 

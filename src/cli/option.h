@@ -38,9 +38,8 @@ struct option {
     enum completion completion;
     const char *choices; /* with a space between each two */
     unsigned shaping;    /* the one of enum shaping that some chosen output must take; or 0 */
-    bool needs_report;
-    bool needs_live;    /* it cannot apply to a recording */
-    bool needs_command; /* nor to -p */
+    bool needs_live;     /* it cannot apply to a recording */
+    bool needs_command;  /* nor to -p */
 };
 
 /* Its usage and help, in --help=all, or in the short --help too. */

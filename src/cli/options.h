@@ -44,8 +44,7 @@ struct options {
     const char *record_path;
     const char *folded_path;
     const char *replay_path;            /* the first of the recordings */
-    const char *report_option;          /* the last one given that only a report heeds */
-    const char *live_option;            /* likewise, that needs a live trace */
+    const char *live_option;            /* the last one given that needs a live trace */
     const char *command_option;         /* or a command */
     char shaping_options[SHAPINGS][32]; /* for each of enum shaping, the last one as typed */
     const char *event_glob;             /* of --list-events; or null */

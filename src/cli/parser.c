@@ -67,8 +67,6 @@ static bool apply(struct parser *parser, const struct option *option, const char
     if (option->shaping)
         snprintf(parser->options->shaping_options[__builtin_ctz(option->shaping)],
                  sizeof *parser->options->shaping_options, "%s", typed);
-    if (option->needs_report)
-        parser->options->report_option = option->name;
     if (option->apply)
         return option->apply(parser->options, value, &cause) ||
                error_set(parser->error, "%s: %s", typed, cause.text);

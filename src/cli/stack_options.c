@@ -88,7 +88,7 @@ const struct option stack_options[] = {
     {0, "--stack-traces", OPTION_OPTIONAL_VALUE, .apply = set_level, .shaping = TAKES_STACKS},
     {0, "--stack-trace-frame-limit", OPTION_VALUE,
      HELP("--stack-trace-frame-limit N", "at most N frames of each stack"),
-     .apply = set_frame_limit},
+     .apply = set_frame_limit, .shaping = TAKES_STACKS},
     {0, "--folded", OPTION_VALUE, HELP("--folded FILE", "write stacks for a flame graph"),
      .apply = choose_folded, .completion = COMPLETES_FILES},
     {0, "--weight", OPTION_VALUE,

@@ -59,7 +59,7 @@ static void read_object(const struct mapping *mapping, enum reading_depth depth)
     struct symbol_list list =
         object ? symbols_list(object_symbols(object)) : (struct symbol_list){0};
     SCOPED_BUFFER name = {0};
-    SCOPED_BUFFER functions = {0};
+    SCOPED struct code_ranges functions = {0};
 
     object_add_functions(object, mapping, (struct code_range){0, UINT64_MAX}, &functions);
     for (size_t i = 0; i < MIN(list.count, MOST_SYMBOLS); i++) {
@@ -91,7 +91,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 static void plan_hooks(int fd)
 {
     SCOPED_BUFFER trampolines = {0};
-    SCOPED_BUFFER patches = {0};
+    SCOPED struct code_patches patches = {0};
     struct object_sites sites;
 
     if (!sites_of_file(fd, &sites))

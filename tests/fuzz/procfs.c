@@ -75,9 +75,9 @@ static void read_maps(const char *text)
     SCOPED_MAPS maps = {0};
 
     REQUIRE(maps_read(NO_SUCH_PID, &maps));
-    const struct mapping *items = (const void *)maps.mappings.data;
+    const struct mapping *items = maps.mappings.items;
 
-    for (size_t i = 0; i < maps.mappings.size / sizeof *items; i++) {
+    for (size_t i = 0; i < maps.mappings.count; i++) {
         const struct mapping *found = maps_find(&maps, items[i].start);
 
         REQUIRE(strlen(items[i].permissions) <= 4 && !strstr(items[i].path, "\\012"));

@@ -125,7 +125,7 @@ static void score_fill(void *state, const struct model *model, struct sheet *she
 const struct report score_report = {
     .type = "score",
     .name = "Score",
-    .takes = TAKES_CALLS | TAKES_FORMULA,
+    .takes = TAKES_FORMULA,
     .wants = scoring_wants,
     .create = score_create,
     .destroy = free,

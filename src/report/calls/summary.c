@@ -306,8 +306,8 @@ const struct report summary_report = {
     .name = "Calls",
     .tab = 1,
     .is_on_page = true,
-    .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_COLUMNS | TAKES_ROWS |
-             TAKES_GROUPING | TAKES_TIMES,
+    .takes = TAKES_SIGNALS | TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_COLUMNS |
+             TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES,
     .wants = summary_wants,
     .create = summary_create,
     .destroy = summary_destroy,

@@ -21,16 +21,17 @@ enum shaping {
     TAKES_GROUPING = 1 << 3,
     TAKES_FORMULA = 1 << 4,
     TAKES_STACKS = 1 << 5,
-    TAKES_FILTERS = 1 << 6, /* by file, result or time; with it comes TAKES_CALLS */
+    TAKES_FILTERS = 1 << 6, /* by call, file, result or time */
     TAKES_TIMES = 1 << 7,   /* -T and -y, for an output that shows times or paths in any case */
     TAKES_PATHS = 1 << 8,
     TAKES_STRINGS = 1 << 9,
     TAKES_LINES = 1 << 10, /* the other options that shape a line of the listing */
-    TAKES_CALLS =
-        1 << 11, /* -t; by itself, for a report that the manual says covers all calls anyway */
+    TAKES_SIGNALS = 1 << 11,
+    TAKES_JSON = 1 << 12, /* every report that fills a sheet takes these two */
+    TAKES_INTERVAL = 1 << 13,
 };
 
-enum { SHAPINGS = 12 };
+enum { SHAPINGS = 14 };
 
 struct selection;
 

@@ -230,7 +230,7 @@ static unsigned budget_ignores(const struct report_options *options)
 const struct report budget_report = {
     .type = "budget",
     .name = "Budget",
-    .takes = TAKES_CALLS | TAKES_FILTERS | TAKES_FORMULA,
+    .takes = TAKES_FILTERS | TAKES_FORMULA,
     .ignores = budget_ignores,
     .calls = "none",
     .add_calls = budget_add_calls,
