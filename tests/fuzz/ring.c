@@ -205,10 +205,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(fuzz_is_harmless(&text));
     if (records)
         check_recording();
-    buffer_free(&trace.tracees.roster);
+    vector_free(&trace.tracees.roster);
     buffer_free(&trace.events);
     buffer_free(&trace.path);
-    buffer_free(&hooks.awake);
+    vector_free(&hooks.awake);
     options_free(&options);
     return 0;
 }
