@@ -91,10 +91,10 @@ END
     assert_equal "$(names_in '/(good|cut)\.so' | xargs)" "inner enter ? enter"
 }
 
-@test "an unwind rule that would take gigabytes ends the stack instead" {
+@test "an unwind rule that would take gigabytes is not followed" {
     build_library library.so inner -DVAST_REGISTER -fomit-frame-pointer
     take "$CALLERS" loads ./library.so
-    assert_equal "$(names_in /library)" "inner BROKEN"
+    assert_equal "$(jq -r '.stack[]? | select(.guessed | not).symbol' trace | xargs)" "getppid innermost inner"
 }
 
 @test "a debug file has the names that stripping took from a table that it left" {

@@ -108,7 +108,42 @@ follows_a_call() {
         "2 innermost inner enter loads far_from_main main _start"
     build_library neither.so inner "${bare[@]}" -g0 -fomit-frame-pointer
     take "$CALLERS" loads ./neither.so
-    assert_equal "$(names_in 'callers|/neither')" "innermost inner BROKEN"
+    assert_match "$(names_in 'callers|/neither')" "^innermost inner enter loads far_from_main main _start"
+    assert_equal "$(jq -r '.stack[]? | select(.guessed | not).symbol' trace | xargs)" "getppid innermost inner"
+}
+
+@test "libunwind follows an expression that branches, and one that loops ends the stack" {
+    need_x86
+    build_library branches.so inner -DBRANCHING_RULE
+    take "$CALLERS" loads ./branches.so
+    assert_equal "$(names_in 'callers|/branches')" "innermost inner enter loads far_from_main main _start"
+    assert_equal "$(jq '[.stack[]? | select(.guessed)] | length' trace | sort -u)" 0
+    build_library loops.so inner -DLOOPING_RULE
+    take "$CALLERS" loads ./loops.so
+    assert_equal "$(names_in 'callers|/loops')" "innermost inner BROKEN"
+}
+
+@test "the callers of musl, which has no tables, are guessed and marked so" {
+    need musl-gcc
+    need_x86
+    echo '#include <stdio.h>
+        __attribute__((noinline)) void greet(void) { puts("hello"); fflush(stdout); }
+        int main(void) { greet(); return 0; }' | musl-gcc -O2 -fno-optimize-sibling-calls -x c -o hello -
+    sctrace -k -t writev -o trace ./hello >out
+    assert_match "$(grep -oE '/hello\(\w+.* \(guessed\)$' trace | cut -d+ -f1 | xargs)" '^/hello.greet /hello.main'
+    sctrace -c -k -t writev -o trace ./hello >out
+    has_line trace 'greet\?'
+}
+
+@test "stacks agree with libunwind's own" {
+    need gcc pkg-config
+    need_x86
+    # shellcheck disable=SC2046 # The flags are several words.
+    gcc -O2 -o walker "$SOURCE/tests/stacks/walker.c" $(pkg-config --libs libunwind-ptrace)
+    for mode in sorts signals; do
+        take "$CALLERS" "$mode"
+        assert_equal "$(jq '.stack[]?.offset % 4096' trace)" "$(./walker "$CALLERS" "$mode")"
+    done
 }
 
 @test "Go, stripped or not, with its runtime left out of the caller" {

@@ -247,6 +247,7 @@ enum frame_flag {
     FRAME_KERNEL = 1 << 2,
     FRAME_INLINED = 1 << 3, /* into the next frame, whose offset it has; only with WANT_LINES */
     FRAME_BOUNDED = 1 << 4, /* it has no symbol, but symbol_offset is from its function's start */
+    FRAME_GUESSED = 1 << 5, /* no unwind table leads to it, or to a frame on the way */
 };
 
 /* Defines a place in code or data, before the first event that names it. It has no task. */

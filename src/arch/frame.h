@@ -36,6 +36,10 @@ struct signal_context {
 /* For a function of the vDSO that a handler returns to, and that has no unwind table. */
 bool frame_find_signal_context(const char *function, struct signal_context *context);
 
+enum { FRAME_CALL_SIZE = 8 };
+/* Whether the bytes before an address could end with a call. */
+bool frame_ends_with_call(const uint8_t bytes[FRAME_CALL_SIZE]);
+
 /* A saved return address, without the bits that sign it. */
 uint64_t frame_code_address(uint64_t saved);
 

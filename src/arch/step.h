@@ -13,7 +13,6 @@ enum {
     STEP_LONGEST = 15,
     STEP_SLOT_SIZE = 32,
     STEP_PROLOGUE_SIZE = 32,
-    STEP_LONGEST_CALL = 7,
 };
 
 /* How far a slot may be from its breakpoint, and still reach what the instruction refers to. */
@@ -61,8 +60,6 @@ uint64_t step_function_argument(const struct registers *registers, unsigned inde
 /* Where it has returned to. */
 uint64_t step_function_result(const struct registers *registers);
 uint64_t step_stack_after_return(uint64_t stack_at_entry);
-/* Whether these bytes may end with a call, so that a return address may follow them. */
-bool step_ends_with_call(const uint8_t bytes[STEP_LONGEST_CALL]);
 
 /* Adds the address, as a uint64_t, of each system call in one function that may have one of the
  * numbers, and of each call of a function, such as syscall(), that is given one first. */

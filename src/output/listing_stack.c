@@ -70,6 +70,8 @@ void listing_add_stack_json(const struct listing_line *line)
             add_known_text(out, "file", frame->source);
             json_unsigned(out, "line", frame->line);
         }
+        if (frame->flags & FRAME_GUESSED)
+            json_boolean(out, "guessed", true);
         if (frame->flags & FRAME_SIGNAL)
             json_boolean(out, "signal", true);
         json_close_object(out);

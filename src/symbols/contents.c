@@ -4,7 +4,9 @@
 #include "symbols/exports.h"
 #include "symbols/functions.h"
 #include "symbols/mapped_file.h"
+#include "symbols/segments.h"
 
+#include <dwarf.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -154,6 +156,18 @@ static void read_dwarf(struct contents *contents, int fd, pid_t tid, bool with_l
     }
 }
 
+static bool has_usual_index(Elf *elf)
+{
+    static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                    DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    GElf_Phdr segment;
+    const Elf_Data *data = segments_find(elf, PT_GNU_EH_FRAME, &segment)
+                               ? segments_data_at(elf, segment.p_vaddr, sizeof usual, ELF_T_BYTE)
+                               : NULL;
+
+    return data && data->d_size == sizeof usual && memcmp(data->d_buf, usual, sizeof usual) == 0;
+}
+
 bool contents_read(struct contents *contents, int fd, pid_t tid, const struct mapping *mapping,
                    enum reading_depth depth)
 {
@@ -176,6 +190,7 @@ bool contents_read(struct contents *contents, int fd, pid_t tid, const struct ma
         contents->debug_file = debug_file_open(contents->elf, tid, mapping->path);
     contents->go_table = go_table_read(contents->elf);
     contents->unwind_table = dwarf_getcfi_elf(contents->elf);
+    contents->has_usual_index = has_usual_index(contents->elf);
     read_symbols(contents, mapping);
     read_dwarf(contents, fd, tid, depth == READ_LINES);
     debug_file_close(&contents->debug_file);

@@ -23,6 +23,7 @@ struct contents {
     struct symbols symbols;
     uint64_t libc_start; /* in a static program, where the C library's code begins; otherwise 0 */
     Dwarf_CFI *unwind_table;
+    bool has_usual_index;
     struct go_table *go_table;
     struct debug_file debug_file;
     struct debug_file shared_file;

@@ -212,6 +212,11 @@ const struct symbols *object_symbols(const struct object *object)
     return &object->contents.symbols;
 }
 
+bool object_has_usual_index(const struct object *object)
+{
+    return object->contents.has_usual_index;
+}
+
 bool object_is_go(const struct object *object)
 {
     return object->contents.go_table != NULL;

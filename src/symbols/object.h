@@ -45,6 +45,8 @@ bool object_add_functions(struct object *object, const struct mapping *mapping,
 /* Whether a function with rules begins there, after a gap. No call returns to such a place:
  * makecontext gives one to a coroutine, as the end of its stack. */
 bool object_follows_no_code(struct object *object, uint64_t address);
+/* Whether its .eh_frame_hdr is a sorted table in the form that linkers write. */
+bool object_has_usual_index(const struct object *object);
 /* Null if no unwind table covers the address. */
 const struct frame_rules *object_find_rules(struct object *object, uint64_t address);
 

@@ -25,6 +25,8 @@ void frame_add_text(const struct frame *frame, bool with_line, struct buffer *ou
     }
     if (frame->flags & FRAME_INLINED)
         buffer_add_text(out, " (inlined)");
+    if (frame->flags & FRAME_GUESSED)
+        buffer_add_text(out, " (guessed)");
     if (frame->flags & FRAME_SIGNAL)
         buffer_add_text(out, " <signal handler called>");
 }
@@ -34,6 +36,8 @@ void frame_add_label(const struct frame *frame, bool with_line, struct buffer *o
     const char *slash = strrchr(frame->source, '/');
 
     frame_add_name(frame, out);
+    if (frame->flags & FRAME_GUESSED)
+        buffer_add_char(out, '?');
     if (with_line && *frame->source)
         buffer_add_format(out, " (%s:%" PRIu32 ")", slash ? slash + 1 : frame->source, frame->line);
 }

@@ -17,7 +17,8 @@ struct entry {
 struct known_address {
     uint64_t object;
     uint64_t address;
-    uint64_t kind;
+    uint32_t kind;
+    uint32_t flags; /* FRAME_GUESSED, or 0 */
 };
 
 struct stack_interner {
@@ -166,12 +167,13 @@ static void name_place(struct stack_interner *interner, const struct region *reg
     bool is_code = place->kind != ADDRESS_DATA;
     uint64_t within = place->address - (place->kind == ADDRESS_RETURN);
     const struct frame_rules *rules = is_code ? object_find_rules(region->object, within) : NULL;
-    struct frame_text text = {.object = region->mapping.path, .offset = place->address};
+    struct frame_text text = {
+        .object = region->mapping.path, .offset = place->address, .flags = (uint16_t)place->flags};
     struct source_line lines[MOST_SOURCE_LINES] = {0};
 
     /* No call precedes the code that a handler returns to. */
     if (rules && rules_end_signal(rules)) {
-        text.flags = FRAME_SIGNAL | FRAME_WRAPPER;
+        text.flags |= FRAME_SIGNAL | FRAME_WRAPPER;
         within = place->address;
     }
     if (place->kind == ADDRESS_RETURN && object_follows_no_code(region->object, place->address))
@@ -185,7 +187,7 @@ static void name_place(struct stack_interner *interner, const struct region *reg
                                      .source = lines[i].file,
                                      .line = lines[i].number,
                                      .offset = text.offset,
-                                     .flags = FRAME_INLINED};
+                                     .flags = (uint16_t)(FRAME_INLINED | place->flags)};
         uint32_t id = name_code(interner, region->object, inlined, lines[i].inlined);
 
         vector_add(&entry->inlined, id);
@@ -203,9 +205,10 @@ static void name_place(struct stack_interner *interner, const struct region *reg
 }
 
 static uint32_t name_outside_objects(struct stack_interner *interner, struct code_map *map,
-                                     const struct region *region, uint64_t address, uint64_t within)
+                                     const struct region *region, uint64_t address, uint64_t within,
+                                     uint16_t flags)
 {
-    struct frame_text text = {.offset = address};
+    struct frame_text text = {.offset = address, .flags = flags};
 
     if (!region)
         return interner_frame_named(interner, &text);
@@ -224,15 +227,16 @@ static uint32_t name_outside_objects(struct stack_interner *interner, struct cod
 
 /* Adds the inlined frames, if it is given a buffer for them. */
 static uint32_t find_frame(struct stack_interner *interner, struct code_map *map, uint64_t address,
-                           enum address_kind kind, struct u32_vector *inlined)
+                           enum address_kind kind, uint16_t flags, struct u32_vector *inlined)
 {
     uint64_t within = address - (kind == ADDRESS_RETURN);
     const struct region *region =
         kind == ADDRESS_DATA ? code_map_find_data(map, address) : code_map_find_code(map, within);
 
     if (!region || !region->object)
-        return name_outside_objects(interner, map, region, address, within);
-    struct known_address place = {object_serial(region->object), address - region->bias, kind};
+        return name_outside_objects(interner, map, region, address, within, flags);
+    struct known_address place = {object_serial(region->object), address - region->bias, kind,
+                                  flags};
     struct entry *entry = find_entry(&interner->places, &place, sizeof place);
 
     if (!entry->id)
@@ -245,13 +249,13 @@ static uint32_t find_frame(struct stack_interner *interner, struct code_map *map
 uint32_t interner_frame_at(struct stack_interner *interner, struct code_map *map, uint64_t address,
                            enum address_kind kind)
 {
-    return find_frame(interner, map, address, kind, NULL);
+    return find_frame(interner, map, address, kind, 0, NULL);
 }
 
 void interner_add_frames_at(struct stack_interner *interner, struct code_map *map, uint64_t address,
-                            enum address_kind kind, struct u32_vector *frames)
+                            enum address_kind kind, bool is_guessed, struct u32_vector *frames)
 {
-    uint32_t id = find_frame(interner, map, address, kind, frames);
+    uint32_t id = find_frame(interner, map, address, kind, is_guessed ? FRAME_GUESSED : 0, frames);
 
     vector_add(frames, id);
 }

@@ -34,7 +34,7 @@ uint32_t interner_frame_at(struct stack_interner *interner, struct code_map *map
  * that.
  */
 void interner_add_frames_at(struct stack_interner *interner, struct code_map *map, uint64_t address,
-                            enum address_kind kind, struct u32_vector *frames);
+                            enum address_kind kind, bool is_guessed, struct u32_vector *frames);
 
 struct frame_text {
     const char *object; /* each text may be null */

@@ -1,5 +1,8 @@
 #include "unwind/unwind.h"
 
+#include "unwind/guess.h"
+#include "unwind/libunwind.h"
+
 #include <string.h>
 
 static uint64_t stack_pointer(const struct frame_registers *registers)
@@ -94,7 +97,31 @@ static enum step step_without_rules(struct unwinding *unwinding, const struct re
     if (region->object && unwinding->kind == ADDRESS_RETURN &&
         object_follows_no_code(region->object, unwinding->registers.instruction - region->bias))
         return STEP_OUTERMOST;
-    return follow_frame_pointer(unwinding, is_in_generated_code(unwinding, region));
+    struct frame_registers callee = unwinding->registers;
+    bool is_generated = is_in_generated_code(unwinding, region);
+    enum step step = follow_frame_pointer(unwinding, is_generated);
+
+    if (step == STEP_TAKEN &&
+        code_map_find_code(unwinding->map, unwinding->registers.instruction - 1))
+        return step;
+    unwinding->registers = callee;
+    /* The frames of generated code are full of stale addresses. */
+    if (step == STEP_NEEDS_REGISTER || is_generated || !guess_caller(unwinding))
+        return step == STEP_TAKEN ? STEP_FAILED : step;
+    unwinding->is_guessed = true;
+    return STEP_TAKEN;
+}
+
+static enum step step_by_rules(struct unwinding *unwinding, const struct region *region,
+                               const struct frame_rules *rules)
+{
+    struct frame_registers callee = unwinding->registers;
+    enum step step = rules_apply(rules, unwinding->memory, &unwinding->registers);
+
+    if (step != STEP_FAILED)
+        return step;
+    unwinding->registers = callee;
+    return libunwind_follow_table(unwinding, region) ? STEP_TAKEN : STEP_FAILED;
 }
 
 static enum step step_out(struct unwinding *unwinding, bool innermost)
@@ -106,8 +133,8 @@ static enum step step_out(struct unwinding *unwinding, bool innermost)
     bool may_be_leaf = innermost || unwinding->kind == ADDRESS_INSTRUCTION;
     uint64_t below = stack_pointer(registers);
 
-    enum step step = rules ? rules_apply(rules, unwinding->memory, registers)
-                           : step_without_rules(unwinding, region);
+    enum step step =
+        rules ? step_by_rules(unwinding, region, rules) : step_without_rules(unwinding, region);
 
     unwinding->kind = ends_signal ? ADDRESS_INSTRUCTION : ADDRESS_RETURN;
     if (step != STEP_TAKEN)
@@ -129,7 +156,7 @@ uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwind
 
     for (bool innermost = true; step == STEP_TAKEN && frames->count < limit; innermost = false) {
         interner_add_frames_at(interner, unwinding->map, unwinding->registers.instruction,
-                               unwinding->kind, frames);
+                               unwinding->kind, unwinding->is_guessed, frames);
         step = step_out(unwinding, innermost);
     }
     if (step == STEP_TAKEN || frames->count > limit) {
@@ -144,7 +171,7 @@ uint32_t unwind_thread(struct stack_interner *interner, struct code_map *map, pi
                        const struct registers *registers, enum address_kind kind)
 {
     struct stack_memory memory;
-    struct unwinding unwinding = {map, &memory, frame_of_registers(registers), kind, false};
+    struct unwinding unwinding = {map, &memory, frame_of_registers(registers), .kind = kind};
     SCOPED struct u32_vector frames = {0};
 
     stack_memory_of_thread(&memory, tid);

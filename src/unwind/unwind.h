@@ -1,5 +1,5 @@
-/* Walks a stack by the unwind tables of its code. A stack that cannot be followed ends early, with
- * STACK_BROKEN; it has no frame that was guessed. */
+/* Walks a stack by the unwind tables of its code. Past code that has none, frames are
+ * FRAME_GUESSED. A stack that cannot be followed ends early, with STACK_BROKEN. */
 #ifndef UNWIND_UNWIND_H
 #define UNWIND_UNWIND_H
 
@@ -13,9 +13,10 @@ struct unwinding {
     struct frame_registers registers;
     enum address_kind kind; /* of the instruction: ADDRESS_RETURN in a system call */
     bool needs_registers;   /* set if it broke off for want of some that were not given */
+    bool is_guessed;        /* set from the first guess on */
 };
 
-/* Appends the ids of the frames, as uint32_t and innermost first. Returns enum stack_flag. */
+/* Appends the ids of the frames, innermost first. Returns enum stack_flag. */
 uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwinding,
                        struct u32_vector *frames);
 

@@ -76,3 +76,12 @@ bool frame_find_signal_context(const char *function, struct signal_context *cont
     context->holds_throughout = true;
     return strcmp(function, "__kernel_rt_sigreturn") == 0;
 }
+
+bool frame_ends_with_call(const uint8_t bytes[FRAME_CALL_SIZE])
+{
+    const uint32_t bl = 0x94000000, blr = 0xd63f0000;
+    uint32_t last;
+
+    memcpy(&last, bytes + FRAME_CALL_SIZE - sizeof last, sizeof last);
+    return (last & 0xfc000000) == bl || (last & 0xfffffc1f) == blr;
+}

@@ -1,5 +1,6 @@
 #include "arch/frame.h"
 
+#include "arch/instruction.h"
 #include "base/array.h"
 
 #include <asm/perf_regs.h>
@@ -78,4 +79,16 @@ bool frame_find_signal_context(const char *function, struct signal_context *cont
 uint64_t frame_code_address(uint64_t saved)
 {
     return saved;
+}
+
+bool frame_ends_with_call(const uint8_t bytes[FRAME_CALL_SIZE])
+{
+    for (unsigned size = 2; size <= FRAME_CALL_SIZE; size++) {
+        struct instruction instruction;
+
+        if (instruction_decode(bytes + FRAME_CALL_SIZE - size, size, 0, &instruction) &&
+            instruction.kind == INSTRUCTION_CALL && instruction.size == size)
+            return true;
+    }
+    return false;
 }

@@ -214,15 +214,3 @@ uint64_t step_stack_after_return(uint64_t stack_at_entry)
 {
     return stack_at_entry + WORD;
 }
-
-bool step_ends_with_call(const uint8_t bytes[STEP_LONGEST_CALL])
-{
-    for (unsigned size = 2; size <= STEP_LONGEST_CALL; size++) {
-        struct instruction instruction;
-
-        if (instruction_decode(bytes + STEP_LONGEST_CALL - size, size, 0, &instruction) &&
-            instruction.kind == INSTRUCTION_CALL && instruction.size == size)
-            return true;
-    }
-    return false;
-}

@@ -1,5 +1,6 @@
 #include "tracer/functions/activation.h"
 
+#include "arch/frame.h"
 #include "tracer/core/emit.h"
 #include "tracer/functions/holds.h"
 #include "tracer/functions/image.h"
@@ -124,12 +125,12 @@ static bool is_gone(const struct activation *outer, const struct activation *ent
 /* A function that is jumped to may have anything where a return address would be. */
 static bool await_return(struct image *image, uint64_t address)
 {
-    uint8_t before[STEP_LONGEST_CALL];
+    uint8_t before[FRAME_CALL_SIZE];
     struct breakpoint *breakpoint = image_find(image, address);
 
     if (!breakpoint &&
         image_read_code(image, address - sizeof before, before, sizeof before) == sizeof before &&
-        step_ends_with_call(before))
+        frame_ends_with_call(before))
         breakpoint = image_plant(image, address);
     if (breakpoint)
         breakpoint->is_return = true;

@@ -1,0 +1,11 @@
+/* Looks for the caller of code that has no unwind table, such as musl's. It may be wrong. */
+#ifndef UNWIND_GUESS_H
+#define UNWIND_GUESS_H
+
+#include "unwind/unwind.h"
+
+/* Turns the registers into the likely caller's, or returns false. Only for a thread that stands
+ * still, since it reads the code. */
+bool guess_caller(struct unwinding *unwinding);
+
+#endif
