@@ -135,6 +135,35 @@ follows_a_call() {
     has_line trace 'greet\?'
 }
 
+# stacks_under ENGINE ARGS...: each call's name and frames, with the summary in the file `trace`.
+stacks_under() {
+    sctrace --engine="$1" -kk -C -t getppid,write,read,openat --json -o trace "${@:2}" >/dev/null
+    jq -c 'select(.type == "call") | [.name, .stack, .stack_broken, .stack_cut]' trace
+}
+
+# hooks_give_same_stacks LEAST-FAST ARGS...
+hooks_give_same_stacks() {
+    stacks_under ptrace "${@:2}" >stopped
+    stacks_under fast "${@:2}" >copied
+    diff stopped copied
+    (($(jq 'select(.type == "summary").fast_calls' trace) >= $1))
+}
+
+@test "a stack that a hook has copied is the one that a stop would give" {
+    need_x86
+    hooks_give_same_stacks 450 "$CALLERS" deep 7 500
+    build_callers pointers -O0
+    hooks_give_same_stacks 450 ./pointers deep 7 500
+    hooks_give_same_stacks 0 "$CALLERS" sorts
+    hooks_give_same_stacks 50 sh -c 'for i in $(seq 100); do echo "$i"; done'
+}
+
+@test "one that is too deep to copy takes the stop, and is whole" {
+    need_x86
+    hooks_give_same_stacks 0 --stack-trace-frame-limit 4000 "$CALLERS" deep 3000 20
+    assert_equal "$(jq -c 'select(.name == "getppid") | [(.stack | length > 3000), .stack_broken]' trace | sort -u)" "[true,null]"
+}
+
 @test "stacks agree with libunwind's own" {
     need gcc pkg-config
     need_x86

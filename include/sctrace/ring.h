@@ -39,8 +39,9 @@
 enum {
     STUB_PAGE = 4096,
     RING_MAX_RECORD = 32 << 10,
-    STUB_NUMBERS = 512,       /* calls with higher numbers stop */
-    STUB_DESCRIPTORS = 65536, /* and so do calls that need the file of a higher descriptor */
+    RING_MAX_STACK = 24 << 10, /* a call with a deeper one stops */
+    STUB_NUMBERS = 512,        /* calls with higher numbers stop */
+    STUB_DESCRIPTORS = 65536,  /* and so do calls that need the file of a higher descriptor */
     STUB_PLANS = 1024,
     STUB_GUARDS = 64,
     STUB_READABLE_PAGES = 8,
@@ -110,6 +111,7 @@ struct stub_thread {
     /* The tracer writes these while the thread runs. The stub only sets `request` and clears
      * `is_dozing`. */
     _Alignas(64) uint64_t limit; /* the last head at which a record may start */
+    uint64_t stack_end; /* where the outermost frame of the thread's own stack begins; or 0 */
     uint32_t ring_mask;
     uint32_t request;  /* enum stub_request; the stub waits on it as a futex */
     uint8_t is_closed; /* ask for a stop at the next hook */
@@ -128,17 +130,24 @@ _Static_assert(offsetof(struct stub_thread, frame.kept) == FRAME_KEPT &&
 /* A call is two records, so that one that blocks is seen. Chunks follow each, as in an event. */
 struct ring_record {
     uint32_t size;
-    int32_t number; /* RING_EXIT in a struct ring_exit */
+    int32_t number; /* RING_EXIT in a struct ring_exit; RING_HAS_STACK may be set in an entry */
     uint64_t time;
 };
 
-enum { RING_EXIT = -1 };
+enum { RING_EXIT = -1, RING_HAS_STACK = 1 << 30 };
 
 struct ring_entry {
     struct ring_record head;
     uint64_t args[CALL_MAX_ARGS];
     uint64_t instruction;
     uint64_t stack;
+};
+
+/* Ends an entry that has RING_HAS_STACK. The copy comes just before it, after the chunks. */
+struct ring_stack {
+    uint64_t kept[6]; /* as in struct stub_frame */
+    uint64_t start;
+    uint64_t size;
 };
 
 struct ring_exit {
@@ -200,6 +209,7 @@ struct plan {
     bool is_ignored;
     bool may_be_cut; /* the call stops at its exit if it moved less than its third argument */
     bool polls_one;  /* its first chunk is a struct pollfd, whose file must be known */
+    bool copies_stack;
     bool sets_mask;
     bool may_unmap;  /* or otherwise make memory unreadable */
     bool is_guarded; /* the call stops if the range in its first two arguments meets a guard */

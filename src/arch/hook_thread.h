@@ -3,7 +3,7 @@
 #ifndef ARCH_HOOK_THREAD_H
 #define ARCH_HOOK_THREAD_H
 
-#include "arch/registers.h"
+#include "arch/frame.h"
 #include "base/vector.h"
 #include "sctrace/ring.h"
 
@@ -27,6 +27,10 @@ enum stub_place { STUB_OUTSIDE, STUB_IN_ENTRY, STUB_IN_EXIT };
 /* Gives a thread that is in the stub the registers with which it would leave it. */
 enum stub_place hook_leave_stub(const struct stub_labels *labels, const struct stub_frame *frame,
                                 struct registers *registers);
+
+/* The registers that a hook has recorded with a stack, at the instruction after the call. */
+struct frame_registers hook_recorded_frame(const struct ring_entry *entry,
+                                           const struct ring_stack *stack, uint64_t instruction);
 
 int64_t hook_result(const struct registers *registers);
 /* Whether the thread is at a syscall-stop, or on its way out of a call. */

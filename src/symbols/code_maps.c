@@ -11,6 +11,7 @@ struct code_map {
     pid_t pid;
     pid_t tid;
     struct code_maps *owner;
+    uint64_t version;            /* 0 until it is asked for */
     struct regions regions;      /* in order; each owns its path */
     struct jit_names *jit_names; /* null until they are needed */
     bool stale;
@@ -61,6 +62,7 @@ static void replace_regions(struct code_map *map, struct regions regions)
     }
     vector_free(&map->regions);
     map->regions = regions;
+    map->version = 0;
 }
 
 struct code_maps *code_maps_create(struct objects *objects, enum code_maps_kind kind)
@@ -197,6 +199,14 @@ static const struct region *open_region(struct code_map *map, size_t index)
         region->object = NULL;
     }
     return region;
+}
+
+uint64_t code_map_version(struct code_map *map)
+{
+    refresh(map);
+    if (!map->version)
+        map->version = objects_next_serial(map->owner->objects);
+    return map->version;
 }
 
 const struct region *code_map_next(struct code_map *map, uint64_t address)

@@ -23,7 +23,7 @@ enum code_maps_kind {
 struct code_maps;
 struct code_map;
 
-/* Several atlases may share the objects. */
+/* Several sets of maps may share the objects. */
 struct code_maps *code_maps_create(struct objects *objects, enum code_maps_kind kind);
 void code_maps_free(struct code_maps *code_maps);
 
@@ -38,6 +38,9 @@ void code_maps_fork(struct code_maps *code_maps, pid_t parent, pid_t child);
 void code_map_invalidate(struct code_map *map);
 /* Tells it of an executable mapping, which takes the place of what it overlaps. */
 void code_map_add_mapping(struct code_map *map, const struct mapping *mapping);
+
+/* No other map has it, and it changes whenever the map does. Never 0. */
+uint64_t code_map_version(struct code_map *map);
 
 /* Each is null if there is none. */
 const struct region *code_map_find_code(struct code_map *map, uint64_t address);

@@ -77,6 +77,11 @@ static void drop_idle(struct objects *objects, size_t kept)
     }
 }
 
+uint64_t objects_next_serial(struct objects *objects)
+{
+    return ++objects->serials;
+}
+
 void objects_free(struct objects *objects)
 {
     if (objects)
@@ -122,7 +127,7 @@ struct object *objects_open(struct objects *objects, pid_t tid, const struct map
     if (!object && (object = load(objects, fd, tid, mapping))) {
         drop_idle(objects, MOST_IDLE);
         object->identity = identity;
-        object->serial = ++objects->serials;
+        object->serial = objects_next_serial(objects);
     }
     if (object)
         HASH_ADD(hh, objects->by_identity, identity, sizeof identity, object);

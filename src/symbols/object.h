@@ -13,6 +13,8 @@ struct object;
 struct objects *objects_create(enum reading_depth depth);
 /* After everything that uses them. */
 void objects_free(struct objects *objects);
+/* A number that nothing else which uses these objects has had. */
+uint64_t objects_next_serial(struct objects *objects);
 
 /* The object behind a mapping of the thread's process, which may be gone. Null if neither the very
  * file nor the memory can be read, or if it is not ELF. */

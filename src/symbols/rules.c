@@ -130,3 +130,59 @@ bool rules_end_signal(const struct frame_rules *rules)
 {
     return rules->ends_signal;
 }
+
+bool rules_are_outermost(const struct frame_rules *rules)
+{
+    return rules->kind == RULES_OUTERMOST;
+}
+
+static bool narrow(uint64_t operand, int32_t *offset)
+{
+    *offset = (int32_t)operand;
+    return (uint64_t)*offset == operand;
+}
+
+/* Whether the operations, up to the last of one rule, load the word at an offset from the top. */
+static bool is_saved_at(const struct operation *first, const struct operation *last,
+                        int32_t *offset)
+{
+    *offset = 0;
+    return first->code == DW_OP_call_frame_cfa && last->code == DW_OP_deref &&
+           (last == first + 1 || (last == first + 2 && first[1].code == DW_OP_plus_uconst &&
+                                  narrow(first[1].operand, offset)));
+}
+
+static bool is_top(const struct operation *first, const struct operation *last)
+{
+    return first->code == DW_OP_call_frame_cfa && last->code == DW_OP_stack_value &&
+           (last == first + 1 || (last == first + 2 && first[1].code == DW_OP_stack_value));
+}
+
+bool rules_make_plain(const struct frame_rules *rules, const struct frame_registers *mode,
+                      struct plain_rules *plain)
+{
+    const struct operation *first = rules->operations;
+    bool is_plain = !rules->ends_signal;
+    bool saves_return_address = false;
+
+    *plain = (struct plain_rules){0};
+    for (const struct operation *last = first; is_plain && last < rules->operations + rules->count;
+         last++) {
+        if (!last->is_last)
+            continue;
+        if (last->target == FRAME_ADDRESS) {
+            plain->is_from_frame_pointer = first->source == mode->frame_pointer;
+            is_plain = last == first + 1 && first->code == DW_OP_bregx &&
+                       narrow(first->operand, &plain->top) &&
+                       (plain->is_from_frame_pointer || first->source == mode->stack_pointer);
+        } else if (last->target == rules->return_register) {
+            is_plain = saves_return_address = is_saved_at(first, last, &plain->return_address);
+        } else if (last->target == mode->frame_pointer) {
+            is_plain = plain->saves_frame_pointer = is_saved_at(first, last, &plain->frame_pointer);
+        } else if (last->target == mode->stack_pointer) {
+            is_plain = is_top(first, last);
+        }
+        first = last + 1;
+    }
+    return is_plain && saves_return_address;
+}

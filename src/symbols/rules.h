@@ -26,6 +26,22 @@ struct frame_rules *rules_of_frame_size(uint32_t size);
 /* Whether they are those of the code that a signal handler returns to. */
 bool rules_end_signal(const struct frame_rules *rules);
 
+bool rules_are_outermost(const struct frame_rules *rules);
+
+/* The frame's top (its CFA) is an offset from the stack or frame pointer, and the caller's return
+ * address and frame pointer are saved at offsets from that. */
+struct plain_rules {
+    int32_t top;
+    int32_t return_address;
+    int32_t frame_pointer;
+    bool is_from_frame_pointer;
+    bool saves_frame_pointer;
+};
+
+/* False if they say anything else of those three registers. `mode` gives the registers' numbers. */
+bool rules_make_plain(const struct frame_rules *rules, const struct frame_registers *mode,
+                      struct plain_rules *plain);
+
 /* Turns the registers into the caller's. */
 enum step rules_apply(const struct frame_rules *rules, struct stack_memory *memory,
                       struct frame_registers *registers);

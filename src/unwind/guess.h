@@ -4,8 +4,7 @@
 
 #include "unwind/unwind.h"
 
-/* Turns the registers into the likely caller's, or returns false. Only for a thread that stands
- * still, since it reads the code. */
+/* Turns the registers into the likely caller's, or returns false. It reads the process's code. */
 bool guess_caller(struct unwinding *unwinding);
 
 #endif

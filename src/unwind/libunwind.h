@@ -1,5 +1,5 @@
 /* Steps out of a frame with libunwind-ptrace, where our cached rules end. It reads the tables from
- * the process, so the thread must stand still. It knows only the host's own ABI. */
+ * the process, which must still be there. It knows only the host's own ABI. */
 #ifndef UNWIND_LIBUNWIND_H
 #define UNWIND_LIBUNWIND_H
 

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "event/event.h"
+#include "unwind/quick.h"
 #include "unwind/runtime.h"
 
 enum { DEFAULT_FRAME_LIMIT = 256, LONGEST_TEXT = 4096 };
@@ -31,6 +32,7 @@ struct stack_interner {
     struct entry *frames; /* these two by their events, with an id of 0 */
     struct entry *stacks;
     struct buffer event;
+    struct quick_table *quick;
 };
 
 struct stack_interner *interner_create(interner_sender *send, void *context, bool with_lines,
@@ -43,6 +45,7 @@ struct stack_interner *interner_create(interner_sender *send, void *context, boo
     interner->objects = objects_create(with_lines ? READ_LINES : READ_NAMES);
     interner->frame_limit = frame_limit ?: DEFAULT_FRAME_LIMIT;
     interner->with_lines = with_lines;
+    interner->quick = quick_table_create();
     return interner;
 }
 
@@ -61,12 +64,18 @@ void interner_free(struct stack_interner *interner)
     HASH_RELEASE(interner->stacks, free_entry);
     objects_free(interner->objects);
     buffer_free(&interner->event);
+    free(interner->quick);
     free(interner);
 }
 
 struct objects *interner_objects(const struct stack_interner *interner)
 {
     return interner->objects;
+}
+
+struct quick_table *interner_quick_table(const struct stack_interner *interner)
+{
+    return interner->quick;
 }
 
 size_t interner_frame_limit(const struct stack_interner *interner)

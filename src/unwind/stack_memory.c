@@ -8,6 +8,7 @@ void stack_memory_of_copy(struct stack_memory *memory, uint64_t start, const voi
                           size_t size)
 {
     memory->tid = 0;
+    memory->is_copy = true;
     memory->start = start;
     memory->size = size;
     memory->bytes = bytes;
@@ -17,6 +18,7 @@ void stack_memory_of_thread(struct stack_memory *memory, pid_t tid)
 {
     stack_memory_of_copy(memory, 0, memory->window, 0);
     memory->tid = tid;
+    memory->is_copy = false;
 }
 
 static bool holds(const struct stack_memory *memory, uint64_t address, size_t size)
@@ -29,7 +31,7 @@ bool stack_memory_read(struct stack_memory *memory, uint64_t address, size_t siz
     /* A frame's words are not asked for in order. The window ends with a page. */
     enum { ALIGNMENT = 256, SMALLEST_PAGE = 4096 };
 
-    if (memory->tid && !holds(memory, address, size)) {
+    if (!memory->is_copy && !holds(memory, address, size)) {
         memory->start = address - address % ALIGNMENT;
         memory->size =
             tracee_memory_read(memory->tid, memory->start, memory->window,
@@ -38,6 +40,10 @@ bool stack_memory_read(struct stack_memory *memory, uint64_t address, size_t siz
     if (!holds(memory, address, size))
         return false;
     *word = 0;
-    memcpy(word, memory->bytes + (address - memory->start), size);
+    /* A constant size makes it one load. */
+    if (size == sizeof *word)
+        memcpy(word, memory->bytes + (address - memory->start), sizeof *word);
+    else
+        memcpy(word, memory->bytes + (address - memory->start), size);
     return true;
 }

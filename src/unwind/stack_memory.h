@@ -9,7 +9,9 @@
 enum { STACK_WINDOW_SIZE = 8192 };
 
 struct stack_memory {
-    pid_t tid; /* 0 for a copy */
+    pid_t
+        tid; /* through which code and tables can be read; 0 for a copy, unless its maker sets it */
+    bool is_copy;
     uint64_t start;
     size_t size;
     const uint8_t *bytes;

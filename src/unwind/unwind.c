@@ -2,8 +2,11 @@
 
 #include "unwind/guess.h"
 #include "unwind/libunwind.h"
+#include "unwind/quick.h"
 
 #include <string.h>
+
+enum { USUAL_DEPTH = 64 };
 
 static uint64_t stack_pointer(const struct frame_registers *registers)
 {
@@ -118,6 +121,9 @@ static enum step step_by_rules(struct unwinding *unwinding, const struct region 
     struct frame_registers callee = unwinding->registers;
     enum step step = rules_apply(rules, unwinding->memory, &unwinding->registers);
 
+    /* Go moves its stacks, so the end of one says nothing of the next. */
+    if (step == STEP_OUTERMOST && !unwinding->is_guessed && !object_is_go(region->object))
+        unwinding->stack_end = stack_pointer(&callee);
     if (step != STEP_FAILED)
         return step;
     unwinding->registers = callee;
@@ -154,6 +160,8 @@ uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwind
     size_t limit = frames->count + interner_frame_limit(interner);
     enum step step = STEP_TAKEN;
 
+    if (quick_walk(interner, unwinding, frames))
+        return 0;
     for (bool innermost = true; step == STEP_TAKEN && frames->count < limit; innermost = false) {
         interner_add_frames_at(interner, unwinding->map, unwinding->registers.instruction,
                                unwinding->kind, unwinding->is_guessed, frames);
@@ -167,15 +175,22 @@ uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwind
     return step == STEP_OUTERMOST ? 0 : STACK_BROKEN;
 }
 
+uint32_t unwind_stack(struct stack_interner *interner, struct unwinding *unwinding)
+{
+    SCOPED struct u32_vector frames = {0};
+
+    vector_reserve(&frames, USUAL_DEPTH);
+    uint16_t flags = unwind_frames(interner, unwinding, &frames);
+
+    return interner_stack(interner, frames.items, frames.count, flags);
+}
+
 uint32_t unwind_thread(struct stack_interner *interner, struct code_map *map, pid_t tid,
                        const struct registers *registers, enum address_kind kind)
 {
     struct stack_memory memory;
-    struct unwinding unwinding = {map, &memory, frame_of_registers(registers), .kind = kind};
-    SCOPED struct u32_vector frames = {0};
 
     stack_memory_of_thread(&memory, tid);
-    uint16_t flags = unwind_frames(interner, &unwinding, &frames);
-
-    return interner_stack(interner, frames.items, frames.count, flags);
+    return unwind_stack(
+        interner, &(struct unwinding){map, &memory, frame_of_registers(registers), .kind = kind});
 }

@@ -14,11 +14,23 @@ struct unwinding {
     enum address_kind kind; /* of the instruction: ADDRESS_RETURN in a system call */
     bool needs_registers;   /* set if it broke off for want of some that were not given */
     bool is_guessed;        /* set from the first guess on */
+    uint64_t stack_end;     /* set if it reached the outermost frame of a thread's own stack */
+};
+
+/* A stack as a hook has recorded it. */
+struct stack_copy {
+    struct frame_registers registers;
+    uint64_t start;
+    const void *bytes;
+    size_t size;
 };
 
 /* Appends the ids of the frames, innermost first. Returns enum stack_flag. */
 uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwinding,
                        struct u32_vector *frames);
+
+/* The same, but returns the id of the stack. */
+uint32_t unwind_stack(struct stack_interner *interner, struct unwinding *unwinding);
 
 /* The id of the stack of a thread that stands still. */
 uint32_t unwind_thread(struct stack_interner *interner, struct code_map *map, pid_t tid,

@@ -160,3 +160,26 @@ bool hook_next_signal_frame(const uint8_t *stack, size_t size, uint64_t address,
     }
     return false;
 }
+
+struct frame_registers hook_recorded_frame(const struct ring_entry *entry,
+                                           const struct ring_stack *stack, uint64_t instruction)
+{
+    const uint64_t *args = entry->args;
+    const uint64_t *kept = stack->kept;
+    struct registers registers = {.raw = {.rip = instruction,
+                                          .rsp = entry->stack,
+                                          .rdi = args[0],
+                                          .rsi = args[1],
+                                          .rdx = args[2],
+                                          .r10 = args[3],
+                                          .r8 = args[4],
+                                          .r9 = args[5],
+                                          .rbx = kept[0],
+                                          .rbp = kept[1],
+                                          .r12 = kept[2],
+                                          .r13 = kept[3],
+                                          .r14 = kept[4],
+                                          .r15 = kept[5]}};
+
+    return frame_of_registers(&registers);
+}

@@ -128,6 +128,29 @@ INLINE void note_extra_time(struct stub_thread *thread, uint64_t time)
     thread->extra_time += time < LONGEST ? time : 0;
 }
 
+/* On any stack but the thread's own, nothing tells where the frames end. Unwind rules may point
+ * into the red zone. */
+INLINE bool copy_stack(const struct stub_thread *thread, struct draft *draft)
+{
+    enum { RED_ZONE = 128 };
+    uint64_t start = (thread->frame.stack - RED_ZONE) & ~(uint64_t)(sizeof(uint64_t) - 1);
+    uint64_t size = thread->stack_end - start;
+    struct ring_stack *stack = (void *)(draft->next + size);
+    bool ended;
+
+    if (size > RING_MAX_STACK || size % sizeof(uint64_t) ||
+        size + sizeof *stack > (uint64_t)(draft->end - draft->next) ||
+        copy_in(draft, draft->next, start, size, false, &ended) < size)
+        return false;
+#pragma GCC unroll 6
+    for (int i = 0; i < 6; i++)
+        stack->kept[i] = thread->frame.kept[i];
+    stack->start = start;
+    stack->size = size;
+    draft->next = (uint8_t *)(stack + 1);
+    return true;
+}
+
 INLINE bool record_entry(struct stub_thread *thread)
 {
     const struct stub_frame *frame = &thread->frame;
@@ -147,7 +170,7 @@ INLINE bool record_entry(struct stub_thread *thread)
 
     if (!record || !files_are_known(thread, plan->descriptors))
         return false;
-    uint64_t began = plan->step_count ? read_clock() : 0;
+    uint64_t began = plan->step_count || plan->copies_stack ? read_clock() : 0;
 
     draft.phase = PHASE_ENTRY;
     if (plan->step_count && !stub_capture(&draft, plan, frame->args))
@@ -159,12 +182,15 @@ INLINE bool record_entry(struct stub_thread *thread)
         if (fd < STUB_DESCRIPTORS && !LOAD(stub_shared.known[fd]))
             return false;
     }
+    if (plan->copies_stack && !copy_stack(thread, &draft))
+        return false;
     if (plan->effect == EFFECT_CLOSES)
         /* Before the call, since another thread can reuse the number as soon as it is closed. */
         set_known((uint32_t)frame->args[0], 0);
     thread->bracket = BRACKET_RECORDED;
     thread->returned_at = 0;
-    record->head.number = thread->number = (int32_t)frame->value;
+    thread->number = (int32_t)frame->value;
+    record->head.number = thread->number | (plan->copies_stack ? RING_HAS_STACK : 0);
 #pragma GCC unroll 6
     for (int i = 0; i < CALL_MAX_ARGS; i++)
         record->args[i] = frame->args[i];

@@ -101,7 +101,8 @@ static inline void reset(struct pending_call *call)
     memcpy((char *)call + kept, (const char *)&blank + kept, sizeof blank - kept);
 }
 
-static void examine_entry(struct trace *trace, struct tracee *tracee)
+static void examine_entry(struct trace *trace, struct tracee *tracee,
+                          const struct stack_copy *stack)
 {
     const struct live_options *options = trace->options;
     struct pending_call *call = &tracee->call;
@@ -120,7 +121,7 @@ static void examine_entry(struct trace *trace, struct tracee *tracee)
     if (call->reported)
         capture(trace, call, &evidence);
     if (options->wants & WANT_STACKS && call->selected && call->reported)
-        code_enter_call(trace, tracee, &evidence);
+        code_enter_call(trace, tracee, &evidence, stack);
     if (options->wants & WANT_LOCKS && call->selected && call->reported)
         locks_enter_call(trace, tracee, &evidence);
     if (options->wants & WANT_DISK)
@@ -142,7 +143,7 @@ void call_begin(struct trace *trace, struct tracee *tracee, const struct event_c
 {
     tracee->call.event = *entry;
     reset(&tracee->call);
-    examine_entry(trace, tracee);
+    examine_entry(trace, tracee, NULL);
     /* The time spent capturing is the tracer's, not the call's. */
     start_clock(trace, &tracee->call, clock_now());
 }
@@ -159,14 +160,14 @@ static inline bool add_recorded_chunks(struct pending_call *call, const void *ch
 }
 
 bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct ring_entry *entry,
-                         size_t size, uint64_t time)
+                         size_t size, const struct stack_copy *stack)
 {
     struct pending_call *call = &tracee->call;
     struct event_call *event = &call->event;
 
     /* Member by member, since clearing the whole of it first is a tenth of a call's cost. */
     event->head.flags = CALL_FAST;
-    event->number = entry->head.number;
+    event->number = entry->head.number & ~RING_HAS_STACK;
     event->abi = ABI_NATIVE;
     event->subcall = 0;
     memcpy(event->args, entry->args, sizeof event->args);
@@ -178,8 +179,8 @@ bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struc
         return false;
     call->recorded = true;
     call->state = IN_RECORDED_CALL;
-    examine_entry(trace, tracee);
-    start_clock(trace, call, time);
+    examine_entry(trace, tracee, stack);
+    start_clock(trace, call, trace->now);
     return true;
 }
 

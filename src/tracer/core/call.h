@@ -4,15 +4,16 @@
 
 #include "sctrace/ring.h"
 #include "tracer/core/trace.h"
+#include "unwind/unwind.h"
 
 /* Makes `entry` the pending call, and captures its entry. The caller sets the state. */
 void call_begin(struct trace *trace, struct tracee *tracee, const struct event_call *entry);
 /* Captures the exit of a call whose result is set, and reports it. The tracee must be stopped. */
 void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end);
-/* call_begin and call_finish for a call that the stub recorded, at the times given. `size` is that
- * of its chunks, which are untrusted; these return false if the chunks are malformed. */
+/* call_begin and call_finish for a call that the stub recorded. The stack may be null. `size` is
+ * that of its chunks, which are untrusted; these return false if the chunks are malformed. */
 bool call_begin_recorded(struct trace *trace, struct tracee *tracee, const struct ring_entry *entry,
-                         size_t size, uint64_t time);
+                         size_t size, const struct stack_copy *stack);
 bool call_finish_recorded(struct trace *trace, struct tracee *tracee, int64_t result,
                           const void *chunks, size_t size, uint64_t time);
 /* The tracee is stopped in or just after its recorded call, which is from now on like any other. */

@@ -87,22 +87,43 @@ bool code_may_need_stack(const struct live_options *options, const struct call_r
     return options->wants & WANT_STACKS && selection_may_match_row(options->stack_calls, row);
 }
 
-void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence *evidence)
+/* Returns 0 if the thread is gone. */
+static uint32_t unwind_call(struct trace *trace, struct tracee *tracee,
+                            const struct stack_copy *copy)
 {
-    struct pending_call *call = &tracee->call;
+    struct stack_memory memory;
+    struct unwinding unwinding = {code_map_of(trace, tracee), &memory, .kind = ADDRESS_RETURN};
     struct registers registers;
 
-    if (call->recorded || !trace_reports_on(trace, tracee) ||
-        !selection_matches(trace->options->stack_calls, &call->event, call->row, evidence) ||
-        !registers_get(tracee->tid, &registers))
-        return;
-    struct chunk_stack chunk = {
-        .head = {sizeof chunk, CHUNK_STACK, PHASE_ENTRY, 0},
-        .stack = unwind_thread(code_interner(trace), code_map_of(trace, tracee), tracee->tid,
-                               &registers, ADDRESS_RETURN),
-    };
+    if (copy) {
+        unwinding.registers = copy->registers;
+        stack_memory_of_copy(&memory, copy->start, copy->bytes, copy->size);
+        memory.tid = tracee->tid;
+        return unwind_stack(code_interner(trace), &unwinding);
+    }
+    if (!registers_get(tracee->tid, &registers))
+        return 0;
+    unwinding.registers = frame_of_registers(&registers);
+    stack_memory_of_thread(&memory, tracee->tid);
+    uint32_t stack = unwind_stack(code_interner(trace), &unwinding);
 
-    buffer_add(&call->chunks, &chunk, sizeof chunk);
+    tracee->stack_end = unwinding.stack_end ?: tracee->stack_end;
+    return stack;
+}
+
+void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence *evidence,
+                     const struct stack_copy *copy)
+{
+    struct pending_call *call = &tracee->call;
+
+    if ((call->recorded && !copy) || !trace_reports_on(trace, tracee) ||
+        !selection_matches(trace->options->stack_calls, &call->event, call->row, evidence))
+        return;
+    struct chunk_stack chunk = {.head = {sizeof chunk, CHUNK_STACK, PHASE_ENTRY, 0},
+                                .stack = unwind_call(trace, tracee, copy)};
+
+    if (chunk.stack)
+        buffer_add(&call->chunks, &chunk, sizeof chunk);
 }
 
 uint32_t code_stack_at_signal(struct trace *trace, const struct tracee *tracee)

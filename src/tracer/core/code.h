@@ -22,7 +22,8 @@ bool code_may_be_mapped_by(const struct live_options *options, const struct call
 bool code_may_need_stack(const struct live_options *options, const struct call_row *row);
 
 /* At the entry of a selected call: adds CHUNK_STACK if it is wanted. */
-void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence *evidence);
+void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence *evidence,
+                     const struct stack_copy *copy);
 /* The stack of a tracee that a signal has stopped, if that is wanted; otherwise 0. */
 uint32_t code_stack_at_signal(struct trace *trace, const struct tracee *tracee);
 /* Whether the pending call may map code, so that its exit must be seen. */

@@ -66,7 +66,8 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
     FOR_EACH_FEATURE (feature, trace, must_stop_at)
         if (feature->calls->must_stop_at(feature->state, row))
             return true;
-    if (code_may_need_stack(options, row))
+    /* The word of a lock is read at the same moment as the stack of its waiter. */
+    if (options->wants & WANT_LOCKS && code_may_need_stack(options, row))
         return true;
     if (options->releases_at_exec && row && (row->id == CALL_execve || row->id == CALL_execveat))
         return true;

@@ -213,6 +213,7 @@ struct tracee *task_exec(struct trace *trace, pid_t pid)
     leave_space(trace, tracee);
     call_take_over(tracee);
     code_forget(trace, pid);
+    tracee->stack_end = 0;
     /* Which descriptors were close-on-exec is not known. */
     descriptors_release(tracee->descriptors);
     tracee->descriptors = descriptors_create();

@@ -123,6 +123,7 @@ struct tracee {
     struct pending_call call;
     struct event_signal held_signal; /* waits for the call that it interrupted; number 0 if none */
     uint32_t held_signal_stack;      /* or 0 */
+    uint64_t stack_end;              /* of its own stack, once a walk has reached that; or 0 */
     struct stop parked_stop;
     struct sleeper sleeper;
     struct tracee_usage usage;

@@ -175,6 +175,7 @@ static struct plan make_plan(const struct hooks *hooks, const struct event_call 
     plan.is_ignored = !plan.may_be_cut && may_ignore(hooks, row, call->number);
     if (plan.is_ignored)
         return plan;
+    plan.copies_stack = code_may_need_stack(options, row);
     /* First, since the stub looks for the descriptor in the first chunk. */
     if (options->wants & WANT_TRAFFIC && options->wants & WANT_PATHS)
         plan_awaited_file(&plan, row, call->args);

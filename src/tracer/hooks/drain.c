@@ -125,13 +125,35 @@ static void read_head(struct hooks *hooks, struct hooks_thread *thread)
     peek(hooks, thread);
 }
 
+/* Takes the stack off the end of the record, which the tracee may be writing over. */
+static bool split_stack(const struct hooks_thread *thread, const struct ring_entry *entry,
+                        size_t *size, struct stack_copy *copy)
+{
+    if (*size < sizeof *entry + sizeof(struct ring_stack))
+        return false;
+    *size -= sizeof(struct ring_stack);
+    struct ring_stack stack =
+        *(const volatile struct ring_stack *)(const void *)((const char *)entry + *size);
+
+    if (stack.size > *size - sizeof *entry || stack.size % EVENT_ALIGNMENT)
+        return false;
+    *size -= stack.size;
+    *copy = (struct stack_copy){
+        hook_recorded_frame(entry, &stack, position_of_call(space_of(thread), entry->instruction)),
+        stack.start, (const char *)entry + *size, stack.size};
+    return true;
+}
+
 static inline bool take_entry(struct trace *trace, struct hooks_thread *thread,
-                              const struct ring_entry *entry, size_t size)
+                              const struct ring_entry *entry, size_t size, bool has_stack)
 {
     struct pending_call *call = &thread->tracee->call;
+    struct stack_copy stack;
 
     if (size < sizeof *entry || call->state != OUTSIDE_CALL ||
-        !call_begin_recorded(trace, thread->tracee, entry, size - sizeof *entry, trace->now))
+        (has_stack && !split_stack(thread, entry, &size, &stack)) ||
+        !call_begin_recorded(trace, thread->tracee, entry, size - sizeof *entry,
+                             has_stack ? &stack : NULL))
         return false;
     thread->uncharged_records++;
     thread->after_call = call->event.instruction;
@@ -159,8 +181,9 @@ static inline void take_record(struct hooks *hooks, struct hooks_thread *thread)
 
     __builtin_prefetch((const char *)bytes + 512);
     if (is_sound &&
-        (record.number == RING_EXIT ? take_exit(trace, thread->tracee, bytes, record.size)
-                                    : take_entry(trace, thread, bytes, record.size)))
+        (record.number == RING_EXIT
+             ? take_exit(trace, thread->tracee, bytes, record.size)
+             : take_entry(trace, thread, bytes, record.size, record.number & RING_HAS_STACK)))
         thread->tail += record.size;
     else
         give_up(trace, thread);

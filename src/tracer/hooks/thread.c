@@ -1,6 +1,7 @@
 #include "tracer/hooks/thread.h"
 
 #include "os/ptrace/tracee_memory.h"
+#include "tracer/core/code.h"
 #include "tracer/core/emit.h"
 #include "tracer/core/transfer.h"
 #include "tracer/hooks/call_rules.h"
@@ -80,8 +81,13 @@ bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread)
         space_ask_to_unhook(space);
         return false;
     }
+    /* Its copies are walked later, when a library may have gone from /proc/PID/maps. */
+    if (thread->tracee->stack_end)
+        code_map_find_code(code_map_of(hooks->trace, thread->tracee),
+                           registers_instruction(&registers));
     call_rules_publish(hooks, space);
     drain_start(hooks, thread);
+    thread->slot->stack_end = thread->tracee->stack_end;
     if (enter_slot(thread, &registers, address))
         return true;
     thread_take_back(hooks, thread, &registers);

@@ -1,0 +1,19 @@
+/* Walks a stack all of whose frames have the rules that compilers write for plain functions. It
+ * follows only three registers, and keeps each address's rules and frame in one small table, so a
+ * frame costs a few nanoseconds. */
+#ifndef UNWIND_QUICK_H
+#define UNWIND_QUICK_H
+
+#include "unwind/unwind.h"
+
+struct quick_table;
+
+/* The caller frees it. */
+struct quick_table *quick_table_create(void);
+
+/* Appends the frames of a complete stack, as unwind_frames would; or returns false and adds none.
+ */
+bool quick_walk(struct stack_interner *interner, struct unwinding *unwinding,
+                struct u32_vector *frames);
+
+#endif
