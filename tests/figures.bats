@@ -195,7 +195,6 @@ need_uring() {
 }
 
 @test "options for an output that is not there are refused" {
-    assert_refused 125 '--json needs a report' --record run --json true
     assert_refused 125 '--interval does not apply' --folded stacks --interval 1 true
     assert_refused 125 'frame-limit does not apply' --procs --stack-trace-frame-limit 3 true
     assert_refused 125 'signal does not apply' --io -e signal=none true

@@ -138,7 +138,7 @@ follows_a_call() {
 # stacks_under ENGINE ARGS...: each call's name and frames, with the summary in the file `trace`.
 stacks_under() {
     sctrace --engine="$1" -kk -C -t getppid,write,read,openat --json -o trace "${@:2}" >/dev/null
-    jq -c 'select(.type == "call") | [.name, .stack, .stack_broken, .stack_cut]' trace
+    jq -c 'select(.type == "call") | [.name, .stack, .stack_broken, .stack_cut]' trace | sort
 }
 
 # hooks_give_same_stacks LEAST-FAST ARGS...

@@ -86,12 +86,10 @@ static unsigned find_taken(const struct options *options)
     if (options_have_listing(options) || options->record_path || views->page_path ||
         views->perfetto_path)
         taken |= LISTING_TAKES;
-    if (options_have_listing(options))
-        taken |= TAKES_JSON;
     if (options->record_path || views->top)
         taken |= TAKES_INTERVAL;
     if (views->page_path || views->top)
-        taken |= reports_take(&views->reports) & ~(unsigned)(TAKES_JSON | TAKES_INTERVAL);
+        taken |= reports_take(&views->reports) & ~(unsigned)TAKES_INTERVAL;
     /* These act only on the calls that are chosen. */
     if (options->injections.count || options->call_limit || options->live.engine == ENGINE_SECCOMP)
         taken |= TAKES_FILTERS;

@@ -202,7 +202,7 @@ unsigned reports_take(const struct report_options *options)
         const struct report *report = registry[kind];
 
         if (options->chosen[kind])
-            taken |= (report->takes | (report->fill ? TAKES_JSON | TAKES_INTERVAL : 0)) &
+            taken |= (report->takes | (report->fill ? TAKES_INTERVAL : 0)) &
                      ~(report->ignores ? report->ignores(options) : 0);
     }
     return taken;

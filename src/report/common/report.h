@@ -27,11 +27,10 @@ enum shaping {
     TAKES_STRINGS = 1 << 9,
     TAKES_LINES = 1 << 10, /* the other options that shape a line of the listing */
     TAKES_SIGNALS = 1 << 11,
-    TAKES_JSON = 1 << 12, /* every report that fills a sheet takes these two */
-    TAKES_INTERVAL = 1 << 13,
+    TAKES_INTERVAL = 1 << 12, /* every report that fills a sheet takes it */
 };
 
-enum { SHAPINGS = 14 };
+enum { SHAPINGS = 13 };
 
 struct selection;
 
