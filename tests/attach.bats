@@ -247,6 +247,24 @@ is_released_before_the_output_is_read() {
     fi
 }
 
+@test "a vector that attaching has cut short is finished whole, though sctrace leaves or is killed" {
+    need_x86
+    for call in writev sendmsg recvmsg; do
+        for signal in INT KILL; do
+            start_held target "$PROGRAMS/long_vector" "$call"
+            wait_until is_asleep "$target"
+            attach "$target" -c
+            settle "$target"
+            kill -"$signal" "$tracer"
+            wait "$tracer" || [[ $signal == KILL ]]
+            wait_until is_untraced "$target"
+            release
+            finish "$target" || fail "$call after SIG$signal"
+            rm -f target.* tracer.*
+        done
+    done
+}
+
 @test "a thousand threads are all attached to and all released" {
     start_held target "$PROGRAMS/crowd" 1000 1 100
     wait_until is_asleep "$target"

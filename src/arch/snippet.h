@@ -57,16 +57,22 @@ struct snippet_call {
 void snippet_prepare_call(struct registers *registers, uint64_t address,
                           const struct snippet_call *call);
 
-/* Likewise for code that makes one call, and goes on as the thread would with these registers, but
- * with a sum for the result. */
-void snippet_encode_sum(struct snippet *snippet, const struct registers *own);
-
 struct snippet_piece {
     int32_t number;
     const uint64_t *args;
     uint64_t done;           /* to which the result is added, unless it is an error */
     uint64_t length_address; /* of a 32-bit length to which the result is added instead; or 0 */
+    /* The iovecs that follow, each to be moved by the same call until one comes up short. The end
+     * is 0 if the transfer has no iovecs, and is the same for all of its pieces, as is the number.
+     */
+    uint64_t next_iovec;
+    uint64_t iovecs_end;
 };
+
+/* Likewise for code that moves the rest of a transfer, of which this is the first piece. It goes on
+ * as the thread would with these registers, but with a sum for the result. */
+void snippet_encode_sum(struct snippet *snippet, const struct registers *own,
+                        const struct snippet_piece *first);
 
 void snippet_prepare_piece(struct registers *registers, uint64_t address,
                            const struct snippet_piece *piece);

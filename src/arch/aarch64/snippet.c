@@ -71,9 +71,10 @@ void snippet_prepare_call(struct registers *registers, uint64_t address,
 }
 
 /* No transfer is finished here: see HOST_RESULT_IN_ARGUMENT. */
-void snippet_encode_sum(struct snippet *snippet, const struct registers *own)
+void snippet_encode_sum(struct snippet *snippet, const struct registers *own,
+                        const struct snippet_piece *first)
 {
-    (void)snippet, (void)own;
+    (void)snippet, (void)own, (void)first;
     abort();
 }
 

@@ -8,6 +8,7 @@
 enum { CALL_INSTRUCTION_SIZE = 2, CODE_SEGMENT_64 = 0x33 };
 
 extern const uint8_t snippet_sum_to_length[], snippet_sum[];
+extern const uint8_t snippet_sum_iovecs[], snippet_sum_iovecs_number[];
 extern const uint8_t snippet_remote_open[], snippet_remote_call[];
 
 bool snippet_reaches(uint64_t address, uint64_t target)
@@ -68,10 +69,17 @@ void snippet_prepare_call(struct registers *registers, uint64_t address,
         registers_set_argument(registers, ABI_NATIVE, i, call->args[i]);
 }
 
-void snippet_encode_sum(struct snippet *snippet, const struct registers *own)
+void snippet_encode_sum(struct snippet *snippet, const struct registers *own,
+                        const struct snippet_piece *first)
 {
     save_registers(snippet, &own->raw);
-    memcpy(snippet->code, snippet_sum_to_length, sizeof snippet->code);
+    memcpy(snippet->code, first->iovecs_end ? snippet_sum_iovecs : snippet_sum_to_length,
+           sizeof snippet->code);
+    if (!first->iovecs_end)
+        return;
+    snippet->saved[0] = -first->iovecs_end;
+    memcpy(snippet->code + (snippet_sum_iovecs_number - snippet_sum_iovecs), &first->number,
+           sizeof first->number);
 }
 
 void snippet_prepare_piece(struct registers *registers, uint64_t address,
@@ -80,13 +88,15 @@ void snippet_prepare_piece(struct registers *registers, uint64_t address,
     struct user_regs_struct *raw = &registers->raw;
 
     raw->rip = address + SNIPPET_CODE +
-               (piece->length_address ? 0 : (size_t)(snippet_sum - snippet_sum_to_length));
+               (piece->length_address || piece->iovecs_end
+                    ? 0
+                    : (size_t)(snippet_sum - snippet_sum_to_length));
     raw->rax = (uint32_t)piece->number;
     raw->orig_rax = UINT64_MAX;
     raw->rbx = piece->done;
     for (unsigned i = 0; i < CALL_MAX_ARGS; i++)
         registers_set_argument(registers, ABI_NATIVE, i, piece->args[i]);
-    /* Such a piece is a sendto with no address, which ignores the address's length. */
-    if (piece->length_address)
-        raw->r9 = piece->length_address;
+    /* No such piece uses its last argument: sendto and recvfrom are given no address. */
+    if (piece->length_address || piece->iovecs_end)
+        raw->r9 = piece->length_address ?: piece->next_iovec;
 }

@@ -30,6 +30,7 @@
 
     .section .rodata
     .globl snippet_remote_open, snippet_remote_call, snippet_sum_to_length, snippet_sum
+    .globl snippet_sum_iovecs, snippet_sum_iovecs_number
 
 /* rbx holds the descriptor to close, or -1. */
 snippet_remote_open:
@@ -72,5 +73,33 @@ snippet_sum:
     lea (%rbx, %rax), %rax
 2:  GO_BACK
     .org .Lsum + SNIPPET_SIZE - SNIPPET_CODE
+
+/* After a whole piece, it goes on with each iovec from r9. The end of that array, negated, stands in
+ * place of the saved rax. It skips empty iovecs, since receiving no bytes would wait for some. */
+#undef FIELD
+#define FIELD(offset) .Liovecs - SNIPPET_CODE + (offset)(%rip)
+snippet_sum_iovecs:
+.Liovecs:
+    syscall
+    result_or_zero
+    lea (%rbx, %rax), %rbx
+    not %rax
+    lea 1(%rdx, %rax), %rcx
+    jrcxz 2f
+    jmp 3f
+2:  mov SAVED(0), %rcx
+    lea (%r9, %rcx), %rcx
+    jrcxz 3f
+    mov (%r9), %rsi
+    mov 8(%r9), %rdx
+    lea 16(%r9), %r9
+    mov %rdx, %rcx
+    jrcxz 2b
+    mov $0, %eax
+snippet_sum_iovecs_number = . - 4
+    jmp .Liovecs
+3:  mov %rbx, %rax
+    GO_BACK
+    .org .Liovecs + SNIPPET_SIZE - SNIPPET_CODE
 
     .section .note.GNU-stack, "", @progbits

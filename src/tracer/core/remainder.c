@@ -22,7 +22,8 @@ struct remainder {
 };
 
 /* Returns the address of the snippet, or 0. */
-static uint64_t place_sum(const struct tracee *tracee, const struct registers *own)
+static uint64_t place_sum(const struct tracee *tracee, const struct registers *own,
+                          const struct snippet_piece *first)
 {
     struct snippet snippet = {.name = SNIPPET_NAME, .kind = SNIPPET_SUM, .owner = tracee->tid};
 
@@ -30,7 +31,7 @@ static uint64_t place_sum(const struct tracee *tracee, const struct registers *o
         return 0;
     uint64_t slot = snippet_slot_find(tracee, own, snippet.mask);
 
-    snippet_encode_sum(&snippet, own);
+    snippet_encode_sum(&snippet, own, first);
     return slot && tracee_memory_write(tracee->tid, slot, &snippet, sizeof snippet) ? slot : 0;
 }
 
@@ -101,9 +102,14 @@ static bool send_for_piece(struct trace *trace, struct tracee *tracee, struct re
     if (number != transfer->call.number &&
         !sandbox_allows(tracee->tid, &(struct sample_call){number, {UINT32_MAX}}, 1, &ignored))
         return false;
-    snippet_prepare_piece(
-        &registers, remainder->snippet,
-        &(struct snippet_piece){number, piece->args, transfer->done, piece->length_address});
+    struct snippet_piece call = {
+        number,           piece->args, transfer->done, piece->length_address, piece->next_iovec,
+        piece->iovecs_end};
+
+    remainder->snippet = remainder->snippet ?: place_sum(tracee, &remainder->registers, &call);
+    if (!remainder->snippet)
+        return false;
+    snippet_prepare_piece(&registers, remainder->snippet, &call);
     if (!registers_set(tracee->tid, &registers))
         return false;
     tracee->call.event.result = (int64_t)transfer->done;
@@ -136,11 +142,9 @@ bool remainder_begin(struct trace *trace, struct tracee *tracee)
         return false;
     if (has_timed_out(trace, tracee))
         return false;
-    remainder.snippet = place_sum(tracee, &remainder.registers);
-    if (!remainder.snippet)
-        return false;
     if (!send_for_piece(trace, tracee, &remainder)) {
-        slack_wipe(tracee->tid, remainder.snippet);
+        if (remainder.snippet)
+            slack_wipe(tracee->tid, remainder.snippet);
         return false;
     }
     tracee->remainder = memcpy(memory_zeroed(1, sizeof remainder), &remainder, sizeof remainder);

@@ -29,6 +29,13 @@ struct stretch {
     uint64_t size;
 };
 
+/* The next stretch to move, and the iovecs after the one that it is in. */
+struct rest {
+    struct stretch stretch;
+    uint64_t next_iovec;
+    uint64_t iovecs_end;
+};
+
 static bool receives_batch(const struct call_row *row)
 {
     return row->data.layout == DATA_BATCH && row->id != CALL_sendmmsg;
@@ -79,22 +86,27 @@ static uint64_t read_word(const struct tracee *tracee, enum abi abi, uint64_t ad
 }
 
 /* These three give a size of 0 if nothing is left. */
-static struct stretch rest_of_vector(const struct tracee *tracee, enum abi abi,
-                                     struct stretch vector, uint64_t skipped)
+static struct rest rest_of_vector(const struct tracee *tracee, enum abi abi, struct stretch vector,
+                                  uint64_t skipped)
 {
-    for (size_t i = 0; i < MIN(vector.size, IOV_MAX); i++) {
+    size_t count = MIN(vector.size, IOV_MAX);
+    size_t stride = 2 * word_size(abi);
+
+    for (size_t i = 0; i < count; i++) {
         uint64_t size = read_word(tracee, abi, vector.address, 2 * i + 1);
 
         if (skipped < size)
-            return (struct stretch){read_word(tracee, abi, vector.address, 2 * i) + skipped,
-                                    size - skipped};
+            return (struct rest){
+                {read_word(tracee, abi, vector.address, 2 * i) + skipped, size - skipped},
+                vector.address + (i + 1) * stride,
+                vector.address + count * stride};
         skipped -= size;
     }
-    return (struct stretch){0};
+    return (struct rest){0};
 }
 
-static struct stretch rest_of_message(const struct tracee *tracee, enum abi abi, uint64_t message,
-                                      uint64_t skipped)
+static struct rest rest_of_message(const struct tracee *tracee, enum abi abi, uint64_t message,
+                                   uint64_t skipped)
 {
     struct stretch vector = {read_word(tracee, abi, message, MESSAGE_VECTOR),
                              read_word(tracee, abi, message, MESSAGE_VECTOR + 1)};
@@ -102,7 +114,7 @@ static struct stretch rest_of_message(const struct tracee *tracee, enum abi abi,
     return rest_of_vector(tracee, abi, vector, skipped);
 }
 
-static struct stretch next_stretch(const struct tracee *tracee, const struct transfer *transfer)
+static struct rest next_stretch(const struct tracee *tracee, const struct transfer *transfer)
 {
     const struct call_row *row = transfer->row;
     enum abi abi = transfer->call.abi;
@@ -118,8 +130,8 @@ static struct stretch next_stretch(const struct tracee *tracee, const struct tra
         unit = BATCH_ITEM_WORDS * word_size(abi);
         whole.size = MIN((uint32_t)whole.size, receives_batch(row) ? UINT32_MAX : IOV_MAX);
     }
-    return (struct stretch){whole.address + transfer->done * unit,
-                            whole.size - MIN(whole.size, transfer->done)};
+    return (struct rest){.stretch = {whole.address + transfer->done * unit,
+                                     whole.size - MIN(whole.size, transfer->done)}};
 }
 
 static bool is_kind_of_file(const struct tracee *tracee, uint64_t fd, enum file_kind kind)
@@ -223,6 +235,21 @@ static struct piece piece_of_socket(const struct transfer *transfer, enum call_i
     };
 }
 
+static struct piece piece_like_call(const struct transfer *transfer, struct stretch stretch)
+{
+    const struct call_data *data = &transfer->row->data;
+    struct piece piece = {.id = data->finisher, .size = stretch.size};
+
+    memcpy(piece.args, transfer->call.args, sizeof piece.args);
+    piece.args[data->size] = stretch.size;
+    if (data->layout != DATA_FILE)
+        piece.args[data->size - 1] = stretch.address;
+    /* Once splice has moved anything, it does not wait for more to come into the pipe. */
+    if (transfer->row->id == CALL_splice)
+        piece.args[SPLICE_FLAGS_ARGUMENT] |= SPLICE_F_NONBLOCK;
+    return piece;
+}
+
 /* On a stream, the last message that a batch has counted may itself be unfinished. */
 static bool continue_message(const struct tracee *tracee, const struct transfer *transfer,
                              uint64_t next_message, struct piece *piece)
@@ -230,7 +257,7 @@ static bool continue_message(const struct tracee *tracee, const struct transfer 
     enum abi abi = transfer->call.abi;
     uint64_t message = next_message - BATCH_ITEM_WORDS * word_size(abi);
     uint32_t sent = (uint32_t)read_word(tracee, abi, message, MESSAGE_LENGTH);
-    struct stretch rest = rest_of_message(tracee, abi, message, sent);
+    struct stretch rest = rest_of_message(tracee, abi, message, sent).stretch;
 
     rest.size = MIN(rest.size, LARGEST_TRANSFER - MIN(sent, LARGEST_TRANSFER));
     *piece = piece_of_socket(transfer, CALL_sendto, rest);
@@ -250,25 +277,20 @@ bool transfer_next_piece(const struct tracee *tracee, const struct transfer *tra
             .size = 0};
         return true;
     }
-    struct stretch stretch = next_stretch(tracee, transfer);
+    struct rest rest = next_stretch(tracee, transfer);
+    struct stretch stretch = rest.stretch;
 
     if (transfer->wanted)
         stretch.size = MIN(stretch.size, transfer->wanted - transfer->done);
     if (row->id == CALL_sendmmsg && continue_message(tracee, transfer, stretch.address, piece))
         return true;
     stretch.size = MIN(stretch.size, LARGEST_TRANSFER - MIN(transfer->done, LARGEST_TRANSFER));
-    if (row->data.socket_flags != NO_ARGUMENT && row->data.layout != DATA_BATCH) {
-        *piece = piece_of_socket(transfer, row->data.finisher, stretch);
-        return stretch.size != 0;
-    }
-    *piece = (struct piece){.id = row->data.finisher, .size = stretch.size};
-    memcpy(piece->args, transfer->call.args, sizeof piece->args);
-    piece->args[row->data.size] = stretch.size;
-    if (row->data.layout != DATA_FILE)
-        piece->args[row->data.size - 1] = stretch.address;
-    /* Once splice has moved anything, it does not wait for more to come into the pipe. */
-    if (row->id == CALL_splice)
-        piece->args[SPLICE_FLAGS_ARGUMENT] |= SPLICE_F_NONBLOCK;
+    *piece = row->data.socket_flags != NO_ARGUMENT && row->data.layout != DATA_BATCH
+                 ? piece_of_socket(transfer, row->data.finisher, stretch)
+                 : piece_like_call(transfer, stretch);
+    piece->iovecs_end = rest.iovecs_end;
+    piece->next_iovec =
+        transfer->wanted || stretch.size < rest.stretch.size ? rest.iovecs_end : rest.next_iovec;
     return stretch.size != 0;
 }
 

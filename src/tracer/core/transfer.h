@@ -18,6 +18,8 @@ struct piece {
     uint64_t args[CALL_MAX_ARGS];
     uint64_t size;
     uint64_t length_address; /* of the batch's message that it continues; or 0 */
+    uint64_t next_iovec;     /* these two are as in struct snippet_piece */
+    uint64_t iovecs_end;
 };
 
 /* Whether waking a thread that sleeps in this call could make it return short. */
