@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "report/diagnose/holdings.h"
 
 static bool choose_summary_and_listing(struct options *options, const char *value,
                                        struct error *error)
@@ -20,6 +21,23 @@ static bool choose_locks(struct options *options, const char *value, struct erro
     options->reports.chosen[REPORT_LOCKS] = true;
     options->reports.lock_holds |= value != NULL;
     return !value || value_choice(value, names, ARRAY_LENGTH(names), &index, error);
+}
+
+static bool choose_leaks(struct options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {
+        [HOLDING_DESCRIPTOR] = "descriptor", [HOLDING_MAPPING] = "mapping"};
+    SCOPED_BUFFER copy = {0};
+    unsigned index;
+
+    options->reports.chosen[REPORT_LEAKS] = true;
+    buffer_add_text(&copy, value ?: "");
+    for (char *rest = value ? buffer_text(&copy) : NULL; rest;) {
+        if (!value_choice(strsep(&rest, ","), names, ARRAY_LENGTH(names), &index, error))
+            return false;
+        options->reports.leak_kinds |= 1U << index;
+    }
+    return true;
 }
 
 static bool add_functions(struct options *options, const char *value, struct error *error)
@@ -74,6 +92,9 @@ const struct option report_options[MOST_REPORT_OPTIONS] = {
     {'C', "--summary", OPTION_SWITCH, HELP("-C", "the same, after the listing"),
      .apply = choose_summary_and_listing},
     {0, "--score", OPTION_SWITCH, HELP("--score", "the score alone"), OPTION_FIELD(score_chosen)},
+    {0, "--leaks", OPTION_OPTIONAL_VALUE,
+     COMMON("--leaks[=KINDS]", "descriptors and mappings still held, by who made them"),
+     .apply = choose_leaks, .choices = "descriptor mapping"},
     {0, "--locks", OPTION_OPTIONAL_VALUE,
      COMMON("--locks[=hold]", "contended locks; with hold, every acquisition too"),
      .apply = choose_locks, .choices = "hold"},

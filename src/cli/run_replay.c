@@ -12,7 +12,8 @@ enum { EVENTS_BETWEEN_LOOKS = 1024 };
 static void note_unrecorded_calls(const struct options *options, const struct selection *held)
 {
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
-        if (!options->reports.chosen[kind] || kind == REPORT_SUMMARY ||
+        /* The summary has its own note, and --leaks refuses such a recording. */
+        if (!options->reports.chosen[kind] || kind == REPORT_SUMMARY || kind == REPORT_LEAKS ||
             reports_wants_of(&options->reports, kind) & WANT_ALL_CALLS)
             continue;
         struct selection *needed = selection_create();

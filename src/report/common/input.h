@@ -42,6 +42,7 @@ struct report_options {
     bool calls_chosen;   /* by -t or -e trace= */
     bool calls_sifted;   /* by their files, results or times */
     bool lock_holds;
+    unsigned leak_kinds;                  /* a bit for each enum holding_kind; 0 for all */
     const struct function_set *functions; /* narrows those of a recording; or null */
     const char *object_glob;              /* these two narrow a profile, and may be null */
     const char *symbol_glob;

@@ -5,6 +5,9 @@
 #include "report/common/ranking.h"
 #include "report/common/report.h"
 #include "report/diagnose/failure_log.h"
+#include "report/diagnose/holdings.h"
+
+#include <inttypes.h>
 
 enum {
     COLUMN_ERRNO,
@@ -21,6 +24,8 @@ struct failures {
     const struct report_options *options;
     struct column columns[COLUMN_COUNT];
     struct failure_log log;
+    struct holdings holdings;
+    struct buffer leak; /* the words for the first that was behind an EMFILE */
 };
 
 /* A row as it is shown. */
@@ -52,19 +57,34 @@ static void *failures_create(const struct report_options *options, struct error 
     memcpy(failures->columns, columns, sizeof columns);
     actor_set_columns(options->grouping, &failures->columns[COLUMN_ACTOR]);
     failure_log_init(&failures->log, options);
+    failures->holdings.kinds = holdings_can_be_followed(options) ? 1U << HOLDING_DESCRIPTOR : 0;
     return failures;
 }
 
 static void failures_destroy(void *state)
 {
-    failure_log_free(&((struct failures *)state)->log);
-    free(state);
+    struct failures *failures = state;
+
+    failure_log_free(&failures->log);
+    holdings_free(&failures->holdings);
+    buffer_free(&failures->leak);
+    free(failures);
 }
 
 static void failures_observe(void *state, const struct observation *observation)
 {
+    struct failures *failures = state;
+    struct descriptor_leak leak;
+
     if (observation->event->kind == EVENT_CALL && observation->selected)
-        failure_log_add(&((struct failures *)state)->log, observation);
+        failure_log_add(&failures->log, observation);
+    holdings_observe(&failures->holdings, observation);
+    if (!failures->leak.size && holdings_explain_failure(&failures->holdings, observation, &leak))
+        buffer_add_format(&failures->leak,
+                          "%s seems to leak descriptors: at its EMFILE it had opened %" PRIu64
+                          " and not closed them, %" PRIu64 " %s %s. --leaks shows the code.",
+                          observation->task->process->name, leak.count, leak.site_count,
+                          leak.site->path ? "on" : "by", leak.site->path ?: leak.site->call->name);
 }
 
 static void add_line(struct keyed_table *lines, struct keyed_row *row, uint64_t calls,
@@ -217,6 +237,8 @@ static void failures_fill(void *state, const struct model *model, struct sheet *
     sheet_add_number(sheet, "errors", "errors", CELL_COUNT, log->total);
     sheet_add_number(sheet, "probes", NULL, CELL_COUNT, log->probes);
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
+    if (failures->leak.size)
+        sheet_add_text(sheet, ITEM_NOTE, "%.*s", (int)failures->leak.size, failures->leak.data);
     if (!(model->start->wants & WANT_CAUSES))
         sheet_add_text(sheet, ITEM_NOTE, "the causes of failures were not recorded.");
     keyed_table_add_note(&log->failures, sheet);

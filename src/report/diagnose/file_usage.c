@@ -32,6 +32,8 @@ static bool meets(const struct file_use *use, enum rule rule)
         return symptom->count >= 500;
     case RULE_REPEATED_STAT:
         return symptom->count >= STATS_OF_EACH;
+    case RULE_DESCRIPTOR_LEAK: /* findings.c looks for that */
+        return false;
     default:
         return symptom->count >= TINY_COUNT && !use->is_exempt;
     }

@@ -49,6 +49,9 @@ static const struct {
     [RULE_TINY_WRITES] = {"tiny-writes", "writes", 2, "Write through a buffer of 4 KiB or more."},
     [RULE_TIMER_POLLING] = {"timer-polling", "timeouts", 20,
                             "Wait for the event itself, or lengthen the timeout; see --wakeups."},
+    [RULE_DESCRIPTOR_LEAK] =
+        {"descriptor-leak", "descriptors", 100000,
+         "Close each when done with it; --leaks shows the code that opens them."},
 };
 
 void symptom_merge(struct symptom *into, const struct symptom *from)
@@ -101,11 +104,21 @@ void finding_list_add(struct finding_list *list, enum rule rule, const struct ac
     symptom_merge(&finding->symptom, symptom);
 }
 
+static bool has_leak(const struct finding_list *list, const struct actor *actor, const char *path)
+{
+    return keyed_table_find(&list->found,
+                            (uint64_t)RULE_DESCRIPTOR_LEAK << ACTOR_KEY_BITS | actor->key, path,
+                            strlen(path));
+}
+
 void finding_list_merge(struct finding_list *into, const struct finding_list *from)
 {
     for (size_t i = 0; i < from->found.count; i++) {
         const struct finding *finding = keyed_row_figures(from->found.rows[i]);
 
+        if (finding->rule == RULE_REOPEN &&
+            has_leak(into, &finding->actor, from->found.rows[i]->path))
+            continue;
         finding_list_add(into, finding->rule, &finding->actor, from->found.rows[i]->path,
                          &finding->symptom, finding->also);
     }
@@ -128,6 +141,13 @@ static void add_figures(struct buffer *out, const struct finding *finding)
     const struct symptom *symptom = &finding->symptom;
     const char *joint = "; it also explains ";
 
+    if (finding->rule == RULE_DESCRIPTOR_LEAK) {
+        buffer_add_format(out,
+                          "%" PRIu64 " of the %" PRIu64
+                          " descriptors that it had opened and not closed when it got EMFILE.",
+                          symptom->count, symptom->amount);
+        return;
+    }
     buffer_add_format(out, "%" PRIu64 " %s in ", symptom->count, rules[finding->rule].calls);
     units_add_duration(out, symptom_span(symptom));
     if (counts_bytes(finding->rule)) {

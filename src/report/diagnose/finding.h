@@ -15,13 +15,14 @@ enum rule {
     RULE_TINY_READS,
     RULE_TINY_WRITES,
     RULE_TIMER_POLLING,
+    RULE_DESCRIPTOR_LEAK,
     RULE_COUNT
 };
 
 /* The calls that count towards a rule. */
 struct symptom {
     uint64_t count;
-    uint64_t amount; /* bytes; but paths for repeated-stat */
+    uint64_t amount; /* bytes; but paths for repeated-stat, and all descriptors held for a leak */
     uint64_t first_ns;
     uint64_t last_ns;
     struct caller_vote caller;
@@ -41,6 +42,7 @@ void finding_list_free(struct finding_list *list);
  * this one explains. */
 void finding_list_add(struct finding_list *list, enum rule rule, const struct actor *actor,
                       const char *path, const struct symptom *symptom, unsigned also);
+/* A file that `into` has a leak of is not also said to be reopened. */
 void finding_list_merge(struct finding_list *into, const struct finding_list *from);
 
 /* The worst first, and at most `rows` of them. The list must outlive the sheet. */

@@ -1,11 +1,15 @@
 /* --findings: waste, each with its figures and a line of advice. */
 #include "base/array.h"
 #include "report/common/report.h"
+#include "report/diagnose/holdings.h"
 #include "report/diagnose/waste.h"
 
 struct findings {
     const struct report_options *options;
     struct waste waste;
+    struct holdings holdings;
+    struct finding_list leaks;
+    struct finding_list shown;
 };
 
 static uint32_t findings_wants(const struct report_options *options)
@@ -21,24 +25,55 @@ static void *findings_create(const struct report_options *options, struct error 
     (void)error;
     findings->options = options;
     waste_init(&findings->waste, WASTE_BY_PATH, options->grouping);
+    finding_list_init(&findings->leaks, findings->waste.grouping);
+    findings->holdings.kinds = holdings_can_be_followed(options) ? 1U << HOLDING_DESCRIPTOR : 0;
     return findings;
 }
 
 static void findings_destroy(void *state)
 {
-    waste_free(&((struct findings *)state)->waste);
-    free(state);
+    struct findings *findings = state;
+
+    waste_free(&findings->waste);
+    holdings_free(&findings->holdings);
+    finding_list_free(&findings->leaks);
+    finding_list_free(&findings->shown);
+    free(findings);
+}
+
+static void findings_add_calls(const struct report_options *options, struct selection *calls)
+{
+    (void)options;
+    holdings_add_calls(1U << HOLDING_DESCRIPTOR, calls);
 }
 
 static void findings_observe(void *state, const struct observation *observation)
 {
-    waste_observe(&((struct findings *)state)->waste, observation);
+    struct findings *findings = state;
+    struct descriptor_leak leak;
+
+    waste_observe(&findings->waste, observation);
+    holdings_observe(&findings->holdings, observation);
+    if (!holdings_explain_failure(&findings->holdings, observation, &leak))
+        return;
+    struct actor actor = actor_of(observation->task, findings->waste.grouping);
+    struct symptom symptom = {.count = leak.site_count,
+                              .amount = leak.count,
+                              .caller = {stack_caller(leak.site->stack), leak.site_count}};
+
+    finding_list_add(&findings->leaks, RULE_DESCRIPTOR_LEAK, &actor,
+                     leak.site->path ?: leak.site->call->name, &symptom, 0);
 }
 
 static void findings_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     struct findings *findings = state;
-    struct finding_list *list = waste_judge(&findings->waste, model);
+    struct finding_list *list = &findings->shown;
+
+    finding_list_free(list);
+    finding_list_init(list, findings->waste.grouping);
+    finding_list_merge(list, &findings->leaks);
+    finding_list_merge(list, waste_judge(&findings->waste, model));
     size_t shown = MIN(list->found.count, findings->options->rows ?: SIZE_MAX);
 
     report_add_title(sheet, model, "Waste", false);
@@ -50,7 +85,7 @@ static void findings_fill(void *state, const struct model *model, struct sheet *
     if (findings->waste.forgetful)
         sheet_add_text(sheet, ITEM_NOTE,
                        "to save memory, seldom used paths were forgotten; counts may be low.");
-    if (findings->waste.of_ended.found.other || list->found.other)
+    if (findings->waste.of_ended.found.other || findings->waste.shown.found.other)
         sheet_add_text(sheet, ITEM_NOTE, "findings after the first %zu are left out.",
                        list->found.count);
     report_add_gaps(sheet, model);
@@ -64,6 +99,7 @@ const struct report findings_report = {
     .is_on_page = true,
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
     .calls = "%file,%io,%poll,fstat,accept",
+    .add_calls = findings_add_calls,
     .wants = findings_wants,
     .create = findings_create,
     .destroy = findings_destroy,

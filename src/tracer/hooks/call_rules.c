@@ -163,8 +163,9 @@ static struct plan make_plan(const struct hooks *hooks, const struct event_call 
     struct plan plan = {0};
 
     if (!row || gate_must_stop_at(trace, row) || maps_data(&plan, options, row, call->args) ||
-        code_may_be_mapped_by(options, row) || guard_must_see(&plan, row, call->args) ||
-        files_must_stop_at(hooks, row)) {
+        (code_may_be_mapped_by(options, row) &&
+         !plan_depend_on(&plan, call->args, 2, PROT_EXEC, 0)) ||
+        guard_must_see(&plan, row, call->args) || files_must_stop_at(hooks, row)) {
         plan.stops = true;
         return plan;
     }
