@@ -28,12 +28,14 @@
          : (void)0)
 
 /* Gives a pointer to the new item. */
-#define vector_add(vector, ...)                            \
-    ({                                                     \
-        __typeof__(*(vector)->items) added_ = __VA_ARGS__; \
-        vector_reserve(vector, 1);                         \
-        (vector)->items[(vector)->count] = added_;         \
-        &(vector)->items[(vector)->count++];               \
+#define vector_add(vector, ...)                                                                  \
+    ({                                                                                           \
+        __typeof__(*(vector)->items) added_ = __VA_ARGS__;                                       \
+        if (!(vector)->items || (vector)->count == (vector)->capacity)                           \
+            (vector)->items = vector_grow((vector)->items, &(vector)->capacity, (vector)->count, \
+                                          1, sizeof added_);                                     \
+        (vector)->items[(vector)->count] = added_;                                               \
+        &(vector)->items[(vector)->count++];                                                     \
     })
 
 #define vector_add_all(vector, first, length)                  \
