@@ -33,7 +33,7 @@ static bool add_groups(const char *name, struct command_setup *setup)
                 vector_add(&setup->groups, entry->gr_gid);
     if (file)
         fclose(file);
-    return setup->groups.size <= NGROUPS_MAX * sizeof(gid_t);
+    return setup->groups.count <= NGROUPS_MAX;
 }
 
 #else
