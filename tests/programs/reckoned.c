@@ -19,8 +19,12 @@ static void brief_children(void)
     for (int i = 0; i < 60; i++) {
         pid_t child = fork_child();
 
-        while (child == 0 && used.tv_nsec < 6000000)
+        /* This clock takes a system call, and the time is to be the program's, not tracing's. */
+        while (child == 0 && used.tv_nsec < 6000000) {
+            for (volatile int spins = 0; spins < 100000; spins++)
+                continue;
             clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+        }
         if (child == 0)
             _exit(0);
         reap(child);
