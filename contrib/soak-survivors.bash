@@ -1,7 +1,7 @@
 # The sections of contrib/soak on what hooks leave behind, when sctrace is killed and when it leaves.
 # shellcheck disable=SC2154 # The settings are contrib/soak's.
 
-sections+=(survivors unchanged)
+sections+=(survivors function_kills unchanged)
 
 # A program has prepare_NAME, which sets `program`. A server also has the functions is_up_NAME,
 # load_NAME, which fails on any error, and end_NAME. The others check themselves until "stop" exists.
@@ -170,6 +170,29 @@ section_survivors() {
     done
     echo "$kills kills, $failures programs failed"
     ((failures == 0))
+}
+
+# Each option gets ten kills for each run: two when it has launched the program, and eight attached.
+section_function_kills() {
+    local name=functions program=(./functions) target launcher loader kills=0 words mode run
+    g++ -O2 -pthread -o functions "$stage/source/tests/soak/functions.cc" || return
+    for words in "--funcs libc:*,functions:*" "-C --funcs malloc,free,functions:*dive*" \
+        "-T -k --funcs functions:*" --locks=hold --leaks "-c -k" "--stop-on libc:mkdir"; do
+        read -ra mode <<<"$words"
+        for ((run = 0; run < 2 * runs; run++)); do
+            start_program "$stage/sctrace" "${mode[@]}" -o /dev/null || return
+            kill_soon "$launcher" 300
+            finish_program || { echo "that was under ${mode[*]}" && return 1; }
+        done
+        start_program || return
+        for ((run = 0; run < 8 * runs; run++)); do
+            "$stage/sctrace" -q "${mode[@]}" -o /dev/null -p "$target" 2>said &
+            kill_soon $! 300
+            await is_free "$target" || break
+        done
+        finish_program || { echo "that was under ${mode[*]}" && return 1; }
+    done
+    echo "$kills kills"
 }
 
 # Its mappings and descriptors, and a checksum of each piece of code.

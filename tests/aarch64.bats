@@ -47,7 +47,7 @@ lists_portably() {
 @test "on aarch64, what patches code is refused before the command starts" {
     [[ $HOSTTYPE == aarch64 ]] || skip "this is not aarch64"
     assert_refused 125 'fast engine.*only for x86-64' --engine=fast touch ran
-    assert_refused 125 'breakpoints.*only for x86-64' --funcs main touch ran
+    assert_refused 125 'hooks in functions.*only for x86-64' --funcs main touch ran
     [[ ! -e ran ]]
 }
 

@@ -25,9 +25,9 @@ examples() {
     examples attach
 }
 
-@test "examples with breakpoints" {
-    need_breakpoints
-    examples breakpoints
+@test "examples with hooks in functions" {
+    need_function_hooks
+    examples functions
 }
 
 @test "examples of the live view" {

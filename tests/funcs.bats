@@ -1,43 +1,17 @@
-# --funcs, and the breakpoints behind it, against programs that know what they call.
+# --funcs, and the hooks behind it, against programs that know what they call.
 # shellcheck disable=SC2016,SC2154 # The dollars are jq's; start and run set variables.
 load helpers
+load funcs
 
 setup() {
     harness_setup
     need jq
-    need_breakpoints
-}
-
-ask() {
-    jq -rc "select(.type == \"funcs\" and .final) | $1" trace
-}
-
-counts() {
-    ask '[.rows[] | "\(.symbol)=\(.calls)"] | sort | join(" ")'
-}
-
-count() {
-    sctrace --json -o trace --funcs "$@"
-}
-
-# Each of the twelve shapes was called that often.
-assert_shapes() {
-    assert_equal "$(ask '[.rows[].calls] | [length, unique]')" "[12,[$1]]"
-}
-
-has_counted() {
-    jq -se 'any(.type == "funcs" and .calls > 0)' trace >/dev/null 2>&1
-}
-
-attach_counting() {
-    rm -f trace
-    attach "$target" --funcs "$1" --interval 10ms --json -o trace
-    wait_until has_counted
+    need_function_hooks
 }
 
 @test "counts are exact under four threads, whatever a function begins with" {
-    count 'shape_*' "$PROGRAMS/called" threads 200
-    assert_shapes 800
+    count 'shape_*' "$PROGRAMS/called" threads 200000
+    assert_shapes 800000
     count 'shape_*' --by thread "$PROGRAMS/called" threads 20
     assert_equal "$(ask '[.rows[].calls] | [length, unique]')" "[48,[20]]"
 }
@@ -53,28 +27,12 @@ attach_counting() {
 }
 
 @test "signals neither double a call nor find a thread outside the program's code" {
-    count 'shape_*' "$PROGRAMS/called" signals 300
-    assert_shapes 300
-}
-
-@test "the program's own use of SIGTRAP is as it would be untraced" {
-    for way in blocked handled sent ignored; do
-        for listing in --json -C; do
-            count visit "$listing" "$PROGRAMS/trapping" "$way" >visits
-            assert_equal "$way $(counts)" "$way visit=$(<visits)"
-        done
-    done
-}
-
-@test "that holds through attaching and detaching too" {
-    for way in attach-handled attach-ignored; do
-        rm -f detached
-        start_held target "$PROGRAMS/trapping" "$way"
-        attach_counting visit
-        detach
-        touch detached
-        release
-        finish "$target"
+    count 'shape_*' -k "$PROGRAMS/called" signals 1000
+    assert_shapes 1000
+    for options in --engine=auto -T "-T --engine=ptrace"; do
+        # shellcheck disable=SC2086 # The options are several words.
+        count 'shape_*' $options "$PROGRAMS/called" signals 100000
+        assert_shapes 100000
     done
 }
 
@@ -149,7 +107,7 @@ while True: bytearray(b"ab" * 999).insert(0, 1); time.sleep(0.01)'
     assert_refused 125 "no function matches 'no_such\*' in touch" --funcs 'malloc,no_such*' touch ran
     assert_refused 125 'libc is loaded, and has no such symbol' --funcs libc:no_such touch ran
     assert_refused 125 'names no function' --funcs libc: touch ran
-    assert_refused 125 'need --engine=ptrace' --engine=seccomp --funcs malloc touch ran
+    assert_refused 125 'leave out --engine=seccomp' --engine=seccomp --funcs malloc touch ran
     [[ ! -e ran ]]
     need_attach
     start_held target "$PROGRAMS/called" busy 0
@@ -161,76 +119,28 @@ while True: bytearray(b"ab" * 999).insert(0, 1); time.sleep(0.01)'
 @test "so is one that matches more than the limit" {
     need gcc
     seq 10001 | sed 's/.*/.globl f&; .type f&, @function; f&: ret/' >many.s
-    echo 'int main(void) { return 3; }' >main.c
-    gcc -Wa,--noexecstack -o many main.c many.s
+    echo '#include "programs/release.h"
+int main(void) { int release = release_open(); say("ready"); release_await(release); }' >main.c
+    gcc -w -D_GNU_SOURCE -I"$SOURCE/tests" -Wa,--noexecstack -o many main.c many.s
     assert_refused 125 '10001 functions match in many .* the limit is 10000' --funcs 'f[0-9]*' ./many
+    need_attach
+    start_held target ./many
+    cat /proc/"$target"/maps >before
+    assert_refused 125 'the limit is 10000' --funcs 'f[0-9]*' -p "$target"
+    diff before /proc/"$target"/maps
+    release
+    finish "$target"
 }
 
-@test "a function that cannot be stepped is named" {
-    count unsteppable,shape_plain "$PROGRAMS/called" plain 3
-    assert_equal "$(counts) $(ask '.left_out[].symbol')" "shape_plain=3 unsteppable"
-}
-
-@test "a process that closes its memory is rid of breakpoints first, and the report says so" {
-    run -0 sctrace --no-follow --funcs 'shape_*' "$PROGRAMS/called" undumpable 3
-    assert_match "$output" 'could not have breakpoints'
+@test "a function that cannot take a hook is named" {
+    count unhookable,shape_plain "$PROGRAMS/called" plain 3
+    assert_equal "$(counts) $(ask '.left_out[].symbol')" "shape_plain=3 unhookable"
 }
 
 @test "alone, it does not stop the program at its calls" {
     sctrace --funcs libc:getppid -o trace sh -c \
         'i=0; while [ $i -lt 2000 ]; do echo >&3; i=$((i + 1)); done 3>/dev/null; cat /proc/$$/status' >state
     (($(sed -n 's/^voluntary_ctxt_switches:\s*//p' state) < 1000))
-}
-
-@test "detaching from busy threads, again and again, does them no harm" {
-    start_held target "$PROGRAMS/called" busy 0
-    for signal in INT TERM HUP INT; do
-        attach_counting 'shape_*'
-        detach "$signal"
-    done
-    release
-    finish "$target"
-}
-
-@test "a child that is being made just as sctrace leaves is rid of its breakpoints too" {
-    start_held target "$PROGRAMS/slow_forker"
-    for _ in {1..6}; do
-        attach_counting twice
-        detach
-    done
-    release
-    finish "$target"
-}
-
-@test "breakpoints come out when sctrace is killed, and when its tracer crashes" {
-    start_held target "$PROGRAMS/called" busy 0
-    attach_counting 'shape_*'
-    kill -KILL "$tracer"
-    finish "$tracer" 137
-    wait_until is_untraced "$target"
-    ulimit -c 0
-    for signal in ILL ABRT; do # A sanitizer would report SIGSEGV as a fault.
-        attach_counting 'shape_*'
-        kill -"$signal" "$(children_of "$tracer")"
-        finish "$tracer" 125
-    done
-    release
-    finish "$target"
-}
-
-@test "a job-control stop and a detach meet threads at breakpoints unharmed" {
-    start_held target "$PROGRAMS/called" busy 0
-    attach_counting 'shape_*'
-    for _ in {1..20}; do
-        kill -STOP "$target"
-        kill -CONT "$target"
-    done
-    kill -STOP "$target"
-    detach
-    wait_until in_state "$target" T
-    kill -CONT "$target"
-    release
-    finish "$target"
 }
 
 @test "--stop-on leaves the process before a function, from which it can go on" {
@@ -257,7 +167,7 @@ END
     assert_match "$(counts)" '^(deep::dive|_ZN4deep4diveEi)=15$'
 }
 
-@test "a Go function is counted once, though its stack moves" {
+@test "a Go function is counted once, though its stack moves and it is preempted" {
     need go
     cat >grow.go <<'END'
 package main
@@ -270,10 +180,23 @@ func dive(n int) int {
 	return dive(n-1) + 1
 }
 
+//go:noinline
+func leaf(n int) int {
+	return n*n + n>>3
+}
+
+// The scheduler preempts these with signals.
+func spin() int {
+	for i := 0; i < 1000000; i++ {
+		leaf(dive(0))
+	}
+	return dive(999)
+}
+
 func main() {
 	done := make(chan int)
 	for i := 0; i < 4; i++ {
-		go func() { done <- dive(999) }()
+		go func() { done <- spin() }()
 	}
 	if <-done+<-done+<-done+<-done != 4*999 {
 		panic("wrong")
@@ -283,10 +206,10 @@ END
     [[ -f $(go env GOROOT)/pkg/linux_amd64/runtime.a ]] || skip "this Go has no compiled standard library"
     go tool compile -p main -o grow.o grow.go
     go tool link -o grow grow.o
-    count main.dive ./grow
-    assert_equal "$(counts)" main.dive=4000
-    count main.dive -C -t getppid ./grow
-    assert_equal "$(counts)" main.dive=4000
+    count main.dive,main.leaf ./grow
+    assert_equal "$(counts)" "main.dive=4004000 main.leaf=4000000"
+    count main.dive,main.leaf -T ./grow
+    assert_equal "$(counts)" "main.dive=4004000 main.leaf=4000000"
 }
 
 check_holds() {
@@ -309,7 +232,7 @@ check_holds() {
     sctrace --locks=hold --json -o trace --record run.sct "$PROGRAMS/holding" >held
     check_holds held
     sctrace --locks=hold --json --from run.sct | cmp - trace
-    assert_match "$(sctrace --locks=hold --from run.sct)" 'stopped the program [0-9]+ times'
+    (($(jq .hold_stops trace) < 50))
     sctrace --locks --record plain.sct -o trace true
     assert_refused 125 'record with --locks=hold' --locks=hold --from plain.sct
     assert_refused 125 'hold' --locks=held true
@@ -325,55 +248,71 @@ check_holds() {
     check_holds target.out
 }
 
-@test "programs that try hard to notice a tracer behave as they do untraced" {
-    for case in cancel_blocked_read clone_untraced_child exec_from_thread \
-        ignored_signal_epoll_wait non_dumpable own_seccomp_allowlist signal_state_unchanged \
-        siglongjmp_from_read tiny_stack; do
-        sctrace --funcs '*:getppid,*:read,*:syscall,*:main' -o trace "$CASES/$case" 2>err ||
-            fail "$case gave $?: $(<err)"
-    done
-}
-
-@test "a thread survives the unmapping of the area that it is sent to" {
-    for _ in 1 2 3; do
-        count getppid,read "$CASES/added_mappings_replaced" removed
-    done
-}
-
-@test "counters say that they include the work of breakpoints" {
+@test "counters say that they include the work of hooks" {
     count malloc --counters task-clock true
-    assert_match "$(jq -r 'select(.type == "counters").notes[]' trace)" 'stopped at breakpoints'
+    assert_match "$(jq -r 'select(.type == "counters").notes[]' trace)" 'functions had hooks'
 }
 
-@test "a program with a filter of its own is counted without being made to map memory" {
-    count 'shape_*' "$PROGRAMS/called" filtered 10
-    assert_equal "$(ask '(.rows | length) + (.left_out | length)')" 12
-    assert_equal "$(ask '[.rows[].calls] | unique')" '[10]'
-    assert_match "$(counts)" 'shape_push=10'
+@test "no call is lost while the hooks are put in anew, for more threads or after a dlclose" {
+    count 'shape_*' "$PROGRAMS/called" crowd 3000
+    assert_shapes 120000
+    count 'shape_*,libm:cos' "$PROGRAMS/called" unloading 100000 2>notices
+    assert_equal "$(ask '[.rows[] | select(.symbol != "cos").calls] | unique')" '[400000]'
+    assert_equal "$(ask .notes)" '[]'
 }
 
-code_of() {
-    grep -E '^\S+ ..x' "/proc/$1/maps"
+@test "registers and flags that a function leaves alone are kept through its hooks" {
+    count keeps_all -T -k "$PROGRAMS/called" keeping 1000
+    assert_equal "$(ask '.rows[0] | [.calls, .returns]')" '[1000,1000]'
 }
 
-has_more_code() {
-    ! code_of "$target" | cmp -s - before
+times_of() {
+    ask ".rows[] | select(.symbol == \"$1\") | $2"
 }
 
-@test "leaving takes away the areas that were mapped for stepping" {
-    start_held target python3 -c 'import os, select
-print("ready", flush=True)
-select.select([os.open("release", os.O_RDWR)], [], [])
-print(os.getcwd(), os.uname(), os.getppid(), flush=True)
-select.epoll().poll()'
-    code_of "$target" >before
-    attach "$target" --funcs 'libc:*' -o trace
-    settle "$target"
+@test "-T gives each function its time, with and without that of those within it" {
+    count 'timed_*' -T "$PROGRAMS/timed" >measured
+    read -r whole <measured
+    # timed_nap ends by jumping to the C library's usleep.
+    assert_equal "$(times_of timed_nap '[.calls, .total_ns >= 50000000, .self_ns == .total_ns]')" '[5,true,true]'
+    assert_equal "$(times_of timed_outer "[.total_ns >= 50000000, .total_ns <= $whole]")" '[true,true]'
+    assert_equal "$(times_of timed_dive "[.calls, .total_ns >= 30000000, .total_ns <= $whole]")" '[9,true,true]'
+    assert_equal "$(ask '[.rows[].self_ns] | add')" "$(times_of timed_outer .total_ns)"
+    assert_equal "$(times_of timed_exit '[.calls, .total_ns]')" '[1,null]'
+    assert_match "$(ask .notes)" '1 call has no time'
+}
+
+@test "-k gives the callers, in the report, the listing, --folded and the page" {
+    count timed_nap -k --folded folded --html page.html --record run.sct "$PROGRAMS/timed" >/dev/null
+    assert_equal "$(ask '[.callers[] | [.symbol, .caller, .calls]]')" \
+        '[["timed_nap","timed_dive",3],["timed_nap","timed_outer",2]]'
+    assert_equal "$(sed 's/.*;main;//' folded)" 'timed_outer;timed_dive;timed_dive;timed_dive;timed_nap 3
+timed_outer;timed_nap 2'
+    grep -q '"measure": *"functions"' page.html
+    sctrace --from run.sct --funcs '*' -k --json | cmp - trace
+    assert_match "$(sctrace --from run.sct -C -k --funcs '*' | grep -A 2 -m 1 -e '-> timed:timed_nap')" 'timed_outer\+'
+    assert_refused 125 'with -T for their times' --from run.sct --funcs '*' --folded folded --weight time
+}
+
+@test "a stack that the stub walks is the one that a stop gives" {
+    sctrace -C -t getppid -k --json --funcs nest_inner,getppid -o trace "$PROGRAMS/called" walked 50
+    jq -c 'select(.stack) | [.type, .symbol, .stack]' trace | sort | uniq -c >stacks
+    assert_equal "$(awk '{ print $1 }' stacks | paste -s -d ' ')" '50 50 50'
+}
+
+@test "--stop-on a function leaves the code as it was, and the thread at its first instruction" {
+    need gdb
+    need_attach
+    start_held target "$PROGRAMS/called" busy 0
+    sctrace -q --stop-on called:shape_push -o trace -p "$target" 2>notices
+    refute_match "$(</proc/"$target"/maps)" memfd:sctrace
+    assert_match "$(gdb -nx -batch -p "$target" -ex 'thread apply all x/i $pc' 2>&1)" '<shape_push>:\s+push'
+    kill -CONT "$target"
     release
-    wait_until has_line target.out release=
-    wait_until is_asleep "$target"
-    has_more_code
-    detach
-    code_of "$target" | diff before -
-    wait_until in_state "$target" S
+    finish "$target"
+}
+
+@test "a signal between a jump and the return that it is for loses no return" {
+    count long_tail -T "$PROGRAMS/called" timer 1000000
+    assert_equal "$(ask '.rows[0] | [.calls, .returns]')" '[1000000,1000000]'
 }

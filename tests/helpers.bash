@@ -97,7 +97,7 @@ need_library() {
     [[ $(<"$STAGE/built/config.h") == *"#define HAVE_$1 1"* ]] || skip "this build lacks $1"
 }
 
-need_breakpoints() {
+need_function_hooks() {
     need_x86
     need_library ZYDIS
 }

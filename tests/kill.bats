@@ -29,6 +29,8 @@ survives_each_request() {
 
 @test "at each request and write of hooking and leaving" { survives_each_request quiet plain; }
 @test "at each of them with a signal pending, and the net" { survives_each_request signalled generated; }
+@test "at each of them with hooks in a function" { survives_each_request signalled functions; }
 
 @test "with the thread at each instruction of its hooks" { survives_each_instruction quiet plain; }
 @test "at each instruction with a signal pending, and the net" { survives_each_instruction signalled generated; }
+@test "at each instruction with hooks in a function too" { survives_each_instruction signalled functions; }

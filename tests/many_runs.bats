@@ -105,7 +105,7 @@ writes() {
 }
 
 @test "function hits keep their names through --keep-last and merging" {
-    need_breakpoints
+    need_function_hooks
     sctrace --funcs read --record r.1 -o trace dd if=/dev/zero of=/dev/null count=30 status=none
     sctrace --funcs write --record r.2 --keep-last 4k -k -o trace "$PROGRAMS/busy_threads" 1 100
     kept=$(sctrace --from r.2 --funcs write --json | jq '.rows[0].calls')
@@ -129,6 +129,6 @@ notices_uneven() {
 }
 
 @test "nor do the hits of a function that only some of them have" {
-    need_breakpoints
+    need_function_hooks
     notices_uneven --funcs read exit
 }

@@ -142,7 +142,7 @@ END
     assert_equal "$(names_in /ends)" "innermost other_column main _start"
 }
 
-@test "breakpoints leave SIGTRAP blocked though the C library has been deleted" {
+@test "functions are counted, and no mask changed, though the C library has been deleted" {
     need_x86
     need gcc
     cat >masks.c <<'END'

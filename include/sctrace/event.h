@@ -62,6 +62,8 @@ enum want {
     WANT_OFF_CPU = 1 << 21,      /* samples of threads that are not running, too */
     WANT_COUNTERS = 1 << 22,     /* EVENT_COUNTER and EVENT_READING */
     WANT_LOCKS = 1 << 25,        /* CHUNK_LOCK, and the memory that tells what kind a lock is */
+    WANT_CALLERS = 1 << 26,      /* the stack of each function's entry */
+    WANT_HEAP = 1 << 27,         /* EVENT_BLOCK */
 };
 
 enum event_kind {
@@ -98,6 +100,7 @@ enum event_kind {
     EVENT_OVERHEAD = 34,   /* struct event_cpu: what tracing cost, and EVENT_CPU leaves out */
     EVENT_OPERATION = 35,  /* struct event_call: see enum interface */
     EVENT_MEMORY = 36,     /* struct event_memory */
+    EVENT_BLOCK = 37,      /* struct event_block */
 };
 
 struct event {
@@ -284,14 +287,15 @@ enum gap {
     GAP_UNREADABLE_MEMORY = 3, /* a process is not dumpable */
     GAP_UNTRACED_CHILD = 4,    /* made with CLONE_UNTRACED */
     GAP_DAMAGED_RING = 5,      /* the program wrote over the fast engine's records */
-    GAP_NO_BREAKPOINTS = 6,    /* some process or library lacks breakpoints that it should have */
-    GAP_EARLIER_EVENTS = 11,   /* --keep-last has dropped the start of the run */
-    GAP_LATER_EVENTS = 12,     /* it was written on request, and the run went on */
-    GAP_FOREIGN_PROGRAM = 13,  /* a 32-bit Arm program, whose calls have only numbers */
-    GAP_MISSED_CALL = 14,      /* it was made past the fast engine's hooks */
-    GAP_LOST_OPERATIONS = 15,  /* the results of some are not known, or not whose they are */
-    GAP_MAPPED_FILE = 16,      /* its bytes move with no call */
-    GAP_MAPPED_WRITES = 17,    /* and the program may write them */
+    GAP_MISSED_FUNCTIONS =
+        6, /* some process or library lacks hooks that its functions should have */
+    GAP_EARLIER_EVENTS = 11,  /* --keep-last has dropped the start of the run */
+    GAP_LATER_EVENTS = 12,    /* it was written on request, and the run went on */
+    GAP_FOREIGN_PROGRAM = 13, /* a 32-bit Arm program, whose calls have only numbers */
+    GAP_MISSED_CALL = 14,     /* it was made past the fast engine's hooks */
+    GAP_LOST_OPERATIONS = 15, /* the results of some are not known, or not whose they are */
+    GAP_MAPPED_FILE = 16,     /* its bytes move with no call */
+    GAP_MAPPED_WRITES = 17,   /* and the program may write them */
     GAP_COUNT
 };
 
@@ -348,11 +352,13 @@ enum { FUNCTION_ARGUMENTS = 3 };
 /* An event with none of the first three is an entry. */
 enum function_flag {
     FUNCTION_RETURNED = 1 << 0,
-    FUNCTION_UNWOUND = 1 << 1, /* it was left without returning, at some time before this */
-    FUNCTION_UNDONE = 1 << 2, /* a signal came first: the last entry is void, and will come again */
-    FUNCTION_NESTS = 1 << 3,  /* an entry whose return is awaited */
+    FUNCTION_UNWOUND = 1 << 1, /* it was left unseen, at some time before this */
+    FUNCTION_UNDONE = 1 << 2,  /* only in format 1: the last entry is void, and will come again */
+    FUNCTION_NESTS = 1 << 3,   /* an entry whose return is awaited */
+    FUNCTION_TALLY = 1 << 4,   /* as many entries as values[0] says. No recording has these. */
 };
 
+/* An entry may be followed by a struct chunk_stack. */
 struct event_function {
     struct event head;
     uint32_t frame;
@@ -363,7 +369,7 @@ struct event_function {
 
 enum probe_state {
     PROBE_WATCHED = 0,
-    PROBE_UNSAFE = 1,  /* its first instruction cannot be stepped over */
+    PROBE_UNSAFE = 1,  /* its first bytes cannot take a jump */
     PROBE_NO_ROOM = 2, /* it could be, if the process had memory for that */
     PROBE_OVER_LIMIT = 3,
     PROBE_STATES
@@ -384,6 +390,7 @@ enum hold_flag {
     HOLD_FAILED = 1 << 1,    /* it was tried for, or the wait ended without it */
     HOLD_CONTENDED = 1 << 2, /* the thread went to the kernel to wait for it */
     HOLD_RESUMED = 1 << 3,   /* at the end of a wait for a condition */
+    HOLD_FAST = 1 << 4,      /* it was seen without a ptrace-stop */
 };
 
 struct event_hold {
@@ -393,6 +400,17 @@ struct event_hold {
     uint32_t stack;
     uint16_t kind;
     uint16_t reserved[3];
+};
+
+/* An allocator has given a block of the heap, taken one back, done both, or failed. */
+struct event_block {
+    struct event head;
+    uint64_t address; /* or 0 */
+    uint64_t size;    /* that was asked for */
+    uint64_t former;  /* or 0 */
+    uint64_t duration_ns;
+    uint32_t stack; /* or 0 */
+    uint32_t reserved;
 };
 
 enum sampler { SAMPLER_AUTO = 0, SAMPLER_PERF = 1, SAMPLER_PTRACE = 2 };

@@ -20,10 +20,18 @@
 #define FRAME_VALUE 96
 #define FRAME_RESUME 104
 #define FRAME_STACK 112
-#define FRAME_FLAGS 120
-#define FRAME_IS_EXIT 122
-#define THREAD_SELECTOR 128
+#define FRAME_HEAD 120
+#define FRAME_FLAGS 128
+#define FRAME_HOOK 130
+#define THREAD_SELECTOR 136
+#define THREAD_HEAD 320
 #define THREAD_SCRATCH_END 4080
+
+/* The stub's hooks: before a call, after it, and at the entry or a return of a function. */
+#define HOOK_ENTER 0
+#define HOOK_LEAVE 1
+#define HOOK_FUNCTION 2
+#define HOOK_KINDS 3
 
 /* The low byte is the selector of Syscall User Dispatch. The next byte says that it is in use. */
 #define SELECTOR_OFF 0
@@ -39,9 +47,12 @@
 enum {
     STUB_PAGE = 4096,
     RING_MAX_RECORD = 32 << 10,
-    RING_MAX_STACK = 24 << 10, /* a call with a deeper one stops */
-    STUB_NUMBERS = 512,        /* calls with higher numbers stop */
-    STUB_DESCRIPTORS = 65536,  /* and so do calls that need the file of a higher descriptor */
+    RING_MAX_STACK = 24 << 10, /* a larger stack is not copied, and takes a stop */
+    RING_MAX_FRAMES = 256,     /* a deeper one is not walked */
+    STUB_RULES = 8192,
+    STUB_RULE_PROBES = 4,
+    STUB_NUMBERS = 512,       /* calls with higher numbers stop */
+    STUB_DESCRIPTORS = 65536, /* and so do calls that need the file of a higher descriptor */
     STUB_PLANS = 1024,
     STUB_GUARDS = 64,
     STUB_READABLE_PAGES = 8,
@@ -58,8 +69,7 @@ struct hook_labels {
 
 /* The stub begins with the offsets of these places in it. */
 struct stub_labels {
-    struct hook_labels enter;
-    struct hook_labels leave;
+    struct hook_labels hooks[HOOK_KINDS];
     uint32_t recorder; /* code from here on counts as between a hook's `flags_saved` and `end` */
 };
 
@@ -70,8 +80,30 @@ struct stub_frame {
     uint64_t value;   /* the call's number, or its result */
     uint64_t resume;
     uint64_t stack;
+    uint64_t head; /* the slot's, as a function's hook began */
     uint16_t flags;
-    uint8_t is_exit;
+    uint8_t hook;
+};
+
+/* A function's hook finds these in the word before the place that it goes back to. The rest of that
+ * word is the site's index. */
+enum site_flag {
+    SITE_IS_RETURN = 1 << 0,
+    SITE_TAKES_STACK = 1 << 1,
+    SITE_STOPS = 1 << 2,
+    SITE_GIVES_PLACE = 1 << 3, /* the function stores its result where its first argument points */
+    SITE_INDEX_SHIFT = 8,
+};
+
+/* What the stub knows of a thread. The tracer carries it from one slot to the next. */
+struct stub_notes {
+    uint64_t stack_start;  /* all from here to `stack_end` is readable */
+    uint64_t stack_end;    /* where the outermost frame of the thread's own stack begins; or 0 */
+    uint64_t result_place; /* these two are from the last entry with SITE_GIVES_PLACE */
+    uint64_t result_stack;
+    /* The tracer has the next entry with this stack pointer already. To stop for its stack again
+     * could starve a thread that gets many signals. */
+    uint64_t repeated_stack;
 };
 
 /* What the entry hook did with the current call. The exit hook resets it to BRACKET_NONE. */
@@ -93,8 +125,8 @@ struct readable_pages {
     int32_t copier; /* enum copier; or the process's id, if the kernel is to copy */
 };
 
-/* A slot. While a thread runs without ptrace-stops, its GS base points at its slot. The stub owns
- * the members up to `head`: the tracer writes them only while the thread is stopped. */
+/* A slot. While hooks record a thread, its GS base points at its slot. The stub owns the members up
+ * to `head`: the tracer writes them only while the thread is stopped. */
 struct stub_thread {
     struct stub_frame frame;
     uint32_t selector;
@@ -102,16 +134,17 @@ struct stub_thread {
     uint8_t has_missed; /* an exit hook ran without its entry hook */
     uint16_t plan;
     int32_t number;
+    uint8_t calls_stop;   /* the thread has syscall-stops, so only the hooks of functions record */
     uint64_t returned_at; /* 0 until it has been read */
     uint64_t calls;
     uint64_t extra_time; /* spent on copying memory and describing files */
     struct readable_pages readable;
+    struct stub_notes notes;
     /* Counts all bytes written. The stub stores it, with release order, after each whole record. */
     _Alignas(64) uint64_t head;
     /* The tracer writes these while the thread runs. The stub only sets `request` and clears
      * `is_dozing`. */
     _Alignas(64) uint64_t limit; /* the last head at which a record may start */
-    uint64_t stack_end; /* where the outermost frame of the thread's own stack begins; or 0 */
     uint32_t ring_mask;
     uint32_t request;  /* enum stub_request; the stub waits on it as a futex */
     uint8_t is_closed; /* ask for a stop at the next hook */
@@ -123,18 +156,20 @@ struct stub_thread {
 
 _Static_assert(offsetof(struct stub_thread, frame.kept) == FRAME_KEPT &&
                    offsetof(struct stub_thread, frame.value) == FRAME_VALUE &&
-                   offsetof(struct stub_thread, frame.is_exit) == FRAME_IS_EXIT &&
+                   offsetof(struct stub_thread, frame.hook) == FRAME_HOOK &&
+                   offsetof(struct stub_thread, head) == THREAD_HEAD &&
                    offsetof(struct stub_thread, selector) == THREAD_SELECTOR,
                "the assembly's offsets are right");
 
 /* A call is two records, so that one that blocks is seen. Chunks follow each, as in an event. */
 struct ring_record {
     uint32_t size;
-    int32_t number; /* RING_EXIT in a struct ring_exit; RING_HAS_STACK may be set in an entry */
+    int32_t number; /* a call's, RING_EXIT or RING_FUNCTION; all but the second may have
+                       RING_HAS_STACK */
     uint64_t time;
 };
 
-enum { RING_EXIT = -1, RING_HAS_STACK = 1 << 30 };
+enum { RING_EXIT = -1, RING_FUNCTION = 1 << 29, RING_HAS_STACK = 1 << 30 };
 
 struct ring_entry {
     struct ring_record head;
@@ -143,10 +178,19 @@ struct ring_entry {
     uint64_t stack;
 };
 
-/* Ends an entry that has RING_HAS_STACK. The copy comes just before it, after the chunks. */
+struct ring_function {
+    struct ring_record head;
+    uint64_t resume; /* in the trampoline, and so tells the site */
+    uint64_t stack;
+    uint64_t return_address;
+    /* An entry's first arguments. A return's result, and the word at its `result_place`. */
+    uint64_t values[FUNCTION_ARGUMENTS];
+};
+
+/* Ends a record that has RING_HAS_STACK. The copy comes just before it, after any chunks. */
 struct ring_stack {
     uint64_t kept[6]; /* as in struct stub_frame */
-    uint64_t start;
+    uint64_t start;   /* 0 if the stub has walked the stack: the copy is its return addresses */
     uint64_t size;
 };
 
@@ -233,6 +277,22 @@ struct stub_guard {
     uint64_t end;
 };
 
+enum rule_flag { RULE_FROM_FRAME_POINTER = 1, RULE_SAVES_FRAME_POINTER = 2, RULE_IS_OUTERMOST = 4 };
+
+/* How to leave the frame that has this return address. The tracer clears the address while it
+ * changes the rest, so the stub reads the address before and after. */
+struct stub_rule {
+    uint64_t address;
+    int32_t top;           /* the CFA, from the stack or frame pointer */
+    int16_t frame_pointer; /* where the caller's is saved, from the CFA */
+    uint16_t flags;
+};
+
+static inline size_t stub_rule_index(uint64_t address, unsigned probe)
+{
+    return ((address * UINT64_C(0x9e3779b97f4a7c15) >> 40) + probe) % STUB_RULES;
+}
+
 /* The slots follow. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct stub_shared {
@@ -246,6 +306,7 @@ struct stub_shared {
     uint32_t guard_count;
     struct stub_guard guards[STUB_GUARDS];
     struct stub_plans plans;
+    struct stub_rule rules[STUB_RULES];
     /* The tracee can write only from here on. The stub sets this futex to 1 and wakes it; the
      * tracer's doorbell thread clears it. */
     _Alignas(STUB_PAGE) uint32_t doorbell;

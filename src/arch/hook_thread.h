@@ -22,15 +22,27 @@ void hook_set_slot(struct registers *registers, uint64_t address);
 /* Whether the call reads or sets that register, or makes trampolines impossible. */
 bool hook_is_barred_by_arch_prctl(int option);
 
-enum stub_place { STUB_OUTSIDE, STUB_IN_ENTRY, STUB_IN_EXIT };
+enum stub_place {
+    STUB_OUTSIDE,
+    STUB_IN_ENTRY,
+    STUB_IN_EXIT,
+    STUB_IN_FUNCTION,    /* and it has recorded nothing yet */
+    STUB_AFTER_FUNCTION, /* its record is in the ring */
+};
 
-/* Gives a thread that is in the stub the registers with which it would leave it. */
+/* Gives a thread that is in the stub the registers with which it would leave it. `head` is its
+ * slot's. */
 enum stub_place hook_leave_stub(const struct stub_labels *labels, const struct stub_frame *frame,
-                                struct registers *registers);
+                                uint64_t head, struct registers *registers);
+/* Whether it is at the syscall-enter-stop of a call that the stub itself makes. */
+bool hook_enters_own_call(const struct registers *registers);
 
-/* The registers that a hook has recorded with a stack, at the instruction after the call. */
-struct frame_registers hook_recorded_frame(const struct ring_entry *entry,
-                                           const struct ring_stack *stack, uint64_t instruction);
+/* The registers that a hook has recorded with a stack. */
+struct frame_registers hook_recorded_frame(const uint64_t args[CALL_MAX_ARGS],
+                                           const struct ring_stack *recorded, uint64_t instruction,
+                                           uint64_t stack);
+/* A function's first arguments, at its entry. */
+void hook_read_arguments(const struct registers *registers, uint64_t values[FUNCTION_ARGUMENTS]);
 
 int64_t hook_result(const struct registers *registers);
 /* Whether the thread is at a syscall-stop, or on its way out of a call. */

@@ -7,6 +7,15 @@
 #define uthash_fatal(message) memory_exhausted()
 #include <uthash.h>
 
+#include <stdint.h>
+
+/* Adds a word to a hash of 64 bits. */
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
 /* Empties a table whose handle is called hh, and passes each of its items to `release`. */
 #define HASH_RELEASE(table, release)                                        \
     do {                                                                    \

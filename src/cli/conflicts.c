@@ -22,7 +22,7 @@ static bool check_control(const struct options *options, struct error *error)
     if (halts && live->kill_on_exit)
         return error_set(error, "give either --stop-on or --kill-on-exit, not both");
     if (((halts || live->releases_at_exec) && live->engine == ENGINE_SECCOMP) ||
-        (halts && live->engine == ENGINE_FAST))
+        ((live->halting_calls || live->halting_signals) && live->engine == ENGINE_FAST))
         return error_set(error,
                          "%s leaves a process untraced, which the %s engine cannot do; use "
                          "--engine=ptrace",

@@ -138,6 +138,11 @@ bool options_complete(struct options *options, struct error *error)
         return false;
     if (!options->calls_chosen)
         selection_apply(options->calls, "all", NAMING_EXACT, error);
+    /* The heap needs hooks, which these engines do without and which would show in samples. */
+    options->reports.leaves_out_heap =
+        !options->reports.leak_kinds && !options->replay_path &&
+        (options->live.engine == ENGINE_PTRACE || options->live.engine == ENGINE_SECCOMP ||
+         options->prefers_filter || options->reports.chosen[REPORT_PROFILE]);
     if (!stack_options_complete(options, error) || !sampling_options_complete(options, error) ||
         !comparing_options_complete(options, error) || !conflicts_check(options, error))
         return false;
@@ -161,6 +166,7 @@ bool options_complete(struct options *options, struct error *error)
     options->reports.functions = options->replay_path ? &options->live.functions : NULL;
     options->live.may_be_dismissed = options->views.top;
     options->reports.calls_chosen = options->calls_chosen;
+    options->reports.times = options->listing.durations;
     views_choose_reports(options);
     if (!conflicts_check_shaping(options, error))
         return false;

@@ -200,6 +200,8 @@ static void examine_function(const struct pipeline *pipeline, struct observation
                                                   EVENT_AS(event_probe, observation->event)->frame);
 
     observation->function = frame;
+    observation->stack =
+        observation->event->kind == EVENT_FUNCTION ? pipeline->model.visit.stack : NULL;
     observation->selected =
         options->chosen[REPORT_FUNCS] &&
         (!options->functions || function_set_has(options->functions, frame->object, frame->symbol));

@@ -25,15 +25,13 @@ static bool choose_locks(struct options *options, const char *value, struct erro
 
 static bool choose_leaks(struct options *options, const char *value, struct error *error)
 {
-    static const char *const names[] = {
-        [HOLDING_DESCRIPTOR] = "descriptor", [HOLDING_MAPPING] = "mapping"};
     SCOPED_BUFFER copy = {0};
     unsigned index;
 
     options->reports.chosen[REPORT_LEAKS] = true;
     buffer_add_text(&copy, value ?: "");
     for (char *rest = value ? buffer_text(&copy) : NULL; rest;) {
-        if (!value_choice(strsep(&rest, ","), names, ARRAY_LENGTH(names), &index, error))
+        if (!value_choice(strsep(&rest, ","), holding_kind_names, HOLDING_KINDS, &index, error))
             return false;
         options->reports.leak_kinds |= 1U << index;
     }
@@ -93,8 +91,8 @@ const struct option report_options[MOST_REPORT_OPTIONS] = {
      .apply = choose_summary_and_listing},
     {0, "--score", OPTION_SWITCH, HELP("--score", "the score alone"), OPTION_FIELD(score_chosen)},
     {0, "--leaks", OPTION_OPTIONAL_VALUE,
-     COMMON("--leaks[=KINDS]", "descriptors and mappings still held, by who made them"),
-     .apply = choose_leaks, .choices = "descriptor mapping"},
+     COMMON("--leaks[=KINDS]", "descriptors, heap and mappings still held, and by whom"),
+     .apply = choose_leaks, .choices = "descriptor heap mapping"},
     {0, "--locks", OPTION_OPTIONAL_VALUE,
      COMMON("--locks[=hold]", "contended locks; with hold, every acquisition too"),
      .apply = choose_locks, .choices = "hold"},

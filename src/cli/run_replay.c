@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "event/event.h"
 #include "event/start.h"
+#include "report/diagnose/holdings.h"
 #include "source/replay/merge.h"
 
 enum { EVENTS_BETWEEN_LOOKS = 1024 };
@@ -71,6 +72,9 @@ static bool check_samples(const struct options *options, const struct event_star
     if (options->reports.lock_holds && !(start->wants & WANT_LOCK_HOLDS))
         return error_set(error, "holds were not recorded in '%s'; record with --locks=hold",
                          options->replay_path);
+    if (options->reports.leak_kinds & 1U << HOLDING_HEAP && !(start->wants & WANT_HEAP))
+        return error_set(error, "the heap was not recorded in '%s'; record with --leaks",
+                         options->replay_path);
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
         if (options->reports.chosen[kind] && reports_wants_of(&options->reports, kind) & missing)
             return error_set(error, "what --%s needs was not recorded in '%s'; record with --%s",
@@ -94,6 +98,13 @@ static bool check_stacks(const struct options *options, const struct event_start
 {
     if ((options->reports.stacks || options->folded_path) && !(start->wants & WANT_STACKS))
         return error_set(error, "stacks were not recorded in '%s'; record with -k",
+                         options->replay_path);
+    uint32_t needed = options->folded_path ? reports_wants_of(&options->reports, REPORT_FOLDED) : 0;
+
+    if (needed & (WANT_CALLERS | WANT_RETURNS) & ~start->wants)
+        return error_set(error,
+                         "what --folded needs of functions was not recorded in '%s'; record "
+                         "with -k, and with -T for their times",
                          options->replay_path);
     if (options->reports.stacks == STACKS_LINES && !(start->wants & WANT_LINES))
         notice("source lines were not recorded; record with -kk to have them");

@@ -28,6 +28,7 @@ static size_t least_size(enum event_kind kind)
         [EVENT_FUNCTION] = sizeof(struct event_function),
         [EVENT_PROBE] = sizeof(struct event_probe),
         [EVENT_HOLD] = sizeof(struct event_hold),
+        [EVENT_BLOCK] = sizeof(struct event_block),
         [EVENT_COMMAND] = sizeof(struct event_command),
         [EVENT_CPU_TIME] = sizeof(struct event_cpu_time),
         [EVENT_SAMPLER] = sizeof(struct event_sampler),

@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-/* The most functions that one process may have breakpoints in. */
+/* The most functions that may match in a process at the start, and in each object later. */
 enum { FUNCTION_LIMIT = 10000 };
 
 struct function_glob {

@@ -49,6 +49,7 @@ static void remove_task(struct model *model, struct task *task)
         free(task->process);
     }
     HASH_DEL(model->tasks, task);
+    function_stack_free(&task->functions);
     free(task);
     model->recent = NULL;
     model->recent_has_ended = false;
@@ -120,7 +121,11 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
         return stacks_find_frame(&model->stacks, EVENT_AS(event_probe, event)->frame);
     case EVENT_FUNCTION:
         *task = model->recent = find_task(model, event->task);
-        return *task && stacks_find_frame(&model->stacks, EVENT_AS(event_function, event)->frame);
+        if (!*task || !stacks_find_frame(&model->stacks, EVENT_AS(event_function, event)->frame))
+            return false;
+        model->visit = function_stack_apply(&model->recent->functions, &model->stacks,
+                                            EVENT_AS(event_function, event));
+        return true;
     case EVENT_TASK:
         if (find_task(model, event->task))
             return false;
@@ -152,6 +157,7 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     case EVENT_SCHEDULE:
     case EVENT_PENDING:
     case EVENT_HOLD:
+    case EVENT_BLOCK:
     case EVENT_WAIT:
         *task = model->recent = find_task(model, event->task);
         if (model->recent)

@@ -4,7 +4,7 @@
 #define MODEL_MODEL_H
 
 #include "base/hash.h"
-#include "model/stacks.h"
+#include "model/function_stack.h"
 #include "sctrace/event.h"
 
 #include <stdbool.h>
@@ -23,6 +23,7 @@ struct task {
     int32_t tid;
     char name[EVENT_NAME_SIZE]; /* always ends with a NUL */
     struct process *process;
+    struct function_stack functions;
     UT_hash_handle hh;
 };
 
@@ -33,6 +34,7 @@ struct model {
     struct process *processes;
     struct stacks stacks;
     struct task *recent; /* the task of the last event that had one */
+    struct function_visit visit;
     uint64_t tasks_seen;
     uint64_t time_ns; /* of the latest event */
     uint64_t user_ticks;

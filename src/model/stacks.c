@@ -83,11 +83,12 @@ const struct stack *stacks_of_call(const struct stacks *stacks, const struct eve
     return stacks_find(stacks, ((const struct chunk_stack *)(const void *)chunk)->stack);
 }
 
-const struct stack *stacks_of_signal(const struct stacks *stacks, const struct event_signal *signal)
+const struct stack *stacks_of_trailer(const struct stacks *stacks, const struct event *event,
+                                      size_t fixed_size)
 {
-    const struct chunk_stack *chunk = (const void *)(signal + 1);
+    const struct chunk_stack *chunk = (const void *)((const char *)event + fixed_size);
 
-    return signal->head.size >= sizeof *signal + sizeof *chunk && chunk->head.kind == CHUNK_STACK
+    return event->size >= fixed_size + sizeof *chunk && chunk->head.kind == CHUNK_STACK
                ? stacks_find(stacks, chunk->stack)
                : NULL;
 }
@@ -100,6 +101,20 @@ const struct frame *stack_caller(const struct stack *stack)
         if (!(stack->frames[i]->flags & FRAME_WRAPPER))
             return stack->frames[i];
     return stack->frames[0];
+}
+
+const struct frame *stack_caller_of_entry(const struct stack *stack)
+{
+    size_t first = 0;
+
+    while (stack && first < stack->depth && stack->frames[first++]->flags & FRAME_INLINED)
+        continue;
+    if (!stack || first == stack->depth)
+        return NULL;
+    for (size_t i = first; i < stack->depth; i++)
+        if (!(stack->frames[i]->flags & FRAME_WRAPPER))
+            return stack->frames[i];
+    return stack->frames[first];
 }
 
 const char *frame_object_name(const struct frame *frame)

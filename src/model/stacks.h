@@ -42,12 +42,15 @@ bool stacks_add_stack(struct stacks *stacks, const struct event_stack *event);
 const struct frame *stacks_find_frame(const struct stacks *stacks, uint32_t id);
 const struct stack *stacks_find(const struct stacks *stacks, uint32_t id);
 const struct stack *stacks_of_call(const struct stacks *stacks, const struct event_call *call);
-const struct stack *stacks_of_signal(const struct stacks *stacks,
-                                     const struct event_signal *signal);
+/* Of a signal or a function's entry, whose fixed part may be followed by a struct chunk_stack. */
+const struct stack *stacks_of_trailer(const struct stacks *stacks, const struct event *event,
+                                      size_t fixed_size);
 
 /* The code responsible: the innermost frame that is no FRAME_WRAPPER, or else the innermost of
  * all. Null for a stack that is null or empty. */
 const struct frame *stack_caller(const struct stack *stack);
+/* Likewise for a stack that was taken at a function's entry, and leaving that function out. */
+const struct frame *stack_caller_of_entry(const struct stack *stack);
 
 /* The last component of its object's path. */
 const char *frame_object_name(const struct frame *frame);

@@ -50,6 +50,12 @@ void flames_add(struct flames *flames, const struct event *event, const struct m
 
         add_weight(flames, FLAME_CALLS, task, stack, name, 1);
         add_weight(flames, FLAME_TIME, task, stack, name, call->duration_ns);
+    } else if (event->kind == EVENT_FUNCTION && model->visit.stack) {
+        if (function_event_is_entry(event))
+            add_weight(flames, FLAME_FUNCTIONS, task, model->visit.stack, NULL, 1);
+        else if (model->visit.self_ns)
+            add_weight(flames, FLAME_FUNCTION_TIME, task, model->visit.stack, NULL,
+                       model->visit.self_ns);
     }
 }
 
@@ -126,8 +132,13 @@ static void add_graph(const struct flames *flames, enum flame flame, struct buff
 static const char *measure_of(const struct flames *flames, enum flame flame,
                               const struct model *model)
 {
+    static const char *const measures[FLAME_COUNT] = {[FLAME_CALLS] = "calls",
+                                                      [FLAME_TIME] = "time",
+                                                      [FLAME_FUNCTIONS] = "functions",
+                                                      [FLAME_FUNCTION_TIME] = "function_time"};
+
     if (flame != FLAME_SAMPLES)
-        return flame == FLAME_CALLS ? "calls" : "time";
+        return measures[flame];
     if (flames->counts_events)
         return "events";
     return model->start->wants & WANT_OFF_CPU ? "wall" : "cpu";
@@ -141,7 +152,8 @@ void flames_add_json(const struct flames *flames, const struct model *model, str
 
     json_open_array(out, "flames");
     for (enum flame flame = 0; flame < FLAME_COUNT; flame++) {
-        if (!flames->with_stacks[flame] || (flame != FLAME_SAMPLES && !shows_calls))
+        if (!flames->with_stacks[flame] ||
+            ((flame == FLAME_CALLS || flame == FLAME_TIME) && !shows_calls))
             continue;
         json_open_object(out, NULL);
         json_text(out, "measure", measure_of(flames, flame, model));

@@ -1,11 +1,19 @@
-/* The page's flame graphs: of samples, and of calls by number and by time. Zeroed, it is ready. */
+/* The page's flame graphs: of samples, and of calls and of functions by number and by time. Zeroed,
+ * it is ready. */
 #ifndef OUTPUT_FLAMES_H
 #define OUTPUT_FLAMES_H
 
 #include "model/model.h"
 #include "table/stack_weights.h"
 
-enum flame { FLAME_SAMPLES, FLAME_CALLS, FLAME_TIME, FLAME_COUNT };
+enum flame {
+    FLAME_SAMPLES,
+    FLAME_FUNCTIONS,
+    FLAME_FUNCTION_TIME,
+    FLAME_CALLS,
+    FLAME_TIME,
+    FLAME_COUNT
+};
 
 struct flames {
     struct stack_weights weights[FLAME_COUNT];

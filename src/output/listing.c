@@ -208,6 +208,8 @@ void listing_show(struct listing *listing, const struct event *event, const stru
         line.nesting = follow_nesting(listing, event);
     switch (event->kind) {
     case EVENT_FUNCTION:
+        if (listing->options.stacks && function_event_is_entry(event))
+            line.stack = model->visit.stack;
         if (listing->has_functions)
             add_line(listing, &line);
         break;
@@ -217,7 +219,7 @@ void listing_show(struct listing *listing, const struct event *event, const stru
         break;
     case EVENT_SIGNAL:
         if (listing->options.stacks)
-            line.stack = stacks_of_signal(&model->stacks, EVENT_AS(event_signal, event));
+            line.stack = stacks_of_trailer(&model->stacks, event, sizeof(struct event_signal));
         add_line(listing, &line);
         break;
     case EVENT_OPERATION:

@@ -10,11 +10,6 @@ static const struct frame *frame_of(const struct listing_line *line)
     return stacks_find_frame(&line->model->stacks, EVENT_AS(event_function, line->event)->frame);
 }
 
-static bool is_entry(const struct event *event)
-{
-    return !(event->flags & (FUNCTION_RETURNED | FUNCTION_UNWOUND | FUNCTION_UNDONE));
-}
-
 static void add_value(struct buffer *out, uint64_t value)
 {
     buffer_add_text(out, value ? "0x" : "");
@@ -38,10 +33,10 @@ void listing_add_function_text(const struct listing_line *line)
     const struct event_function *event = EVENT_AS(event_function, line->event);
     struct buffer *out = line->emitter->out;
 
-    buffer_add_text(out, is_entry(line->event) ? "-> " : "<- ");
+    buffer_add_text(out, function_event_is_entry(line->event) ? "-> " : "<- ");
     add_name(line->emitter, frame_of(line));
     buffer_add_char(out, '(');
-    for (size_t i = 0; is_entry(line->event) && i < FUNCTION_ARGUMENTS; i++) {
+    for (size_t i = 0; function_event_is_entry(line->event) && i < FUNCTION_ARGUMENTS; i++) {
         buffer_add_text(out, i ? ", " : "");
         add_value(out, event->values[i]);
     }
@@ -50,7 +45,7 @@ void listing_add_function_text(const struct listing_line *line)
         buffer_add_text(out, " = ");
         add_value(out, event->values[0]);
         listing_add_duration(line, event->duration_ns);
-    } else if (!is_entry(line->event)) {
+    } else if (!function_event_is_entry(line->event)) {
         buffer_add_text(out, event->head.flags & FUNCTION_UNDONE ? " = ? <put off by a signal>"
                                                                  : " = ? <unwound>");
     }
@@ -58,7 +53,7 @@ void listing_add_function_text(const struct listing_line *line)
 
 const char *listing_function_type(const struct event *event)
 {
-    return is_entry(event) ? "entry" : "return";
+    return function_event_is_entry(event) ? "entry" : "return";
 }
 
 void listing_add_function_json(const struct listing_line *line)
@@ -70,7 +65,7 @@ void listing_add_function_json(const struct listing_line *line)
     json_bytes(out, "symbol", frame->symbol, strlen(frame->symbol));
     json_bytes(out, "object", frame_object_name(frame), strlen(frame_object_name(frame)));
     json_unsigned(out, "depth", event->depth);
-    if (is_entry(line->event)) {
+    if (function_event_is_entry(line->event)) {
         json_open_array(out, "args");
         for (size_t i = 0; i < FUNCTION_ARGUMENTS; i++)
             json_signed(out, NULL, (int64_t)event->values[i]);

@@ -47,11 +47,17 @@ struct live_options {
     bool saves_on_request; /* SIGUSR1 is for the consumer, and is not passed on */
 };
 
-/* Whether calls of the program's functions must be caught. */
-static inline bool live_wants_functions(const struct live_options *options)
+/* Whether the run is pointless unless calls of the program's functions are caught. */
+static inline bool live_needs_functions(const struct live_options *options)
 {
     return options->functions.count || options->halting_functions.count ||
            options->wants & WANT_LOCK_HOLDS;
+}
+
+/* --leaks has other things to show, so it goes on without the heap where it must. */
+static inline bool live_wants_functions(const struct live_options *options)
+{
+    return live_needs_functions(options) || options->wants & WANT_HEAP;
 }
 
 struct live_outcome {

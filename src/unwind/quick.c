@@ -1,6 +1,7 @@
 #include "unwind/quick.h"
 
-#include "base/memory.h"
+#include "base/array.h"
+#include "base/hash.h"
 
 #include <string.h>
 
@@ -17,8 +18,14 @@ struct quick_entry {
     uint32_t frames[MOST_INLINED + 1];
 };
 
+struct named_stack {
+    uint64_t hash; /* of its addresses and the map's version */
+    uint32_t id;
+};
+
 struct quick_table {
     struct quick_entry entries[ENTRIES];
+    struct named_stack stacks[ENTRIES];
 };
 
 struct quick_table *quick_table_create(void)
@@ -81,6 +88,9 @@ static bool walk(struct stack_interner *interner, struct unwinding *unwinding,
         if (entry->role == ROLE_IRREGULAR || frames->count + entry->frame_count >= limit)
             return false;
         vector_add_all(frames, entry->frames, entry->frame_count);
+        if (unwinding->walked && kind == ADDRESS_RETURN)
+            vector_add(unwinding->walked,
+                       (struct walked_frame){address, entry->rules, entry->role == ROLE_OUTERMOST});
         if (entry->role == ROLE_OUTERMOST) {
             unwinding->stack_end = stack;
             return true;
@@ -110,4 +120,31 @@ bool quick_walk(struct stack_interner *interner, struct unwinding *unwinding,
         return true;
     frames->count = before;
     return false;
+}
+
+uint32_t quick_name_stack(struct stack_interner *interner, const struct unwinding *unwinding,
+                          const uint64_t *addresses, size_t count)
+{
+    uint64_t hash =
+        hash_mix(hash_mix(hash_mix(0, code_map_version(unwinding->map)), unwinding->kind),
+                 unwinding->registers.instruction);
+
+    for (size_t i = 0; i < count; i++)
+        hash = hash_mix(hash, addresses[i]);
+    struct named_stack *named = &interner_quick_table(interner)->stacks[(hash >> 32) % ENTRIES];
+
+    if (named->id && named->hash == hash)
+        return named->id;
+    SCOPED struct u32_vector frames = {0};
+    size_t limit = interner_frame_limit(interner);
+
+    interner_add_frames_at(interner, unwinding->map, unwinding->registers.instruction,
+                           unwinding->kind, false, &frames);
+    for (size_t i = 0; i < count && frames.count <= limit; i++)
+        interner_add_frames_at(interner, unwinding->map, addresses[i], ADDRESS_RETURN, false,
+                               &frames);
+    *named =
+        (struct named_stack){hash, interner_stack(interner, frames.items, MIN(frames.count, limit),
+                                                  frames.count > limit ? STACK_CUT : 0)};
+    return named->id;
 }

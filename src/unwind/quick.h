@@ -16,4 +16,8 @@ struct quick_table *quick_table_create(void);
 bool quick_walk(struct stack_interner *interner, struct unwinding *unwinding,
                 struct u32_vector *frames);
 
+/* The id of the stack of the unwinding's instruction and those return addresses. */
+uint32_t quick_name_stack(struct stack_interner *interner, const struct unwinding *unwinding,
+                          const uint64_t *addresses, size_t count);
+
 #endif

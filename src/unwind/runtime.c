@@ -5,14 +5,16 @@
 #define STARTS_AMONG(text, starts) starts_among(text, starts, ARRAY_LENGTH(starts))
 
 static const char *const libraries[] = {
-    "libc.so", "libc-2.", "libpthread", "librt.so",  "librt-2.", "libdl.so", "libdl-2.", "ld-linux",
-    "ld-2.",   "ld-musl", "libstdc++",  "libc++.so", "libgcc_s", "libstd-",  "[vdso]",
+    "libc.so",  "libc-2.",  "libpthread", "librt.so",    "librt-2.",    "libdl.so",
+    "libdl-2.", "ld-linux", "ld-2.",      "ld-musl",     "libstdc++",   "libc++.so",
+    "libgcc_s", "libstd-",  "[vdso]",     "libjemalloc", "libtcmalloc",
 };
 
 /* C++ and Rust put much of their libraries into the program. */
 static const char *const namespaces[] = {
-    "std::",   "__gnu_cxx::", "__gthread", "__cxa_",  "core::",
-    "alloc::", "<std::",      "<&std::",   "<core::", "<alloc::",
+    "std::",        "__gnu_cxx::",  "__gthread",      "__cxa_",  "core::",
+    "alloc::",      "<std::",       "<&std::",        "<core::", "<alloc::",
+    "operator new", "__rust_alloc", "__rust_realloc", "__rdl_",
 };
 
 /* These run a thread or a closure, whose own code is often inlined into them. */

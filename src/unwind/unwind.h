@@ -4,8 +4,18 @@
 #define UNWIND_UNWIND_H
 
 #include "base/vector.h"
+#include "symbols/rules.h"
 #include "unwind/stack_interner.h"
 #include "unwind/stack_memory.h"
+
+/* How a frame with this return address was left. */
+struct walked_frame {
+    uint64_t address;
+    struct plain_rules rules;
+    bool is_outermost;
+};
+
+struct walked_frames VECTOR_OF(struct walked_frame);
 
 struct unwinding {
     struct code_map *map;
@@ -15,12 +25,13 @@ struct unwinding {
     bool needs_registers;   /* set if it broke off for want of some that were not given */
     bool is_guessed;        /* set from the first guess on */
     uint64_t stack_end;     /* set if it reached the outermost frame of a thread's own stack */
+    struct walked_frames *walked; /* if not null, gets the innermost frames that have plain rules */
 };
 
 /* A stack as a hook has recorded it. */
 struct stack_copy {
     struct frame_registers registers;
-    uint64_t start;
+    uint64_t start; /* 0 if the bytes are the return addresses of all its frames */
     const void *bytes;
     size_t size;
 };

@@ -26,7 +26,7 @@ KINDS = {
     "perf": r"--event ",
     "terminal": r"--top",
     "attach": r" -p ",
-    "breakpoints": r"--funcs|--locks=hold",
+    "functions": r"--funcs|--locks=hold|--leaks=heap",
     "plain": r"",
 }
 PROGRAMS = Path(os.environ["STAGE"], "built/programs")

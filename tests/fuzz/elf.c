@@ -1,8 +1,8 @@
 /* A mapped file: its segments, symbols, lines and unwind table, and the rules in that applied to a
  * stack. contrib/fuzz gives it the project's own small programs as seeds. */
 #include "fuzz.h"
+#include "symbols/hook_sites.h"
 #include "symbols/object.h"
-#include "symbols/syscall_sites.h"
 #include "unwind/stack_memory.h"
 
 #include <sanitizer/asan_interface.h>
@@ -92,12 +92,29 @@ static void plan_hooks(int fd)
 {
     SCOPED_BUFFER trampolines = {0};
     SCOPED struct code_patches patches = {0};
+    struct function_search search = {0};
+    struct symbols symbols = {0};
     struct object_sites sites;
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
 
-    if (!sites_of_file(fd, &sites))
+    if (elf)
+        symbols_add_file(&symbols, elf);
+    elf_end(elf);
+    FOR_EACH (symbol, &symbols.all)
+        if (symbol->is_function && search.wanted.count < MOST_SYMBOLS)
+            vector_add(&search.wanted, (struct wanted_function){symbol->address, 0,
+                                                                symbol->is_indirect, true, true});
+    symbols_free(&symbols);
+    bool is_planned = sites_of_file(fd, &search, &sites);
+
+    function_search_free(&search);
+    if (!is_planned)
         return;
     hook_encode(&(struct hook_layout){.plan = sites.plan, .bias = BASE}, &trampolines, &patches);
     REQUIRE(trampolines.size == hook_summarize(sites.plan).trampoline_size);
+    for (size_t i = 1; i < patches.count; i++)
+        REQUIRE(patches.items[i - 1].address + patches.items[i - 1].size <=
+                patches.items[i].address);
     hook_plan_free(sites.plan);
 }
 

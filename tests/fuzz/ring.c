@@ -6,7 +6,10 @@
 #include "source/replay/replay.h"
 #include "stream.h"
 #include "tracer/core/call.h"
+#include "tracer/core/code.h"
 #include "tracer/core/emit.h"
+#include "tracer/functions/activation.h"
+#include "tracer/functions/heap.h"
 #include "tracer/hooks/drain.h"
 
 enum { THREADS = 2, ORIGIN = 1000, LONGEST_INPUT = RING_MAX_RECORD, RING_SIZE = 64 << 10 };
@@ -28,7 +31,15 @@ static const char *const views[] = {
     "--io --latency --wakeups --score --formula=tuned",
     "--failures --findings --procs",
     "--locks",
+    "--funcs=*",
+    "--funcs=* -T --leaks=heap --locks=hold",
 };
+
+/* One function, whose hooks the records may name. */
+static struct hooked object;
+static struct func_probe probe = {.name = "realloc", .object = "/a", .counted = true};
+static struct site_use uses[] = {{&probe}, {NULL}};
+static struct hooks_space hooked_space = {.objects = {&object, 1, 1}};
 
 static struct memory_file output;
 static struct memory_file recording;
@@ -61,6 +72,34 @@ static void add_call(struct buffer *ring, const struct event_call *call)
     add_record(ring, &exit.head, sizeof exit, call, PHASE_EXIT);
 }
 
+static void plan_function(void)
+{
+    enum { CODE = 0x1000, TRAMPOLINES = 0x9000 };
+    static const uint8_t code[] = "\xb8\x01\x00\x00\x00\xc3";
+    static struct choice choice = {.uses = uses};
+    struct function_site sites[] = {{CODE}, {CODE + 5, .flags = SITE_IS_RETURN}};
+    struct code_ranges functions = {&(struct code_range){CODE, CODE + 6}, 1, 1};
+    struct hook_plan *plan = hook_plan_create();
+
+    hook_plan_add(plan,
+                  &(struct hook_request){{code, CODE, sizeof code}, &functions, {sites, 2, 2}});
+    object =
+        (struct hooked){{plan, .trampolines = TRAMPOLINES}, {CODE, CODE + 6}, STUB_PAGE, &choice};
+    probe.heap = heap_find_function("realloc");
+}
+
+static void add_function(struct buffer *ring)
+{
+    FOR_EACH (site, hook_function_sites(object.layout.plan)) {
+        struct ring_function record = {{sizeof record, RING_FUNCTION, ORIGIN},
+                                       object.layout.trampolines + site->resume,
+                                       .values = {STREAM_DATA, 100}};
+
+        REQUIRE(site->resume);
+        buffer_add(ring, &record, sizeof record);
+    }
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     struct stream stream = {0};
@@ -70,10 +109,12 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     for (size_t i = 0; i < THREADS; i++)
         slots[i] = memset(aligned_alloc(STUB_PAGE, SLOT_SIZE), 0, SLOT_SIZE);
     stream_add_calls(&stream, 1);
+    plan_function();
     for (size_t view = 0; view < 2 * ARRAY_LENGTH(views); view++) {
         SCOPED_BUFFER seed = {0};
 
         buffer_add(&seed, &(struct input){.view = (uint8_t)view}, sizeof(struct input));
+        add_function(&seed);
         FOR_EACH_EVENT(event, &stream.events)
         add_call(&seed, (const void *)event);
         fuzz_add_seed(seed.data, seed.size);
@@ -110,11 +151,12 @@ static bool take(void *pipeline, const struct event *event)
 
 static void add_thread(struct hooks *hooks, struct hooks_thread *thread, struct stub_thread *slot)
 {
-    static struct hooks_space unhooked;
-    static struct address_space space = {.hooks = &unhooked};
+    static struct address_space space = {.hooks = &hooked_space};
     struct trace *trace = hooks->trace;
     struct tracee *tracee = tracees_add(&trace->tracees, NO_SUCH_PID + (pid_t)trace->serials);
 
+    hooked_space.hooks = hooks;
+    hooked_space.space = &space;
     tracee->serial = ++trace->serials;
     tracee->process = memory_zeroed(1, sizeof *tracee->process);
     *tracee->process = (struct traced_process){tracee->serial, tracee->tid, .tracees = 1};
@@ -123,7 +165,8 @@ static void add_thread(struct hooks *hooks, struct hooks_thread *thread, struct 
                       &(struct file_facts){FILE_DIRECTORY, .path = "/a", .path_size = 2});
     tracee->space = &space;
     tracee->is_stopped = true;
-    *thread = (struct hooks_thread){.tracee = tracee, .slot = slot, .ring_size = RING_SIZE};
+    *thread = (struct hooks_thread){
+        .tracee = tracee, .slot = slot, .ring_size = RING_SIZE, .activations.tracee = tracee};
     emit_task(trace, tracee, NULL, 1);
     drain_start(hooks, thread);
 }
@@ -153,6 +196,7 @@ static void read_rings(struct hooks *hooks, const struct input *input, const uin
         call_abandon(trace, threads[i].tracee, false);
         emit_exit(trace, threads[i].tracee, 0, 0);
         threads[i].tracee->space = NULL;
+        activation_free(&threads[i].activations);
         tracees_remove(&trace->tracees, threads[i].tracee);
         memset(slots[i]->ring + start, 0, size);
         memset(slots[i]->ring, 0, size);
@@ -199,12 +243,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* These look into a real process. */
     options.live.wants =
         pipeline_wants(pipeline) & ~(uint32_t)(WANT_STACKS | WANT_CAUSES | WANT_LOCKS);
+    probe.frame = 0;
     read_rings(&hooks, &input, data, MIN(size, LONGEST_INPUT));
     REQUIRE(pipeline_close(pipeline, true));
     memory_file_take(&output, &text);
     REQUIRE(fuzz_is_harmless(&text));
     if (records)
         check_recording();
+    code_free(&trace);
     vector_free(&trace.tracees.roster);
     buffer_free(&trace.events);
     buffer_free(&trace.path);

@@ -216,6 +216,10 @@ static inline void stream_add_functions(struct stream *stream)
                .address = STREAM_DATA);
     STREAM_ADD(stream, EVENT_FUNCTION, 1, event_function, .head.flags = FUNCTION_RETURNED,
                .frame = 1, .duration_ns = MILLISECOND);
+    STREAM_ADD(stream, EVENT_BLOCK, 1, event_block, .address = STREAM_DATA, .size = 100,
+               .stack = 1);
+    STREAM_ADD(stream, EVENT_BLOCK, 1, event_block, .address = 2 * STREAM_DATA,
+               .former = STREAM_DATA);
     STREAM_ADD(stream, EVENT_FAMILY_CPU, 0, event_cpu, .user_ticks = 1);
 }
 

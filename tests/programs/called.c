@@ -16,13 +16,13 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-enum { THREADS = 4 };
+enum { THREADS = 4, CROWD = 40 };
 
 /* Each begins with another kind of instruction, and returns its argument plus one. */
-#define FUNCTION(name, body)                                                         \
-    long name(long);                                                                 \
-    __asm__(".text\n.globl " #name "\n.type " #name ", @function\n" #name ":\n" body \
-            "\n.size " #name ", . - " #name)
+#define FUNCTION(name, body)                                                                     \
+    long name(long);                                                                             \
+    __asm__(".text\n.p2align 4\n.globl " #name "\n.type " #name ", @function\n" #name ":\n" body \
+            "\n.size " #name ", . - " #name "\n.p2align 4")
 
 FUNCTION(shape_plain, "lea 1(%rdi), %rax; 9: ret");
 FUNCTION(shape_push, "push %rbx; lea 1(%rdi), %rax; pop %rbx; ret");
@@ -35,12 +35,20 @@ FUNCTION(shape_jump, "jmp add_one");
 FUNCTION(shape_jump_indirect, "jmp *pointer(%rip)");
 FUNCTION(shape_call, "call add_one; ret");
 FUNCTION(shape_call_indirect, "call *pointer(%rip); ret");
-FUNCTION(shape_branch, "jrcxz 1f; 1: lea 1(%rdi), %rax; ret");
+FUNCTION(shape_branch, "jz 1f; 1: lea 1(%rdi), %rax; ret");
 FUNCTION(shape_one_byte, "cld; lea 1(%rdi), %rax; ret");
-FUNCTION(unsteppable, "call *8(%rsp); ret");
+FUNCTION(unhookable, "call *8(%rsp); ret");
+FUNCTION(keeps_all, "nop; nop; nop; nop; nop; nop; nop; nop; nop; nop; ret");
+FUNCTION(long_tail, "xchg %ax, %ax; nopl 0(%rax, %rax, 1); lea 1(%rdi), %rax; imul $1, %rax;"
+                    "imul $1, %rax; imul $1, %rax; ret");
+/* As a switch that is built with a profile: its table leads into the middle of its cold part. */
+FUNCTION(cold_cases, "mov $1, %eax; cmp $1, %rdi; ja cold_part; lea cold_table(%rip), %rdx;"
+                     "movslq (%rdx, %rdi, 4), %rcx; add %rdx, %rcx; jmp *%rcx");
+FUNCTION(cold_part, "add %eax, %eax; cold_0: inc %eax; cold_1: inc %eax; ret; cold_end: ud2");
+__asm__(".section .rodata; cold_table: .long cold_0 - cold_table, cold_1 - cold_table; .text");
 FUNCTION(load_first, "mov (%rdi), %rax; ret");
-__asm__(
-    ".text\nadd_one: lea 1(%rdi), %rax; ret\n.data\none: .quad 1\npointer: .quad add_one\n.text");
+FUNCTION(add_one, "lea 1(%rdi), %rax; ret");
+__asm__(".data\none: .quad 1\npointer: .quad add_one\n.text");
 
 static long (*const shapes[])(long) = {
     shape_plain,         shape_push,     shape_push_high,
@@ -52,6 +60,7 @@ static long (*const shapes[])(long) = {
 static long rounds;
 static atomic_bool done;
 static atomic_long handled;
+static atomic_long progress;
 static sigjmp_buf escape;
 
 static void call_each(long value)
@@ -62,8 +71,10 @@ static void call_each(long value)
 
 static void *call_all(void *unused)
 {
-    for (long i = 0; i < rounds; i++)
+    for (long i = 0; i < rounds; i++) {
         call_each(i);
+        atomic_store_explicit(&progress, i, memory_order_relaxed);
+    }
     return unused;
 }
 
@@ -93,6 +104,59 @@ static void in_threads(void *(*work)(void *), int release)
     done = true;
     for (int i = 0; i < THREADS; i++)
         CHECK_EQ(pthread_join(threads[i], NULL), 0);
+}
+
+/* Each starts while the earlier ones run, and stays until all have. */
+static void *call_and_stay(void *barrier)
+{
+    call_all(NULL);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+static void in_a_crowd(void)
+{
+    pthread_t threads[CROWD];
+    pthread_barrier_t barrier;
+
+    pthread_barrier_init(&barrier, NULL, CROWD);
+    for (int i = 0; i < CROWD; i++)
+        CHECK_EQ(pthread_create(&threads[i], NULL, call_and_stay, &barrier), 0);
+    for (int i = 0; i < CROWD; i++)
+        CHECK_EQ(pthread_join(threads[i], NULL), 0);
+}
+
+static void *unload_until_done(void *unused)
+{
+    while (!done)
+        CHECK_EQ(dlclose(dlopen("libm.so.6", RTLD_LAZY)), 0);
+    return unused;
+}
+
+static void while_unloading(void)
+{
+    pthread_t loader;
+
+    CHECK_EQ(pthread_create(&loader, NULL, unload_until_done, NULL), 0);
+    in_threads(call_all, -1);
+    CHECK_EQ(pthread_join(loader, NULL), 0);
+}
+
+/* As a caller may, if the compiler knows the function. */
+static void keep_registers(long seed)
+{
+    register long r10 __asm__("r10") = seed + 1, r11 __asm__("r11") = seed + 2;
+    long rax = seed + 3, rcx = seed + 4;
+    char carry, overflow;
+
+    __asm__ volatile("lea -128(%%rsp), %%rsp; mov $0x80, %[carry]; add %[carry], %[carry];"
+                     "call keeps_all; setc %[carry]; seto %[overflow]; lea 128(%%rsp), %%rsp"
+                     : "+a"(rax), "+c"(rcx), "+r"(r10),
+                       "+r"(r11), [carry] "=&q"(carry), [overflow] "=&q"(overflow)
+                     :
+                     : "cc");
+    CHECK(carry && overflow && r10 == seed + 1 && r11 == seed + 2 && rax == seed + 3 &&
+          rcx == seed + 4);
 }
 
 static void await_success(pid_t child)
@@ -151,6 +215,9 @@ static void *send_signals(void *target)
         CHECK_EQ(pthread_kill(*(pthread_t *)target, SIGUSR1), 0);
         while (handled == before && !done)
             usleep(20);
+        /* Signals that came faster than a tracer passes them on would starve the thread. */
+        for (long seen = progress; progress == seen && !done;)
+            usleep(20);
     }
     return NULL;
 }
@@ -169,6 +236,21 @@ static void under_signals(void)
     call_all(NULL);
     done = true;
     CHECK_EQ(pthread_join(sender, NULL), 0);
+}
+
+static void on_alarm(int signal)
+{
+    (void)signal;
+    ualarm(50, 0);
+}
+
+static void under_timer(void)
+{
+    signal(SIGALRM, on_alarm);
+    on_alarm(0);
+    for (long i = 0; i < rounds; i++)
+        CHECK_EQ(long_tail(i), i + 1);
+    signal(SIGALRM, SIG_IGN);
 }
 
 /* cos is an IFUNC, and nextafter is not. */
@@ -253,6 +335,20 @@ int main(int argc, char **argv)
         in_a_library();
     else if (strcmp(way, "indirect") == 0)
         call_indirect();
+    else if (strcmp(way, "cold") == 0)
+        CHECK(cold_cases(0) == 3 && cold_cases(1) == 2 && cold_cases(2) == 4);
+    else if (strcmp(way, "timer") == 0)
+        under_timer();
+    else if (strcmp(way, "crowd") == 0)
+        in_a_crowd();
+    else if (strcmp(way, "unloading") == 0)
+        while_unloading();
+    else if (strcmp(way, "keeping") == 0)
+        while (rounds--)
+            keep_registers(rounds);
+    else if (strcmp(way, "walked") == 0)
+        while (rounds--)
+            CHECK_EQ(nest_outer(rounds), rounds + 2);
     else if (strcmp(way, "nested") == 0)
         CHECK_EQ(nest_outer(rounds), rounds + 2);
     else

@@ -1,6 +1,6 @@
 /* Kills a tracer at every step, and checks its victim each time.
  *
- *     killer requests|instructions quiet|signalled plain|generated [PRELOAD]
+ *     killer requests|instructions quiet|signalled plain|generated|functions [PRELOAD]
  *
  * Prints how many steps there were. */
 #include "victim.h"
@@ -11,10 +11,12 @@
 #include <sys/ptrace.h>
 #include <sys/user.h>
 
-enum { STEADY_ROUNDS = 3000 };
+enum { STEADY_ROUNDS = 3000, STEPS_TO_RETURN = 8, LOOKS_BETWEEN_STOPS = 250 };
 
 static int is_signalled;
 static int has_generated_code;
+static int has_functions;
+static int has_left_function;
 
 static void set_number(const char *variable, long number)
 {
@@ -36,7 +38,7 @@ static pid_t start_tracer(const char *preload, long fatal_step)
     set_number("SIGNALLED", is_signalled ? victim->pid : 0);
     set_number("VICTIM", victim->pid);
     execlp("sctrace", "sctrace", "--engine=fast", "-qc", "-o", "trace", "-p", getenv("VICTIM"),
-           NULL);
+           has_functions ? "--funcs=call_keeps_state*" : NULL, "-T", NULL);
     _exit(127);
 }
 
@@ -48,6 +50,8 @@ static int open_memory(void)
     return open(path, O_RDWR | O_CLOEXEC);
 }
 
+#define FUNCTION_HOOK_LABEL \
+    (WINDOW_START + offsetof(struct stub_labels, hooks[HOOK_FUNCTION].start))
 #define SHARED (WINDOW_START + WINDOW_SHARED)
 #define IN_SLOT(member) (SHARED + sizeof(struct stub_shared) + offsetof(struct stub_thread, member))
 
@@ -68,10 +72,15 @@ static int await_free_running(pid_t tracer)
 {
     int memory = open_memory();
     siginfo_t info = {0};
+    unsigned looks = 0;
 
     for (time_t end = time(NULL) + 20; peek(memory, IN_SLOT(calls)) < STEADY_ROUNDS && !info.si_pid;
          usleep(200)) {
         CHECK(time(NULL) < end);
+        /* With functions the sleeper has a slot for a moment. After a stop, the first is free. */
+        if (has_functions && ++looks % LOOKS_BETWEEN_STOPS == 0 &&
+            peek(memory, IN_SLOT(calls)) == 0)
+            kill(victim->pid, SIGURG);
         waitid(P_PID, (id_t)tracer, &info, WEXITED | WNOHANG | WNOWAIT);
     }
     close(memory);
@@ -135,9 +144,15 @@ static int die_after(int memory, long steps, long *steps_in_stub)
     poke(memory, IN_SLOT(limit), UINT64_MAX, sizeof(uint64_t));
     poke(memory, IN_SLOT(selector), has_generated_code ? SELECTOR_BLOCK : 0, sizeof(uint32_t));
     long round = victim->rounds;
+    uint64_t function_hook = WINDOW_START + (peek(memory, FUNCTION_HOOK_LABEL) & UINT32_MAX);
 
-    while (steps--)
+    for (int hooks = 0, steps_since = 0; steps--;) {
         place = step_once();
+        hooks += place == function_hook;
+        /* Past its entry's hook and its return's, the rest of a round is as without functions. */
+        has_left_function |=
+            hooks == 2 && place - WINDOW_START >= WINDOW_SIZE && ++steps_since > STEPS_TO_RETURN;
+    }
     *steps_in_stub += place - WINDOW_START < WINDOW_DIRECTORY;
     int goes_on = victim->rounds == round;
 
@@ -163,7 +178,7 @@ static long kill_at_instructions(void)
     CHECK_EQ(waitpid(tracer, NULL, 0), tracer);
     victim->page_to_unprotect = SHARED;
     await_count(&victim->rounds, victim->rounds + 3);
-    while (die_after(memory, steps++, &steps_in_stub))
+    while (die_after(memory, steps++, &steps_in_stub) && !(has_functions && has_left_function))
         continue;
     victim_finish(is_signalled ? steps : 0);
     return steps_in_stub;
@@ -174,6 +189,7 @@ int main(int argc, char **argv)
     CHECK(argc >= 4);
     is_signalled = strcmp(argv[2], "signalled") == 0;
     has_generated_code = strcmp(argv[3], "generated") == 0;
+    has_functions = strcmp(argv[3], "functions") == 0;
     printf("%ld\n",
            strcmp(argv[1], "requests") == 0 ? kill_at_requests(argv[4]) : kill_at_instructions());
     return 0;

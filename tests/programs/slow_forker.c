@@ -7,7 +7,8 @@ enum { SIZE = 128 << 20 };
 
 static __attribute__((noinline)) int twice(int number)
 {
-    __asm__ volatile("" : "+r"(number));
+    /* The nop leaves room for a jump. */
+    __asm__ volatile("nop" : "+r"(number));
     return 2 * number;
 }
 

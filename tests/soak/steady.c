@@ -109,7 +109,7 @@ static void *repeat(void *data)
         job->work(job->rounds);
 }
 
-/* Anything left in the code, such as a breakpoint, would change this. */
+/* Anything left in the code, such as a jump, would change this. */
 static uint64_t sum_own_code(void)
 {
     extern const unsigned char __executable_start[], etext[]; /* NOLINT: the linker's names. */

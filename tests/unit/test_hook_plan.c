@@ -1,6 +1,6 @@
 /* What must hold of the plan for any object, tried on the C library and its loader. */
 #include "base/array.h"
-#include "symbols/syscall_sites.h"
+#include "symbols/hook_sites.h"
 #include "unit.h"
 
 #include <fcntl.h>
@@ -25,7 +25,7 @@ static int plan_if_named(struct dl_phdr_info *object, size_t size, void *argumen
         return 0;
     int fd = open(object->dlpi_name, O_RDONLY);
 
-    assert_true(sites_of_file(fd, &sites));
+    assert_true(sites_of_file(fd, NULL, &sites));
     close(fd);
     planned->layout = (struct hook_layout){
         .plan = sites.plan, .bias = object->dlpi_addr, .trampolines = object->dlpi_addr - DISTANCE};
@@ -79,17 +79,19 @@ static void check_patches(const struct planned *planned)
 static void check_ways_out(const struct planned *planned)
 {
     const struct hook_layout *layout = &planned->layout;
+    const struct hook_spill spill = {.return_address = layout->bias};
     size_t ways = 0;
 
     for (size_t offset = 0; offset < planned->trampolines.size; offset++) {
         struct registers hooked = {.raw.rip = layout->trampolines + offset};
         struct registers unhooked = hooked;
-        enum hook_place place = hook_leave_trampoline(layout, &hooked, false);
+        enum hook_place place = hook_leave_trampoline(layout, &hooked, &spill, LEAVE_HOOKED).place;
 
         if (place == HOOK_OUTSIDE)
             continue;
         ways++;
-        assert_int_equal(hook_leave_trampoline(layout, &unhooked, true), HOOK_MOVED);
+        assert_int_equal(hook_leave_trampoline(layout, &unhooked, &spill, LEAVE_UNHOOKED).place,
+                         HOOK_MOVED);
         assert_true(unhooked.raw.rip >= layout->bias);
         assert_true(place == HOOK_STAYS || !hook_covers(layout, hooked.raw.rip) ||
                     hook_find_site(layout, hooked.raw.rip) == hooked.raw.rip);

@@ -1,18 +1,10 @@
 /* Chooses, for each call, the instructions that make way for its two jumps. */
-#include "arch/x86_64/trampoline.h"
+#include "arch/x86_64/planner.h"
 #include "base/array.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
 #include <sys/syscall.h>
-
-enum { PAGE = 4096, SHORT_REACH = 128 };
-
-struct planner {
-    struct survey survey;
-    uint64_t taken_until; /* earlier windows end here */
-    uint64_t next_site;
-};
 
 /* From the least risk to the most. */
 enum fit {
@@ -22,77 +14,13 @@ enum fit {
     FIT_COUNT,
 };
 
-static bool is_within_page(uint64_t address, size_t size)
-{
-    return address % PAGE + size <= PAGE;
-}
-
-static struct code_range *padding_near(const struct planner *planner, uint64_t address,
-                                       struct code_range **end)
-{
-    struct code_range *run = planner->survey.padding.items;
-    size_t count = planner->survey.padding.count;
-
-    *end = count ? run + count : run;
-    while (count) {
-        size_t half = count / 2;
-        bool is_below = run[half].end + SHORT_REACH < address;
-
-        run += is_below ? half + 1 : 0;
-        count = is_below ? count - half - 1 : half;
-    }
-    return run;
-}
-
-/* From the end of a run, since a jump over a function's last instruction needs its start. */
-static bool take_pad(struct planner *planner, struct window *window)
-{
-    uint64_t from = window->range.start + SHORT_JUMP_SIZE;
-    struct code_range *end;
-
-    if (!is_within_page(window->range.start, SHORT_JUMP_SIZE))
-        return false;
-    for (struct code_range *run = padding_near(planner, from, &end);
-         run != end && run->start < from + SHORT_REACH; run++) {
-        uint64_t pad = MIN(run->end - JUMP_SIZE, from + SHORT_REACH - 1);
-
-        if (run->end - run->start >= JUMP_SIZE && pad + SHORT_REACH >= from &&
-            is_within_page(pad, JUMP_SIZE)) {
-            window->pad = run->end = pad;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool take_padding_after(struct planner *planner, struct code_range range)
-{
-    struct code_range *end;
-
-    for (struct code_range *run = padding_near(planner, range.end, &end);
-         run != end && run->start <= range.end; run++) {
-        if (run->start == range.end && run->end >= range.start + JUMP_SIZE) {
-            run->start = range.start + JUMP_SIZE;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool can_displace(const struct planner *planner, uint64_t address,
-                         struct instruction *instruction)
-{
-    return survey_decode(&planner->survey, address, instruction) &&
-           trampoline_can_displace(survey_bytes(&planner->survey, address), instruction);
-}
-
 /* Whether every way to the call leads through all of the instructions from this one on. */
 static bool may_open_entry(const struct planner *planner, const struct site *site, unsigned index,
                            struct instruction *first)
 {
     uint64_t start = site->before[index];
 
-    return start >= planner->taken_until && can_displace(planner, start, first) &&
+    return start >= planner->taken_until && planner_can_displace(planner, start, first) &&
            first->kind != INSTRUCTION_CALL &&
            !survey_is_targeted(&planner->survey,
                                (struct code_range){start + 1, site->address + SITE_SIZE});
@@ -107,8 +35,11 @@ static bool choose_entry(struct planner *planner, const struct site *site, enum 
         *window = (struct window){.range = {site->before[i], site->address}};
         size_t room = fit == FIT_COVERING ? site->address - site->before[i] : first.size;
 
-        if (fit == FIT_BY_PAD ? room >= SHORT_JUMP_SIZE && take_pad(planner, window)
-                              : room >= JUMP_SIZE && is_within_page(site->before[i], JUMP_SIZE))
+        if (site->before[i] > planner->latest_start)
+            continue;
+        if (fit == FIT_BY_PAD
+                ? room >= SHORT_JUMP_SIZE && planner_take_pad(planner, window)
+                : room >= JUMP_SIZE && planner_is_within_page(site->before[i], JUMP_SIZE))
             return true;
     }
     return false;
@@ -122,7 +53,7 @@ static bool choose_exit(struct planner *planner, const struct site *site, enum f
 
     *window = (struct window){.range = {site->address + SITE_SIZE, site->address + SITE_SIZE}};
     do {
-        if (!can_displace(planner, range->end, &last))
+        if (!planner_can_displace(planner, range->end, &last))
             return false;
         range->end += last.size;
     } while (fit == FIT_COVERING && range->end - range->start < JUMP_SIZE &&
@@ -134,11 +65,11 @@ static bool choose_exit(struct planner *planner, const struct site *site, enum f
         survey_is_targeted(&planner->survey, (struct code_range){range->start + 1, range->end}))
         return false;
     if (fit == FIT_BY_PAD)
-        return size >= SHORT_JUMP_SIZE && take_pad(planner, window);
-    return (is_within_page(range->start, JUMP_SIZE) &&
+        return size >= SHORT_JUMP_SIZE && planner_take_pad(planner, window);
+    return (planner_is_within_page(range->start, JUMP_SIZE) &&
             (size >= JUMP_SIZE ||
-             (instruction_ends_flow(&last) && take_padding_after(planner, *range)))) ||
-           (fit == FIT_COVERING && size >= SHORT_JUMP_SIZE && take_pad(planner, window));
+             (instruction_ends_flow(&last) && planner_take_padding(planner, *range, JUMP_SIZE)))) ||
+           (fit == FIT_COVERING && size >= SHORT_JUMP_SIZE && planner_take_pad(planner, window));
 }
 
 static bool choose(struct planner *planner, const struct site *site, struct window *window,
@@ -179,7 +110,7 @@ static bool choose_shifted(const struct planner *planner, const struct site *sit
         *window = (struct window){.range = {start, site->address}};
         if (may_move_stack(survey_bytes(&planner->survey, start), &first))
             return false;
-        if (site->address - start >= SHIFTED_SIZE && is_within_page(start, SHIFTED_SIZE))
+        if (site->address - start >= SHIFTED_SIZE && planner_is_within_page(start, SHIFTED_SIZE))
             return true;
     }
     return false;
@@ -192,7 +123,7 @@ static bool choose_moved(struct planner *planner, const struct site *site, struc
 
     *window = (struct window){.range = {site->address, site->address}};
     if (!survey_is_targeted(&planner->survey, (struct code_range){site->address + 1, after}) &&
-        take_pad(planner, window))
+        planner_take_pad(planner, window))
         return true;
     if (choose(planner, site, window, choose_entry))
         return true;
@@ -200,7 +131,8 @@ static bool choose_moved(struct planner *planner, const struct site *site, struc
                          may_open_entry(planner, site, i, &first);
          i++) {
         *window = (struct window){.range = {site->before[i], site->address}};
-        if (after - site->before[i] >= JUMP_SIZE && is_within_page(site->before[i], JUMP_SIZE))
+        if (after - site->before[i] >= JUMP_SIZE &&
+            planner_is_within_page(site->before[i], JUMP_SIZE))
             return true;
     }
     return false;
@@ -228,13 +160,37 @@ static bool never_returns(const struct survey *survey, const struct site *site)
             (next.kind == INSTRUCTION_FAULT || next.kind == INSTRUCTION_BREAKPOINT));
 }
 
+static int compare_entry(const void *address, const void *item)
+{
+    const struct function_site *site = item;
+    uint64_t wanted = *(const uint64_t *)address;
+
+    return wanted == site->address ? -(site->flags & SITE_IS_RETURN)
+                                   : (wanted > site->address) - (wanted < site->address);
+}
+
+/* A function that makes its call at once has room for only one jump, which then serves both. */
+static bool choose_shared_entry(struct planner *planner, const struct site *site,
+                                struct window *window)
+{
+    bool is_chosen = false;
+
+    for (unsigned i = 0; !is_chosen && i < site->before_count; i++) {
+        planner->latest_start = site->before[i];
+        is_chosen = vector_search(&planner->request->sites, &site->before[i], compare_entry) &&
+                    choose(planner, site, window, choose_entry);
+    }
+    planner->latest_start = UINT64_MAX;
+    return is_chosen || choose(planner, site, window, choose_entry);
+}
+
 static bool choose_bracket(struct planner *planner, const struct site *site,
                            struct bracket *bracket)
 {
     *bracket = (struct bracket){.site = site->address};
     if ((never_returns(&planner->survey, site) ||
          choose(planner, site, &bracket->exit, choose_exit)) &&
-        choose(planner, site, &bracket->entry, choose_entry))
+        choose_shared_entry(planner, site, &bracket->entry))
         return true;
     *bracket = (struct bracket){.site = site->address, .form = FORM_SHIFTED};
     if (choose_shifted(planner, site, &bracket->entry))
@@ -249,9 +205,10 @@ static void plan_site(struct hook_plan *plan, struct planner *planner, const str
 
     /* Unwinders know this one by its bytes. */
     if (constant_number(&planner->survey, site) == SYS_rt_sigreturn) {
+        planner->sigreturn = site->address;
         plan->summary.sigreturn = planner->taken_until = site->address + SITE_SIZE;
-    } else if (choose_bracket(planner, site, &bracket)) {
-        trampoline_add(plan, &planner->survey, &bracket);
+    } else if (!planner->request->skips_calls && choose_bracket(planner, site, &bracket)) {
+        vector_add(&planner->brackets, bracket);
         planner->taken_until = MAX(site->address + SITE_SIZE, bracket.exit.range.end);
     } else {
         plan->summary.may_make_bare_calls = true;
@@ -268,12 +225,11 @@ bool hook_may_concern(const struct code *code)
     return survey_is_needed(code);
 }
 
-void hook_plan_add(struct hook_plan *plan, const struct code *code,
-                   const struct code_range *functions, size_t count)
+void hook_plan_add(struct hook_plan *plan, const struct hook_request *request)
 {
-    struct planner planner = {.survey.code = *code};
+    struct planner planner = {request, .latest_start = UINT64_MAX};
 
-    survey_code(&planner.survey, functions, count);
+    survey_code(&planner.survey, request);
     const struct site *sites = planner.survey.sites.items;
     size_t site_count = planner.survey.sites.count;
 
@@ -281,9 +237,24 @@ void hook_plan_add(struct hook_plan *plan, const struct code *code,
         planner.next_site = i + 1 < site_count ? sites[i + 1].address : UINT64_MAX;
         plan_site(plan, &planner, &sites[i]);
     }
+    if (request->sites.count)
+        planner_add_functions(&planner);
+    vector_add_all(&plan->function_sites, request->sites.items, request->sites.count);
+    FOR_EACH (bracket, &planner.brackets)
+        trampoline_add_bracket(plan, &planner.survey, bracket);
+    FOR_EACH (window, &planner.windows)
+        trampoline_add_window(plan, &planner.survey, window);
+    trampoline_sum_up(plan);
     plan->summary.may_make_bare_calls |= planner.survey.may_make_bare_calls;
     plan->summary.uses_thread_slot |= planner.survey.uses_thread_slot;
     survey_free(&planner.survey);
+    vector_free(&planner.brackets);
+    vector_free(&planner.windows);
+}
+
+const struct function_sites *hook_function_sites(const struct hook_plan *plan)
+{
+    return &plan->function_sites;
 }
 
 struct hook_summary hook_summarize(const struct hook_plan *plan)
@@ -301,5 +272,6 @@ void hook_plan_free(struct hook_plan *plan)
     vector_free(&plan->jumps);
     vector_free(&plan->brackets);
     vector_free(&plan->covered);
+    vector_free(&plan->function_sites);
     free(plan);
 }

@@ -1,6 +1,7 @@
 #include "arch/hook_thread.h"
 
 #include <asm/hwcap2.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <ucontext.h>
@@ -62,16 +63,20 @@ static void restore_registers(struct user_regs_struct *raw, const struct stub_fr
 }
 
 enum stub_place hook_leave_stub(const struct stub_labels *labels, const struct stub_frame *frame,
-                                struct registers *registers)
+                                uint64_t head, struct registers *registers)
 {
     struct user_regs_struct *raw = &registers->raw;
     uint64_t offset = raw->rip - WINDOW_START;
 
     if (offset >= WINDOW_DIRECTORY)
         return STUB_OUTSIDE;
-    bool is_recording = offset >= labels->recorder;
-    bool is_exit = is_recording ? frame->is_exit : offset >= labels->leave.start;
-    const struct hook_labels *hook = is_exit ? &labels->leave : &labels->enter;
+    unsigned kind = HOOK_FUNCTION;
+
+    while (kind && offset < labels->hooks[kind].start)
+        kind--;
+    if (offset >= labels->recorder)
+        kind = frame->hook % HOOK_KINDS;
+    const struct hook_labels *hook = &labels->hooks[kind];
 
     if (offset >= hook->saved)
         restore_registers(raw, frame);
@@ -82,7 +87,24 @@ enum stub_place hook_leave_stub(const struct stub_labels *labels, const struct s
     raw->rcx = 0;
     /* It may have been in a call of the stub's own, which must not be restarted. */
     raw->orig_rax = NO_CALL;
-    return is_exit ? STUB_IN_EXIT : STUB_IN_ENTRY;
+    if (kind == HOOK_FUNCTION)
+        return offset >= hook->flags_saved && head != frame->head ? STUB_AFTER_FUNCTION
+                                                                  : STUB_IN_FUNCTION;
+    return kind == HOOK_LEAVE ? STUB_IN_EXIT : STUB_IN_ENTRY;
+}
+
+/* The kernel puts -ENOSYS in rax as a call begins, and none of the stub's calls returns that. */
+bool hook_enters_own_call(const struct registers *registers)
+{
+    return registers->raw.rip - WINDOW_START < WINDOW_DIRECTORY && hook_is_in_call(registers) &&
+           hook_result(registers) == -ENOSYS;
+}
+
+void hook_read_arguments(const struct registers *registers, uint64_t values[FUNCTION_ARGUMENTS])
+{
+    values[0] = registers->raw.rdi;
+    values[1] = registers->raw.rsi;
+    values[2] = registers->raw.rdx;
 }
 
 int64_t hook_result(const struct registers *registers)
@@ -161,13 +183,13 @@ bool hook_next_signal_frame(const uint8_t *stack, size_t size, uint64_t address,
     return false;
 }
 
-struct frame_registers hook_recorded_frame(const struct ring_entry *entry,
-                                           const struct ring_stack *stack, uint64_t instruction)
+struct frame_registers hook_recorded_frame(const uint64_t args[CALL_MAX_ARGS],
+                                           const struct ring_stack *recorded, uint64_t instruction,
+                                           uint64_t stack)
 {
-    const uint64_t *args = entry->args;
-    const uint64_t *kept = stack->kept;
+    const uint64_t *kept = recorded->kept;
     struct registers registers = {.raw = {.rip = instruction,
-                                          .rsp = entry->stack,
+                                          .rsp = stack,
                                           .rdi = args[0],
                                           .rsi = args[1],
                                           .rdx = args[2],

@@ -31,6 +31,7 @@ struct sweep {
     size_t count;
     struct u64_vector suspects; /* addresses whose bytes could be an instruction that matters */
     size_t next_suspect;
+    size_t next_mark;
     struct u64_vector table_jumps;
     struct code_ranges inner_padding; /* dead unless the function jumps through a table */
 
@@ -264,7 +265,11 @@ static uint64_t pass_padding(struct sweep *sweep, uint64_t start, bool after_ret
         after_return |= run.end == start && instruction.size > 1;
         run.end += instruction.size;
     }
-    bool is_aligned = sweep->is_sure ? run.end % LABEL_ALIGNMENT == 0
+    /* The run has stopped at a nop that crosses the alignment, on its way to a larger one. */
+    bool goes_on = survey_decode(survey, run.end, &instruction) &&
+                   instruction.kind == INSTRUCTION_NOP &&
+                   run.end + instruction.size > align_up(start, FUNCTION_ALIGNMENT);
+    bool is_aligned = sweep->is_sure ? run.end % LABEL_ALIGNMENT == 0 || goes_on
                                      : after_return && run.end % FUNCTION_ALIGNMENT == 0;
 
     struct code_ranges *padding =
@@ -282,6 +287,19 @@ static void extend_trail(struct site *trail, uint64_t address)
     trail->before_count = MIN(trail->before_count + 1, MOST_NEIGHBOURS);
 }
 
+/* A mark gets no trail unless decoding is trusted, and arrives just there. */
+static void pass_marks(struct sweep *sweep, uint64_t address)
+{
+    struct sites *marks = &sweep->survey->marks;
+
+    for (; sweep->next_mark < marks->count && marks->items[sweep->next_mark].address <= address;
+         sweep->next_mark++) {
+        sweep->trail.address = address;
+        if (is_trusted(sweep) && marks->items[sweep->next_mark].address == address)
+            marks->items[sweep->next_mark] = sweep->trail;
+    }
+}
+
 /* Returns the address of the next instruction. */
 static uint64_t step(struct sweep *sweep, uint64_t address)
 {
@@ -289,6 +307,7 @@ static uint64_t step(struct sweep *sweep, uint64_t address)
     bool is_valid = survey_decode(sweep->survey, address, &instruction);
     uint64_t function_end = sweep->region.function_end;
 
+    pass_marks(sweep, address);
     judge_suspects(sweep, address, is_valid ? &instruction : NULL);
     if (!is_valid ||
         (!sweep->is_sure && is_implausible(survey_bytes(sweep->survey, address), &instruction))) {
@@ -336,6 +355,9 @@ static void sweep_region(struct sweep *sweep, size_t index)
     size_t first_site = survey->sites.count;
 
     sweep->region = region_at(sweep, index);
+    size_t first_mark = sweep->next_mark = count_below(survey->marks.items, survey->marks.count,
+                                                       sizeof(struct site), sweep->region.start);
+
     sweep->is_sure = index > 0;
     sweep->jumps_indirectly = false;
     sweep->streak = sweep->trail.before_count = 0;
@@ -351,6 +373,8 @@ static void sweep_region(struct sweep *sweep, size_t index)
 
     for (size_t i = first_site; i < survey->sites.count; i++)
         sites[i].has_hidden_targets = sweep->jumps_indirectly;
+    for (size_t i = first_mark; i < sweep->next_mark; i++)
+        survey->marks.items[i].has_hidden_targets = sweep->jumps_indirectly;
     if (!sweep->jumps_indirectly)
         vector_add_all(&survey->padding, sweep->inner_padding.items, sweep->inner_padding.count);
 }
@@ -369,17 +393,17 @@ static struct code_range around(uint64_t address, uint64_t reach)
     return (struct code_range){address - MIN(address, reach), address + reach};
 }
 
-/* A bit for each of sixteen bytes that could be the last of the opcode of `jmp rel32` or `jcc
- * rel32`. */
-static unsigned find_long_jumps(const uint8_t *bytes)
+/* A bit for each of sixteen bytes that could be the last of the opcode of `jmp rel32`, `jcc rel32`
+ * or, with `calls`, `call rel32`. */
+static unsigned find_long_jumps(const uint8_t *bytes, bool calls)
 {
     __m128i last = _mm_loadu_si128((const void *)bytes);
+    __m128i jump = _mm_cmpeq_epi8(last | _mm_set1_epi8((char)calls), _mm_set1_epi8((char)0xe9));
     __m128i escape =
         _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(bytes - 1)), _mm_set1_epi8(0x0f));
     __m128i condition = _mm_cmpeq_epi8(last & _mm_set1_epi8((char)0xf0), _mm_set1_epi8((char)0x80));
 
-    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(last, _mm_set1_epi8((char)0xe9)) |
-                                       (escape & condition));
+    return (unsigned)_mm_movemask_epi8(jump | (escape & condition));
 }
 
 /* A function's cold part jumps back from afar, so any bytes that could be a long jump count. */
@@ -392,13 +416,16 @@ static void note_long_jumps(struct survey *survey)
     buffer_add_repeated(&is_near, false, code->size / BLOCK + 3);
     FOR_EACH (site, &survey->sites)
         memset(is_near.data + (site->address - code->address) / BLOCK, true, 3);
+    FOR_EACH (mark, &survey->marks)
+        memset(is_near.data + (mark->address - code->address) / BLOCK, true, 3);
     for (size_t start = 1; start < code->size; start += STRIDE) {
         uint8_t tail[1 + STRIDE] = {0};
         const uint8_t *bytes = code->bytes + start;
 
         if (code->size - start < STRIDE)
             bytes = (const uint8_t *)memcpy(tail, bytes - 1, code->size - start + 1) + 1;
-        for (unsigned found = find_long_jumps(bytes); found; found &= found - 1) {
+        for (unsigned found = find_long_jumps(bytes, survey->marks.count); found;
+             found &= found - 1) {
             size_t next = start + (size_t)__builtin_ctz(found) + JUMP_TAIL;
             int32_t distance;
 
@@ -426,9 +453,23 @@ static void drop_live_padding(const struct sweep *sweep)
     vector_sort(&survey->padding, compare_addresses);
 }
 
-void survey_code(struct survey *survey, const struct code_range *functions, size_t count)
+/* No patch may cover an entry, since it is called from anywhere. */
+static void add_marks(struct survey *survey, const struct hook_request *request)
 {
-    const struct code *code = &survey->code;
+    FOR_EACH (site, &request->sites) {
+        vector_add(&survey->marks, (struct site){.address = site->address});
+        if (!(site->flags & SITE_IS_RETURN))
+            add_target(survey, site->address - site->lead);
+    }
+    FOR_EACH (address, &request->symbols)
+        add_target(survey, *address);
+}
+
+void survey_code(struct survey *survey, const struct hook_request *request)
+{
+    const struct code *code = &request->code;
+    const struct code_range *functions = request->functions->items;
+    size_t count = request->functions->count;
     size_t first = count_below(functions, count, sizeof *functions, code->address);
     struct sweep sweep = {
         .survey = survey,
@@ -438,7 +479,8 @@ void survey_code(struct survey *survey, const struct code_range *functions, size
     };
     SCOPED_BUFFER swept = {0};
 
-    survey->targets = memory_zeroed(code->size / CHAR_BIT + 1, 1);
+    *survey = (struct survey){*code, .targets = memory_zeroed(code->size / CHAR_BIT + 1, 1)};
+    add_marks(survey, request);
     buffer_add_repeated(&swept, false, sweep.count + 1);
     find_suspects(code, &sweep.suspects);
     const uint64_t *suspects = sweep.suspects.items;
@@ -454,7 +496,14 @@ void survey_code(struct survey *survey, const struct code_range *functions, size
     }
     FOR_EACH (each, &survey->sites)
         sweep_once(&sweep, around(each->address, NEIGHBOURHOOD), swept.data);
-    if (survey->sites.count)
+    FOR_EACH (each, &survey->marks)
+        sweep_once(&sweep, around(each->address, NEIGHBOURHOOD), swept.data);
+    vector_sort(&sweep.table_jumps, compare_addresses);
+    FOR_EACH (each, &survey->marks)
+        each->has_hidden_targets |=
+            request->sites.items[each - survey->marks.items].has_hidden_targets ||
+            has_any_in(&sweep.table_jumps, around(each->address, TABLE_REACH));
+    if (survey->sites.count || survey->marks.count)
         note_long_jumps(survey);
     drop_live_padding(&sweep);
     vector_free(&sweep.suspects);
@@ -465,6 +514,7 @@ void survey_code(struct survey *survey, const struct code_range *functions, size
 void survey_free(struct survey *survey)
 {
     vector_free(&survey->sites);
+    vector_free(&survey->marks);
     free(survey->targets);
     vector_free(&survey->padding);
 }

@@ -1,9 +1,10 @@
 /* What must be known of a stretch of code to patch it: where it makes system calls, where jumps
- * arrive near those, and which padding is dead. Only code near a call's bytes is decoded. */
+ * arrive near those, and which padding is dead. Only code near a call's bytes or a mark is decoded.
+ */
 #ifndef ARCH_X86_64_SURVEY_H
 #define ARCH_X86_64_SURVEY_H
 
-#include "arch/code.h"
+#include "arch/hook.h"
 #include "arch/instruction.h"
 #include "base/buffer.h"
 #include "base/vector.h"
@@ -17,10 +18,13 @@ struct site {
     bool has_hidden_targets; /* a jump through a table may arrive anywhere near */
 };
 
+struct sites VECTOR_OF(struct site);
+
 struct survey {
     struct code code;
-    VECTOR(struct site) sites;  /* these and the padding are in order */
-    uint8_t *targets;           /* a bit for each byte of the code */
+    struct sites sites; /* the system calls; these, the marks and the padding are in order */
+    struct sites marks; /* one for each function site of the request */
+    uint8_t *targets;   /* a bit for each byte of the code */
     struct code_ranges padding; /* no jump reaches it, and nothing falls into it */
     bool may_make_bare_calls;
     bool uses_thread_slot;
@@ -28,8 +32,7 @@ struct survey {
 
 /* Whether a survey could find anything, which takes no knowledge of functions. */
 bool survey_is_needed(const struct code *code);
-/* The functions are in order, and may lie anywhere. */
-void survey_code(struct survey *survey, const struct code_range *functions, size_t count);
+void survey_code(struct survey *survey, const struct hook_request *request);
 void survey_free(struct survey *survey);
 
 bool survey_decode(const struct survey *survey, uint64_t address, struct instruction *instruction);

@@ -10,41 +10,28 @@
  *                                           2:  (displaced)
  *                                               jmp back
  *
- * A jump may arrive just after the call. Only the call itself leaves that address in rcx. */
+ * A jump may arrive just after the call. Only the call itself leaves that address in rcx.
+ *
+ * A function's entry or return is a displaced instruction with this before it. No register is free
+ * there: gcc's -fipa-ra keeps values in any that a callee leaves alone, and Go passes one in r11.
+ *
+ *             mov %rcx, -8(%rsp)
+ *             mov %r11, -16(%rsp)
+ *             lea 1f(%rip), %r11
+ *             jmp *function(%rip)
+ *             .long INDEX << SITE_INDEX_SHIFT | FLAGS
+ *         1:  mov -8(%rsp), %rcx
+ *             mov -16(%rsp), %r11 */
 #include "arch/x86_64/trampoline.h"
 
+#include "arch/x86_64/reversal.h"
 #include "base/array.h"
+#include "base/hash.h"
 #include "base/vector.h"
 
 #include <stdlib.h>
 
-enum { ENTER_OFFSET = 0, LEAVE_OFFSET = 8, FIRST_OFFSET = 16 };
-enum { JUMP = 0xe9, SHORT_JUMP = 0xeb, CALL = 0xe8 };
-
-enum fixup_kind { FIXUP_DISTANCE, FIXUP_LOW_HALF, FIXUP_NEGATED_LOW_HALF, FIXUP_ADDRESS };
-
-/* A field of the trampolines that depends on where the object and they are. */
-struct fixup {
-    uint64_t address; /* as linked */
-    uint32_t offset;
-    uint32_t instruction_end;
-    enum fixup_kind kind;
-};
-
-/* An instruction of the trampolines, and the program's place that matches it. */
-struct landmark {
-    uint32_t offset;
-    bool is_covered;
-    bool has_lowered_rcx;
-    uint64_t address;
-    uint64_t fallback; /* if that is covered: an earlier place that does as well; or 0 */
-};
-
-struct jump {
-    struct code_patch patch;
-    uint64_t origin;     /* of the jump that leads to a pad */
-    uint32_t offsets[2]; /* of the trampolines that its first and its last bytes lead to; or 0 */
-};
+enum { SHORT_JUMP = 0xeb, CALL = 0xe8, WORD = sizeof(uint64_t) };
 
 struct writer {
     struct hook_plan *plan;
@@ -91,16 +78,16 @@ static void put_fixed_up(struct writer *writer, const char *opcode, enum fixup_k
     add_fixup(writer, kind, here(writer) - (uint32_t)sizeof(int32_t), address);
 }
 
-static void put_jump_to_hook(struct writer *writer, uint32_t pointer_offset)
+static void put_jump_to_hook(struct writer *writer, uint32_t hook)
 {
-    put_with(writer, "\xff\x25", pointer_offset - (here(writer) + 6));
+    put_with(writer, "\xff\x25", hook * WORD - (here(writer) + 6));
 }
 
 /* The hook comes back to the instruction that follows. */
-static void put_hook(struct writer *writer, uint32_t pointer_offset)
+static void put_hook(struct writer *writer, uint32_t hook)
 {
     put_with(writer, "\x4c\x8d\x1d", 6);
-    put_jump_to_hook(writer, pointer_offset);
+    put_jump_to_hook(writer, hook);
 }
 
 /* The condition of a conditional jump, or -1. */
@@ -112,8 +99,15 @@ static int condition_of(const uint8_t *bytes, const struct instruction *instruct
     return (opcode & 0xf0) == (is_long ? 0x80 : 0x70) ? opcode & 0x0f : -1;
 }
 
+static bool is_call_through_word(const uint8_t *bytes, const struct instruction *instruction)
+{
+    return instruction->size == 6 && bytes[0] == 0xff && bytes[1] == 0x15;
+}
+
 bool trampoline_can_displace(const uint8_t *bytes, const struct instruction *instruction)
 {
+    if (is_call_through_word(bytes, instruction))
+        return true;
     if (instruction->target)
         return instruction->kind == INSTRUCTION_JUMP || bytes[0] == CALL ||
                condition_of(bytes, instruction) >= 0;
@@ -125,11 +119,14 @@ bool trampoline_can_displace(const uint8_t *bytes, const struct instruction *ins
 }
 
 /* The callee must find the program's own address on the stack. */
-static void put_call(struct writer *writer, uint64_t target, uint64_t return_address)
+static void put_call(struct writer *writer, const struct instruction *call, uint64_t return_address)
 {
-    put_with(writer, "\xff\x35", JUMP_SIZE);
-    move_to(writer, target);
-    put_fixed_up(writer, "\xe9", FIXUP_DISTANCE, target);
+    put_with(writer, "\xff\x35", call->target ? JUMP_SIZE : JUMP_SIZE + 1);
+    if (call->target)
+        move_to(writer, call->target);
+    writer->place.has_pushed = !call->target;
+    put_fixed_up(writer, call->target ? "\xe9" : "\xff\x25", FIXUP_DISTANCE,
+                 call->target ?: call->operand);
     add_fixup(writer, FIXUP_ADDRESS, here(writer), return_address);
     buffer_add_repeated(&writer->plan->code, 0, sizeof return_address);
 }
@@ -140,13 +137,13 @@ static void put_displaced(struct writer *writer, uint64_t address,
     const uint8_t *bytes = survey_bytes(writer->survey, address);
     uint32_t start = here(writer);
 
-    if (!instruction->target) {
+    if (instruction->kind == INSTRUCTION_CALL) {
+        put_call(writer, instruction, address + instruction->size);
+    } else if (!instruction->target) {
         put(writer, bytes, instruction->size);
         if (instruction->operand)
             add_fixup(writer, FIXUP_DISTANCE, start + instruction->distance_offset,
                       instruction->operand);
-    } else if (instruction->kind == INSTRUCTION_CALL) {
-        put_call(writer, instruction->target, address + instruction->size);
     } else if (instruction->kind == INSTRUCTION_JUMP) {
         put_fixed_up(writer, "\xe9", FIXUP_DISTANCE, instruction->target);
     } else {
@@ -156,57 +153,77 @@ static void put_displaced(struct writer *writer, uint64_t address,
     }
 }
 
-struct register_use {
-    uint32_t read;
-    uint32_t written;
-    bool is_unknown;
-};
-
-/* Knows only the moves and comparisons of registers and constants that surround most calls. */
-static void note_registers(struct register_use *use, const uint8_t *bytes,
-                           const struct instruction *instruction)
+static void put_function_hook(struct writer *writer, struct function_site *site)
 {
-    uint8_t rex = (bytes[0] & 0xf0) == 0x40 ? bytes[0] : 0;
-    uint8_t opcode = bytes[rex != 0];
-    uint8_t modrm = instruction->modrm_offset ? bytes[instruction->modrm_offset] : 0;
-    uint32_t reg = 1U << ((modrm >> 3 & 7) | (rex & 4) << 1);
-    uint32_t other = 1U << ((modrm & 7) | (rex & 1) << 3);
-    bool of_registers = modrm >= 0xc0;
+    struct landmark *place = &writer->place;
+    uint32_t index = (uint32_t)(site - writer->plan->function_sites.items);
+    uint32_t word = index << SITE_INDEX_SHIFT | site->flags;
 
-    if ((opcode & 0xf8) == 0xb8) {
-        use->written |= 1U << ((opcode & 7) | (rex & 1) << 3);
-    } else if (of_registers && (opcode == 0x89 || opcode == 0x8b || opcode == 0x63)) {
-        use->read |= reg == other ? 0 : opcode == 0x89 ? reg : other;
-        use->written |= opcode == 0x89 ? other : reg;
-    } else if (of_registers && opcode == 0x31 && reg == other) {
-        use->written |= reg;
-    } else if (of_registers && (opcode == 0x85 || opcode == 0x39)) {
-        use->read |= reg | other;
-    } else if (of_registers && opcode == 0x83 && (modrm >> 3 & 7) == 7) {
-        use->read |= other;
-    } else {
-        use->is_unknown = true;
+    place->site = index + 1;
+    place->has_passed_hook = false;
+    put(writer, "\x48\x89\x4c\x24\xf8", 5);
+    put(writer, "\x4c\x89\x5c\x24\xf0", 5);
+    put_with(writer, "\x4c\x8d\x1d", 6 + sizeof word);
+    place->has_spilled_r11 = true;
+    put_jump_to_hook(writer, HOOK_FUNCTION);
+    buffer_add(&writer->plan->code, &word, sizeof word);
+    site->resume = here(writer);
+    place->has_passed_hook = place->has_spilled_rcx = true;
+    put(writer, "\x48\x8b\x4c\x24\xf8", 5);
+    place->has_spilled_rcx = false;
+    put(writer, "\x4c\x8b\x5c\x24\xf0", 5);
+    place->has_spilled_r11 = false;
+}
+
+/* The first of the plan's function sites that is not below the address. */
+static size_t find_function_site(const struct hook_plan *plan, uint64_t address)
+{
+    size_t low = 0;
+
+    for (size_t high = plan->function_sites.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (plan->function_sites.items[middle].address < address)
+            low = middle + 1;
+        else
+            high = middle;
     }
+    return low;
 }
 
 /* Returns whether the flow goes on past the window. */
 static bool put_window(struct writer *writer, struct code_range range, size_t patch_size)
 {
+    struct function_sites *sites = &writer->plan->function_sites;
+    size_t next_site = find_function_site(writer->plan, range.start);
     struct register_use use = {0};
     struct instruction instruction = {0};
+    size_t end_site = find_function_site(writer->plan, range.end);
+    bool has_return = end_site > next_site && sites->items[end_site - 1].flags & SITE_IS_RETURN;
+    uint32_t passed = 0;
 
     for (uint64_t address = range.start;
          address < range.end && survey_decode(writer->survey, address, &instruction);
          address += instruction.size) {
-        move_to(writer, address);
-        if (address > range.start && address < range.start + patch_size) {
-            writer->place.is_covered = true;
-            /* To run the first instructions again then changes nothing. */
-            writer->place.fallback = use.is_unknown || use.read & use.written ? 0 : range.start;
+        writer->place = (struct landmark){
+            .site = passed,
+            .is_covered =
+                address > range.start &&
+                address<range.start + patch_size, .precedes_return = address> range.start &&
+                has_return,
+            .has_passed_hook = passed,
+            .stack_growth = use.stack_growth,
+            .address = address,
+            .fallback = reversal_can_repeat(&use) ? range.start : 0,
+        };
+        if (writer->place.is_covered)
             vector_add(&writer->plan->covered, address);
-        }
+        for (; next_site < sites->count && sites->items[next_site].address <= address; next_site++)
+            if (sites->items[next_site].address == address)
+                put_function_hook(writer, &sites->items[next_site]);
+        passed = writer->place.site;
         put_displaced(writer, address, &instruction);
-        note_registers(&use, survey_bytes(writer->survey, address), &instruction);
+        reversal_note(&use, survey_bytes(writer->survey, address), &instruction);
     }
     move_to(writer, range.end);
     return !instruction_ends_flow(&instruction) && instruction.kind != INSTRUCTION_CALL;
@@ -247,7 +264,7 @@ static void put_entry(struct writer *writer, struct code_range range, size_t pat
 {
     put_window(writer, range, patch_size);
     put_fixed_up(writer, "\x4c\x8d\x1d", FIXUP_DISTANCE, call);
-    put_jump_to_hook(writer, ENTER_OFFSET);
+    put_jump_to_hook(writer, HOOK_ENTER);
 }
 
 static void put_exit(struct writer *writer, const struct window *window)
@@ -262,7 +279,7 @@ static void put_exit(struct writer *writer, const struct window *window)
     put_fixed_up(writer, "\x48\x8d\x89", FIXUP_LOW_HALF, after);
     writer->place.has_lowered_rcx = false;
     put(writer, "\xeb\x0d", 2);
-    put_hook(writer, LEAVE_OFFSET);
+    put_hook(writer, HOOK_LEAVE);
     if (put_window(writer, window->range, patch_size))
         put_fixed_up(writer, "\xe9", FIXUP_DISTANCE, window->range.end);
 }
@@ -272,7 +289,7 @@ static void put_plain_exit(struct writer *writer, uint64_t after)
 {
     move_to(writer, after);
     put_fixed_up(writer, "\x4c\x8d\x1d", FIXUP_DISTANCE, after);
-    put_jump_to_hook(writer, LEAVE_OFFSET);
+    put_jump_to_hook(writer, HOOK_LEAVE);
 }
 
 static void put_shifted(struct writer *writer, const struct bracket *bracket)
@@ -306,18 +323,23 @@ static void put_moved(struct writer *writer, const struct bracket *bracket)
         vector_add_all(&writer->plan->covered, covered, ARRAY_LENGTH(covered));
         writer->place.is_covered = true;
     }
-    put_hook(writer, ENTER_OFFSET);
+    put_hook(writer, HOOK_ENTER);
     put(writer, "\x0f\x05", SITE_SIZE);
     put_plain_exit(writer, bracket->site + SITE_SIZE);
 }
 
-void trampoline_add(struct hook_plan *plan, const struct survey *survey,
-                    const struct bracket *bracket)
+static struct writer begin(struct hook_plan *plan, const struct survey *survey)
 {
-    struct writer writer = {.plan = plan, .survey = survey};
-
     if (!plan->code.size)
-        buffer_add_repeated(&plan->code, 0, FIRST_OFFSET);
+        buffer_add_repeated(&plan->code, 0, HOOK_KINDS * sizeof(uint64_t));
+    return (struct writer){.plan = plan, .survey = survey};
+}
+
+void trampoline_add_bracket(struct hook_plan *plan, const struct survey *survey,
+                            const struct bracket *bracket)
+{
+    struct writer writer = begin(plan, survey);
+
     if (bracket->form == FORM_SHIFTED)
         put_shifted(&writer, bracket);
     else if (bracket->form == FORM_MOVED)
@@ -328,149 +350,28 @@ void trampoline_add(struct hook_plan *plan, const struct survey *survey,
     if (bracket->exit.range.end)
         put_exit(&writer, &bracket->exit);
     vector_add(&plan->brackets, *bracket);
-    plan->summary.sites++;
-    plan->summary.trampoline_size = plan->code.size;
 }
 
-static void apply_fixup(const struct hook_layout *layout, const struct fixup *fixup, char *code)
+void trampoline_add_window(struct hook_plan *plan, const struct survey *survey,
+                           const struct window *window)
 {
-    uint64_t value = fixup->address + layout->bias;
+    struct writer writer = begin(plan, survey);
 
-    if (fixup->kind == FIXUP_DISTANCE)
-        value -= layout->trampolines + fixup->instruction_end;
-    else if (fixup->kind == FIXUP_NEGATED_LOW_HALF)
-        value = -value;
-    memcpy(code + fixup->offset, &value,
-           fixup->kind == FIXUP_ADDRESS ? sizeof(uint64_t) : sizeof(uint32_t));
+    if (put_window(&writer, window->range, add_jumps(&writer, window)))
+        put_fixed_up(&writer, "\xe9", FIXUP_DISTANCE, window->range.end);
 }
 
-static struct code_patch place_jump(const struct hook_layout *layout, const struct jump *jump)
+void trampoline_sum_up(struct hook_plan *plan)
 {
-    struct code_patch patch = jump->patch;
+    struct hook_summary *summary = &plan->summary;
 
-    patch.address += layout->bias;
-    for (size_t i = 0; i < ARRAY_LENGTH(jump->offsets) && jump->offsets[i]; i++) {
-        size_t at = i ? patch.size - JUMP_SIZE : 0;
-        uint32_t distance =
-            (uint32_t)(layout->trampolines + jump->offsets[i] - (patch.address + at + JUMP_SIZE));
-
-        patch.replacement[at] = JUMP;
-        memcpy(patch.replacement + at + 1, &distance, sizeof distance);
-    }
-    return patch;
-}
-
-static int compare_patches(const void *first, const void *second)
-{
-    const struct code_patch *one = first;
-    const struct code_patch *other = second;
-
-    return (one->address > other->address) - (one->address < other->address);
-}
-
-void hook_encode(const struct hook_layout *layout, struct buffer *trampolines,
-                 struct code_patches *patches)
-{
-    const struct hook_plan *plan = layout->plan;
-    const struct fixup *fixups = plan->fixups.items;
-    const struct jump *jumps = plan->jumps.items;
-    size_t count = plan->jumps.count;
-
-    if (!count)
-        return;
-    buffer_add(trampolines, plan->code.data, plan->code.size);
-    char *code = trampolines->data + trampolines->size - plan->code.size;
-
-    memcpy(code + ENTER_OFFSET, &layout->stub_enter, sizeof layout->stub_enter);
-    memcpy(code + LEAVE_OFFSET, &layout->stub_leave, sizeof layout->stub_leave);
-    for (size_t i = 0; i < plan->fixups.count; i++)
-        apply_fixup(layout, &fixups[i], code);
-    for (size_t i = 0; i < count; i++) {
-        struct code_patch patch = place_jump(layout, &jumps[i]);
-
-        vector_add(patches, patch);
-    }
-    qsort(patches->items + patches->count - count, count, sizeof(struct code_patch),
-          compare_patches);
-}
-
-static int compare_landmark(const void *offset, const void *item)
-{
-    uint64_t wanted = *(const uint64_t *)offset;
-    const struct landmark *landmark = item;
-
-    return (wanted > landmark->offset) - (wanted < landmark->offset);
-}
-
-static const struct landmark *find_landmark(const struct hook_layout *layout, uint64_t address)
-{
-    const struct landmarks *landmarks = &layout->plan->landmarks;
-    uint64_t offset = address - layout->trampolines;
-
-    return offset < layout->plan->code.size ? bsearch(&offset, landmarks->items, landmarks->count,
-                                                      sizeof(struct landmark), compare_landmark)
-                                            : NULL;
-}
-
-static int compare_bracket(const void *call, const void *item)
-{
-    uint64_t wanted = *(const uint64_t *)call;
-    const struct bracket *bracket = item;
-
-    return (wanted > bracket->site) - (wanted < bracket->entry.range.start);
-}
-
-uint64_t hook_find_site(const struct hook_layout *layout, uint64_t after_call)
-{
-    const struct brackets *brackets = &layout->plan->brackets;
-    const struct landmark *landmark = find_landmark(layout, after_call);
-    uint64_t call = (landmark ? landmark->address : after_call - layout->bias) - SITE_SIZE;
-    const struct bracket *bracket =
-        brackets->count
-            ? bsearch(&call, brackets->items, brackets->count, sizeof *bracket, compare_bracket)
-            : NULL;
-
-    return bracket && (call == bracket->site || (bracket->form == FORM_SHIFTED &&
-                                                 call == bracket->entry.range.start + JUMP_SIZE))
-               ? bracket->site + SITE_SIZE + layout->bias
-               : 0;
-}
-
-bool hook_covers(const struct hook_layout *layout, uint64_t address)
-{
-    FOR_EACH (each, &layout->plan->covered)
-        if (*each + layout->bias == address)
-            return true;
-    return false;
-}
-
-/* For a pad, or the rest of a shifted call's patch. Returns 0 for any other address. */
-static uint64_t leave_patch(const struct hook_plan *plan, uint64_t address)
-{
-    FOR_EACH (each, &plan->jumps) {
-        uint64_t offset = address - each->patch.address;
-
-        if (each->patch.role == PATCH_PAD && offset == 0)
-            return each->origin;
-        if (each->offsets[1] && (offset == JUMP_SIZE || offset == JUMP_SIZE + SITE_SIZE))
-            return each->origin + offset - JUMP_SIZE;
-    }
-    return 0;
-}
-
-enum hook_place hook_leave_trampoline(const struct hook_layout *layout, struct registers *registers,
-                                      bool unhooked)
-{
-    struct user_regs_struct *raw = &registers->raw;
-    const struct landmark *landmark = find_landmark(layout, raw->rip);
-    uint64_t address = !landmark ? leave_patch(layout->plan, raw->rip - layout->bias)
-                       : landmark->is_covered && !unhooked ? landmark->fallback
-                                                           : landmark->address;
-
-    if (!address)
-        return landmark ? HOOK_STAYS : HOOK_OUTSIDE;
-    raw->rip = address + layout->bias;
-    if (landmark && landmark->has_lowered_rcx)
-        raw->rcx += (unsigned long long)(int32_t)raw->rip;
-    return HOOK_MOVED;
+    summary->sites = plan->brackets.count;
+    summary->trampoline_size = plan->code.size;
+    summary->patch_count = plan->jumps.count;
+    summary->digest = plan->code.size;
+    FOR_EACH (jump, &plan->jumps)
+        summary->digest =
+            hash_mix(hash_mix(summary->digest, jump->patch.address), jump->offsets[0]);
+    FOR_EACH (site, &plan->function_sites)
+        summary->digest = hash_mix(hash_mix(summary->digest, site->address), site->flags);
 }

@@ -60,11 +60,10 @@ static bool query(pid_t tid, int flags, siginfo_t *report)
 }
 
 /* A waitid without WNOWAIT clears the signal of a signal-delivery-stop, and the tracee would lose
- * that signal if we were killed before resuming it. So such a stop is only peeked at. A SIGTRAP may
- * be a breakpoint's, and is better lost. */
+ * that signal if we were killed before resuming it. So such a stop is only peeked at. */
 static bool holds_signal(const siginfo_t *report, const struct stop *stop)
 {
-    return report->si_code == CLD_TRAPPED && stop->kind == STOP_SIGNAL && stop->status != SIGTRAP;
+    return report->si_code == CLD_TRAPPED && stop->kind == STOP_SIGNAL;
 }
 
 static bool has_collected(const struct waiter *waiter, pid_t tid)

@@ -81,7 +81,7 @@ interface TimelineData {
 
 // The first node is the root. A parent comes before its children, and its weight includes theirs.
 interface FlameData {
-    measure: "cpu" | "wall" | "events" | "calls" | "time";
+    measure: "cpu" | "wall" | "events" | "calls" | "time" | "functions" | "function_time";
     nodes: [parent: number, name: string, weight: number][];
     pruned: boolean;
 }

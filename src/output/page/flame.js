@@ -9,6 +9,7 @@ const FRAME_HEIGHT = 19;
 const NARROWEST_FRAME = 0.001;
 const MEASURES = {
     cpu: "CPU time", wall: "Wall time", events: "Events", calls: "Calls", time: "Time in calls",
+    functions: "Function calls", function_time: "Time in functions",
 };
 
 /** @param {FlameData} data */
@@ -92,8 +93,9 @@ class Flame {
     /** @param {number} weight */
     describe(weight) {
         const measure = this.data.measure;
-        const isCount = measure === "calls" || measure === "events";
-        const amount = isCount ? counted(weight, measure.slice(0, -1)) : duration(weight);
+        const isCount = measure === "calls" || measure === "functions" || measure === "events";
+        const unit = measure === "events" ? "event" : "call";
+        const amount = isCount ? counted(weight, unit) : duration(weight);
         return `${amount}, ${percent(weight / this.top.weight)}`;
     }
 

@@ -28,11 +28,9 @@ static void add_share(struct keyed_row *row, const struct frame *frame, struct c
     site->share.time_ns += share.time_ns;
 }
 
-void callers_add(struct callers *callers, const struct stack *stack, const char *subject,
-                 size_t subject_size, struct caller_share share)
+void callers_add_frame(struct callers *callers, const struct frame *frame, const char *subject,
+                       size_t subject_size, struct caller_share share)
 {
-    const struct frame *frame = stack_caller(stack);
-
     callers->stackless += frame ? 0 : share.calls;
     callers->sites.figures_size = sizeof(struct site);
     add_share(keyed_table_get(&callers->sites, frame ? frame->id : 0, subject, subject_size), frame,
@@ -106,6 +104,15 @@ void callers_add_table(const struct callers *callers, struct sheet *sheet,
                              {"caller", "caller", CELL_PATH, 0},
                              {"path", "file", CELL_PATH, 0},
                              {"object", NULL, CELL_PATH, 0}},
+        [CALLERS_BY_FUNCTION] = {[CALLS] = {"calls", "calls", CELL_COUNT, 0},
+                                 [NAME] = {"symbol", "function", CELL_PATH, 0},
+                                 [CALLER] = {"caller", "caller", CELL_PATH, 0},
+                                 [OBJECT] = {"object", NULL, CELL_PATH, 0}},
+        [CALLERS_BY_TIMED_FUNCTION] = {[CALLS] = {"calls", "calls", CELL_COUNT, 0},
+                                       [TIME] = {"total_ns", "total", CELL_DURATION, 0},
+                                       [NAME] = {"symbol", "function", CELL_PATH, 0},
+                                       [CALLER] = {"caller", "caller", CELL_PATH, 0},
+                                       [OBJECT] = {"object", NULL, CELL_PATH, 0}},
     };
     struct keyed_table merged = {.figures_size = sizeof(struct site)};
 

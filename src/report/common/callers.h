@@ -29,12 +29,20 @@ struct caller_share {
 
 /* The subject is what the caller acted on, such as a call's name or a path; it is untrusted. Calls
  * without a stack count for the caller "unknown". */
-void callers_add(struct callers *callers, const struct stack *stack, const char *subject,
-                 size_t subject_size, struct caller_share share);
+void callers_add_frame(struct callers *callers, const struct frame *frame, const char *subject,
+                       size_t subject_size, struct caller_share share);
+
+static inline void callers_add(struct callers *callers, const struct stack *stack,
+                               const char *subject, size_t subject_size, struct caller_share share)
+{
+    callers_add_frame(callers, stack_caller(stack), subject, subject_size, share);
+}
 
 enum caller_layout {
     CALLERS_BY_CALL, /* the subject is a call, and the most calls come first */
     CALLERS_BY_FILE, /* the subject is a path, and the most bytes come first */
+    CALLERS_BY_FUNCTION,
+    CALLERS_BY_TIMED_FUNCTION,
 };
 
 /* Adds the table "callers", if -k was given. */

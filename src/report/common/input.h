@@ -42,7 +42,9 @@ struct report_options {
     bool calls_chosen;   /* by -t or -e trace= */
     bool calls_sifted;   /* by their files, results or times */
     bool lock_holds;
+    bool times;                           /* -T */
     unsigned leak_kinds;                  /* a bit for each enum holding_kind; 0 for all */
+    bool leaves_out_heap;                 /* of all the kinds */
     const struct function_set *functions; /* narrows those of a recording; or null */
     const char *object_glob;              /* these two narrow a profile, and may be null */
     const char *symbol_glob;
@@ -61,7 +63,7 @@ struct observation {
     const struct task *task;      /* null if its kind has none */
     const struct call_row *row;   /* of a known call; otherwise null */
     bool selected;                /* false only for a call or a signal that the filters leave out */
-    const struct stack *stack;    /* of a call or a sample; or null */
+    const struct stack *stack;    /* of a call, a function's entry or a sample; or null */
     const struct frame *function; /* of EVENT_FUNCTION and EVENT_PROBE; otherwise null */
 };
 

@@ -81,9 +81,8 @@ void report_add_calls_stopped(struct sheet *sheet, const struct model *model)
         sheet_add_text(sheet, ITEM_NOTE,
                        "calls were traced too, and the figures include that work.");
     if (model->start->wants & (WANT_SAMPLES | WANT_COUNTERS) &&
-        model->start->wants & (WANT_FUNCTIONS | WANT_LOCK_HOLDS))
-        sheet_add_text(sheet, ITEM_NOTE,
-                       "it stopped at breakpoints, and the figures include that.");
+        model->start->wants & (WANT_FUNCTIONS | WANT_LOCK_HOLDS | WANT_HEAP))
+        sheet_add_text(sheet, ITEM_NOTE, "functions had hooks, and the figures include that work.");
 }
 
 void report_add_rows_left_out(struct sheet *sheet, size_t count)
@@ -109,7 +108,8 @@ const char *report_gap_text(enum gap gap)
         [GAP_FOREIGN_PROGRAM] = "a 32-bit Arm program's calls have no names, bytes or waits.",
         [GAP_EARLIER_EVENTS] = "this is only the last part of a run (--keep-last), not its totals.",
         [GAP_LATER_EVENTS] = "this was written on request, while the run was still going on.",
-        [GAP_NO_BREAKPOINTS] = "some code could not have breakpoints, and its calls are not seen.",
+        [GAP_MISSED_FUNCTIONS] =
+            "some functions could not have hooks, and their calls are not seen.",
         [GAP_UNTRACED_CHILD] = "a child made with CLONE_UNTRACED is not counted.",
     };
 

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "event/event.h"
 #include "filter/call_subject.h"
+#include "report/diagnose/blocks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,10 @@
 #include <sys/mman.h>
 
 /* Every host's pages are a multiple of this. */
-enum { SMALLEST_PAGE = 4096, FEWEST_LEAKED = 8 };
+enum { SMALLEST_PAGE = 4096, FEWEST_LEAKED = 8, RECENT_MAPPINGS = 16 };
+
+const char *const holding_kind_names[HOLDING_KINDS] = {
+    [HOLDING_DESCRIPTOR] = "descriptor", [HOLDING_HEAP] = "heap", [HOLDING_MAPPING] = "mapping"};
 
 /* A mapping's addresses. A descriptor is the range of its one number. */
 struct holding {
@@ -22,8 +26,17 @@ struct holding {
     struct holding_site *site;
 };
 
+struct recent_mapping {
+    uint64_t task;
+    struct holding holding;
+};
+
 struct holder {
     uint64_t process;
+    struct blocks blocks;
+    struct recent_mapping recent[RECENT_MAPPINGS];
+    size_t mappings_made;
+    uint64_t last_mapped_ns;
     void *trees[HOLDING_KINDS]; /* for tsearch, of ranges that do not overlap */
     size_t count;
     bool has_run_out;
@@ -52,10 +65,21 @@ static void uncount(void *item)
     free(holding);
 }
 
-static void forget_holder(struct holdings *holdings, struct holder *holder, void (*release)(void *))
+static void uncount_block(const struct block *block)
+{
+    block->site->count--;
+    block->site->bytes -= block->size;
+}
+
+static void forget_holder(struct holdings *holdings, struct holder *holder, bool stays_in_sums)
 {
     for (int kind = 0; kind < HOLDING_KINDS; kind++)
-        tdestroy(holder->trees[kind], release);
+        tdestroy(holder->trees[kind], stays_in_sums ? free : uncount);
+    FOR_EACH (block, &holder->blocks.slots)
+        if (block->address && !stays_in_sums)
+            uncount_block(block);
+    vector_free(&holder->blocks.slots);
+    holdings->block_count -= holder->blocks.count;
     holdings->count -= holder->count;
     HASH_DEL(holdings->holders, holder);
     free(holder);
@@ -64,7 +88,7 @@ static void forget_holder(struct holdings *holdings, struct holder *holder, void
 void holdings_free(struct holdings *holdings)
 {
     while (holdings->holders)
-        forget_holder(holdings, holdings->holders, free);
+        forget_holder(holdings, holdings->holders, true);
     for (size_t i = 0; i < holdings->sites.count; i++)
         free(((struct holding_site *)keyed_row_figures(holdings->sites.rows[i]))->path);
     keyed_table_free(&holdings->sites);
@@ -107,7 +131,8 @@ void holdings_add_calls(unsigned kinds, struct selection *calls)
         for (enum holding_kind kind = 0; kind < HOLDING_KINDS; kind++)
             if (kinds & 1U << kind && concerns(kind, call_by_id(id)))
                 buffer_add_format(&names, "%s?%s", names.size ? "," : "", call_by_id(id)->name);
-    selection_apply(own, buffer_text(&names), NAMING_EXACT, &(struct error){""});
+    selection_apply(own, names.size ? buffer_text(&names) : "none", NAMING_EXACT,
+                    &(struct error){""});
     selection_unite(calls, own);
     selection_free(own);
 }
@@ -189,21 +214,23 @@ static void take(const struct change *change, uint64_t start, uint64_t end,
                  struct holding_site *site)
 {
     cut(change, start, end, UINT64_MAX);
-    insert(change, (struct holding){start, end, change->call->head.time_ns, site});
+    struct holding holding = {start, end, change->call->head.time_ns, site};
+    struct holder *holder = change->holder;
+
+    insert(change, holding);
+    if (change->kind != HOLDING_MAPPING)
+        return;
+    holder->recent[holder->mappings_made++ % RECENT_MAPPINGS] =
+        (struct recent_mapping){change->observation->task->serial, holding};
+    holder->last_mapped_ns = MAX(holder->last_mapped_ns, holding.made_ns);
 }
 
-static struct holding_site *find_site(const struct change *change, bool has_file)
+/* Null if there are too many. */
+static struct holding_site *site_for(const struct change *change, const struct stack *stack,
+                                     const char *key)
 {
-    const struct observation *observation = change->observation;
     struct holdings *holdings = change->holdings;
-    struct evidence evidence = evidence_of_call(change->call);
-    const struct stack *stack = observation->stack;
-    SCOPED_BUFFER path = {0};
-
-    if (has_file)
-        call_subject(change->call, observation->row, &evidence, &path);
-    const char *key = stack ? "" : path.size ? buffer_text(&path) : observation->row->name;
-    uint64_t tag = owners_tag(owners_find(&holdings->owners, observation->task),
+    uint64_t tag = owners_tag(owners_find(&holdings->owners, change->observation->task),
                               (stack ? stack->id : 0) * HOLDING_KINDS + change->kind);
 
     holdings->sites.figures_size = sizeof(struct holding_site);
@@ -212,9 +239,29 @@ static struct holding_site *find_site(const struct change *change, bool has_file
 
     if (row == holdings->sites.other)
         return NULL;
+    site->kind = change->kind;
+    site->stack = stack;
+    return site;
+}
+
+static struct holding_site *find_site(const struct change *change, bool has_file)
+{
+    const struct observation *observation = change->observation;
+    struct evidence evidence = evidence_of_call(change->call);
+    const struct stack *stack = observation->stack;
+    SCOPED_BUFFER path = {0};
+
+    if (has_file)
+        call_subject(change->call, observation->row, &evidence, &path);
+    struct holding_site *site = site_for(change, stack,
+                                         stack       ? ""
+                                         : path.size ? buffer_text(&path)
+                                                     : observation->row->name);
+
+    if (!site)
+        return NULL;
     if (!site->call) {
-        *site =
-            (struct holding_site){.kind = change->kind, .stack = stack, .call = observation->row};
+        site->call = observation->row;
         site->path = path.size ? memory_copy_text(path.data, MIN(path.size, PATH_MAX)) : NULL;
     }
     site->has_other_paths |= strncmp(site->path ?: "", buffer_text(&path), PATH_MAX) != 0;
@@ -290,19 +337,79 @@ static void follow_mappings(const struct change *change)
     }
 }
 
+static struct holder *get_holder(struct holdings *holdings, const struct task *task)
+{
+    struct holder *holder = find_holder(holdings, task);
+
+    if (!holder) {
+        holder = memory_zeroed(1, sizeof *holder);
+        holder->process = task->process->serial;
+        HASH_ADD(hh, holdings->holders, process, sizeof(uint64_t), holder);
+    }
+    return holder;
+}
+
+static void drop_block(const struct change *change, uint64_t address, uint64_t made_by_ns)
+{
+    struct block *block = address ? blocks_find(&change->holder->blocks, address) : NULL;
+
+    if (!block || block->made_ns > made_by_ns)
+        return;
+    uncount_block(block);
+    blocks_remove(&change->holder->blocks, block);
+    change->holdings->block_count--;
+}
+
+/* What an allocator maps while it finds a block is the heap itself, and would count twice. */
+static void drop_allocator_mappings(struct change change, uint64_t began_ns)
+{
+    struct recent_mapping *recent = change.holder->recent;
+
+    change.kind = HOLDING_MAPPING;
+    for (size_t i = 0; change.holder->last_mapped_ns >= began_ns && i < RECENT_MAPPINGS; i++) {
+        if (recent[i].task != change.observation->task->serial ||
+            recent[i].holding.made_ns < began_ns)
+            continue;
+        cut(&change, recent[i].holding.start, recent[i].holding.end, recent[i].holding.made_ns);
+        recent[i].task = 0;
+    }
+}
+
+static void observe_block(struct holdings *holdings, const struct observation *observation)
+{
+    const struct event_block *event = EVENT_AS(event_block, observation->event);
+    struct change change = {holdings, get_holder(holdings, observation->task), observation, NULL,
+                            HOLDING_HEAP};
+    uint64_t began_ns = event->head.time_ns - MIN(event->duration_ns, event->head.time_ns);
+
+    /* Before realloc has returned, another thread may have been given the former block. */
+    drop_block(&change, event->former, began_ns);
+    drop_allocator_mappings(change, began_ns);
+    if (!event->address)
+        return;
+    drop_block(&change, event->address, UINT64_MAX);
+    const struct stack *stack = stacks_find(&observation->model->stacks, event->stack);
+    struct holding_site *site = site_for(&change, stack, "");
+
+    if (!site || holdings->block_count == HOLDINGS_MAX_BLOCKS) {
+        holdings->unfollowed++;
+        return;
+    }
+    blocks_add(&change.holder->blocks,
+               (struct block){event->address, event->size, event->head.time_ns, site});
+    holdings->block_count++;
+    site->count++;
+    site->bytes += event->size;
+}
+
 static void observe_call(struct holdings *holdings, const struct observation *observation,
                          enum holding_kind kind)
 {
-    struct change change = {holdings, find_holder(holdings, observation->task), observation,
+    struct change change = {holdings, get_holder(holdings, observation->task), observation,
                             EVENT_AS(event_call, observation->event), kind};
 
     if (change.call->head.flags & (CALL_INJECTED | CALL_UNFINISHED))
         return;
-    if (!change.holder) {
-        change.holder = memory_zeroed(1, sizeof *change.holder);
-        change.holder->process = observation->task->process->serial;
-        HASH_ADD(hh, holdings->holders, process, sizeof(uint64_t), change.holder);
-    }
     (kind == HOLDING_DESCRIPTOR ? follow_descriptors : follow_mappings)(&change);
 }
 
@@ -314,12 +421,14 @@ void holdings_observe(struct holdings *holdings, const struct observation *obser
          event == EVENT_CALL && observation->row && kind < HOLDING_KINDS; kind++)
         if (holdings->kinds & 1U << kind && concerns(kind, observation->row))
             observe_call(holdings, observation, kind);
+    if (event == EVENT_BLOCK && holdings->kinds & 1U << HOLDING_HEAP)
+        observe_block(holdings, observation);
     if (event != EVENT_EXEC && (event != EVENT_EXIT || observation->task->process->tasks > 1))
         return;
     struct holder *holder = find_holder(holdings, observation->task);
 
     if (holder)
-        forget_holder(holdings, holder, event == EVENT_EXEC ? uncount : free);
+        forget_holder(holdings, holder, event != EVENT_EXEC);
 }
 
 struct survey {

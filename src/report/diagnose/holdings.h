@@ -1,24 +1,26 @@
-/* The descriptors and mappings that each process has made during the trace and has not given back,
- * summed by the site that made them. What a process holds when it ends stays in the sums; what it
- * holds when it execs does not, since the code that made it is gone. */
+/* The descriptors, blocks of the heap and mappings that each process has made during the trace and
+ * has not given back, summed by the site that made them. What a process holds when it ends stays in
+ * the sums; what it holds when it execs does not, since the code that made it is gone. */
 #ifndef REPORT_DIAGNOSE_HOLDINGS_H
 #define REPORT_DIAGNOSE_HOLDINGS_H
 
 #include "filter/selection.h"
 #include "report/common/owners.h"
 
-enum holding_kind { HOLDING_DESCRIPTOR, HOLDING_MAPPING, HOLDING_KINDS };
+enum holding_kind { HOLDING_DESCRIPTOR, HOLDING_HEAP, HOLDING_MAPPING, HOLDING_KINDS };
 
-enum { HOLDINGS_MAX = 1 << 20 };
+extern const char *const holding_kind_names[HOLDING_KINDS];
+
+enum { HOLDINGS_MAX = 1 << 20, HOLDINGS_MAX_BLOCKS = 1 << 22 };
 
 #define HOLDINGS_WANTS (WANT_CALLS | WANT_ARGUMENTS | WANT_PATHS | WANT_DIRECTORIES)
 
 /* The figures of a row of `sites`: one stack, or where there is none, one file or call. */
 struct holding_site {
     enum holding_kind kind;
-    const struct stack *stack; /* or null */
-    const struct call_row *call;
-    char *path; /* of the first that it made; or null */
+    const struct stack *stack;   /* or null */
+    const struct call_row *call; /* null on the heap */
+    char *path;                  /* of the first that it made; or null */
     bool has_other_paths;
     uint64_t count;
     uint64_t bytes;
@@ -32,8 +34,9 @@ struct holdings {
     struct owners owners;
     struct keyed_table sites;
     struct holder *holders;
-    size_t count;
-    uint64_t unfollowed; /* made while there were HOLDINGS_MAX, or the sites were full */
+    size_t count; /* of descriptors and mappings */
+    size_t block_count;
+    uint64_t unfollowed; /* made while there were the most of their kind, or the sites were full */
 };
 
 void holdings_free(struct holdings *holdings);

@@ -1,5 +1,5 @@
-/* --leaks: what was opened or mapped during the trace and is still held, by the stack that made it.
- */
+/* --leaks: what was opened, allocated or mapped during the trace and is still held, by the stack
+ * that made it. */
 #include "base/array.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
@@ -40,13 +40,17 @@ struct filling {
 
 static unsigned kinds_of(const struct report_options *options)
 {
-    return options->leak_kinds ?: (1U << HOLDING_KINDS) - 1;
+    return options->leak_kinds
+               ?: ((1U << HOLDING_KINDS) - 1) &
+                      ~((unsigned)options->leaves_out_heap << HOLDING_HEAP);
 }
 
 static uint32_t leaks_wants(const struct report_options *options)
 {
-    (void)options;
-    return HOLDINGS_WANTS | WANT_STACKS;
+    unsigned kinds = kinds_of(options);
+
+    return WANT_STACKS | (kinds & 1U << HOLDING_HEAP ? WANT_HEAP : 0) |
+           (kinds == 1U << HOLDING_HEAP ? 0 : HOLDINGS_WANTS);
 }
 
 static void leaks_add_calls(const struct report_options *options, struct selection *calls)
@@ -98,21 +102,22 @@ static void leaks_observe(void *state, const struct observation *observation)
     holdings_observe(&((struct leaks *)state)->holdings, observation);
 }
 
-/* Descriptors come before any mapping. */
-static uint64_t weigh_site(struct keyed_row *row)
+static const struct holding_site *site_at(struct ranking ranking, size_t index)
 {
-    const uint64_t most_bytes = UINT64_C(1) << 44;
-    const struct holding_site *site = keyed_row_figures(row);
-
-    if (!site->count)
-        return 0;
-    return site->kind == HOLDING_DESCRIPTOR ? most_bytes + site->count
-                                            : MIN(site->bytes, most_bytes);
+    return keyed_row_figures(ranking.items[index].row);
 }
 
-static void name_stack(struct cell *row, const struct stack *stack, bool with_lines)
+static uint64_t weigh_site(struct keyed_row *row)
 {
-    const struct frame *caller = stack_caller(stack);
+    const struct holding_site *site = keyed_row_figures(row);
+
+    return site->count ? MAX(site->bytes, site->count) : 0;
+}
+
+static void name_stack(struct cell *row, const struct holding_site *site, bool with_lines)
+{
+    const struct stack *stack = site->stack;
+    const struct frame *caller = (site->call ? stack_caller : stack_caller_of_entry)(stack);
     SCOPED_BUFFER name = {0};
     SCOPED_BUFFER all = {0};
     SCOPED_BUFFER from = {0};
@@ -149,50 +154,84 @@ static void set_growth(struct cell *row, const struct holding_site *site)
     cell_set_text(&row[GROWTH], buffer_text(&text));
 }
 
+static const char *allocator_of(const struct stack *stack)
+{
+    for (size_t i = 0; stack && i < stack->depth; i++)
+        if (!(stack->frames[i]->flags & FRAME_INLINED))
+            return stack->frames[i]->symbol;
+    return "";
+}
+
 static struct cell *add_row(struct table *table, const struct holding_site *site,
                             const struct report_options *options)
 {
     struct cell *row = table_add_row(table, table->section_count - 1, ROW_DATA);
+    const char *call = site->call ? site->call->name : allocator_of(site->stack);
     SCOPED_BUFFER what = {0};
 
-    cell_set_text(&row[KIND], site->kind == HOLDING_DESCRIPTOR ? "descriptor" : "mapping");
+    cell_set_text(&row[KIND], holding_kind_names[site->kind]);
     cell_set_number(&row[COUNT], site->count);
     cell_set_number(&row[BYTES], site->bytes);
-    name_stack(row, site->stack, options->stacks == STACKS_LINES);
-    buffer_add_format(&what, "%s%s", site->path ?: site->call->name,
-                      site->has_other_paths ? ", ..." : "");
+    name_stack(row, site, options->stacks == STACKS_LINES);
+    buffer_add_format(&what, "%s%s", site->path ?: call, site->has_other_paths ? ", ..." : "");
     cell_set_text(&row[WHAT], buffer_text(&what));
     if (site->path)
         cell_set_text(&row[PATH], site->path);
-    cell_set_text(&row[CALL], site->call->name);
+    cell_set_text(&row[CALL], call);
     if (options->at_intervals)
         set_growth(row, site);
     return row;
 }
 
+static void add_kind(struct filling *filling, struct ranking ranking, enum holding_kind kind)
+{
+    const struct report_options *options = filling->leaks->options;
+    size_t held = 0;
+
+    for (size_t i = 0; i < ranking.count; i++)
+        held += site_at(ranking, i)->count && site_at(ranking, i)->kind == kind;
+    size_t shown = ranking_shown(options, held);
+
+    filling->left_out += held - shown;
+    for (size_t i = 0; shown; i++) {
+        if (site_at(ranking, i)->kind != kind)
+            continue;
+        owners_name_row(&filling->leaks->holdings.owners, ranking.owner,
+                        &add_row(filling->table, site_at(ranking, i), options)[OWNER]);
+        shown--;
+    }
+}
+
+/* Bytes of one kind say little against those of another, and a leak is the same thing over and
+ * over. So the kind whose largest row has the highest count comes first. */
 static void add_sites(void *context, struct ranking ranking)
 {
     struct filling *filling = context;
-    const struct report_options *options = filling->leaks->options;
-    const struct owners *owners = &filling->leaks->holdings.owners;
+    uint64_t counts[HOLDING_KINDS] = {0};
     SCOPED_BUFFER room = {0};
-    size_t held = 0;
 
-    while (held < ranking.count && ranking.items[held].weight)
-        held++;
-    size_t shown = ranking_shown(options, held);
+    for (size_t i = 0; i < ranking.count; i++)
+        counts[site_at(ranking, i)->kind] =
+            counts[site_at(ranking, i)->kind] ?: site_at(ranking, i)->count;
+    if (ranking.count && ranking.items[0].weight)
+        table_add_section(filling->table,
+                          owners_title(&filling->leaks->holdings.owners, ranking.owner, &room),
+                          NULL);
+    for (int round = 0; round < HOLDING_KINDS; round++) {
+        enum holding_kind first = 0;
 
-    if (held)
-        table_add_section(filling->table, owners_title(owners, ranking.owner, &room), NULL);
+        for (enum holding_kind kind = 0; kind < HOLDING_KINDS; kind++)
+            first = counts[kind] > counts[first] ? kind : first;
+        if (counts[first])
+            add_kind(filling, ranking, first);
+        counts[first] = 0;
+    }
     for (size_t i = 0; i < ranking.count; i++) {
         struct holding_site *site = keyed_row_figures(ranking.items[i].row);
 
-        if (i < shown)
-            owners_name_row(owners, ranking.owner, &add_row(filling->table, site, options)[OWNER]);
         site->shown_count = site->count;
         site->shown_bytes = site->bytes;
     }
-    filling->left_out += held - shown;
 }
 
 static void leaks_fill(void *state, const struct model *model, struct sheet *sheet)
@@ -200,17 +239,24 @@ static void leaks_fill(void *state, const struct model *model, struct sheet *she
     struct leaks *leaks = state;
     const struct holdings *holdings = &leaks->holdings;
 
-    report_add_title(sheet, model, "Descriptors and mappings", false);
+    report_add_title(sheet, model, "Possible leaks", false);
     struct filling filling = {leaks, sheet_add_table(sheet, "rows", leaks->columns, COLUMNS), 0};
 
     ranking_visit(&holdings->sites, weigh_site, add_sites, &filling);
     report_add_rows_left_out(sheet, filling.left_out);
     if (filling.table->row_count == 0)
-        sheet_add_text(sheet, ITEM_LINE, "Nothing that was opened or mapped is still held.");
+        sheet_add_text(sheet, ITEM_LINE,
+                       "Nothing that was opened, allocated or mapped is still held.");
     else
         sheet_add_text(sheet, ITEM_NOTE,
                        "what is held need not be lost; look for what keeps growing.");
-    sheet_add_text(sheet, ITEM_NOTE, "blocks on the heap are not followed.");
+    if (!(model->start->wants & WANT_HEAP) && holdings->kinds & 1U << HOLDING_HEAP)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "the heap was not recorded; record with --leaks to have it.");
+    else if (leaks->options->leaves_out_heap)
+        sheet_add_text(
+            sheet, ITEM_NOTE,
+            "the heap needs hooks, which this run does without; --leaks=heap follows it.");
     if (holdings->unfollowed)
         sheet_add_text(sheet, ITEM_NOTE,
                        "to save memory, %" PRIu64 " were not followed, so counts may be low.",

@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_LOCKS = 16384, MOST_HOLDERS = 64 };
+enum { MOST_LOCKS = 16384, MOST_HOLDERS = 64, FEWEST_STOPS_TO_NOTE = 100 };
 
 enum {
     ACQUIRED,
@@ -225,7 +225,8 @@ void lock_holds_observe(struct lock_holds *holds, const struct observation *obse
     struct open_hold *open;
 
     HASH_FIND(hh, holds->open, &key, sizeof key, open);
-    holds->stops += event->head.flags & (HOLD_RELEASED | HOLD_RESUMED) ? 1 : 2;
+    holds->stops += !(event->head.flags & HOLD_FAST);
+    holds->events++;
     if (event->head.flags & HOLD_RELEASED)
         release(holds, open, event->head.time_ns);
     else
@@ -305,11 +306,12 @@ void lock_holds_add_table(struct lock_holds *holds, struct sheet *sheet)
 void lock_holds_add_notes(const struct lock_holds *holds, struct sheet *sheet)
 {
     sheet_add_number(sheet, "hold_stops", NULL, CELL_COUNT, holds->stops);
-    if (holds->stops)
+    /* A thread stops a few times while its stack is being learnt. */
+    if (holds->stops > MAX(holds->events / 10, FEWEST_STOPS_TO_NOTE))
         sheet_add_text(sheet, ITEM_NOTE,
-                       "watching holds stopped the program %" PRIu64 " times, for tens of "
-                       "microseconds each. Every hold is that much longer, so there is more "
-                       "waiting than plain --locks would show.",
+                       "taking the holders' stacks stopped the program %" PRIu64 " times, for tens "
+                       "of microseconds each, so there is more waiting than plain --locks would "
+                       "show.",
                        holds->stops);
     if (holds->unlisted)
         sheet_add_text(sheet, ITEM_NOTE,

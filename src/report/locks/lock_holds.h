@@ -11,6 +11,7 @@ struct lock_holds {
     struct keyed_table locks;
     struct open_hold *open;
     struct buffer key;
+    uint64_t events;
     uint64_t stops;
     uint64_t unlisted;
 };
@@ -20,7 +21,7 @@ void lock_holds_free(struct lock_holds *holds);
 
 void lock_holds_observe(struct lock_holds *holds, const struct observation *observation);
 void lock_holds_add_table(struct lock_holds *holds, struct sheet *sheet);
-/* Says what the breakpoints have cost. */
+/* Says what its ptrace-stops have cost. */
 void lock_holds_add_notes(const struct lock_holds *holds, struct sheet *sheet);
 
 #endif

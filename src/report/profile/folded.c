@@ -16,17 +16,26 @@ struct folded {
     bool is_wall;
 };
 
+/* In place of system calls, whose time is within theirs. */
+static bool weighs_functions(const struct report_options *options)
+{
+    return options->chosen[REPORT_FUNCS] &&
+           (options->weight == WEIGHT_CALLS || options->weight == WEIGHT_TIME);
+}
+
 static const char *folded_calls(const struct report_options *options)
 {
-    return options->weight == WEIGHT_SAMPLES ? "!all"
-           : options->weight == WEIGHT_BYTES ? "%io"
-                                             : "all";
+    return options->weight == WEIGHT_SAMPLES || weighs_functions(options) ? "!all"
+           : options->weight == WEIGHT_BYTES                              ? "%io"
+                                                                          : "all";
 }
 
 static uint32_t folded_wants(const struct report_options *options)
 {
     if (options->weight == WEIGHT_SAMPLES)
         return WANT_STACKS | WANT_SAMPLES;
+    if (weighs_functions(options))
+        return WANT_STACKS | WANT_CALLERS | (options->weight == WEIGHT_TIME ? WANT_RETURNS : 0);
     return WANT_STACKS | WANT_CALLS | (options->weight == WEIGHT_BYTES ? WANT_TRAFFIC : 0);
 }
 
@@ -85,6 +94,17 @@ static void add_operation(struct folded *folded, const struct observation *obser
     add_weight(folded, observation, buffer_text(&name), traffic.ends[0].bytes);
 }
 
+static void add_function(struct folded *folded, const struct observation *observation)
+{
+    uint64_t weight = folded->options->weight == WEIGHT_TIME
+                          ? observation->model->visit.self_ns
+                          : function_event_is_entry(observation->event);
+
+    if (weight)
+        add_weight(folded, observation, observation->stack ? NULL : observation->function->symbol,
+                   weight);
+}
+
 /* CPU time is counted in periods, since a sample taken with ptrace may stand for several. */
 static uint64_t unit_of(const struct folded *folded, const struct event_sampler *sampler)
 {
@@ -119,6 +139,9 @@ static void folded_observe(void *state, const struct observation *observation)
                    weigh_sample(folded, EVENT_AS(event_sample, event)));
     else if (event->kind == EVENT_OPERATION && observation->selected && weight == WEIGHT_BYTES)
         add_operation(folded, observation);
+    else if (event->kind == EVENT_FUNCTION && observation->selected &&
+             weighs_functions(folded->options))
+        add_function(folded, observation);
     else if (event->kind == EVENT_CALL && observation->selected)
         add_weight(folded, observation, call_name(EVENT_AS(event_call, event), room),
                    weigh_call(weight, observation));

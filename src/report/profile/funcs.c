@@ -1,15 +1,43 @@
-/* --funcs: how often each function was called. */
+/* --funcs: how often each function was called, for how long, and from where. */
 #include "base/array.h"
 #include "base/clock.h"
 #include "event/event.h"
+#include "report/common/callers.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
 
 #include <inttypes.h>
 
-enum { COLUMN_CALLS, COLUMN_RATE, COLUMN_SYMBOL, COLUMN_OBJECT, COLUMN_PATH, COLUMN_OWNER };
+enum {
+    COLUMN_CALLS,
+    COLUMN_RATE,
+    COLUMN_TOTAL,
+    COLUMN_SELF,
+    COLUMN_MEAN,
+    COLUMN_SYMBOL,
+    COLUMN_OBJECT,
+    COLUMN_PATH,
+    COLUMN_RETURNS,
+    COLUMN_OWNER,
+    COLUMNS = COLUMN_OWNER + 3
+};
 
-enum { MOST_NAMED = 5 };
+enum { MOST_NAMED = 5, RECENT_ROWS = 256 };
+/* Two hooks take about a tenth of this. */
+enum { BRIEF_CALL_NS = 1000 };
+
+struct figures {
+    uint64_t calls;
+    uint64_t returns;
+    uint64_t total_ns;
+    uint64_t self_ns;
+    uint64_t durations_ns; /* in which recursion counts many times */
+};
+
+struct recent_row {
+    const struct frame *frame;
+    struct keyed_row *row;
+};
 
 struct funcs {
     const struct report_options *options;
@@ -17,8 +45,12 @@ struct funcs {
     struct keyed_table counts; /* by owner, and by the object's path, a NUL and the symbol */
     struct buffer states;      /* a byte for each frame, with a bit for each enum probe_state */
     struct buffer key;
+    struct recent_row recent[RECENT_ROWS];
+    struct callers callers;
+    struct column columns[COLUMNS];
     uint64_t total;
-    uint64_t unlisted;
+    uint64_t returns;
+    uint64_t self_ns;
 };
 
 struct filling {
@@ -28,25 +60,35 @@ struct filling {
     size_t left_out;
 };
 
-static const struct column columns[] = {
-    {"calls", "calls", CELL_COUNT, 0},    {"per_second", "a second", CELL_RATE, EXPENDABLE(1)},
-    {"symbol", "function", CELL_PATH, 0}, {"object", "object", CELL_TEXT, 0},
-    {"path", NULL, CELL_PATH, 0},         OWNER_COLUMNS,
+static const struct column columns[COLUMNS] = {
+    [COLUMN_CALLS] = {"calls", "calls", CELL_COUNT, 0},
+    [COLUMN_RATE] = {"per_second", "a second", CELL_RATE, EXPENDABLE(1)},
+    [COLUMN_SYMBOL] = {"symbol", "function", CELL_PATH, 0},
+    [COLUMN_OBJECT] = {"object", "object", CELL_TEXT, 0},
+    [COLUMN_PATH] = {"path", NULL, CELL_PATH, 0},
+    [COLUMN_OWNER] = OWNER_COLUMNS,
+};
+
+static const struct column timed_columns[COLUMNS] = {
+    [COLUMN_TOTAL] = {"total_ns", "total", CELL_DURATION, 0},
+    [COLUMN_SELF] = {"self_ns", "self", CELL_DURATION, 0},
+    [COLUMN_MEAN] = {"mean_ns", "mean", CELL_DURATION, EXPENDABLE(2)},
+    [COLUMN_RETURNS] = {"returns", NULL, CELL_COUNT, 0},
 };
 
 static const struct column omission_columns[] = {
     {"symbol", NULL, CELL_TEXT, 0}, {"object", NULL, CELL_TEXT, 0}, {"reason", NULL, CELL_TEXT, 0}};
 
 static const char *const reasons[PROBE_STATES] = {
-    [PROBE_UNSAFE] = "the first instruction cannot be run in another place",
-    [PROBE_NO_ROOM] = "the process could not be given memory to step in",
-    [PROBE_OVER_LIMIT] = "the process had reached the limit of functions",
+    [PROBE_UNSAFE] = "no jump fits in the first bytes",
+    [PROBE_NO_ROOM] = "the process had no room for the hooks",
+    [PROBE_OVER_LIMIT] = "the object has more than the limit of functions",
 };
 
 static uint32_t funcs_wants(const struct report_options *options)
 {
-    (void)options;
-    return WANT_FUNCTIONS;
+    return WANT_FUNCTIONS | (options->times ? WANT_RETURNS : 0) |
+           (options->stacks ? WANT_STACKS | WANT_CALLERS : 0);
 }
 
 static void *funcs_create(const struct report_options *options, struct error *error)
@@ -56,7 +98,12 @@ static void *funcs_create(const struct report_options *options, struct error *er
     (void)error;
     funcs->options = options;
     funcs->owners.grouping = options->grouping;
-    funcs->counts.figures_size = sizeof(uint64_t);
+    funcs->counts.figures_size = sizeof(struct figures);
+    funcs->callers.options = options;
+    memcpy(funcs->columns, columns, sizeof columns);
+    for (size_t i = 0; options->times && i < COLUMNS; i++)
+        if (timed_columns[i].key)
+            funcs->columns[i] = timed_columns[i];
     return funcs;
 }
 
@@ -68,6 +115,7 @@ static void funcs_destroy(void *state)
     keyed_table_free(&funcs->counts);
     buffer_free(&funcs->states);
     buffer_free(&funcs->key);
+    callers_free(&funcs->callers);
     free(funcs);
 }
 
@@ -81,40 +129,78 @@ static void note_state(struct funcs *funcs, const struct event_probe *probe)
         ((uint8_t *)states->data)[probe->frame] |= (uint8_t)(1U << probe->state);
 }
 
-static void count(struct funcs *funcs, const struct observation *observation, bool takes_back)
+static struct figures *find_figures(struct funcs *funcs, const struct observation *observation)
 {
     const struct frame *frame = observation->function;
+    uint64_t tag = owners_tag(owners_find(&funcs->owners, observation->task), 0);
+    struct recent_row *recent = &funcs->recent[frame->id % RECENT_ROWS];
     struct buffer *key = &funcs->key;
 
-    key->size = 0;
-    buffer_add(key, frame->object, strlen(frame->object) + 1);
-    buffer_add_text(key, frame->symbol);
-    struct keyed_row *row = keyed_table_get(
-        &funcs->counts, owners_tag(owners_find(&funcs->owners, observation->task), 0), key->data,
-        key->size);
-    uint64_t *calls = row == funcs->counts.other ? &funcs->unlisted : keyed_row_figures(row);
-    uint64_t change = takes_back ? -(uint64_t)(*calls != 0) : 1;
+    if (recent->frame != frame || recent->row->tag != tag) {
+        key->size = 0;
+        buffer_add(key, frame->object, strlen(frame->object) + 1);
+        buffer_add_text(key, frame->symbol);
+        *recent =
+            (struct recent_row){frame, keyed_table_get(&funcs->counts, tag, key->data, key->size)};
+    }
+    return keyed_row_figures(recent->row);
+}
 
-    *calls += change;
-    funcs->total += change;
+static void count(struct funcs *funcs, const struct observation *observation)
+{
+    const struct event_function *event = EVENT_AS(event_function, observation->event);
+    const struct function_visit *visit = &observation->model->visit;
+    struct figures *figures = find_figures(funcs, observation);
+    bool has_returned = event->head.flags & FUNCTION_RETURNED;
+    uint64_t calls = event->head.flags & FUNCTION_UNDONE  ? -(uint64_t)(figures->calls != 0)
+                     : event->head.flags & FUNCTION_TALLY ? event->values[0]
+                                                          : function_event_is_entry(&event->head);
+
+    figures->calls += calls;
+    funcs->total += calls;
+    figures->returns += has_returned;
+    funcs->returns += has_returned;
+    figures->total_ns += visit->total_ns;
+    figures->self_ns += visit->self_ns;
+    funcs->self_ns += visit->self_ns;
+    figures->durations_ns += has_returned ? event->duration_ns : 0;
+    if (funcs->options->stacks)
+        callers_add_frame(&funcs->callers, stack_caller_of_entry(visit->stack),
+                          observation->function->symbol, strlen(observation->function->symbol),
+                          (struct caller_share){.calls = calls, .time_ns = visit->total_ns});
 }
 
 static void funcs_observe(void *state, const struct observation *observation)
 {
-    struct funcs *funcs = state;
-    const struct event *event = observation->event;
-
     if (!observation->function || !observation->selected)
         return;
-    if (event->kind == EVENT_PROBE)
-        note_state(funcs, EVENT_AS(event_probe, event));
-    else if (!(event->flags & (FUNCTION_RETURNED | FUNCTION_UNWOUND)))
-        count(funcs, observation, event->flags & FUNCTION_UNDONE);
+    if (observation->event->kind == EVENT_PROBE)
+        note_state(state, EVENT_AS(event_probe, observation->event));
+    else
+        count(state, observation);
 }
 
 static uint64_t calls_of(struct keyed_row *row)
 {
-    return *(const uint64_t *)keyed_row_figures(row);
+    return ((const struct figures *)keyed_row_figures(row))->calls;
+}
+
+static uint64_t time_of(struct keyed_row *row)
+{
+    return calls_of(row) ? ((const struct figures *)keyed_row_figures(row))->total_ns + 1 : 0;
+}
+
+static void set_times(struct cell *cells, const struct figures *figures)
+{
+    cell_set_number(&cells[COLUMN_RETURNS], figures->returns);
+    if (!figures->returns) {
+        for (int column = COLUMN_TOTAL; column <= COLUMN_MEAN; column++)
+            cell_set_null(&cells[column]);
+        return;
+    }
+    cell_set_number(&cells[COLUMN_TOTAL], figures->total_ns);
+    cell_set_number(&cells[COLUMN_SELF], figures->self_ns);
+    cell_set_number(&cells[COLUMN_MEAN], figures->durations_ns / figures->returns);
 }
 
 static void add_rows(void *context, struct ranking ranking)
@@ -131,13 +217,16 @@ static void add_rows(void *context, struct ranking ranking)
         table_add_section(filling->table, owners_title(&funcs->owners, ranking.owner, &room), NULL);
     for (size_t i = 0; i < shown; i++) {
         const char *path = ranking.items[i].row->path;
-        uint64_t calls = ranking.items[i].weight;
+        uint64_t calls = calls_of(ranking.items[i].row);
         struct cell *cells =
             table_add_row(filling->table, filling->table->section_count - 1, ROW_DATA);
 
         cell_set_number(&cells[COLUMN_CALLS], calls);
         cell_set_real(&cells[COLUMN_RATE], (double)calls / filling->seconds);
-        cell_set_text(&cells[COLUMN_SYMBOL], path + strlen(path) + 1);
+        set_times(cells, keyed_row_figures(ranking.items[i].row));
+        cell_set_text(&cells[COLUMN_SYMBOL], ranking.items[i].row == funcs->counts.other
+                                                 ? "other"
+                                                 : path + strlen(path) + 1);
         cell_set_text(&cells[COLUMN_OBJECT], basename(path));
         cell_set_text(&cells[COLUMN_PATH], path);
         owners_name_row(&funcs->owners, ranking.owner, &cells[COLUMN_OWNER]);
@@ -191,23 +280,46 @@ static void add_coverage(const struct funcs *funcs, const struct model *model, s
     }
 }
 
+static void add_time_notes(const struct funcs *funcs, const struct model *model,
+                           struct sheet *sheet)
+{
+    uint64_t untimed = funcs->total - MIN(funcs->returns, funcs->total);
+
+    if (funcs->returns && funcs->self_ns / funcs->returns < BRIEF_CALL_NS)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "hooks are a large part of these times, since the calls are so brief; "
+                       "fewer functions give truer times.");
+    if (!(model->start->wants & WANT_RETURNS))
+        sheet_add_text(sheet, ITEM_NOTE, "times were not recorded; record with -T to have them.");
+    else if (untimed)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "%" PRIu64 " call%s no time: still running, or left by exit, longjmp, an "
+                       "exception or a jump through a pointer.",
+                       untimed, untimed == 1 ? " has" : "s have");
+}
+
 static void funcs_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     struct funcs *funcs = state;
     struct filling filling = {funcs, .seconds = (double)MAX(model->time_ns, 1) / (double)SECOND};
 
     report_add_title(sheet, model, "Function calls", false);
-    filling.table = sheet_add_table(sheet, "rows", columns, ARRAY_LENGTH(columns));
-    ranking_visit(&funcs->counts, calls_of, add_rows, &filling);
+    filling.table = sheet_add_table(sheet, "rows", funcs->columns, COLUMNS);
+    ranking_visit(&funcs->counts, funcs->options->times ? time_of : calls_of, add_rows, &filling);
     if (!funcs->total)
         sheet_add_text(sheet, ITEM_LINE, "No matching function was called.");
     report_add_rows_left_out(sheet, filling.left_out);
+    callers_add_table(&funcs->callers, sheet,
+                      funcs->options->times ? CALLERS_BY_TIMED_FUNCTION : CALLERS_BY_FUNCTION);
     sheet_add_number(sheet, "calls", "calls", CELL_COUNT, funcs->total);
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
     add_coverage(funcs, model, sheet);
-    if (funcs->unlisted)
-        sheet_add_text(sheet, ITEM_NOTE, "%" PRIu64 " calls are in no row; try --by command.",
-                       funcs->unlisted);
+    if (funcs->options->times)
+        add_time_notes(funcs, model, sheet);
+    if (funcs->counts.other)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "%" PRIu64 " calls are in the row 'other'; try --by command.",
+                       calls_of(funcs->counts.other));
     owners_add_note(&funcs->owners, sheet);
     report_add_gaps(sheet, model);
 }
@@ -215,7 +327,7 @@ static void funcs_fill(void *state, const struct model *model, struct sheet *she
 const struct report funcs_report = {
     .type = "funcs",
     .name = "Funcs",
-    .takes = TAKES_ROWS | TAKES_GROUPING,
+    .takes = TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES | TAKES_STACKS,
     .calls = "!all",
     .wants = funcs_wants,
     .create = funcs_create,

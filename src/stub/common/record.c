@@ -1,5 +1,7 @@
-/* The work of the two hooks: writes a call's records, or asks the tracer for a stop. */
+/* The work of the hooks: writes the records of calls and functions, or asks the tracer for a stop.
+ */
 #include "stub/common/describe.h"
+#include "stub/common/stack.h"
 
 #include <linux/futex.h>
 #include <time.h>
@@ -8,9 +10,6 @@ enum { LAST_ERROR = 4095, CALL_SIZE = 2 };
 /* Nobody wakes a thread whose tracer has died, so each futex wait times out to check the owner
  * word. */
 enum { PATIENCE_NS = 20000000 };
-
-#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
-#define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
 INLINE uint64_t read_clock(void)
 {
@@ -128,29 +127,6 @@ INLINE void note_extra_time(struct stub_thread *thread, uint64_t time)
     thread->extra_time += time < LONGEST ? time : 0;
 }
 
-/* On any stack but the thread's own, nothing tells where the frames end. Unwind rules may point
- * into the red zone. */
-INLINE bool copy_stack(const struct stub_thread *thread, struct draft *draft)
-{
-    enum { RED_ZONE = 128 };
-    uint64_t start = (thread->frame.stack - RED_ZONE) & ~(uint64_t)(sizeof(uint64_t) - 1);
-    uint64_t size = thread->stack_end - start;
-    struct ring_stack *stack = (void *)(draft->next + size);
-    bool ended;
-
-    if (size > RING_MAX_STACK || size % sizeof(uint64_t) ||
-        size + sizeof *stack > (uint64_t)(draft->end - draft->next) ||
-        copy_in(draft, draft->next, start, size, false, &ended) < size)
-        return false;
-#pragma GCC unroll 6
-    for (int i = 0; i < 6; i++)
-        stack->kept[i] = thread->frame.kept[i];
-    stack->start = start;
-    stack->size = size;
-    draft->next = (uint8_t *)(stack + 1);
-    return true;
-}
-
 INLINE bool record_entry(struct stub_thread *thread)
 {
     const struct stub_frame *frame = &thread->frame;
@@ -182,7 +158,7 @@ INLINE bool record_entry(struct stub_thread *thread)
         if (fd < STUB_DESCRIPTORS && !LOAD(stub_shared.known[fd]))
             return false;
     }
-    if (plan->copies_stack && !copy_stack(thread, &draft))
+    if (plan->copies_stack && !stack_add_of_call(thread, &draft, frame->resume + CALL_SIZE))
         return false;
     if (plan->effect == EFFECT_CLOSES)
         /* Before the call, since another thread can reuse the number as soon as it is closed. */
@@ -237,6 +213,55 @@ INLINE bool record_exit(struct stub_thread *thread)
     return true;
 }
 
+INLINE void add_result(struct stub_thread *thread, struct draft *draft,
+                       struct ring_function *record)
+{
+    bool ended;
+
+    record->values[0] = thread->frame.value;
+    record->values[1] = 0;
+    if (thread->notes.result_stack == thread->frame.stack && (uint32_t)thread->frame.value == 0)
+        copy_in(draft, (uint8_t *)&record->values[1], thread->notes.result_place, sizeof(uint64_t),
+                false, &ended);
+}
+
+INLINE bool record_function(struct stub_thread *thread, uint32_t site)
+{
+    const struct stub_frame *frame = &thread->frame;
+    struct draft draft;
+    struct ring_function *record = begin(thread, &draft, sizeof *record);
+
+    if (!record)
+        return false;
+    record->head.number = RING_FUNCTION;
+    record->resume = frame->resume;
+    record->stack = frame->stack;
+    /* The trampoline has just written below the stack pointer, so only a new page could fault. */
+    record->return_address = frame->stack % STUB_PAGE ? word_at(frame->stack) : 0;
+    if (site & SITE_IS_RETURN) {
+        add_result(thread, &draft, record);
+    } else {
+#pragma GCC unroll 3
+        for (int i = 0; i < FUNCTION_ARGUMENTS; i++)
+            record->values[i] = frame->args[i];
+    }
+    if (site & SITE_GIVES_PLACE) {
+        thread->notes.result_place = frame->args[0];
+        thread->notes.result_stack = frame->stack;
+    }
+    if (site & SITE_TAKES_STACK && thread->notes.repeated_stack != frame->stack) {
+        if (!stack_add_of_entry(thread, &draft))
+            return false;
+        record->head.number |= RING_HAS_STACK;
+    }
+    record->head.time = read_clock();
+    publish(thread, &record->head, &draft);
+    thread->notes.repeated_stack = 0;
+    if (site & SITE_IS_RETURN && thread->notes.result_stack == frame->stack)
+        thread->notes.result_stack = 0;
+    return true;
+}
+
 /* The tracer answers with PTRACE_INTERRUPT and moves the thread out of the stub, so this returns
  * only if the tracer is gone. */
 INLINE void await_stop(struct stub_thread *thread)
@@ -247,12 +272,22 @@ INLINE void await_stop(struct stub_thread *thread)
 
 void stub_enter(struct stub_thread *thread)
 {
-    if (!record_entry(thread))
+    if (!thread->calls_stop && !record_entry(thread))
+        await_stop(thread);
+}
+
+void stub_function(struct stub_thread *thread)
+{
+    uint32_t site = (uint32_t)word_at(thread->frame.resume - sizeof site);
+
+    if (site & SITE_STOPS || !record_function(thread, site))
         await_stop(thread);
 }
 
 void stub_leave(struct stub_thread *thread)
 {
+    if (thread->calls_stop)
+        return;
     const struct plan *plan = &stub_shared.plans.plans[thread->plan % STUB_PLANS];
     /* An exchange, so that the store is visible before is_closed is loaded. thread_close does the
      * reverse, and so one of the two sees the other. */

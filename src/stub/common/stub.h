@@ -21,11 +21,14 @@ struct draft {
 /* Placed by the linker script. */
 extern struct stub_shared stub_shared __attribute__((visibility("hidden")));
 
-/* Everything is inlined into these two. */
+/* Everything is inlined into these. */
 void stub_enter(struct stub_thread *thread);
 void stub_leave(struct stub_thread *thread);
+void stub_function(struct stub_thread *thread);
 
 #define INLINE static inline __attribute__((always_inline))
+#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
 /* Pads the chunk, whose size is set, and moves past it. */
 INLINE void stub_end_chunk(struct draft *draft, const struct chunk *chunk)

@@ -1,4 +1,4 @@
-/* The two hooks, for x86-64. A trampoline jumps here, with the place to go on at in r11.
+/* The hooks, for x86-64. A trampoline jumps here, with the place to go on at in r11.
  *
  * Only rcx may change. The stack pointer stays the program's and nothing is pushed, so a signal may
  * come at any instruction, with or without a tracer. At any instruction a tracer may also take the
@@ -25,7 +25,7 @@
     bswap %rcx
 .endm
 
-.macro hook name, is_exit
+.macro hook name, kind
     .p2align 6
 \name\()_start:
     movzbl stub_armed(%rip), %ecx
@@ -52,9 +52,13 @@
     mov %rax, FRAME_VALUE(%rcx)
     mov %r11, FRAME_RESUME(%rcx)
     mov %rsp, FRAME_STACK(%rcx)
-    movb $\is_exit, FRAME_IS_EXIT(%rcx)
+    movb $\kind, FRAME_HOOK(%rcx)
     movb $0, THREAD_SELECTOR(%rcx)
 \name\()_saved:
+.if \kind == HOOK_FUNCTION
+    mov THREAD_HEAD(%rcx), %rax
+    mov %rax, FRAME_HEAD(%rcx)
+.endif
     lahf
     seto %al
     mov %ax, FRAME_FLAGS(%rcx)
@@ -75,14 +79,16 @@
 stub_start:
     labels enter
     labels leave
+    labels function
     .long stub_return - stub_start
 
-    hook enter, 0
-    hook leave, 1
+    hook enter, HOOK_ENTER
+    hook leave, HOOK_LEAVE
+    hook function, HOOK_FUNCTION
 
 stub_return:
     lea -THREAD_SCRATCH_END(%rbp), %rcx
-    cmpb $0, FRAME_IS_EXIT(%rcx)
+    cmpb $HOOK_ENTER, FRAME_HOOK(%rcx)
     je 1f
     cmpb $0, THREAD_SELECTOR + 1(%rcx)
     je 1f

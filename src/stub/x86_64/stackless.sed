@@ -1,4 +1,4 @@
-# Rewrites the compiler's assembly of the stub so that it needs no stack. Its two functions call
+# Rewrites the compiler's assembly of the stub so that it needs no stack. Its functions call
 # nothing and reach their variables through rbp, which entry.S points into the thread's slot. That
 # file also saves every register, so prologues and epilogues can go.
 s/[[:space:]]*#.*//

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "tracer/core/emit.h"
+#include "unwind/quick.h"
 
 #include <sys/mman.h>
 
@@ -47,6 +48,16 @@ struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee)
     return code_maps_get(trace->code->maps, tracee->process->pid, tracee->tid);
 }
 
+void code_free(struct trace *trace)
+{
+    if (!trace->code)
+        return;
+    code_maps_free(trace->code->maps);
+    interner_free(trace->code->interner);
+    free(trace->code);
+    trace->code = NULL;
+}
+
 void code_forget(struct trace *trace, pid_t pid)
 {
     if (!trace->code)
@@ -87,28 +98,64 @@ bool code_may_need_stack(const struct live_options *options, const struct call_r
     return options->wants & WANT_STACKS && selection_may_match_row(options->stack_calls, row);
 }
 
+static uint32_t unwind(struct trace *trace, struct tracee *tracee, struct unwinding *unwinding)
+{
+    unwinding->walked = &tracee->space->walked;
+    unwinding->walked->count = 0;
+    return unwind_stack(code_interner(trace), unwinding);
+}
+
+uint32_t code_stack_of_copy(struct trace *trace, struct tracee *tracee,
+                            const struct stack_copy *copy, enum address_kind kind)
+{
+    struct stack_memory memory;
+    struct unwinding unwinding = {code_map_of(trace, tracee), &memory, copy->registers,
+                                  .kind = kind};
+
+    if (!copy->start)
+        return quick_name_stack(code_interner(trace), &unwinding, copy->bytes,
+                                copy->size / sizeof(uint64_t));
+    stack_memory_of_copy(&memory, copy->start, copy->bytes, copy->size);
+    memory.tid = tracee->tid;
+    return unwind(trace, tracee, &unwinding);
+}
+
+/* Without unwind tables, as under musl, no frame is known to be the outermost. */
+static uint64_t end_of_mapping(pid_t tid, uint64_t stack)
+{
+    SCOPED_MAPS maps = {0};
+    const struct mapping *mapping = maps_read(tid, &maps) ? maps_find(&maps, stack) : NULL;
+
+    return mapping ? mapping->end : 0;
+}
+
+uint32_t code_stack_at_stop(struct trace *trace, struct tracee *tracee,
+                            const struct registers *registers, enum address_kind kind)
+{
+    struct stack_memory memory;
+    struct unwinding unwinding = {code_map_of(trace, tracee), &memory,
+                                  frame_of_registers(registers), .kind = kind};
+
+    stack_memory_of_thread(&memory, tracee->tid);
+    uint32_t stack = unwind(trace, tracee, &unwinding);
+
+    tracee->stack_end = unwinding.stack_end ?: tracee->stack_end;
+    if (!tracee->stack_end && unwinding.is_guessed)
+        tracee->stack_end = end_of_mapping(tracee->tid, registers_stack(registers));
+    return stack;
+}
+
 /* Returns 0 if the thread is gone. */
 static uint32_t unwind_call(struct trace *trace, struct tracee *tracee,
                             const struct stack_copy *copy)
 {
-    struct stack_memory memory;
-    struct unwinding unwinding = {code_map_of(trace, tracee), &memory, .kind = ADDRESS_RETURN};
     struct registers registers;
 
-    if (copy) {
-        unwinding.registers = copy->registers;
-        stack_memory_of_copy(&memory, copy->start, copy->bytes, copy->size);
-        memory.tid = tracee->tid;
-        return unwind_stack(code_interner(trace), &unwinding);
-    }
-    if (!registers_get(tracee->tid, &registers))
-        return 0;
-    unwinding.registers = frame_of_registers(&registers);
-    stack_memory_of_thread(&memory, tracee->tid);
-    uint32_t stack = unwind_stack(code_interner(trace), &unwinding);
-
-    tracee->stack_end = unwinding.stack_end ?: tracee->stack_end;
-    return stack;
+    if (copy)
+        return code_stack_of_copy(trace, tracee, copy, ADDRESS_RETURN);
+    return registers_get(tracee->tid, &registers)
+               ? code_stack_at_stop(trace, tracee, &registers, ADDRESS_RETURN)
+               : 0;
 }
 
 void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence *evidence,

@@ -10,6 +10,7 @@
 struct stack_interner *code_interner(struct trace *trace);
 /* Keeps up with exec and exit; with new mappings too, if WANT_STACKS is set. */
 struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee);
+void code_free(struct trace *trace);
 /* After an exec, or the last exit of a process. */
 void code_forget(struct trace *trace, pid_t pid);
 
@@ -20,6 +21,12 @@ uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, ui
 bool code_may_be_mapped_by(const struct live_options *options, const struct call_row *row);
 /* Whether some use of the call needs a stack, for which it must stop. */
 bool code_may_need_stack(const struct live_options *options, const struct call_row *row);
+
+/* The id of a stack that a hook has recorded, and of a stopped tracee's. */
+uint32_t code_stack_of_copy(struct trace *trace, struct tracee *tracee,
+                            const struct stack_copy *copy, enum address_kind kind);
+uint32_t code_stack_at_stop(struct trace *trace, struct tracee *tracee,
+                            const struct registers *registers, enum address_kind kind);
 
 /* At the entry of a selected call: adds CHUNK_STACK if it is wanted. */
 void code_enter_call(struct trace *trace, struct tracee *tracee, struct evidence *evidence,

@@ -13,6 +13,19 @@ void emit_gap(struct trace *trace, enum gap gap);
  */
 void emit_plain(struct trace *trace, const struct tracee *tracee, enum event_kind kind,
                 const void *event, size_t size);
+/* For a frequent event, of a tracee that is reported on: queues it, and leaves all but its head for
+ * the caller to write at once. The size is a multiple of EVENT_ALIGNMENT. */
+static inline void *emit_begin(struct trace *trace, const struct tracee *tracee,
+                               enum event_kind kind, size_t size, uint16_t flags)
+{
+    struct event *event = (void *)buffer_reserve(&trace->events, size);
+
+    trace->events.size += size;
+    *event = (struct event){(uint32_t)size, (uint16_t)kind, flags, tracee->serial,
+                            MAX(trace->now, trace->origin) - trace->origin};
+    return event;
+}
+
 /* Sends a whole event that has no task, such as a frame. */
 void emit_definition(struct trace *trace, const struct event *event);
 

@@ -43,7 +43,8 @@ struct feature {
     /* Just before the tracee is resumed. Returns whether to use PTRACE_SYSCALL, given whether the
      * core would. `must_stop` says that the core itself needs those stops. A feature that spares
      * the pending call its exit stop must deliver the result, by call_finish_recorded or
-     * VERDICT_RETURNED: the call becomes IN_RECORDED_CALL. */
+     * VERDICT_RETURNED: the call becomes IN_RECORDED_CALL. If the feature sets `delayed_until`, the
+     * tracee stays stopped until the feature calls gate_resume. */
     bool (*before_resume)(void *state, struct tracee *tracee, bool would_stop, bool must_stop);
 
     /* A task is admitted, and has its address space. The parent is stopped at the birth, or is only

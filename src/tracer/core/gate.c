@@ -209,6 +209,8 @@ void gate_resume(struct trace *trace, struct tracee *tracee, int signal)
     FOR_EACH_FEATURE (feature, trace, before_resume)
         stops =
             feature->calls->before_resume(feature->state, tracee, stops, must_stop) || must_stop;
+    if (tracee->delayed_until)
+        return;
     if (would_stop && !stops && tracee->call.state == IN_CALL)
         tracee->call.state = IN_RECORDED_CALL;
     tracee->stops_at_calls = stops;

@@ -300,8 +300,8 @@ static struct tracee *serve_tracee(struct trace *trace, struct tracee *tracee, s
 
     if (verdict == VERDICT_RESUME)
         mark_served(&stop);
-    /* A birth is served before the parent is released, since the child has inherited the hooks or
-     * breakpoints that the parent still has. */
+    /* A birth is served before the parent is released, since the child has inherited the hooks
+     * that the parent still has. */
     if (tracee->process->hidden && !trace->filtered && stop.kind != STOP_BIRTH &&
         !tracee->remainder && features_let_go(trace, tracee, &stop)) {
         task_release(trace, tracee, signal_of(&stop));

@@ -75,6 +75,7 @@ static void leave_space(struct trace *trace, struct tracee *tracee)
     if (space->users)
         return;
     FEATURES_CALL(trace, forget_space, space);
+    vector_free(&space->walked);
     free(space);
 }
 

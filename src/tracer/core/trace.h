@@ -81,7 +81,6 @@ struct trace {
     size_t feature_count;
     struct feature_needs needs;
     const struct untraced_run *untraced; /* null unless there are no tracees */
-    struct breakpoints *breakpoints;     /* only tracer/functions looks at it */
 
     enum trace_stage stage;
     struct detachment detach;

@@ -11,7 +11,7 @@
 #include "os/ptrace/call_reader.h"
 #include "os/ptrace/cpu_clock.h"
 #include "os/ptrace/ptrace.h"
-#include "os/ptrace/trap_action.h"
+#include "unwind/unwind.h"
 
 struct cpu_account {
     struct cpu_time start; /* used before attaching */
@@ -32,8 +32,6 @@ struct traced_process {
     bool timed_sockets; /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
     struct cpu_account cpu;
     uint64_t last_sample;
-    struct trap_action trap_action; /* as the program has set it; known only with breakpoints */
-    bool owes_trap_action;          /* the kernel's action for SIGTRAP differs from `trap_action` */
 };
 
 /* The memory that threads, and children of vfork or CLONE_VM, have in common. */
@@ -44,7 +42,7 @@ struct address_space {
     struct queues *queues;      /* its asynchronous operations and mapped files; or null */
     struct code_ranges watched; /* a call that unmaps one of these must stop */
     uint64_t watched_changes;
-    struct image *image; /* its breakpoints; or null */
+    struct walked_frames walked; /* of the latest stack that was unwound */
 };
 
 enum call_state {
@@ -117,7 +115,6 @@ struct tracee {
     struct tracee *next_in_space;
     struct tracee *previous_in_space;
     struct hooks_thread *hooks; /* the fast engine's; or null */
-    struct stepper *stepper;    /* with breakpoints, from its first stop */
     char name[EVENT_NAME_SIZE];
     struct call_reader reader;
     struct pending_call call;

@@ -1,218 +1,178 @@
 #include "tracer/functions/activation.h"
 
-#include "arch/frame.h"
 #include "tracer/core/emit.h"
+#include "tracer/functions/choice.h"
+#include "tracer/functions/heap.h"
 #include "tracer/functions/holds.h"
-#include "tracer/functions/image.h"
-#include "tracer/functions/planting.h"
 
-/* Goroutines leave a thread without returning, so only the latest of their entries are kept. */
-enum { MOST_MOVING = 256 };
+/* Goroutines leave a thread without returning, and a chain of tail calls never does. So only the
+ * latest entries are kept. */
+enum { MOST_MOVING = 256, MOST_ACTIVATIONS = 1 << 18 };
 
-static uint32_t frame_of(struct trace *trace, struct func_probe *probe)
+static struct activation *innermost(const struct activations *thread)
 {
-    if (!probe->frame)
-        probe->frame = interner_frame_named(code_interner(trace),
-                                            &(struct frame_text){.object = probe->object,
-                                                                 .symbol = probe->name,
-                                                                 .offset = probe->offset});
-    return probe->frame;
+    return thread->stack.count ? &thread->stack.items[thread->stack.count - 1] : NULL;
 }
 
-void activation_tell(struct trace *trace, struct func_probe *probe, enum probe_state state)
+static uint32_t depth_of(const struct activations *thread)
 {
-    if (probe->lock && state != PROBE_WATCHED)
-        emit_gap(trace, GAP_NO_BREAKPOINTS);
-    if (!probe->counted || probe->told & 1U << state || trace->stage != STAGE_TRACING)
-        return;
-    struct event_probe event = {.frame = frame_of(trace, probe), .state = state};
-
-    probe->told |= 1U << state;
-    emit_plain(trace, NULL, EVENT_PROBE, &event, sizeof event);
+    return innermost(thread) ? innermost(thread)->depth : 0;
 }
 
-static size_t count_of(const struct stepper *stepper)
+static inline void emit_function(struct trace *trace, const struct activations *thread,
+                                 struct func_probe *probe, struct event_function event,
+                                 uint32_t callers)
 {
-    return stepper->activations.count;
+    struct chunk_stack chunk = {.head = {sizeof chunk, CHUNK_STACK, PHASE_ENTRY, 0},
+                                .stack = callers};
+
+    event.frame = probe->frame ?: choice_frame(trace, probe);
+    event.depth = depth_of(thread);
+    struct event_function *queued =
+        emit_begin(trace, thread->tracee, EVENT_FUNCTION,
+                   sizeof event + (callers ? sizeof chunk : 0), event.head.flags);
+
+    queued->frame = event.frame;
+    queued->depth = event.depth;
+    queued->duration_ns = event.duration_ns;
+    for (size_t i = 0; i < FUNCTION_ARGUMENTS; i++)
+        queued->values[i] = event.values[i];
+    if (callers)
+        memcpy(queued + 1, &chunk, sizeof chunk);
 }
 
-static struct activation *activation_at(const struct stepper *stepper, size_t index)
+/* The return is null if it was not seen. */
+static void leave(struct trace *trace, struct activations *thread, const struct arrival *end)
 {
-    return stepper->activations.items + index;
-}
+    const struct activation *left = innermost(thread);
+    const struct func_probe *probe = left->entry.probe;
 
-static struct activation *innermost(const struct stepper *stepper)
-{
-    return count_of(stepper) ? activation_at(stepper, count_of(stepper) - 1) : NULL;
-}
-
-static uint32_t depth_of(const struct stepper *stepper)
-{
-    return innermost(stepper) ? innermost(stepper)->depth : 0;
-}
-
-static void emit_function(struct trace *trace, const struct stepper *stepper,
-                          struct func_probe *probe, struct event_function event)
-{
-    if (!probe->counted || !trace_reports_on(trace, stepper->tracee))
-        return;
-    event.frame = frame_of(trace, probe);
-    event.depth = depth_of(stepper);
-    emit_plain(trace, stepper->tracee, EVENT_FUNCTION, &event, sizeof event);
-}
-
-/* The registers are null if it was left in some other way than by returning. */
-static void leave(struct trace *trace, struct stepper *stepper, const struct registers *registers)
-{
-    struct activation left = *innermost(stepper);
-    uint64_t result = registers ? step_function_result(registers) : 0;
-
-    stepper->activations.count--;
-    if (left.resolves) {
-        if (registers)
-            planting_bind(trace, stepper->image, left.probe, result);
-        return;
-    }
-    if (left.lock && registers)
-        holds_at_return(trace, stepper, &left, registers);
-    if (trace->options->wants & WANT_RETURNS)
-        emit_function(trace, stepper, left.probe,
+    thread->stack.count--;
+    if (left->takes_lock)
+        holds_at_return(trace, thread, left, end);
+    if (probe->heap)
+        heap_at_return(trace, thread, left, end);
+    if (probe->counted && trace->options->wants & WANT_RETURNS)
+        emit_function(trace, thread, left->entry.probe,
                       (struct event_function){
-                          .head.flags = registers ? FUNCTION_RETURNED : FUNCTION_UNWOUND,
-                          .duration_ns = trace->now - MIN(left.entered, trace->now),
-                          .values = {result},
-                      });
+                          .head.flags = end ? FUNCTION_RETURNED : FUNCTION_UNWOUND,
+                          .duration_ns = trace->now - MIN(left->entered, trace->now),
+                          .values = {end ? end->values[0] : 0},
+                      },
+                      0);
 }
 
-static bool returns_to(const struct activation *activation, struct breakpoint_site place)
+static bool ends(const struct arrival *entry, const struct arrival *end)
 {
-    return activation->return_address == place.instruction &&
-           (activation->stack_moves || step_stack_after_return(activation->stack) == place.stack);
-}
-
-static void take_returns(struct trace *trace, struct stepper *stepper,
-                         const struct registers *registers)
-{
-    struct breakpoint_site place = {registers_instruction(registers), registers_stack(registers)};
-    size_t index = count_of(stepper);
-
-    while (index && !returns_to(activation_at(stepper, index - 1), place))
-        index--;
-    if (!index)
-        return;
-    uint64_t stack = activation_at(stepper, index - 1)->stack;
-
-    while (count_of(stepper) > index)
-        leave(trace, stepper, NULL);
-    /* A function that ended by jumping to another returns with it. */
-    do
-        leave(trace, stepper, registers);
-    while (innermost(stepper) && innermost(stepper)->stack == stack &&
-           returns_to(innermost(stepper), place));
+    return entry->return_address == end->return_address &&
+           (entry->stack_moves || entry->stack == end->stack);
 }
 
 /* A handler may have a stack of its own, which says nothing of the code that it interrupted. */
-static bool is_gone(const struct activation *outer, const struct activation *entry)
+static bool shares_stack(const struct arrival *outer, const struct arrival *inner)
 {
-    if (outer->handlers < entry->handlers || outer->stack_moves)
+    return outer->handlers >= inner->handlers && !outer->stack_moves;
+}
+
+static void take_return(struct trace *trace, struct activations *thread, const struct arrival *end)
+{
+    size_t index = thread->stack.count;
+
+    for (; index && !ends(&thread->stack.items[index - 1].entry, end); index--) {
+        const struct arrival *entry = &thread->stack.items[index - 1].entry;
+
+        if (entry->stack > end->stack && entry->handlers <= end->handlers && !entry->stack_moves)
+            return;
+    }
+    if (!index)
+        return;
+    uint64_t stack = thread->stack.items[index - 1].entry.stack;
+
+    while (thread->stack.count > index)
+        leave(trace, thread, NULL);
+    /* A function that ended by jumping to another returns with it. */
+    do
+        leave(trace, thread, end);
+    while (innermost(thread) && innermost(thread)->entry.stack == stack &&
+           ends(&innermost(thread)->entry, end));
+}
+
+static bool is_gone(const struct arrival *outer, const struct arrival *entry)
+{
+    if (!shares_stack(outer, entry))
         return false;
     if (outer->stack != entry->stack)
         return outer->stack < entry->stack;
-    return outer->return_address != entry->return_address ||
-           (outer->probe == entry->probe && outer->resolves == entry->resolves);
+    return outer->return_address != entry->return_address || outer->probe == entry->probe;
 }
 
-/* A function that is jumped to may have anything where a return address would be. */
-static bool await_return(struct image *image, uint64_t address)
+static void take_entry(struct trace *trace, struct activations *thread, const struct arrival *entry)
 {
-    uint8_t before[FRAME_CALL_SIZE];
-    struct breakpoint *breakpoint = image_find(image, address);
+    const struct func_probe *probe = entry->probe;
+    uint32_t wants = trace->options->wants;
+    bool nests = probe->counted && wants & WANT_RETURNS;
 
-    if (!breakpoint &&
-        image_read_code(image, address - sizeof before, before, sizeof before) == sizeof before &&
-        frame_ends_with_call(before))
-        breakpoint = image_plant(image, address);
-    if (breakpoint)
-        breakpoint->is_return = true;
-    return breakpoint && !breakpoint->is_lifted;
-}
-
-static struct activation begin(struct trace *trace, struct stepper *stepper,
-                               struct activation entry)
-{
-    entry.entered = trace->now;
-    entry.handlers = stepper->handlers;
-    image_read(stepper->image, entry.stack, &entry.return_address, sizeof entry.return_address);
-    while (innermost(stepper) && is_gone(innermost(stepper), &entry))
-        leave(trace, stepper, NULL);
-    if (entry.stack_moves && count_of(stepper) >= MOST_MOVING)
-        stepper->activations.count = 0;
-    stepper->activations_before = MIN(stepper->activations_before, stepper->activations.count);
-    return entry;
-}
-
-static bool push(struct stepper *stepper, struct activation entry, bool nests)
-{
-    entry.depth = depth_of(stepper) + nests;
-    if (!await_return(stepper->image, entry.return_address))
-        return false;
-    vector_add(&stepper->activations, entry);
-    return true;
-}
-
-static void enter(struct trace *trace, struct stepper *stepper, const struct breakpoint *breakpoint,
-                  const struct registers *registers)
-{
-    struct func_probe *probe = breakpoint->function;
-    bool nests = probe->counted && trace->options->wants & WANT_RETURNS;
-    struct event_function event = {0};
-    struct activation entry = {.probe = probe,
-                               .stack = registers_stack(registers),
-                               .stack_moves = breakpoint->stack_moves};
-
-    if (nests || probe->lock)
-        entry = begin(trace, stepper, entry);
-    for (unsigned i = 0; i < FUNCTION_ARGUMENTS; i++)
-        event.values[i] = step_function_argument(registers, i);
-    event.head.flags =
-        nests && await_return(stepper->image, entry.return_address) ? FUNCTION_NESTS : 0;
-    emit_function(trace, stepper, probe, event);
-    stepper->entered = probe;
+    while (innermost(thread) && is_gone(&innermost(thread)->entry, entry))
+        leave(trace, thread, NULL);
+    if (thread->stack.count >= (entry->stack_moves ? MOST_MOVING : MOST_ACTIVATIONS))
+        thread->stack.count = 0;
+    if (probe->counted)
+        emit_function(trace, thread, entry->probe,
+                      (struct event_function){
+                          .head.flags = nests ? FUNCTION_NESTS : 0,
+                          .values = {entry->values[0], entry->values[1], entry->values[2]},
+                      },
+                      wants & WANT_CALLERS ? entry->callers : 0);
     /* One lock function may call another, and that is all one operation. */
-    const struct activation *outer = innermost(stepper);
+    const struct activation *outer = innermost(thread);
+    bool takes_lock = probe->lock &&
+                      !(outer && outer->takes_lock && outer->entry.handlers == entry->handlers) &&
+                      holds_at_entry(trace, thread, entry);
+    bool allocates = probe->heap && heap_at_entry(trace, thread, entry);
 
-    if (probe->lock && !(outer && outer->lock && outer->handlers == entry.handlers))
-        entry.lock = holds_at_entry(trace, stepper, &entry, registers);
-    if ((nests || entry.lock) && !push(stepper, entry, nests) && entry.lock)
-        emit_gap(trace, GAP_NO_BREAKPOINTS);
+    if (nests || takes_lock || allocates)
+        vector_add(&thread->stack, (struct activation){*entry, trace->now, thread->futex_calls,
+                                                       depth_of(thread) + nests, takes_lock});
 }
 
-void activation_arrive(struct trace *trace, struct stepper *stepper, struct breakpoint breakpoint,
-                       const struct registers *registers)
+void activation_arrive(struct trace *trace, struct activations *thread,
+                       const struct arrival *arrival)
 {
-    if (breakpoint.is_return)
-        take_returns(trace, stepper, registers);
-    stepper->entered = NULL;
-    stepper->activations_before = stepper->activations.count;
-    if (breakpoint.function)
-        enter(trace, stepper, &breakpoint, registers);
-    if (breakpoint.resolver) {
-        struct activation entry = {
-            .probe = breakpoint.resolver, .stack = registers_stack(registers), .resolves = true};
-
-        if (!push(stepper, begin(trace, stepper, entry), false))
-            activation_tell(trace, breakpoint.resolver, PROBE_UNSAFE);
-    }
+    if (trace_reports_on(trace, thread->tracee))
+        (arrival->probe ? take_entry : take_return)(trace, thread, arrival);
 }
 
-void activation_undo(struct trace *trace, struct stepper *stepper)
+static void send_tally(struct trace *trace, const struct activations *thread,
+                       struct entry_tally *tally)
 {
-    stepper->activations.count = MIN(stepper->activations.count, stepper->activations_before);
-    if (stepper->entered) {
-        emit_function(trace, stepper, stepper->entered,
-                      (struct event_function){.head.flags = FUNCTION_UNDONE});
-        if (stepper->entered->lock)
-            holds_undo(stepper);
-    }
-    stepper->entered = NULL;
+    if (tally->count && trace_reports_on(trace, thread->tracee))
+        emit_function(
+            trace, thread, tally->probe,
+            (struct event_function){.head.flags = FUNCTION_TALLY, .values = {tally->count}}, 0);
+    tally->count = 0;
+}
+
+void activation_tally(struct trace *trace, struct activations *thread, struct func_probe *probe)
+{
+    thread->tallies = thread->tallies ?: memory_zeroed(TALLIES, sizeof *thread->tallies);
+    struct entry_tally *tally = &thread->tallies[(uintptr_t)probe / sizeof *probe % TALLIES];
+
+    if (tally->probe != probe)
+        send_tally(trace, thread, tally);
+    tally->probe = probe;
+    tally->count++;
+    thread->has_tallies = true;
+}
+
+void activation_send_tallies(struct trace *trace, struct activations *thread)
+{
+    for (size_t i = 0; thread->has_tallies && i < TALLIES; i++)
+        send_tally(trace, thread, &thread->tallies[i]);
+    thread->has_tallies = false;
+}
+
+void activation_free(struct activations *thread)
+{
+    vector_free(&thread->stack);
+    free(thread->tallies);
 }

@@ -1,17 +1,22 @@
-/* Entries to functions and returns from them. A return is caught by a breakpoint where it leads:
- * no return address is changed, so exceptions, longjmp and moving stacks work as ever. */
+/* Turns arrivals into events, and pairs each return with its entry. */
 #ifndef TRACER_FUNCTIONS_ACTIVATION_H
 #define TRACER_FUNCTIONS_ACTIVATION_H
 
-#include "tracer/functions/state.h"
+#include "tracer/functions/probe.h"
 
-/* Says once what has become of a function that is to be counted. */
-void activation_tell(struct trace *trace, struct func_probe *probe, enum probe_state state);
+/* It happened at the trace's present time. */
+void activation_arrive(struct trace *trace, struct activations *thread,
+                       const struct arrival *arrival);
 
-/* The thread is at the breakpoint, with these registers. This may add to the table. */
-void activation_arrive(struct trace *trace, struct stepper *stepper, struct breakpoint breakpoint,
-                       const struct registers *registers);
-/* It is back at the breakpoint without having got past it, and will hit it again. */
-void activation_undo(struct trace *trace, struct stepper *stepper);
+/* Where only the number of a function's entries is wanted, one event stands for many. */
+static inline bool activation_may_tally(const struct trace *trace, const struct func_probe *probe)
+{
+    return probe && probe->counted && !probe->lock && !probe->heap && !trace->options->records &&
+           !(trace->options->wants & (WANT_RETURNS | WANT_CALLERS));
+}
+
+void activation_tally(struct trace *trace, struct activations *thread, struct func_probe *probe);
+void activation_send_tallies(struct trace *trace, struct activations *thread);
+void activation_free(struct activations *thread);
 
 #endif

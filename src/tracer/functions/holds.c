@@ -50,64 +50,56 @@ const struct lock_function *holds_find_function(const char *name)
     return NULL;
 }
 
-static void emit_hold(struct trace *trace, const struct stepper *stepper, struct event_hold event)
+bool holds_may_acquire(const struct lock_function *function)
 {
-    emit_plain(trace, stepper->tracee, EVENT_HOLD, &event, sizeof event);
+    return function->effect != RELEASES;
 }
 
-uint64_t holds_at_entry(struct trace *trace, struct stepper *stepper, struct activation *entry,
-                        const struct registers *registers)
+static struct event_hold event_of(const struct arrival *entry, uint16_t flags)
 {
     const struct lock_function *function = entry->probe->lock;
-    uint64_t lock = step_function_argument(registers, function->effect == AWAITS_CONDITION);
 
-    entry->futex_calls = stepper->futex_calls;
-    /* An entry that was taken back comes again, and its release has been sent. */
-    if (function->effect != ACQUIRES && stepper->repeated_entry != entry->stack)
-        emit_hold(trace, stepper,
-                  (struct event_hold){.head.flags = HOLD_RELEASED,
-                                      .address = lock,
-                                      .kind = (uint16_t)function->kind});
-    if (stepper->repeated_entry == entry->stack)
-        stepper->repeated_entry = 0;
-    stepper->lock_entry = function->effect == ACQUIRES ? 0 : entry->stack;
-    return function->effect == RELEASES ? 0 : lock;
+    return (struct event_hold){.head.flags = flags | (entry->has_stopped ? 0 : HOLD_FAST),
+                               .address = entry->values[function->effect == AWAITS_CONDITION],
+                               .kind = (uint16_t)function->kind};
 }
 
-void holds_undo(struct stepper *stepper)
+bool holds_at_entry(struct trace *trace, const struct activations *thread,
+                    const struct arrival *entry)
 {
-    stepper->repeated_entry = stepper->lock_entry ?: stepper->repeated_entry;
+    struct event_hold event = event_of(entry, HOLD_RELEASED);
+
+    if (entry->probe->lock->effect != ACQUIRES)
+        emit_plain(trace, thread->tracee, EVENT_HOLD, &event, sizeof event);
+    return holds_may_acquire(entry->probe->lock);
 }
 
-static uint16_t outcome_of(const struct stepper *stepper, const struct activation *left, int result)
+static uint16_t outcome_of(const struct activations *thread, const struct activation *left,
+                           int result)
 {
-    const struct lock_function *function = left->probe->lock;
+    const struct lock_function *function = left->entry.probe->lock;
 
     if (result && (function->kind != HOLD_MUTEX || result != EOWNERDEAD) &&
         (function->effect != AWAITS_CONDITION || result != ETIMEDOUT))
         return HOLD_FAILED;
     if (function->effect == AWAITS_CONDITION)
         return HOLD_RESUMED;
-    return stepper->futex_calls != left->futex_calls ? HOLD_CONTENDED : 0;
+    return thread->futex_calls != left->futex_calls ? HOLD_CONTENDED : 0;
 }
 
-void holds_at_return(struct trace *trace, struct stepper *stepper, const struct activation *left,
-                     const struct registers *registers)
+void holds_at_return(struct trace *trace, const struct activations *thread,
+                     const struct activation *left, const struct arrival *end)
 {
-    const struct tracee *tracee = stepper->tracee;
+    const struct lock_function *function = left->entry.probe->lock;
 
-    if (!trace_reports_on(trace, tracee))
+    /* The other functions are cancellation points, and so need not return. */
+    if (!end && function->effect == ACQUIRES && function->kind != HOLD_SEMAPHORE)
+        emit_gap(trace, GAP_MISSED_FUNCTIONS);
+    if (!end)
         return;
-    struct event_hold event = {
-        .head.flags = outcome_of(stepper, left, (int)step_function_result(registers)),
-        .address = left->lock,
-        .kind = (uint16_t)left->probe->lock->kind,
-        .frame = code_frame_of_data(trace, tracee, left->lock),
-        .stack = unwind_thread(code_interner(trace), code_map_of(trace, tracee), tracee->tid,
-                               registers, ADDRESS_RETURN),
-    };
+    struct event_hold event = event_of(&left->entry, outcome_of(thread, left, (int)end->values[0]));
 
-    /* The time that we took to name it is no part of the hold. */
-    AT_TIME (trace, clock_now())
-        emit_hold(trace, stepper, event);
+    event.frame = code_frame_of_data(trace, thread->tracee, event.address);
+    event.stack = left->entry.callers;
+    emit_plain(trace, thread->tracee, EVENT_HOLD, &event, sizeof event);
 }

@@ -1,18 +1,18 @@
-/* Acquisitions and releases of locks, from the calls of the C library's functions for them. */
+/* The C library's functions that take and release locks, for --locks=hold. */
 #ifndef TRACER_FUNCTIONS_HOLDS_H
 #define TRACER_FUNCTIONS_HOLDS_H
 
-#include "tracer/functions/state.h"
+#include "tracer/functions/probe.h"
 
-/* Null if no lock function has that name. */
+/* Null if it is not one. */
 const struct lock_function *holds_find_function(const char *name);
+bool holds_may_acquire(const struct lock_function *function);
 
-/* Returns the lock's address if the return is to be awaited, and otherwise 0. */
-uint64_t holds_at_entry(struct trace *trace, struct stepper *stepper, struct activation *entry,
-                        const struct registers *registers);
-void holds_at_return(struct trace *trace, struct stepper *stepper, const struct activation *left,
-                     const struct registers *registers);
-/* The last entry has been taken back, and will come again. */
-void holds_undo(struct stepper *stepper);
+/* Returns whether its return is to be awaited. */
+bool holds_at_entry(struct trace *trace, const struct activations *thread,
+                    const struct arrival *entry);
+/* The return is null if it was not seen. */
+void holds_at_return(struct trace *trace, const struct activations *thread,
+                     const struct activation *left, const struct arrival *end);
 
 #endif

@@ -2,19 +2,24 @@
 
 #include "arch/snippet.h"
 #include "os/ptrace/tracee_memory.h"
+#include "tracer/core/emit.h"
 #include "tracer/hooks/catalog.h"
 
 /* Above the highest vm.mmap_min_addr in use. */
 #define LOWEST_AREA UINT64_C(0x20000)
 #define KERNEL_START (UINT64_C(1) << 63)
 
+struct choices VECTOR_OF(struct choice *);
+
 struct taker {
     struct hooks *hooks;
     const struct hooks_space *space;
     pid_t tid;
     struct census *census;
-    uint64_t old_areas; /* how many of the directory's were there before */
-    size_t most_sites;  /* of an object that has a sigreturn */
+    uint64_t old_areas;    /* how many of the directory's were there before */
+    size_t most_sites;     /* of an object that has a sigreturn */
+    struct choices placed; /* the functions of each mapping that can have hooks */
+    struct choices unplaced;
     bool is_planning;
     bool has_large;
     struct error *error;
@@ -85,7 +90,7 @@ static bool locate(const struct maps *maps, const struct mapping *mapping,
         .layout = {.plan = sites->plan, .bias = bias},
         .code = {(sites->segments->address + bias) & ~(uint64_t)(STUB_PAGE - 1),
                  align_up(end[-1].address + end[-1].size + bias, STUB_PAGE)},
-        .area_size = align_up(hook_summarize(sites->plan).trampoline_size, STUB_PAGE),
+        .area_size = text_area_size(sites->plan),
     };
     return true;
 }
@@ -157,8 +162,10 @@ static bool find_area(struct taker *taker, const struct object_sites *sites, str
     struct directory *directory = &taker->census->directory;
     uint64_t bias = object->layout.bias;
 
+    if (taker->space->objects.count + taker->census->objects.count == MOST_HOOKED)
+        return false;
     for (size_t i = 0; i < taker->old_areas; i++)
-        if (directory->areas[i].bias == bias && directory->areas[i].size == object->area_size)
+        if (text_area_suits(&directory->areas[i], object))
             object->layout.trampolines = directory->areas[i].address;
     if (object->layout.trampolines)
         return true;
@@ -166,11 +173,10 @@ static bool find_area(struct taker *taker, const struct object_sites *sites, str
     uint64_t address = find_room_under_stack(taker->census, reached, object->area_size)
                            ?: find_room(taker->census, reached, object->area_size);
 
-    if (!address || directory->count == MOST_HOOKED)
+    if (!address)
         return false;
-    directory->areas[directory->count].address = object->layout.trampolines = address;
-    directory->areas[directory->count].size = object->area_size;
-    directory->areas[directory->count++].bias = bias;
+    object->layout.trampolines = address;
+    directory->areas[directory->count++] = text_area_of(object);
     return true;
 }
 
@@ -196,6 +202,35 @@ static void note_plan(struct taker *taker, const struct hook_layout *layout)
     }
 }
 
+static bool is_object(const struct mapping *mapping)
+{
+    return is_plain_code(mapping) && (mapping->inode || strcmp(mapping->path, "[vdso]") == 0);
+}
+
+/* An object may be mapped a second time in part, as V8 does with its builtins. */
+static void tell_of_unplaced(const struct taker *taker)
+{
+    FOR_EACH (unplaced, &taker->unplaced) {
+        bool is_placed = false;
+
+        FOR_EACH (placed, &taker->placed)
+            is_placed |= *placed == *unplaced;
+        if (!is_placed)
+            choice_tell(taker->hooks->trace, *unplaced, false);
+    }
+}
+
+static void note_choice(struct taker *taker, const struct catalog_item *item, bool is_placed)
+{
+    if (!item || !item->choice)
+        return;
+    struct choices *choices = is_placed ? &taker->placed : &taker->unplaced;
+
+    vector_add(choices, item->choice);
+    if (is_placed)
+        choice_tell(taker->hooks->trace, item->choice, true);
+}
+
 /* Returns false if the process can have no hooks. Code that only lacks them is left to Syscall User
  * Dispatch. */
 static bool add_code(struct taker *taker, const struct mapping *mapping)
@@ -203,34 +238,67 @@ static bool add_code(struct taker *taker, const struct mapping *mapping)
     struct census *census = taker->census;
     const struct hooked *known = find_hooked(&taker->space->objects, mapping->start)
                                      ?: find_hooked(&census->objects, mapping->start);
-    const struct object_sites *sites = NULL;
+    const struct catalog_item *item = NULL;
     enum lookup lookup = LOOKUP_FAILED;
     struct hooked object;
 
-    if (known) {
-        note_plan(taker, &known->layout);
-        return true;
-    }
-    if (is_plain_code(mapping) && (mapping->inode || strcmp(mapping->path, "[vdso]") == 0))
+    if (is_object(mapping) && (!known || known->choice))
         lookup = catalog_find(taker->hooks->catalog, taker->tid, mapping,
                               !census->has_window || taker->space->has_stub,
-                              taker->space->may_plan_large || taker->hooks->is_named, &sites);
+                              taker->space->may_plan_large || hooks_are_eager(taker->hooks), &item);
     taker->has_large |= lookup == LOOKUP_LARGE;
     taker->is_planning |= lookup == LOOKUP_PENDING;
-    if (lookup != LOOKUP_FOUND || !locate(&census->maps, mapping, sites, &object)) {
-        census->needs_dispatch = true;
+    if (known) {
+        census->is_outdated |= lookup == LOOKUP_FOUND && item->sites.plan != known->layout.plan;
+        note_plan(taker, &known->layout);
+        note_choice(taker, lookup == LOOKUP_FOUND ? item : NULL, true);
         return true;
     }
-    struct hook_summary summary = hook_summarize(sites->plan);
+    if (lookup != LOOKUP_FOUND || !locate(&census->maps, mapping, &item->sites, &object)) {
+        census->needs_dispatch = true;
+        if (lookup != LOOKUP_PENDING)
+            note_choice(taker, item, false);
+        if (!item && lookup == LOOKUP_FAILED && is_object(mapping) && taker->hooks->chooser)
+            emit_gap(taker->hooks->trace, GAP_MISSED_FUNCTIONS);
+        return true;
+    }
+    struct hook_summary summary = hook_summarize(item->sites.plan);
 
     if (summary.uses_thread_slot)
         return error_set(taker->error, "uses the GS register");
     note_plan(taker, &object.layout);
-    if (summary.sites && find_area(taker, sites, &object))
+    object.choice = item->choice;
+    bool has_room = !summary.patch_count || find_area(taker, &item->sites, &object);
+
+    if (summary.patch_count && has_room)
         vector_add(&census->objects, object);
-    else
-        census->needs_dispatch |= summary.sites > 0;
+    census->needs_dispatch |= !has_room && summary.sites;
+    note_choice(taker, item, has_room);
     return true;
+}
+
+static bool is_in_use(const struct hooked_objects *objects, const struct text_area *area)
+{
+    FOR_EACH (object, objects)
+        if (object->layout.trampolines == area->address)
+            return true;
+    return false;
+}
+
+static void part_strays(const struct hooks_space *space, struct census *census)
+{
+    struct directory *directory = &census->directory;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < directory->count; i++) {
+        const struct text_area *area = &directory->areas[i];
+
+        if (is_in_use(&space->objects, area) || is_in_use(&census->objects, area))
+            directory->areas[kept++] = *area;
+        else
+            vector_add(&census->strays, *area);
+    }
+    directory->count = kept;
 }
 
 static bool read_directory(pid_t tid, struct census *census)
@@ -267,10 +335,13 @@ enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struc
          mapping = following(&census->maps, mapping))
         if (mapping->permissions[2] == 'x' && !is_ours(census, mapping))
             is_suitable = add_code(&taker, mapping);
-    census->has_strays =
-        census->directory.count > census->objects.count + taker.space->objects.count;
+    part_strays(taker.space, census);
+    if (is_suitable && !taker.is_planning)
+        tell_of_unplaced(&taker);
+    vector_free(&taker.placed);
+    vector_free(&taker.unplaced);
     if (taker.is_planning)
-        catalog_work(hooks->catalog, hooks->is_named);
+        catalog_work(hooks->catalog, hooks_are_eager(hooks));
     if (!is_suitable)
         return OUTCOME_REFUSED;
     return taker.has_large ? OUTCOME_LARGE : taker.is_planning ? OUTCOME_PLANNING : OUTCOME_DONE;
@@ -279,7 +350,7 @@ enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struc
 void census_prepare(struct hooks *hooks, pid_t tid)
 {
     SCOPED_MAPS maps = {0};
-    const struct object_sites *ignored;
+    const struct catalog_item *ignored;
 
     maps_read(tid, &maps);
     FOR_EACH (mapping, &maps.mappings)
@@ -288,8 +359,28 @@ void census_prepare(struct hooks *hooks, pid_t tid)
     catalog_work(hooks->catalog, false);
 }
 
+size_t census_count_matches(struct hooks *hooks, pid_t tid)
+{
+    SCOPED_MAPS maps = {0};
+    size_t matches = 0;
+
+    maps_read(tid, &maps);
+    FOR_EACH (mapping, &maps.mappings) {
+        const struct catalog_item *item = NULL;
+
+        if (is_object(mapping))
+            catalog_find(hooks->catalog, tid, mapping, !maps_find(&maps, WINDOW_START), true,
+                         &item);
+        matches += item ? item->choice->matches : 0;
+        if (matches <= FUNCTION_LIMIT)
+            catalog_work(hooks->catalog, true);
+    }
+    return matches;
+}
+
 void census_free(struct census *census)
 {
+    vector_free(&census->strays);
     maps_free(&census->maps);
     vector_free(&census->objects);
 }

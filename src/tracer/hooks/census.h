@@ -3,7 +3,7 @@
 #define TRACER_HOOKS_CENSUS_H
 
 #include "os/proc/maps.h"
-#include "tracer/hooks/state.h"
+#include "tracer/hooks/text.h"
 
 /* Each object takes two guards, for its code and its trampolines, and the window takes one. */
 enum { MOST_HOOKED = STUB_GUARDS / 2 - 1 };
@@ -12,19 +12,18 @@ enum { MOST_HOOKED = STUB_GUARDS / 2 - 1 };
  * an entry is written before its area is mapped. */
 struct directory {
     uint64_t count;
-    struct {
-        uint64_t address;
-        uint64_t size;
-        uint64_t bias;
-    } areas[MOST_HOOKED];
+    struct text_area areas[2 * MOST_HOOKED];
 };
+
+_Static_assert(sizeof(struct directory) <= WINDOW_ARMED - WINDOW_DIRECTORY, "it fits its page");
 
 struct census {
     struct maps maps;
     bool has_window;
-    struct directory directory;    /* with the new areas */
-    struct hooked_objects objects; /* the new ones */
-    bool has_strays;               /* areas that were left for objects which we cannot find */
+    struct directory directory;      /* with the new areas, and without the strays */
+    struct hooked_objects objects;   /* the new ones */
+    VECTOR(struct text_area) strays; /* left for other plans, or for objects that have gone */
+    bool is_outdated;                /* some object that has hooks has a newer plan */
     bool needs_dispatch;
     uint64_t sigreturn;
 };
@@ -42,6 +41,9 @@ enum outcome census_take(struct hooks *hooks, const struct tracee *tracee, struc
                          struct error *error);
 /* Starts to plan its shared libraries, which other processes are likely to have too. */
 void census_prepare(struct hooks *hooks, pid_t tid);
+/* Reads the objects of a process, and returns how many of their functions the globs match. If those
+ * are not too many, it plans them too. */
+size_t census_count_matches(struct hooks *hooks, pid_t tid);
 void census_free(struct census *census);
 
 /* The size of the memfd mapping that the process shares with a tracer, living or dead. */

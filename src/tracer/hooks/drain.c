@@ -3,9 +3,12 @@
 #include "tracer/core/call.h"
 #include "tracer/core/emit.h"
 #include "tracer/core/restart.h"
+#include "tracer/functions/activation.h"
+#include "tracer/hooks/arrival.h"
 #include "tracer/hooks/overhead.h"
 #include "tracer/hooks/position.h"
 #include "tracer/hooks/shared.h"
+#include "tracer/hooks/stacks.h"
 
 #include <sys/mman.h>
 
@@ -125,25 +128,6 @@ static void read_head(struct hooks *hooks, struct hooks_thread *thread)
     peek(hooks, thread);
 }
 
-/* Takes the stack off the end of the record, which the tracee may be writing over. */
-static bool split_stack(const struct hooks_thread *thread, const struct ring_entry *entry,
-                        size_t *size, struct stack_copy *copy)
-{
-    if (*size < sizeof *entry + sizeof(struct ring_stack))
-        return false;
-    *size -= sizeof(struct ring_stack);
-    struct ring_stack stack =
-        *(const volatile struct ring_stack *)(const void *)((const char *)entry + *size);
-
-    if (stack.size > *size - sizeof *entry || stack.size % EVENT_ALIGNMENT)
-        return false;
-    *size -= stack.size;
-    *copy = (struct stack_copy){
-        hook_recorded_frame(entry, &stack, position_of_call(space_of(thread), entry->instruction)),
-        stack.start, (const char *)entry + *size, stack.size};
-    return true;
-}
-
 static inline bool take_entry(struct trace *trace, struct hooks_thread *thread,
                               const struct ring_entry *entry, size_t size, bool has_stack)
 {
@@ -151,10 +135,14 @@ static inline bool take_entry(struct trace *trace, struct hooks_thread *thread,
     struct stack_copy stack;
 
     if (size < sizeof *entry || call->state != OUTSIDE_CALL ||
-        (has_stack && !split_stack(thread, entry, &size, &stack)) ||
+        (has_stack && !stacks_split(entry, sizeof *entry, &size, entry->args,
+                                    position_of_call(space_of(thread), entry->instruction),
+                                    entry->stack, &stack)) ||
         !call_begin_recorded(trace, thread->tracee, entry, size - sizeof *entry,
                              has_stack ? &stack : NULL))
         return false;
+    if (has_stack)
+        stacks_publish_rules(space_of(thread));
     thread->uncharged_records++;
     thread->after_call = call->event.instruction;
     if (trace->options->wants & (WANT_ARGUMENTS | WANT_STACKS))
@@ -170,6 +158,13 @@ static inline bool take_exit(struct trace *trace, struct tracee *tracee,
                                 trace->now);
 }
 
+static inline bool take_function(struct hooks_thread *thread, const struct ring_function *record,
+                                 size_t size, bool has_stack)
+{
+    thread->uncharged_arrivals++;
+    return arrival_take(thread, record, size, has_stack);
+}
+
 static inline void take_record(struct hooks *hooks, struct hooks_thread *thread)
 {
     struct trace *trace = hooks->trace;
@@ -181,8 +176,9 @@ static inline void take_record(struct hooks *hooks, struct hooks_thread *thread)
 
     __builtin_prefetch((const char *)bytes + 512);
     if (is_sound &&
-        (record.number == RING_EXIT
-             ? take_exit(trace, thread->tracee, bytes, record.size)
+        (record.number == RING_EXIT ? take_exit(trace, thread->tracee, bytes, record.size)
+         : record.number & RING_FUNCTION
+             ? take_function(thread, bytes, record.size, record.number & RING_HAS_STACK)
              : take_entry(trace, thread, bytes, record.size, record.number & RING_HAS_STACK)))
         thread->tail += record.size;
     else
@@ -208,6 +204,7 @@ void drain_finish(struct hooks *hooks, struct hooks_thread *thread)
 {
     read_head(hooks, thread);
     take_until(hooks, thread, NEVER - 1);
+    activation_send_tallies(hooks->trace, &thread->activations);
     overhead_charge(hooks, thread);
     stop_watching(hooks, thread);
 }
@@ -312,6 +309,8 @@ void drain_all(struct hooks *hooks, uint64_t until)
     for (size_t i = 0; i < count; i++) {
         if (awake[i]->last_active == now) {
             give_room(awake[i]);
+            AT_TIME (hooks->trace, until)
+                activation_send_tallies(hooks->trace, &awake[i]->activations);
             overhead_charge(hooks, awake[i]);
         }
     }

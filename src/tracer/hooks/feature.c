@@ -2,9 +2,12 @@
 #include "tracer/core/call.h"
 #include "tracer/core/gate.h"
 #include "tracer/core/restart.h"
+#include "tracer/functions/activation.h"
 #include "tracer/hooks/advice.h"
+#include "tracer/hooks/arrival.h"
 #include "tracer/hooks/call_rules.h"
 #include "tracer/hooks/catalog.h"
+#include "tracer/hooks/coverage.h"
 #include "tracer/hooks/drain.h"
 #include "tracer/hooks/files.h"
 #include "tracer/hooks/guard.h"
@@ -16,12 +19,12 @@
 #include "tracer/hooks/removal.h"
 #include "tracer/hooks/shared.h"
 #include "tracer/hooks/space.h"
+#include "tracer/hooks/stops.h"
 #include "tracer/hooks/thread.h"
+#include "tracer/hooks/withdrawal.h"
 
 /* A thread that makes no more calls than this gains nothing from a slot. */
 enum { CALLS_OF_BRIEF_THREAD = 12 };
-#define REMOVAL_PATIENCE (500 * MILLISECOND)
-#define REMINDER_TIME (20 * MILLISECOND)
 
 static void answer_doorbell(struct hooks *hooks, const struct hooks_space *space)
 {
@@ -59,58 +62,6 @@ static uint64_t deadline(const void *state)
     return hooks->awake.count ? hooks->next_drain : NEVER;
 }
 
-/* Returns whether the stop's signal is of our making. */
-static bool take_back(struct hooks *hooks, struct hooks_thread *thread, int signal)
-{
-    pid_t tid = thread->tracee->tid;
-    struct hooks_space *space = space_of(thread);
-    uint64_t place = signal && space->has_stub ? ptrace_instruction(tid) : 0;
-    bool was_in_stub = thread->slot && place - WINDOW_START < WINDOW_SIZE;
-    struct registers registers;
-
-    if (!thread_take_back(hooks, thread, &registers) || !signal)
-        return false;
-    if (signal == SIGTRAP && space->has_stub && hook_is_stepping(&registers)) {
-        /* The instruction that it has just stepped may have been our jump. */
-        bool is_our_step =
-            position_is_ours(space, place) || place != registers_instruction(&registers);
-
-        space_abandon(space, "steps through its own code");
-        removal_unhook(hooks, thread->tracee, signal, true);
-        if (is_our_step)
-            return true;
-    }
-    if (thread_absorb_signal(thread, signal, was_in_stub))
-        return true;
-    handlers_note_signal(thread, registers_stack(&registers));
-    return false;
-}
-
-static enum verdict at_stop(void *state, struct tracee *tracee, struct stop *stop)
-{
-    struct hooks *hooks = state;
-    struct hooks_thread *thread = tracee->hooks;
-    struct hooks_space *space = space_of(thread);
-    bool is_at_call =
-        stop->kind == STOP_CALL || stop->kind == STOP_BIRTH || stop->kind == STOP_EXEC;
-
-    thread->has_served_call = false;
-    if (!thread->is_checked && !thread_check_slot(thread))
-        space_retire(space, "uses the GS register");
-    thread->is_checked = true;
-    if ((thread->slot || (!is_at_call && (space->has_stub || stop->kind == STOP_SIGNAL))) &&
-        take_back(hooks, thread, stop->kind == STOP_SIGNAL ? stop->status : 0))
-        *stop = (struct stop){stop->tid, STOP_SIGNAL, 0, stop->time};
-    if (thread->has_returned) {
-        thread->has_returned = false;
-        return VERDICT_RETURNED;
-    }
-    /* A thread in a group-stop does not come to before_resume, so unhook here. */
-    if (stop->kind == STOP_GROUP && space->must_unhook && removal_unhook(hooks, tracee, 0, false))
-        return VERDICT_RESUME;
-    return VERDICT_PASS;
-}
-
 /* Moves a call that is made from a trampoline to the program's own address, so that the trampoline
  * can be unmapped while the thread sleeps. */
 static void move_to_site(struct hooks_thread *thread, struct event_call *seen)
@@ -121,7 +72,8 @@ static void move_to_site(struct hooks_thread *thread, struct event_call *seen)
 
     thread->calls_in_trampoline = site != seen->instruction;
     if (thread->calls_in_trampoline && registers_get(thread->tracee->tid, &registers) &&
-        (position_settle(space, &registers, false) || registers_instruction(&registers) == site))
+        (position_settle(thread, &registers, SETTLE_AT_STOP) ||
+         registers_instruction(&registers) == site))
         thread->calls_in_trampoline = !registers_set(thread->tracee->tid, &registers);
     seen->instruction = site;
 }
@@ -142,6 +94,7 @@ static enum verdict before_entry(void *state, struct tracee *tracee, struct even
         return VERDICT_PASS;
     }
     policy_note_setback(space);
+    space->awaited = thread;
     return removal_unhook(hooks, tracee, 0, true) ? VERDICT_RESUME : VERDICT_PASS;
 }
 
@@ -154,6 +107,7 @@ static bool at_entry(void *state, struct tracee *tracee)
 
     if (call_is(call, CALL_rt_sigreturn))
         handlers_note_return(thread);
+    thread->activations.futex_calls += call_is(call, CALL_futex);
     thread->is_changing = call->row && guard_is_changing(call->row);
     files_enter_call(hooks, thread);
     if (!call_rules_provide(hooks, &call->event))
@@ -168,7 +122,11 @@ static void at_exit(void *state, struct tracee *tracee)
 
     thread->is_changing = thread->calls_in_trampoline = false;
     /* After rt_sigreturn the thread may be anywhere, even past an entry hook. */
-    thread->has_served_call = tracee->reader.at_exit && !call_is(call, CALL_rt_sigreturn);
+    thread->is_between_calls = tracee->reader.at_exit && !call_is(call, CALL_rt_sigreturn);
+    if (call_is(call, CALL_rt_sigreturn))
+        arrival_note_sigreturn(thread);
+    if (space_of(thread)->awaited == thread)
+        space_of(thread)->awaited = NULL;
     files_leave_call(state, thread);
     if (space_of(thread)->shared)
         shared_note_stop(space_of(thread)->shared);
@@ -180,12 +138,30 @@ static void file_known(void *state, struct tracee *tracee, int fd, const struct 
     files_note_known(tracee->hooks, fd, facts);
 }
 
+/* Returns false if it runs free. */
+static bool resume_with_functions(struct hooks *hooks, struct hooks_thread *thread, bool may_go)
+{
+    struct tracee *tracee = thread->tracee;
+    const struct hooks_space *space = space_of(thread);
+
+    thread->is_waiting = false;
+    if (tracee->reader.inside || hooks->is_withdrawing || !trace_reports_on(hooks->trace, tracee))
+        return true;
+    coverage_prepare(hooks, tracee);
+    if (thread->is_waiting)
+        return true;
+    if (may_go && space->is_current && !tracee->is_interrupted && thread_set_free(hooks, thread))
+        return false;
+    coverage_watch(hooks, tracee);
+    return true;
+}
+
 static bool before_resume(void *state, struct tracee *tracee, bool would_stop, bool must_stop)
 {
     struct hooks *hooks = state;
     struct hooks_thread *thread = tracee->hooks;
     struct hooks_space *space = space_of(thread);
-    bool may_go = thread->has_served_call && tracee->call.state == OUTSIDE_CALL && !must_stop &&
+    bool may_go = thread->is_between_calls && tracee->call.state == OUTSIDE_CALL && !must_stop &&
                   would_stop && !hooks->is_withdrawing && !tracee->is_interrupted;
 
     if (space->shared && space->watched_changes != tracee->space->watched_changes)
@@ -193,9 +169,11 @@ static bool before_resume(void *state, struct tracee *tracee, bool would_stop, b
     if (hooks->tracks_files && hooks->trace->gaps & 1U << GAP_IO_URING && !space->is_retired &&
         (call_is(&tracee->call, CALL_io_uring_setup) ||
          call_is(&tracee->call, CALL_io_uring_enter)))
-        space_retire(space, "has an io_uring that can close its files unseen");
+        space_keep_to_stops(space, "has an io_uring that can close its files unseen");
     if (space->must_unhook && (tracee->reader.at_exit || tracee->reader.kind == STOP_TRAP))
         removal_unhook(hooks, tracee, 0, false);
+    if (hooks->chooser)
+        return resume_with_functions(hooks, thread, may_go) && would_stop;
     if (!may_go || space->must_unhook)
         return would_stop;
     if (!space->is_current)
@@ -212,6 +190,7 @@ static void at_birth(void *state, struct tracee *parent, struct tracee *child)
 
     *thread = (struct hooks_thread){
         .tracee = child,
+        .activations.tracee = child,
         .is_checked = is_born,
         .is_vetted = is_born && parent->hooks->is_vetted,
         .backoff = is_born && !hooks->is_named ? CALLS_OF_BRIEF_THREAD : 0,
@@ -222,8 +201,8 @@ static void at_birth(void *state, struct tracee *parent, struct tracee *child)
     /* What the stub knows of descriptors is kept for each address space. */
     if (parent && child->space != parent->space && child->descriptors == parent->descriptors &&
         hooks->tracks_files) {
-        space_retire(parent->space->hooks, "shares its descriptors with another process");
-        space_retire(child->space->hooks, "shares its descriptors with another process");
+        space_keep_to_stops(parent->space->hooks, "shares its descriptors with another process");
+        space_keep_to_stops(child->space->hooks, "shares its descriptors with another process");
     }
 }
 
@@ -234,6 +213,9 @@ static void forget_task(void *state, struct tracee *tracee)
     if (thread->slot)
         thread_drop_slot(state, thread);
     files_end_closing(thread);
+    if (space_of(thread)->awaited == thread)
+        space_of(thread)->awaited = NULL;
+    activation_free(&thread->activations);
     free(thread);
     tracee->hooks = NULL;
 }
@@ -243,67 +225,44 @@ static void forget_space(void *state, struct address_space *space)
     space_free(state, space->hooks);
 }
 
-/* A task that shares memory with a followed task stays traced until it execs, since we must be able
- * to stop it while code is patched. */
-static bool let_go(void *state, struct tracee *tracee, int signal)
-{
-    const struct hooks_space *space = tracee->space->hooks;
-    enum stop_kind kind = tracee->reader.kind;
-
-    FOR_EACH_IN_SPACE (other, tracee->space)
-        if (tracee_is_visible(other) && other != tracee)
-            return false;
-    if (space->has_stub && kind != STOP_BIRTH && kind != STOP_EXEC)
-        removal_unhook(state, tracee, signal, true);
-    return !space->has_stub;
-}
-
-static void withdraw(void *state)
+static bool before_attach(void *state, struct error *error)
 {
     struct hooks *hooks = state;
 
-    hooks->is_withdrawing = true;
-    hooks->last_removal = clock_now();
-    for (struct hooks_space *space = hooks->spaces; space; space = space->next)
-        space_ask_to_unhook(space);
+    (void)error;
+    if (hooks->chooser)
+        coverage_study(hooks);
+    return true;
 }
 
-/* Interrupts one thread, at whose ptrace-stop the hooks can be removed. A thread that has a slot
- * must stop anyway, and a thread between calls has no call to disturb. */
-static void ask_for_a_stop(const struct hooks_space *space)
-{
-    struct tracee *best = space->space->first;
-
-    FOR_EACH_IN_SPACE (tracee, space->space) {
-        if (tracee->is_stopped)
-            return;
-        if (tracee->hooks->slot || tracee->call.state == OUTSIDE_CALL || best->hooks->is_changing ||
-            best->is_interrupted)
-            best = tracee;
-    }
-    tracee_interrupt(best);
-}
-
-static bool is_withdrawn(void *state, bool overdue)
+static bool after_attach(void *state, struct error *error)
 {
     struct hooks *hooks = state;
-    uint64_t now = clock_now();
 
-    /* A queued SIGSYS of Syscall User Dispatch would reach the program if we detached now. */
-    FOR_EACH_TRACEE (tracee, &hooks->trace->tracees)
-        if (tracee->hooks && tracee->hooks->awaits_sigsys)
-            return false;
-    if (now >= hooks->next_reminder) {
-        hooks->next_reminder = now + REMINDER_TIME;
-        for (const struct hooks_space *space = hooks->spaces; space; space = space->next)
-            ask_for_a_stop(space);
-    }
-    /* Hooks that stay are harmless: they do nothing once the owner word is marked. */
-    return !hooks->spaces || (overdue && now >= hooks->last_removal + REMOVAL_PATIENCE);
+    return !hooks->chooser || coverage_judge_seized(hooks, error);
+}
+
+/* Whether a lock was contended shows in its thread's calls. */
+static bool must_stop_at(const void *state, const struct call_row *row)
+{
+    const struct hooks *hooks = state;
+
+    return hooks->trace->options->wants & WANT_LOCK_HOLDS && row && row->id == CALL_futex;
+}
+
+static void check_task(void *state, struct tracee *tracee)
+{
+    struct hooks *hooks = state;
+
+    if (hooks->chooser && tracee->hooks)
+        coverage_check_task(hooks, tracee);
 }
 
 static const struct feature feature = {
-    .at_stop = at_stop,
+    .before_attach = before_attach,
+    .after_attach = after_attach,
+    .must_stop_at = must_stop_at,
+    .at_stop = stops_serve,
     .before_entry = before_entry,
     .at_entry = at_entry,
     .at_exit = at_exit,
@@ -312,55 +271,75 @@ static const struct feature feature = {
     .at_birth = at_birth,
     .forget_task = forget_task,
     .forget_space = forget_space,
-    .let_go = let_go,
+    .let_go = withdrawal_let_go,
     .catch_up = catch_up,
+    .check_task = check_task,
     .deadline = deadline,
-    .withdraw = withdraw,
-    .is_withdrawn = is_withdrawn,
+    .withdraw = withdrawal_withdraw,
+    .is_withdrawn = withdrawal_is_withdrawn,
 };
 
 static const char *find_obstacle(const struct trace *trace)
 {
     const struct live_options *options = trace->options;
 
-    if (live_wants_functions(options))
-        return "breakpoints change the same code";
+    if (options->engine == ENGINE_PTRACE)
+        return "another engine is named";
     if (options->halting_calls || options->halting_signals)
         return "--stop-on leaves the program to a debugger";
-    if (options->wants & WANT_SAMPLES)
+    if (options->wants & WANT_SAMPLES && !live_wants_functions(options))
         return "samples would find threads in its hooks";
     if (!call_rules_spare_stops(trace))
         return "what is asked for needs a stop at every call";
     return NULL;
 }
 
+static struct chooser *create_chooser(struct trace *trace, bool skips_calls)
+{
+    struct chooser *chooser = memory_zeroed(1, sizeof *chooser);
+
+    *chooser = (struct chooser){trace, globs_begin(trace->options), .skips_calls = skips_calls};
+    if (!trace->options->command)
+        chooser->globs.is_judged = true;
+    return chooser;
+}
+
 bool hooks_create(struct trace *trace, struct error *error)
 {
     const struct live_options *options = trace->options;
     bool is_named = options->engine == ENGINE_FAST;
+    bool has_functions = live_wants_functions(options);
 
-    if ((!is_named && options->engine != ENGINE_AUTO) || trace->spares_calls || trace->untraced)
+    if ((!is_named && options->engine != ENGINE_AUTO && !has_functions) || trace->spares_calls ||
+        trace->untraced)
         return true;
+    if (options->engine == ENGINE_SECCOMP)
+        return error_set(error, "hooks in functions cannot go with a permanent seccomp filter; "
+                                "leave out --engine=seccomp");
     if (hook_obstacle())
         return advice_create(trace, hook_obstacle(), error);
     const char *obstacle = find_obstacle(trace);
 
-    if (obstacle)
+    if (obstacle && (is_named || !has_functions))
         return !is_named || error_set(error, "the fast engine cannot be used: %s", obstacle);
     struct hooks *hooks = memory_zeroed(1, sizeof *hooks);
 
     *hooks = (struct hooks){
         .trace = trace,
         .is_named = is_named,
-        .tracks_files = files_are_wanted(options),
+        .chooser = has_functions ? create_chooser(trace, obstacle) : NULL,
+        .calls_stop = obstacle,
+        .tracks_files = !obstacle && files_are_wanted(options),
         .uses_tsc = tsc_is_trusted(),
         .plans = memory_zeroed(1, sizeof *hooks->plans),
-        .catalog = catalog_create(),
     };
+    hooks->catalog = catalog_create(hooks->chooser);
     if (hooks->uses_tsc)
         tsc_start(&hooks->tsc);
-    trace->needs.records_calls = trace->needs.seizes_children = true;
-    trace->needs.hides_descriptors = !hooks->tracks_files && !(options->wants & WANT_ALL_CALLS);
+    trace->needs.seizes_children = true;
+    trace->needs.records_calls = !obstacle;
+    trace->needs.hides_descriptors =
+        !obstacle && !hooks->tracks_files && !(options->wants & WANT_ALL_CALLS);
     trace_add_feature(trace, &feature, hooks);
     return true;
 }

@@ -253,6 +253,13 @@ static bool guard_birth(struct hooks_thread *thread, enum call_id id, const uint
            (retires(thread, flags & CLONE_VM, SHARES_MEMORY) || !(flags & CLONE_VM));
 }
 
+static bool guard_userfaultfd(const struct hooks *hooks, struct hooks_space *space)
+{
+    if (suitable_copies_memory(hooks))
+        space_keep_to_stops(space, SUPPLIES_PAGES);
+    return space->must_unhook;
+}
+
 bool guard_before_call(const struct hooks *hooks, struct hooks_thread *thread,
                        const struct call_row *row, const uint64_t args[CALL_MAX_ARGS])
 {
@@ -260,7 +267,7 @@ bool guard_before_call(const struct hooks *hooks, struct hooks_thread *thread,
 
     if (row->id == CALL_userfaultfd ||
         (row->id == CALL_ioctl && (uint32_t)args[1] == NEW_USERFAULTFD))
-        return retires(thread, suitable_copies_memory(hooks), SUPPLIES_PAGES);
+        return guard_userfaultfd(hooks, space);
     switch (concerns[row->id]) {
     case CONCERN_BIRTH:
         return guard_birth(thread, row->id, args);

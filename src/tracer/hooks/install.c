@@ -5,6 +5,7 @@
 #include "tracer/hooks/hold.h"
 #include "tracer/hooks/shared.h"
 #include "tracer/hooks/space.h"
+#include "tracer/hooks/stacks.h"
 #include "tracer/hooks/suitable.h"
 #include "tracer/hooks/text.h"
 #include "tracer/remote/remote_syscall.h"
@@ -13,6 +14,8 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#define UNWRITABLE_CODE "has code that we may not write"
+#define ALTERED_CODE "has code that differs from its file"
 #define LONGEST_HOLD (10 * MILLISECOND)
 
 enum { SLOTS_PER_THREAD = 4, FEWEST_SLOTS = 8, MOST_SLOTS = 32768 };
@@ -22,6 +25,7 @@ struct installer {
     struct hooks_space *space;
     struct tracee *tracee;
     struct census census;
+    struct code_patches stray_patches;
     struct remote *remote;
     struct error *error;
 };
@@ -92,7 +96,7 @@ static enum outcome map_stub(struct installer *installer)
     if (!text_fill(tid, WINDOW_START, stub_image, stub_image_size))
         return refuse(installer, installer->census.has_window
                                      ? "has the hooks of another version of sctrace"
-                                     : "has code that we may not write");
+                                     : UNWRITABLE_CODE);
     if (!maps_find(&installer->census.maps, WINDOW_START + WINDOW_ARMED)) {
         int64_t result = map(installer, WINDOW_START + WINDOW_ARMED, STUB_PAGE, PROT_READ, -1);
 
@@ -102,21 +106,42 @@ static enum outcome map_stub(struct installer *installer)
     return OUTCOME_DONE;
 }
 
-static enum outcome hook_objects(struct installer *installer)
+static bool has_original_code(const struct installer *installer)
+{
+    FOR_EACH_NEW (object, installer)
+        if (text_examine(installer->tracee->tid, object) == TEXT_ALTERED)
+            return false;
+    return true;
+}
+
+/* A stray area may hold the jumps of functions that this trace does not know. */
+static enum outcome evict_strays(const struct installer *installer)
+{
+    if (!text_undo(installer->tracee->tid, &installer->stray_patches))
+        return refuse(installer, UNWRITABLE_CODE);
+    FOR_EACH (area, &installer->census.strays)
+        act_on(installer, SYS_munmap, area->address, area->size, 0);
+    return !installer->census.strays.count || has_original_code(installer)
+               ? OUTCOME_DONE
+               : refuse(installer, ALTERED_CODE);
+}
+
+static enum outcome map_areas(struct installer *installer)
 {
     struct hooks_space *space = installer->space;
     struct census *census = &installer->census;
-    pid_t tid = installer->tracee->tid;
 
-    if (!tracee_memory_write(tid, WINDOW_START + WINDOW_DIRECTORY, &census->directory,
-                             sizeof census->directory))
-        return OUTCOME_LATER;
     /* From here on a failure removes the hooks. Pin the mappings meanwhile, since a killed tracer's
      * jumps may lead into them. */
     space_enlist(installer->hooks, space);
-    bool was_pinned = space->is_pinned || census->has_strays;
-
     space->is_pinned |= census->has_window;
+    enum outcome outcome = evict_strays(installer);
+
+    if (outcome != OUTCOME_DONE)
+        return outcome;
+    if (!tracee_memory_write(installer->tracee->tid, WINDOW_START + WINDOW_DIRECTORY,
+                             &census->directory, sizeof census->directory))
+        return OUTCOME_LATER;
     FOR_EACH_NEW (object, installer) {
         const struct mapping *present = maps_find(&census->maps, object->layout.trampolines);
         int64_t result = present ? 0
@@ -128,10 +153,22 @@ static enum outcome hook_objects(struct installer *installer)
         if (present && (present->inode || strcmp(present->permissions, "r-xp") != 0))
             return refuse(installer, "has memory of its own where the hooks would go");
         vector_add(&space->objects, *object);
-        if (!text_hook(tid, object))
-            return refuse(installer, "has code that we may not write");
     }
-    space->is_pinned = was_pinned;
+    return OUTCOME_DONE;
+}
+
+/* After the remote calls, whose snippet would take its thread back to where it was. */
+static enum outcome hook_objects(const struct installer *installer)
+{
+    pid_t tid = installer->tracee->tid;
+
+    FOR_EACH_NEW (object, installer) {
+        if (!text_write_area(tid, object))
+            return refuse(installer, UNWRITABLE_CODE);
+        hold_make_way(installer->space, object);
+        if (!text_hook(tid, object))
+            return refuse(installer, UNWRITABLE_CODE);
+    }
     return OUTCOME_DONE;
 }
 
@@ -181,41 +218,68 @@ static enum outcome arm(struct installer *installer)
     return OUTCOME_DONE;
 }
 
-/* Whether a thread would go on in the middle of a jump, or in a stub whose memory is to go. */
-static bool is_in_the_way(const struct installer *installer, uint64_t address)
+/* Keeps the strays that are still ours. */
+static void read_strays(struct installer *installer)
 {
-    if (!installer->space->has_stub && address - WINDOW_START < WINDOW_SIZE)
+    struct census *census = &installer->census;
+    size_t kept = 0;
+
+    FOR_EACH (area, &census->strays)
+        if (text_read_log(installer->tracee->tid, area, &installer->stray_patches))
+            census->strays.items[kept++] = *area;
+    census->strays.count = kept;
+}
+
+static bool is_in_stray(const struct installer *installer, uint64_t address)
+{
+    FOR_EACH (area, &installer->census.strays)
+        if (address - area->address < area->size)
+            return true;
+    FOR_EACH (patch, &installer->stray_patches)
+        if (address - patch->address < patch->size &&
+            (address != patch->address || patch->role == PATCH_PAD))
+            return true;
+    return false;
+}
+
+/* Whether a thread would go on in the middle of a jump, or in code whose memory is to go. */
+static bool is_in_the_way(const struct installer *installer, struct held_place place)
+{
+    if ((!installer->space->has_stub && place.address - WINDOW_START < WINDOW_SIZE) ||
+        is_in_stray(installer, place.address))
         return true;
     FOR_EACH_NEW (object, installer)
-        if (range_has(object->code, address) && hook_covers(&object->layout, address))
-            return true;
+        if (range_has(object->code, place.address) && hook_covers(&object->layout, place.address))
+            return !place.can_move || !hook_find_copy(&object->layout, place.address);
     return false;
 }
 
 static enum outcome hold(struct installer *installer)
 {
-    SCOPED struct u64_vector places = {0};
+    SCOPED struct held_places places = {0};
 
     if (!hold_threads(installer->hooks, installer->space, false, clock_now() + LONGEST_HOLD,
                       &places))
         return OUTCOME_LATER;
-    for (size_t i = 0; i < places.count; i++)
-        if (is_in_the_way(installer, places.items[i]))
+    FOR_EACH (place, &places)
+        if (is_in_the_way(installer, *place))
             return OUTCOME_LATER;
     return OUTCOME_DONE;
 }
 
 static enum outcome change_code(struct installer *installer)
 {
+    struct hooks_space *space = installer->space;
+    bool was_pinned = space->is_pinned;
     struct stub_labels labels;
 
     memcpy(&labels, stub_image, sizeof labels);
-    FOR_EACH_NEW (object, installer) {
-        object->layout.stub_enter = WINDOW_START + (uint64_t)labels.enter.start;
-        object->layout.stub_leave = WINDOW_START + (uint64_t)labels.leave.start;
-        if (text_examine(installer->tracee->tid, object) == TEXT_ALTERED)
-            return refuse(installer, "has code that differs from its file");
-    }
+    FOR_EACH_NEW (object, installer)
+        for (int kind = 0; kind < HOOK_KINDS; kind++)
+            object->layout.stub[kind] = WINDOW_START + (uint64_t)labels.hooks[kind].start;
+    read_strays(installer);
+    if (!installer->census.strays.count && !has_original_code(installer))
+        return refuse(installer, ALTERED_CODE);
     enum outcome outcome = hold(installer);
 
     if (outcome != OUTCOME_DONE)
@@ -223,15 +287,19 @@ static enum outcome change_code(struct installer *installer)
     installer->remote = remote_begin(installer->tracee, 0);
     if (!installer->remote)
         return refuse(installer, "cannot make calls for us");
-    if (!installer->space->has_stub)
+    if (!space->has_stub)
         outcome = map_stub(installer);
     if (outcome == OUTCOME_DONE)
-        outcome = hook_objects(installer);
-    if (outcome == OUTCOME_DONE && !installer->space->shared)
+        outcome = map_areas(installer);
+    if (outcome == OUTCOME_DONE && !space->shared)
         outcome = arm(installer);
     remote_end(installer->remote);
-    if (outcome != OUTCOME_DONE)
-        space_ask_to_unhook(installer->space);
+    if (outcome == OUTCOME_DONE)
+        outcome = hook_objects(installer);
+    if (outcome == OUTCOME_DONE)
+        space->is_pinned = was_pinned;
+    else
+        space_ask_to_unhook(space);
     return outcome;
 }
 
@@ -272,10 +340,13 @@ static enum outcome install(struct installer *installer)
 
     if (outcome != OUTCOME_DONE)
         return outcome;
-    if (census->needs_dispatch && !ptrace_read_dispatch(installer->tracee->tid, &selector))
-        return refuse(installer,
-                      "has code that cannot be searched for calls, which needs Linux 6.4");
-    if (census->objects.count || !space->shared)
+    if (census->needs_dispatch && !ptrace_read_dispatch(installer->tracee->tid, &selector)) {
+        if (!installer->hooks->chooser)
+            return refuse(installer,
+                          "has code that cannot be searched for calls, which needs Linux 6.4");
+        space->calls_stop = true;
+    }
+    if (census->objects.count || census->strays.count || !space->shared)
         outcome = change_code(installer);
     if (outcome != OUTCOME_DONE || !space->shared)
         return outcome;
@@ -283,6 +354,9 @@ static enum outcome install(struct installer *installer)
     space->needs_dispatch = census->needs_dispatch;
     space->sigreturn = census->sigreturn;
     space->is_current = true;
+    stacks_forget_rules(space);
+    if (census->is_outdated)
+        space_ask_to_unhook(space);
     return OUTCOME_DONE;
 }
 
@@ -294,6 +368,11 @@ enum outcome install_hooks(struct hooks *hooks, struct tracee *tracee, struct er
     FOR_EACH_IN_SPACE (each, tracee->space)
         if (each->hooks->is_changing || !each->hooks->is_checked)
             return OUTCOME_LATER;
+    if (!suitable_calls(hooks, tracee, error)) {
+        if (!hooks->chooser)
+            return OUTCOME_REFUSED;
+        space->calls_stop = true;
+    }
     if (!suitable_process(hooks, tracee, space->shared ? 0 : shared_size(count_slots(space)),
                           error) ||
         !suitable_thread(hooks, tracee->hooks, error))
@@ -301,5 +380,6 @@ enum outcome install_hooks(struct hooks *hooks, struct tracee *tracee, struct er
     enum outcome outcome = install(&installer);
 
     census_free(&installer.census);
+    vector_free(&installer.stray_patches);
     return outcome;
 }

@@ -57,8 +57,8 @@ static void find_prices(struct hooks *hooks)
     slot->limit = UINT64_MAX;
     slot->ring_mask = RING_SIZE - 1;
     if (mprotect(window, WINDOW_DIRECTORY, PROT_READ | PROT_EXEC) == 0) {
-        uint64_t enter = PLACE + labels.enter.start;
-        uint64_t leave = PLACE + labels.leave.start;
+        uint64_t enter = PLACE + labels.hooks[HOOK_ENTER].start;
+        uint64_t leave = PLACE + labels.hooks[HOOK_LEAVE].start;
         double bare = time_calls((uintptr_t)slot, 0, 0);
 
         hooks->recorded_price = excess(time_calls((uintptr_t)slot, enter, leave), bare);
@@ -74,17 +74,20 @@ void overhead_charge(struct hooks *hooks, struct hooks_thread *thread)
     uint64_t calls = thread->slot->calls - thread->charged_calls;
     uint64_t extra = thread->slot->extra_time - thread->charged_time;
     uint64_t recorded = MIN(thread->uncharged_records, calls);
+    /* A function's hook does about half of what the two hooks of a recorded call do. */
+    uint64_t arrivals = thread->uncharged_arrivals;
 
+    thread->uncharged_arrivals = 0;
     thread->charged_calls += calls;
     thread->charged_time += extra;
     thread->uncharged_records = 0;
     /* The slot is the tracee's to write, but it can spoil only its own figure. */
     if (calls > UINT32_MAX || extra > UINT64_C(1) << 48)
         return;
-    hooks->calls += calls;
+    hooks->calls += calls + arrivals;
     if (!hooks->is_priced && hooks->calls >= FEWEST_CALLS_TO_PRICE)
         find_prices(hooks);
-    cost->user_ns += (uint64_t)((double)recorded * hooks->recorded_price +
+    cost->user_ns += (uint64_t)(((double)recorded + (double)arrivals / 2) * hooks->recorded_price +
                                 (double)(calls - recorded) * hooks->ignored_price);
     cost->kernel_ns += hooks->uses_tsc ? (uint64_t)((double)extra * hooks->tsc.period) : extra;
 }

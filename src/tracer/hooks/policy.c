@@ -42,14 +42,13 @@ static void complain(struct hooks *hooks, const struct tracee *tracee)
            tracee->name, reason, advice_on_filter(options));
 }
 
-/* Ends a run with --engine=fast in which no process could be hooked. A launched command has run
- * none of its code yet, and so can be terminated. */
-static void refuse(struct trace *trace, const struct tracee *tracee, const char *reason)
+void policy_refuse(struct trace *trace, const struct tracee *tracee, const char *what,
+                   const char *reason)
 {
     if (trace->refusal.text[0])
         return;
-    error_set(&trace->refusal, "the fast engine cannot be used: process %d (%s) %s",
-              tracee->process->pid, tracee->name, reason);
+    error_set(&trace->refusal, "%s: process %d (%s) %s", what, tracee->process->pid, tracee->name,
+              reason);
     if (trace->job)
         job_terminate(trace);
     else
@@ -97,7 +96,8 @@ void policy_try_to_hook(struct hooks *hooks, struct tracee *tracee)
     space->may_plan_large |= outcome == OUTCOME_LARGE;
     hooks->has_hooked |= outcome == OUTCOME_DONE;
     if (outcome == OUTCOME_REFUSED && hooks->is_named && !hooks->has_hooked)
-        refuse(hooks->trace, tracee, space->is_retired ? space->obstacle.text : error.text);
+        policy_refuse(hooks->trace, tracee, "the fast engine cannot be used",
+                      space->is_retired ? space->obstacle.text : error.text);
     if (outcome == OUTCOME_REFUSED && !space->is_retired)
         space_retire(space, error.text);
     else if (outcome == OUTCOME_REFUSED)

@@ -11,4 +11,9 @@ void policy_note_stopping_call(struct hooks_space *space);
 /* Its hooks had to be taken out, or would not go in, so the next try is to wait twice as long. */
 void policy_note_setback(struct hooks_space *space);
 
+/* Ends a run that needs hooks, and in which no process could have them. A launched command has run
+ * none of its code yet, and so can be terminated. */
+void policy_refuse(struct trace *trace, const struct tracee *tracee, const char *what,
+                   const char *reason);
+
 #endif

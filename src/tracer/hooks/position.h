@@ -10,11 +10,22 @@ uint64_t position_of_call(const struct hooks_space *space, uint64_t after_call);
 /* Whether the address is in the window or among the trampolines. */
 bool position_is_ours(const struct hooks_space *space, uint64_t address);
 
-/* Takes a thread out of the stub, given its slot's frame if it has one. */
-enum stub_place position_leave_stub(const struct stub_frame *frame, struct registers *registers);
+/* The object that has the address in its code or its trampolines; or null. */
+const struct hooked *position_find_object(const struct hooks_space *space, uint64_t address);
 
-/* Moves a thread from the stub or a trampoline to the matching address in the program, if no jump
- * covers that address or the jumps are out. Returns whether it has moved. */
-bool position_settle(const struct hooks_space *space, struct registers *registers, bool unhooked);
+/* Takes a thread out of the stub, given its slot if it has one. */
+enum stub_place position_leave_stub(const struct stub_thread *slot, struct registers *registers);
+
+enum settling {
+    SETTLE_AT_STOP, /* it stays in a trampoline rather than pass a function's hook again */
+    SETTLE_FOR_SIGNAL,
+    SETTLE_FOR_FAULT,
+    SETTLE_UNHOOKED, /* the jumps are out */
+};
+
+/* Moves a thread from the stub or a trampoline to the matching address in the program, unless a
+ * jump covers that address. Returns whether it has moved. */
+bool position_settle(struct hooks_thread *thread, struct registers *registers,
+                     enum settling settling);
 
 #endif

@@ -57,10 +57,10 @@ static void unmap(struct remote *remote, pid_t tid, const struct hooks_space *sp
     maps_free(&maps);
 }
 
-static bool is_in_use(const struct hooks_space *space, const struct u64_vector *places)
+static bool is_in_use(const struct hooks_space *space, const struct held_places *places)
 {
     for (size_t i = 0; i < places->count; i++)
-        if (position_is_ours(space, places->items[i]))
+        if (position_is_ours(space, places->items[i].address))
             return true;
     /* A remainder's snippet jumps back to where the call was made, which may be a trampoline. */
     FOR_EACH_IN_SPACE (tracee, space->space)
@@ -91,7 +91,7 @@ static bool restore(pid_t tid, const struct hooks_space *space, enum patch_role 
 bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool is_urgent)
 {
     struct hooks_space *space = tracee->space->hooks;
-    SCOPED struct u64_vector places = {0};
+    SCOPED struct held_places places = {0};
     struct error error;
     pid_t tid = tracee->tid;
 

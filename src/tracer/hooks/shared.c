@@ -153,6 +153,7 @@ void shared_return_slot(struct shared *shared, struct hooks_thread *thread)
 {
     shared->taken.data[thread->slot_index] = 0;
     thread->slot = NULL;
+    thread->is_free = false;
 }
 
 void shared_note_stop(const struct shared *shared)

@@ -11,6 +11,7 @@ struct shared {
     size_t size;
     struct buffer taken;       /* a byte for each slot */
     pthread_t doorbell_thread; /* waits for the doorbell, and wakes the tracing thread */
+    bool has_rules;
     bool has_rung;
     bool is_ending;
 };

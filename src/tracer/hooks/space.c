@@ -22,6 +22,8 @@ void space_clear(struct hooks *hooks, struct hooks_space *space)
         shared_close(space->shared);
     space->shared = NULL;
     space->objects.count = 0;
+    free(space->known_sites);
+    space->known_sites = NULL;
     space->is_current = space->must_unhook = space->needs_dispatch = false;
     if (!space->has_stub)
         return;
@@ -36,12 +38,14 @@ void space_create(struct hooks *hooks, struct address_space *address_space,
 {
     struct hooks_space *space = address_space->hooks = memory_zeroed(1, sizeof *space);
 
-    *space = (struct hooks_space){.space = address_space};
+    *space = (struct hooks_space){hooks, address_space, .is_counting = hooks->trace->job};
     if (!parent)
         return;
     space->is_pinned = parent->is_pinned;
     space->is_abandoned = parent->is_abandoned;
     space->is_retired = parent->is_retired;
+    space->calls_stop = parent->calls_stop;
+    space->is_counting = parent->is_counting;
     space->obstacle = parent->obstacle;
     if (!parent->has_stub)
         return;
@@ -70,7 +74,7 @@ void space_suspend(struct hooks_space *space)
     space->is_current = false;
     space->stopped_calls = 0;
     FOR_EACH_IN_SPACE (tracee, space->space)
-        if (tracee->hooks->slot && !thread_close(tracee->hooks) && !tracee->is_stopped)
+        if (tracee->hooks->is_free && !thread_close(tracee->hooks) && !tracee->is_stopped)
             tracee_interrupt(tracee);
 }
 
@@ -86,6 +90,15 @@ void space_retire(struct hooks_space *space, const char *reason)
         error_set(&space->obstacle, "%s", reason);
     space->is_retired = true;
     space_ask_to_unhook(space);
+}
+
+void space_keep_to_stops(struct hooks_space *space, const char *reason)
+{
+    if (!space->hooks->chooser)
+        space_retire(space, reason);
+    else if (!space->calls_stop)
+        space_suspend(space);
+    space->calls_stop = true;
 }
 
 void space_abandon(struct hooks_space *space, const char *reason)

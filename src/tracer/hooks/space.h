@@ -22,6 +22,8 @@ void space_suspend(struct hooks_space *space);
 void space_ask_to_unhook(struct hooks_space *space);
 /* Asks to unhook, and never hooks the space again. The reason completes "process 12 (name) ...". */
 void space_retire(struct hooks_space *space, const char *reason);
+/* Like space_retire, but if functions have hooks, all stay in and only its system calls stop. */
+void space_keep_to_stops(struct hooks_space *space, const char *reason);
 /* Like space_retire, but only the jumps are removed: the mappings stay. */
 void space_abandon(struct hooks_space *space, const char *reason);
 

@@ -8,10 +8,13 @@
 #include "base/vector.h"
 #include "os/process/tsc.h"
 #include "tracer/core/trace.h"
+#include "tracer/functions/choice.h"
 
 struct hooks {
     struct trace *trace;
-    bool is_named; /* by --engine, so that it hooks at once */
+    bool is_named;           /* by --engine, so that it hooks at once */
+    struct chooser *chooser; /* null unless functions get hooks */
+    bool calls_stop;         /* only functions do */
     bool tracks_files;
     bool uses_tsc;
     bool is_withdrawing;
@@ -38,18 +41,20 @@ struct hooks {
 struct hooked {
     struct hook_layout layout;
     struct code_range code;
-    uint64_t area_size; /* of the mapping that holds its trampolines */
+    uint64_t area_size;    /* of the mapping that holds its trampolines */
+    struct choice *choice; /* or null */
 };
 
 struct hooked_objects VECTOR_OF(struct hooked);
 
 struct hooks_space {
+    struct hooks *hooks;
     struct address_space *space;
     struct hooks_space *next;
     struct hooks_space *previous;
-    bool has_stub;
     struct hooked_objects objects;
-    struct shared *shared;    /* null unless the hooks are armed */
+    struct shared *shared; /* null unless the hooks are armed */
+    bool has_stub;
     uint16_t plan_count;      /* of the plans in its shared memory */
     bool is_current;          /* no code has come since it was hooked, so threads may run free */
     uint64_t watched_changes; /* the address space's count, when the guards were last written */
@@ -62,6 +67,13 @@ struct hooks_space {
     bool must_unhook;   /* as soon as a thread can make calls for us */
     uint64_t postponed_since; /* or 0 */
     struct error obstacle;    /* why it is retired, until that has been said */
+
+    /* These are for functions, whose calls are lost whenever the hooks are not in. */
+    bool calls_stop;                    /* its threads never run free */
+    bool is_counting;                   /* from its start, or since its hooks were first in */
+    uint64_t uncovered_since;           /* or 0 */
+    const struct hooks_thread *awaited; /* the hooks are out until its call is over; or null */
+    struct known_site *known_sites;     /* a cache for arrival.c; or null */
 
     /* Only threads of this process with this table of descriptors run free. */
     const struct traced_process *process;
@@ -77,15 +89,23 @@ struct hooks_space {
 
 enum { MOST_NESTED = 4 };
 
+/* A thread has been put back before a function's hook, which has recorded the entry already. */
+struct repeat {
+    uint64_t address;
+    uint64_t stack;
+    bool is_due; /* otherwise it is in a signal's handler, which may never return */
+};
+
 struct hooks_thread {
     struct tracee *tracee;
-    bool is_checked;      /* its GS base has been checked for a value that we did not set */
-    bool is_vetted;       /* its seccomp filters allow our calls */
-    bool is_banned;       /* it gets no slot again */
-    bool is_changing;     /* it is in a call for which guard_is_changing holds */
-    bool is_closing;      /* it counts in `closings` */
-    bool has_served_call; /* this stop is the exit of a call that it has finished */
-    bool has_returned;    /* its recorded call has a result that the core has not been given */
+    bool is_checked;  /* its GS base has been checked for a value that we did not set */
+    bool is_vetted;   /* its seccomp filters allow our calls */
+    bool is_banned;   /* it gets no slot again */
+    bool is_changing; /* it is in a call for which guard_is_changing holds */
+    bool is_closing;  /* it counts in `closings` */
+    /* This stop is the exit of a call that it has finished, or is in a function's hook. */
+    bool is_between_calls;
+    bool has_returned; /* its recorded call has a result that the core has not been given */
     bool is_held;
     bool calls_in_trampoline;
     bool had_dispatch;
@@ -96,7 +116,17 @@ struct hooks_thread {
     unsigned signals; /* delivered and not returned from; 1 at first, if that is not known */
     uint64_t signal_stacks[MOST_NESTED]; /* its stack pointer at each delivery, the latest first */
 
-    /* While it runs free: with a slot, and with no syscall-stops. */
+    struct activations activations;
+    struct repeat repeats[MOST_NESTED];
+    struct stub_notes notes;
+    const char *halts_in; /* the function of --stop-on that it has come to; or null */
+    bool has_repeats;
+    bool was_in_function; /* we have taken it out of a function's hook */
+    bool is_waiting;      /* we keep it stopped until its space has hooks */
+    bool is_past_stop;    /* it has gone on from the syscall-enter-stop that is yet to be served */
+
+    /* While it has a slot. */
+    bool is_free; /* it has no syscall-stops */
     struct stub_thread *slot;
     size_t slot_index;
     uint32_t ring_size;
@@ -111,8 +141,15 @@ struct hooks_thread {
     uint64_t charged_calls;
     uint64_t charged_time;
     uint64_t uncharged_records;
+    uint64_t uncharged_arrivals;
     uint64_t after_call; /* of its recorded call, which may be made from a trampoline */
 };
+
+/* Whether a process is hooked before it runs any more code, and not once that pays. */
+static inline bool hooks_are_eager(const struct hooks *hooks)
+{
+    return hooks->is_named || hooks->chooser;
+}
 
 #define FOR_EACH_HOOKED(each, space) FOR_EACH (each, &(space)->objects)
 

@@ -105,7 +105,7 @@ static bool has_untraced_sharer(const struct trace *trace, const struct tracee *
 
 bool suitable_copies_memory(const struct hooks *hooks)
 {
-    return hooks->trace->options->wants & (WANT_ARGUMENTS | WANT_PATHS);
+    return hooks->trace->options->wants & (WANT_ARGUMENTS | WANT_PATHS | WANT_STACKS);
 }
 
 bool suitable_process(const struct hooks *hooks, const struct tracee *tracee, size_t size,
@@ -123,16 +123,22 @@ bool suitable_process(const struct hooks *hooks, const struct tracee *tracee, si
 
     if (memmem(features, strcspn(features, "\n"), "shstk", strlen("shstk")))
         return error_set(error, "has a shadow stack");
-    if (tracee->process->pages_itself && suitable_copies_memory(hooks))
-        return error_set(error, SUPPLIES_PAGES);
     if (!tracee->space->hooks->shared && has_untraced_sharer(hooks->trace, tracee))
         return error_set(error, SHARES_MEMORY);
     if (!has_room(tid, status.data, size))
         return error_set(error, "has little room under its RLIMIT_AS");
     if (!hooks->uses_tsc && !procfs_shares_namespace(tid, "ns/time"))
         return error_set(error, "has a clock of its own");
+    return true;
+}
+
+bool suitable_calls(const struct hooks *hooks, const struct tracee *tracee, struct error *error)
+{
+    if (tracee->process->pages_itself && suitable_copies_memory(hooks))
+        return error_set(error, SUPPLIES_PAGES);
     /* The stub would see other paths than we do. */
-    if (hooks->trace->options->wants & WANT_PATHS && !has_our_root(tid))
+    if (hooks->trace->options->wants & WANT_PATHS && !procfs_is_closed_to_us(tracee->tid) &&
+        !has_our_root(tracee->tid))
         return error_set(error, "has changed its root directory");
     return true;
 }

@@ -17,5 +17,7 @@ bool suitable_thread(const struct hooks *hooks, struct hooks_thread *thread, str
 /* For the whole of its process, which is to get this many bytes of mappings. */
 bool suitable_process(const struct hooks *hooks, const struct tracee *tracee, size_t size,
                       struct error *error);
+/* Whether its system calls could be recorded, which its functions do not need. */
+bool suitable_calls(const struct hooks *hooks, const struct tracee *tracee, struct error *error);
 
 #endif

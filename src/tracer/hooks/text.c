@@ -35,6 +35,38 @@ static struct encoding encode(const struct hooked *object)
     return encoding;
 }
 
+struct log_head {
+    uint64_t digest;
+    uint64_t count;
+};
+
+static uint64_t log_offset(const struct hook_plan *plan)
+{
+    return align_up(hook_summarize(plan).trampoline_size, sizeof(uint64_t));
+}
+
+uint64_t text_area_size(const struct hook_plan *plan)
+{
+    return align_up(log_offset(plan) + sizeof(struct log_head) +
+                        hook_summarize(plan).patch_count * sizeof(struct code_patch),
+                    STUB_PAGE);
+}
+
+struct text_area text_area_of(const struct hooked *object)
+{
+    const struct hook_layout *layout = &object->layout;
+
+    return (struct text_area){layout->trampolines, object->area_size, layout->bias,
+                              hook_summarize(layout->plan).digest, log_offset(layout->plan)};
+}
+
+bool text_area_suits(const struct text_area *area, const struct hooked *object)
+{
+    struct text_area wanted = text_area_of(object);
+
+    return area->bias == wanted.bias && area->size == wanted.size && area->digest == wanted.digest;
+}
+
 static bool read_all(pid_t tid, uint64_t address, void *out, size_t size)
 {
     bool denied;
@@ -126,13 +158,67 @@ static bool swap(pid_t tid, const struct encoding *encoding, enum patch_role rol
     return true;
 }
 
+bool text_write_area(pid_t tid, const struct hooked *object)
+{
+    SCOPED_ENCODING encoding = encode(object);
+    struct text_area area = text_area_of(object);
+    struct buffer *bytes = &encoding.trampolines;
+
+    buffer_add_repeated(bytes, 0, area.log - bytes->size);
+    buffer_add(bytes, &(struct log_head){area.digest, encoding.buffer.count},
+               sizeof(struct log_head));
+    buffer_add(bytes, encoding.patches, encoding.buffer.count * sizeof *encoding.patches);
+    return text_fill(tid, area.address, bytes->data, bytes->size);
+}
+
 bool text_hook(pid_t tid, const struct hooked *object)
 {
     SCOPED_ENCODING encoding = encode(object);
 
-    return text_fill(tid, object->layout.trampolines, encoding.trampolines.data,
-                     encoding.trampolines.size) &&
-           swap(tid, &encoding, PATCH_PAD, true) && swap(tid, &encoding, PATCH_JUMP, true);
+    return swap(tid, &encoding, PATCH_PAD, true) && swap(tid, &encoding, PATCH_JUMP, true);
+}
+
+bool text_read_log(pid_t tid, const struct text_area *area, struct code_patches *patches)
+{
+    enum { MOST_PATCHES = 1 << 20 };
+    uint64_t start = area->address + area->log;
+    struct log_head head;
+
+    if (!read_all(tid, start, &head, sizeof head) || head.digest != area->digest ||
+        head.count > MOST_PATCHES)
+        return false;
+    vector_reserve(patches, head.count + 1);
+    const struct code_patch *first = patches->items + patches->count;
+
+    if (!read_all(tid, start + sizeof head, patches->items + patches->count,
+                  head.count * sizeof *first))
+        return false;
+    for (const struct code_patch *patch = first; patch < first + head.count; patch++)
+        if (patch->size &&
+            patch->size <= MIN(PATCH_MAX_SIZE, STUB_PAGE - patch->address % STUB_PAGE))
+            patches->items[patches->count++] = *patch;
+    return true;
+}
+
+/* Page by page, since the object may have gone. */
+static bool undo(pid_t tid, const struct code_patches *patches, enum patch_role role)
+{
+    struct encoding all = {.end = patches->items + patches->count};
+    uint8_t byte;
+
+    for (const struct code_patch *first = patches->items; first < all.end;) {
+        struct encoding page = {.patches = first, .end = end_of_page(&all, first)};
+
+        if (read_all(tid, first->address, &byte, 1) && !swap(tid, &page, role, false))
+            return false;
+        first = page.end;
+    }
+    return true;
+}
+
+bool text_undo(pid_t tid, const struct code_patches *patches)
+{
+    return !patches->count || (undo(tid, patches, PATCH_JUMP) && undo(tid, patches, PATCH_PAD));
 }
 
 bool text_restore(pid_t tid, const struct hooked *object, enum patch_role role)

@@ -5,6 +5,26 @@
 #include "os/proc/maps.h"
 #include "tracer/hooks/state.h"
 
+/* The mapping that has an object's trampolines, and after them a log of its patches. With the log,
+ * a later tracer can undo a plan that it does not have. */
+struct text_area {
+    uint64_t address;
+    uint64_t size;
+    uint64_t bias;
+    uint64_t digest; /* the plan's */
+    uint64_t log;    /* an offset */
+};
+
+uint64_t text_area_size(const struct hook_plan *plan);
+struct text_area text_area_of(const struct hooked *object);
+/* Whether it is for that plan, with the object in that place. */
+bool text_area_suits(const struct text_area *area, const struct hooked *object);
+
+/* Appends the patches of an area that was left. Returns false if it is no longer ours. */
+bool text_read_log(pid_t tid, const struct text_area *area, struct code_patches *patches);
+/* Takes out those that are still in. */
+bool text_undo(pid_t tid, const struct code_patches *patches);
+
 /* Writes our own code into a mapping of ours. Fails if a killed tracer has left other code there.
  */
 bool text_fill(pid_t tid, uint64_t address, const void *code, size_t size);
@@ -13,8 +33,9 @@ enum text_state { TEXT_ORIGINAL, TEXT_HOOKED, TEXT_ALTERED };
 
 /* It is TEXT_HOOKED if any of its patches is in. */
 enum text_state text_examine(pid_t tid, const struct hooked *object);
-/* Writes the trampolines, the pads and the jumps, in that order, so that no jump leads to unwritten
- * code if we are killed. */
+/* The area is written first, then the pads, then the jumps, so that no jump leads to unwritten code
+ * if we are killed. */
+bool text_write_area(pid_t tid, const struct hooked *object);
 bool text_hook(pid_t tid, const struct hooked *object);
 /* Bytes that are no longer ours are left alone. */
 bool text_restore(pid_t tid, const struct hooked *object, enum patch_role role);

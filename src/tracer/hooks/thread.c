@@ -4,20 +4,56 @@
 #include "tracer/core/code.h"
 #include "tracer/core/emit.h"
 #include "tracer/core/transfer.h"
+#include "tracer/hooks/arrival.h"
 #include "tracer/hooks/call_rules.h"
 #include "tracer/hooks/drain.h"
 #include "tracer/hooks/handlers.h"
 #include "tracer/hooks/position.h"
 #include "tracer/hooks/shared.h"
 #include "tracer/hooks/space.h"
+#include "tracer/hooks/stacks.h"
 #include "tracer/hooks/suitable.h"
 
 #include <errno.h>
+#include <sched.h>
 
 /* A stop that the stub requests costs more than a plain ptrace-stop, so a thread that soon loses
  * its slot backs off exponentially. */
 enum { WORTHWHILE_CALLS = 3, LONGEST_BACKOFF = 64 };
 enum { SI_USER_DISPATCH = 2 };
+
+/* Reading registers succeeds only in a ptrace-stop, and leaves waitid's report for the main
+ * loop. */
+bool thread_is_stopped(const struct tracee *tracee)
+{
+    struct registers registers;
+
+    return registers_get(tracee->tid, &registers);
+}
+
+static bool has_ended(const struct tracee *tracee)
+{
+    struct procfs_stat stat;
+
+    return !procfs_thread_stat(tracee->tid, &stat) || stat.state == 'Z' || stat.state == 'X';
+}
+
+bool thread_await_stop(const struct tracee *tracee, uint64_t deadline)
+{
+    enum { EAGER_TRIES = 50 };
+
+    for (unsigned tries = 0; !thread_is_stopped(tracee); tries++) {
+        if (clock_now() > deadline)
+            return false;
+        if (tries < EAGER_TRIES)
+            sched_yield();
+        else if (has_ended(tracee))
+            break;
+        else
+            nanosleep((struct timespec[]){clock_timespec(50 * MICROSECOND)}, NULL);
+    }
+    return true;
+}
 
 static void back_off(struct hooks_thread *thread)
 {
@@ -35,8 +71,8 @@ static bool may_run_free(struct hooks *hooks, struct hooks_thread *thread)
         thread->backoff--;
         return false;
     }
-    if (thread->is_banned || tracee->process != space->process ||
-        tracee->descriptors != space->descriptors)
+    if (thread->is_banned || space->calls_stop || hooks->calls_stop ||
+        tracee->process != space->process || tracee->descriptors != space->descriptors)
         return false;
     thread->is_banned = !suitable_thread(hooks, thread, &error);
     return !thread->is_banned;
@@ -51,10 +87,11 @@ static bool enter_slot(struct hooks_thread *thread, struct registers *registers,
     pid_t tid = thread->tracee->tid;
 
     thread->slot->bracket = BRACKET_SERVED;
+    thread->slot->calls_stop = !thread->is_free;
     hook_set_slot(registers, address);
     if (!registers_set(tid, registers))
         return false;
-    if (!space->needs_dispatch)
+    if (!space->needs_dispatch || !thread->is_free)
         return true;
     thread->has_dispatch = ptrace_set_dispatch(tid, address + THREAD_SELECTOR, space->sigreturn);
     thread->had_dispatch |= thread->has_dispatch;
@@ -62,17 +99,10 @@ static bool enter_slot(struct hooks_thread *thread, struct registers *registers,
     return thread->has_dispatch;
 }
 
-bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread)
+static bool give_slot(struct hooks *hooks, struct hooks_thread *thread, struct registers *registers,
+                      bool is_free)
 {
     struct hooks_space *space = space_of(thread);
-    struct registers registers;
-
-    if (!may_run_free(hooks, thread) || !registers_get(thread->tracee->tid, &registers))
-        return false;
-    if (hook_slot(&registers) || handlers_are_running(thread, registers_stack(&registers))) {
-        back_off(thread);
-        return false;
-    }
     uint64_t address = shared_take_slot(space->shared, thread);
 
     if (!address) {
@@ -84,15 +114,45 @@ bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread)
     /* Its copies are walked later, when a library may have gone from /proc/PID/maps. */
     if (thread->tracee->stack_end)
         code_map_find_code(code_map_of(hooks->trace, thread->tracee),
-                           registers_instruction(&registers));
+                           registers_instruction(registers));
     call_rules_publish(hooks, space);
+    stacks_note_walk(thread, 0);
     drain_start(hooks, thread);
-    thread->slot->stack_end = thread->tracee->stack_end;
-    if (enter_slot(thread, &registers, address))
+    thread->notes.repeated_stack = arrival_due_repeat(thread);
+    thread->slot->notes = thread->notes;
+    thread->is_free = is_free;
+    if (enter_slot(thread, registers, address))
         return true;
-    thread_take_back(hooks, thread, &registers);
+    thread_take_back(hooks, thread, registers);
     thread->is_banned = true;
     return false;
+}
+
+bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread)
+{
+    struct registers registers;
+
+    if (!may_run_free(hooks, thread) || !registers_get(thread->tracee->tid, &registers))
+        return false;
+    if (hook_slot(&registers) || handlers_are_running(thread, registers_stack(&registers))) {
+        back_off(thread);
+        return false;
+    }
+    return give_slot(hooks, thread, &registers, true);
+}
+
+bool thread_watch(struct hooks *hooks, struct hooks_thread *thread)
+{
+    struct registers registers;
+    struct error error;
+
+    /* A thread that has been killed runs no more code. */
+    if (!registers_get(thread->tracee->tid, &registers))
+        return true;
+    return (!thread->is_damaged && !hook_slot(&registers) &&
+            suitable_thread(hooks, thread, &error) &&
+            give_slot(hooks, thread, &registers, false)) ||
+           !registers_get(thread->tracee->tid, &registers);
 }
 
 void thread_drop_slot(struct hooks *hooks, struct hooks_thread *thread)
@@ -129,7 +189,6 @@ static void leave_slot(struct hooks *hooks, struct hooks_thread *thread,
 {
     struct stub_thread *slot = thread->slot;
     struct tracee *tracee = thread->tracee;
-    struct stub_frame frame = slot->frame;
 
     /* The reverse of enter_slot's order, so that being killed midway leaves no call blocked. */
     slot->selector = SELECTOR_OFF;
@@ -139,32 +198,51 @@ static void leave_slot(struct hooks *hooks, struct hooks_thread *thread,
     }
     thread->has_dispatch = false;
     drain_finish(hooks, thread);
-    enum stub_place place = position_leave_stub(&frame, registers);
+    enum stub_place place = position_leave_stub(slot, registers);
 
+    thread->notes = slot->notes;
+    thread->was_in_function = place == STUB_IN_FUNCTION || place == STUB_AFTER_FUNCTION;
+    if (place == STUB_IN_FUNCTION)
+        arrival_finish(thread, registers);
     if (tracee->call.state == IN_RECORDED_CALL)
         recover_call(hooks, thread, registers, place);
     if (slot->has_missed) {
         emit_gap(hooks->trace, GAP_MISSED_CALL);
-        space_retire(space_of(thread), "has made a call past its hooks");
+        space_keep_to_stops(space_of(thread), "has made a call past its hooks");
     }
     if (slot->calls >= WORTHWHILE_CALLS)
         thread->next_backoff = 0;
-    else
+    else if (thread->is_free)
         back_off(thread);
     hook_set_slot(registers, 0);
     shared_return_slot(space_of(thread)->shared, thread);
 }
 
+/* A seccomp filter may kill for a call that is skipped, so the stub's call is made. It does not
+ * block once the request is cleared. Whether or not the core has collected the syscall-enter-stop,
+ * it serves just one stop of the two. */
+static bool finish_own_call(struct hooks_thread *thread, struct registers *registers)
+{
+    pid_t tid = thread->tracee->tid;
+
+    __atomic_store_n(&thread->slot->request, REQUEST_NONE, __ATOMIC_SEQ_CST);
+    thread->is_past_stop = true;
+    ptrace_resume(tid, true, 0);
+    return thread_await_stop(thread->tracee, NEVER) && registers_get(tid, registers);
+}
+
 bool thread_take_back(struct hooks *hooks, struct hooks_thread *thread, struct registers *registers)
 {
     pid_t tid = thread->tracee->tid;
-    bool was_free = thread->slot != NULL;
+    bool had_slot = thread->slot != NULL;
 
-    if (!registers_get(tid, registers))
+    if (!registers_get(tid, registers) ||
+        (had_slot && !thread->is_free && hook_enters_own_call(registers) &&
+         !finish_own_call(thread, registers)))
         return false;
-    if (was_free)
+    if (had_slot)
         leave_slot(hooks, thread, registers);
-    if (position_settle(space_of(thread), registers, false) || was_free)
+    if (position_settle(thread, registers, SETTLE_AT_STOP) || had_slot)
         registers_set(tid, registers);
     return true;
 }
@@ -210,6 +288,6 @@ bool thread_absorb_signal(struct hooks_thread *thread, int signal, bool was_in_s
         return false;
     hook_repeat_caught_call(&registers);
     registers_set(tid, &registers);
-    space_retire(space_of(thread), "makes calls from code that cannot have hooks");
+    space_keep_to_stops(space_of(thread), "makes calls from code that cannot have hooks");
     return true;
 }

@@ -1,14 +1,24 @@
-/* Lets a thread run free, with a slot and no stops, and takes it back.
+/* Gives a thread a slot, and takes it back.
  *
- * A thread has a slot exactly while it runs free. It gets the slot only at a syscall-exit-stop, and
- * loses it at any ptrace-stop, so the core never meets a thread in the stub. */
+ * A thread that runs free has a slot and no syscall-stops; it is set free only at a
+ * syscall-exit-stop or in a function's hook. If functions have hooks, any other thread has a slot
+ * too, whenever it runs the program's code. A thread loses its slot at any ptrace-stop, so the core
+ * never meets one in the stub. */
 #ifndef TRACER_HOOKS_THREAD_H
 #define TRACER_HOOKS_THREAD_H
 
 #include "tracer/hooks/state.h"
 
+/* These leave the stop for the core to serve. The second is true for a thread that has ended too.
+ */
+bool thread_is_stopped(const struct tracee *tracee);
+bool thread_await_stop(const struct tracee *tracee, uint64_t deadline);
+
 /* At the exit of a call, in a space whose hooks are current. Returns whether it now runs free. */
 bool thread_set_free(struct hooks *hooks, struct hooks_thread *thread);
+
+/* For a thread that goes on with syscall-stops: gives it a slot for the hooks of functions. */
+bool thread_watch(struct hooks *hooks, struct hooks_thread *thread);
 
 /* For a stopped thread: takes its last records and its slot, and moves it out of our code. If its
  * recorded call has returned, `has_returned` is set. Gives the registers that it is left with. */

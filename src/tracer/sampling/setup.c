@@ -112,8 +112,8 @@ static bool check_polling(const struct profiler *profiler, struct error *error)
     if (engine != ENGINE_AUTO && engine != ENGINE_PTRACE)
         return error_set(error, "%s needs --engine=ptrace", what);
     if (live_wants_functions(profiler->trace->options))
-        return error_set(error, "%s cannot go with breakpoints, as of --funcs or --locks=hold",
-                         what);
+        return error_set(
+            error, "%s cannot go with hooks in functions, as of --funcs or --locks=hold", what);
     return thread_figures_times(gettid(), &(struct thread_times){0}) ||
            error_set(error, "%s needs /proc/PID/schedstat, which this kernel does not keep", what);
 }

@@ -1,6 +1,5 @@
 /* Wires the features to the tracer's core. No other file outside a feature's folder names it. */
 #include "tracer/core/run.h"
-#include "tracer/functions/breakpoints.h"
 #include "tracer/hooks/hooks.h"
 #include "tracer/inject/inject.h"
 #include "tracer/operations/operations.h"
@@ -15,7 +14,7 @@ static bool add_features(struct trace *trace, struct error *error)
     operations_create(trace);
     /* Before the hooks, which ask what must stop. */
     inject_create(trace);
-    return hooks_create(trace, error) && breakpoints_create(trace, error);
+    return hooks_create(trace, error);
 }
 
 void live_run(const struct live_options *options, const struct live_consumer *consumer)
