@@ -50,7 +50,7 @@ row() {
             case $contender in
             untraced) tracer=() ;;
             strace) tracer=(strace -f -qq "${strace_options[@]}" -o trace) ;;
-            ltrace) tracer=(ltrace -f -c "${ltrace_options[@]}" -o trace) ;;
+            uftrace) tracer=(uftrace record -d uftrace.data "${uftrace_options[@]}") ;;
             beside) tracer=("$beside" "${sctrace_options[@]}" -o trace) ;;
             bpftrace) tracer=() && count_with_bpftrace ;;
             floor) tracer=("$build/tests/programs/bare_tracer") ;;

@@ -1,35 +1,63 @@
-# What --funcs and --locks=hold cost.
+# What --funcs, --locks=hold and the heap of --leaks cost.
 # shellcheck shell=bash disable=SC2034,SC2154 # Settings are shared with contrib/bench.
 
 sections+=(funcs)
 
-# time_counted CALLS COMMAND...: fails unless sctrace counts that many.
-time_counted() {
-    time_launched "${@:2}"
-    [[ $contender != ptrace ]] || [[ $(jq .calls trace) == "$1" ]] || { say "not $1 calls" && return 1; }
-}
-
-calls_counted() {
-    [[ $contender != untraced ]] || { echo - && return; }
-    "${tracer[@]}" "$@" 2>/dev/null || true
-    if [[ $contender == ltrace ]]; then awk '$NF == "total" { print $3 }' trace; else jq .calls trace; fi
+# time_rounds launched|attached WAY ROUNDS: the nanoseconds for one round of tests/programs/heavy.
+# A release from before the hooks stops at each call, and gets fewer rounds.
+time_rounds() {
+    local heavy=$build/tests/programs/heavy rounds
+    rounds=$(scaled "$([[ $contender == beside ]] && echo 20000 || echo "$3")")
+    applies "$1" || { echo - && return; }
+    if [[ $1 == launched ]]; then
+        "${tracer[@]}" "$heavy" "$2" "$rounds" >reported
+    else
+        rm -f release reported && mkfifo release
+        "$heavy" "$2" "$rounds" held >reported &
+        target=$!
+        await grep -q ready reported && attach_to_target && sleep 0.3 && echo >release && wait
+        rm release
+    fi
+    [[ $contender != auto || $2 != tiny ]] || [[ $(jq .calls trace) == "$rounds" ]] ||
+        { say "not $rounds calls" && return 1; }
+    tail -n 1 reported | jq ". / $rounds"
 }
 
 section_funcs() {
-    local peer=ltrace engines=(ptrace) sctrace_options=(--json --funcs shape_plain) ltrace_options
-    local calls called=$build/tests/programs/called
-    calls=$(scaled 10000)
-    ltrace_options=(-L -x shape_plain)
-    table ratios "Counting the calls of functions (--funcs; ltrace -f -c, whose gain this is)"
-    row "$calls calls" time_counted "$calls" "$called" one "$calls"
-    row "$calls calls in four threads" \
-        time_counted $((calls / 4 * 4)) "$called" one-in-threads $((calls / 4))
-    sctrace_options=(--funcs 'libc:malloc,libc:free') ltrace_options=(-L -x malloc@libc.so.6+free@libc.so.6)
-    row "malloc and free in find" time_launched find tree/1 tree/2 tree/3 -size +1
-    sctrace_options=(--json --funcs shape_plain) ltrace_options=(-L -x shape_plain)
-    table figures "How many of those calls are counted"
-    row "$calls calls in four threads" calls_counted "$called" one-in-threads $((calls / 4))
-    peer='' sctrace_options=(--locks=hold)
-    table ratios "Hold times (--locks=hold)"
-    row "250 acquisitions, and 65 ms asleep" time_launched "$build/tests/programs/holding"
+    local peer=uftrace engines=(auto ${beside:+beside}) uftrace_options=(--no-libcall -P tiny) sctrace_options way
+    table figures "Nanoseconds for a call of a tiny function (--funcs; uftrace record -P)"
+    sctrace_options=(--json --funcs tiny)
+    for way in launched attached; do
+        row "$way" time_rounds "$way" tiny 10000000
+    done
+    engines=(auto)
+    table figures "The same, with times and with callers"
+    sctrace_options=(--json --funcs tiny -T)
+    row "-T" time_rounds launched tiny 10000000
+    sctrace_options=(--json --funcs tiny -k)
+    row "-k" time_rounds launched tiny 10000000
+
+    peer='' engines=(auto ${beside:+beside}) sctrace_options=(--locks=hold)
+    table figures "Nanoseconds for a lock and unlock of an uncontended mutex (--locks=hold)"
+    for way in launched attached; do
+        row "$way" time_rounds "$way" locks 3000000
+    done
+
+    engines=(auto) sctrace_options=(--leaks)
+    cat >work.sql <<END
+create table t as with recursive n(i) as (select 1 union all select i + 1 from n where i < $(scaled 500000))
+    select i, hex(randomblob(12)) a, i % 1000 b from n;
+create index by_a on t(a);
+select count(*) from (select b, max(a), avg(i) from t group by b);
+END
+    cat >work.py <<END
+import ast, glob
+for path in sorted(glob.glob("/usr/lib/python3*/*.py"))[:$(scaled 120)]:
+    compile(ast.parse(open(path).read()), path, "exec")
+END
+    table ratios "Following the heap (--leaks)"
+    for way in launched attached; do
+        row "sqlite3 fills, indexes and groups a table, $way" "time_$way" sqlite3 :memory: ".read work.sql"
+        row "python3 parses and compiles modules, $way" "time_$way" /usr/bin/python3 work.py
+    done
 }
