@@ -176,6 +176,12 @@ thread.join()'
     count 'busy:*' -T ./busy 300 | diff expected -
 }
 
+@test "an operand at the very start of an object is relocated too" {
+    count own_header "$PROGRAMS/called" header 0
+    assert_equal "$(counts)" own_header=1
+    count '*:*' -T "$PROGRAMS/called" plain 1
+}
+
 @test "no jump lies over a place that a table leads to, in a function's cold part" {
     count cold_cases -T "$PROGRAMS/called" cold 0
     assert_equal "$(counts)" cold_cases=3

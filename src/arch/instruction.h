@@ -22,7 +22,8 @@ struct instruction {
     unsigned size;
     uint64_t target; /* of a direct branch of any kind; otherwise 0 */
     /* The rest is what it takes to run it in another place. */
-    uint64_t operand;         /* the memory that it names by a distance from itself; otherwise 0 */
+    uint64_t operand;         /* the memory that it names by a distance from itself */
+    bool has_operand;         /* which may be at 0, where a shared object has its ELF header */
     unsigned distance_offset; /* where it holds the distance to its target or operand */
     unsigned modrm_offset;
     bool uses_stack_base;

@@ -38,7 +38,7 @@ static const char *const views[] = {
 /* One function, whose hooks the records may name. */
 static struct hooked object;
 static struct func_probe probe = {.name = "realloc", .object = "/a", .counted = true};
-static struct site_use uses[] = {{&probe}, {NULL}};
+static struct site_use uses[] = {{.probe = &probe}, {.probe = NULL}};
 static struct hooks_space hooked_space = {.objects = {&object, 1, 1}};
 
 static struct memory_file output;
@@ -77,12 +77,12 @@ static void plan_function(void)
     enum { CODE = 0x1000, TRAMPOLINES = 0x9000 };
     static const uint8_t code[] = "\xb8\x01\x00\x00\x00\xc3";
     static struct choice choice = {.uses = uses};
-    struct function_site sites[] = {{CODE}, {CODE + 5, .flags = SITE_IS_RETURN}};
+    struct function_site sites[] = {{.address = CODE}, {CODE + 5, .flags = SITE_IS_RETURN}};
     struct code_ranges functions = {&(struct code_range){CODE, CODE + 6}, 1, 1};
     struct hook_plan *plan = hook_plan_create();
 
-    hook_plan_add(plan,
-                  &(struct hook_request){{code, CODE, sizeof code}, &functions, {sites, 2, 2}});
+    hook_plan_add(plan, &(struct hook_request){
+                            {code, CODE, sizeof code}, &functions, .sites = {sites, 2, 2}});
     object =
         (struct hooked){{plan, .trampolines = TRAMPOLINES}, {CODE, CODE + 6}, STUB_PAGE, &choice};
     probe.heap = heap_find_function("realloc");

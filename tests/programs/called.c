@@ -46,6 +46,7 @@ FUNCTION(cold_cases, "mov $1, %eax; cmp $1, %rdi; ja cold_part; lea cold_table(%
                      "movslq (%rdx, %rdi, 4), %rcx; add %rdx, %rcx; jmp *%rcx");
 FUNCTION(cold_part, "add %eax, %eax; cold_0: inc %eax; cold_1: inc %eax; ret; cold_end: ud2");
 __asm__(".section .rodata; cold_table: .long cold_0 - cold_table, cold_1 - cold_table; .text");
+FUNCTION(own_header, "lea __ehdr_start(%rip), %rax; mov (%rax), %eax; ret");
 FUNCTION(load_first, "mov (%rdi), %rax; ret");
 FUNCTION(add_one, "lea 1(%rdi), %rax; ret");
 __asm__(".data\none: .quad 1\npointer: .quad add_one\n.text");
@@ -337,6 +338,8 @@ int main(int argc, char **argv)
         call_indirect();
     else if (strcmp(way, "cold") == 0)
         CHECK(cold_cases(0) == 3 && cold_cases(1) == 2 && cold_cases(2) == 4);
+    else if (strcmp(way, "header") == 0)
+        CHECK_EQ(own_header(0), 0x464c457f);
     else if (strcmp(way, "timer") == 0)
         under_timer();
     else if (strcmp(way, "crowd") == 0)

@@ -108,11 +108,15 @@ bool trampoline_can_displace(const uint8_t *bytes, const struct instruction *ins
 {
     if (is_call_through_word(bytes, instruction))
         return true;
+    /* A branch to address 0 is to a weak symbol that has no definition. */
+    if (instruction->distance_offset && !instruction->has_operand && !instruction->target)
+        return false;
     if (instruction->target)
         return instruction->kind == INSTRUCTION_JUMP || bytes[0] == CALL ||
                condition_of(bytes, instruction) >= 0;
-    /* Indirect jumps may be made to an endbr64, and a signal tells where a trap was. */
-    return !instruction->has_short_addresses && bytes[0] != 0xcd &&
+    /* Indirect jumps may be made to an endbr64, and a signal tells where a trap was, as after a
+     * popf that sets the trap flag. */
+    return !instruction->has_short_addresses && bytes[0] != 0xcd && bytes[0] != 0x9d &&
            !(instruction->size == 4 && memcmp(bytes, "\xf3\x0f\x1e\xfa", 4) == 0) &&
            (instruction->kind == INSTRUCTION_OTHER || instruction->kind == INSTRUCTION_NOP ||
             instruction->kind == INSTRUCTION_JUMP || instruction->kind == INSTRUCTION_RETURN);
@@ -141,7 +145,7 @@ static void put_displaced(struct writer *writer, uint64_t address,
         put_call(writer, instruction, address + instruction->size);
     } else if (!instruction->target) {
         put(writer, bytes, instruction->size);
-        if (instruction->operand)
+        if (instruction->has_operand)
             add_fixup(writer, FIXUP_DISTANCE, start + instruction->distance_offset,
                       instruction->operand);
     } else if (instruction->kind == INSTRUCTION_JUMP) {
