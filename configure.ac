@@ -43,8 +43,7 @@ AS_IF([test "$host_cpu" = x86_64],
     [AC_MSG_WARN([Zydis 4 is missing (Debian: libzydis-dev): the fast engine is left out])])])
 # libpfm4 is loaded only when it is needed, except by a static program, which cannot do that.
 AC_CHECK_HEADER([perfmon/pfmlib.h],
-  [AC_DEFINE([HAVE_LIBPFM], [1], [For the names of the CPU's own events.])
-   AC_SEARCH_LIBS([dlopen], [dl])],
+  [AC_DEFINE([HAVE_LIBPFM], [1], [For the names of the CPU's own events.])],
   [AC_MSG_WARN([libpfm4 is missing (Debian: libpfm4-dev): only generic events will have names])])
 AC_ARG_ENABLE([shared-ncurses],
   [AS_HELP_STRING([--enable-shared-ncurses], [do not link ncursesw statically])])
@@ -63,6 +62,7 @@ PKG_CHECK_MODULES([NCURSES], [ncursesw],
 AC_SUBST([LIBRARY_CFLAGS], ["$NCURSES_CFLAGS $SECCOMP_CFLAGS $ELF_CFLAGS $DW_CFLAGS $UNWIND_CFLAGS"])
 LIBS="$SECCOMP_LIBS $ELF_LIBS $DW_LIBS $UNWIND_LIBS $LIBS"
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is required (Debian: uthash-dev)])])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([timer_create], [rt])
 

@@ -150,3 +150,47 @@ is_writing() {
     sctrace --stuck -k -o trace -p "$target"
     finish "$target"
 }
+
+@test "poll, select and epoll lead to their descriptors and peers, with whole stacks" {
+    need python3 jq
+    need_attach
+    for wait in 'select.select(ends, [], [])' 'watch(select.poll())' 'watch(select.epoll())'; do
+        start_held target python3 -c "if 1:
+            import os, select, socket
+            (pipe, writer), (near, far) = os.pipe(), socket.socketpair()
+            ends = [pipe, near.fileno()]
+            def watch(waiter):
+                for end in ends: waiter.register(end, select.POLLIN)
+                waiter.poll()
+            if os.fork() == 0:
+                open('release').read()
+                os._exit(0)
+            os.close(writer), far.close(), print('ready', flush=True)
+            $wait
+            os.wait()"
+        wait_until is_asleep "$target"
+        child=$(xargs <"/proc/$target/task/$target/children")
+        sctrace --stuck -k --json -o trace -p "$target"
+        assert_equal "$(jq -c '.rows[0] | [.kind, .waits_for, [.descriptors[][2:6]], .frames[-1]]' trace |
+            sed 's/"UNIX","pipe"/"pipe","UNIX"/')" "[\"poll\",[$child],[\"pipe\",\"UNIX\"],\"__libc_start_main\"]"
+        release
+        finish "$target"
+    done
+}
+
+@test "a title is shown there and by process, and a global lock has its name" {
+    need gcc
+    need_attach
+    echo '#include <pthread.h>
+        #include <stdio.h>
+        pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
+        int main(void) { puts("ready"), fflush(stdout); for (;;) pthread_mutex_lock(&ledger_lock); }' |
+        gcc -x c -o locker -
+    start_held target bash -c 'exec -a "locker: alice shop" ./locker'
+    wait_until is_asleep "$target"
+    assert_match "$(sctrace --stuck -p "$target" 2>&1 | xargs)" 'locker: alice shop, waits for the mutex ledger_lock'
+    kill "$target"
+    finish "$target" 143
+    run -0 sctrace -c --by process bash -c 'exec -a "napper: idle" sleep 0'
+    assert_match "$output" 'Process [0-9]+ \(napper: idle\)'
+}

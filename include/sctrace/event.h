@@ -20,6 +20,7 @@ enum {
     EVENT_ALIGNMENT = 8,
     EVENT_MAX_SIZE = 64 << 20,
     EVENT_NAME_SIZE = 16, /* the kernel's limit for a thread's name, with its NUL */
+    EVENT_TITLE_SIZE = 64,
     EVENT_SIGINFO_SIZE = 128,
     CALL_MAX_ARGS = 6,
 };
@@ -54,6 +55,7 @@ enum want {
     WANT_PROCESSES = 1 << 12,    /* EVENT_COMMAND and EVENT_CPU_TIME */
     WANT_DIRECTORIES = 1 << 13,  /* where each relative path of the selected calls starts */
     WANT_CAUSES = 1 << 14,       /* CHUNK_CAUSE */
+    WANT_TITLES = 1 << 15,       /* EVENT_TITLE */
     WANT_WAITS = 1 << 16,        /* EVENT_WAIT */
     WANT_FUNCTIONS = 1 << 17,    /* EVENT_PROBE, and EVENT_FUNCTION for entries */
     WANT_RETURNS = 1 << 18,      /* the other EVENT_FUNCTIONs */
@@ -64,6 +66,9 @@ enum want {
     WANT_LOCKS = 1 << 25,        /* CHUNK_LOCK, and the memory that tells what kind a lock is */
     WANT_CALLERS = 1 << 26,      /* the stack of each function's entry */
     WANT_HEAP = 1 << 27,         /* EVENT_BLOCK */
+    WANT_PEERS = 1 << 28,        /* what model/peers.h asks for */
+    WANT_STALLS = 1 << 29,       /* EVENT_STALL */
+    WANT_CREATIONS = 1 << 30,    /* CALL_CREATES */
 };
 
 enum event_kind {
@@ -101,6 +106,8 @@ enum event_kind {
     EVENT_OPERATION = 35,  /* struct event_call: see enum interface */
     EVENT_MEMORY = 36,     /* struct event_memory */
     EVENT_BLOCK = 37,      /* struct event_block */
+    EVENT_STALL = 38,      /* struct event_stall */
+    EVENT_TITLE = 39,      /* struct event_title */
 };
 
 struct event {
@@ -148,6 +155,12 @@ struct event_name {
     char name[EVENT_NAME_SIZE];
 };
 
+/* What the task's process has written over its command line, as PostgreSQL's and nginx's do. */
+struct event_title {
+    struct event head;
+    char text[EVENT_TITLE_SIZE];
+};
+
 /* A thread that execs takes the id of its process. The former leader's exit comes first. */
 struct event_exec {
     struct event head;
@@ -173,6 +186,7 @@ enum call_flag {
     CALL_INJECTED = 1 << 4,    /* the result is ours, and the kernel did nothing */
     CALL_DELAYED = 1 << 5,     /* we held it up, at its entry or at its exit */
     CALL_FAST = 1 << 6,        /* timed in the tracee, so no stop is part of its time */
+    CALL_CREATES = 1 << 7,     /* an open with O_CREAT, of a file that was not there at its entry */
 };
 
 struct event_call {
@@ -251,6 +265,8 @@ enum frame_flag {
     FRAME_INLINED = 1 << 3, /* into the next frame, whose offset it has; only with WANT_LINES */
     FRAME_BOUNDED = 1 << 4, /* it has no symbol, but symbol_offset is from its function's start */
     FRAME_GUESSED = 1 << 5, /* no unwind table leads to it, or to a frame on the way */
+    FRAME_INTERPRETED = 1 << 6, /* its object is its source, and its offsets count lines */
+    FRAME_GIL = 1 << 7,         /* a word in an interpreter's global lock */
 };
 
 /* Defines a place in code or data, before the first event that names it. It has no task. */
@@ -319,6 +335,7 @@ enum wait_kind {
     WAIT_SOCKET_WRITER = 9,
     WAIT_SOCKET_READER = 10,
     WAIT_ACCEPT = 11,
+    WAIT_DESCRIPTORS = 12, /* for any of them; its call has their files, or the first few */
     WAIT_COUNT
 };
 
@@ -327,7 +344,8 @@ enum wait_flag {
     WAIT_STEADY = 1 << 1, /* the thread did not run at all while the snapshot was taken */
     WAIT_OWNER_GONE = 1 << 2,
     WAIT_STOPPED_FOR_STACK = 1 << 3,
-    WAIT_LEFT_ASLEEP = 1 << 4, /* its stack is short, because a stop could have ended the wait */
+    WAIT_LEFT_ASLEEP = 1 << 4,    /* not stopped for its stack, as that could have ended the wait */
+    WAIT_HAS_OTHER_ENDS = 1 << 5, /* somebody who is not among the parties could end it too */
 };
 
 struct wait_party {
@@ -339,7 +357,7 @@ struct wait_party {
 /* What a thread of a snapshot waits for. If it is in a call, an EVENT_BLOCKED precedes this. */
 struct event_wait {
     struct event head;
-    uint64_t object; /* a lock's address, or a file's inode */
+    uint64_t object; /* a lock's address, a file's inode, or how many descriptors */
     uint16_t kind;
     uint8_t state; /* the letter in /proc */
     uint8_t reserved;
@@ -410,6 +428,13 @@ struct event_block {
     uint64_t former;  /* or 0 */
     uint64_t duration_ns;
     uint32_t stack; /* or 0 */
+    uint32_t reserved;
+};
+
+/* Where an event loop's thread was, when it had been away from its wait for some time. */
+struct event_stall {
+    struct event head;
+    uint32_t stack;
     uint32_t reserved;
 };
 

@@ -39,6 +39,8 @@ bool frame_find_signal_context(const char *function, struct signal_context *cont
 enum { FRAME_CALL_SIZE = 8 };
 /* Whether the bytes before an address could end with a call. */
 bool frame_ends_with_call(const uint8_t bytes[FRAME_CALL_SIZE]);
+/* Where that call goes, if it names the place; otherwise UINT64_MAX. */
+uint64_t frame_call_target(const uint8_t bytes[FRAME_CALL_SIZE], uint64_t address);
 
 /* A saved return address, without the bits that sign it. */
 uint64_t frame_code_address(uint64_t saved);

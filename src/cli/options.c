@@ -4,6 +4,7 @@
 #include "cli/option.h"
 #include "cli/views.h"
 #include "event/start.h"
+#include "report/diagnose/loop_watch.h"
 #include "ui/feed.h"
 
 #include <stdlib.h>
@@ -177,6 +178,7 @@ bool options_complete(struct options *options, struct error *error)
     options->live.pid_count = options->pids.count;
     options->live.string_limit = options->listing.string_limit;
     options->live.duration_ns = options->duration_ns;
+    options->live.stall_ns = loop_watch_limit(&options->reports);
     if (options->prefers_filter && live_can_filter(&options->live))
         options->live.engine = ENGINE_SECCOMP;
     options->live.quiet |= options->json && !options->output_path;

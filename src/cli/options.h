@@ -33,6 +33,7 @@ struct options {
     struct selection *calls;
     struct selection *traced; /* those of the calls that some output needs */
     struct selection *stack_calls;
+    bool fetches_debug_files;
     struct selection *verbose;
     struct event_filter event_filter;
     struct detail detail;

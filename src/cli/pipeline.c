@@ -93,8 +93,10 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
         wants |= WANT_RETURNS;
     if (options->reports.stacks && (pipeline->listing || options->record_path))
         wants |= WANT_STACKS;
-    if (options->reports.stacks == STACKS_LINES && wants & WANT_STACKS)
+    if (options->reports.stacks == STACKS_LINES && wants & (WANT_STACKS | WANT_STALLS))
         wants |= WANT_LINES;
+    if (options->reports.grouping == GROUP_PROCESS)
+        wants |= WANT_TITLES;
     return wants | event_filter_wants(&options->event_filter);
 }
 

@@ -38,6 +38,14 @@ static bool choose_leaks(struct options *options, const char *value, struct erro
     return true;
 }
 
+static bool choose_stalls(struct options *options, const char *value, struct error *error)
+{
+    options->reports.chosen[REPORT_STALLS] = true;
+    return !value || (value_time(value, &options->reports.stall_ns, error) &&
+                      (options->reports.stall_ns >= MILLISECOND ||
+                       error_set(error, "'%s' is too short; the least is 1ms", value)));
+}
+
 static bool add_functions(struct options *options, const char *value, struct error *error)
 {
     options->reports.chosen[REPORT_FUNCS] = true;
@@ -96,6 +104,9 @@ const struct option report_options[MOST_REPORT_OPTIONS] = {
     {0, "--locks", OPTION_OPTIONAL_VALUE,
      COMMON("--locks[=hold]", "contended locks; with hold, every acquisition too"),
      .apply = choose_locks, .choices = "hold"},
+    {0, "--stalls", OPTION_OPTIONAL_VALUE,
+     COMMON("--stalls[=TIME]", "where an event loop was held up for over TIME (50ms)"),
+     .apply = choose_stalls},
     {0, "--funcs", OPTION_VALUE,
      COMMON("--funcs GLOB", "calls of functions: malloc, 'libc:str*'; -C lists them"),
      .apply = add_functions},

@@ -68,6 +68,11 @@ int run_live(struct options *options)
         return STATUS_FAILED;
     }
     options->live.wants = pipeline_wants(run.pipeline);
+    if (!run_prepare_debug_files(options, options->live.wants, &error)) {
+        notice("%s", error.text);
+        pipeline_close(run.pipeline, false);
+        return STATUS_FAILED;
+    }
     progress_init(&run.progress, options, options->live.wants);
     /* A recording may be replayed at intervals, which then need ticks, as the views do. */
     options->live.interval_ns =

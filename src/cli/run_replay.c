@@ -62,9 +62,9 @@ static bool fit_calls(struct options *options, const struct event_start *start, 
 static bool check_samples(const struct options *options, const struct event_start *start,
                           struct error *error)
 {
-    uint32_t missing =
-        (WANT_SCHEDULE | WANT_DISK | WANT_FUNCTIONS | WANT_SAMPLES | WANT_OFF_CPU | WANT_COUNTERS) &
-        ~start->wants;
+    uint32_t missing = (WANT_SCHEDULE | WANT_DISK | WANT_FUNCTIONS | WANT_SAMPLES | WANT_OFF_CPU |
+                        WANT_COUNTERS | WANT_PEERS | WANT_CREATIONS) &
+                       ~start->wants;
 
     if (options->reports.wall && missing & WANT_OFF_CPU)
         return error_set(error, "wall time was not recorded in '%s'; record with --profile=wall",

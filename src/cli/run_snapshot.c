@@ -17,8 +17,10 @@ int run_snapshot(struct options *options)
     };
     SCOPED_BUFFER events = {0};
     struct error error;
-    struct pipeline *pipeline =
-        snapshot_take(&snapshot, &events, &error) ? pipeline_open(options, &error) : NULL;
+    struct pipeline *pipeline = run_prepare_debug_files(options, WANT_WAITS, &error) &&
+                                        snapshot_take(&snapshot, &events, &error)
+                                    ? pipeline_open(options, &error)
+                                    : NULL;
 
     if (!pipeline) {
         notice("%s", error.text);

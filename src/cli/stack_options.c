@@ -68,6 +68,9 @@ bool stack_options_complete(struct options *options, struct error *error)
 {
     struct report_options *reports = &options->reports;
 
+    if (options->fetches_debug_files && options->replay_path)
+        return error_set(error,
+                         "--debuginfod cannot apply to a recording, whose code is named already");
     if (reports->weight && !options->folded_path)
         return error_set(error, "--weight needs --folded FILE");
     if (reports->weight == WEIGHT_SAMPLES && !takes_samples(reports) && !options->replay_path)
@@ -89,6 +92,9 @@ const struct option stack_options[] = {
     {0, "--stack-trace-frame-limit", OPTION_VALUE,
      HELP("--stack-trace-frame-limit N", "at most N frames of each stack"),
      .apply = set_frame_limit, .shaping = TAKES_STACKS},
+    {0, "--debuginfod", OPTION_SWITCH,
+     HELP("--debuginfod", "fetch debug files from $DEBUGINFOD_URLS"),
+     OPTION_FIELD(fetches_debug_files)},
     {0, "--folded", OPTION_VALUE, HELP("--folded FILE", "write stacks for a flame graph"),
      .apply = choose_folded, .completion = COMPLETES_FILES},
     {0, "--weight", OPTION_VALUE,

@@ -29,6 +29,7 @@ static const struct reference ids_in_events[] = {
     {EVENT_FUNCTION, sizeof(struct event_function) + offsetof(struct chunk_stack, stack),
      DEFINED_STACK},
     {EVENT_BLOCK, offsetof(struct event_block, stack), DEFINED_STACK},
+    {EVENT_STALL, offsetof(struct event_stall, stack), DEFINED_STACK},
     {EVENT_PROBE, offsetof(struct event_probe, frame), DEFINED_FRAME},
     {EVENT_HOLD, offsetof(struct event_hold, frame), DEFINED_FRAME},
     {EVENT_HOLD, offsetof(struct event_hold, stack), DEFINED_STACK},

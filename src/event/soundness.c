@@ -29,6 +29,8 @@ static size_t least_size(enum event_kind kind)
         [EVENT_PROBE] = sizeof(struct event_probe),
         [EVENT_HOLD] = sizeof(struct event_hold),
         [EVENT_BLOCK] = sizeof(struct event_block),
+        [EVENT_STALL] = sizeof(struct event_stall),
+        [EVENT_TITLE] = sizeof(struct event_title),
         [EVENT_COMMAND] = sizeof(struct event_command),
         [EVENT_CPU_TIME] = sizeof(struct event_cpu_time),
         [EVENT_SAMPLER] = sizeof(struct event_sampler),

@@ -11,7 +11,8 @@
 #define PROPERTY_EXEC "exec" /* "arguments" or "environment": how far exec's lists are whole */
 #define PROPERTY_FUNCTIONS "functions" /* what --funcs asked for, if anything */
 #define PROPERTY_COUNTERS "counters"   /* likewise */
-#define PROPERTY_EXCERPT "excerpt"     /* "last" or "first": the stream is that part of a run */
+#define PROPERTY_PORTS "ports"     /* those on which TCP listened when we attached, with commas */
+#define PROPERTY_EXCERPT "excerpt" /* "last" or "first": the stream is that part of a run */
 
 void start_add_property(struct buffer *properties, const char *key, const char *value);
 

@@ -10,6 +10,7 @@
 #include "filter/event_filter.h"
 #include "model/awaited.h"
 #include "model/locking.h"
+#include "model/peers.h"
 #include "model/polling.h"
 #include "model/traffic.h"
 #include "model/version.h"
@@ -110,6 +111,8 @@ static void mark_for_reports(const struct trim *trim, const struct event_call *c
     waiting_of(call, row, evidence);
     if (event_call_succeeded(call))
         version_seen(call, row, evidence);
+    if (trim->wants & WANT_PEERS)
+        peers_capture(call, row, evidence);
     if (trim->wants & WANT_LOCKS)
         locking_of(call, row, evidence, NULL);
 }

@@ -20,10 +20,53 @@ const char *lock_kind_name(enum lock_kind kind)
     static const char *const names[LOCK_KINDS] = {
         [LOCK_MUTEX] = "mutex",     [LOCK_RWLOCK] = "rwlock",       [LOCK_SEMAPHORE] = "semaphore",
         [LOCK_FILE] = "file",       [LOCK_CONDITION] = "condition", [LOCK_JOIN] = "join",
-        [LOCK_BARRIER] = "barrier", [LOCK_OTHER_FUTEX] = "futex",
+        [LOCK_BARRIER] = "barrier", [LOCK_OTHER_FUTEX] = "futex",   [LOCK_GIL] = "GIL",
+        [LOCK_MONITOR] = "monitor",
     };
 
     return names[kind];
+}
+
+/* HotSpot parks a thread alike for a monitor and for work. Only its callers tell which. */
+static bool enters_monitor(const struct stack *stack)
+{
+    enum { PARKING_DEPTH = 8 };
+
+    for (size_t i = 0; stack && i < MIN(stack->depth, (size_t)PARKING_DEPTH); i++)
+        if (strcasestr(stack->frames[i]->symbol, "ObjectMonitor::enter") ||
+            strcasestr(stack->frames[i]->symbol, "ObjectMonitor::reenter"))
+            return true;
+    return false;
+}
+
+/* Python builds its conditions, queues and joins from plain locks. */
+static enum lock_kind kind_in_python(const struct stack *stack, enum lock_kind native)
+{
+    static const struct {
+        const char *file;
+        const char *function;
+        enum lock_kind kind;
+    } signs[] = {
+        {"threading.py", "wait", LOCK_CONDITION},
+        {"thread.py", "_worker", LOCK_CONDITION},
+        {"threading.py", "join", LOCK_JOIN},
+        {"threading.py", "_wait_for_tstate_lock", LOCK_JOIN},
+        {"threading.py", "_shutdown", LOCK_JOIN},
+    };
+    size_t first = 0;
+
+    while (stack && first < stack->depth && !(stack->frames[first]->flags & FRAME_INTERPRETED))
+        first++;
+    if (!stack || first == stack->depth || !(stack->frames[first]->flags & FRAME_WRAPPER))
+        return native;
+    const struct frame *frame = stack->frames[first];
+    const char *dot = strrchr(frame->symbol, '.');
+
+    for (size_t i = 0; i < ARRAY_LENGTH(signs); i++)
+        if (strcmp(frame_object_name(frame), signs[i].file) == 0 &&
+            strcmp(dot ? dot + 1 : frame->symbol, signs[i].function) == 0)
+            return signs[i].kind;
+    return native;
 }
 
 static enum lock_kind kind_by_frames(const struct stack *stack)
@@ -43,7 +86,10 @@ static enum lock_kind kind_by_frames(const struct stack *stack)
         {"mutex", LOCK_MUTEX},
     };
 
-    for (size_t i = 0; stack && i < stack->depth && stack->frames[i]->flags & FRAME_WRAPPER; i++)
+    for (size_t i = 0;
+         stack && i < stack->depth &&
+         (stack->frames[i]->flags & (FRAME_WRAPPER | FRAME_INTERPRETED)) == FRAME_WRAPPER;
+         i++)
         for (size_t j = 0; j < ARRAY_LENGTH(signs); j++)
             if (strcasestr(stack->frames[i]->symbol, signs[j].part))
                 return signs[j].kind;
@@ -127,6 +173,10 @@ static void explain_wait(struct locking *locking, const struct event_call *call,
 
     locking->action = LOCK_AWAITED;
     locking->kind = named == LOCK_OTHER_FUTEX || relocks ? laid_out : named;
+    if (locking->kind == LOCK_SEMAPHORE)
+        locking->kind = kind_in_python(stack, locking->kind);
+    else if (locking->kind == LOCK_CONDITION && enters_monitor(stack))
+        locking->kind = LOCK_MONITOR;
     locking->announces_release =
         locking->kind == LOCK_MUTEX && (uint32_t)call->args[2] == LOCK_CONTENDED;
     if (laid_out == LOCK_RWLOCK && locking->kind == LOCK_RWLOCK)

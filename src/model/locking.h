@@ -25,6 +25,8 @@ enum lock_kind {
     LOCK_RWLOCK,
     LOCK_SEMAPHORE,
     LOCK_FILE,
+    LOCK_GIL,
+    LOCK_MONITOR,   /* Java's; the futex is the waiter's own */
     LOCK_CONDITION, /* from here on, waiting is no contention */
     LOCK_JOIN,
     LOCK_BARRIER,

@@ -75,7 +75,11 @@ static void apply_to_task(struct model *model, const struct event *event, struct
     case EVENT_NAME:
         rename_task(task, EVENT_AS(event_name, event)->name);
         break;
+    case EVENT_TITLE:
+        memcpy(task->process->title, EVENT_AS(event_title, event)->text, EVENT_TITLE_SIZE - 1);
+        break;
     case EVENT_EXEC:
+        task->process->title[0] = '\0';
         task->tid = task->process->pid;
         rename_task(task, EVENT_AS(event_exec, event)->name);
         break;
@@ -158,6 +162,8 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     case EVENT_PENDING:
     case EVENT_HOLD:
     case EVENT_BLOCK:
+    case EVENT_STALL:
+    case EVENT_TITLE:
     case EVENT_WAIT:
         *task = model->recent = find_task(model, event->task);
         if (model->recent)

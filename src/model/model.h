@@ -13,7 +13,8 @@ struct process {
     uint64_t serial;
     int32_t pid;
     int32_t parent_pid;
-    char name[EVENT_NAME_SIZE]; /* of its leader; always ends with a NUL */
+    char name[EVENT_NAME_SIZE];   /* of its leader; always ends with a NUL */
+    char title[EVENT_TITLE_SIZE]; /* likewise; empty unless it has set one */
     unsigned tasks;
     UT_hash_handle hh;
 };

@@ -100,7 +100,23 @@ const struct frame *stack_caller(const struct stack *stack)
     for (size_t i = 0; i < stack->depth; i++)
         if (!(stack->frames[i]->flags & FRAME_WRAPPER))
             return stack->frames[i];
+    for (size_t i = 0; i < stack->depth; i++)
+        if (stack->frames[i]->flags & FRAME_INTERPRETED)
+            return stack->frames[i];
     return stack->frames[0];
+}
+
+const struct frame *stack_script_caller(const struct stack *stack)
+{
+    for (size_t i = 0; stack && i < stack->depth; i++) {
+        const struct frame *frame = stack->frames[i];
+        bool is_generated = !*frame->object && *frame->symbol;
+
+        if (is_generated ||
+            (frame->flags & (FRAME_INTERPRETED | FRAME_WRAPPER)) == FRAME_INTERPRETED)
+            return frame;
+    }
+    return stack_caller(stack);
 }
 
 const struct frame *stack_caller_of_entry(const struct stack *stack)

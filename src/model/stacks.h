@@ -46,10 +46,13 @@ const struct stack *stacks_of_call(const struct stacks *stacks, const struct eve
 const struct stack *stacks_of_trailer(const struct stacks *stacks, const struct event *event,
                                       size_t fixed_size);
 
-/* The code responsible: the innermost frame that is no FRAME_WRAPPER, or else the innermost of
- * all. Null for a stack that is null or empty. */
+/* The code responsible: the innermost frame that is no FRAME_WRAPPER, or else the innermost
+ * interpreted one, or else the innermost of all. Null for a stack that is null or empty. */
 const struct frame *stack_caller(const struct stack *stack);
-/* Likewise for a stack that was taken at a function's entry, and leaving that function out. */
+/* Likewise, but a named function of interpreted or generated code comes before any native one. */
+const struct frame *stack_script_caller(const struct stack *stack);
+/* As stack_caller, for a stack that was taken at a function's entry, and leaving that function out.
+ */
 const struct frame *stack_caller_of_entry(const struct stack *stack);
 
 /* The last component of its object's path. */

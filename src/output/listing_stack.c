@@ -66,7 +66,7 @@ void listing_add_stack_json(const struct listing_line *line)
             json_boolean(out, "inlined", true);
         else if (*frame->symbol)
             json_unsigned(out, "symbol_offset", frame->symbol_offset);
-        if (line->options->source_lines && *frame->source) {
+        if ((line->options->source_lines || frame->flags & FRAME_INTERPRETED) && *frame->source) {
             add_known_text(out, "file", frame->source);
             json_unsigned(out, "line", frame->line);
         }

@@ -209,6 +209,17 @@ uint64_t code_map_version(struct code_map *map)
     return map->version;
 }
 
+pid_t code_map_thread(const struct code_map *map)
+{
+    return map->tid;
+}
+
+const struct regions *code_map_regions(struct code_map *map)
+{
+    refresh(map);
+    return &map->regions;
+}
+
 const struct region *code_map_next(struct code_map *map, uint64_t address)
 {
     refresh(map);

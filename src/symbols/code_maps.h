@@ -42,6 +42,11 @@ void code_map_add_mapping(struct code_map *map, const struct mapping *mapping);
 /* No other map has it, and it changes whenever the map does. Never 0. */
 uint64_t code_map_version(struct code_map *map);
 
+/* The thread through which its process is read. */
+pid_t code_map_thread(const struct code_map *map);
+/* All of them, with only those objects that have been asked for. */
+const struct regions *code_map_regions(struct code_map *map);
+
 /* Each is null if there is none. */
 const struct region *code_map_find_code(struct code_map *map, uint64_t address);
 /* A region of the object that has the address in any segment, .bss included. */

@@ -4,6 +4,7 @@
 #include "os/proc/procfs.h"
 #include "os/process/memory_limit.h"
 #include "os/seccomp/seccomp_probe.h"
+#include "symbols/debuginfod.h"
 #include "symbols/mapped_file.h"
 
 #include <elfutils/libdwelf.h>
@@ -96,6 +97,16 @@ static void try_link(struct search *search, const char *object, const char *link
     }
 }
 
+static void try_servers(struct search *search, const char *object)
+{
+    const char *path = !search->found.elf && search->id_size > 0
+                           ? debuginfod_path(search->id, (size_t)search->id_size, object)
+                           : NULL;
+
+    if (path)
+        try_file(search, path);
+}
+
 struct debug_file debug_file_open(Elf *object, pid_t tid, const char *path)
 {
     struct search search = {.tid = tid};
@@ -113,6 +124,7 @@ struct debug_file debug_file_open(Elf *object, pid_t tid, const char *path)
         search.has_checksum = true;
         try_link(&search, path, data->d_buf);
     }
+    try_servers(&search, path);
     return search.found;
 }
 
@@ -135,6 +147,8 @@ bool debug_file_open_shared(Dwarf *dwarf, int fd, pid_t tid, struct debug_file *
     search.id_size = dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &search.id);
     if (search.id_size > 0 && !try_build_id(&search))
         try_shared_link(&search, fd, path);
+    if (search.id_size > 0)
+        try_servers(&search, path);
     *shared = search.found;
     return search.id_size == 0 || shared->elf;
 }

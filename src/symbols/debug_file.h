@@ -1,4 +1,4 @@
-/* Finds the separate files that hold an object's symbols and DWARF, on this machine only. A file is
+/* Finds the separate files that hold an object's symbols and DWARF. A file is
  * taken for its build id or its checksum, never for its name. */
 #ifndef SYMBOLS_DEBUG_FILE_H
 #define SYMBOLS_DEBUG_FILE_H

@@ -222,6 +222,11 @@ bool object_has_usual_index(const struct object *object)
     return object->contents.has_usual_index;
 }
 
+bool object_is_64_bit(const struct object *object)
+{
+    return gelf_getclass(object->contents.elf) == ELFCLASS64;
+}
+
 bool object_is_go(const struct object *object)
 {
     return object->contents.go_table != NULL;

@@ -32,6 +32,7 @@ bool object_contains(const struct object *object, uint64_t address);
 
 /* With those of its separate debug file. */
 const struct symbols *object_symbols(const struct object *object);
+bool object_is_64_bit(const struct object *object);
 bool object_is_go(const struct object *object);
 /* Whether it is a static program, and the address is among the code that libc gave it. */
 bool object_has_libc_at(const struct object *object, uint64_t address);

@@ -12,6 +12,12 @@ static void add_escaped(struct buffer *out, const char *text)
 void frame_add_text(const struct frame *frame, bool with_line, struct buffer *out)
 {
     add_escaped(out, *frame->object ? frame->object : "[anonymous]");
+    if (frame->flags & FRAME_INTERPRETED) {
+        buffer_add_format(out, ":%" PRIu32 "(", frame->line);
+        add_escaped(out, frame->symbol);
+        buffer_add_char(out, ')');
+        return;
+    }
     buffer_add_char(out, '(');
     add_escaped(out, frame->symbol);
     if (!(frame->flags & FRAME_INLINED) && (*frame->symbol || *frame->object))
@@ -42,11 +48,25 @@ void frame_add_label(const struct frame *frame, bool with_line, struct buffer *o
         buffer_add_format(out, " (%s:%" PRIu32 ")", slash ? slash + 1 : frame->source, frame->line);
 }
 
+/* V8 names a function "JS:" and a mark of its tier, then its name, if any, and where it is. */
+static bool add_javascript_name(const char *symbol, struct buffer *out)
+{
+    if (strncmp(symbol, "JS:", strlen("JS:")) != 0 || !strchr(symbol, ' '))
+        return false;
+    const char *name = symbol + strlen("JS:") + strspn(symbol + strlen("JS:"), "~^+*");
+
+    if (*name == ' ')
+        buffer_add_text(out, basename(name + 1));
+    else
+        buffer_add(out, name, strcspn(name, " "));
+    return true;
+}
+
 void frame_add_caller(const struct frame *frame, bool with_line, struct buffer *out)
 {
-    if (frame->flags & FRAME_WRAPPER)
+    if ((frame->flags & (FRAME_WRAPPER | FRAME_INTERPRETED)) == FRAME_WRAPPER)
         buffer_add_format(out, "[%s]", frame_object_name(frame));
-    else
+    else if (*frame->object || with_line || !add_javascript_name(frame->symbol, out))
         frame_add_label(frame, with_line, out);
 }
 

@@ -29,6 +29,7 @@ struct live_options {
     uint32_t string_limit;
     uint64_t interval_ns; /* between samples of CPU ticks, each with an EVENT_CLOCK; or 0 */
     uint64_t duration_ns; /* or 0 */
+    uint64_t stall_ns;
     const struct event_filter *event_filter;
     const struct detail *detail;
     bool records; /* capture enough for other event filters and details too */

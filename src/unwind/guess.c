@@ -5,14 +5,19 @@
 
 enum { LARGEST_FRAME = 2048 };
 
+static bool read_code_before(const struct unwinding *unwinding, uint64_t address,
+                             uint8_t code[FRAME_CALL_SIZE])
+{
+    return code_map_find_code(unwinding->map, address - 1) &&
+           tracee_memory_read(unwinding->memory->tid, address - FRAME_CALL_SIZE, code,
+                              FRAME_CALL_SIZE, &(bool){0}) == FRAME_CALL_SIZE;
+}
+
 static bool is_return_address(const struct unwinding *unwinding, uint64_t address)
 {
     uint8_t before[FRAME_CALL_SIZE];
 
-    return code_map_find_code(unwinding->map, address - 1) &&
-           tracee_memory_read(unwinding->memory->tid, address - sizeof before, before,
-                              sizeof before, &(bool){0}) == sizeof before &&
-           frame_ends_with_call(before);
+    return read_code_before(unwinding, address, before) && frame_ends_with_call(before);
 }
 
 /* The nearest return address on the stack skips no frame, but may be left from an earlier call. */
@@ -44,4 +49,34 @@ bool guess_caller(struct unwinding *unwinding)
            (scan_stack(unwinding) ||
             (libunwind_guess(unwinding) &&
              is_return_address(unwinding, unwinding->registers.instruction)));
+}
+
+/* It points just below the nearest return address of a call that names this very function. */
+bool guess_frame_pointer(struct unwinding *unwinding)
+{
+    enum { FARTHEST = 64 << 10 };
+    struct frame_registers *registers = &unwinding->registers;
+    const struct region *region = code_map_find_code(unwinding->map, registers->instruction - 1);
+    uint64_t stack = registers->values[registers->stack_pointer];
+    uint64_t size = registers->word_size;
+    uint8_t before[FRAME_CALL_SIZE];
+    uint64_t word;
+
+    if (!region || !region->object || registers->known & 1U << registers->frame_pointer)
+        return false;
+    uint64_t function = region->bias + object_find_function(region->object, registers->instruction -
+                                                                                1 - region->bias);
+
+    for (uint64_t at = stack;
+         at - stack < FARTHEST && stack_memory_read(unwinding->memory, at + size, size, &word);
+         at += size) {
+        word = frame_code_address(word);
+        if (read_code_before(unwinding, word, before) &&
+            frame_call_target(before, word) == function) {
+            registers->values[registers->frame_pointer] = at;
+            registers->known |= 1U << registers->frame_pointer;
+            return true;
+        }
+    }
+    return false;
 }

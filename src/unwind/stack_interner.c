@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "event/event.h"
+#include "unwind/interpreter.h"
 #include "unwind/quick.h"
 #include "unwind/runtime.h"
 
@@ -33,6 +34,7 @@ struct stack_interner {
     struct entry *stacks;
     struct buffer event;
     struct quick_table *quick;
+    struct interpreters *interpreters;
 };
 
 struct stack_interner *interner_create(interner_sender *send, void *context, bool with_lines,
@@ -46,6 +48,7 @@ struct stack_interner *interner_create(interner_sender *send, void *context, boo
     interner->frame_limit = frame_limit ?: DEFAULT_FRAME_LIMIT;
     interner->with_lines = with_lines;
     interner->quick = quick_table_create();
+    interner->interpreters = interpreters_create();
     return interner;
 }
 
@@ -65,6 +68,7 @@ void interner_free(struct stack_interner *interner)
     objects_free(interner->objects);
     buffer_free(&interner->event);
     free(interner->quick);
+    free(interner->interpreters);
     free(interner);
 }
 
@@ -76,6 +80,11 @@ struct objects *interner_objects(const struct stack_interner *interner)
 struct quick_table *interner_quick_table(const struct stack_interner *interner)
 {
     return interner->quick;
+}
+
+struct interpreters *interner_interpreters(const struct stack_interner *interner)
+{
+    return interner->interpreters;
 }
 
 size_t interner_frame_limit(const struct stack_interner *interner)

@@ -26,6 +26,7 @@ void interner_free(struct stack_interner *interner);
 /* The interner's own, for making code maps. They are to be freed before the interner. */
 struct objects *interner_objects(const struct stack_interner *interner);
 struct quick_table *interner_quick_table(const struct stack_interner *interner);
+struct interpreters *interner_interpreters(const struct stack_interner *interner);
 size_t interner_frame_limit(const struct stack_interner *interner);
 
 /* An address in no object, as on the heap, gets a frame that has only the address. */

@@ -1,12 +1,15 @@
 #include "unwind/unwind.h"
 
+#include "os/proc/procfs.h"
+#include "os/proc/sleeper.h"
 #include "unwind/guess.h"
 #include "unwind/libunwind.h"
 #include "unwind/quick.h"
+#include "unwind/weave.h"
 
 #include <string.h>
 
-enum { USUAL_DEPTH = 64 };
+enum { USUAL_DEPTH = 64, FOLDED_FOR_EACH = 8 };
 
 static uint64_t stack_pointer(const struct frame_registers *registers)
 {
@@ -154,25 +157,84 @@ static enum step step_out(struct unwinding *unwinding, bool innermost)
     return region_of(unwinding) || is_after_null_call(unwinding) ? STEP_TAKEN : STEP_FAILED;
 }
 
+static uint16_t walk(struct stack_interner *interner, struct unwinding *unwinding,
+                     const struct interpreter *interpreter, struct native_stack *native)
+{
+    size_t limit = interner_frame_limit(interner) * (interpreter ? FOLDED_FOR_EACH : 1);
+    SCOPED struct u32_vector ids = {0};
+    enum step step = STEP_TAKEN;
+
+    for (bool innermost = true; step == STEP_TAKEN && native->frames.count < limit;
+         innermost = false) {
+        uint64_t address = unwinding->registers.instruction;
+        enum native_role role =
+            interpreter ? interpreter_role(interpreter, region_of(unwinding),
+                                           address - (unwinding->kind == ADDRESS_RETURN))
+                        : NATIVE_FOREIGN;
+
+        ids.count = 0;
+        interner_add_frames_at(interner, unwinding->map, address, unwinding->kind,
+                               unwinding->is_guessed, &ids);
+        for (size_t i = 0; i < ids.count; i++)
+            vector_add(&native->frames,
+                       (struct native_frame){ids.items[i],
+                                             role == NATIVE_LOOP && i ? NATIVE_OWN : role,
+                                             stack_pointer(&unwinding->registers)});
+        struct unwinding callee = *unwinding;
+
+        step = step_out(unwinding, innermost);
+        if (step == STEP_NEEDS_REGISTER && callee.guesses_frame && guess_frame_pointer(&callee)) {
+            *unwinding = callee;
+            unwinding->is_guessed = true;
+            step = step_out(unwinding, innermost);
+        }
+    }
+    unwinding->needs_registers = step == STEP_NEEDS_REGISTER;
+    return step == STEP_TAKEN ? STACK_CUT : step == STEP_OUTERMOST ? 0 : STACK_BROKEN;
+}
+
+static bool may_be_interpreting(const struct native_stack *native)
+{
+    FOR_EACH (frame, &native->frames)
+        if (frame->role != NATIVE_FOREIGN)
+            return true;
+    return native->flags;
+}
+
 uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwinding,
                        struct u32_vector *frames)
 {
     size_t limit = frames->count + interner_frame_limit(interner);
-    enum step step = STEP_TAKEN;
+    struct interpreter *interpreter =
+        unwinding->memory->is_copy ? NULL : interpreter_of(interner, unwinding->map);
+    struct native_stack native = {0};
+    struct interpreted_stack interpreted = {0};
 
-    if (quick_walk(interner, unwinding, frames))
+    if (!interpreter && quick_walk(interner, unwinding, frames))
         return 0;
-    for (bool innermost = true; step == STEP_TAKEN && frames->count < limit; innermost = false) {
-        interner_add_frames_at(interner, unwinding->map, unwinding->registers.instruction,
-                               unwinding->kind, unwinding->is_guessed, frames);
-        step = step_out(unwinding, innermost);
-    }
-    if (step == STEP_TAKEN || frames->count > limit) {
-        frames->count = limit;
-        return STACK_CUT;
-    }
-    unwinding->needs_registers = step == STEP_NEEDS_REGISTER;
-    return step == STEP_OUTERMOST ? 0 : STACK_BROKEN;
+    native.flags = walk(interner, unwinding, interpreter, &native);
+    if (interpreter && may_be_interpreting(&native))
+        interpreted = interpreter_walk(interner, interpreter, unwinding->memory->tid);
+    uint16_t flags = weave_stacks(&native, &interpreted, frames);
+
+    vector_free(&native.frames);
+    vector_free(&interpreted.frames);
+    if (frames->count <= limit)
+        return flags;
+    frames->count = limit;
+    return STACK_CUT;
+}
+
+uint32_t unwind_leaf(struct stack_interner *interner, struct unwinding *unwinding)
+{
+    SCOPED struct u32_vector frames = {0};
+
+    if (interpreter_of(interner, unwinding->map))
+        unwind_frames(interner, unwinding, &frames);
+    else
+        vector_add(&frames, interner_frame_at(interner, unwinding->map,
+                                              unwinding->registers.instruction, unwinding->kind));
+    return interner_stack(interner, frames.items, 1, 0);
 }
 
 uint32_t unwind_stack(struct stack_interner *interner, struct unwinding *unwinding)
@@ -182,6 +244,37 @@ uint32_t unwind_stack(struct stack_interner *interner, struct unwinding *unwindi
     vector_reserve(&frames, USUAL_DEPTH);
     uint16_t flags = unwind_frames(interner, unwinding, &frames);
 
+    return interner_stack(interner, frames.items, frames.count, flags);
+}
+
+uint32_t unwind_sleeper(struct stack_interner *interner, struct code_map *map, pid_t tid,
+                        const struct event_call *call, bool *needs_registers)
+{
+    struct procfs_status before;
+    struct procfs_status after;
+    struct event_call now;
+    struct stack_memory memory;
+    SCOPED struct u32_vector frames = {0};
+
+    if (!procfs_status(tid, &before) || !sleeper_read_call(tid, &now) ||
+        now.instruction != call->instruction || now.stack != call->stack)
+        return 0;
+    struct unwinding unwinding = {
+        .map = map,
+        .memory = &memory,
+        .registers = frame_of_pointers(now.instruction, now.stack, now.abi == ABI_I386),
+        .kind = ADDRESS_RETURN,
+        .guesses_frame = !needs_registers,
+    };
+
+    stack_memory_of_thread(&memory, tid);
+    uint16_t flags = unwind_frames(interner, &unwinding, &frames);
+
+    if (!procfs_status(tid, &after) || after.switches != before.switches ||
+        after.state != before.state)
+        return 0;
+    if (needs_registers)
+        *needs_registers = unwinding.needs_registers;
     return interner_stack(interner, frames.items, frames.count, flags);
 }
 

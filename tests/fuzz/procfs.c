@@ -102,7 +102,7 @@ static void read_descriptor(const char *text)
     holder_can(&holder, true);
     holder_blocks(&holder, NO_SUCH_PID, &(struct lock_request){.whole_file = true, .last = 9});
     holder_blocks(&holder, 1, &(struct lock_request){.by_process = true, .first = 5, .last = 9});
-    endpoints_add(&(struct socket_place){NO_SUCH_PID, NO_SUCH_PID, 3, INODE},
+    endpoints_add(&(struct socket_place){NO_SUCH_PID, NO_SUCH_PID, 3, INODE}, true,
                   &(struct file_facts){.path = pidfd, .path_size = strlen(pidfd)}, &room);
 }
 
@@ -114,7 +114,7 @@ static void read_sockets(const char *text)
 
     if (socket_read_ends(&place, &ends))
         socket_flags(&ends);
-    endpoints_add(&place, &(struct file_facts){.kind = FILE_SOCKET}, &room);
+    endpoints_add(&place, true, &(struct file_facts){.kind = FILE_SOCKET}, &room);
     REQUIRE(fuzz_is_harmless(&room));
     socket_peer(NO_SUCH_PID, INODE, &(bool){0});
     socket_unix_listener(NO_SUCH_PID, "\0a", 2);

@@ -24,6 +24,7 @@ static const char *const views[] = {
     "--from IN --procs --failures --findings -k",
     "--from IN --procs --failures --findings --locks --json --interval 20ms",
     "--from IN --locks -k",
+    "--from IN --net --files --stalls=1ms -k --by process",
     "--from IN --leaks --by process --interval 20ms",
     "--from IN --profile -k --counters cycles,instructions",
     "--from IN --profile --counters cycles --json --by thread --interval 20ms",

@@ -31,6 +31,7 @@ static const char *const views[] = {
     "--io --latency --wakeups --score --formula=tuned",
     "--failures --findings --procs",
     "--locks",
+    "--net --files",
     "--funcs=*",
     "--funcs=* -T --leaks=heap --locks=hold",
 };

@@ -220,6 +220,8 @@ static inline void stream_add_functions(struct stream *stream)
                .stack = 1);
     STREAM_ADD(stream, EVENT_BLOCK, 1, event_block, .address = 2 * STREAM_DATA,
                .former = STREAM_DATA);
+    STREAM_ADD(stream, EVENT_TITLE, 1, event_title, .text = "a: b");
+    STREAM_ADD(stream, EVENT_STALL, 1, event_stall, .stack = 1);
     STREAM_ADD(stream, EVENT_FAMILY_CPU, 0, event_cpu, .user_ticks = 1);
 }
 

@@ -77,6 +77,17 @@ bool frame_find_signal_context(const char *function, struct signal_context *cont
     return strcmp(function, "__kernel_rt_sigreturn") == 0;
 }
 
+uint64_t frame_call_target(const uint8_t bytes[FRAME_CALL_SIZE], uint64_t address)
+{
+    const uint32_t bl = 0x94000000;
+    uint32_t last;
+
+    memcpy(&last, bytes + FRAME_CALL_SIZE - sizeof last, sizeof last);
+    return (last & 0xfc000000) == bl
+               ? address - sizeof last + (uint64_t)(int64_t)((int32_t)(last << 6) >> 4)
+               : UINT64_MAX;
+}
+
 bool frame_ends_with_call(const uint8_t bytes[FRAME_CALL_SIZE])
 {
     const uint32_t bl = 0x94000000, blr = 0xd63f0000;

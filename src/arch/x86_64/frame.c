@@ -81,6 +81,17 @@ uint64_t frame_code_address(uint64_t saved)
     return saved;
 }
 
+uint64_t frame_call_target(const uint8_t bytes[FRAME_CALL_SIZE], uint64_t address)
+{
+    enum { CALL_RELATIVE = 0xe8 };
+    int32_t distance;
+
+    memcpy(&distance, bytes + FRAME_CALL_SIZE - sizeof distance, sizeof distance);
+    return bytes[FRAME_CALL_SIZE - sizeof distance - 1] == CALL_RELATIVE
+               ? address + (uint64_t)(int64_t)distance
+               : UINT64_MAX;
+}
+
 bool frame_ends_with_call(const uint8_t bytes[FRAME_CALL_SIZE])
 {
     for (unsigned size = 2; size <= FRAME_CALL_SIZE; size++) {

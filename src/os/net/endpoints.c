@@ -45,24 +45,33 @@ static void add_internet_ends(struct buffer *out, const struct socket_ends *ends
     }
 }
 
-static void add_unix_ends(struct buffer *out, uint64_t inode, const struct socket_ends *ends)
+static bool add_unix_name(struct buffer *out, const char *before,
+                          const struct sockaddr_storage *address, size_t address_size)
 {
-    const char *name = ((const struct sockaddr_un *)(const void *)&ends->local)->sun_path;
-    uint64_t peer = socket_unix_peer(inode);
+    const char *name = ((const struct sockaddr_un *)(const void *)address)->sun_path;
 
-    buffer_add_unsigned(out, inode);
+    if (address_size <= offsetof(struct sockaddr_un, sun_path))
+        return false;
+    size_t size = MIN(address_size, sizeof *address) - offsetof(struct sockaddr_un, sun_path);
+
+    buffer_add_format(out, "%s%s\"", before, name[0] ? "" : "@");
+    buffer_add(out, name + !name[0], name[0] ? strnlen(name, size) : size - 1);
+    buffer_add_char(out, '"');
+    return true;
+}
+
+static void add_unix_ends(struct buffer *out, const struct socket_place *place, bool names_peer,
+                          const struct socket_ends *ends)
+{
+    uint64_t peer = socket_unix_peer(place->inode);
+
+    buffer_add_unsigned(out, place->inode);
     if (peer == UNIX_PEER_NOT_ASKED)
         buffer_add_text(out, ends->peer.ss_family ? "->?" : "");
     else if (peer)
         buffer_add_format(out, "->%" PRIu64, peer);
-    if (ends->local_size <= offsetof(struct sockaddr_un, sun_path))
-        return;
-    size_t size =
-        MIN(ends->local_size, sizeof ends->local) - offsetof(struct sockaddr_un, sun_path);
-
-    buffer_add_text(out, name[0] ? ",\"" : ",@\"");
-    buffer_add(out, name + !name[0], name[0] ? strnlen(name, size) : size - 1);
-    buffer_add_char(out, '"');
+    if (!add_unix_name(out, ",", &ends->local, ends->local_size) && names_peer)
+        add_unix_name(out, ",->", &ends->peer, ends->peer_size);
 }
 
 static void add_netlink_ends(struct buffer *out, const struct socket_ends *ends)
@@ -86,7 +95,7 @@ static void add_netlink_ends(struct buffer *out, const struct socket_ends *ends)
         buffer_add_format(out, "%zu:%" PRIu32, protocol, port);
 }
 
-static void describe_socket(const struct socket_place *place, struct buffer *out)
+static void describe_socket(const struct socket_place *place, bool names_peer, struct buffer *out)
 {
     char path[PROCFS_PATH_SIZE];
     char protocol[PROTOCOL_SIZE] = "";
@@ -101,7 +110,7 @@ static void describe_socket(const struct socket_place *place, struct buffer *out
     if (!socket_read_ends(place, &ends))
         ends = (struct socket_ends){0};
     if (strncmp(protocol, "UNIX", strlen("UNIX")) == 0)
-        add_unix_ends(out, place->inode, &ends);
+        add_unix_ends(out, place, names_peer, &ends);
     else if (ends.family == AF_INET || ends.family == AF_INET6)
         add_internet_ends(out, &ends);
     else if (ends.family == AF_NETLINK)
@@ -123,13 +132,14 @@ static void describe_pidfd(const struct socket_place *place, struct buffer *out)
         buffer_add_format(out, "pid:%ld", pid);
 }
 
-void endpoints_add(const struct socket_place *place, struct file_facts *facts, struct buffer *room)
+void endpoints_add(const struct socket_place *place, bool names_peer, struct file_facts *facts,
+                   struct buffer *room)
 {
     static const char pidfd[] = "anon_inode:[pidfd]";
 
     room->size = 0;
     if (facts->kind == FILE_SOCKET)
-        describe_socket(place, room);
+        describe_socket(place, names_peer, room);
     else if (facts->path_size == strlen(pidfd) && memcmp(facts->path, pidfd, strlen(pidfd)) == 0)
         describe_pidfd(place, room);
     facts->endpoints = room->data;

@@ -6,6 +6,8 @@
 #include "os/net/socket.h"
 
 /* Points the facts' endpoints into `room`, if the file has any. Their path must be set. */
-void endpoints_add(const struct socket_place *place, struct file_facts *facts, struct buffer *room);
+/* With `names_peer`, a Unix socket that has no name gets that of its peer. */
+void endpoints_add(const struct socket_place *place, bool names_peer, struct file_facts *facts,
+                   struct buffer *room);
 
 #endif

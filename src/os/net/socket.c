@@ -2,12 +2,14 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "os/net/net_table.h"
 #include "os/net/socket_table.h"
 #include "os/proc/procfs.h"
 #include "os/seccomp/seccomp_probe.h"
 #include "sctrace/event.h"
 
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -78,7 +80,9 @@ bool socket_read_ends(const struct socket_place *place, struct socket_ends *ends
     ends->local_size = sizeof ends->local;
     if (getsockname(fd, (struct sockaddr *)&ends->local, &ends->local_size) != 0)
         ends->local_size = 0;
-    (void)!getpeername(fd, (struct sockaddr *)&ends->peer, &(socklen_t){sizeof ends->peer});
+    ends->peer_size = sizeof ends->peer;
+    if (getpeername(fd, (struct sockaddr *)&ends->peer, &ends->peer_size) != 0)
+        ends->peer_size = 0;
     close(fd);
     return true;
 }
@@ -171,4 +175,17 @@ unsigned terminal_least_read(pid_t pid, pid_t tid, int fd, uint64_t inode)
     if (own >= 0)
         close(own);
     return counts_bytes ? modes.c_cc[VMIN] : 0;
+}
+
+void socket_add_listening_ports(pid_t tid, struct buffer *out)
+{
+    static const char *const tables[] = {"net/tcp", "net/tcp6"};
+    SCOPED_BUFFER table = {0};
+    struct net_row row;
+
+    for (size_t i = 0; i < ARRAY_LENGTH(tables); i++)
+        for (char *rest = procfs_read(tid, tables[i], &table) ? table.data : NULL;
+             net_table_next(&rest, &row);)
+            if (row.state == TCP_LISTEN)
+                buffer_add_format(out, "%u,", row.local.port);
 }

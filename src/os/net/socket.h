@@ -12,6 +12,7 @@ struct socket_ends {
     int family;
     int protocol;
     socklen_t local_size; /* 0 if it is not known */
+    socklen_t peer_size;  /* likewise */
     struct sockaddr_storage local;
     struct sockaddr_storage peer; /* AF_UNSPEC if it has none */
 };
@@ -31,6 +32,9 @@ uint16_t socket_flags(const struct socket_ends *ends);
 
 /* FILE_FAMILY_ASKED, and for a netlink socket FILE_NETLINK and its protocol. */
 uint16_t socket_netlink_flags(const struct socket_place *place);
+
+/* Appends each port of the thread's network on which TCP listens, and a comma. */
+void socket_add_listening_ports(pid_t tid, struct buffer *out);
 
 bool socket_is_tcp(pid_t tid, int fd);
 /* True only where that is certain: for TCP and Unix streams. */

@@ -265,6 +265,21 @@ bool procfs_ignores_signal(pid_t tid, int signal)
            signal == SIGWINCH || signal == SIGCONT;
 }
 
+bool procfs_title(pid_t tid, char title[EVENT_TITLE_SIZE])
+{
+    SCOPED_BUFFER line = {0};
+
+    if (!procfs_read(tid, "cmdline", &line) || !strstr(line.data, ": "))
+        return false;
+    size_t size = strnlen(line.data, EVENT_TITLE_SIZE - 1);
+
+    while (size && line.data[size - 1] == ' ')
+        size--;
+    memset(title, 0, EVENT_TITLE_SIZE);
+    memcpy(title, line.data, size);
+    return true;
+}
+
 void procfs_name(pid_t tid, char name[EVENT_NAME_SIZE])
 {
     SCOPED_BUFFER file = {0};

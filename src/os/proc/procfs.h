@@ -86,6 +86,8 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat);
 /* Whether the signal would do nothing, by the program's choice or by default. */
 bool procfs_ignores_signal(pid_t tid, int signal);
 bool procfs_is_nonblocking(pid_t tid, int fd);
+/* Whether the process has written a title over its command line, in the usual form "NAME: TEXT". */
+bool procfs_title(pid_t tid, char title[EVENT_TITLE_SIZE]);
 /* Empty on failure. */
 void procfs_name(pid_t tid, char name[EVENT_NAME_SIZE]);
 /* What follows "KEY:" at the start of a line of the text, or "". */

@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "event/event.h"
 #include "model/awaited.h"
+#include "model/peers.h"
 #include "report/calls/time_attribution.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
@@ -118,8 +119,13 @@ static void add_transfer(struct states *states, struct time_attribution *attribu
 {
     struct evidence evidence = evidence_of_call(call);
     struct file_facts file;
+    SCOPED_BUFFER group = {0};
 
     report_find_file(&evidence, end->fd, &file);
+    if (!states->options->json && peers_name_group(&file, &group)) {
+        file.endpoints = group.data;
+        file.endpoints_size = group.size;
+    }
     const char *name = file.endpoints_size ? file.endpoints : file.path;
     size_t size = file.endpoints_size ? file.endpoints_size : file.path_size;
     struct account account = {

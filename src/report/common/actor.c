@@ -23,6 +23,8 @@ struct actor actor_of(const struct task *task, enum grouping grouping)
     actor.pid = grouping == GROUP_COMMAND ? 0 : task->process->pid;
     memcpy(actor.name, grouping == GROUP_THREAD ? task->name : task->process->name,
            sizeof actor.name);
+    if (grouping == GROUP_PROCESS)
+        memcpy(actor.title, task->process->title, sizeof actor.title);
     return actor;
 }
 
@@ -44,7 +46,8 @@ const char *actor_title(const struct actor *actor, enum grouping grouping, struc
     else if (grouping == GROUP_COMMAND)
         buffer_add_format(room, "Command %s", actor->name);
     else if (grouping == GROUP_PROCESS)
-        buffer_add_format(room, "Process %d (%s)", actor->pid, actor->name);
+        buffer_add_format(room, "Process %d (%s)", actor->pid,
+                          *actor->title ? actor->title : actor->name);
     else
         buffer_add_format(room, "Thread %d (%s) of process %d", actor->tid, actor->name,
                           actor->pid);

@@ -11,6 +11,7 @@ struct actor {
     int32_t tid;  /* each id is 0 where it does not apply */
     int32_t pid;
     char name[EVENT_NAME_SIZE];
+    char title[EVENT_TITLE_SIZE]; /* only of a process, and only if it has set one */
 };
 
 enum { ACTOR_KEY_BITS = 48 };

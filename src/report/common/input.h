@@ -42,6 +42,7 @@ struct report_options {
     bool calls_chosen;   /* by -t or -e trace= */
     bool calls_sifted;   /* by their files, results or times */
     bool lock_holds;
+    uint64_t stall_ns;                    /* or 0, for the default */
     bool times;                           /* -T */
     unsigned leak_kinds;                  /* a bit for each enum holding_kind; 0 for all */
     bool leaves_out_heap;                 /* of all the kinds */

@@ -32,8 +32,6 @@ static bool meets(const struct file_use *use, enum rule rule)
         return symptom->count >= 500;
     case RULE_REPEATED_STAT:
         return symptom->count >= STATS_OF_EACH;
-    case RULE_DESCRIPTOR_LEAK: /* findings.c looks for that */
-        return false;
     default:
         return symptom->count >= TINY_COUNT && !use->is_exempt;
     }
@@ -43,7 +41,7 @@ static unsigned rules_met(const struct file_use *use)
 {
     unsigned met = 0;
 
-    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+    for (enum rule rule = 0; rule < RULE_DESCRIPTOR_LEAK; rule++)
         met |= meets(use, rule) ? BIT(rule) : 0;
     return met;
 }
@@ -68,7 +66,7 @@ static unsigned judge_file(const struct file_usage *usage, struct keyed_row *fil
     const struct file_use *use = keyed_row_figures(file);
     unsigned met = rules_met(use);
 
-    for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
+    for (enum rule rule = 0; rule < RULE_DESCRIPTOR_LEAK; rule++) {
         if (!(met & BIT(rule)) || rule == RULE_REPEATED_STAT)
             continue;
         struct symptom symptom = use->symptoms[rule];

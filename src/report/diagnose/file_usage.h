@@ -8,7 +8,7 @@
 
 /* The figures of a row of files. */
 struct file_use {
-    struct symptom symptoms[RULE_COUNT];
+    struct symptom symptoms[RULE_DESCRIPTOR_LEAK];
     struct symptom retries; /* the EAGAINs since the last success or wait */
     struct symptom probes;  /* the identical ones since the last change */
     uint64_t uses;

@@ -52,6 +52,10 @@ static const struct {
     [RULE_DESCRIPTOR_LEAK] =
         {"descriptor-leak", "descriptors", 100000,
          "Close each when done with it; --leaks shows the code that opens them."},
+    [RULE_STALL] = {"stall", "stalls", 50000,
+                    "Move slow work off the loop; --stalls shows the code."},
+    [RULE_SPIN] = {"spin", "yields or empty waits in a row", 2,
+                   "Block until there is work: give the wait a timeout, or use a condition."},
 };
 
 void symptom_merge(struct symptom *into, const struct symptom *from)
@@ -146,6 +150,12 @@ static void add_figures(struct buffer *out, const struct finding *finding)
                           "%" PRIu64 " of the %" PRIu64
                           " descriptors that it had opened and not closed when it got EMFILE.",
                           symptom->count, symptom->amount);
+        return;
+    }
+    if (finding->rule == RULE_STALL) {
+        buffer_add_text(out, "Its event loop was held up for ");
+        units_add_duration(out, symptom->amount);
+        buffer_add_text(out, " in all.");
         return;
     }
     buffer_add_format(out, "%" PRIu64 " %s in ", symptom->count, rules[finding->rule].calls);

@@ -15,14 +15,17 @@ enum rule {
     RULE_TINY_READS,
     RULE_TINY_WRITES,
     RULE_TIMER_POLLING,
-    RULE_DESCRIPTOR_LEAK,
+    RULE_DESCRIPTOR_LEAK, /* from here on, no file has the symptom */
+    RULE_STALL,
+    RULE_SPIN,
     RULE_COUNT
 };
 
 /* The calls that count towards a rule. */
 struct symptom {
     uint64_t count;
-    uint64_t amount; /* bytes; but paths for repeated-stat, and all descriptors held for a leak */
+    uint64_t amount; /* bytes; but paths for repeated-stat, all descriptors held for a leak, and
+                      * the time of stalls */
     uint64_t first_ns;
     uint64_t last_ns;
     struct caller_vote caller;

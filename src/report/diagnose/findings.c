@@ -2,13 +2,15 @@
 #include "base/array.h"
 #include "report/common/report.h"
 #include "report/diagnose/holdings.h"
+#include "report/diagnose/loop_watch.h"
 #include "report/diagnose/waste.h"
 
 struct findings {
     const struct report_options *options;
     struct waste waste;
     struct holdings holdings;
-    struct finding_list leaks;
+    struct loop_watch loops;
+    struct finding_list of_threads; /* leaks, stalls and spins */
     struct finding_list shown;
 };
 
@@ -18,6 +20,27 @@ static uint32_t findings_wants(const struct report_options *options)
            WANT_DIRECTORIES | callers_wants(options);
 }
 
+static void take_stall(void *state, const struct stall *stall, const struct task *task)
+{
+    struct findings *findings = state;
+    struct actor actor = actor_of(task, findings->waste.grouping);
+    struct symptom symptom = {1,
+                              stall->duration_ns,
+                              stall->start_ns,
+                              stall->start_ns + stall->duration_ns,
+                              {stack_script_caller(stall->stack), 1}};
+
+    finding_list_add(&findings->of_threads, RULE_STALL, &actor, "", &symptom, 0);
+}
+
+static void take_spin(void *state, const struct symptom *spin, const struct task *task)
+{
+    struct findings *findings = state;
+    struct actor actor = actor_of(task, findings->waste.grouping);
+
+    finding_list_add(&findings->of_threads, RULE_SPIN, &actor, "", spin, 0);
+}
+
 static void *findings_create(const struct report_options *options, struct error *error)
 {
     struct findings *findings = memory_zeroed(1, sizeof *findings);
@@ -25,8 +48,12 @@ static void *findings_create(const struct report_options *options, struct error 
     (void)error;
     findings->options = options;
     waste_init(&findings->waste, WASTE_BY_PATH, options->grouping);
-    finding_list_init(&findings->leaks, findings->waste.grouping);
+    finding_list_init(&findings->of_threads, findings->waste.grouping);
     findings->holdings.kinds = holdings_can_be_followed(options) ? 1U << HOLDING_DESCRIPTOR : 0;
+    /* A wait that is filtered out would look like a stall. */
+    if (!options->calls_chosen && !options->calls_sifted)
+        findings->loops = (struct loop_watch){loop_watch_limit(options), .take_stall = take_stall,
+                                              .take_spin = take_spin, .context = findings};
     return findings;
 }
 
@@ -36,7 +63,8 @@ static void findings_destroy(void *state)
 
     waste_free(&findings->waste);
     holdings_free(&findings->holdings);
-    finding_list_free(&findings->leaks);
+    loop_watch_free(&findings->loops);
+    finding_list_free(&findings->of_threads);
     finding_list_free(&findings->shown);
     free(findings);
 }
@@ -54,6 +82,7 @@ static void findings_observe(void *state, const struct observation *observation)
 
     waste_observe(&findings->waste, observation);
     holdings_observe(&findings->holdings, observation);
+    loop_watch_observe(&findings->loops, observation);
     if (!holdings_explain_failure(&findings->holdings, observation, &leak))
         return;
     struct actor actor = actor_of(observation->task, findings->waste.grouping);
@@ -61,7 +90,7 @@ static void findings_observe(void *state, const struct observation *observation)
                               .amount = leak.count,
                               .caller = {stack_caller(leak.site->stack), leak.site_count}};
 
-    finding_list_add(&findings->leaks, RULE_DESCRIPTOR_LEAK, &actor,
+    finding_list_add(&findings->of_threads, RULE_DESCRIPTOR_LEAK, &actor,
                      leak.site->path ?: leak.site->call->name, &symptom, 0);
 }
 
@@ -72,7 +101,7 @@ static void findings_fill(void *state, const struct model *model, struct sheet *
 
     finding_list_free(list);
     finding_list_init(list, findings->waste.grouping);
-    finding_list_merge(list, &findings->leaks);
+    finding_list_merge(list, &findings->of_threads);
     finding_list_merge(list, waste_judge(&findings->waste, model));
     size_t shown = MIN(list->found.count, findings->options->rows ?: SIZE_MAX);
 
@@ -98,7 +127,7 @@ const struct report findings_report = {
     .help = "waste, with advice",
     .is_on_page = true,
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
-    .calls = "%file,%io,%poll,fstat,accept",
+    .calls = "%file,%io,%poll,fstat,accept,sched_yield",
     .add_calls = findings_add_calls,
     .wants = findings_wants,
     .create = findings_create,

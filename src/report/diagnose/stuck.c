@@ -7,6 +7,8 @@
 #include "report/diagnose/wait_words.h"
 #include "table/stack_text.h"
 
+#include <inttypes.h>
+
 enum { LINE_WIDTH = 80 };
 
 struct stuck {
@@ -33,6 +35,8 @@ static void *stuck_create(const struct report_options *options, struct error *er
 static void free_thread(struct waiting_thread *thread)
 {
     buffer_free(&thread->call);
+    buffer_free(&thread->files);
+    buffer_free(&thread->title);
     vector_free(&thread->parties);
     free(thread);
 }
@@ -77,6 +81,28 @@ static void note_call(const struct stuck *stuck, struct waiting_thread *thread,
     emitter_start_text(&emitter, &thread->call, false);
     walk_start(&walk, call, observation->row, &evidence, &depth, &emitter);
     walk_arguments(&walk);
+    const struct chunk_lock *lock = (const void *)evidence_chunk(&evidence, CHUNK_LOCK);
+
+    if (lock && lock->head.size >= sizeof *lock)
+        thread->lock = stacks_find_frame(&observation->model->stacks, lock->frame);
+}
+
+/* A snapshot keeps them as of the call's exit, where they cannot be taken for its arguments. */
+static void note_polled(struct waiting_thread *thread, const struct event_call *call)
+{
+    struct evidence evidence = evidence_of_call(call);
+    struct file_facts file;
+
+    for (size_t at = 0; at < evidence.size;) {
+        const struct chunk_file *chunk = (const void *)(evidence.chunks + at);
+
+        at += align_up(chunk->head.size, EVENT_ALIGNMENT);
+        if (chunk->head.kind == CHUNK_FILE && chunk->head.phase == PHASE_EXIT &&
+            evidence_file(&evidence, PHASE_EXIT, chunk->fd, &file))
+            buffer_add_format(&thread->files, "%d<%.*s>%c", chunk->fd,
+                              (int)(file.endpoints_size ?: file.path_size),
+                              file.endpoints_size ? file.endpoints : file.path, '\0');
+    }
 }
 
 static void stuck_observe(void *state, const struct observation *observation)
@@ -88,6 +114,10 @@ static void stuck_observe(void *state, const struct observation *observation)
         stuck->string_limit = EVENT_AS(event_start, event)->string_limit;
     } else if (event->kind == EVENT_BLOCKED) {
         note_call(stuck, thread_of(stuck, observation->task), observation);
+        note_polled(thread_of(stuck, observation->task), EVENT_AS(event_call, event));
+    } else if (event->kind == EVENT_TITLE) {
+        buffer_add_text(&thread_of(stuck, observation->task)->title,
+                        observation->task->process->title);
     } else if (event->kind == EVENT_WAIT) {
         struct waiting_thread *thread = thread_of(stuck, observation->task);
         size_t parties = (event->size - sizeof thread->wait) / sizeof(struct wait_party);
@@ -139,6 +169,8 @@ enum {
     DEADLOCK,
     EXPLANATION,
     FRAMES,
+    POLLED,
+    TITLE,
     COLUMNS
 };
 
@@ -158,6 +190,18 @@ static void add_stack(struct sheet *sheet, struct cell *names, const struct stac
         sheet_add_text(sheet, ITEM_CODE, "     > %s", stack_ending(stack, 0));
 }
 
+static void add_polled(struct sheet *sheet, struct cell *names, const struct waiting_thread *thread)
+{
+    const struct buffer *files = &thread->files;
+    uint64_t count = 0;
+
+    cell_set_bytes(names, files->data, files->size);
+    for (size_t at = 0; at < files->size; at += strlen(files->data + at) + 1, count++)
+        sheet_add_text(sheet, ITEM_LINE, "      %s", files->data + at);
+    if (thread->wait.kind == WAIT_DESCRIPTORS && thread->wait.object > count)
+        sheet_add_text(sheet, ITEM_LINE, "      and %" PRIu64 " more", thread->wait.object - count);
+}
+
 static void add_stack_notes(struct sheet *sheet, const struct waiting_thread *threads)
 {
     size_t stopped = 0;
@@ -172,8 +216,9 @@ static void add_stack_notes(struct sheet *sheet, const struct waiting_thread *th
                        stopped == 1 ? "thread was" : "threads were",
                        stopped == 1 ? "its stack" : "their stacks");
     if (asleep)
-        sheet_add_text(sheet, ITEM_NOTE, "%zu %s short, since a stop could have ended the wait.",
-                       asleep, asleep == 1 ? "stack is" : "stacks are");
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "%zu %s guessed or short, since a stop could have ended the wait.", asleep,
+                       asleep == 1 ? "stack is" : "stacks are");
 }
 
 static void add_thread(struct sheet *sheet, struct table *table, struct waiting_thread *thread,
@@ -184,11 +229,17 @@ static void add_thread(struct sheet *sheet, struct table *table, struct waiting_
     SCOPED_BUFFER words = {0};
 
     wait_words_add_thread(&words, thread->tid, thread->pid, thread->name);
+    if (thread->title.size) {
+        buffer_add_format(&words, ", \"%s\",", buffer_text(&thread->title));
+        cell_set_text(&row[TITLE], thread->title.data);
+    }
     buffer_add_char(&words, ' ');
     wait_words_add_wait(&words, thread);
     add_wrapped(sheet, buffer_text(&words), 0);
     if (*call)
         sheet_add_text(sheet, ITEM_CODE, "    %s", call);
+    if (thread->files.size)
+        add_polled(sheet, &row[POLLED], thread);
     if (stack)
         add_stack(sheet, &row[FRAMES], stack);
     cell_set_number(&row[TID], (uint32_t)thread->tid);
@@ -231,6 +282,8 @@ static void stuck_fill(void *state, const struct model *model, struct sheet *she
         [DEADLOCK] = {"deadlock", NULL, CELL_FLAG, 0},
         [EXPLANATION] = {"explanation", NULL, CELL_TEXT, 0},
         [FRAMES] = {"frames", NULL, CELL_WORDS, 0},
+        [POLLED] = {"descriptors", NULL, CELL_WORDS, 0},
+        [TITLE] = {"title", NULL, CELL_TEXT, 0},
     };
     struct stuck *stuck = state;
     unsigned cycles = wait_graph_solve(stuck->threads);

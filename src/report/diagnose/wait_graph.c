@@ -29,7 +29,7 @@ static void find_hopeless(struct waiting_thread *threads)
         uint16_t flags = thread->wait.head.flags;
 
         thread->cycle = thread->visit = 0;
-        thread->hopeless = flags & WAIT_STEADY && !(flags & WAIT_TIMED) &&
+        thread->hopeless = flags & WAIT_STEADY && !(flags & (WAIT_TIMED | WAIT_HAS_OTHER_ENDS)) &&
                            (thread->parties.count || flags & WAIT_OWNER_GONE);
     }
     for (bool changed = true; changed;) {

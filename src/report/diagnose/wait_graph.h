@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "base/vector.h"
-#include "sctrace/event.h"
+#include "model/stacks.h"
 
 #include <stdbool.h>
 
@@ -13,7 +13,10 @@ struct waiting_thread {
     int32_t tid;
     int32_t pid;
     char name[EVENT_NAME_SIZE];
-    struct buffer call; /* as the listing shows it */
+    struct buffer call;       /* as the listing shows it */
+    struct buffer files;      /* that it polls, each ended by a NUL */
+    struct buffer title;      /* that its process has given itself, if any */
+    const struct frame *lock; /* or null */
     struct event_wait wait;
     VECTOR(struct wait_party) parties; /* any one of them could end the wait */
     bool hopeless;                     /* all of those are too */

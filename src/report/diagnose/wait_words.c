@@ -37,6 +37,8 @@ static const struct phrase {
                             ", whose peer is remote or cannot be seen", false, false},
     [WAIT_ACCEPT] = {"accept", "waits for a listener that has not accepted its connection", ":", "",
                      false, false},
+    [WAIT_DESCRIPTORS] = {"poll", "waits for any of its descriptors", ", which lead to", "", false,
+                          false},
 };
 
 static const struct phrase *phrase_of(const struct waiting_thread *thread)
@@ -93,7 +95,16 @@ void wait_words_add_wait(struct buffer *out, const struct waiting_thread *thread
     const struct phrase *phrase = phrase_of(thread);
     uint16_t flags = thread->wait.head.flags;
 
+    if (thread->lock && thread->lock->flags & FRAME_GIL) {
+        buffer_add_text(out, "waits for the GIL");
+        return;
+    }
     buffer_add_text(out, thread->call.size ? phrase->wait : state_words(thread));
+    if (phrase->has_address && thread->lock && *thread->lock->symbol) {
+        buffer_add_format(out, " %s", thread->lock->symbol);
+        if (thread->lock->symbol_offset)
+            buffer_add_format(out, "+%#" PRIx64, thread->lock->symbol_offset);
+    }
     if (phrase->has_address)
         buffer_add_format(out, " at %#" PRIx64, thread->wait.object);
     if (flags & WAIT_OWNER_GONE) {

@@ -4,6 +4,7 @@
 #include "event/event.h"
 #include "model/awaited.h"
 #include "model/operation.h"
+#include "model/peers.h"
 #include "model/traffic.h"
 #include "report/common/callers.h"
 #include "report/common/ranking.h"
@@ -39,6 +40,7 @@ struct io {
     struct keyed_table files;
     struct callers callers;
     struct keyed_row *recent[RECENT_FILES]; /* by descriptor */
+    struct buffer group;
     uint64_t calls;
     uint64_t fast_calls;
     uint64_t unmeasured_calls;
@@ -88,6 +90,7 @@ static void io_destroy(void *state)
     keyed_table_free(&io->files);
     owners_free(&io->owners);
     callers_free(&io->callers);
+    buffer_free(&io->group);
     free(io);
 }
 
@@ -95,6 +98,10 @@ static struct io_file *find_file(struct io *io, uint32_t owner, int fd, struct f
 {
     struct keyed_row **recent = &io->recent[(unsigned)fd % RECENT_FILES];
 
+    if (!io->options->json && peers_name_group(&facts, &io->group)) {
+        facts.path = facts.endpoints = io->group.data;
+        facts.path_size = facts.endpoints_size = io->group.size;
+    }
     if (!*recent || !keyed_row_is(*recent, owners_tag(owner, 0), facts.path, facts.path_size))
         *recent = keyed_table_get(&io->files, owners_tag(owner, 0), facts.path, facts.path_size);
     struct io_file *file = keyed_row_figures(*recent);

@@ -93,6 +93,9 @@ static struct lock *find_lock(struct lock_ledger *ledger, const struct observati
         buffer_add_text(&key, "a thread");
         identity[0] = observation->task->process->serial;
         identity[1] = caller ? caller->offset - caller->symbol_offset : 0;
+    } else if (locking->kind == LOCK_MONITOR) {
+        buffer_add_format(&key, "one that %s waited for", observation->task->name);
+        identity[1] = observation->task->serial;
     } else {
         add_name(&key, locking, stacks_find_frame(&observation->model->stacks, chunk->frame));
     }
@@ -109,7 +112,8 @@ static struct lock *find_lock(struct lock_ledger *ledger, const struct observati
     struct lock *lock = keyed_row_figures(row);
 
     lock->kind = locking->kind;
-    lock->address = locking->kind == LOCK_JOIN ? 0 : locking->address;
+    lock->address =
+        locking->kind == LOCK_JOIN || locking->kind == LOCK_MONITOR ? 0 : locking->address;
     lock->pid = observation->task->process->pid;
     return lock;
 }
@@ -147,6 +151,8 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
 {
     const struct event_call *call = EVENT_AS(event_call, observation->event);
     bool timed_out = event_call_errno(call) == ETIMEDOUT;
+    /* These waiters wake now and then to look at the lock, and have not given up. */
+    bool looks_again = timed_out && (locking->kind == LOCK_GIL || locking->kind == LOCK_MONITOR);
 
     if (lock_kind_is_contention(locking->kind)) {
         ledger->waits++;
@@ -154,7 +160,7 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
     } else {
         ledger->has_own_parking |= is_parked_by_runtime(wait.stack);
     }
-    wait.lock->timeouts += timed_out;
+    wait.lock->timeouts += timed_out && !looks_again;
     wait.lock->queue = wait.queue;
     if (event_call_succeeded(call) || event_call_errno(call) == EAGAIN) {
         wait.lock->completions++;
@@ -169,7 +175,7 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
         *open = (struct open_wait){.task = observation->task->serial, .wait = wait};
         HASH_ADD(hh, ledger->open_waits, task, sizeof open->task, open);
     }
-    if (timed_out || !locking->announces_release || !ledger->sees_all_releases)
+    if (!looks_again && (timed_out || !locking->announces_release || !ledger->sees_all_releases))
         close_wait(ledger, open);
 }
 
@@ -186,7 +192,12 @@ static void observe_call(struct lock_ledger *ledger, const struct observation *o
     struct locking locking = locking_of(call, observation->row, &evidence, stack);
     bool refused = locking.action == LOCK_TRIED &&
                    (event_call_errno(call) == EAGAIN || event_call_errno(call) == EACCES);
+    const struct frame *place = stacks_find_frame(&observation->model->stacks, chunk->frame);
 
+    if (place && place->flags & FRAME_GIL) {
+        locking.kind = LOCK_GIL;
+        locking.address = locking.word - place->symbol_offset;
+    }
     if (locking.action == LOCK_RELEASED) {
         struct lock_queue *queue = find_queue(ledger, &locking, observation->task);
 

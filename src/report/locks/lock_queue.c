@@ -29,7 +29,9 @@ static struct lock_share *find_share(struct lock_shares *shares, const struct fr
 static void add_share(struct lock *lock, enum lock_role role, const struct stack *stack,
                       uint64_t time_ns, bool ends_wait)
 {
-    struct lock_share *share = find_share(&lock->shares[role], stack_caller(stack));
+    struct lock_share *share =
+        find_share(&lock->shares[role],
+                   lock->kind == LOCK_MONITOR ? stack_script_caller(stack) : stack_caller(stack));
 
     if (!share)
         share = find_share(&lock->shares[role], NULL);
@@ -41,11 +43,11 @@ static void add_share(struct lock *lock, enum lock_role role, const struct stack
     }
 }
 
-static void interner_wait(const struct lock_wait *wait)
+static void attribute_wait(const struct lock_wait *wait)
 {
     struct lock *lock = wait->lock;
     const struct lock_release *oldest = wait->queue->releases.items;
-    bool has_two_words = lock->kind == LOCK_RWLOCK;
+    bool has_two_words = lock->kind == LOCK_RWLOCK || lock->kind == LOCK_GIL;
     const struct lock_release *later = NULL;
     uint64_t until = wait->ended;
     bool last = true;
@@ -71,7 +73,7 @@ static void interner_wait(const struct lock_wait *wait)
 void lock_queue_settle(struct lock_queue *queue)
 {
     FOR_EACH (wait, &queue->pending)
-        interner_wait(wait);
+        attribute_wait(wait);
     queue->pending.count = 0;
 }
 

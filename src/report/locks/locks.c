@@ -223,7 +223,9 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
     contended.callers = options->json ? lock_detail_add_table(sheet) : NULL;
     ranking_visit(all, weigh_contended, add_locks, &contended);
     if (contended.table->row_count == 0)
-        sheet_add_text(sheet, ITEM_LINE, "No thread waited for a lock.");
+        sheet_add_text(sheet, ITEM_LINE,
+                       locks->ledger.has_own_parking ? "No wait could be told from an idle one."
+                                                     : "No thread waited for a lock.");
     report_add_rows_left_out(sheet, contended.left_out);
     if (!options->json)
         ranking_visit(all, weigh_contended, add_details, &contended);
@@ -244,7 +246,7 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
                        "semaphores that each waiter used once come last: they may be idle waits.");
     if (locks->ledger.has_own_parking)
         sheet_add_text(sheet, ITEM_NOTE,
-                       "waits for the locks of Go and Java are among the idle ones.");
+                       "the locks of Go and java.util.concurrent are among the idle waits.");
     if (locks->ledger.brief_waits > locks->ledger.waits / 2)
         sheet_add_text(sheet, ITEM_NOTE,
                        "most waits were so short that our stops are much of their time.");

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "event/event.h"
 #include "event/start.h"
+#include "report/common/generated_code.h"
 #include "report/common/report.h"
 #include "report/profile/losses.h"
 #include "report/profile/spot_tables.h"
@@ -17,6 +18,7 @@ struct profile {
     const struct report_options *options;
     struct event_sampler *sampler; /* a copy; or null */
     struct hot_spots spots;
+    struct generated_code generated;
     struct owners owners;
     struct losses losses;
     struct spot_tables tables;
@@ -76,6 +78,8 @@ static void profile_observe(void *state, const struct observation *observation)
     uint32_t owner = owners_find(&profile->owners, observation->task);
 
     profile->owner_weights[owner] += EVENT_AS(event_sample, event)->weight;
+    generated_code_add(&profile->generated, observation->task, observation->stack,
+                       EVENT_AS(event_sample, event)->weight);
     hot_spots_add(&profile->spots, owner, EVENT_AS(event_sample, event), observation->stack);
 }
 
@@ -187,6 +191,7 @@ static void add_notes(const struct profile *profile, const struct model *model, 
     if (hot_spots_overflowed(spots))
         sheet_add_text(sheet, ITEM_NOTE, "rows after the first %d of a table are left out.",
                        KEYED_TABLE_MAX_ROWS);
+    generated_code_add_note(&profile->generated, sheet);
     note_coverage(profile, model, sheet);
     owners_add_note(&profile->owners, sheet);
     losses_add_notes(&profile->losses, true, sheet);

@@ -71,6 +71,9 @@ void thread_set_explain(struct thread_set *set, struct seen_thread *thread)
         wait_for_children(set, thread, 0);
         break;
     default:
-        thread_set_explain_file(set, thread, row);
+        if (row->polls && row->classes & CLASS_DESC)
+            thread_set_explain_poll(set, thread, row);
+        else
+            thread_set_explain_file(set, thread, row);
     }
 }

@@ -49,14 +49,15 @@ static uint64_t find_named_listener(const struct seen_thread *thread)
 }
 
 static void explain_socket(struct thread_set *set, struct seen_thread *thread,
-                           struct file_id socket, const struct call_row *row)
+                           struct file_id socket, struct polled_file end)
 {
-    struct socket_place place = {thread->pid, thread->tid, (int)thread->call.args[0], socket.inode};
-    bool reads = row->traits & READS_BYTES;
+    struct socket_place place = {thread->pid, thread->tid, end.fd, socket.inode};
+    bool reads = end.reads;
     bool unaccepted = true;
     int family;
 
-    socket.inode = row->id == CALL_connect ? find_named_listener(thread) : 0;
+    socket.inode =
+        call_of_event(&thread->call)->id == CALL_connect ? find_named_listener(thread) : 0;
     if (!socket.inode)
         socket.inode = socket_peer(thread->tid, place.inode, &unaccepted);
     thread->wait.kind = unaccepted ? WAIT_ACCEPT : reads ? WAIT_SOCKET_WRITER : WAIT_SOCKET_READER;
@@ -109,23 +110,34 @@ static void explain_lock(struct thread_set *set, struct seen_thread *thread, str
     }
 }
 
+bool thread_set_explain_end(struct thread_set *set, struct seen_thread *thread,
+                            struct polled_file end)
+{
+    struct file_facts facts;
+    struct file_id file;
+
+    if (!files_identify(thread->tid, end.fd, &facts) ||
+        !holders_identify(thread->tid, end.fd, &file))
+        return false;
+    thread->wait.object = file.inode;
+    if (facts.kind == FILE_PIPE)
+        explain_pipe(set, thread, file, !end.reads);
+    else if (facts.kind == FILE_SOCKET)
+        explain_socket(set, thread, file, end);
+    return facts.kind == FILE_PIPE || facts.kind == FILE_SOCKET;
+}
+
 void thread_set_explain_file(struct thread_set *set, struct seen_thread *thread,
                              const struct call_row *row)
 {
     bool locks = row->id == CALL_flock || row->id == CALL_fcntl || row->id == CALL_fcntl64;
-    bool moves = row->traits & (READS_BYTES | WRITES_BYTES);
     int fd = (int)thread->call.args[0];
-    struct file_facts facts;
     struct file_id file;
 
-    if ((!locks && !moves && row->id != CALL_connect) || !files_identify(thread->tid, fd, &facts) ||
-        !holders_identify(thread->tid, fd, &file))
-        return;
-    thread->wait.object = file.inode;
-    if (locks)
+    if (locks && holders_identify(thread->tid, fd, &file)) {
+        thread->wait.object = file.inode;
         explain_lock(set, thread, file, row->id == CALL_flock);
-    else if (facts.kind == FILE_PIPE)
-        explain_pipe(set, thread, file, row->traits & WRITES_BYTES);
-    else if (facts.kind == FILE_SOCKET)
-        explain_socket(set, thread, file, row);
+    } else if (row->traits & (READS_BYTES | WRITES_BYTES) || row->id == CALL_connect) {
+        thread_set_explain_end(set, thread, (struct polled_file){fd, row->traits & READS_BYTES});
+    }
 }

@@ -12,6 +12,7 @@
 #include "os/ptrace/tracee_memory.h"
 #include "os/seccomp/seccomp_probe.h"
 #include "source/snapshot/stack.h"
+#include "unwind/interpreter.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -103,7 +104,7 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
     if (!files_identify(thread->tid, fd, facts))
         return false;
     files_add_path(thread->tid, fd, facts, &probe->path);
-    endpoints_add(&(struct socket_place){thread->pid, thread->tid, fd, facts->inode}, facts,
+    endpoints_add(&(struct socket_place){thread->pid, thread->tid, fd, facts->inode}, false, facts,
                   &probe->endpoints);
     return true;
 }
@@ -123,6 +124,10 @@ static void examine(struct thread_set *set, struct seen_thread *thread, uint32_t
     decode_capture(&thread->call, &evidence,
                    &(struct decode_depth){.string_limit = string_limit, .paths = true});
     thread_set_explain(set, thread);
+    evidence = evidence_to_capture(&thread->chunks, &probe, PHASE_EXIT);
+    FOR_EACH (end, &thread->polled)
+        evidence_file(&evidence, PHASE_EXIT, end->fd, &(struct file_facts){0});
+    vector_free(&thread->polled);
     buffer_free(&context.path);
     buffer_free(&context.endpoints);
 }
@@ -171,15 +176,34 @@ static void add_definition(void *events, const struct event *event)
     buffer_add(events, event, event->size);
 }
 
-static void add_stacks(struct buffer *events, struct thread_set *set,
-                       const struct snapshot_options *options)
+static void name_lock(struct stack_interner *interner, struct code_map *map,
+                      struct seen_thread *thread)
+{
+    uint64_t address = thread->wait.object;
+    struct chunk_lock chunk = {
+        .head = {sizeof chunk, CHUNK_LOCK, PHASE_ENTRY, 0},
+        .frame = interpreter_name_lock(interner, interpreter_of(interner, map), address)};
+
+    if (!chunk.frame && code_map_find_data(map, address))
+        chunk.frame = interner_frame_at(interner, map, address, ADDRESS_DATA);
+    buffer_add(&thread->chunks, &chunk, sizeof chunk);
+}
+
+static void add_code(struct buffer *events, struct thread_set *set,
+                     const struct snapshot_options *options)
 {
     struct stack_interner *interner =
         interner_create(add_definition, events, options->wants & WANT_LINES, options->frame_limit);
     struct code_maps *code_maps = code_maps_create(interner_objects(interner), CODE_MAPS_READ);
 
-    FOR_EACH (thread, &set->threads)
-        stack_take(interner, code_maps, thread);
+    FOR_EACH (thread, &set->threads) {
+        uint16_t kind = thread->wait.kind;
+
+        if (options->wants & WANT_STACKS)
+            stack_take(interner, code_maps, thread);
+        if (kind == WAIT_FUTEX || kind == WAIT_MUTEX || kind == WAIT_RWLOCK)
+            name_lock(interner, code_maps_get(code_maps, thread->pid, thread->tid), thread);
+    }
     code_maps_free(code_maps);
     interner_free(interner);
 }
@@ -197,6 +221,11 @@ static void add_thread(struct buffer *events, struct seen_thread *thread)
     procfs_name(thread->tid, task.name);
     add_event(events, (struct event){.kind = EVENT_TASK, .flags = TASK_PREEXISTING, .task = serial},
               &task, sizeof task, NULL);
+    struct event_title title = {0};
+
+    if (thread->tid == thread->pid && procfs_title(thread->tid, title.text))
+        add_event(events, (struct event){.kind = EVENT_TITLE, .task = serial}, &title, sizeof title,
+                  NULL);
     if (thread->in_call)
         add_event(events,
                   (struct event){.kind = EVENT_BLOCKED, .flags = CALL_UNFINISHED, .task = serial},
@@ -228,8 +257,7 @@ bool snapshot_take(const struct snapshot_options *options, struct buffer *events
         FOR_EACH (thread, &set.threads)
             note_if_steady(thread);
         add_start(events, options);
-        if (options->wants & WANT_STACKS)
-            add_stacks(events, &set, options);
+        add_code(events, &set, options);
         FOR_EACH (thread, &set.threads) {
             add_thread(events, thread);
             buffer_free(&thread->chunks);

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "event/event.h"
 #include "os/proc/procfs.h"
-#include "os/proc/sleeper.h"
 #include "os/ptrace/ptrace.h"
 #include "os/seccomp/seccomp_probe.h"
 #include "unwind/unwind.h"
@@ -12,37 +11,6 @@
 #include <unistd.h>
 
 #define LONGEST_STOPPING (200 * MILLISECOND)
-
-/* Returns false if the thread has moved on. */
-static bool unwind_asleep(struct stack_interner *interner, struct code_map *map,
-                          struct seen_thread *thread, bool *needs_registers)
-{
-    struct procfs_status before;
-    struct procfs_status after;
-    struct event_call call;
-    struct stack_memory memory;
-    SCOPED struct u32_vector frames = {0};
-
-    if (!procfs_status(thread->tid, &before) || !sleeper_read_call(thread->tid, &call) ||
-        call.instruction != thread->call.instruction || call.stack != thread->call.stack)
-        return false;
-    struct unwinding unwinding = {
-        .map = map,
-        .memory = &memory,
-        .registers = frame_of_pointers(call.instruction, call.stack, call.abi == ABI_I386),
-        .kind = ADDRESS_RETURN,
-    };
-
-    stack_memory_of_thread(&memory, thread->tid);
-    uint16_t flags = unwind_frames(interner, &unwinding, &frames);
-
-    if (!procfs_status(thread->tid, &after) || after.switches != before.switches ||
-        after.state != before.state)
-        return false;
-    thread->wait.stack = interner_stack(interner, frames.items, frames.count, flags);
-    *needs_registers = unwinding.needs_registers;
-    return true;
-}
 
 /* A timed wait goes on as restart_syscall, for which a seccomp filter may kill. */
 static bool may_not_restart(pid_t tid)
@@ -136,12 +104,15 @@ void stack_take(struct stack_interner *interner, struct code_maps *code_maps,
 
     if (procfs_thread_stat(thread->tid, &stat) && stat.is_io_worker)
         return;
-    for (int i = 0; thread->in_call && i < TRIES; i++)
-        if (unwind_asleep(interner, map, thread, &needs_registers))
-            break;
-    if (needs_registers && !(thread->wait.head.flags & WAIT_STEADY && resumes_unchanged(thread)))
+    for (int i = 0; thread->in_call && !thread->wait.stack && i < TRIES; i++)
+        thread->wait.stack =
+            unwind_sleeper(interner, map, thread->tid, &thread->call, &needs_registers);
+    if (needs_registers && !(thread->wait.head.flags & WAIT_STEADY && resumes_unchanged(thread))) {
         thread->wait.head.flags |= WAIT_LEFT_ASLEEP;
-    else if (needs_registers || (!thread->in_call && procfs_status(thread->tid, &now) &&
-                                 (now.state == 'R' || now.state == 'T')))
+        thread->wait.stack =
+            unwind_sleeper(interner, map, thread->tid, &thread->call, NULL) ?: thread->wait.stack;
+    } else if (needs_registers || (!thread->in_call && procfs_status(thread->tid, &now) &&
+                                   (now.state == 'R' || now.state == 'T'))) {
         unwind_stopped(interner, map, thread);
+    }
 }

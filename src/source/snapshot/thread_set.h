@@ -9,6 +9,13 @@
 
 #include <sys/types.h>
 
+struct polled_file {
+    int fd;
+    bool reads; /* otherwise it waits for room to write */
+};
+
+struct polled_files VECTOR_OF(struct polled_file);
+
 struct seen_thread {
     pid_t tid;
     pid_t pid;
@@ -21,6 +28,7 @@ struct seen_thread {
     struct buffer chunks;
     struct event_wait wait;
     VECTOR(struct wait_party) parties;
+    struct polled_files polled;
 };
 
 struct thread_set {
@@ -36,6 +44,11 @@ void thread_set_explain(struct thread_set *set, struct seen_thread *thread);
 void thread_set_explain_futex(const struct thread_set *set, struct seen_thread *thread);
 void thread_set_explain_file(struct thread_set *set, struct seen_thread *thread,
                              const struct call_row *row);
+void thread_set_explain_poll(struct thread_set *set, struct seen_thread *thread,
+                             const struct call_row *row);
+/* Returns false for a file that is neither a pipe nor a socket. */
+bool thread_set_explain_end(struct thread_set *set, struct seen_thread *thread,
+                            struct polled_file end);
 void thread_set_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid);
 void thread_set_add_process(struct seen_thread *thread, pid_t pid);
 bool thread_set_copy(const struct seen_thread *thread, uint64_t address, void *out, size_t size);

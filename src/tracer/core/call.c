@@ -6,6 +6,7 @@
 #include "filter/call_data.h"
 #include "filter/call_subject.h"
 #include "model/awaited.h"
+#include "model/peers.h"
 #include "model/polling.h"
 #include "model/traffic.h"
 #include "tracer/core/causes.h"
@@ -53,6 +54,8 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
             call->row->classes & CLASS_POLL)
             awaited_file(&call->event, call->row, evidence, &(struct transfer){0});
     }
+    if (options->wants & WANT_PEERS && call->row && call->selected)
+        peers_capture(&call->event, call->row, evidence);
     if (options->wants & WANT_DIRECTORIES && call->selected && evidence->phase == PHASE_ENTRY)
         call_subject_capture(&call->event, call->row, evidence);
     if (call->recorded && !(options->wants & WANT_PATHS))
@@ -124,6 +127,8 @@ static void examine_entry(struct trace *trace, struct tracee *tracee,
         code_enter_call(trace, tracee, &evidence, stack);
     if (options->wants & WANT_LOCKS && call->selected && call->reported)
         locks_enter_call(trace, tracee, &evidence);
+    if (options->wants & WANT_CREATIONS && call->selected && !call->recorded)
+        causes_note_creation(trace, tracee, &evidence);
     if (options->wants & WANT_DISK)
         usage_enter_call(tracee);
     if (call_is(call, CALL_close))
@@ -217,6 +222,8 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
     if (call_is(call, CALL_modify_ldt))
         call->event.result = (int32_t)call->event.result;
     note_effects(trace, tracee);
+    if (call->row && call->row->polls)
+        FEATURES_CALL(trace, after_wait, tracee, end);
     if (call->reported && trace_reports_on(trace, tracee)) {
         struct tracee_reader reader;
         struct evidence evidence = reader_open(&reader, trace, tracee, PHASE_EXIT);
@@ -228,6 +235,8 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
             locks_leave_call(tracee);
         if (trace->options->wants & WANT_CAUSES && call->selected)
             causes_capture(trace, tracee, &evidence);
+        if (trace->options->wants & WANT_TITLES)
+            emit_title(trace, tracee);
         emit_call(trace, tracee, EVENT_CALL, end);
     }
     call->state = OUTSIDE_CALL;

@@ -4,6 +4,7 @@
 #include "event/event.h"
 #include "filter/call_files.h"
 #include "filter/call_subject.h"
+#include "model/opening.h"
 #include "model/probing.h"
 #include "os/proc/path_diagnosis.h"
 
@@ -178,4 +179,37 @@ void causes_capture(struct trace *trace, const struct tracee *tracee, struct evi
 
     if (trace->causes->count < MOST_INQUIRIES)
         call_files_search(&call->event, call->row, &inquiry.search);
+}
+
+static bool is_absent(const struct file_search *search, int directory, const char *path,
+                      size_t size)
+{
+    const struct inquiry *inquiry = (const void *)search;
+    struct path_diagnosis diagnosis = {0};
+    SCOPED_BUFFER given = {0};
+
+    buffer_add(&given, path, size);
+    struct path_question question = {.tid = inquiry->tracee->tid,
+                                     .directory = directory,
+                                     .path = buffer_text(&given),
+                                     .error = ENOENT};
+    bool found = path_diagnosis_find(&question, &inquiry->causes->mounts, &diagnosis);
+
+    path_diagnosis_free(&diagnosis);
+    return found;
+}
+
+void causes_note_creation(struct trace *trace, struct tracee *tracee, struct evidence *evidence)
+{
+    struct pending_call *call = &tracee->call;
+    uint64_t flags;
+
+    if (!opening_flags(&call->event, call->row, evidence, &flags) || !(flags & O_CREAT))
+        return;
+    if (!trace->causes)
+        trace->causes = memory_zeroed(1, sizeof *trace->causes);
+    struct inquiry inquiry = {{.path = is_absent, .evidence = evidence}, trace->causes, tracee, 0};
+
+    if (flags & O_EXCL || call_files_search(&call->event, call->row, &inquiry.search))
+        call->event.head.flags |= CALL_CREATES;
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "tracer/core/emit.h"
+#include "unwind/interpreter.h"
 #include "unwind/quick.h"
 
 #include <sys/mman.h>
@@ -48,6 +49,12 @@ struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee)
     return code_maps_get(trace->code->maps, tracee->process->pid, tracee->tid);
 }
 
+struct code_map *code_map_of_process(struct trace *trace, pid_t pid)
+{
+    code_interner(trace);
+    return code_maps_get(trace->code->maps, pid, pid);
+}
+
 void code_free(struct trace *trace)
 {
     if (!trace->code)
@@ -78,9 +85,11 @@ uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, ui
 
     if (kept->process != fresh.process || kept->address != address || kept->stamp != fresh.stamp) {
         struct code_map *map = code_map_of(trace, tracee);
+        struct stack_interner *interner = code_interner(trace);
 
-        if (code_map_find_data(map, address))
-            fresh.frame = interner_frame_at(code_interner(trace), map, address, ADDRESS_DATA);
+        fresh.frame = interpreter_name_lock(interner, interpreter_of(interner, map), address);
+        if (!fresh.frame && code_map_find_data(map, address))
+            fresh.frame = interner_frame_at(interner, map, address, ADDRESS_DATA);
         *kept = fresh;
     }
     return kept->frame;
@@ -118,6 +127,13 @@ uint32_t code_stack_of_copy(struct trace *trace, struct tracee *tracee,
     stack_memory_of_copy(&memory, copy->start, copy->bytes, copy->size);
     memory.tid = tracee->tid;
     return unwind(trace, tracee, &unwinding);
+}
+
+uint64_t code_end_of_copies(struct trace *trace, const struct tracee *tracee)
+{
+    return tracee->stack_end && !interpreter_of(code_interner(trace), code_map_of(trace, tracee))
+               ? tracee->stack_end
+               : 0;
 }
 
 /* Without unwind tables, as under musl, no frame is known to be the outermost. */

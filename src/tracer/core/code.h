@@ -10,6 +10,8 @@
 struct stack_interner *code_interner(struct trace *trace);
 /* Keeps up with exec and exit; with new mappings too, if WANT_STACKS is set. */
 struct code_map *code_map_of(struct trace *trace, const struct tracee *tracee);
+/* Likewise, before it is attached to. */
+struct code_map *code_map_of_process(struct trace *trace, pid_t pid);
 void code_free(struct trace *trace);
 /* After an exec, or the last exit of a process. */
 void code_forget(struct trace *trace, pid_t pid);
@@ -21,6 +23,9 @@ uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, ui
 bool code_may_be_mapped_by(const struct live_options *options, const struct call_row *row);
 /* Whether some use of the call needs a stack, for which it must stop. */
 bool code_may_need_stack(const struct live_options *options, const struct call_row *row);
+
+/* Where a hook's copy of the tracee's stack is to end; 0 if each stack takes a stop. */
+uint64_t code_end_of_copies(struct trace *trace, const struct tracee *tracee);
 
 /* The id of a stack that a hook has recorded, and of a stopped tracee's. */
 uint32_t code_stack_of_copy(struct trace *trace, struct tracee *tracee,

@@ -1,6 +1,7 @@
 #include "tracer/core/emit.h"
 
 #include "event/start.h"
+#include "os/net/socket.h"
 #include "tracer/core/detach.h"
 #include "tracer/core/usage.h"
 
@@ -59,6 +60,16 @@ static void add_watched(struct buffer *properties, const struct live_options *op
         start_add_property(properties, PROPERTY_COUNTERS, buffer_text(&counters));
 }
 
+static void add_ports(struct buffer *properties, const struct live_options *options)
+{
+    SCOPED_BUFFER ports = {0};
+
+    if (!options->pid_count)
+        return;
+    socket_add_listening_ports(options->pids[0], &ports);
+    start_add_property(properties, PROPERTY_PORTS, buffer_text(&ports));
+}
+
 void emit_start(struct trace *trace, const char *execname)
 {
     const struct live_options *options = trace->options;
@@ -82,6 +93,8 @@ void emit_start(struct trace *trace, const char *execname)
     if (options->detail->exec_arguments || options->detail->exec_environment)
         start_add_property(&properties, PROPERTY_EXEC,
                            options->detail->exec_environment ? "environment" : "arguments");
+    if (options->wants & WANT_PEERS)
+        add_ports(&properties, options);
     queue(trace, NULL, EVENT_START, &start, sizeof start, &properties)->time_ns = 0;
     trace->stage = STAGE_TRACING;
     if (trace->filtered && trace->outer_filter)
@@ -219,6 +232,15 @@ void emit_held_signal(struct trace *trace, struct tracee *tracee)
     queue_for(trace, tracee, EVENT_SIGNAL, &event,
               tracee->held_signal_stack ? sizeof event : sizeof event.signal);
     tracee->held_signal.number = 0;
+}
+
+void emit_title(struct trace *trace, const struct tracee *tracee)
+{
+    uint64_t calls = ++tracee->process->reported_calls;
+    struct event_title event = {0};
+
+    if (!(calls & (calls - 1)) && procfs_title(tracee->tid, event.text))
+        emit_plain(trace, tracee, EVENT_TITLE, &event, sizeof event);
 }
 
 void emit_call(struct trace *trace, const struct tracee *tracee, enum event_kind kind, uint64_t end)

@@ -37,6 +37,8 @@ void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *
                pid_t parent_pid);
 void emit_exec(struct trace *trace, struct tracee *tracee);
 void emit_name_if_changed(struct trace *trace, struct tracee *tracee);
+/* For each call. None tells that a title has changed, so it is read ever more seldom. */
+void emit_title(struct trace *trace, const struct tracee *tracee);
 void emit_exit(struct trace *trace, const struct tracee *tracee, int status, uint16_t flags);
 void emit_stop(struct trace *trace, const struct tracee *tracee, int signal);
 /* Sends the tracee's held signal, if it has one. */

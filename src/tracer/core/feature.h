@@ -37,6 +37,8 @@ struct feature {
     bool (*at_entry)(void *state, struct tracee *tracee);
     /* At its exit, with its result set, before it is reported. */
     void (*at_exit)(void *state, struct tracee *tracee);
+    /* The pending call, of %poll, was over at that time. The tracee need not be stopped. */
+    void (*after_wait)(void *state, struct tracee *tracee, uint64_t end);
     /* The tracee's table of descriptors now holds all that is wanted of this one; or, if
      * the facts are null, nothing. */
     void (*file_known)(void *state, struct tracee *tracee, int fd, const struct file_facts *facts);

@@ -2,6 +2,7 @@
 
 #include "arch/registers.h"
 #include "event/event.h"
+#include "model/peers.h"
 #include "os/ptrace/tracee_memory.h"
 #include "os/seccomp/seccomp_probe.h"
 #include "tracer/core/call.h"
@@ -68,6 +69,10 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
             return true;
     /* The word of a lock is read at the same moment as the stack of its waiter. */
     if (options->wants & WANT_LOCKS && code_may_need_stack(options, row))
+        return true;
+    if ((options->wants & WANT_PEERS && peers_need_stop(row)) ||
+        (options->wants & WANT_CREATIONS && row &&
+         (row->id == CALL_creat || row->id == CALL_openat2)))
         return true;
     if (options->releases_at_exec && row && (row->id == CALL_execve || row->id == CALL_execveat))
         return true;

@@ -32,6 +32,7 @@ struct traced_process {
     bool timed_sockets; /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
     struct cpu_account cpu;
     uint64_t last_sample;
+    uint64_t reported_calls; /* counted only with WANT_TITLES */
 };
 
 /* The memory that threads, and children of vfork or CLONE_VM, have in common. */

@@ -94,7 +94,7 @@ static void add_texts(struct trace *trace, const struct tracee *tracee, int fd,
         files_add_path(tracee->tid, fd, facts, &trace->path);
     if (wants & WANT_ENDPOINTS)
         endpoints_add(&(struct socket_place){tracee->process->pid, tracee->tid, fd, facts->inode},
-                      facts, &trace->endpoints);
+                      wants & WANT_PEERS, facts, &trace->endpoints);
 }
 
 /* Cached paths are valid while this stays the same. It changes each millisecond, since anybody may

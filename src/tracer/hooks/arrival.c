@@ -219,7 +219,7 @@ void arrival_make(struct hooks_thread *thread, const struct hooked *object,
     if (site->flags & SITE_TAKES_STACK) {
         arrival.callers =
             code_stack_at_stop(hooks->trace, thread->tracee, &at_site, ADDRESS_INSTRUCTION);
-        stacks_note_walk(thread, arrival.stack);
+        stacks_note_walk(hooks, thread, arrival.stack);
     }
     activation_arrive(hooks->trace, &thread->activations, &arrival);
     if (arrival.probe && arrival.probe->is_loader_hook)

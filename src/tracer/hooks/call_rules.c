@@ -155,6 +155,13 @@ static bool maps_data(struct plan *plan, const struct live_options *options,
            plan_depend_on(plan, args, 3, MAP_ANONYMOUS | MAP_DENYWRITE, 0);
 }
 
+static bool may_create(struct plan *plan, const struct live_options *options,
+                       const struct call_row *row, const uint64_t *args)
+{
+    return options->wants & WANT_CREATIONS && (row->id == CALL_open || row->id == CALL_openat) &&
+           !plan_depend_on(plan, args, row->id == CALL_open ? 1 : 2, O_CREAT, 0);
+}
+
 static struct plan make_plan(const struct hooks *hooks, const struct event_call *call)
 {
     const struct trace *trace = hooks->trace;
@@ -163,6 +170,7 @@ static struct plan make_plan(const struct hooks *hooks, const struct event_call 
     struct plan plan = {0};
 
     if (!row || gate_must_stop_at(trace, row) || maps_data(&plan, options, row, call->args) ||
+        may_create(&plan, options, row, call->args) ||
         (code_may_be_mapped_by(options, row) &&
          !plan_depend_on(&plan, call->args, 2, PROT_EXEC, 0)) ||
         guard_must_see(&plan, row, call->args) || files_must_stop_at(hooks, row)) {

@@ -1,5 +1,6 @@
 #include "tracer/hooks/stacks.h"
 
+#include "tracer/core/code.h"
 #include "tracer/hooks/shared.h"
 
 bool stacks_split(const void *record, size_t fixed_size, size_t *size,
@@ -67,11 +68,11 @@ void stacks_forget_rules(const struct hooks_space *space)
     space->shared->has_rules = false;
 }
 
-void stacks_note_walk(struct hooks_thread *thread, uint64_t stack)
+void stacks_note_walk(struct hooks *hooks, struct hooks_thread *thread, uint64_t stack)
 {
     const struct walked_frames *walked = &space_of(thread)->space->walked;
     struct stub_notes *notes = &thread->notes;
-    uint64_t end = thread->tracee->stack_end;
+    uint64_t end = code_end_of_copies(hooks->trace, thread->tracee);
 
     if (notes->stack_end != end) {
         notes->stack_end = end;

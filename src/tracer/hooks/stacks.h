@@ -16,6 +16,6 @@ void stacks_publish_rules(const struct hooks_space *space);
 void stacks_forget_rules(const struct hooks_space *space);
 /* Passes on what has been learnt of a stopped thread's stack. `stack` is the stack pointer from
  * which it has just been unwound, or 0. */
-void stacks_note_walk(struct hooks_thread *thread, uint64_t stack);
+void stacks_note_walk(struct hooks *hooks, struct hooks_thread *thread, uint64_t stack);
 
 #endif

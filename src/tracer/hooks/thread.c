@@ -116,7 +116,7 @@ static bool give_slot(struct hooks *hooks, struct hooks_thread *thread, struct r
         code_map_find_code(code_map_of(hooks->trace, thread->tracee),
                            registers_instruction(registers));
     call_rules_publish(hooks, space);
-    stacks_note_walk(thread, 0);
+    stacks_note_walk(hooks, thread, 0);
     drain_start(hooks, thread);
     thread->notes.repeated_stack = arrival_due_repeat(thread);
     thread->slot->notes = thread->notes;

@@ -2,6 +2,7 @@
 
 #include "arch/frame.h"
 #include "os/perf/thread_figures.h"
+#include "tracer/sampling/interpreted.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -135,6 +136,22 @@ static bool use_perf(struct profiler *profiler, struct perf_meaning *meaning)
     return true;
 }
 
+/* Polling leaves calls no hooks, which matters little if each stops for its stack anyway. */
+static bool stops_are_better(struct profiler *profiler)
+{
+    const struct live_options *options = profiler->trace->options;
+    const struct sampling_options *asked = &options->sampling;
+
+    if (asked->sampler != SAMPLER_AUTO || asked->event || asked->all_cpus || asked->period ||
+        asked->frequency > HIGHEST_PTRACE_FREQUENCY || live_wants_functions(options) ||
+        (options->engine != ENGINE_AUTO && options->engine != ENGINE_PTRACE) ||
+        !(profiler->trace->spares_calls || options->wants & (WANT_STACKS | WANT_OFF_CPU)) ||
+        !interpreted_is_likely(options))
+        return false;
+    error_set(&profiler->sampling.reason, "Python's frames can be read only at a stop");
+    return true;
+}
+
 bool method_for_sampling(struct profiler *profiler, struct error *error)
 {
     const struct sampling_options *options = &profiler->trace->options->sampling;
@@ -150,7 +167,8 @@ bool method_for_sampling(struct profiler *profiler, struct error *error)
         return error_set(error, "--profile=wall samples time, so it cannot go with --event %s",
                          sampling->name);
     sampling->flags = (meaning.timed ? SAMPLER_TIMED : 0) | (options->all_cpus * SAMPLER_ALL_CPUS);
-    if (options->sampler != SAMPLER_PTRACE && lookup == PERF_FOUND && use_perf(profiler, &meaning))
+    if (options->sampler != SAMPLER_PTRACE && lookup == PERF_FOUND && !stops_are_better(profiler) &&
+        use_perf(profiler, &meaning))
         return check_pace(sampling, perf_highest_frequency(), error);
     if (options->sampler == SAMPLER_PTRACE && (!meaning.timed || meaning.attr.exclude_user))
         return error_set(error, "--sampler=ptrace can sample only CPU time, not %s",

@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #define LONGEST_CODE_AGE (250 * MILLISECOND)
+/* A longer one has read a file, or has lost its CPU. */
+#define LONGEST_HOLD MILLISECOND
 
 enum {
     /* With many threads, looks are spaced so as to take one part in this many of a CPU. */
@@ -19,6 +21,8 @@ enum {
      */
     KERNEL_STREAK = 4,
     SAMPLES_PER_LOOK = 4,
+    /* Likewise, so that reading a deep stack takes one part in this many of its thread's time. */
+    HOLD_SHARE = 50,
 };
 
 /* /proc gives no frame pointer, but at one place in the code it lies at one distance from the stack
@@ -55,15 +59,11 @@ static uint32_t unwind(struct profiler *profiler, pid_t tid, struct unwinding *u
     struct stack_memory memory;
     struct unwinding walk = *unwinding;
 
-    if (!sampling_wants(profiler, WANT_STACKS)) {
-        uint32_t frame =
-            interner_frame_at(interner, walk.map, walk.registers.instruction, walk.kind);
-
-        return interner_stack(interner, &frame, 1, 0);
-    }
     frames->count = 0;
     walk.memory = &memory;
     stack_memory_of_thread(&memory, tid);
+    if (!sampling_wants(profiler, WANT_STACKS))
+        return unwind_leaf(interner, &walk);
     uint16_t flags = unwind_frames(interner, &walk, frames);
 
     unwinding->needs_registers = walk.needs_registers;
@@ -240,6 +240,8 @@ void poller_look(struct profiler *profiler)
     uint64_t wait =
         period - period / 4 + period / 2 * (unsigned)(rand_r(&profiler->jitter) % 256) / 256;
 
+    if (!profiler->trace->options->sampling.frequency && !profiler->trace->options->sampling.period)
+        wait = MAX(wait, HOLD_SHARE * profiler->hold_ns);
     profiler->next_poll = profiler->trace->now + MAX(wait, TIME_SHARE * cost);
 }
 
@@ -290,8 +292,13 @@ void sampling_note_stop(struct profiler *profiler, struct tracee *tracee)
     if (!sampled)
         return;
     sampled->stops++;
-    if (sampled->pending_stop && profiler->trace->stage == STAGE_TRACING)
+    if (sampled->pending_stop && profiler->trace->stage == STAGE_TRACING) {
+        uint64_t began = clock_now();
+
         serve_pending_stop(profiler, tracee, sampled);
+        /* An average, or a deep stack would be less likely to be sampled than the next. */
+        profiler->hold_ns = (15 * profiler->hold_ns + MIN(clock_now() - began, LONGEST_HOLD)) / 16;
+    }
     sampled->pending_stop = STOP_FOR_NONE;
 }
 

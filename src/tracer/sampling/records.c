@@ -4,6 +4,7 @@
 #include "tracer/core/emit.h"
 #include "tracer/sampling/perf_tasks.h"
 #include "tracer/sampling/sampled_thread.h"
+#include "unwind/interpreter.h"
 
 #include <sys/sysmacros.h>
 
@@ -116,6 +117,19 @@ static uint16_t add_whole_stack(struct profiler *profiler, const struct sample_r
     return unwind_frames(code_interner(profiler->trace), &unwinding, &profiler->frames);
 }
 
+static void advise_on_interpreter(struct profiler *profiler, const struct region *region)
+{
+    const struct live_options *options = profiler->trace->options;
+
+    if (profiler->has_missed_interpreter || options->quiet || options->sampling.all_cpus ||
+        options->sampling.event || options->sampling.sampler != SAMPLER_AUTO || !region ||
+        !interpreter_may_be(region->mapping.path))
+        return;
+    notice("to see the Python functions in %s, add --sampler=ptrace",
+           basename(region->mapping.path));
+    profiler->has_missed_interpreter = true;
+}
+
 static uint32_t stack_of(struct profiler *profiler, const struct sample_record *sample,
                          const struct perf_task *perf_task)
 {
@@ -123,6 +137,7 @@ static uint32_t stack_of(struct profiler *profiler, const struct sample_record *
         code_maps_get(profiler->code_maps, perf_task->sampled_process->pid, perf_task->tid);
     uint16_t flags = 0;
 
+    advise_on_interpreter(profiler, code_map_find_code(map, sample->instruction));
     profiler->frames.count = 0;
     if (sampling_wants(profiler, WANT_STACKS))
         flags = add_whole_stack(profiler, sample, sample->rest + profiler->sampling.attr.freq, map);

@@ -56,6 +56,8 @@ struct profiler {
     uint64_t next_drain;
     uint64_t next_census;
     uint64_t next_poll;
+    uint64_t hold_ns; /* how long a sample has lately kept its thread stopped */
+    bool has_missed_interpreter;
     unsigned jitter; /* the state of its random numbers */
 };
 

@@ -4,6 +4,7 @@
 #include "tracer/inject/inject.h"
 #include "tracer/operations/operations.h"
 #include "tracer/sampling/sampling.h"
+#include "tracer/stalls/stalls.h"
 
 /* Each adds itself to the trace if it is wanted, and sees every stop in this order. */
 static bool add_features(struct trace *trace, struct error *error)
@@ -14,7 +15,11 @@ static bool add_features(struct trace *trace, struct error *error)
     operations_create(trace);
     /* Before the hooks, which ask what must stop. */
     inject_create(trace);
-    return hooks_create(trace, error);
+    if (!hooks_create(trace, error))
+        return false;
+    /* After them, since they take a stopped thread out of their code. */
+    stalls_create(trace);
+    return true;
 }
 
 void live_run(const struct live_options *options, const struct live_consumer *consumer)

@@ -1,0 +1,116 @@
+#include "report/io/path_tree.h"
+
+#include "base/memory.h"
+#include "base/vector.h"
+
+#include <limits.h>
+
+void path_tree_free(struct path_tree *tree)
+{
+    for (struct path_node *node = tree->newest; node; node = node->older)
+        HASH_CLEAR(hh, node->children);
+    for (struct path_node *node; (node = tree->newest); free(node))
+        tree->newest = node->older;
+}
+
+static struct path_node *root_of(struct path_tree *tree)
+{
+    if (!tree->root)
+        tree->root = tree->newest = memory_zeroed(1, sizeof *tree->root + 1);
+    return tree->root;
+}
+
+static struct path_node *get_child(struct path_tree *tree, struct path_node *parent,
+                                   const char *name, size_t size)
+{
+    struct path_node *node;
+
+    HASH_FIND(hh, parent->children, name, size, node);
+    if (node)
+        return node;
+    if (tree->count == PATH_TREE_MOST_NODES || tree->bytes > PATH_TREE_MOST_BYTES) {
+        tree->is_full = true;
+        return NULL;
+    }
+    node = memory_zeroed(1, sizeof *node + size + 1);
+    memcpy(node->name, name, size);
+    node->parent = parent;
+    node->older = tree->newest;
+    tree->newest = node;
+    tree->count++;
+    tree->bytes +=
+        size + (parent->children ? 0 : sizeof(UT_hash_bucket) * HASH_INITIAL_NUM_BUCKETS);
+    HASH_ADD_KEYPTR(hh, parent->children, node->name, size, node);
+    return node;
+}
+
+struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t size, bool follows)
+{
+    struct path_node *node = size && *path == '/' ? root_of(tree) : NULL;
+
+    for (size_t at = 0, length; node && at < size; at += length + 1) {
+        const char *slash = memchr(path + at, '/', size - at);
+
+        length = slash ? (size_t)(slash - path) - at : size - at;
+        if (!length || (length == 1 && path[at] == '.'))
+            continue;
+        node = follows && node->target ? node->target : node;
+        if (length == 2 && memcmp(path + at, "..", 2) == 0) {
+            node = node->parent ?: node;
+            continue;
+        }
+        node = get_child(tree, node, path + at, length);
+    }
+    return node;
+}
+
+void path_tree_swap_children(struct path_node *first, struct path_node *second)
+{
+    struct path_node *children = first->children;
+
+    for (const struct path_node *above = first; above; above = above->parent)
+        if (above == second)
+            return;
+    for (const struct path_node *above = second; above; above = above->parent)
+        if (above == first)
+            return;
+    first->children = second->children;
+    second->children = children;
+    for (struct path_node *child = first->children; child; child = child->hh.next)
+        child->parent = first;
+    for (struct path_node *child = second->children; child; child = child->hh.next)
+        child->parent = second;
+}
+
+static int compare_names(const struct path_node *first, const struct path_node *second)
+{
+    return strcmp(first->name, second->name);
+}
+
+void path_tree_visit(struct path_tree *tree,
+                     void (*visit)(void *context, const struct buffer *path, unsigned marks),
+                     void *context)
+{
+    struct step {
+        struct path_node *node;
+        size_t parent_size;
+    };
+    SCOPED VECTOR(struct step) pending = {0};
+    SCOPED_BUFFER path = {0};
+
+    vector_add(&pending, (struct step){root_of(tree), 0});
+    while (pending.count) {
+        struct step step = pending.items[--pending.count];
+        bool is_root = step.node == tree->root;
+
+        path.size = step.parent_size;
+        buffer_add_format(&path, "/%s", step.node->name);
+        if (step.node->marks)
+            visit(context, &path, step.node->marks);
+        if (step.node->hh.next)
+            vector_add(&pending, (struct step){step.node->hh.next, step.parent_size});
+        HASH_SORT(step.node->children, compare_names);
+        if (step.node->children && path.size < 4 * (size_t)PATH_MAX)
+            vector_add(&pending, (struct step){step.node->children, is_root ? 0 : path.size});
+    }
+}

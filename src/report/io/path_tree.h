@@ -1,0 +1,44 @@
+/* Marks on paths, kept as a tree so that renaming a directory moves all that is in it. */
+#ifndef REPORT_IO_PATH_TREE_H
+#define REPORT_IO_PATH_TREE_H
+
+#include "base/buffer.h"
+#include "base/hash.h"
+
+#include <stdbool.h>
+
+enum { PATH_TREE_MOST_NODES = 1 << 19, PATH_TREE_MOST_BYTES = 32 << 20 };
+
+struct path_node {
+    struct path_node *parent;
+    struct path_node *children;
+    struct path_node *target; /* where it is known to lead, if it is a link to a directory */
+    struct path_node *older;  /* every node is on one list, to the end */
+    unsigned marks;
+    UT_hash_handle hh;
+    char name[];
+};
+
+/* Zeroed, it is empty and ready. */
+struct path_tree {
+    struct path_node *root;
+    struct path_node *newest;
+    size_t count;
+    size_t bytes;
+    bool is_full;
+};
+
+void path_tree_free(struct path_tree *tree);
+
+/* Makes it if need be, through the known links if `follows`. Null if the tree is full or the path
+ * is not absolute. */
+struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t size,
+                                bool follows);
+/* Exchanges what lies below the two. Does nothing if one lies below the other. */
+void path_tree_swap_children(struct path_node *first, struct path_node *second);
+/* Calls `visit` for each node that has marks, in the order of their paths. */
+void path_tree_visit(struct path_tree *tree,
+                     void (*visit)(void *context, const struct buffer *path, unsigned marks),
+                     void *context);
+
+#endif

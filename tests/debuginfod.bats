@@ -1,0 +1,52 @@
+# --debuginfod names a stripped program's code, from a server on loopback.
+# shellcheck disable=SC2154 # start sets server and target.
+
+load helpers
+
+setup() {
+    harness_setup
+    need gcc objcopy readelf python3
+    echo '#include <stdio.h>
+        static void hidden(void) { puts("ready"), fflush(stdout), getc(fopen("release", "r")); }
+        int main(void) { hidden(); }' | gcc -x c -g -Wl,--build-id -o program -
+    folder=served/buildid/$(readelf -n program | sed -n 's/.*Build ID: //p')
+    mkdir -p "$folder"
+    objcopy --only-keep-debug program "$folder/debuginfo"
+    objcopy --strip-all program
+    start server python3 -u -m http.server --bind 127.0.0.1 --directory served 0
+    wait_until has_line server.out 'port [0-9]+'
+    DEBUGINFOD_URLS=http://127.0.0.1:$(grep -oP 'port \K[0-9]+' server.out)
+    export DEBUGINFOD_URLS DEBUGINFOD_CACHE_PATH=$PWD/cache
+}
+
+stop_server() {
+    kill "$server"
+    finish "$server" 143
+}
+
+@test "only the option reaches the server, and it gives the names" {
+    touch release
+    refute_match "$(sctrace -k -t write ./program 2>&1)" hidden
+    refute_match "$(<server.err)" GET
+    assert_match "$(sctrace --debuginfod -k -t write ./program 2>&1)" '\(hidden\+'
+    stop_server
+}
+
+@test "a running process's files are fetched too" {
+    need_attach
+    start_held target ./program
+    wait_until is_asleep "$target"
+    assert_match "$(sctrace --debuginfod --stuck -k -p "$target" 2>&1)" '\(hidden\+'
+    release
+    finish "$target"
+    stop_server
+}
+
+@test "it is refused without a server or a use, and another program's file is not believed" {
+    touch release
+    DEBUGINFOD_URLS='' assert_refused 125 DEBUGINFOD_URLS --debuginfod -k true
+    assert_refused 125 'names code' --debuginfod -c true
+    echo 'void hidden(void) {} int main(void) {}' | gcc -x c -g -o "$folder/debuginfo" -
+    refute_match "$(sctrace --debuginfod -k -t write ./program 2>&1)" hidden
+    stop_server
+}

@@ -1,0 +1,59 @@
+# --files lists each path once, under its last name.
+# shellcheck disable=SC2154 # each_engine sets engine.
+
+load helpers
+load diagnosing
+
+setup() {
+    harness_setup
+    need jq
+}
+
+own_files() {
+    report files trace '.rows[]' | jq -r --arg here "$(pwd -P)/" \
+        'select(.path | startswith($here)) | "\(.path | ltrimstr($here)) \(.access | join(","))"'
+}
+
+lists_files() {
+    mkdir real && ln -s real link
+    touch appended doomed moved real/seen untouched
+    cp /bin/true tool
+    echo text >input
+    sctrace --engine="$engine" --files --json -o trace sh -c '
+        cat input >copy.tmp; mv copy.tmp copy; echo >>appended; echo >>new; rm doomed; ./tool
+        cat absent link/seen 2>/dev/null; rm link/seen; test -e untouched; : <>untouched
+        mkdir stage; echo >stage/part; mv stage final; mv moved renamed; echo >gone; rm gone'
+    assert_equal "$(own_files | sed 's/,missing//')" "absent missing
+appended written
+copy written,created
+doomed deleted
+final created
+final/part written,created
+gone written,created,deleted
+input read
+moved deleted
+new written,created
+real/seen read,deleted
+renamed created
+tool executed"
+}
+
+@test "what was read, written, created, deleted, executed and missed, under each engine" {
+    each_engine lists_files
+}
+
+@test "a busy process's creations are exact, and a replay gives the same" {
+    need python3
+    touch {0..998..2}
+    sctrace --files --json -o trace --record run python3 -c 'for name in range(1000): open(str(name), "a").close()'
+    assert_equal "$(own_files | grep -c '[13579] created')" 500
+    refute_match "$(own_files)" '[02468] created'
+    sctrace --from run --files --json -o replayed
+    assert_equal "$(report files replayed .rows)" "$(report files trace .rows)"
+}
+
+@test "in text each line is the access and then the whole path, escaped" {
+    name=$(printf 'x%.0s' {1..100})
+    sctrace --files -o list touch "$name" $'a\nb'
+    assert_equal "$(awk '$1 == "created" { print $2 }' list)" "$(pwd -P)/a\\nb"$'\n'"$(pwd -P)/$name"
+}

@@ -1,0 +1,107 @@
+# --net finds the slow peer, however the client waits for it.
+# shellcheck disable=SC2154 # start sets servers; each_engine sets engine.
+
+load helpers
+load diagnosing
+load services
+
+setup() {
+    harness_setup
+    need jq python3
+    need_attach
+}
+
+start_servers() {
+    start servers python3 "$SERVICES/upstreams.py" serve "$1"
+    wait_until has_line servers.out '^ready$'
+    slow=$(jq -r '.[1] | if type == "array" then join(":") else . end' peers)
+    protocol=${1/datagram/udp}
+}
+
+stop_servers() {
+    kill "$servers"
+    finish "$servers" 143
+}
+
+# The server sleeps for 200 ms, and a busy machine can only add to that.
+has_slow_peer_first() {
+    assert_equal "$(report net trace '.rows[0] | [.peer, .role, .exchanges, .transmitted_bytes, .received_bytes, .failed]')" \
+        "[\"$protocol $slow\",\"client\",4,12,24,0]"
+    assert_equal "$(report net trace '.rows | [length, .[0].p50_ns > 196e6, .[1].p50_ns < .[0].p50_ns / 2,
+        .[0].wait_ns >= 8e8, .[0].wait_ns < 4.2 * .[0].p99_ns + (.[0].connect_ns // 0)]')" '[2,true,true,true,true]'
+}
+
+finds_slow_peer() {
+    start_servers "$2"
+    both_ways has_slow_peer_first --net python3 "$SERVICES/upstreams.py" "$1" "$2"
+    stop_servers
+}
+
+@test "a blocking client over TCP" {
+    finds_slow_peer blocking tcp
+}
+
+@test "a client with timeouts" {
+    finds_slow_peer timed tcp
+}
+
+@test "a client with epoll" {
+    finds_slow_peer epoll tcp
+}
+
+@test "a client on Unix sockets" {
+    finds_slow_peer timed unix
+}
+
+@test "a client over UDP, connected or not" {
+    finds_slow_peer epoll udp
+    finds_slow_peer blocking datagram
+}
+
+@test "a server has a row for each address, with its own time to answer, and replays the same" {
+    start_servers tcp
+    attach "$servers" --net --json -o trace --record run
+    settle "$servers"
+    python3 "$SERVICES/upstreams.py" blocking tcp
+    detach
+    stop_servers
+    assert_equal "$(report net trace '[(.rows | length), (.rows[0] | .peer, .role, .connections, .exchanges, .p50_ns > 196e6)]')" \
+        "[2,\"tcp $slow\",\"server\",1,4,true]"
+    sctrace --from run --net --json -o replayed
+    assert_equal "$(report net replayed .rows)" "$(report net trace .rows)"
+}
+
+counts_connections() {
+    sctrace --engine="$engine" --net --json -o trace python3 -c 'if 1:
+        import socket
+        server = socket.create_server(("127.0.0.1", 0))
+        address = server.getsockname()
+        for _ in range(300):
+            with socket.create_connection(address) as client, server.accept()[0] as served:
+                client.send(b"ab"), served.recv(9), served.send(b"c"), client.recv(9)
+        server.close()
+        for timeout in None, 5:
+            with socket.socket() as client:
+                client.settimeout(timeout)
+                client.connect_ex(address)'
+    assert_equal "$(report net trace '[.rows[] | [.role, .connections, .failed, .exchanges, .transmitted_bytes]]')" \
+        '[["client",302,2,300,600],["server",300,0,300,300]]'
+}
+
+@test "short connections share a row, and refusals are counted, under each engine" {
+    each_engine counts_connections
+}
+
+@test "--io gives the connections to one service one line, and each its own row in JSON" {
+    start_redis
+    sctrace --io --record run -o text -p "$redis" &>/dev/null 3>&- 4>&- &
+    tracer=$!
+    settle "$redis"
+    redis-cli -s redis.sock ping && redis-cli -s redis.sock ping
+    kill "$tracer"
+    finish "$tracer"
+    redis-cli -s redis.sock shutdown
+    assert_equal "$(grep -c 'UNIX-STREAM:\[\*,"redis.sock"\]' text)" 2
+    sctrace --from run --io --json -o trace
+    assert_equal "$(report io trace '[.rows[] | select(.kind == "socket" and .writes > 0)] | length')" 2
+}

@@ -1,0 +1,116 @@
+# Python's frames, on each version, and its global lock.
+# shellcheck disable=SC2154 # start sets target and tracer; each_engine sets engine.
+
+load helpers
+load diagnosing
+load services
+
+setup() {
+    harness_setup
+    need jq python3
+    need_attach
+    python=python3
+}
+
+# PYTHONS is a folder with a prefix for each version, as contrib/check makes it.
+use_python() {
+    python=${PYTHONS:-/nonexistent}/$1/bin/python
+    [[ -x $python ]] || skip "that version of Python cannot be had"
+}
+
+line_of() {
+    grep -n "# line: $1$" "$SERVICES/service.py" | cut -d: -f1
+}
+
+has_nested_stack() {
+    local name wanted=()
+    for name in fetch naïve compare qsort nest; do
+        wanted+=("$name:$(line_of "$name")")
+    done
+    assert_equal "$(jq -r 'select(.name == "connect").stack[]
+        | select((.object | endswith("service.py")) or .symbol == "qsort_r")
+        | "\(.symbol | sub("^Client[.]|_r$"; "")):\(.line // "")"' trace | xargs)" "${wanted[*]}"
+    refute_match "$(jq -r '.stack[]?.symbol' trace)" '^_?Py'
+}
+
+has_hot_function() {
+    assert_equal "$(report profile trace '.rows[0].symbol')" hot
+}
+
+has_gil_on_top() {
+    assert_equal "$(report locks trace '.rows[0] | [.lock, .kind, .caller]')" '["GIL","GIL","hot"]'
+}
+
+finds_causes() {
+    both_ways has_nested_stack '-k -t connect' "$python" "$SERVICES/service.py" nested
+    both_ways has_hot_function --profile "$python" "$SERVICES/service.py" serve
+    both_ways has_gil_on_top --locks "$python" "$SERVICES/service.py" fight
+}
+
+@test "the system's Python: lines among native frames, the hot function and the GIL" {
+    finds_causes
+}
+
+@test "Python 3.9 likewise" {
+    use_python 3.9
+    finds_causes
+}
+
+@test "Python 3.10 likewise" {
+    use_python 3.10
+    finds_causes
+}
+
+@test "Python 3.12 likewise" {
+    use_python 3.12
+    finds_causes
+}
+
+@test "Python 3.13 likewise" {
+    use_python 3.13
+    finds_causes
+}
+
+@test "Python 3.14 likewise" {
+    use_python 3.14
+    finds_causes
+}
+
+names_every_call() {
+    sctrace --engine="$engine" -c -k -t getppid --json -o trace python3 "$SERVICES/service.py" chatter
+    assert_equal "$(report summary trace '[.callers[] | [.caller, .calls]]')" '[["chatter",3000]]'
+}
+
+@test "every call has its Python caller under each engine" {
+    each_engine names_every_call
+}
+
+@test "a frame is listed as FILE:LINE(FUNCTION), and replays the same" {
+    sctrace -k -t connect -o live --record run python3 "$SERVICES/service.py" nested
+    sctrace -k --from run -o replayed
+    assert_match "$(<replayed)" "^ > /.*/service.py:$(line_of fetch)\(Client.fetch\)$"
+}
+
+@test "leaks, wall profiles, flame graphs and snapshots have the frames too" {
+    sctrace --leaks=descriptor --json -o trace python3 "$SERVICES/service.py" hoard
+    assert_equal "$(report leaks trace '.rows[0] | [.caller, .count]')" '["hoard",50]'
+    sctrace --profile=wall --folded folded --json -o trace python3 "$SERVICES/service.py" doze
+    assert_equal "$(report profile trace '.rows[0].symbol')" doze
+    assert_match "$(<folded)" '<module>;doze;'
+    start_held target python3 "$SERVICES/service.py" hot held
+    wait_until is_asleep "$target"
+    assert_match "$(sctrace --stuck -k -p "$target" 2>&1)" 'service.py:[0-9]+\(await_release\)'
+    release
+    finish "$target"
+}
+
+@test "an unknown version gives native frames and one notice" {
+    need gcc
+    echo '#include <unistd.h>
+        char _PyRuntime[4096];
+        const unsigned long Py_Version = 0x036300f0;
+        int main(void) { return !getppid() + !getppid() > 2; }' | gcc -x c -o python3.99 -
+    run -0 sctrace -k -t getppid ./python3.99
+    assert_one_notice "$output" 'no usual build of CPython'
+    assert_match "$output" '\(main\+'
+}

@@ -1,0 +1,99 @@
+"""A small Python service for the tests. With `held` last, it says "ready" and awaits the FIFO."""
+import asyncio
+import ctypes
+import os
+import socket
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+
+class Client:
+    def fetch(self):
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect_ex("absent")  # line: fetch
+
+
+def naïve():
+    yield Client().fetch()  # line: naïve
+
+
+def compare(first, second):
+    list(naïve())  # line: compare
+    return 0
+
+
+def nest():
+    kind = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
+    ctypes.CDLL(None).qsort((ctypes.c_int * 2)(), 2, 4, kind(compare))  # line: nest
+
+
+def nested():
+    thread = threading.Thread(target=nest)
+    thread.start()
+    thread.join()
+
+
+def hot():
+    total = 0
+    for number in range(50000):
+        total += number * number
+
+
+def serve(cpu_seconds=0.4):
+    end = time.thread_time() + cpu_seconds
+    while time.thread_time() < end:
+        hot()
+
+
+def fight():
+    with ThreadPoolExecutor(8) as idle:
+        for _ in range(2):
+            list(idle.map(time.sleep, [0.01] * 8))
+        threads = [threading.Thread(target=serve, args=[0.1]) for _ in range(3)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+
+
+def doze():
+    time.sleep(0.3)
+
+
+async def turns():
+    for work in (None, doze, None):
+        await asyncio.sleep(0.02)
+        if work:
+            work()
+
+
+def loop():
+    asyncio.run(turns())
+
+
+def chatter():
+    for _ in range(3000):
+        os.getppid()
+
+
+def hoard(kept=[]):
+    for _ in range(50):
+        kept.append(os.open("/dev/null", os.O_RDONLY))
+
+
+def spin():
+    for _ in range(20000):
+        os.sched_yield()
+
+
+def await_release():
+    print("ready", flush=True)
+    with open("release") as fifo:
+        fifo.read()
+
+
+if sys.argv[-1] == "held":
+    await_release()
+globals()[sys.argv[1]]()

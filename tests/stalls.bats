@@ -1,0 +1,70 @@
+# --stalls finds what holds an event loop up, and the locks of runtimes are named.
+# shellcheck disable=SC2154 # start sets target and tracer; each_engine sets engine.
+
+load helpers
+load diagnosing
+load services
+
+setup() {
+    harness_setup
+    need jq python3
+    need_attach
+}
+
+# A busy machine may add stalls of its own, so this looks for the one that the program makes.
+has_stall() {
+    # node writes its names there, whatever TMPDIR says.
+    rm -f server.sock "/tmp/perf-$(report stalls trace '.rows[0].pid').map"
+    assert_equal "$(report stalls trace "[.rows[] | select(.caller | test(\"$caller\")) | [.duration_ns > 199e6, .call]]")" \
+        "[[true,$call]]"
+}
+
+@test "a node handler that computes for 200 ms" {
+    need node
+    caller=slowHandler call=null
+    both_ways has_stall --stalls node --perf-basic-prof --interpreted-frames-native-stack \
+        "$SERVICES/server.js"
+}
+
+@test "without names for its code, a note says how to get them" {
+    need node
+    run -0 sctrace --stalls node "$SERVICES/server.js"
+    assert_match "$output" 'start node with --perf-basic-prof'
+}
+
+finds_sleep() {
+    sctrace --engine="$engine" --stalls=100ms --json -o trace python3 "$SERVICES/service.py" loop
+    has_stall
+}
+
+@test "an asyncio task that sleeps, with its call, under each engine and attached" {
+    caller=doze call='"clock_nanosleep"'
+    each_engine finds_sleep
+    both_ways has_stall --stalls python3 "$SERVICES/service.py" loop
+}
+
+@test "a program with no loop has no stall, and a limit under 1ms is refused" {
+    run -0 sctrace --stalls python3 "$SERVICES/service.py" doze
+    assert_match "$output" 'No thread was seen to wait in an event loop'
+    assert_refused 125 'too short' --stalls=10us true
+}
+
+@test "--findings reports stalls and spins" {
+    sctrace --findings --json -o trace python3 "$SERVICES/service.py" loop
+    assert_equal "$(report findings trace '[.rows[].rule]')" '["stall"]'
+    sctrace --findings -k --json -o trace python3 "$SERVICES/service.py" spin
+    assert_equal "$(report findings trace '[.rows[] | [.rule, .caller]]')" '[["spin","spin"]]'
+    sctrace --findings --json -o trace python3 -c 'import select
+for _ in range(20000): select.poll().poll(0)'
+    assert_equal "$(report findings trace '[.rows[].rule]')" '["spin"]'
+}
+
+has_monitor_on_top() {
+    assert_equal "$(report locks trace '.rows[0] | [.kind, .lock]')" '["monitor","one that worker waited for"]'
+}
+
+@test "a JVM's contended monitor is the first lock" {
+    need java javac
+    javac -J-XX:-UsePerfData -d . "$SERVICES/Monitor.java"
+    both_ways has_monitor_on_top --locks java -XX:-UsePerfData -cp . Monitor
+}
