@@ -3,7 +3,8 @@
 
 sections+=(profile chatter)
 
-profilers=(untraced "perf record" "--profile --frequency 1000" "--profile --frequency 1000 -k"
+profilers=(untraced "perf record" "--profile --sampler=perf --frequency 1000"
+    "--profile --sampler=perf --frequency 1000 -k"
     "--profile --sampler=ptrace" "--profile --sampler=ptrace -k" --profile=wall "--counters default")
 
 time_profiled() {

@@ -1,0 +1,38 @@
+# What the reports on services cost.
+# shellcheck shell=bash disable=SC2034,SC2154 # Settings are shared with contrib/bench.
+
+sections+=(services)
+
+section_services() {
+    local peer='' engines=(auto) sctrace_options options connections
+    cat >deep.py <<END
+import sys
+def dive(depth):
+    return dive(depth - 1) if depth else sum(i * i for i in range($(scaled 30000000)))
+dive(int(sys.argv[1]))
+END
+    table ratios "Profiling Python, with its frames"
+    sctrace_options=(--profile)
+    row "--profile" time_launched /usr/bin/python3 deep.py 0
+    sctrace_options=(--profile -k)
+    row "--profile -k, 60 frames deep" time_launched /usr/bin/python3 deep.py 57
+
+    table ratios "Reports on redis-server, attached: time for a GET"
+    for options in -c --net --stalls; do
+        sctrace_options=("$options")
+        row "$options" time_redis attached
+    done
+
+    sctrace_options=(--net)
+    table figures "Peak resident memory under --net, in MiB"
+    for connections in "$(scaled 50000)" "$(scaled 100000)"; do
+        row "$connections short connections, at both ends" peak_memory /usr/bin/python3 -c "if 1:
+            import socket
+            server = socket.socket(socket.AF_UNIX)
+            server.bind(''), server.listen()
+            name = server.getsockname()
+            for _ in range($connections):
+                with socket.socket(socket.AF_UNIX) as client:
+                    client.connect(name), server.accept()[0].close()"
+    done
+}
