@@ -98,6 +98,6 @@ is_deadlocked() {
     start target ./hang full_pipe
     wait_until is_deadlocked
     sctrace --stuck -k -o text -p "$target"
-    assert_match "$(<text)" '^Note: 1 stack is short'
+    assert_match "$(<text)" '^Note: 1 stack is guessed or short'
     wait_until is_deadlocked
 }

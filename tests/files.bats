@@ -17,13 +17,20 @@ own_files() {
 lists_files() {
     mkdir real && ln -s real link
     touch appended doomed moved real/seen untouched
+    mkdir alias && touch real/kept again && ln -s ../real/kept alias/kept
     cp /bin/true tool
     echo text >input
     sctrace --engine="$engine" --files --json -o trace sh -c '
         cat input >copy.tmp; mv copy.tmp copy; echo >>appended; echo >>new; rm doomed; ./tool
         cat absent link/seen 2>/dev/null; rm link/seen; test -e untouched; : <>untouched
-        mkdir stage; echo >stage/part; mv stage final; mv moved renamed; echo >gone; rm gone'
-    assert_equal "$(own_files | sed 's/,missing//')" "absent missing
+        mkdir stage; echo >stage/part; mv stage final; mv moved renamed; echo >gone; rm gone
+        echo >link/part; mv link/part link/whole; cat alias/kept; rm alias/kept; mkdir alias/made
+        ln untouched nowhere/link 2>/dev/null; rm again; echo >again; mv again anew'
+    assert_equal "$(own_files | sed 's/,missing//; /^\(link\|nowhere\).* missing/d')" "absent missing
+again deleted
+alias/kept deleted
+alias/made created
+anew written,created
 appended written
 copy written,created
 doomed deleted
@@ -33,7 +40,9 @@ gone written,created,deleted
 input read
 moved deleted
 new written,created
+real/kept read
 real/seen read,deleted
+real/whole written,created
 renamed created
 tool executed"
 }

@@ -71,7 +71,7 @@ launch_hot() {
     GOCACHE=$TMPDIR/go-cache go build -o nap nap.go
     run -0 sctrace --locks -k --wakeups ./nap
     assert_match "$output" '^ +Waits in \[nap\]'
-    assert_match "$output" '^Note: waits for the locks of Go and Java are among the idle ones'
+    assert_match "$output" '^Note: the locks of Go and java.util.concurrent are among the idle waits'
 }
 
 @test "musl's idle workers are not taken for contention" {

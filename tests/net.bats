@@ -105,3 +105,26 @@ counts_connections() {
     sctrace --from run --io --json -o trace
     assert_equal "$(report io trace '[.rows[] | select(.kind == "socket" and .writes > 0)] | length')" 2
 }
+
+@test "a TLS handshake and its tickets are no answer, and a peer that never answers is waited for" {
+    need openssl
+    openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -keyout key -out certificate 2>/dev/null
+    sctrace --net --json -o trace python3 -c 'if 1:
+        import select, socket, ssl, threading, time
+        server, silent = (socket.create_server(("127.0.0.1", 0)) for _ in "12")
+        def serve():
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain("certificate", "key")
+            for _ in "123":
+                with context.wrap_socket(server.accept()[0], server_side=True) as served:
+                    served.recv(999), time.sleep(0.2), served.send(b"x" * 99)
+        threading.Thread(target=serve).start()
+        for _ in "123":
+            plain = socket.create_connection(server.getsockname())
+            with ssl._create_unverified_context().wrap_socket(plain) as client:
+                client.send(b"x" * 99), client.recv(999)
+        with socket.create_connection(silent.getsockname()) as client, select.epoll() as waiter:
+            client.send(b"x"), waiter.register(client, select.EPOLLIN), waiter.poll(0.1)'
+    assert_equal "$(report net trace '[.rows[] | [.role, .exchanges, .p50_ns > 196e6, .wait_ns >= 1e8]] | sort')" \
+        '[["client",0,false,true],["client",3,true,true],["server",3,true,true]]'
+}

@@ -27,20 +27,20 @@ export SPENT=spent
     assert_one_notice "$output" 'cannot sample on task-clock: .*forbids'
 }
 
-@test "the top function of a real program is perf's, with both samplers" {
+@test "the top function of a real program is perf's, or with stops the script's" {
     need_perf_events
     need perf python3
-    local sampler top program=(/usr/bin/python3 -c '
+    local top program=(/usr/bin/python3 -c '
 def work(n):
     while n: n -= 1
 work(15_000_000)')
     HOME=$PWD perf record -q -N -e task-clock:u -F 999 -o perf.data "${program[@]}"
     top=$(HOME=$PWD perf report -i perf.data --stdio -q --sort symbol | awk 'NR == 1 { print $3 }')
     [[ $top == *[a-z]* && $top != 0x* ]] || skip "perf cannot name python3's functions"
-    for sampler in perf ptrace; do
-        sctrace --profile --sampler=$sampler --json -o trace "${program[@]}"
-        assert_equal "$(final profile '.rows[0].symbol')" "$top"
-    done
+    sctrace --profile --sampler=perf --json -o trace "${program[@]}"
+    assert_equal "$(final profile '.rows[0].symbol')" "$top"
+    sctrace --profile --sampler=ptrace --json -o trace "${program[@]}"
+    assert_equal "$(final profile '.rows[0].symbol')" work
 }
 
 shows_graph_and_lines() {

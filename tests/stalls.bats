@@ -43,6 +43,21 @@ finds_sleep() {
     both_ways has_stall --stalls python3 "$SERVICES/service.py" loop
 }
 
+@test "a handler's own loop is a stall, and a worker that has run a subprocess is no loop" {
+    need node
+    sctrace --stalls --json -o trace node -e 'setTimeout(() => child_process.execSync("sleep 0.3"), 20)
+        setTimeout(() => setTimeout(() => {}, 20), 100)'
+    assert_equal "$(report stalls trace '.rows[0] | [.duration_ns > 3e8, (.call | test("^epoll"))]')" '[true,true]'
+    sctrace --stalls=200ms --json -o trace python3 -c 'import subprocess, time
+for _ in 1, 2: subprocess.run("true", capture_output=True), time.sleep(0.3)'
+    assert_equal "$(report stalls trace '[.rows[] | select(.call == "clock_nanosleep")]')" '[]'
+}
+
+@test "an interval shows a stall that is going on" {
+    sctrace --stalls --interval 50ms --json -o trace python3 "$SERVICES/service.py" loop
+    assert_match "$(jq '.rows[] | select(.unfinished).caller' trace)" doze
+}
+
 @test "a program with no loop has no stall, and a limit under 1ms is refused" {
     run -0 sctrace --stalls python3 "$SERVICES/service.py" doze
     assert_match "$output" 'No thread was seen to wait in an event loop'

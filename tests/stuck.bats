@@ -56,7 +56,7 @@ explains() {
 
 @test "a mutex whose owner has ended" {
     explains dead_owner "hang mutex  false"
-    assert_match "$(<text)" 'whose owner ended'
+    assert_match "$(xargs <text)" 'whose owner ended'
 }
 
 @test "a lock that is not glibc's is given no owner" { explains foreign_lock "hang futex  false"; }

@@ -68,7 +68,7 @@ enum want {
     WANT_HEAP = 1 << 27,         /* EVENT_BLOCK */
     WANT_PEERS = 1 << 28,        /* what model/peers.h asks for */
     WANT_STALLS = 1 << 29,       /* EVENT_STALL */
-    WANT_CREATIONS = 1 << 30,    /* CALL_CREATES */
+    WANT_CREATIONS = 1 << 30,    /* CALL_CREATES, and resolved paths: see model/opening.h */
 };
 
 enum event_kind {

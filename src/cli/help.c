@@ -13,8 +13,7 @@ static const char introduction[] =
     "  sctrace --record run.sct make      save now, then: sctrace -c --from run.sct\n"
     "\n"
     "Usage: sctrace [options] [--] command [args...]\n"
-    "       sctrace [options] -p PID[,PID...]\n"
-    "       sctrace [options] --from FILE...\n";
+    "       sctrace [options] -p PID[,PID...] | --from FILE...\n";
 
 static void add_option(struct buffer *out, const struct option *option)
 {

@@ -147,7 +147,7 @@ const struct option line_options[] = {
     {0, "--thread-deltas", OPTION_OPTIONAL_VALUE,
      HELP("--thread-deltas", "the time since the same thread's previous line"),
      .apply = set_thread_deltas, .shaping = TAKES_LINES},
-    {'T', "--syscall-times", OPTION_OPTIONAL_VALUE, COMMON("-T", "the time spent in each call"),
+    {'T', "--syscall-times", OPTION_OPTIONAL_VALUE, HELP("-T", "the time spent in each call"),
      .apply = set_durations, .shaping = TAKES_TIMES},
     {'n', "--syscall-number", OPTION_SWITCH, HELP("-n", "each call's number"),
      OPTION_FIELD(listing.numbers), .shaping = TAKES_LINES},

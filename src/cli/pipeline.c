@@ -95,7 +95,8 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
         wants |= WANT_STACKS;
     if (options->reports.stacks == STACKS_LINES && wants & (WANT_STACKS | WANT_STALLS))
         wants |= WANT_LINES;
-    if (options->reports.grouping == GROUP_PROCESS)
+    if (options->reports.grouping == GROUP_PROCESS && wants & (WANT_CALLS | WANT_ALL_CALLS) &&
+        !selection_is_empty(options->traced))
         wants |= WANT_TITLES;
     return wants | event_filter_wants(&options->event_filter);
 }

@@ -173,7 +173,11 @@ static void explain_wait(struct locking *locking, const struct event_call *call,
 
     locking->action = LOCK_AWAITED;
     locking->kind = named == LOCK_OTHER_FUTEX || relocks ? laid_out : named;
-    if (locking->kind == LOCK_SEMAPHORE)
+    /* HotSpot's semaphores only hand work to its pools. */
+    if (locking->kind == LOCK_SEMAPHORE && stack_caller(stack) &&
+        strcmp(frame_object_name(stack_caller(stack)), "libjvm.so") == 0)
+        locking->kind = LOCK_CONDITION;
+    else if (locking->kind == LOCK_SEMAPHORE)
         locking->kind = kind_in_python(stack, locking->kind);
     else if (locking->kind == LOCK_CONDITION && enters_monitor(stack))
         locking->kind = LOCK_MONITOR;

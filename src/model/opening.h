@@ -1,4 +1,4 @@
-/* The flags with which a call opens a path. */
+/* What a call does to the paths that it is given. */
 #ifndef MODEL_OPENING_H
 #define MODEL_OPENING_H
 
@@ -6,6 +6,38 @@
 #include "event/evidence.h"
 
 #include <fcntl.h>
+
+/* With WANT_CREATIONS, such a call has a file for each of its paths, as it was resolved at its
+ * entry: under this number for the first, and the one below it for the second. */
+enum { OPENING_RESOLVED_FD = -1000 };
+
+static inline bool opening_changes_paths(const struct call_row *row)
+{
+    switch (row ? row->id : CALL_COUNT) {
+    case CALL_execve:
+    case CALL_execveat:
+    case CALL_mkdir:
+    case CALL_mkdirat:
+    case CALL_mknod:
+    case CALL_mknodat:
+    case CALL_symlink:
+    case CALL_symlinkat:
+    case CALL_link:
+    case CALL_linkat:
+    case CALL_bind:
+    case CALL_unlink:
+    case CALL_unlinkat:
+    case CALL_rmdir:
+    case CALL_truncate:
+    case CALL_truncate64:
+    case CALL_rename:
+    case CALL_renameat:
+    case CALL_renameat2:
+        return true;
+    default:
+        return false;
+    }
+}
 
 /* Returns false for any other call. The row may be null. */
 static inline bool opening_flags(const struct event_call *call, const struct call_row *row,

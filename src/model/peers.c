@@ -50,7 +50,7 @@ struct peer_ends peers_ends_of(const struct file_facts *file)
 {
     struct peer_text protocol = {file->endpoints, file->endpoints_size};
     struct peer_text inside = split(&protocol, ":[");
-    struct peer_ends ends = {PEER_OTHER, {"", 0}, {"", 0}, 0, 0};
+    struct peer_ends ends = {PEER_OTHER, {"", 0}, {"", 0}, 0, 0, false};
 
     if (file->kind != FILE_SOCKET || !inside.size--)
         return ends;
@@ -58,6 +58,7 @@ struct peer_ends peers_ends_of(const struct file_facts *file)
         struct peer_text name = split(&inside, ",");
 
         ends.protocol = PEER_UNIX;
+        ends.has_peer = split(&inside, "->").size;
         if (starts_with(name, "->"))
             ends.remote = skip(name, strlen("->"));
         else
@@ -68,6 +69,7 @@ struct peer_ends peers_ends_of(const struct file_facts *file)
                     : starts_with(protocol, "UDP")                                 ? PEER_UDP
                                                                                    : PEER_OTHER;
     ends.remote = split(&inside, "->");
+    ends.has_peer = ends.remote.size;
     ends.remote_port = port_of(ends.remote);
     ends.local_port = port_of(inside);
     ends.local = ends.local_port ? inside : ends.local;
@@ -156,6 +158,18 @@ bool peers_add_address(const struct event_call *call, const struct call_row *row
            add_address(evidence, PHASE_EXIT, message.name, message.name_size, out);
 }
 
+bool peers_sends_handshake(const struct event_call *call, const struct call_row *row,
+                           struct evidence *evidence)
+{
+    static const uint8_t handshake[PEERS_RECORD_START] = {22, 3};
+    uint8_t start[PEERS_RECORD_START];
+
+    return row && (row->id == CALL_write || row->id == CALL_sendto) &&
+           call->args[2] > sizeof start &&
+           evidence_copy(evidence, PHASE_ENTRY, call->args[1], start, sizeof start) &&
+           memcmp(start, handshake, sizeof start) == 0;
+}
+
 bool peers_read_error(const struct event_call *call, const struct call_row *row,
                       struct evidence *evidence, int32_t *error)
 {
@@ -171,6 +185,7 @@ void peers_capture(const struct event_call *call, const struct call_row *row,
     SCOPED_BUFFER address = {0};
     struct file_facts file;
 
+    peers_sends_handshake(call, row, evidence);
     if (!(row->classes & CLASS_NET) && row->id != CALL_close)
         return;
     if (row->id == CALL_connect || row->id == CALL_close || peers_need_stop(row))

@@ -18,6 +18,7 @@ struct peer_ends {
     struct peer_text remote;
     uint16_t local_port;
     uint16_t remote_port;
+    bool has_peer;
 };
 
 struct peer_ends peers_ends_of(const struct file_facts *file);
@@ -41,6 +42,10 @@ void peers_capture(const struct event_call *call, const struct call_row *row,
 /* Appends the address that it connects or sends to, or has received from, if it names one. */
 bool peers_add_address(const struct event_call *call, const struct call_row *row,
                        struct evidence *evidence, struct buffer *out);
+/* Whether what it writes from one buffer begins as a TLS handshake does. The row may be null. */
+bool peers_sends_handshake(const struct event_call *call, const struct call_row *row,
+                           struct evidence *evidence);
+enum { PEERS_RECORD_START = 2 };
 /* Whether it has fetched SO_ERROR, and so how a connect has ended. */
 bool peers_read_error(const struct event_call *call, const struct call_row *row,
                       struct evidence *evidence, int32_t *error);

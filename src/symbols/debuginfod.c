@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "os/process/signals.h"
 #include "symbols/object.h"
 
 #include <dlfcn.h>
@@ -31,6 +32,10 @@ static struct {
 static int show_progress(void *client, long done, long total)
 {
     (void)client;
+    /* Ctrl-C is acted on only when this has returned. */
+    state.has_stopped |= signals_arrived();
+    if (state.has_stopped)
+        return 1;
     if (state.is_quiet || clock_now() < state.next_notice)
         return 0;
     state.next_notice = clock_now() + SECOND;
@@ -110,7 +115,7 @@ const char *debuginfod_path(const void *id, size_t id_size, const char *object)
 
     if (fd >= 0)
         close(fd);
-    else if (fd != -ENOENT && !state.is_quiet)
+    else if (fd != -ENOENT && !state.has_stopped && !state.is_quiet)
         notice("cannot fetch the debug file of %s: %s", state.object, strerror(-fd));
     return answer->path;
 }

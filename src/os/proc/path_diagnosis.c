@@ -184,6 +184,8 @@ static void judge_file(struct walk *walk)
 {
     const struct path_position *here = &walk->here;
 
+    if (walk->question->resolves)
+        path_facts_add_path(here->fd, NULL, &walk->diagnosis->culprit);
     if (!permits(walk, here, walk->question->access) || !walk->question->executes ||
         !S_ISREG(here->file.stx_mode))
         return;

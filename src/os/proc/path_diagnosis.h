@@ -18,6 +18,7 @@ struct path_question {
     bool changes_entry; /* it needs to write to the directory, even if the file exists */
     bool keeps_link;    /* a link in last place is not followed */
     bool executes;
+    bool resolves; /* if the file is there, the culprit is its path without links */
     bool suggests; /* a similar name is worth reading a directory for */
 };
 

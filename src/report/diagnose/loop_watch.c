@@ -7,12 +7,23 @@
 
 enum { SHORTEST_SPIN = 1000 };
 
+/* The time since a loop's latest wait. */
+struct turn {
+    enum loop_wait wait; /* LOOP_NO_WAIT if there is no such loop */
+    int32_t scope;       /* the wait's epoll descriptor, or its number of descriptors */
+    int32_t closed;      /* how many more descriptors have been closed than opened */
+    struct stall stall;
+    uint64_t call_ns;
+    uint64_t lead_ns; /* of the stall's stack, in a vote */
+    uint64_t looked_ns;
+};
+
+/* A handler may run a loop of its own, as node's execSync does, or the first may be over for good.
+ * That shows only if the thread comes back to it. */
 struct watched_thread {
     uint64_t serial;
-    enum loop_wait wait;
-    struct stall stall; /* it starts when the latest wait ended */
-    uint64_t call_ns;
-    uint64_t lead; /* of the stall's stack, in a vote */
+    struct turn current;
+    struct turn outer;
     bool is_waiting;
     struct symptom spin;
     UT_hash_handle hh;
@@ -23,18 +34,35 @@ void loop_watch_free(struct loop_watch *watch)
     HASH_RELEASE(watch->threads, free);
 }
 
-static void end_stall(const struct loop_watch *watch, struct watched_thread *thread,
-                      const struct task *task, uint64_t end, bool is_open)
+static bool measure(const struct loop_watch *watch, const struct turn *turn, uint64_t end,
+                    struct stall *stall)
 {
-    struct stall *stall = &thread->stall;
-
-    if (!thread->wait || end <= stall->start_ns + watch->limit_ns || !watch->take_stall)
-        return;
-    stall->thread = actor_of(task, GROUP_THREAD);
+    *stall = turn->stall;
     stall->duration_ns = end - stall->start_ns;
-    stall->call = thread->call_ns >= stall->duration_ns / 2 ? stall->call : NULL;
-    stall->is_open = is_open;
-    watch->take_stall(watch->context, stall, task);
+    stall->call = turn->call_ns >= stall->duration_ns / 2 ? stall->call : NULL;
+    return turn->wait && end > stall->start_ns + watch->limit_ns;
+}
+
+static void end_turn(const struct loop_watch *watch, const struct turn *turn,
+                     const struct task *task, uint64_t end, bool is_open)
+{
+    struct stall stall;
+
+    if (!watch->take_stall || !measure(watch, turn, end, &stall))
+        return;
+    stall.thread = actor_of(task, GROUP_THREAD);
+    stall.is_open = is_open;
+    watch->take_stall(watch->context, &stall, task);
+}
+
+void loop_watch_add_open(const struct loop_watch *watch, struct stalls_list *stalls)
+{
+    struct stall stall;
+
+    for (const struct watched_thread *thread = watch->threads; thread; thread = thread->hh.next)
+        if (!thread->outer.wait &&
+            measure(watch, &thread->current, thread->current.looked_ns, &stall))
+            vector_add(stalls, stall)->is_open = true;
 }
 
 static void end_spin(const struct loop_watch *watch, struct watched_thread *thread,
@@ -69,45 +97,85 @@ static void watch_for_spin(const struct loop_watch *watch, struct watched_thread
     symptom_add(&thread->spin, call->head.time_ns, 0, stack_caller(observation->stack));
 }
 
+/* A thread that closes what it waited for has left that loop, as after running a subprocess. */
+static void note_work(struct turn *turn, const struct event_call *call, const struct call_row *row)
+{
+    int32_t fd = (int32_t)call->args[0];
+
+    if (call->duration_ns > turn->call_ns) {
+        turn->call_ns = call->duration_ns;
+        turn->stall.call = row;
+    }
+    if (!turn->wait || !row || !event_call_succeeded(call))
+        return;
+    turn->closed -= row->traits & RETURNS_FD && turn->closed > INT16_MIN;
+    if (row->id == CALL_close &&
+        (turn->wait == LOOP_EPOLL ? fd == turn->scope : ++turn->closed >= turn->scope))
+        turn->wait = LOOP_NO_WAIT;
+}
+
+static bool is_of(const struct turn *turn, enum loop_wait wait, const struct event_call *call)
+{
+    return turn->wait == wait && (wait != LOOP_EPOLL || turn->scope == (int32_t)call->args[0]);
+}
+
 static void observe_call(struct loop_watch *watch, struct watched_thread *thread,
                          const struct observation *observation)
 {
+    /* Of a select, the arguments do not tell. */
+    enum { SELECTED = 2 };
     const struct event_call *call = EVENT_AS(event_call, observation->event);
-    enum loop_wait wait = event_loop_wait_of(call, observation->row);
+    const struct call_row *row = observation->row;
+    enum loop_wait wait = event_loop_wait_of(call, row);
 
-    if (watch->take_spin && observation->row)
+    if (watch->take_spin && row)
         watch_for_spin(watch, thread, observation);
-    if (wait && wait >= thread->wait) {
-        /* What came before its first epoll was no turn of that loop. */
-        if (wait == thread->wait)
-            end_stall(watch, thread, observation->task, event_call_start(call), false);
-        *thread = (struct watched_thread){.serial = thread->serial,
-                                          .wait = wait,
-                                          .stall.start_ns = call->head.time_ns,
-                                          .is_waiting = call->head.flags & CALL_UNFINISHED,
-                                          .spin = thread->spin,
-                                          .hh = thread->hh};
-        watch->has_seen_loop = true;
-    } else if (call->duration_ns > thread->call_ns) {
-        thread->call_ns = call->duration_ns;
-        thread->stall.call = observation->row;
+    if (!wait || wait < thread->current.wait) {
+        note_work(&thread->current, call, row);
+        note_work(&thread->outer, call, row);
+        return;
     }
+    if (is_of(&thread->outer, wait, call)) {
+        thread->current = thread->outer;
+        thread->outer = (struct turn){0};
+    }
+    if (is_of(&thread->current, wait, call))
+        end_turn(watch, &thread->current, observation->task, event_call_start(call), false);
+    else if (thread->current.wait == LOOP_EPOLL && !thread->outer.wait)
+        thread->outer = thread->current;
+    note_work(&thread->outer, call, row);
+    thread->is_waiting = call->head.flags & CALL_UNFINISHED;
+    thread->current = (struct turn){
+        .wait = wait,
+        .scope = row->polling == POLLING_SELECT ? SELECTED : (int32_t)call->args[wait == LOOP_POLL],
+        .stall.start_ns = call->head.time_ns,
+        .looked_ns = call->head.time_ns,
+    };
+    watch->has_seen_loop = true;
 }
 
-static void vote(struct watched_thread *thread, const struct stack *stack)
+/* Each look stands for the time since the one before. */
+static void vote(struct turn *turn, const struct observation *observation)
 {
-    const struct frame *leader = stack_script_caller(thread->stall.stack);
+    const struct event_stall *look = EVENT_AS(event_stall, observation->event);
+    const struct stack *stack = stacks_find(&observation->model->stacks, look->stack);
+    const struct frame *leader = stack_script_caller(turn->stall.stack);
     const struct frame *caller = stack_script_caller(stack);
+    uint64_t weight = MAX(look->head.time_ns, turn->looked_ns) - turn->looked_ns;
 
     if (!caller)
         return;
-    if (!thread->lead)
-        thread->stall.stack = stack;
-    if (!thread->lead || (strcmp(caller->symbol, leader->symbol) == 0 &&
-                          strcmp(caller->object, leader->object) == 0))
-        thread->lead++;
-    else
-        thread->lead--;
+    turn->looked_ns += weight;
+    turn->stall.thread = actor_of(observation->task, GROUP_THREAD);
+    if (leader && strcmp(caller->symbol, leader->symbol) == 0 &&
+        strcmp(caller->object, leader->object) == 0) {
+        turn->lead_ns += weight;
+    } else if (weight >= turn->lead_ns) {
+        turn->lead_ns = weight - turn->lead_ns;
+        turn->stall.stack = stack;
+    } else {
+        turn->lead_ns -= weight;
+    }
 }
 
 void loop_watch_observe(struct loop_watch *watch, const struct observation *observation)
@@ -126,12 +194,13 @@ void loop_watch_observe(struct loop_watch *watch, const struct observation *obse
     if (event->kind == EVENT_CALL) {
         observe_call(watch, thread, observation);
     } else if (thread && event->kind == EVENT_STALL) {
-        vote(thread, stacks_find(&observation->model->stacks, EVENT_AS(event_stall, event)->stack));
+        vote(&thread->current, observation);
+        vote(&thread->outer, observation);
     } else if (thread && (event->kind == EVENT_EXIT || event->kind == EVENT_EXEC)) {
         /* A thread that has left its loop to end is not stalled, but one that is killed may be. */
         if (event->kind == EVENT_EXIT && !thread->is_waiting &&
             (event->flags & EXIT_RELEASED || WIFSIGNALED(EVENT_AS(event_exit, event)->status)))
-            end_stall(watch, thread, observation->task, event->time_ns, true);
+            end_turn(watch, &thread->current, observation->task, event->time_ns, true);
         end_spin(watch, thread, observation->task);
         HASH_DEL(watch->threads, thread);
         free(thread);

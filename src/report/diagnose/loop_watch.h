@@ -14,6 +14,8 @@ struct stall {
     bool is_open;                /* the loop has not come back */
 };
 
+struct stalls_list VECTOR_OF(struct stall);
+
 struct loop_watch {
     uint64_t limit_ns;
     struct watched_thread *threads;
@@ -31,5 +33,7 @@ static inline uint64_t loop_watch_limit(const struct report_options *options)
 
 void loop_watch_free(struct loop_watch *watch);
 void loop_watch_observe(struct loop_watch *watch, const struct observation *observation);
+/* Adds those that are going on, as far as the tracer has seen. */
+void loop_watch_add_open(const struct loop_watch *watch, struct stalls_list *stalls);
 
 #endif

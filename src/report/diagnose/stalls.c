@@ -13,7 +13,7 @@ enum { DURATION, START, TID, THREAD, CALL, CALLER, PID, IS_OPEN, FRAMES, COLUMNS
 struct stalls {
     const struct report_options *options;
     struct loop_watch watch;
-    VECTOR(struct stall) longest;
+    struct stalls_list longest;
     uint64_t count;
     uint64_t total_ns;
     struct generated_code generated;
@@ -154,16 +154,28 @@ static void stalls_fill(void *state, const struct model *model, struct sheet *sh
         [IS_OPEN] = {"unfinished", NULL, CELL_FLAG, 0},
         [FRAMES] = {"frames", NULL, CELL_WORDS, 0},
     };
-    struct stalls *stalls = state;
+    keep_longest(state);
+    /* A copy, to which those that are going on can be added. */
+    struct stalls copy = *(struct stalls *)state;
+    struct stalls *stalls = &copy;
     bool has_open = false;
 
-    keep_longest(stalls);
+    vector_copy(&copy.longest, &((struct stalls *)state)->longest);
+    size_t ended = stalls->longest.count;
+    uint64_t total_ns = stalls->total_ns;
+
+    loop_watch_add_open(&stalls->watch, &stalls->longest);
+    uint64_t count = stalls->count + stalls->longest.count - ended;
+
+    for (size_t i = ended; i < stalls->longest.count; i++)
+        total_ns += stalls->longest.items[i].duration_ns;
+    vector_sort(&stalls->longest, compare_stalls);
     size_t shown = ranking_shown(stalls->options, stalls->longest.count);
 
     report_add_title(sheet, model, "Stalls", true);
-    sheet_add_number(sheet, "stalls", "stalls", CELL_COUNT, stalls->count);
+    sheet_add_number(sheet, "stalls", "stalls", CELL_COUNT, count);
     sheet_add_number(sheet, "limit_ns", "each over", CELL_DURATION, stalls->watch.limit_ns);
-    sheet_add_number(sheet, "total_ns", "in all", CELL_DURATION, stalls->total_ns);
+    sheet_add_number(sheet, "total_ns", "in all", CELL_DURATION, total_ns);
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
     struct table *table = sheet_add_table(sheet, "rows", columns, COLUMNS);
 
@@ -178,13 +190,14 @@ static void stalls_fill(void *state, const struct model *model, struct sheet *sh
     report_add_rows_left_out(sheet, stalls->longest.count - shown);
     add_stacks(stalls, sheet, shown);
     if (has_open)
-        sheet_add_text(sheet, ITEM_NOTE, "a loop had not come back by the end.");
-    if (stalls->count > stalls->longest.count)
+        sheet_add_text(sheet, ITEM_NOTE, "a loop has not come back, so its stall lasted longer.");
+    if (stalls->count > ended)
         sheet_add_text(sheet, ITEM_NOTE, "only the %d longest are kept.", MOST_KEPT);
     if (stalls->count && !(model->start->wants & WANT_STALLS))
         sheet_add_text(sheet, ITEM_NOTE, "callers were not recorded; record with --stalls.");
     generated_code_add_note(&stalls->generated, sheet);
     report_add_gaps(sheet, model);
+    vector_free(&copy.longest);
 }
 
 const struct report stalls_report = {

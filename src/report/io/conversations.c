@@ -21,7 +21,12 @@ struct conversation {
     uint64_t latest;  /* of a socket that is not connected: the address that it last used */
     uint64_t since;   /* when the connect began, or the request was last added to */
     uint64_t counted; /* of the time since then, as the peer's wait_ns */
-    enum { AT_REST, CONNECTING, AWAITING_ANSWER } state;
+    uint64_t ready;   /* when a poll found that it had connected; or 0 */
+    uint64_t asked;   /* the bytes of the request, and how many calls moved them */
+    uint64_t parts;
+    uint64_t answered; /* bytes */
+    enum { AT_REST, CONNECTING, AWAITING_ANSWER, PERHAPS_ANSWERED } state;
+    enum { PLAIN, HANDSHAKING, JUST_SECURED, SECURE } security;
     bool is_recent;
     UT_hash_handle hh;
 };
@@ -163,6 +168,8 @@ static enum peer_role guess_role(const struct contact *contact, bool sends)
     if (ends->protocol == PEER_UDP)
         return ends->remote.size || (sends && (is_ephemeral || !ends->local_port)) ? ROLE_CLIENT
                                                                                    : ROLE_SERVER;
+    if (!ends->has_peer)
+        return ROLE_CLIENT;
     if (is_listening(contact->all, ends->local_port))
         return ROLE_SERVER;
     if (start_property(contact->observation->model->start, PROPERTY_PORTS) && is_ephemeral)
@@ -186,9 +193,15 @@ static struct conversation *meet(const struct contact *contact, bool sends)
     if (talk)
         return talk;
     enum peer_role role = guess_role(contact, sends);
+    struct evidence evidence = evidence_of_call(contact->call);
+    struct peer_text name = role == ROLE_SERVER ? contact->ends.local : contact->ends.remote;
 
-    talk =
-        begin(contact, key, role, role == ROLE_SERVER ? contact->ends.local : contact->ends.remote);
+    /* TCP Fast Open connects by sending. */
+    contact->all->name.size = 0;
+    if (!name.size && contact->observation->row &&
+        peers_add_address(contact->call, contact->observation->row, &evidence, &contact->all->name))
+        name = text_of(&contact->all->name);
+    talk = begin(contact, key, role, name);
     peer_of(talk)->connections++;
     return talk;
 }
@@ -228,26 +241,76 @@ static void count_wait(struct conversation *talk, uint64_t until)
 static void end_connecting(struct conversations *all, struct conversation *talk, uint64_t time,
                            bool has_failed)
 {
-    count_wait(talk, time);
+    count_wait(talk, talk->ready ?: time);
     peer_of(talk)->failed += has_failed;
     if (!has_failed)
         add_time(all, &peer_of(talk)->connects, talk->counted);
     talk->state = AT_REST;
+    talk->ready = 0;
 }
 
-static void take_turn(struct conversations *all, struct conversation *talk,
-                      const struct event_call *call, bool sends)
-{
-    uint64_t time = sends ? event_call_start(call) : call->head.time_ns;
+/* In TLS 1.3 the server's first bytes after the handshake are session tickets, and encrypted as an
+ * answer is. So that turn goes on while all that has come could be tickets. Sizes are in bytes. */
+enum { LARGEST_ALERT = 31, LARGEST_FINISHED = 80, LARGEST_TICKETS = 1200 };
 
-    if (sends == (role_of(talk) == ROLE_CLIENT)) {
+static void end_turn(struct conversations *all, struct conversation *talk)
+{
+    if (talk->security == HANDSHAKING) {
+        talk->security = JUST_SECURED;
+    } else if (talk->security != JUST_SECURED || talk->asked > LARGEST_FINISHED) {
+        add_time(all, &peer_of(talk)->exchanges, talk->counted);
+        talk->security = talk->security ? SECURE : PLAIN;
+    }
+    talk->state = AT_REST;
+}
+
+/* A client that asked, and gave up or is still waiting, may never have been seen to block. One that
+ * has sent many times over expects no answer. */
+static void end_conversation(struct conversations *all, struct conversation *talk, uint64_t time)
+{
+    enum { MOST_PARTS = 4 };
+
+    if (talk->state == PERHAPS_ANSWERED)
+        end_turn(all, talk);
+    else if (talk->state == AWAITING_ANSWER && role_of(talk) == ROLE_CLIENT &&
+             talk->parts <= MOST_PARTS && strncmp(talk->row->path, "udp", strlen("udp")) != 0 &&
+             !talk->key.address)
+        count_wait(talk, time);
+    talk->state = AT_REST;
+}
+
+static void take_turn(const struct contact *contact, struct conversation *talk, struct transfer end)
+{
+    struct conversations *all = contact->all;
+    const struct event_call *call = contact->call;
+    struct evidence evidence = evidence_of_call(call);
+    uint64_t time = end.outward ? event_call_start(call) : call->head.time_ns;
+
+    /* Of a server, its answer tells. */
+    if (end.outward && talk->security != SECURE &&
+        (!talk->parts || role_of(talk) == ROLE_SERVER || talk->security) &&
+        peers_sends_handshake(call, contact->observation->row, &evidence))
+        talk->security = HANDSHAKING;
+    if (end.outward == (role_of(talk) == ROLE_CLIENT)) {
+        /* A notice of closing is no request. */
+        if (talk->security && end.outward && end.bytes <= LARGEST_ALERT)
+            return;
+        if (talk->state == PERHAPS_ANSWERED)
+            end_turn(all, talk);
+        if (talk->state != AWAITING_ANSWER)
+            talk->asked = talk->parts = talk->answered = 0;
         talk->state = AWAITING_ANSWER;
         talk->since = time;
         talk->counted = 0;
-    } else if (talk->state == AWAITING_ANSWER) {
+        talk->asked += end.bytes;
+        talk->parts++;
+    } else if (talk->state == AWAITING_ANSWER ||
+               (talk->state == PERHAPS_ANSWERED && end.bytes > LARGEST_ALERT)) {
         count_wait(talk, time);
-        add_time(all, &peer_of(talk)->exchanges, talk->counted);
-        talk->state = AT_REST;
+        talk->answered += end.bytes;
+        talk->state = PERHAPS_ANSWERED;
+        if (talk->security != JUST_SECURED || talk->answered > LARGEST_TICKETS)
+            end_turn(all, talk);
     }
 }
 
@@ -272,21 +335,25 @@ static void note_transfer(struct contact *contact, const struct transfer *end, b
         return;
     const struct peer_ends *ends = &contact->ends;
     struct conversation *talk =
-        !(contact->file.flags & FILE_CONNECTED) && ends->protocol == PEER_UDP
-            ? meet_address(contact, end->outward)
-        : end->bytes ? meet(contact, end->outward)
-                     : find(contact->all, (struct conversation_key){contact->file.inode, 0});
+        !ends->has_peer && ends->protocol != PEER_TCP ? meet_address(contact, end->outward) : NULL;
+
+    if (!talk && end->bytes && (ends->has_peer || ends->protocol != PEER_UDP))
+        talk = meet(contact, end->outward);
+    else if (!talk)
+        talk = find(contact->all, (struct conversation_key){contact->file.inode, 0});
     bool has_failed = !is_wait && is_failure(event_call_errno(call));
 
     if (!talk)
         return;
+    if (talk->state == CONNECTING && is_wait && call->result > 0 && !talk->ready)
+        talk->ready = call->head.time_ns;
     if (talk->state == CONNECTING && (end->bytes || has_failed))
         end_connecting(contact->all, talk, event_call_start(call), has_failed);
     else if (has_failed && ends->protocol == PEER_UDP)
         peer_of(talk)->failed++;
     peer_of(talk)->bytes[end->outward] += end->bytes;
     if (end->bytes)
-        take_turn(contact->all, talk, call, end->outward);
+        take_turn(contact, talk, *end);
     /* An answer that never comes has been waited for too. */
     else if (talk->state == AWAITING_ANSWER && role_of(talk) == ROLE_CLIENT && !end->outward)
         count_wait(talk, call->head.time_ns);
@@ -351,8 +418,10 @@ static void note_other_call(struct contact *contact, struct evidence *evidence)
         if (talk && talk->state == CONNECTING)
             end_connecting(contact->all, talk, event_call_start(contact->call),
                            error && (row->id != CALL_close || !contact->ends.remote.size));
-        if (talk && row->id == CALL_close)
+        if (talk && row->id == CALL_close) {
+            end_conversation(contact->all, talk, event_call_start(contact->call));
             talk->is_recent = false;
+        }
     }
 }
 
@@ -371,6 +440,9 @@ void conversations_observe(struct conversations *all, const struct observation *
 
     if (event->kind == EVENT_START)
         note_ports(all, EVENT_AS(event_start, event));
+    for (struct conversation *talk = all->open; event->kind == EVENT_END && talk;
+         talk = talk->hh.next)
+        end_conversation(all, talk, observation->model->time_ns);
     if (!observation->selected ||
         !(event->kind == EVENT_OPERATION || (event->kind == EVENT_CALL && row)))
         return;

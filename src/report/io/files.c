@@ -18,6 +18,7 @@ enum access {
     DELETED = 1 << 3,
     EXECUTED = 1 << 4,
     MISSING = 1 << 5,
+    WAS_THERE = 1 << 6, /* before the run; it is not shown */
 };
 
 static const char *const access_names[] = {"read",    "written",  "created",
@@ -64,16 +65,18 @@ static void files_destroy(void *state)
 
 static void mark(struct path_node *node, unsigned access)
 {
-    if (node)
-        node->marks = (access & CREATED ? node->marks & ~(unsigned)DELETED : node->marks) | access;
+    if (!node || !access)
+        return;
+    if (!node->marks && !(access & (CREATED | MISSING)))
+        access |= WAS_THERE;
+    node->marks = (access & CREATED ? node->marks & ~(unsigned)DELETED : node->marks) | access;
 }
 
 /* Null for one that has no name now: its old one may be another's. */
 static struct path_node *node_of_file(struct files *files, const struct file_facts *file)
 {
-    return file->flags & FILE_DELETED
-               ? NULL
-               : path_tree_get(&files->tree, file->path, file->path_size, false);
+    return file->flags & FILE_DELETED ? NULL
+                                      : path_tree_get(&files->tree, file->path, file->path_size);
 }
 
 static void mark_descriptor(struct files *files, struct evidence *evidence, uint64_t fd,
@@ -90,34 +93,29 @@ static bool add_named(const struct file_search *search, int directory, const cha
 {
     struct named_paths *named = (void *)search;
     struct buffer *whole = &named->files->path;
+    struct file_facts resolved;
 
     whole->size = 0;
-    call_subject_add_path(whole, search->evidence, directory, path, size);
-    named->nodes[named->count++] =
-        path_tree_get(&named->files->tree, whole->data, whole->size, true);
+    if (evidence_file(search->evidence, PHASE_ENTRY, OPENING_RESOLVED_FD - (int)named->count,
+                      &resolved))
+        buffer_add(whole, resolved.path, resolved.path_size);
+    else
+        call_subject_add_path(whole, search->evidence, directory, path, size);
+    named->nodes[named->count++] = path_tree_get(&named->files->tree, whole->data, whole->size);
     return named->count == ARRAY_LENGTH(named->nodes);
 }
 
-/* The kernel names the file without links, which tells where a link to its directory leads. */
 static void note_open(struct files *files, const struct event_call *call, struct evidence *evidence,
-                      struct path_node *given, uint64_t flags)
+                      uint64_t flags)
 {
     struct file_facts file;
-    struct path_node *node = evidence_file(evidence, PHASE_EXIT, (int)call->result, &file)
-                                 ? node_of_file(files, &file)
-                                 : given;
     bool creates = call->head.flags & CALL_CREATES;
 
-    if (!node || flags & O_PATH)
-        return;
-    if (given && given->parent && node->parent && given->parent != node->parent &&
-        strcmp(given->name, node->name) == 0 && !given->parent->marks &&
-        HASH_COUNT(given->parent->children) == 1)
-        given->parent->target = node->parent;
-    mark(node, (creates           ? CREATED
-                : flags & O_TRUNC ? WRITTEN
-                                  : 0U) |
-                   ((flags & O_ACCMODE) == O_RDONLY ? READ : 0U));
+    if (!(flags & O_PATH) && evidence_file(evidence, PHASE_EXIT, (int)call->result, &file))
+        mark(node_of_file(files, &file), (creates           ? CREATED
+                                          : flags & O_TRUNC ? WRITTEN
+                                                            : 0U) |
+                                             ((flags & O_ACCMODE) == O_RDONLY ? READ : 0U));
 }
 
 /* A name that the run made for the while is forgotten. */
@@ -128,10 +126,9 @@ static void note_rename(struct path_node *from, struct path_node *to, bool excha
     unsigned moved = from->marks & (READ | WRITTEN | EXECUTED);
 
     path_tree_swap_children(from, to);
-    from->target = to->target = NULL;
-    from->marks = exchanges               ? (to->marks & (READ | WRITTEN | EXECUTED)) | CREATED
-                  : from->marks & CREATED ? 0
-                                          : DELETED;
+    from->marks = exchanges ? (to->marks & (READ | WRITTEN | EXECUTED)) | CREATED
+                  : (from->marks & (CREATED | WAS_THERE)) == CREATED ? 0
+                                                                     : DELETED | WAS_THERE;
     to->marks &= exchanges ? (unsigned)MISSING : ~0U;
     mark(to, moved | CREATED);
 }
@@ -162,8 +159,6 @@ static void note_success(const struct event_call *call, const struct call_row *r
     case CALL_unlinkat:
     case CALL_rmdir:
         mark(named->nodes[0], DELETED);
-        if (named->nodes[0])
-            named->nodes[0]->target = NULL;
         break;
     case CALL_truncate:
     case CALL_truncate64:
@@ -184,18 +179,19 @@ static void note_paths(struct files *files, const struct event_call *call,
                        const struct call_row *row, struct evidence *evidence)
 {
     struct named_paths named = {{.path = add_named, .evidence = evidence}, .files = files};
+    bool succeeded = event_call_succeeded(call);
     uint64_t flags;
 
-    /* A look at a file that is there is no use of it, and should cost no room. */
-    if (event_call_succeeded(call) ? row->classes & CLASS_ANY_STAT : call->result != -ENOENT)
+    if (succeeded && opening_flags(call, row, evidence, &flags))
+        note_open(files, call, evidence, flags);
+    if (succeeded ? !opening_changes_paths(row) : call->result != -ENOENT)
         return;
     call_files_search(call, row, &named.search);
-    if (call->result == -ENOENT)
-        mark(named.nodes[0], MISSING);
-    else if (opening_flags(call, row, evidence, &flags))
-        note_open(files, call, evidence, named.nodes[0], flags);
-    else
+    if (succeeded)
         note_success(call, row, &named);
+    /* Of two paths, the error does not tell which. */
+    else if (named.count == 1)
+        mark(named.nodes[0], MISSING);
 }
 
 static void note_traffic(struct files *files, const struct event_call *call,

@@ -44,7 +44,7 @@ static struct path_node *get_child(struct path_tree *tree, struct path_node *par
     return node;
 }
 
-struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t size, bool follows)
+struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t size)
 {
     struct path_node *node = size && *path == '/' ? root_of(tree) : NULL;
 
@@ -54,7 +54,6 @@ struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t
         length = slash ? (size_t)(slash - path) - at : size - at;
         if (!length || (length == 1 && path[at] == '.'))
             continue;
-        node = follows && node->target ? node->target : node;
         if (length == 2 && memcmp(path + at, "..", 2) == 0) {
             node = node->parent ?: node;
             continue;

@@ -12,8 +12,7 @@ enum { PATH_TREE_MOST_NODES = 1 << 19, PATH_TREE_MOST_BYTES = 32 << 20 };
 struct path_node {
     struct path_node *parent;
     struct path_node *children;
-    struct path_node *target; /* where it is known to lead, if it is a link to a directory */
-    struct path_node *older;  /* every node is on one list, to the end */
+    struct path_node *older; /* every node is on one list, to the end */
     unsigned marks;
     UT_hash_handle hh;
     char name[];
@@ -30,10 +29,8 @@ struct path_tree {
 
 void path_tree_free(struct path_tree *tree);
 
-/* Makes it if need be, through the known links if `follows`. Null if the tree is full or the path
- * is not absolute. */
-struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t size,
-                                bool follows);
+/* Makes it if need be. Null if the tree is full or the path is not absolute. */
+struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t size);
 /* Exchanges what lies below the two. Does nothing if one lies below the other. */
 void path_tree_swap_children(struct path_node *first, struct path_node *second);
 /* Calls `visit` for each node that has marks, in the order of their paths. */

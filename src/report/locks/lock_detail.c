@@ -29,7 +29,7 @@ static const struct column json_columns[COLUMNS] = {
     {"row", NULL, CELL_COUNT, 0},         {"role", NULL, CELL_TEXT, 0},
 };
 
-static void set_caller(struct cell *cell, const struct frame *caller)
+static void set_caller(struct cell *cell, const struct frame *caller, bool is_chief)
 {
     SCOPED_BUFFER name = {0};
 
@@ -38,7 +38,7 @@ static void set_caller(struct cell *cell, const struct frame *caller)
         return;
     }
     frame_add_name(caller, &name);
-    if (caller->line)
+    if (caller->line && !(is_chief && caller->flags & FRAME_INTERPRETED))
         buffer_add_format(&name, " (%s:%" PRIu32 ")", basename(caller->source), caller->line);
     cell_set_bytes(cell, name.data, name.size);
 }
@@ -48,7 +48,7 @@ void lock_detail_set_chief(struct cell *cell, struct lock *lock, enum lock_role 
     size_t count;
     const struct lock_share *shares = lock_rank_shares(lock, role, &count);
 
-    set_caller(cell, count ? shares->caller : NULL);
+    set_caller(cell, count ? shares->caller : NULL, true);
 }
 
 /* JSON gets every frame; people get those that led to the caller. */
@@ -84,7 +84,7 @@ static struct cell *add_share(struct table *table, const struct lock *lock,
     cell_set_real(&cells[SHARE],
                   100 * (double)share->time_ns / (double)MAX(lock->waits.times.sum, 1));
     cell_set_number(&cells[TALLY], share->waits);
-    set_caller(&cells[CALLER], share->caller);
+    set_caller(&cells[CALLER], share->caller, false);
     return cells;
 }
 

@@ -128,7 +128,7 @@ static void examine_entry(struct trace *trace, struct tracee *tracee,
     if (options->wants & WANT_LOCKS && call->selected && call->reported)
         locks_enter_call(trace, tracee, &evidence);
     if (options->wants & WANT_CREATIONS && call->selected && !call->recorded)
-        causes_note_creation(trace, tracee, &evidence);
+        causes_look_before(trace, tracee, &evidence);
     if (options->wants & WANT_DISK)
         usage_enter_call(tracee);
     if (call_is(call, CALL_close))

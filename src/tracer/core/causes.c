@@ -181,35 +181,49 @@ void causes_capture(struct trace *trace, const struct tracee *tracee, struct evi
         call_files_search(&call->event, call->row, &inquiry.search);
 }
 
-static bool is_absent(const struct file_search *search, int directory, const char *path,
-                      size_t size)
+static bool look_up(const struct file_search *search, int directory, const char *path, size_t size)
 {
-    const struct inquiry *inquiry = (const void *)search;
+    struct inquiry *inquiry = (void *)search;
+    const struct call_row *row = inquiry->tracee->call.row;
     struct path_diagnosis diagnosis = {0};
     SCOPED_BUFFER given = {0};
 
     buffer_add(&given, path, size);
-    struct path_question question = {.tid = inquiry->tracee->tid,
-                                     .directory = directory,
-                                     .path = buffer_text(&given),
-                                     .error = ENOENT};
-    bool found = path_diagnosis_find(&question, &inquiry->causes->mounts, &diagnosis);
+    struct path_question question = {
+        .tid = inquiry->tracee->tid,
+        .directory = directory,
+        .path = buffer_text(&given),
+        .error = ENOENT,
+        .keeps_link =
+            opening_changes_paths(row) && row->id != CALL_truncate && row->id != CALL_truncate64,
+        .resolves = opening_changes_paths(row),
+    };
+    bool is_absent = path_diagnosis_find(&question, &inquiry->causes->mounts, &diagnosis);
 
+    if (question.resolves && diagnosis.culprit.size &&
+        (!is_absent || diagnosis.cause.cause == CAUSE_NO_FILE))
+        evidence_add_file(search->evidence, OPENING_RESOLVED_FD - (int)inquiry->paths_seen,
+                          &(struct file_facts){.path = diagnosis.culprit.data,
+                                               .path_size = diagnosis.culprit.size});
+    inquiry->paths_seen++;
     path_diagnosis_free(&diagnosis);
-    return found;
+    return is_absent && !question.resolves;
 }
 
-void causes_note_creation(struct trace *trace, struct tracee *tracee, struct evidence *evidence)
+void causes_look_before(struct trace *trace, struct tracee *tracee, struct evidence *evidence)
 {
     struct pending_call *call = &tracee->call;
-    uint64_t flags;
+    uint64_t flags = 0;
 
-    if (!opening_flags(&call->event, call->row, evidence, &flags) || !(flags & O_CREAT))
+    if (opening_flags(&call->event, call->row, evidence, &flags)
+            ? !(flags & O_CREAT)
+            : !opening_changes_paths(call->row))
         return;
     if (!trace->causes)
         trace->causes = memory_zeroed(1, sizeof *trace->causes);
-    struct inquiry inquiry = {{.path = is_absent, .evidence = evidence}, trace->causes, tracee, 0};
+    struct inquiry inquiry = {{.path = look_up, .evidence = evidence}, trace->causes, tracee, 0};
 
-    if (flags & O_EXCL || call_files_search(&call->event, call->row, &inquiry.search))
+    if ((!opening_changes_paths(call->row) && flags & O_EXCL) ||
+        call_files_search(&call->event, call->row, &inquiry.search))
         call->event.head.flags |= CALL_CREATES;
 }

@@ -7,7 +7,7 @@
 
 /* The evidence is capturing the exit of the tracee's call. */
 void causes_capture(struct trace *trace, const struct tracee *tracee, struct evidence *evidence);
-/* At the entry of its call, while it is stopped: sets CALL_CREATES if that applies. */
-void causes_note_creation(struct trace *trace, struct tracee *tracee, struct evidence *evidence);
+/* At the entry of its call, while it is stopped: sets CALL_CREATES, or resolves its paths. */
+void causes_look_before(struct trace *trace, struct tracee *tracee, struct evidence *evidence);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "arch/registers.h"
 #include "event/event.h"
+#include "model/opening.h"
 #include "model/peers.h"
 #include "os/ptrace/tracee_memory.h"
 #include "os/seccomp/seccomp_probe.h"
@@ -72,7 +73,7 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
         return true;
     if ((options->wants & WANT_PEERS && peers_need_stop(row)) ||
         (options->wants & WANT_CREATIONS && row &&
-         (row->id == CALL_creat || row->id == CALL_openat2)))
+         (row->id == CALL_creat || row->id == CALL_openat2 || opening_changes_paths(row))))
         return true;
     if (options->releases_at_exec && row && (row->id == CALL_execve || row->id == CALL_execveat))
         return true;

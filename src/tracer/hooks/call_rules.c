@@ -3,6 +3,7 @@
 #include "decode/plan.h"
 #include "filter/call_form.h"
 #include "model/awaited.h"
+#include "model/peers.h"
 #include "tracer/core/call.h"
 #include "tracer/core/code.h"
 #include "tracer/core/gate.h"
@@ -192,6 +193,8 @@ static struct plan make_plan(const struct hooks *hooks, const struct event_call 
         plan_selected(&plan, trace, row, call->args);
     if (options->wants & WANT_TRAFFIC)
         plan_traffic(&plan, row, call->args);
+    if (options->wants & WANT_PEERS && (row->id == CALL_write || row->id == CALL_sendto))
+        add_entry_step(&plan, 1, PEERS_RECORD_START);
     if (hooks->tracks_files)
         plan_file_effect(&plan, row, call->args, options->wants);
     return plan;

@@ -7,11 +7,15 @@
 #include "tracer/core/emit.h"
 #include "tracer/core/restart.h"
 
+enum { MOST_OTHER_WAITS = 16 };
+
 struct loop {
     uint64_t serial;
     enum loop_wait wait;
-    uint64_t left;      /* when its latest wait ended */
-    uint64_t next_look; /* or NEVER, before its first wait has ended */
+    int32_t epoll;
+    unsigned other_waits; /* in a row, on another epoll */
+    uint64_t left;        /* when its latest wait ended */
+    uint64_t next_look;   /* or NEVER, before its first wait has ended */
     bool awaits_stop;
     UT_hash_handle hh;
 };
@@ -36,9 +40,15 @@ static enum loop_wait pending_wait(const struct tracee *tracee)
     return event_loop_wait_of(&tracee->call.event, tracee->call.row);
 }
 
+static bool is_on_other_epoll(const struct loop *loop, const struct tracee *tracee)
+{
+    return loop->wait == LOOP_EPOLL && (int32_t)tracee->call.event.args[0] != loop->epoll;
+}
+
 static bool is_away(const struct loop *loop, const struct tracee *tracee)
 {
-    return tracee->call.state == OUTSIDE_CALL || pending_wait(tracee) < loop->wait;
+    return tracee->call.state == OUTSIDE_CALL || pending_wait(tracee) < loop->wait ||
+           is_on_other_epoll(loop, tracee);
 }
 
 /* The first comes early, so that a stall which is just long enough has a stack too. */
@@ -103,8 +113,12 @@ static void after_wait(void *state, struct tracee *tracee, uint64_t end)
         return;
     struct loop *loop = find(stalls, tracee) ?: add_loop(stalls, tracee);
 
-    if (wait < loop->wait)
+    /* Another epoll is a handler's own, until it seems to have taken over. */
+    if (wait < loop->wait ||
+        (is_on_other_epoll(loop, tracee) && ++loop->other_waits < MOST_OTHER_WAITS))
         return;
+    loop->other_waits = 0;
+    loop->epoll = (int32_t)tracee->call.event.args[0];
     loop->wait = wait;
     loop->left = end;
     plan_look(stalls, loop, end);
