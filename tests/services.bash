@@ -1,5 +1,5 @@
 # What the tests of services share.
-# shellcheck disable=SC2154 # start sets target and tracer.
+# shellcheck disable=SC2034,SC2154 # The tests read SERVICES, and start sets target and tracer.
 
 SERVICES=$SOURCE/tests/services
 

@@ -9,6 +9,7 @@
 /* ABI_NARROW: that of its 32-bit programs, or ABI_COUNT if we do not decode them.
  * HOST_FORGETS_CALL: by a signal's stop, the kernel no longer says that the thread was in a call.
  * HOST_RESULT_IN_ARGUMENT: a call's result takes the place of its first argument.
+ * HOST_PTHREAD_TID_OFFSETS: where glibc's and musl's struct pthread have the thread's id.
  * STACK_RED_ZONE: what lies less far below the stack pointer may be in use. */
 #if defined(__x86_64__)
 #define HOST_NAME "x86-64"
@@ -16,6 +17,7 @@
 #define ABI_NARROW ABI_I386
 #define HOST_FORGETS_CALL false
 #define HOST_RESULT_IN_ARGUMENT false
+#define HOST_PTHREAD_TID_OFFSETS 0x2d0, 0x30
 enum { STACK_RED_ZONE = 128 };
 #elif defined(__aarch64__)
 #define HOST_NAME "aarch64"
@@ -23,6 +25,7 @@ enum { STACK_RED_ZONE = 128 };
 #define ABI_NARROW ABI_COUNT
 #define HOST_FORGETS_CALL true
 #define HOST_RESULT_IN_ARGUMENT true
+#define HOST_PTHREAD_TID_OFFSETS 0xd0, 0x20
 enum { STACK_RED_ZONE = 0 };
 #endif
 

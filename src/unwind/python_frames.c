@@ -50,8 +50,7 @@ uint64_t python_find_gil(const struct python *python)
 /* Before 3.11 there is only a pthread_t, which points to where glibc or musl keeps the id. */
 static bool is_state_of(const struct python *python, const uint8_t *state, pid_t own_tid)
 {
-    static const uint16_t places[] = {ABI_NATIVE == ABI_X86_64 ? 0x2d0 : 0xd0,
-                                      ABI_NATIVE == ABI_X86_64 ? 0x30 : 0x20};
+    static const uint16_t places[] = {HOST_PTHREAD_TID_OFFSETS};
     const struct python_layout *layout = &python->layout;
 
     if (layout->thread.native_thread_id)

@@ -37,7 +37,7 @@ static bool read_up_to(const struct python *python, uint64_t address, size_t siz
         object->size += tracee_memory_read(python->tid, address + object->size,
                                            buffer_reserve(object, wanted - object->size),
                                            wanted - object->size, &(bool){0});
-    return object->size >= size;
+    return object->data && object->size >= size;
 }
 
 /* A file's name keeps each byte that is no UTF-8 as a surrogate. */

@@ -63,16 +63,19 @@ struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t
     return node;
 }
 
+static bool lies_below(const struct path_node *node, const struct path_node *other)
+{
+    while (node->parent && node != other)
+        node = node->parent;
+    return node == other;
+}
+
 void path_tree_swap_children(struct path_node *first, struct path_node *second)
 {
     struct path_node *children = first->children;
 
-    for (const struct path_node *above = first; above; above = above->parent)
-        if (above == second)
-            return;
-    for (const struct path_node *above = second; above; above = above->parent)
-        if (above == first)
-            return;
+    if (lies_below(first, second) || lies_below(second, first))
+        return;
     first->children = second->children;
     second->children = children;
     for (struct path_node *child = first->children; child; child = child->hh.next)
