@@ -42,7 +42,8 @@ static uint16_t port_of(struct peer_text address)
     unsigned port = 0;
 
     for (size_t i = size_of_host(address); i && i < address.size; i++)
-        port = 10 * port + (isdigit((unsigned char)address.start[i]) ? address.start[i] & 0xfU : 0);
+        port = 10 * port +
+               (isdigit((unsigned char)address.start[i]) ? (uint8_t)address.start[i] & 0xfU : 0);
     return (uint16_t)port;
 }
 

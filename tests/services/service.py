@@ -35,14 +35,14 @@ def nested():
     thread.join()
 
 
-def hot():
+def hot(count=50000):
     total = 0
-    for number in range(50000):
+    for number in range(count):
         total += number * number
 
 
-def serve(cpu_seconds=0.4):
-    end = time.thread_time() + cpu_seconds
+def serve():
+    end = time.thread_time() + 0.4
     while time.thread_time() < end:
         hot()
 
@@ -51,7 +51,7 @@ def fight():
     with ThreadPoolExecutor(8) as idle:
         for _ in range(2):
             list(idle.map(time.sleep, [0.01] * 8))
-        threads = [threading.Thread(target=serve, args=[0.1]) for _ in range(3)]
+        threads = [threading.Thread(target=hot, args=[2000000]) for _ in range(3)]
         for thread in threads:
             thread.start()
         for thread in threads:
