@@ -29,6 +29,15 @@ static struct {
     bool has_stopped;
 } state;
 
+#ifdef STATIC_PROGRAM
+
+static bool load(struct error *error)
+{
+    return error_set(error, "--debuginfod needs libdebuginfod, which a static sctrace cannot load");
+}
+
+#else
+
 static int show_progress(void *client, long done, long total)
 {
     (void)client;
@@ -50,9 +59,6 @@ static int show_progress(void *client, long done, long total)
 /* It brings libcurl and a TLS library, which would slow every start if it were linked. */
 static bool load(struct error *error)
 {
-#ifdef STATIC_PROGRAM
-    return error_set(error, "--debuginfod needs libdebuginfod, which a static sctrace cannot load");
-#else
     void *library = dlopen("libdebuginfod.so.1", RTLD_NOW);
 
     if (!library)
@@ -66,8 +72,9 @@ static bool load(struct error *error)
     if (state.client)
         set_progress(state.client, show_progress);
     return state.client || error_set(error, "libdebuginfod cannot be started");
-#endif
 }
+
+#endif
 
 bool debuginfod_enable(bool is_quiet, struct error *error)
 {
