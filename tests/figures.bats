@@ -18,7 +18,9 @@ of() {
     used=$(sctrace --score --json -o trace "$RECKONED" children)
     raw=$(of score '.raw_user_ticks + .raw_kernel_ticks')
     ((raw >= used - 2 && raw <= used + 2))
-    (($(of score '.user_ticks + .kernel_ticks') < raw))
+    # Their few stops may cost less than a tick, and these cost many.
+    sctrace --engine=ptrace --score --json -o trace dd if=/dev/zero of=/dev/null bs=1 count=20000 status=none
+    assert_equal "$(of score '.user_ticks + .kernel_ticks < .raw_user_ticks + .raw_kernel_ticks')" true
 }
 
 @test "what comes back on the error queue was not received" {

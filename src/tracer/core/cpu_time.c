@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 /* Fewer ptrace-stops cost about a tick in all, and measuring their cost takes milliseconds. */
-enum { FEWEST_STOPS_TO_PRICE = 3000 };
+enum { FEWEST_STOPS_TO_PRICE = 3000, MOST_PRICINGS = 4 };
 
 void cpu_time_start(struct traced_process *process)
 {
@@ -53,8 +53,11 @@ static struct cpu_time cost_of_tracing(struct trace *trace, const struct cpu_acc
 {
     struct cpu_time cost = account->features;
 
-    if (!trace->cpu.stop_cost_ns && trace->cpu.stops >= FEWEST_STOPS_TO_PRICE)
-        trace->cpu.stop_cost_ns = MAX(cpu_clock_price_stop(), 1);
+    /* On a crowded machine the measurement may run out of time. */
+    if (trace->cpu.stops >= FEWEST_STOPS_TO_PRICE)
+        for (; !trace->cpu.stop_cost_ns && trace->cpu.pricings < MOST_PRICINGS;
+             trace->cpu.pricings++)
+            trace->cpu.stop_cost_ns = cpu_clock_price_stop();
     cost.kernel_ns += account->stops * trace->cpu.stop_cost_ns;
     return cost;
 }

@@ -68,6 +68,7 @@ struct feature_needs {
 struct cpu_accounts {
     uint64_t stops;
     uint64_t stop_cost_ns; /* 0 until it is needed */
+    unsigned pricings;
     struct cpu_time own_carry;
     struct cpu_time overhead_carry;
 };
