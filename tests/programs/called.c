@@ -242,15 +242,17 @@ static void under_signals(void)
 static void on_alarm(int signal)
 {
     (void)signal;
-    ualarm(50, 0);
 }
 
 static void under_timer(void)
 {
     signal(SIGALRM, on_alarm);
-    on_alarm(0);
-    for (long i = 0; i < rounds; i++)
+    for (long i = 0; i < rounds; i++) {
+        /* If the handler set it, a slow tracer would leave the loop no time at all. */
+        if (i % 500 == 0)
+            ualarm(30, 0);
         CHECK_EQ(long_tail(i), i + 1);
+    }
     signal(SIGALRM, SIG_IGN);
 }
 

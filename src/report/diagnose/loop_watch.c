@@ -73,12 +73,12 @@ static void end_spin(const struct loop_watch *watch, struct watched_thread *thre
     thread->spin = (struct symptom){0};
 }
 
-/* One that computes for long between its looks does not spin. */
+/* One that computes for long between its looks does not spin. A ptrace-stop is no computing. */
 static void watch_for_spin(const struct loop_watch *watch, struct watched_thread *thread,
                            const struct observation *observation)
 {
-    const uint64_t longest_turn = 100 * MICROSECOND;
     const struct event_call *call = EVENT_AS(event_call, observation->event);
+    uint64_t longest_turn = call->head.flags & CALL_FAST ? 100 * MICROSECOND : 5 * MILLISECOND;
     struct evidence evidence = evidence_of_call(call);
     bool is_idle =
         observation->row->id == CALL_sched_yield ||
