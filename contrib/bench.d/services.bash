@@ -23,16 +23,16 @@ END
         row "$options" time_redis attached
     done
 
+    local runs=1
     sctrace_options=(--net)
     table figures "Peak resident memory under --net, in MiB"
-    for connections in "$(scaled 50000)" "$(scaled 100000)"; do
-        row "$connections short connections, at both ends" peak_memory /usr/bin/python3 -c "if 1:
-            import socket
-            server = socket.socket(socket.AF_UNIX)
-            server.bind(''), server.listen()
-            name = server.getsockname()
-            for _ in range($connections):
-                with socket.socket(socket.AF_UNIX) as client:
-                    client.connect(name), server.accept()[0].close()"
-    done
+    connections=$(scaled 100000)
+    row "$connections short connections, at both ends" peak_memory /usr/bin/python3 -c "if 1:
+        import socket
+        server = socket.socket(socket.AF_UNIX)
+        server.bind(''), server.listen()
+        name = server.getsockname()
+        for _ in range($connections):
+            with socket.socket(socket.AF_UNIX) as client:
+                client.connect(name), server.accept()[0].close()"
 }
