@@ -4,8 +4,6 @@
 #include "filter/call_files.h"
 #include "model/message.h"
 
-#include <arpa/inet.h>
-
 struct naming {
     struct file_search search;
     struct buffer *name;
@@ -82,20 +80,11 @@ static bool name_address(const struct event_call *call, struct evidence *evidenc
                          struct buffer *name)
 {
     union socket_address address;
-    char text[INET6_ADDRSTRLEN];
 
     if (!message_read_address(evidence, PHASE_ENTRY, call->args[1],
                               MIN((uint32_t)call->args[2], sizeof address.ipv6), &address))
         return false;
-    if (address.ipv4.sin_family == AF_INET)
-        buffer_add_text(name, inet_ntop(AF_INET, &address.ipv4.sin_addr, text, sizeof text));
-    else if (address.ipv6.sin6_family == AF_INET6)
-        buffer_add_format(name, "[%s]",
-                          inet_ntop(AF_INET6, &address.ipv6.sin6_addr, text, sizeof text));
-    else
-        return false;
-    buffer_add_format(name, ":%u", ntohs(address.ipv4.sin_port));
-    return true;
+    return message_add_internet_address(&address, name);
 }
 
 enum subject_kind call_subject(const struct event_call *call, const struct call_row *row,

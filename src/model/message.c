@@ -1,5 +1,7 @@
 #include "model/message.h"
 
+#include <arpa/inet.h>
+
 #include "base/array.h"
 
 /* Every member of these structures takes one word, whether it fills it or not. */
@@ -160,5 +162,20 @@ bool message_read_address(struct evidence *evidence, enum phase phase, uint64_t 
     memset(name, 0, sizeof *name);
     memcpy(name, found.bytes, found.size);
     evidence_mark(evidence, found.bytes, MIN(found.size, address_size(name)), MARK_READ);
+    return true;
+}
+
+bool message_add_internet_address(const union socket_address *name, struct buffer *out)
+{
+    char text[INET6_ADDRSTRLEN];
+
+    if (name->ipv4.sin_family == AF_INET)
+        buffer_add_text(out, inet_ntop(AF_INET, &name->ipv4.sin_addr, text, sizeof text));
+    else if (name->ipv6.sin6_family == AF_INET6)
+        buffer_add_format(out, "[%s]",
+                          inet_ntop(AF_INET6, &name->ipv6.sin6_addr, text, sizeof text));
+    else
+        return false;
+    buffer_add_format(out, ":%u", ntohs(name->ipv4.sin_port));
     return true;
 }

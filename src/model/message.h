@@ -47,5 +47,7 @@ bool message_read_batch(struct evidence *evidence, enum abi abi, uint64_t addres
  * path may be relied on: a recording does not keep what follows them. */
 bool message_read_address(struct evidence *evidence, enum phase phase, uint64_t address,
                           size_t size, union socket_address *name);
+/* Appends "HOST:PORT". Returns false, and adds nothing, for any other family. */
+bool message_add_internet_address(const union socket_address *name, struct buffer *out);
 
 #endif

@@ -4,7 +4,6 @@
 #include "event/event.h"
 #include "model/message.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 
 static bool starts_with(struct peer_text text, const char *start)
@@ -113,7 +112,6 @@ static bool add_address(struct evidence *evidence, enum phase phase, uint64_t ad
                         uint32_t size, struct buffer *out)
 {
     union socket_address name;
-    char text[INET6_ADDRSTRLEN];
 
     if (!address || size <= sizeof(sa_family_t) ||
         !message_read_address(evidence, phase, address, size, &name))
@@ -127,15 +125,7 @@ static bool add_address(struct evidence *evidence, enum phase phase, uint64_t ad
         buffer_add_char(out, '"');
         return true;
     }
-    if (name.ipv4.sin_family == AF_INET)
-        buffer_add_text(out, inet_ntop(AF_INET, &name.ipv4.sin_addr, text, sizeof text));
-    else if (name.ipv6.sin6_family == AF_INET6)
-        buffer_add_format(out, "[%s]",
-                          inet_ntop(AF_INET6, &name.ipv6.sin6_addr, text, sizeof text));
-    else
-        return false;
-    buffer_add_format(out, ":%u", ntohs(name.ipv4.sin_port));
-    return true;
+    return message_add_internet_address(&name, out);
 }
 
 bool peers_add_address(const struct event_call *call, const struct call_row *row,

@@ -179,13 +179,16 @@ struct interpreted_stack interpreter_walk(struct stack_interner *interner,
     return stack;
 }
 
-uint32_t interpreter_name_lock(struct stack_interner *interner, struct interpreter *interpreter,
+uint32_t interpreter_name_lock(struct stack_interner *interner, struct code_map *map,
                                uint64_t address)
 {
+    const struct interpreter *interpreter = interpreter_of(interner, map);
     uint64_t gil = interpreter ? python_find_gil(&interpreter->python) : 0;
 
     if (!gil || address - gil >= PYTHON_GIL_SIZE)
-        return 0;
+        return code_map_find_data(map, address)
+                   ? interner_frame_at(interner, map, address, ADDRESS_DATA)
+                   : 0;
     return interner_frame_named(
         interner,
         &(struct frame_text){.symbol = "GIL", .symbol_offset = address - gil, .flags = FRAME_GIL});

@@ -125,12 +125,13 @@ static void add_stack(struct sheet *sheet, const struct stall *stall, size_t lim
 }
 
 /* One for each caller; without -k, only the start of the first. */
-static void add_stacks(const struct stalls *stalls, struct sheet *sheet, size_t shown)
+static void add_stacks(const struct stalls *stalls, struct sheet *sheet, const struct stall *listed,
+                       size_t shown)
 {
     struct keyed_table seen = {0};
 
     for (size_t i = 0; i < shown && (stalls->options->stacks || !seen.count); i++) {
-        const struct stall *stall = &stalls->longest.items[i];
+        const struct stall *stall = &listed[i];
         const struct frame *caller = stack_script_caller(stall->stack);
 
         if (!caller || keyed_table_find(&seen, 0, caller->symbol, strlen(caller->symbol)))
@@ -154,23 +155,22 @@ static void stalls_fill(void *state, const struct model *model, struct sheet *sh
         [IS_OPEN] = {"unfinished", NULL, CELL_FLAG, 0},
         [FRAMES] = {"frames", NULL, CELL_WORDS, 0},
     };
-    keep_longest(state);
-    /* A copy, to which those that are going on can be added. */
-    struct stalls copy = *(struct stalls *)state;
-    struct stalls *stalls = &copy;
+    struct stalls *stalls = state;
+    SCOPED struct stalls_list listed = {0};
     bool has_open = false;
 
-    vector_copy(&copy.longest, &((struct stalls *)state)->longest);
-    size_t ended = stalls->longest.count;
+    keep_longest(stalls);
+    vector_copy(&listed, &stalls->longest);
+    size_t ended = listed.count;
     uint64_t total_ns = stalls->total_ns;
 
-    loop_watch_add_open(&stalls->watch, &stalls->longest);
-    uint64_t count = stalls->count + stalls->longest.count - ended;
+    loop_watch_add_open(&stalls->watch, &listed);
+    uint64_t count = stalls->count + listed.count - ended;
 
-    for (size_t i = ended; i < stalls->longest.count; i++)
-        total_ns += stalls->longest.items[i].duration_ns;
-    vector_sort(&stalls->longest, compare_stalls);
-    size_t shown = ranking_shown(stalls->options, stalls->longest.count);
+    for (size_t i = ended; i < listed.count; i++)
+        total_ns += listed.items[i].duration_ns;
+    vector_sort(&listed, compare_stalls);
+    size_t shown = ranking_shown(stalls->options, listed.count);
 
     report_add_title(sheet, model, "Stalls", true);
     sheet_add_number(sheet, "stalls", "stalls", CELL_COUNT, count);
@@ -181,14 +181,14 @@ static void stalls_fill(void *state, const struct model *model, struct sheet *sh
 
     table->has_symbols = true;
     for (size_t i = 0; i < shown; i++) {
-        add_row(stalls, table, &stalls->longest.items[i]);
-        has_open |= stalls->longest.items[i].is_open;
+        add_row(stalls, table, &listed.items[i]);
+        has_open |= listed.items[i].is_open;
     }
     if (!stalls->watch.has_seen_loop)
         sheet_add_text(sheet, ITEM_LINE,
                        "No thread was seen to wait in an event loop; see --stuck.");
-    report_add_rows_left_out(sheet, stalls->longest.count - shown);
-    add_stacks(stalls, sheet, shown);
+    report_add_rows_left_out(sheet, listed.count - shown);
+    add_stacks(stalls, sheet, listed.items, shown);
     if (has_open)
         sheet_add_text(sheet, ITEM_NOTE, "a loop has not come back, so its stall lasted longer.");
     if (stalls->count > ended)
@@ -197,7 +197,6 @@ static void stalls_fill(void *state, const struct model *model, struct sheet *sh
         sheet_add_text(sheet, ITEM_NOTE, "callers were not recorded; record with --stalls.");
     generated_code_add_note(&stalls->generated, sheet);
     report_add_gaps(sheet, model);
-    vector_free(&copy.longest);
 }
 
 const struct report stalls_report = {

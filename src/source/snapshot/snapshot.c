@@ -179,13 +179,9 @@ static void add_definition(void *events, const struct event *event)
 static void name_lock(struct stack_interner *interner, struct code_map *map,
                       struct seen_thread *thread)
 {
-    uint64_t address = thread->wait.object;
-    struct chunk_lock chunk = {
-        .head = {sizeof chunk, CHUNK_LOCK, PHASE_ENTRY, 0},
-        .frame = interpreter_name_lock(interner, interpreter_of(interner, map), address)};
+    struct chunk_lock chunk = {.head = {sizeof chunk, CHUNK_LOCK, PHASE_ENTRY, 0},
+                               .frame = interpreter_name_lock(interner, map, thread->wait.object)};
 
-    if (!chunk.frame && code_map_find_data(map, address))
-        chunk.frame = interner_frame_at(interner, map, address, ADDRESS_DATA);
     buffer_add(&thread->chunks, &chunk, sizeof chunk);
 }
 

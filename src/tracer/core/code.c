@@ -84,12 +84,8 @@ uint32_t code_frame_of_data(struct trace *trace, const struct tracee *tracee, ui
         &trace->code->named_data[(address + fresh.process) % NAMED_DATA_SLOTS];
 
     if (kept->process != fresh.process || kept->address != address || kept->stamp != fresh.stamp) {
-        struct code_map *map = code_map_of(trace, tracee);
-        struct stack_interner *interner = code_interner(trace);
-
-        fresh.frame = interpreter_name_lock(interner, interpreter_of(interner, map), address);
-        if (!fresh.frame && code_map_find_data(map, address))
-            fresh.frame = interner_frame_at(interner, map, address, ADDRESS_DATA);
+        fresh.frame =
+            interpreter_name_lock(code_interner(trace), code_map_of(trace, tracee), address);
         *kept = fresh;
     }
     return kept->frame;
