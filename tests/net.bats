@@ -53,6 +53,17 @@ finds_slow_peer() {
     finds_slow_peer timed unix
 }
 
+@test "a request that is sent before the server accepts is a turn" {
+    sctrace --net --json -o trace python3 -c 'if 1:
+        import socket
+        for name, kind in ("stream", socket.SOCK_STREAM), ("packets", socket.SOCK_SEQPACKET):
+            server, client = (socket.socket(socket.AF_UNIX, kind) for _ in "12")
+            server.bind(name), server.listen(), client.connect(name), client.send(b"ask")
+            served = server.accept()[0]
+            served.recv(9), served.send(b"answer"), client.recvfrom(9)'
+    assert_equal "$(report net trace '[.rows[].exchanges]')" '[1,1,1,1]'
+}
+
 @test "a client over UDP, connected or not" {
     finds_slow_peer epoll udp
     finds_slow_peer blocking datagram

@@ -58,11 +58,13 @@ struct peer_ends peers_ends_of(const struct file_facts *file)
         struct peer_text name = split(&inside, ",");
 
         ends.protocol = PEER_UNIX;
-        ends.has_peer = split(&inside, "->").size;
         if (starts_with(name, "->"))
             ends.remote = skip(name, strlen("->"));
         else
             ends.local = name;
+        /* The peer has no inode until it is accepted, nor after it is closed. */
+        ends.has_peer = split(&inside, "->").size || ends.remote.size ||
+                        starts_with(protocol, "UNIX-STREAM");
         return ends;
     }
     ends.protocol = starts_with(protocol, "TCP") || starts_with(protocol, "MPTCP") ? PEER_TCP
