@@ -3,6 +3,7 @@
 #include "cases/added.h"
 #include "release.h"
 #include <netinet/in.h>
+#include <setjmp.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/select.h>
@@ -217,6 +218,32 @@ static void flood(void)
     }
 }
 
+static sigjmp_buf scribbling;
+
+static void end_scribbling(int signal)
+{
+    siglongjmp(scribbling, signal);
+}
+
+static void write_over(const struct added *mapping, unsigned seed)
+{
+    uint64_t state = seed;
+
+    for (size_t at = 0; mapping->writable && at < mapping->size; at += seed * seed) {
+        state = state * 6364136223846793005U + 1;
+        mapping->start[mapping->size - 1 - at] = (char)(seed % 4 ? state >> 56 : 0);
+    }
+}
+
+/* The tracer may see the damage, and take its mappings away, before this is done. */
+static void scribble(const struct added *mapping, unsigned seed)
+{
+    CHECK(signal(SIGSEGV, end_scribbling) != SIG_ERR);
+    if (!sigsetjmp(scribbling, 1))
+        write_over(mapping, seed);
+    CHECK(signal(SIGSEGV, SIG_DFL) != SIG_ERR);
+}
+
 /* Each child in turn writes over a different part of the memory that it shares with its tracer. */
 static void scribbles(void)
 {
@@ -229,18 +256,13 @@ static void scribbles(void)
             continue;
         }
         int fd = open("/dev/null", O_WRONLY);
-        uint64_t state = seed;
 
         write_bytes(fd, 100);
         int count = find_added(found);
 
         write_bytes(fd, 100);
-        for (struct added *each = found; each < found + count; each++) {
-            for (size_t at = 0; each->writable && at < each->size; at += seed * seed) {
-                state = state * 6364136223846793005U + 1;
-                each->start[each->size - 1 - at] = (char)(seed % 4 ? state >> 56 : 0);
-            }
-        }
+        for (int i = 0; i < count; i++)
+            scribble(&found[i], seed);
         write_bytes(fd, 100);
         _exit(0);
     }
