@@ -51,6 +51,44 @@ tool executed"
     each_engine lists_files
 }
 
+@test "what is missing or deleted stays under its name when a directory is renamed or exchanged" {
+    need python3
+    mkdir live left right && touch live/old left/first right/second
+    sctrace --files --json -o trace python3 -I -c 'if 1:
+        import ctypes, os
+        os.mkdir("stage"), os.mkdir("stage/deep"), open("stage/deep/new", "w").close()
+        for name in "stage/deep/absent", "live/lacking", "left/none":
+            os.path.exists(name)
+        os.unlink("live/old"), os.rename("stage", "live")
+        open("left/first").close(), open("right/second").close()
+        assert ctypes.CDLL(None).renameat2(-100, b"left", -100, b"right", 2) == 0'
+    assert_equal "$(own_files)" "left created
+left/none missing
+left/second read
+live created
+live/deep created
+live/deep/new created
+live/lacking missing
+live/old deleted
+right created
+right/first read
+stage/deep/absent missing"
+}
+
+@test "a linked O_TMPFILE was written, and a script that lacks its interpreter is not missing" {
+    need python3
+    printf '#!/no/such/shell\n' >script && chmod +x script && ln -s nothing dangling
+    sctrace --files --json -o trace python3 -I -c 'if 1:
+        import contextlib, os
+        fd = os.open(".", os.O_TMPFILE | os.O_WRONLY)
+        os.write(fd, b"text"), os.link(f"/proc/self/fd/{fd}", "whole", src_dir_fd=fd, follow_symlinks=True)
+        os.link("whole", "second")
+        for name in "script", "dangling":
+            with contextlib.suppress(FileNotFoundError):
+                os.execv(name, [name])'
+    assert_equal "$(own_files)" $'dangling missing\nscript read\nsecond created\nwhole written,created'
+}
+
 @test "a busy process's creations are exact, and a replay gives the same" {
     need python3
     touch {0..998..2}

@@ -7,36 +7,58 @@
 
 #include <fcntl.h>
 
-/* With WANT_CREATIONS, such a call has a file for each of its paths, as it was resolved at its
- * entry: under this number for the first, and the one below it for the second. */
+/* With WANT_CREATIONS, a call that has an effect has a file for each of its paths, as it was
+ * resolved at its entry: under this number for the first, and the one below it for the second. A
+ * program that is there is a FILE_REGULAR. */
 enum { OPENING_RESOLVED_FD = -1000 };
 
-static inline bool opening_changes_paths(const struct call_row *row)
+enum path_effect {
+    PATH_UNCHANGED,
+    PATH_EXECUTED,
+    PATH_MADE,
+    PATH_LINKED,
+    PATH_REMOVED,
+    PATH_TRUNCATED,
+    PATH_RENAMED,
+};
+
+/* The row may be null. */
+static inline enum path_effect opening_effect(const struct call_row *row)
 {
     switch (row ? row->id : CALL_COUNT) {
     case CALL_execve:
     case CALL_execveat:
+        return PATH_EXECUTED;
     case CALL_mkdir:
     case CALL_mkdirat:
     case CALL_mknod:
     case CALL_mknodat:
     case CALL_symlink:
     case CALL_symlinkat:
+    case CALL_bind:
+        return PATH_MADE;
     case CALL_link:
     case CALL_linkat:
-    case CALL_bind:
+        return PATH_LINKED;
     case CALL_unlink:
     case CALL_unlinkat:
     case CALL_rmdir:
+        return PATH_REMOVED;
     case CALL_truncate:
     case CALL_truncate64:
+        return PATH_TRUNCATED;
     case CALL_rename:
     case CALL_renameat:
     case CALL_renameat2:
-        return true;
+        return PATH_RENAMED;
     default:
-        return false;
+        return PATH_UNCHANGED;
     }
+}
+
+static inline bool opening_changes_paths(const struct call_row *row)
+{
+    return opening_effect(row) != PATH_UNCHANGED;
 }
 
 /* Returns false for any other call. The row may be null. */

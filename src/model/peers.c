@@ -63,8 +63,8 @@ struct peer_ends peers_ends_of(const struct file_facts *file)
         else
             ends.local = name;
         /* The peer has no inode until it is accepted, nor after it is closed. */
-        ends.has_peer = split(&inside, "->").size || ends.remote.size ||
-                        starts_with(protocol, "UNIX-STREAM");
+        ends.has_peer =
+            split(&inside, "->").size || ends.remote.size || starts_with(protocol, "UNIX-STREAM");
         return ends;
     }
     ends.protocol = starts_with(protocol, "TCP") || starts_with(protocol, "MPTCP") ? PEER_TCP

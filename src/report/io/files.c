@@ -5,6 +5,7 @@
 #include "filter/call_subject.h"
 #include "model/opening.h"
 #include "model/operation.h"
+#include "report/common/keyed_table.h"
 #include "report/common/report.h"
 #include "report/io/path_tree.h"
 
@@ -28,6 +29,8 @@ struct files {
     const struct report_options *options;
     struct path_tree tree;
     struct buffer path;
+    struct keyed_table tmpfiles; /* by tag_of; whether it was last opened with O_TMPFILE */
+    uint64_t process;            /* the serial of the caller's */
 };
 
 /* The first two paths that a call is given. */
@@ -51,6 +54,7 @@ static void *files_create(const struct report_options *options, struct error *er
 
     (void)error;
     files->options = options;
+    files->tmpfiles.figures_size = sizeof(bool);
     return files;
 }
 
@@ -59,6 +63,7 @@ static void files_destroy(void *state)
     struct files *files = state;
 
     path_tree_free(&files->tree);
+    keyed_table_free(&files->tmpfiles);
     buffer_free(&files->path);
     free(files);
 }
@@ -70,6 +75,8 @@ static void mark(struct path_node *node, unsigned access)
     if (!node->marks && !(access & (CREATED | MISSING)))
         access |= WAS_THERE;
     node->marks = (access & CREATED ? node->marks & ~(unsigned)DELETED : node->marks) | access;
+    if (access & (DELETED | MISSING))
+        path_tree_pin(node);
 }
 
 /* Null for one that has no name now: its old one may be another's. */
@@ -105,12 +112,29 @@ static bool add_named(const struct file_search *search, int directory, const cha
     return named->count == ARRAY_LENGTH(named->nodes);
 }
 
+static uint64_t tag_of(const struct files *files, uint64_t fd)
+{
+    return files->process << 32 | (uint32_t)fd;
+}
+
+static bool is_tmpfile(const struct files *files, uint64_t fd)
+{
+    struct keyed_row *row = keyed_table_find(&files->tmpfiles, tag_of(files, fd), "", 0);
+
+    return row && *(bool *)keyed_row_figures(row);
+}
+
 static void note_open(struct files *files, const struct event_call *call, struct evidence *evidence,
                       uint64_t flags)
 {
     struct file_facts file;
     bool creates = call->head.flags & CALL_CREATES;
+    bool is_nameless = (flags & O_TMPFILE) == O_TMPFILE;
+    uint64_t fd = (uint64_t)call->result;
 
+    if (is_nameless != is_tmpfile(files, fd))
+        *(bool *)keyed_row_figures(keyed_table_get(&files->tmpfiles, tag_of(files, fd), "", 0)) =
+            is_nameless;
     if (!(flags & O_PATH) && evidence_file(evidence, PHASE_EXIT, (int)call->result, &file))
         mark(node_of_file(files, &file), (creates           ? CREATED
                                           : flags & O_TRUNC ? WRITTEN
@@ -118,61 +142,86 @@ static void note_open(struct files *files, const struct event_call *call, struct
                                              ((flags & O_ACCMODE) == O_RDONLY ? READ : 0U));
 }
 
-/* A name that the run made for the while is forgotten. */
-static void note_rename(struct path_node *from, struct path_node *to, bool exchanges)
+/* What is not there stays under its own name. A name that the run made for the while is forgotten.
+ */
+static void move_marks(struct path_node *from, struct path_node *to)
+{
+    if (from->marks & DELETED || !(from->marks & ~(unsigned)MISSING))
+        return;
+    to->marks = (to->marks & ~(unsigned)DELETED) | (from->marks & ~(unsigned)MISSING);
+    from->marks &= from->marks & CREATED ? 0U : MISSING;
+}
+
+static void note_rename(struct path_tree *tree, struct path_node *from, struct path_node *to,
+                        bool exchanges)
 {
     if (!from || !to || from == to)
         return;
     unsigned moved = from->marks & (READ | WRITTEN | EXECUTED);
 
-    path_tree_swap_children(from, to);
+    path_tree_move_children(tree, from, to, exchanges, move_marks);
     from->marks = exchanges ? (to->marks & (READ | WRITTEN | EXECUTED)) | CREATED
                   : (from->marks & (CREATED | WAS_THERE)) == CREATED ? 0
                                                                      : DELETED | WAS_THERE;
+    if (from->marks & DELETED)
+        path_tree_pin(from);
     to->marks &= exchanges ? (unsigned)MISSING : ~0U;
     mark(to, moved | CREATED);
+}
+
+/* Such a file is linked by its descriptor, or by that descriptor's name in /proc. */
+static bool links_tmpfile(const struct event_call *call, const struct named_paths *named)
+{
+    const struct path_node *source = named->count == 2 ? named->nodes[0] : NULL;
+    bool is_in_proc = source && source->parent && strcmp(source->parent->name, "fd") == 0;
+
+    return (is_in_proc || named->count == 1) &&
+           is_tmpfile(named->files, is_in_proc ? strtoull(source->name, NULL, 10) : call->args[0]);
 }
 
 static void note_success(const struct event_call *call, const struct call_row *row,
                          const struct named_paths *named)
 {
-    switch (row->id) {
-    case CALL_execve:
-    case CALL_execveat:
+    struct path_node *last = named->count ? named->nodes[named->count - 1] : NULL;
+
+    switch (opening_effect(row)) {
+    case PATH_EXECUTED:
         if (named->count)
             mark(named->nodes[0], EXECUTED);
         else
             mark_descriptor(named->files, named->search.evidence, call->args[0], EXECUTED);
         break;
-    case CALL_mkdir:
-    case CALL_mkdirat:
-    case CALL_mknod:
-    case CALL_mknodat:
-    case CALL_symlink:
-    case CALL_symlinkat:
-    case CALL_link:
-    case CALL_linkat:
-    case CALL_bind:
-        mark(named->count ? named->nodes[named->count - 1] : NULL, CREATED);
+    case PATH_MADE:
+        mark(last, CREATED);
         break;
-    case CALL_unlink:
-    case CALL_unlinkat:
-    case CALL_rmdir:
+    case PATH_LINKED:
+        mark(last, links_tmpfile(call, named) ? CREATED | WRITTEN : CREATED);
+        break;
+    case PATH_REMOVED:
         mark(named->nodes[0], DELETED);
         break;
-    case CALL_truncate:
-    case CALL_truncate64:
+    case PATH_TRUNCATED:
         mark(named->nodes[0], WRITTEN);
         break;
-    case CALL_rename:
-    case CALL_renameat:
-    case CALL_renameat2:
-        note_rename(named->nodes[0], named->nodes[1],
+    case PATH_RENAMED:
+        note_rename(&named->files->tree, named->nodes[0], named->nodes[1],
                     row->id == CALL_renameat2 && call->args[4] & RENAME_EXCHANGE);
         break;
-    default:
+    case PATH_UNCHANGED:
         break;
     }
+}
+
+/* A program that is there gives ENOENT when the kernel has read the name of a missing interpreter.
+ */
+static unsigned access_of_enoent(struct evidence *evidence)
+{
+    struct file_facts file;
+
+    return evidence_file(evidence, PHASE_ENTRY, OPENING_RESOLVED_FD, &file) &&
+                   file.kind == FILE_REGULAR
+               ? READ
+               : MISSING;
 }
 
 static void note_paths(struct files *files, const struct event_call *call,
@@ -191,7 +240,7 @@ static void note_paths(struct files *files, const struct event_call *call,
         note_success(call, row, &named);
     /* Of two paths, the error does not tell which. */
     else if (named.count == 1)
-        mark(named.nodes[0], MISSING);
+        mark(named.nodes[0], access_of_enoent(evidence));
 }
 
 static void note_traffic(struct files *files, const struct event_call *call,
@@ -235,6 +284,7 @@ static void files_observe(void *state, const struct observation *observation)
 
     if (event->kind == EVENT_CALL && observation->selected && observation->row &&
         !(event->flags & (CALL_UNFINISHED | CALL_INJECTED))) {
+        ((struct files *)state)->process = observation->task->process->serial;
         note_call(state, EVENT_AS(event_call, event), observation->row);
     } else if (event->kind == EVENT_OPERATION && observation->selected) {
         struct evidence evidence = evidence_of_call(EVENT_AS(event_call, event));

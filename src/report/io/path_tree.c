@@ -70,18 +70,55 @@ static bool lies_below(const struct path_node *node, const struct path_node *oth
     return node == other;
 }
 
-void path_tree_swap_children(struct path_node *first, struct path_node *second)
+void path_tree_pin(struct path_node *node)
 {
-    struct path_node *children = first->children;
+    for (; node && !node->is_pinned; node = node->parent)
+        node->is_pinned = true;
+}
 
-    if (lies_below(first, second) || lies_below(second, first))
+struct move {
+    struct path_node *from;
+    struct path_node *to;
+};
+
+static void merge(struct path_tree *tree, struct move first, path_tree_mover *move_marks)
+{
+    SCOPED VECTOR(struct move) pending = {0};
+
+    vector_add(&pending, first);
+    while (pending.count) {
+        struct move move = pending.items[--pending.count];
+
+        for (struct path_node *child = move.from->children, *next, *same; child; child = next) {
+            size_t size = child->hh.keylen;
+
+            next = child->hh.next;
+            HASH_FIND(hh, move.to->children, child->name, size, same);
+            if (!same && !child->is_pinned) {
+                HASH_DEL(move.from->children, child); // NOLINT(clang-analyzer-unix.Malloc)
+                child->parent = move.to;
+                HASH_ADD_KEYPTR(hh, move.to->children, child->name, size, child);
+            } else if ((same = get_child(tree, move.to, child->name, size))) {
+                move_marks(child, same);
+                vector_add(&pending, (struct move){child, same});
+            }
+        }
+    }
+}
+
+void path_tree_move_children(struct path_tree *tree, struct path_node *from, struct path_node *to,
+                             bool exchanges, path_tree_mover *move_marks)
+{
+    /* No path has an empty name in it. */
+    struct path_node *aside = exchanges ? get_child(tree, tree->root, "", 0) : NULL;
+
+    if (lies_below(from, to) || lies_below(to, from))
         return;
-    first->children = second->children;
-    second->children = children;
-    for (struct path_node *child = first->children; child; child = child->hh.next)
-        child->parent = first;
-    for (struct path_node *child = second->children; child; child = child->hh.next)
-        child->parent = second;
+    if (aside)
+        merge(tree, (struct move){to, aside}, move_marks);
+    merge(tree, (struct move){from, to}, move_marks);
+    if (aside)
+        merge(tree, (struct move){aside, from}, move_marks);
 }
 
 static int compare_names(const struct path_node *first, const struct path_node *second)

@@ -14,6 +14,7 @@ struct path_node {
     struct path_node *children;
     struct path_node *older; /* every node is on one list, to the end */
     unsigned marks;
+    bool is_pinned; /* or something below it is */
     UT_hash_handle hh;
     char name[];
 };
@@ -31,8 +32,15 @@ void path_tree_free(struct path_tree *tree);
 
 /* Makes it if need be. Null if the tree is full or the path is not absolute. */
 struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t size);
-/* Exchanges what lies below the two. Does nothing if one lies below the other. */
-void path_tree_swap_children(struct path_node *first, struct path_node *second);
+/* Its path is to outlast the renaming of a directory above it. */
+void path_tree_pin(struct path_node *node);
+
+typedef void path_tree_mover(struct path_node *from, struct path_node *to);
+
+/* Moves or exchanges what lies below the two, unless one lies below the other. A node that is
+ * pinned, or whose new path has a node, stays: `move_marks` is given the two. */
+void path_tree_move_children(struct path_tree *tree, struct path_node *from, struct path_node *to,
+                             bool exchanges, path_tree_mover *move_marks);
 /* Calls `visit` for each node that has marks, in the order of their paths. */
 void path_tree_visit(struct path_tree *tree,
                      void (*visit)(void *context, const struct buffer *path, unsigned marks),

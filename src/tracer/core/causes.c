@@ -181,6 +181,17 @@ void causes_capture(struct trace *trace, const struct tracee *tracee, struct evi
         call_files_search(&call->event, call->row, &inquiry.search);
 }
 
+static bool leads_to_file(struct path_question question, struct mounts *mounts)
+{
+    struct path_diagnosis diagnosis = {0};
+
+    question.keeps_link = false;
+    bool is_there = !path_diagnosis_find(&question, mounts, &diagnosis) && diagnosis.culprit.size;
+
+    path_diagnosis_free(&diagnosis);
+    return is_there;
+}
+
 static bool look_up(const struct file_search *search, int directory, const char *path, size_t size)
 {
     struct inquiry *inquiry = (void *)search;
@@ -194,16 +205,18 @@ static bool look_up(const struct file_search *search, int directory, const char 
         .directory = directory,
         .path = buffer_text(&given),
         .error = ENOENT,
-        .keeps_link =
-            opening_changes_paths(row) && row->id != CALL_truncate && row->id != CALL_truncate64,
+        .keeps_link = opening_changes_paths(row) && opening_effect(row) != PATH_TRUNCATED,
         .resolves = opening_changes_paths(row),
     };
     bool is_absent = path_diagnosis_find(&question, &inquiry->causes->mounts, &diagnosis);
+    bool is_program = !is_absent && opening_effect(row) == PATH_EXECUTED &&
+                      leads_to_file(question, &inquiry->causes->mounts);
 
     if (question.resolves && diagnosis.culprit.size &&
         (!is_absent || diagnosis.cause.cause == CAUSE_NO_FILE))
         evidence_add_file(search->evidence, OPENING_RESOLVED_FD - (int)inquiry->paths_seen,
-                          &(struct file_facts){.path = diagnosis.culprit.data,
+                          &(struct file_facts){.kind = is_program ? FILE_REGULAR : FILE_UNKNOWN,
+                                               .path = diagnosis.culprit.data,
                                                .path_size = diagnosis.culprit.size});
     inquiry->paths_seen++;
     path_diagnosis_free(&diagnosis);
