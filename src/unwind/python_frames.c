@@ -200,8 +200,13 @@ static uint16_t walk(struct python *python, struct position at, struct python_co
 void python_walk(struct python *python, pid_t own_tid, uint64_t *state,
                  struct stack_interner *interner, struct interpreted_stack *stack)
 {
+    struct position start = find_state(python, own_tid, state);
     struct python_code code = {0};
+    struct python_pages pages;
 
-    stack->flags = walk(python, find_state(python, own_tid, state), &code, interner, stack);
+    memset(pages.tags, 0, sizeof pages.tags);
+    python->pages = &pages;
+    stack->flags = walk(python, start, &code, interner, stack);
+    python->pages = NULL;
     python_code_free(&code);
 }

@@ -15,9 +15,36 @@ enum {
     LONGEST_LINE_TABLE = 4 << 20,
 };
 
+static const uint8_t *page_at(const struct python *python, uint64_t start)
+{
+    struct python_pages *pages = python->pages;
+    size_t slot = start / PYTHON_PAGE % PYTHON_PAGES;
+
+    if (pages->tags[slot] != start + 1)
+        pages->tags[slot] = tracee_memory_read(python->tid, start, pages->bytes[slot], PYTHON_PAGE,
+                                               &(bool){0}) == PYTHON_PAGE
+                                ? start + 1
+                                : 0;
+    return pages->tags[slot] ? pages->bytes[slot] : NULL;
+}
+
+/* Returns how many bytes could be read, from the first. */
+static size_t read_some(const struct python *python, uint64_t address, void *out, size_t size)
+{
+    size_t offset = address % PYTHON_PAGE;
+
+    if (!python->pages || size > PYTHON_PAGE - offset)
+        return tracee_memory_read(python->tid, address, out, size, &(bool){0});
+    const uint8_t *page = page_at(python, address - offset);
+
+    if (page)
+        memcpy(out, page + offset, size);
+    return page ? size : 0;
+}
+
 bool python_read(const struct python *python, uint64_t address, void *out, size_t size)
 {
-    return tracee_memory_read(python->tid, address, out, size, &(bool){0}) == size;
+    return read_some(python, address, out, size) == size;
 }
 
 uint64_t python_read_word(const struct python *python, uint64_t address)
@@ -34,9 +61,9 @@ static bool read_up_to(const struct python *python, uint64_t address, size_t siz
     size_t wanted = MAX(size, (size_t)FIRST_READ);
 
     if (object->size < size)
-        object->size += tracee_memory_read(python->tid, address + object->size,
-                                           buffer_reserve(object, wanted - object->size),
-                                           wanted - object->size, &(bool){0});
+        object->size +=
+            read_some(python, address + object->size, buffer_reserve(object, wanted - object->size),
+                      wanted - object->size);
     return object->data && object->size >= size;
 }
 

@@ -8,11 +8,20 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+enum { PYTHON_PAGE = 4096, PYTHON_PAGES = 16 };
+
+/* A stack's frames lie side by side, and so do the objects of one module. */
+struct python_pages {
+    uint64_t tags[PYTHON_PAGES]; /* a page's address plus 1; or 0 */
+    uint8_t bytes[PYTHON_PAGES][PYTHON_PAGE];
+};
+
 struct python {
     struct python_layout layout;
-    pid_t tid;          /* through which it is read */
-    uint64_t runtime;   /* the address of _PyRuntime */
-    uint64_t code_type; /* of PyCode_Type, once it is known */
+    pid_t tid;                  /* through which it is read */
+    uint64_t runtime;           /* the address of _PyRuntime */
+    uint64_t code_type;         /* of PyCode_Type, once it is known */
+    struct python_pages *pages; /* during one walk; otherwise null */
 };
 
 struct python_code {
