@@ -1,5 +1,5 @@
 # --debuginfod names a stripped program's code, from a server on loopback.
-# shellcheck disable=SC2154 # start sets server and target.
+# shellcheck disable=SC2154 # start sets server, slow, target and tracer.
 
 load helpers
 
@@ -39,6 +39,26 @@ stop_server() {
     assert_match "$(sctrace --debuginfod --stuck -k -p "$target" 2>&1)" '\(hidden\+'
     release
     finish "$target"
+    stop_server
+}
+
+@test "a slow server shows progress, and a signal ends the wait" {
+    need_attach
+    start slow python3 -u -c 'if 1:
+        import signal, socket
+        server = socket.create_server(("127.0.0.1", 0))
+        print(server.getsockname()[1])
+        signal.pause()'
+    wait_until has_line slow.out '^[0-9]+$'
+    start_held target ./program
+    DEBUGINFOD_URLS=http://127.0.0.1:$(<slow.out) start tracer sctrace --debuginfod -k -p "$target"
+    wait_until has_line tracer.err '^sctrace: asking for the debug file of program$'
+    kill -TERM "$tracer"
+    wait_until has_ended "$tracer"
+    release
+    finish "$target"
+    kill "$slow"
+    finish "$slow" 143
     stop_server
 }
 

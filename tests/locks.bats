@@ -65,6 +65,27 @@ launch_hot() {
     refute_match "$output" 'Go and Java'
 }
 
+@test "a semaphore in shared memory, as PostgreSQL has for each process, is ranked as a lock" {
+    need python3
+    need_attach # for /proc/PID/syscall
+    sctrace --locks --json -o trace python3 -c 'if 1:
+        import ctypes, mmap, os, time
+        libc, shared = ctypes.CDLL(None), mmap.mmap(-1, 4096)
+        semaphore = ctypes.c_void_p(ctypes.addressof(ctypes.c_char.from_buffer(shared)))
+        libc.sem_init(semaphore, 1, 0)
+        waiter = os.fork()
+        for _ in range(3):
+            if not waiter:
+                libc.sem_wait(semaphore)
+                continue
+            while (shared[0] or f" {semaphore.value:#x} " not in open(f"/proc/{waiter}/syscall").read()
+                   or open(f"/proc/{waiter}/stat").read().split()[2] != "S"):
+                time.sleep(0.001)
+            libc.sem_post(semaphore)
+        waiter and os.wait()'
+    assert_equal "$(ask '[.rows[] | [.kind, .waits]]')" '[["semaphore",3]]'
+}
+
 @test "a Go program is told that its locks are not seen, and its runtime is named as a whole" {
     need go
     echo 'package main; import "time"; func main() { time.Sleep(50 * time.Millisecond) }' >nap.go

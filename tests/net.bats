@@ -23,12 +23,13 @@ stop_servers() {
     finish "$servers" 143
 }
 
-# The server sleeps for 200 ms, and a busy machine can only add to that.
+# The server sleeps for 200 ms, and a busy machine can only add to that: the client's own clock says how much.
 has_slow_peer_first() {
     assert_equal "$(report net trace '.rows[0] | [.peer, .role, .exchanges, .transmitted_bytes, .received_bytes, .failed]')" \
         "[\"$protocol $slow\",\"client\",4,12,24,0]"
     assert_equal "$(report net trace '.rows | [length, .[0].p50_ns > 196e6, .[1].p50_ns < .[0].p50_ns / 2,
         .[0].wait_ns >= 8e8, .[0].wait_ns < 4.2 * .[0].p99_ns + (.[0].connect_ns // 0)]')" '[2,true,true,true,true]'
+    assert_equal "$(report net trace ".rows[0].p50_ns < 1.05 * $(<median)")" true
 }
 
 finds_slow_peer() {

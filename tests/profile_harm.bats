@@ -53,6 +53,29 @@ load profiling
     finish "$target" 143
 }
 
+@test "a write that the sampler is finishing has its whole count after sctrace is killed or leaves" {
+    need_attach
+    need_remainders
+    local signal
+    mkfifo pipe
+    exec 5<>pipe
+    for signal in KILL:137 TERM:0; do
+        start target dd if=/dev/zero of=pipe bs=1M count=1
+        wait_until is_blocked "$target" dd
+        watch "$target" --profile --sampler=ptrace
+        kill -WINCH "$target"
+        wait_until has_line "/proc/$target/io" '^syscw: 1$'
+        wait_until is_blocked "$target" dd
+        kill "-${signal%:*}" "$tracer"
+        finish "$tracer" "${signal#*:}"
+        wait_until is_untraced "$target"
+        assert_equal "$(head -c 1M <&5 | wc -c)" 1048576
+        # With a wrong count, dd would write the first part again, and block.
+        finish "$target"
+        rm tracer.err
+    done
+}
+
 @test "an untraced command's status and failures come through" {
     need_perf_events
     run -7 sctrace --profile -o trace sh -c 'exit 7'

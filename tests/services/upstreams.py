@@ -1,5 +1,6 @@
 """upstreams.py serve KIND: a fast server and one that takes 200 ms, with their names in ./peers.
-upstreams.py STYLE KIND [held]: asks each four times, on connections that are made at the start."""
+upstreams.py STYLE KIND [held]: asks each four times, on connections that are made at the start,
+and writes the slow one's median time to ./median."""
 import json
 import os
 import select
@@ -61,12 +62,17 @@ def ask(style, kind):
         print("ready", flush=True)
         with open("release") as fifo:
             fifo.read()
+    turns = []
     for _ in range(4):
         for connection, address in zip(connections, addresses):
+            began = time.monotonic_ns()
             connection.sendto(b"ask", address) if kind == "datagram" else connection.send(b"ask")
             if style == "epoll":
                 waiter.poll()
             connection.recvfrom(100)
+        turns.append(time.monotonic_ns() - began)
+    with open("median", "w") as file:
+        print(sorted(turns)[2], file=file)
 
 
 if sys.argv[1] == "serve":
