@@ -128,6 +128,9 @@ section_killed() {
                 survives "$signal" "$mode" || break
                 [[ $signal != PIPE || $mode != -c ]] || survives_closed_pipe || break
             done
+            # Hooks outlast SIGKILL, and the next sctrace must take them out.
+            # shellcheck disable=SC2086 # The mode is several words.
+            [[ $signal != KILL ]] || "$stage/sctrace" $mode -o trace --duration 50ms -p "$target" 2>said
             rm -f rounds
             ((run == runs / 2)) || kill -KILL "$target"
             wait "$target"
