@@ -32,6 +32,8 @@ PKG_CHECK_MODULES([ELF], [libelf], [], [AC_MSG_ERROR([libelf is required (Debian
 PKG_CHECK_MODULES([DW], [libdw], [], [AC_MSG_ERROR([libdw is required (Debian: libdw-dev)])])
 PKG_CHECK_MODULES([UNWIND], [libunwind-ptrace], [],
   [AC_MSG_ERROR([libunwind-ptrace is required (Debian: libunwind-dev)])])
+PKG_CHECK_MODULES([TRACEFS], [libtracefs >= 1.6 libtraceevent], [],
+  [AC_MSG_ERROR([libtracefs and libtraceevent are required (Debian: libtracefs-dev)])])
 AC_SEARCH_LIBS([ZSTD_compressCCtx], [zstd], [], [AC_MSG_ERROR([libzstd is required (Debian: libzstd-dev)])])
 AC_SEARCH_LIBS([crc32], [z], [], [AC_MSG_ERROR([zlib is required (Debian: zlib1g-dev)])])
 AC_CHECK_LIB([iberty], [rust_demangle_callback],
@@ -59,8 +61,8 @@ PKG_CHECK_MODULES([NCURSES], [ncursesw],
    AC_MSG_RESULT([$static_ncurses])
    AS_IF([test "$static_ncurses" = no], [LIBS="$NCURSES_LIBS $other_libs"])],
   [AC_MSG_WARN([ncursesw is missing (Debian: libncurses-dev): --top is left out])])
-AC_SUBST([LIBRARY_CFLAGS], ["$NCURSES_CFLAGS $SECCOMP_CFLAGS $ELF_CFLAGS $DW_CFLAGS $UNWIND_CFLAGS"])
-LIBS="$SECCOMP_LIBS $ELF_LIBS $DW_LIBS $UNWIND_LIBS $LIBS"
+AC_SUBST([LIBRARY_CFLAGS], ["$NCURSES_CFLAGS $SECCOMP_CFLAGS $ELF_CFLAGS $DW_CFLAGS $UNWIND_CFLAGS $TRACEFS_CFLAGS"])
+LIBS="$SECCOMP_LIBS $ELF_LIBS $DW_LIBS $UNWIND_LIBS $TRACEFS_LIBS $LIBS"
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is required (Debian: uthash-dev)])])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])

@@ -63,6 +63,8 @@ enum want {
     WANT_SAMPLES = 1 << 20,      /* EVENT_SAMPLE, whose stack has one frame without WANT_STACKS */
     WANT_OFF_CPU = 1 << 21,      /* samples of threads that are not running, too */
     WANT_COUNTERS = 1 << 22,     /* EVENT_COUNTER and EVENT_READING */
+    WANT_REQUESTS = 1 << 23,     /* EVENT_REQUEST */
+    WANT_PAGES = 1 << 24,        /* EVENT_PAGES */
     WANT_LOCKS = 1 << 25,        /* CHUNK_LOCK, and the memory that tells what kind a lock is */
     WANT_CALLERS = 1 << 26,      /* the stack of each function's entry */
     WANT_HEAP = 1 << 27,         /* EVENT_BLOCK */
@@ -108,6 +110,8 @@ enum event_kind {
     EVENT_BLOCK = 37,      /* struct event_block */
     EVENT_STALL = 38,      /* struct event_stall */
     EVENT_TITLE = 39,      /* struct event_title */
+    EVENT_REQUEST = 40,    /* struct event_request */
+    EVENT_PAGES = 41,      /* struct event_pages */
 };
 
 struct event {
@@ -122,6 +126,8 @@ enum start_flag {
     START_ATTACHED = 1 << 0, /* to running processes; otherwise a command was launched */
     /* Memory holds zeros where the listing shows nothing, at the depth that this event tells of. */
     START_TRIMMED = 1 << 1,
+    START_MACHINE = 1 << 2,          /* it is of every process, and its calls have no chunks */
+    START_KERNEL_FUNCTIONS = 1 << 3, /* some of its functions are the kernel's, and only tallied */
 };
 
 struct event_start {
@@ -312,6 +318,8 @@ enum gap {
     GAP_LOST_OPERATIONS = 15, /* the results of some are not known, or not whose they are */
     GAP_MAPPED_FILE = 16,     /* its bytes move with no call */
     GAP_MAPPED_WRITES = 17,   /* and the program may write them */
+    GAP_LOST_RECORDS = 18,    /* of tracepoints or ftrace; EVENT_LOSS tells how many */
+    GAP_OTHER_NAMESPACE = 19, /* calls were made outside our pid namespace */
     GAP_COUNT
 };
 
@@ -373,7 +381,7 @@ enum function_flag {
     FUNCTION_UNWOUND = 1 << 1, /* it was left unseen, at some time before this */
     FUNCTION_UNDONE = 1 << 2,  /* only in format 1: the last entry is void, and will come again */
     FUNCTION_NESTS = 1 << 3,   /* an entry whose return is awaited */
-    FUNCTION_TALLY = 1 << 4,   /* as many entries as values[0] says. No recording has these. */
+    FUNCTION_TALLY = 1 << 4,   /* as many entries as values[0] says; recorded only of the kernel */
 };
 
 /* An entry may be followed by a struct chunk_stack. */
@@ -512,6 +520,43 @@ struct event_reading {
     uint64_t count;
     uint64_t enabled_ns;
     uint64_t running_ns; /* less than enabled_ns if it took turns with others on the hardware */
+};
+
+enum disk_operation {
+    DISK_READ = 0,
+    DISK_WRITE = 1,
+    DISK_FLUSH = 2,
+    DISK_DISCARD = 3,
+    DISK_OTHER = 4,
+    DISK_OPERATIONS
+};
+
+enum { EVENT_DEVICE_SIZE = 32 };
+
+/* A block device has completed a request. The task is the one that queued it, or else issued it. */
+struct event_request {
+    struct event head;
+    uint64_t duration_ns; /* since it was issued to the driver */
+    uint64_t queued_ns;   /* before that */
+    uint32_t bytes;
+    uint16_t operation;
+    uint16_t error; /* an errno, or 0 */
+    char device[EVENT_DEVICE_SIZE];
+};
+
+enum pages_flag {
+    PAGES_FROM_FTRACE =
+        1 << 0, /* reads were counted by a function's calls, and mappings not at all */
+};
+
+/* What the machine's page cache has done since the last such event. It has no task. */
+struct event_pages {
+    struct event head;
+    uint64_t hit_bytes;
+    uint64_t missed_bytes;
+    uint64_t disk_bytes; /* with what was read ahead */
+    uint64_t dirtied_bytes;
+    uint64_t cached_bytes; /* its size now */
 };
 
 /* Chunks make a call self-contained: the memory and the files that it referred to. */

@@ -74,7 +74,7 @@ extern const struct option output_options[];
 enum { MOST_REPORT_OPTIONS = 24 };
 extern const struct option report_options[MOST_REPORT_OPTIONS];
 
-/* Refuses what does not go with --profile, --counters or --all-cpus. */
+/* Refuses what does not go with --profile or --counters. */
 bool sampling_options_complete(struct options *options, struct error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/conflicts.h"
+#include "cli/machine.h"
 #include "cli/option.h"
 #include "cli/views.h"
 #include "event/start.h"
@@ -35,6 +36,7 @@ void options_free(struct options *options)
     event_filter_free(&options->event_filter);
     detail_free(&options->detail);
     function_set_free(&options->live.functions);
+    function_set_free(&options->live.sampling.kernel_functions);
     function_set_free(&options->live.halting_functions);
     selection_free(options->halting_calls);
     number_set_free(&options->halting_signals);
@@ -145,12 +147,13 @@ bool options_complete(struct options *options, struct error *error)
         (options->live.engine == ENGINE_PTRACE || options->live.engine == ENGINE_SECCOMP ||
          options->prefers_filter || options->reports.chosen[REPORT_PROFILE]);
     if (!stack_options_complete(options, error) || !sampling_options_complete(options, error) ||
-        !comparing_options_complete(options, error) || !conflicts_check(options, error))
+        !machine_options_complete(options, error) || !comparing_options_complete(options, error) ||
+        !conflicts_check(options, error))
         return false;
     /* The score is of the whole program, so it would be out of place under a filtered table. */
     options->reports.chosen[REPORT_SCORE] =
-        options->score_chosen ||
-        (options->reports.chosen[REPORT_SUMMARY] && !options_filter_calls(options));
+        options->score_chosen || (options->reports.chosen[REPORT_SUMMARY] &&
+                                  !options_filter_calls(options) && !options->reports.of_machine);
     options->reports.calls_sifted = event_filter_holds_back_calls(&options->event_filter);
     options->reports.json = options->listing.json = options->json;
     options->reports.at_intervals = options->interval_ns != 0;

@@ -207,7 +207,9 @@ static void examine_function(const struct pipeline *pipeline, struct observation
         observation->event->kind == EVENT_FUNCTION ? pipeline->model.visit.stack : NULL;
     observation->selected =
         options->chosen[REPORT_FUNCS] &&
-        (!options->functions || function_set_has(options->functions, frame->object, frame->symbol));
+        (!options->functions ||
+         (frame->flags & FRAME_KERNEL ? function_set_has_in_kernel : function_set_has)(
+             options->functions, frame->object, frame->symbol));
 }
 
 static void list(struct pipeline *pipeline, const struct observation *observation, bool shown)

@@ -48,6 +48,8 @@ void progress_init(struct progress *progress, const struct options *options, uin
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         progress->terminals |= (uint8_t)(isatty(fd) << fd);
     /* Only a trace that sees a command write can tell when to keep out of its way. */
+    if (options->live.sampling.all_cpus)
+        wants = 0;
     progress->enabled =
         !progress->beside_command || wants & WANT_ALL_CALLS ||
         (wants & WANT_CALLS && selection_may_match_row(options->traced, call_by_id(CALL_write))) ||

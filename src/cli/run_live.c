@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/status.h"
+#include "cli/machine.h"
 #include "cli/pipeline.h"
 #include "cli/progress.h"
 #include "cli/views.h"
@@ -67,7 +68,7 @@ int run_live(struct options *options)
         notice("%s", error.text);
         return STATUS_FAILED;
     }
-    options->live.wants = pipeline_wants(run.pipeline);
+    options->live.wants = machine_limit_wants(options, pipeline_wants(run.pipeline));
     if (!run_prepare_debug_files(options, options->live.wants, &error)) {
         notice("%s", error.text);
         pipeline_close(run.pipeline, false);

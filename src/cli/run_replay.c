@@ -1,6 +1,7 @@
 #include "cli/run.h"
 
 #include "base/status.h"
+#include "cli/machine.h"
 #include "cli/pipeline.h"
 #include "cli/progress.h"
 #include "event/event.h"
@@ -63,7 +64,7 @@ static bool check_samples(const struct options *options, const struct event_star
                           struct error *error)
 {
     uint32_t missing = (WANT_SCHEDULE | WANT_DISK | WANT_FUNCTIONS | WANT_SAMPLES | WANT_OFF_CPU |
-                        WANT_COUNTERS | WANT_PEERS | WANT_CREATIONS) &
+                        WANT_COUNTERS | WANT_PEERS | WANT_CREATIONS | WANT_REQUESTS | WANT_PAGES) &
                        ~start->wants;
 
     if (options->reports.wall && missing & WANT_OFF_CPU)
@@ -210,6 +211,7 @@ static struct pipeline *prepare(struct merge *merge, const struct event **first,
                                 struct options *options, struct error *error)
 {
     if (!merge || merge_next(merge, first, error) != REPLAY_EVENT ||
+        !machine_fit_recording(options, EVENT_AS(event_start, *first), error) ||
         !check_samples(options, EVENT_AS(event_start, *first), error) ||
         !check_stacks(options, EVENT_AS(event_start, *first), error) ||
         !check_budgets(options, EVENT_AS(event_start, *first), error) ||

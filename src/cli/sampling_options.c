@@ -2,7 +2,6 @@
 #include "cli/option.h"
 
 #include "base/array.h"
-#include "cli/views.h"
 
 #define USUAL_COUNTERS                                                                     \
     "task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches," \
@@ -93,30 +92,6 @@ static const char *find_sampling_option(const struct options *options)
     return profiler->sampler ? "--sampler" : NULL;
 }
 
-static bool check_all_cpus(const struct options *options, struct error *error)
-{
-    const struct report_options *reports = &options->reports;
-    bool traces = options->keep_listing || options->score_chosen || views_are_chosen(options) ||
-                  options->live.engine != ENGINE_AUTO || !options->live.follow ||
-                  options->injections.count || options->live.halting_calls ||
-                  options->live.halting_signals || options->live.releases_at_exec ||
-                  options->live.kill_on_exit || options->call_limit ||
-                  (options->folded_path && reports->weight != WEIGHT_SAMPLES);
-
-    for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
-        traces |= reports->chosen[kind] && kind != REPORT_PROFILE && kind != REPORT_COUNTERS &&
-                  kind != REPORT_FOLDED;
-    if (!reports->chosen[REPORT_PROFILE] && !reports->chosen[REPORT_COUNTERS])
-        return error_set(error, "--all-cpus needs --profile or --counters");
-    if (options->pids.count)
-        return error_set(error, "give either --all-cpus or -p, not both");
-    if (traces || reports->wall || options->live.sampling.sampler == SAMPLER_PTRACE)
-        return error_set(error, "--all-cpus traces nothing, so it cannot go with %s",
-                         reports->wall ? "--profile=wall" : "reports or options that do");
-    return reports->chosen[REPORT_PROFILE] || reports->grouping == GROUP_NONE ||
-           error_set(error, "--all-cpus counts by CPU, so --counters cannot go with --by");
-}
-
 bool sampling_options_complete(struct options *options, struct error *error)
 {
     struct sampling_options *profiler = &options->live.sampling;
@@ -126,10 +101,6 @@ bool sampling_options_complete(struct options *options, struct error *error)
         return error_set(error, "%s needs --profile", sampling_option);
     if (profiler->frequency && profiler->period)
         return error_set(error, "give either --frequency or --period, not both");
-    if (profiler->all_cpus && !check_all_cpus(options, error))
-        return false;
-    if (profiler->all_cpus)
-        selection_clear(options->calls);
     profiler->by_task = options->reports.grouping != GROUP_NONE;
     options->reports.counter_names = &profiler->counters;
     return true;
@@ -156,7 +127,7 @@ const struct option sampling_options[] = {
      HELP("--counters EVENTS", "count these, as cycles,instructions; or default"),
      .apply = add_counters},
     {0, "--all-cpus", OPTION_SWITCH,
-     HELP("--all-cpus", "profile or count the whole machine, with privilege"),
+     HELP("--all-cpus", "the whole machine, for root: with -c, --latency, --cache..."),
      OPTION_FIELD(live.sampling.all_cpus), .needs_live = true},
     {0, "--list-events", OPTION_OPTIONAL_WORD, HELP("--list-events", "the events that work here"),
      .apply = list_events},

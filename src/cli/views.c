@@ -41,6 +41,10 @@ void views_choose_reports(struct options *options)
     own->chosen[REPORT_SCORE] =
         options->score_chosen || (has_page && !options_filter_calls(options));
     own->chosen[REPORT_RUNS] = own->recording_count > 1;
+    if (own->of_machine) {
+        memcpy(own->chosen, options->reports.chosen, sizeof own->chosen);
+        own->chosen[REPORT_SUMMARY] |= !options_have_reports(options);
+    }
     own->chosen[REPORT_FOLDED] = own->chosen[REPORT_BUDGET] = false;
 }
 

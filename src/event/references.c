@@ -63,6 +63,7 @@ static const struct {
     {EVENT_CPU_TIME, offsetof(struct event_cpu_time, used_ns), 1},
     {EVENT_SCHEDULE, offsetof(struct event_schedule, running_ns), 4},
     {EVENT_READING, offsetof(struct event_reading, count), 3},
+    {EVENT_PAGES, offsetof(struct event_pages, hit_bytes), 4},
 };
 
 struct rewriting {

@@ -42,6 +42,8 @@ static size_t least_size(enum event_kind kind)
         [EVENT_OVERHEAD] = sizeof(struct event_cpu),
         [EVENT_FAMILY_CPU] = sizeof(struct event_cpu),
         [EVENT_READING] = sizeof(struct event_reading),
+        [EVENT_REQUEST] = sizeof(struct event_request),
+        [EVENT_PAGES] = sizeof(struct event_pages),
     };
 
     return (size_t)kind < ARRAY_LENGTH(sizes) ? sizes[kind] : 0;
@@ -85,6 +87,15 @@ static const char *find_sample_fault(const struct event_sample *sample)
     return sample->weight > INT64_MAX / 4 ? "a sample has an impossible weight" : NULL;
 }
 
+static const char *find_request_fault(const struct event_request *request)
+{
+    if (request->operation >= DISK_OPERATIONS)
+        return "a request has an unknown operation";
+    return MAX(request->duration_ns, request->queued_ns) > request->head.time_ns
+               ? "a request began before the trace"
+               : NULL;
+}
+
 /* A checksum shows only that the event is as it was written, and anyone can write one. */
 const char *event_find_fault(const struct event *event, bool first)
 {
@@ -118,6 +129,8 @@ const char *event_find_fault(const struct event *event, bool first)
         return find_texts_fault(event);
     case EVENT_SAMPLE:
         return find_sample_fault(EVENT_AS(event_sample, event));
+    case EVENT_REQUEST:
+        return find_request_fault(EVENT_AS(event_request, event));
     case EVENT_HOLD:
         return EVENT_AS(event_hold, event)->kind < HOLD_KINDS ? NULL : "a lock has an unknown kind";
     case EVENT_STOP:

@@ -1,6 +1,5 @@
 #include "filter/function_set.h"
 
-#include "base/buffer.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -63,6 +62,20 @@ void function_set_free(struct function_set *set)
     *set = (struct function_set){0};
 }
 
+void function_set_describe(const struct function_set *set, struct buffer *out)
+{
+    for (size_t i = 0; i < set->count; i++)
+        buffer_add_format(out, "%s%s", out->size ? "," : "", set->globs[i].text);
+}
+
+void function_set_move(struct function_set *from, size_t index, struct function_set *to)
+{
+    to->globs = memory_extend(to->globs, to->count, sizeof *to->globs);
+    to->globs[to->count++] = from->globs[index];
+    memmove(from->globs + index, from->globs + index + 1,
+            (--from->count - index) * sizeof *from->globs);
+}
+
 static bool matches_start(const char *glob, const char *text, const char *end)
 {
     SCOPED_BUFFER start = {0};
@@ -102,4 +115,10 @@ bool function_set_has(const struct function_set *set, const char *path, const ch
         }
     }
     return false;
+}
+
+bool function_set_has_in_kernel(const struct function_set *set, const char *module,
+                                const char *name)
+{
+    return function_set_has(set, module, name) || function_set_has(set, "kernel", name);
 }

@@ -3,6 +3,7 @@
 #ifndef FILTER_FUNCTION_SET_H
 #define FILTER_FUNCTION_SET_H
 
+#include "base/buffer.h"
 #include "base/diagnostic.h"
 
 #include <stddef.h>
@@ -25,6 +26,13 @@ struct function_set {
 /* Adds each of a comma-separated list. */
 bool function_set_add(struct function_set *set, const char *list, struct error *error);
 void function_set_free(struct function_set *set);
+/* Appends the globs as they were typed, each after a comma unless `out` is empty. */
+void function_set_describe(const struct function_set *set, struct buffer *out);
+/* Moves the glob at that index to the end of the other set. */
+void function_set_move(struct function_set *from, size_t index, struct function_set *to);
+/* The module is "kernel" for what is built in. That object stands for every module too. */
+bool function_set_has_in_kernel(const struct function_set *set, const char *module,
+                                const char *name);
 /* The name may be several, joined by "=". */
 bool function_set_has(const struct function_set *set, const char *path, const char *name);
 

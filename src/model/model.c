@@ -117,6 +117,10 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
         if (EVENT_AS(event_gap, event)->gap < GAP_COUNT)
             model->gaps |= 1U << EVENT_AS(event_gap, event)->gap;
         return true;
+    case EVENT_LOSS:
+        if (EVENT_AS(event_loss, event)->loss == LOSS_RECORDS)
+            model->lost_records += EVENT_AS(event_loss, event)->count;
+        return true;
     case EVENT_FRAME:
         return stacks_add_frame(&model->stacks, EVENT_AS(event_frame, event));
     case EVENT_STACK:
@@ -164,6 +168,7 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
     case EVENT_BLOCK:
     case EVENT_STALL:
     case EVENT_TITLE:
+    case EVENT_REQUEST:
     case EVENT_WAIT:
         *task = model->recent = find_task(model, event->task);
         if (model->recent)

@@ -43,7 +43,8 @@ struct model {
     struct event_cpu overhead; /* which those leave out */
     uint64_t mapped_bytes;
     uint64_t disk_bytes[2]; /* read and written, by processes whose rings are not followed */
-    uint32_t gaps;          /* a bit for each enum gap */
+    uint64_t lost_records;
+    uint32_t gaps; /* a bit for each enum gap */
     bool recent_has_ended;
 };
 
@@ -55,6 +56,11 @@ bool model_apply(struct model *model, const struct event *event, const struct ta
 const char *model_name_of_task(const struct model *model, int32_t tid);
 
 void model_free(struct model *model);
+
+static inline bool model_is_of_machine(const struct model *model)
+{
+    return model->start->head.flags & START_MACHINE;
+}
 
 /* Whether the events are only what --keep-last kept of a run. */
 static inline bool model_is_partial(const struct model *model)

@@ -17,21 +17,32 @@ static const struct report *const registry[REPORT_COUNT] = {
 #undef REPORT
 };
 
+struct chosen_report {
+    const struct report *report;
+    void *state;
+    void *lately;            /* of this interval, if it is shown by interval; or null */
+    struct selection *calls; /* null for all */
+};
+
 struct reports {
     struct report_options options;
-    struct {
-        const struct report *report;
-        void *state;
-        struct selection *calls; /* null for all */
-    } chosen[REPORT_COUNT];
+    struct chosen_report chosen[REPORT_COUNT];
+    struct model before; /* only its figures, as this interval began */
     size_t count;
     bool printed;
 };
 
+static const struct report *descriptor_for(const struct report_options *options,
+                                           enum report_kind kind)
+{
+    return options->of_machine && registry[kind]->on_machine ? registry[kind]->on_machine
+                                                             : registry[kind];
+}
+
 void reports_add_calls(const struct report_options *options, enum report_kind kind,
                        struct selection *calls)
 {
-    const struct report *report = registry[kind];
+    const struct report *report = descriptor_for(options, kind);
     const char *set = report->choose_calls ? report->choose_calls(options) : report->calls;
     bool all = !set || (report->calls_are_default && options->calls_chosen);
     struct selection *own = selection_create();
@@ -46,7 +57,7 @@ void reports_add_calls(const struct report_options *options, enum report_kind ki
 
 uint32_t reports_wants_of(const struct report_options *options, enum report_kind kind)
 {
-    return registry[kind]->wants(options);
+    return descriptor_for(options, kind)->wants(options);
 }
 
 const struct report *reports_descriptor(enum report_kind kind)
@@ -73,15 +84,18 @@ struct reports *reports_create(const struct report_options *options, struct erro
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
         if (!options->chosen[kind])
             continue;
-        void *state = registry[kind]->create(&reports->options, error);
+        const struct report *report = descriptor_for(options, kind);
+        bool is_by_interval =
+            options->at_intervals && report->is_by_interval && report->is_by_interval(options);
+        void *state = report->create(&reports->options, error);
 
         if (!state) {
             reports_free(reports);
             return NULL;
         }
-        reports->chosen[reports->count].report = registry[kind];
-        reports->chosen[reports->count].calls = own_calls(options, kind);
-        reports->chosen[reports->count++].state = state;
+        reports->chosen[reports->count++] = (struct chosen_report){
+            report, state, is_by_interval ? report->create(&reports->options, error) : NULL,
+            own_calls(options, kind)};
     }
     return reports;
 }
@@ -90,6 +104,8 @@ void reports_free(struct reports *reports)
 {
     for (size_t i = 0; reports && i < reports->count; i++) {
         reports->chosen[i].report->destroy(reports->chosen[i].state);
+        if (reports->chosen[i].lately)
+            reports->chosen[i].report->destroy(reports->chosen[i].lately);
         selection_free(reports->chosen[i].calls);
     }
     free(reports);
@@ -125,6 +141,8 @@ void reports_observe(struct reports *reports, const struct observation *observat
             seen = &unselected;
         }
         reports->chosen[i].report->observe(reports->chosen[i].state, seen);
+        if (reports->chosen[i].lately)
+            reports->chosen[i].report->observe(reports->chosen[i].lately, seen);
     }
 }
 
@@ -148,6 +166,27 @@ void reports_visit(struct reports *reports, const struct model *model, bool fina
     }
 }
 
+static void fill_interval(const struct reports *reports, struct chosen_report *chosen,
+                          struct model model, struct sheet *sheet)
+{
+    sheet->is_interval = true;
+    sheet->start_ns = reports->before.time_ns;
+    model.time_ns -= reports->before.time_ns;
+    model.user_ticks -= reports->before.user_ticks;
+    model.kernel_ticks -= reports->before.kernel_ticks;
+    model.lost_records -= reports->before.lost_records;
+    if (!model.lost_records)
+        model.gaps &= ~(1U << GAP_LOST_RECORDS);
+    chosen->report->fill(chosen->lately, &model, sheet);
+}
+
+/* Once its sheet is gone, since that may point into the state. */
+static void begin_interval(const struct reports *reports, struct chosen_report *chosen)
+{
+    chosen->report->destroy(chosen->lately);
+    chosen->lately = chosen->report->create(&reports->options, &(struct error){""});
+}
+
 void reports_print(struct reports *reports, const struct model *model, bool final,
                    struct writer *out)
 {
@@ -158,13 +197,20 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
         reports->count > 1U + options->chosen[REPORT_BUDGET] || !options->chosen[REPORT_SCORE];
     struct model seen = *model;
 
+    spaced &= final || reports->count > 1 || !reports->chosen[0].report->is_a_line;
+
     for (size_t i = 0; model->start && i < reports->count; i++) {
         struct sheet sheet = empty_sheet(reports->chosen[i].report, final);
 
         if (!reports->chosen[i].report->fill ||
             (reports->chosen[i].report->is_silent && !options->json && !(final && seen.gaps)))
             continue;
-        reports->chosen[i].report->fill(reports->chosen[i].state, &seen, &sheet);
+        bool is_interval = reports->chosen[i].lately && !final;
+
+        if (is_interval)
+            fill_interval(reports, &reports->chosen[i], seen, &sheet);
+        else
+            reports->chosen[i].report->fill(reports->chosen[i].state, &seen, &sheet);
         if (options->json) {
             render_json(&sheet, &out->pending);
         } else {
@@ -176,7 +222,10 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
         }
         reports->printed = true;
         sheet_free(&sheet);
+        if (is_interval)
+            begin_interval(reports, &reports->chosen[i]);
     }
+    reports->before = *model;
     writer_flush(out);
 }
 
@@ -199,7 +248,7 @@ unsigned reports_take(const struct report_options *options)
     unsigned taken = 0;
 
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
-        const struct report *report = registry[kind];
+        const struct report *report = descriptor_for(options, kind);
 
         if (options->chosen[kind])
             taken |= (report->takes | (report->fill ? TAKES_INTERVAL : 0)) &

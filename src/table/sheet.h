@@ -26,6 +26,8 @@ struct sheet {
     const char *name; /* these two are for the views; see struct report */
     unsigned tab;
     bool final;
+    bool is_interval; /* it tells only of the time from `start_ns` on */
+    uint64_t start_ns;
     struct item *items;
     size_t item_count;
 };

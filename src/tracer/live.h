@@ -61,6 +61,14 @@ static inline bool live_wants_functions(const struct live_options *options)
     return live_needs_functions(options) || options->wants & WANT_HEAP;
 }
 
+/* Whether the run has events of the whole machine besides samples and counts. */
+static inline bool live_watches_machine(const struct live_options *options)
+{
+    return options->sampling.all_cpus &&
+           options->wants &
+               (WANT_CALLS | WANT_ALL_CALLS | WANT_REQUESTS | WANT_PAGES | WANT_FUNCTIONS);
+}
+
 struct live_outcome {
     int status; /* as from wait: the command's, or 0 for a trace that was ended on purpose */
     const struct error *error; /* if set, no event was sent, and the status is the error's */

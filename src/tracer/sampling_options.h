@@ -1,9 +1,10 @@
-/* What --profile and --counters ask of the live source. */
+/* What --profile, --counters, --all-cpus and kernel functions ask of the live source. */
 #ifndef TRACER_SAMPLING_OPTIONS_H
 #define TRACER_SAMPLING_OPTIONS_H
 
 #include "base/buffer.h"
 #include "base/diagnostic.h"
+#include "filter/function_set.h"
 #include "sctrace/event.h"
 
 enum { SAMPLING_MOST_COUNTERS = 64 };
@@ -16,6 +17,7 @@ struct sampling_options {
     struct buffer counters; /* their names, each ended by a NUL */
     bool by_task;           /* counters are to be read for each thread */
     bool all_cpus;
+    struct function_set kernel_functions;
 };
 
 struct event_lister {

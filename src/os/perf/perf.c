@@ -1,5 +1,6 @@
 #include "os/perf/perf.h"
 
+#include "base/clock.h"
 #include "os/seccomp/seccomp_probe.h"
 
 #include <ctype.h>
@@ -217,4 +218,18 @@ void perf_make_room(void)
         limit.rlim_cur = limit.rlim_max;
         setrlimit(RLIMIT_NOFILE, &limit);
     }
+}
+
+uint64_t perf_clock_offset(void)
+{
+    static const char key[] = "monotonic";
+    SCOPED_BUFFER text = {0};
+    char *next =
+        procfs_read_path("/proc/self/timens_offsets", &text) ? strstr(text.data, key) : NULL;
+
+    if (!next)
+        return 0;
+    uint64_t seconds = (uint64_t)strtoll(next + strlen(key), &next, 10);
+
+    return seconds * SECOND + strtoull(next, NULL, 10);
 }

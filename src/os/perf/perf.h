@@ -38,6 +38,9 @@ bool perf_allows_all_cpus(struct error *error);
 /* The most samples a second that the kernel takes of one event. */
 uint64_t perf_highest_frequency(void);
 
+/* Records bear the machine's time, and our clock is that of our time namespace: add this. */
+uint64_t perf_clock_offset(void);
+
 /* The caller frees the ids. */
 struct id_list perf_online_cpus(void);
 

@@ -3,13 +3,13 @@
 #include "base/array.h"
 #include "base/spelling.h"
 #include "os/perf/perf_library.h"
+#include "os/perf/trace_files.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 #define SOFTWARE(event) .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##event
 #define HARDWARE(event) .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##event
@@ -113,22 +113,6 @@ static bool find_raw(const char *name, struct perf_event_attr *attr)
     return true;
 }
 
-static const char *find_tracefs(struct error *reason)
-{
-    static const char *const places[] = {"/sys/kernel/tracing/events",
-                                         "/sys/kernel/debug/tracing/events"};
-    bool denied = false;
-
-    for (size_t i = 0; i < ARRAY_LENGTH(places); i++) {
-        if (access(places[i], R_OK | X_OK) == 0)
-            return places[i];
-        denied |= errno == EACCES;
-    }
-    error_set(reason, denied ? "tracefs is closed to this user"
-                             : "tracefs is not mounted on /sys/kernel/tracing");
-    return NULL;
-}
-
 static bool may_be_tracepoint(const char *name)
 {
     const char *colon = strchr(name, ':');
@@ -140,24 +124,16 @@ static bool may_be_tracepoint(const char *name)
 static enum perf_lookup find_tracepoint(const char *name, struct perf_meaning *meaning,
                                         struct error *error)
 {
-    const char *events = find_tracefs(error);
-    int group_size = (int)strcspn(name, ":");
-    SCOPED_BUFFER path = {0};
-    SCOPED_BUFFER id = {0};
+    struct tracepoint point;
 
-    if (!events)
-        return PERF_HIDDEN;
-    buffer_add_format(&path, "%s/%.*s/%s/id", events, group_size, name, name + group_size + 1);
-    if (!procfs_read_path(buffer_text(&path), &id)) {
-        if (errno == EACCES) {
-            error_set(error, "tracefs is closed to this user");
+    if (!tracepoint_find(name, "", &point, error)) {
+        if (errno != ENOENT)
             return PERF_HIDDEN;
-        }
         error_set(error, "this kernel has no tracepoint '%s' (see --list-events)", name);
         return PERF_UNKNOWN;
     }
     meaning->attr.type = PERF_TYPE_TRACEPOINT;
-    meaning->attr.config = strtoull(id.data, NULL, 10);
+    meaning->attr.config = point.id;
     meaning->in_kernel = true;
     return PERF_FOUND;
 }
@@ -223,17 +199,17 @@ void perf_names_add_generic(struct buffer *names)
 
 bool perf_names_add_tracepoints(struct buffer *names, struct error *reason)
 {
-    const char *events = find_tracefs(reason);
+    const char *directory = trace_files_directory(reason);
     SCOPED_BUFFER pattern = {0};
     glob_t found;
 
-    if (!events)
+    if (!directory)
         return false;
-    buffer_add_format(&pattern, "%s/*/*/id", events);
+    buffer_add_format(&pattern, "%s/events/*/*/id", directory);
     if (glob(buffer_text(&pattern), 0, NULL, &found) != 0)
         return error_set(reason, "tracefs shows none");
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        char *name = found.gl_pathv[i] + strlen(events) + 1;
+        char *name = found.gl_pathv[i] + strlen(directory) + strlen("/events/");
 
         *strrchr(name, '/') = '\0';
         *strchrnul(name, '/') = ':';

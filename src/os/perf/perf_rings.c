@@ -25,6 +25,8 @@ enum {
     SAMPLE_TIME_OFFSET = sizeof(struct perf_event_header) + 2 * sizeof(uint64_t),
 };
 
+struct record_vector VECTOR_OF(struct perf_record);
+
 struct perf_rings {
     struct id_list cpus;
     struct pollfd *owners; /* a dummy event of our own for each ring, and then the stop signal */
@@ -38,7 +40,8 @@ struct perf_rings {
     struct buffer queue;
     struct buffer batch;
     struct buffer later; /* records that were newer than was asked for */
-    VECTOR(struct perf_record) order;
+    struct record_vector order;
+    struct record_vector spare;
 };
 
 static size_t page_size(void)
@@ -48,25 +51,10 @@ static size_t page_size(void)
 
 static void set_format(struct perf_event_attr *attr)
 {
-    attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+    attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID;
     attr->sample_id_all = true;
     attr->use_clockid = true;
     attr->clockid = CLOCK_MONOTONIC;
-}
-
-/* Records bear the machine's time, and our clock is that of our time namespace. */
-static uint64_t read_clock_offset(void)
-{
-    static const char key[] = "monotonic";
-    SCOPED_BUFFER text = {0};
-    char *next =
-        procfs_read_path("/proc/self/timens_offsets", &text) ? strstr(text.data, key) : NULL;
-
-    if (!next)
-        return 0;
-    uint64_t seconds = (uint64_t)strtoll(next + strlen(key), &next, 10);
-
-    return seconds * SECOND + strtoull(next, NULL, 10);
 }
 
 static void close_rings(struct perf_rings *rings)
@@ -113,7 +101,7 @@ struct perf_rings *perf_rings_create(size_t size, struct error *reason)
     struct perf_rings *rings = memory_zeroed(1, sizeof *rings);
 
     rings->cpus = perf_online_cpus();
-    rings->clock_offset = read_clock_offset();
+    rings->clock_offset = perf_clock_offset();
     rings->owners = memory_zeroed(rings->cpus.count + 1, sizeof *rings->owners);
     rings->pages = (void *)memory_zeroed(rings->cpus.count, sizeof(void *));
     pthread_mutex_init(&rings->lock, NULL);
@@ -208,6 +196,7 @@ void perf_rings_free(struct perf_rings *rings)
     buffer_free(&rings->batch);
     buffer_free(&rings->later);
     vector_free(&rings->order);
+    vector_free(&rings->spare);
     free(rings->cpus.ids);
     free(rings->owners);
     free((void *)rings->pages);
@@ -241,6 +230,28 @@ bool perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr
     return true;
 }
 
+bool perf_rings_add_tracepoint(struct perf_rings *rings, const struct perf_event_attr *attr,
+                               const char *filter, uint64_t *first_id)
+{
+    struct perf_event_attr idle = *attr;
+    size_t first = rings->events.count;
+
+    idle.disabled = true;
+    if (!perf_rings_add(rings, &idle, PERF_ANY) ||
+        ioctl(rings->events.items[first], PERF_EVENT_IOC_ID, first_id) != 0)
+        return false;
+    for (size_t i = first; filter && i < rings->events.count; i++)
+        if (ioctl(rings->events.items[i], PERF_EVENT_IOC_SET_FILTER, filter) != 0)
+            return false;
+    return true;
+}
+
+void perf_rings_enable(const struct perf_rings *rings)
+{
+    FOR_EACH (fd, &rings->events)
+        ioctl(*fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
 static const struct perf_event_header *record_at(const struct buffer *records, size_t offset)
 {
     return offset < records->size ? (const void *)(records->data + offset) : NULL;
@@ -255,20 +266,57 @@ static uint64_t time_of(const struct perf_event_header *header)
 {
     uint64_t time;
     size_t offset =
-        header->type == PERF_RECORD_SAMPLE ? SAMPLE_TIME_OFFSET : header->size - sizeof time;
+        header->type == PERF_RECORD_SAMPLE ? SAMPLE_TIME_OFFSET : header->size - 2 * sizeof time;
 
     memcpy(&time, (const char *)header + offset, sizeof time);
     return time;
 }
 
-static int compare_records(const void *left, const void *right)
+static size_t end_of_run(const struct perf_record *records, size_t start, size_t count)
 {
-    const struct perf_record *first = left;
-    const struct perf_record *second = right;
+    while (++start < count && records[start - 1].time <= records[start].time)
+        continue;
+    return MIN(start, count);
+}
 
-    if (first->time != second->time)
-        return first->time < second->time ? -1 : 1;
-    return (first->header > second->header) - (first->header < second->header);
+/* Each CPU's records are in order already, so merging those runs takes far fewer passes than qsort,
+ * which a busy machine's tracepoints would outpace. */
+static void sort_records(struct perf_rings *rings)
+{
+    size_t count = rings->order.count;
+
+    vector_reserve(&rings->spare, count);
+    while (end_of_run(rings->order.items, 0, count) < count) {
+        struct record_vector from = rings->order;
+        struct perf_record *out = rings->spare.items;
+
+        for (size_t left = 0, end; left < count; left = end) {
+            size_t middle = end_of_run(from.items, left, count);
+            size_t right = middle;
+
+            for (end = end_of_run(from.items, middle, count); left < middle || right < end;)
+                *out++ = right == end ||
+                                 (left < middle && from.items[left].time <= from.items[right].time)
+                             ? from.items[left++]
+                             : from.items[right++];
+        }
+        rings->order = rings->spare;
+        rings->order.count = count;
+        rings->spare = from;
+        rings->spare.count = 0;
+    }
+}
+
+static void divide(struct perf_rings *rings, const struct buffer *records, uint64_t until)
+{
+    FOR_EACH_RECORD (header, records) {
+        struct perf_record record = {header, time_of(header) + rings->clock_offset};
+
+        if (record.time <= until)
+            vector_add(&rings->order, record);
+        else
+            buffer_add(&rings->later, header, header->size);
+    }
 }
 
 void perf_rings_take(struct perf_rings *rings, uint64_t until,
@@ -282,23 +330,16 @@ void perf_rings_take(struct perf_rings *rings, uint64_t until,
     rings->queue = spare;
     rings->queue.size = 0;
     pthread_mutex_unlock(&rings->lock);
-    buffer_add(&rings->batch, rings->later.data, rings->later.size);
-    rings->later.size = rings->order.count = 0;
-    FOR_EACH_RECORD (header, &rings->batch) {
-        struct perf_record record = {header, time_of(header) + rings->clock_offset};
+    struct buffer earlier = rings->later;
 
-        if (record.time <= until)
-            vector_add(&rings->order, record);
-        else
-            buffer_add(&rings->later, header, header->size);
-    }
-    struct perf_record *records = rings->order.items;
-    size_t count = rings->order.count;
-
-    if (count)
-        qsort(records, count, sizeof *records, compare_records);
-    for (size_t i = 0; i < count; i++)
-        visit(context, records[i]);
+    rings->later = (struct buffer){0};
+    rings->order.count = 0;
+    divide(rings, &earlier, until);
+    divide(rings, &rings->batch, until);
+    sort_records(rings);
+    FOR_EACH (record, &rings->order)
+        visit(context, *record);
+    buffer_free(&earlier);
 }
 
 uint64_t perf_rings_count_lost(const struct perf_rings *rings)

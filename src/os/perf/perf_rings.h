@@ -24,8 +24,15 @@ void perf_rings_free(struct perf_rings *rings);
 size_t perf_rings_size(const struct perf_rings *rings);
 
 /* Opens the event on each CPU, or on none; sets errno on failure. Its samples begin with the
- * instruction, the ids and the time, and its other records end with the ids and the time. */
+ * instruction; then come the task's ids, the time and the event's id, with which other records end.
+ */
 bool perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr, pid_t tid);
+
+/* Likewise for all tasks, disabled, and with a filter in ftrace's language unless that is null. The
+ * kernel's ids only grow, so this gives the least of this event's. */
+bool perf_rings_add_tracepoint(struct perf_rings *rings, const struct perf_event_attr *attr,
+                               const char *filter, uint64_t *first_id);
+void perf_rings_enable(const struct perf_rings *rings);
 
 /* Visits the records up to that time, which must not be in the future. A record that was caused by
  * another, on whichever CPU, comes after it. */
@@ -38,6 +45,17 @@ uint64_t perf_rings_count_lost(const struct perf_rings *rings);
 
 /* Whether a record that has not been taken tells of this task's birth. */
 bool perf_rings_hold_birth(struct perf_rings *rings, pid_t tid);
+
+/* PERF_RECORD_SAMPLE */
+struct perf_sample_record {
+    struct perf_event_header header;
+    uint64_t instruction;
+    int32_t pid;
+    int32_t tid;
+    uint64_t time;
+    uint64_t id;
+    uint64_t rest[]; /* what else its event asks for */
+};
 
 /* PERF_RECORD_FORK and PERF_RECORD_EXIT */
 struct perf_task_record {

@@ -151,13 +151,21 @@ bool seccomp_probe_survives_seccomp(void)
 }
 
 static const int32_t optional_calls[] = {
-    SYS_io_uring_setup,    SYS_kcmp,
-    SYS_memfd_create,      SYS_openat2,
-    SYS_perf_event_open,   SYS_pidfd_getfd,
-    SYS_pidfd_open,        SYS_process_vm_readv,
-    SYS_process_vm_writev, SYS_sched_getaffinity,
-    SYS_sched_getattr,     SYS_sched_setaffinity,
-    SYS_sched_setattr,     SYS_statx,
+    SYS_io_uring_setup,
+    SYS_kcmp,
+    SYS_memfd_create,
+    SYS_openat2,
+    SYS_perf_event_open,
+    SYS_pidfd_getfd,
+    SYS_pidfd_open,
+    SYS_process_vm_readv,
+    SYS_process_vm_writev,
+    SYS_sched_getaffinity,
+    SYS_sched_getattr,
+    SYS_sched_setaffinity,
+    SYS_sched_setattr,
+    SYS_statx,
+    SYS_fsopen,
 };
 
 /* A bit for each of optional_calls that the inherited seccomp filter kills for. */

@@ -85,7 +85,8 @@ static void summary_observe(void *state, const struct observation *observation)
 {
     struct summary *summary = state;
 
-    waste_observe(&summary->waste, observation);
+    if (!summary->options->of_machine)
+        waste_observe(&summary->waste, observation);
     if (observation->event->kind == EVENT_SIGNAL) {
         observe_signal(summary, EVENT_AS(event_signal, observation->event), observation->selected);
     } else if (observation->event->kind != EVENT_CALL) {
@@ -112,7 +113,7 @@ static void add_headline(struct sheet *sheet, const struct model *model, const s
 {
     sheet_add_number(sheet, "calls", "calls", CELL_COUNT, total->calls);
     sheet_add_number(sheet, "errors", "errors", CELL_COUNT, total->errors);
-    sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
+    report_add_elapsed(sheet, model);
     sheet_add_number(sheet, "user_ns", "user", CELL_CPU_TIME,
                      ticks_to_ns(model, model->user_ticks));
     sheet_add_number(sheet, "system_ns", "system", CELL_CPU_TIME,
@@ -270,7 +271,8 @@ static void add_findings(struct sheet *sheet, struct summary *summary, const str
 static void summary_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     struct summary *summary = state;
-    const char *engine = engine_name(model->start->engine);
+    /* Signals, timers and waste cannot be told from calls alone. */
+    bool has_only_calls = summary->options->of_machine;
     struct tallies all = {0};
     struct tally total = {0};
 
@@ -280,25 +282,31 @@ static void summary_fill(void *state, const struct model *model, struct sheet *s
     for (size_t i = 0; i < all.count; i++)
         tally_merge(&total, &all.items[i]);
 
-    sheet_add_text(sheet, ITEM_TITLE, "System calls of %s%s (wall time, %s engine)",
-                   report_execname(model), sheet->final ? "" : " so far", engine);
-    sheet_add_name(sheet, "engine", NULL, engine);
+    report_add_title(sheet, model, "System calls", true);
     call_columns_arrange(&summary->columns,
                          call_table_add(sheet, &summary->groups, summary->order,
                                         summary->options->rows, total.fast_calls > 0));
     callers_add_table(&summary->callers, sheet, CALLERS_BY_CALL);
     add_errors(sheet, &all, &total);
-    add_signals(sheet, summary);
-    add_polling(sheet, summary, model);
+    if (!has_only_calls) {
+        add_signals(sheet, summary);
+        add_polling(sheet, summary, model);
+    }
     add_headline(sheet, model, &total);
-    if (total.fast_calls == 0)
+    if (total.fast_calls == 0 && !has_only_calls)
         add_cost_note(sheet, &all);
     report_add_paths_taken(sheet, model, total.calls, total.fast_calls);
     add_limit_notes(sheet, &summary->groups, &all);
     report_add_gaps(sheet, model);
-    add_findings(sheet, summary, model);
+    if (!has_only_calls)
+        add_findings(sheet, summary, model);
     tally_free(&total);
     tallies_free(&all);
+}
+
+static unsigned summary_ignores(const struct report_options *options)
+{
+    return options->of_machine ? TAKES_SIGNALS | TAKES_STACKS : 0;
 }
 
 const struct report summary_report = {
@@ -308,6 +316,9 @@ const struct report summary_report = {
     .is_on_page = true,
     .takes = TAKES_SIGNALS | TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_COLUMNS |
              TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES,
+    .ignores = summary_ignores,
+    .on_machine = &summary_report,
+    .is_by_interval = report_is_of_machine,
     .wants = summary_wants,
     .create = summary_create,
     .destroy = summary_destroy,

@@ -51,6 +51,8 @@ struct report_options {
     const char *symbol_glob;
     const struct buffer *counter_names; /* each ended by a NUL */
     bool wall;                          /* the profile takes in time off the CPU */
+    bool of_machine;                    /* the stream is, or will be, a START_MACHINE one */
+    bool has_kernel_functions;          /* likewise */
     bool at_intervals;
     bool json;
     bool color;

@@ -13,6 +13,15 @@ struct keyed_slot {
     uint32_t hash;
 };
 
+void keyed_table_release(struct keyed_table *table, void (*release)(struct keyed_row *row))
+{
+    for (size_t i = 0; i < table->count; i++)
+        release(table->rows[i]);
+    if (table->other)
+        release(table->other);
+    keyed_table_free(table);
+}
+
 void keyed_table_free(struct keyed_table *table)
 {
     for (size_t i = 0; i < table->count; i++)

@@ -30,6 +30,8 @@ struct keyed_table {
 };
 
 void keyed_table_free(struct keyed_table *table);
+/* Likewise, but first gives each row, "other" too, to `release`. */
+void keyed_table_release(struct keyed_table *table, void (*release)(struct keyed_row *row));
 
 /* Makes the row if there is none, or gives "other" if the table is full. */
 struct keyed_row *keyed_table_get(struct keyed_table *table, uint64_t tag, const char *path,

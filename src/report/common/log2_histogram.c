@@ -5,20 +5,20 @@
 
 enum { BAR_WIDTH = 40, LONGEST_SHOWN_GAP = 2 };
 
-enum { FROM, BELOW, CALLS, SHARE, BAR, COLUMNS };
+enum { FROM, BELOW, CALLS, LATELY, SHARE, BAR, COLUMNS };
 
-#define BUCKET_COLUMNS(unit)                                                 \
+#define BUCKET_COLUMNS(unit, lately)                                         \
     {                                                                        \
         {NULL, "from", CELL_DURATION, 0}, {NULL, "below", CELL_DURATION, 0}, \
-            {NULL, unit, CELL_COUNT, 0}, {NULL, "share", CELL_PERCENT, 0},   \
-        {                                                                    \
-            NULL, "", CELL_TEXT, 0                                           \
-        }                                                                    \
+            {NULL, unit, CELL_COUNT, 0}, {NULL, lately, CELL_COUNT, 0},      \
+            {NULL, "share", CELL_PERCENT, 0}, {NULL, "", CELL_TEXT, 0},      \
     }
 
 static const struct column bucket_columns[][COLUMNS] = {
-    [LOG2_OF_CALLS] = BUCKET_COLUMNS("calls"),
-    [LOG2_OF_WAITS] = BUCKET_COLUMNS("waits"),
+    [LOG2_OF_CALLS] = BUCKET_COLUMNS("calls", NULL),
+    [LOG2_OF_CALLS_AND_LATELY] = BUCKET_COLUMNS("calls", "interval"),
+    [LOG2_OF_WAITS] = BUCKET_COLUMNS("waits", NULL),
+    [LOG2_OF_REQUESTS] = BUCKET_COLUMNS("requests", NULL),
 };
 
 static uint64_t floor_of(unsigned bucket)
@@ -43,7 +43,8 @@ struct table *log2_histogram_add_table(struct sheet *sheet, enum log2_histogram_
     return sheet_add_table(sheet, "rows", bucket_columns[unit], COLUMNS);
 }
 
-void log2_histogram_add_bars(const struct log2_histogram *histogram, struct table *table)
+void log2_histogram_add_bars(const struct log2_histogram *histogram,
+                             const struct log2_histogram *lately, struct table *table)
 {
     const uint64_t *counts = histogram->counts;
     uint64_t fullest = 0;
@@ -66,7 +67,10 @@ void log2_histogram_add_bars(const struct log2_histogram *histogram, struct tabl
         if (!counts[i])
             continue;
         cell_set_number(&row[CALLS], counts[i]);
+        if (lately)
+            cell_set_number(&row[LATELY], lately->counts[i]);
         cell_set_real(&row[SHARE], 100 * (double)counts[i] / (double)histogram->times.count);
-        report_set_bar(&row[BAR], (double)counts[i] / (double)fullest, BAR_WIDTH);
+        report_set_bar(&row[BAR], (double)counts[i] / (double)fullest,
+                       lately ? BAR_WIDTH * 3 / 4 : BAR_WIDTH);
     }
 }

@@ -8,7 +8,12 @@
 /* Bucket N holds the times from 2^N ns; the first starts at 0. No time reaches 2^63. */
 enum { LOG2_BUCKETS = 63 };
 
-enum log2_histogram_unit { LOG2_OF_CALLS, LOG2_OF_WAITS };
+enum log2_histogram_unit {
+    LOG2_OF_CALLS,
+    LOG2_OF_CALLS_AND_LATELY,
+    LOG2_OF_WAITS,
+    LOG2_OF_REQUESTS
+};
 
 /* Zeroed, it is empty and ready. */
 struct log2_histogram {
@@ -27,6 +32,8 @@ void log2_histogram_set_buckets(const struct log2_histogram *histogram, struct c
 
 /* A table for people. Each histogram is a section of it, which the caller adds first. */
 struct table *log2_histogram_add_table(struct sheet *sheet, enum log2_histogram_unit unit);
-void log2_histogram_add_bars(const struct log2_histogram *histogram, struct table *table);
+/* `lately` is the part of it that the last interval added, or null. */
+void log2_histogram_add_bars(const struct log2_histogram *histogram,
+                             const struct log2_histogram *lately, struct table *table);
 
 #endif

@@ -7,6 +7,11 @@
 
 #include <inttypes.h>
 
+bool report_is_of_machine(const struct report_options *options)
+{
+    return options->of_machine;
+}
+
 const char *report_execname(const struct model *model)
 {
     const char *name = start_property(model->start, PROPERTY_EXECNAME);
@@ -18,10 +23,26 @@ void report_add_title(struct sheet *sheet, const struct model *model, const char
                       bool shows_times)
 {
     const char *engine = engine_name(model->start->engine);
+    SCOPED_BUFFER when = {0};
 
+    if (sheet->is_interval) {
+        buffer_add_text(&when, " from ");
+        units_add_duration(&when, sheet->start_ns);
+        buffer_add_text(&when, " to ");
+        units_add_duration(&when, sheet->start_ns + model->time_ns);
+    } else if (!sheet->final) {
+        buffer_add_text(&when, " so far");
+    }
     sheet_add_text(sheet, ITEM_TITLE, "%s of %s%s (%s%s engine)", subject, report_execname(model),
-                   sheet->final ? "" : " so far", shows_times ? "wall time, " : "", engine);
+                   buffer_text(&when), shows_times ? "wall time, " : "", engine);
     sheet_add_name(sheet, "engine", NULL, engine);
+}
+
+void report_add_elapsed(struct sheet *sheet, const struct model *model)
+{
+    if (sheet->is_interval)
+        sheet_add_number(sheet, "start_ns", NULL, CELL_DURATION, sheet->start_ns);
+    sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
 }
 
 void report_find_file(struct evidence *evidence, int fd, struct file_facts *facts)
@@ -61,7 +82,7 @@ void report_add_tracing_cost(struct sheet *sheet, const struct model *model, uin
                              uint64_t fast_calls)
 {
     report_add_paths_taken(sheet, model, calls, fast_calls);
-    if (calls && fast_calls == 0)
+    if (calls && fast_calls == 0 && !model_is_of_machine(model))
         sheet_add_text(sheet, ITEM_NOTE,
                        "each call's time includes a stop for tracing, which takes microseconds.");
 }
@@ -77,6 +98,8 @@ bool report_calls_were_spared(const struct model *model)
 
 void report_add_calls_stopped(struct sheet *sheet, const struct model *model)
 {
+    if (model->start->engine == ENGINE_PERF)
+        return;
     if (model->start->wants & (WANT_SAMPLES | WANT_COUNTERS) && !report_calls_were_spared(model))
         sheet_add_text(sheet, ITEM_NOTE,
                        "calls were traced too, and the figures include that work.");
@@ -110,6 +133,9 @@ const char *report_gap_text(enum gap gap)
         [GAP_LATER_EVENTS] = "this was written on request, while the run was still going on.",
         [GAP_MISSED_FUNCTIONS] =
             "some functions could not have hooks, and their calls are not seen.",
+        [GAP_LOST_RECORDS] =
+            "the kernel dropped records that came too fast, so the figures are too low.",
+        [GAP_OTHER_NAMESPACE] = "calls made outside sctrace's pid namespace are not counted.",
         [GAP_UNTRACED_CHILD] = "a child made with CLONE_UNTRACED is not counted.",
     };
 
@@ -123,6 +149,8 @@ static void add_size(struct buffer *text, const char *before, uint64_t bytes)
 
 void report_add_gaps(struct sheet *sheet, const struct model *model)
 {
+    if (model->start->head.flags & (START_MACHINE | START_KERNEL_FUNCTIONS))
+        sheet_add_number(sheet, "lost_records", NULL, CELL_COUNT, model->lost_records);
     for (enum gap gap = 0; gap < GAP_COUNT; gap++) {
         SCOPED_BUFFER total = {0};
 
@@ -131,6 +159,8 @@ void report_add_gaps(struct sheet *sheet, const struct model *model)
         if (gap == GAP_MAPPED_FILE && model->mapped_bytes) {
             add_size(&total, " It touched ", model->mapped_bytes);
             buffer_add_text(&total, " of them.");
+        } else if (gap == GAP_LOST_RECORDS) {
+            buffer_add_format(&total, " It dropped %" PRIu64 ".", model->lost_records);
         } else if (gap == GAP_IO_URING && (model->disk_bytes[0] || model->disk_bytes[1])) {
             add_size(&total, " Its process read ", model->disk_bytes[0]);
             add_size(&total, " from disks, and wrote ", model->disk_bytes[1]);

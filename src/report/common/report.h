@@ -52,7 +52,13 @@ struct report {
     unsigned takes; /* enum shaping */
     unsigned (*ignores)(
         const struct report_options *options); /* those that it then does not take */
-    bool is_silent;                            /* its sheet has no text but notes */
+    /* What stands for it with --all-cpus, perhaps itself; null if nothing can. */
+    const struct report *on_machine;
+    /* Whether at each --interval it tells only of that interval. It is then given a fresh state,
+     * and a model whose time and ticks count from the interval's start. */
+    bool (*is_by_interval)(const struct report_options *options);
+    bool is_a_line; /* at an interval, so that no blank line need come between two */
+    bool is_silent; /* its sheet has no text but notes */
     /* enum want */
     uint32_t (*wants)(const struct report_options *options);
     /* Null if an option is wrong. The options outlive the state. */
@@ -66,6 +72,8 @@ struct report {
     /* If it can fail a run: after the final `fill`, adds each reason. */
     void (*judge)(void *state, const struct model *model, struct judgement *judgement);
 };
+
+bool report_is_of_machine(const struct report_options *options);
 
 const char *report_execname(const struct model *model);
 
@@ -84,6 +92,9 @@ void report_set_bar(struct cell *cell, double share, size_t width);
 
 /* Adds a line, if there are any. */
 void report_add_rows_left_out(struct sheet *sheet, size_t count);
+
+/* The time that the sheet covers, and for an interval its start. */
+void report_add_elapsed(struct sheet *sheet, const struct model *model);
 
 /* Null for one that needs no note. */
 const char *report_gap_text(enum gap gap);

@@ -134,7 +134,8 @@ const char *scoring_doubt(const struct scoring *scoring, const struct model *mod
 {
     const uint32_t of_calls = 1U << GAP_OUTER_FILTER | 1U << GAP_UNTRACED_CHILD |
                               1U << GAP_DAMAGED_RING | 1U << GAP_FOREIGN_PROGRAM |
-                              1U << GAP_MISSED_CALL;
+                              1U << GAP_MISSED_CALL | 1U << GAP_LOST_RECORDS |
+                              1U << GAP_OTHER_NAMESPACE;
     bool has_bytes = score_key_counts_bytes(key) || key == SCORE_TOTAL;
     bool has_files = has_bytes && key != SCORE_TRANSMITTED_BYTES && key != SCORE_RECEIVED_BYTES &&
                      key != SCORE_NETWORK_BYTES;

@@ -118,6 +118,8 @@ static uint64_t spent_on(const struct spending *spending, const struct model *mo
 static const char *find_doubt(const struct spending *spending, const struct model *model,
                               const struct budget *budget)
 {
+    if (model->gaps & 1U << GAP_LOST_RECORDS)
+        return report_gap_text(GAP_LOST_RECORDS);
     const char *unseen = limits_syncs(budget)
                              ? scoring_doubt(&spending->scoring, model, SCORE_RECEIVED_BYTES)
                              : NULL;
@@ -239,6 +241,7 @@ const struct report budget_report = {
     .destroy = free,
     .observe = budget_observe,
     .fill = budget_fill,
+    .on_machine = &budget_report,
     .is_silent = true,
     .judge = budget_judge,
 };

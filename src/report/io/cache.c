@@ -28,13 +28,33 @@ struct figures {
     uint64_t missed_bytes;
 };
 
+/* A row's figures. */
+struct history {
+    struct cached_file now;
+    struct cached_file before; /* as this interval began */
+};
+
 struct filling {
     const struct cache *cache;
     struct table *table;
     struct figures total;
+    struct figures lately;
 };
 
-enum { READ, HITS, MISSES, RATIO, DISK, DIRTIED, PATH, WRITTEN, OWNER };
+enum {
+    READ,
+    HITS,
+    MISSES,
+    RATIO,
+    DISK,
+    DIRTIED,
+    PATH,
+    WRITTEN,
+    NEW_READ,
+    NEW_MISSES,
+    NEW_DIRTIED,
+    OWNER
+};
 
 static const struct column columns[] = {
     [READ] = {"read_bytes", "read", CELL_BYTES, 0},
@@ -45,6 +65,9 @@ static const struct column columns[] = {
     [DIRTIED] = {"dirtied_bytes", "dirtied", CELL_BYTES, 0},
     [PATH] = {"path", "file", CELL_PATH, 0},
     [WRITTEN] = {"written_bytes", NULL, CELL_BYTES, 0},
+    [NEW_READ] = {"interval_read_bytes", NULL, CELL_BYTES, 0},
+    [NEW_MISSES] = {"interval_missed_bytes", NULL, CELL_BYTES, 0},
+    [NEW_DIRTIED] = {"interval_dirtied_bytes", NULL, CELL_BYTES, 0},
     [OWNER] = OWNER_COLUMNS,
 };
 
@@ -61,7 +84,7 @@ static void *cache_create(const struct report_options *options, struct error *er
     (void)error;
     cache->options = options;
     cache->owners.grouping = options->grouping;
-    cache->files.figures_size = sizeof(struct cached_file);
+    cache->files.figures_size = sizeof(struct history);
     return cache;
 }
 
@@ -143,6 +166,51 @@ static void add_up(struct figures *sum, const struct ranked *items, size_t count
     }
 }
 
+/* Ends the file's interval. */
+static struct figures take_interval(struct history *history)
+{
+    struct cached_file now = history->now;
+    struct cached_file before = history->before;
+    uint64_t read_bytes = now.read_bytes - before.read_bytes;
+
+    history->before = now;
+    return (struct figures){
+        {.read_bytes = read_bytes, .dirtied_bytes = now.dirtied_bytes - before.dirtied_bytes},
+        MIN(read_bytes,
+            MIN(now.disk_bytes, now.read_bytes) - MIN(before.disk_bytes, before.read_bytes))};
+}
+
+/* The row is null for a file that is not shown. */
+static void add_interval(struct filling *filling, struct keyed_row *file, struct cell *row)
+{
+    struct figures lately = take_interval(keyed_row_figures(file));
+
+    filling->lately.file.read_bytes += lately.file.read_bytes;
+    filling->lately.file.dirtied_bytes += lately.file.dirtied_bytes;
+    filling->lately.missed_bytes += lately.missed_bytes;
+    if (!row || !filling->cache->options->at_intervals)
+        return;
+    cell_set_number(&row[NEW_READ], lately.file.read_bytes);
+    cell_set_number(&row[NEW_MISSES], lately.missed_bytes);
+    cell_set_number(&row[NEW_DIRTIED], lately.file.dirtied_bytes);
+}
+
+static void add_interval_totals(struct sheet *sheet, const struct figures *lately)
+{
+    uint64_t read_bytes = lately->file.read_bytes;
+    uint64_t hits = read_bytes - lately->missed_bytes;
+
+    sheet_add_number(sheet, "interval_read_bytes", "in this interval: read", CELL_BYTES,
+                     read_bytes);
+    sheet_add_number(sheet, "interval_hit_bytes", NULL, CELL_BYTES, hits);
+    sheet_add_number(sheet, "interval_missed_bytes", "misses", CELL_BYTES, lately->missed_bytes);
+    if (read_bytes)
+        sheet_add_real(sheet, "interval_hit_percent", "ratio", CELL_PERCENT,
+                       100 * (double)hits / (double)read_bytes);
+    sheet_add_number(sheet, "interval_dirtied_bytes", "dirtied", CELL_BYTES,
+                     lately->file.dirtied_bytes);
+}
+
 static struct cell *add_row(struct table *table, enum row_kind kind, const struct ranked *items,
                             size_t count)
 {
@@ -188,7 +256,10 @@ static void add_files(void *context, struct ranking ranking)
 
         cell_set_bytes(&row[PATH], items[i].row->path, items[i].row->path_size);
         owners_name_row(&filling->cache->owners, ranking.owner, &row[OWNER]);
+        add_interval(filling, items[i].row, row);
     }
+    for (size_t i = shown; i < ranking.count; i++)
+        add_interval(filling, items[i].row, NULL);
     if (rest)
         ranking_name_rest(&add_row(table, ROW_TOTAL, items + shown, rest)[PATH], rest);
     if (ranking.count > 1)
@@ -214,6 +285,8 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
     sheet_add_number(sheet, "disk_bytes", NULL, CELL_BYTES, total->file.disk_bytes);
     sheet_add_number(sheet, "dirtied_bytes", NULL, CELL_BYTES, total->file.dirtied_bytes);
     sheet_add_number(sheet, "unmeasured_bytes", NULL, CELL_BYTES, cache->unmeasured_bytes);
+    if (cache->options->at_intervals)
+        add_interval_totals(sheet, &filling.lately);
     sheet_add_text(sheet, ITEM_NOTE, "disk includes reading ahead.");
     if (cache->unmeasured_bytes)
         sheet_add_text(sheet, ITEM_NOTE,
@@ -229,6 +302,8 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
     report_add_gaps(sheet, model);
 }
 
+extern const struct report machine_cache_report;
+
 const struct report cache_report = {
     .type = "cache",
     .name = "Cache",
@@ -236,6 +311,7 @@ const struct report cache_report = {
     .help = "page-cache hits and misses, by file",
     .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
     .calls = "%io",
+    .on_machine = &machine_cache_report,
     .wants = cache_wants,
     .create = cache_create,
     .destroy = cache_destroy,

@@ -54,11 +54,7 @@ static void free_peer(struct keyed_row *row)
 
 void conversations_free(struct conversations *all)
 {
-    for (size_t i = 0; i < all->peers.count; i++)
-        free_peer(all->peers.rows[i]);
-    if (all->peers.other)
-        free_peer(all->peers.other);
-    keyed_table_free(&all->peers);
+    keyed_table_release(&all->peers, free_peer);
     keyed_table_free(&all->listeners);
     owners_free(&all->owners);
     HASH_RELEASE(all->open, free);

@@ -10,6 +10,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* A row's figures are the whole run's histogram and, only with --interval, that of this one. */
+enum { WHOLE_RUN, LATELY };
+
 struct latency {
     const struct report_options *options;
     struct owners owners;
@@ -43,20 +46,37 @@ static void *latency_create(const struct report_options *options, struct error *
     (void)error;
     latency->options = options;
     latency->owners.grouping = options->grouping;
-    latency->histograms.figures_size = sizeof(struct log2_histogram);
+    latency->histograms.figures_size =
+        (options->at_intervals ? 2 : 1) * sizeof(struct log2_histogram);
     return latency;
+}
+
+static void empty(struct keyed_table *histograms, size_t which)
+{
+    for (size_t i = 0; i < histograms->count + (histograms->other != NULL); i++) {
+        struct log2_histogram *pair =
+            keyed_row_figures(i < histograms->count ? histograms->rows[i] : histograms->other);
+
+        histogram_free(&pair[which].times);
+        pair[which] = (struct log2_histogram){0};
+    }
+}
+
+static void add_time(const struct latency *latency, struct log2_histogram *pair, uint64_t time_ns)
+{
+    log2_histogram_add(&pair[WHOLE_RUN], time_ns);
+    if (latency->options->at_intervals)
+        log2_histogram_add(&pair[LATELY], time_ns);
 }
 
 static void latency_destroy(void *state)
 {
     struct latency *latency = state;
-    struct keyed_table *histograms = &latency->histograms;
 
-    for (size_t i = 0; i < histograms->count; i++)
-        histogram_free(&((struct log2_histogram *)keyed_row_figures(histograms->rows[i]))->times);
-    if (histograms->other)
-        histogram_free(&((struct log2_histogram *)keyed_row_figures(histograms->other))->times);
-    keyed_table_free(histograms);
+    empty(&latency->histograms, WHOLE_RUN);
+    if (latency->options->at_intervals)
+        empty(&latency->histograms, LATELY);
+    keyed_table_free(&latency->histograms);
     owners_free(&latency->owners);
     free(latency);
 }
@@ -92,9 +112,9 @@ static void add_operation(struct latency *latency, const struct observation *obs
         return;
     }
     operation_add_name(&name, operation);
-    log2_histogram_add(
-        keyed_row_figures(keyed_table_get(&latency->histograms, tag, name.data, name.size)),
-        operation->duration_ns);
+    add_time(latency,
+             keyed_row_figures(keyed_table_get(&latency->histograms, tag, name.data, name.size)),
+             operation->duration_ns);
     latency->has_operations = true;
 }
 
@@ -111,7 +131,7 @@ static void latency_observe(void *state, const struct observation *observation)
         latency->partial_calls += !observation->row || !(observation->row->traits & NEVER_RETURNS);
         return;
     }
-    log2_histogram_add(find_histogram(latency, observation), call->duration_ns);
+    add_time(latency, find_histogram(latency, observation), call->duration_ns);
     latency->calls++;
     latency->fast_calls += (call->head.flags & CALL_FAST) != 0;
 }
@@ -130,6 +150,9 @@ static const struct column call_columns[] = {
     {"p90_ns", NULL, CELL_DURATION, 0},
     {"p99_ns", NULL, CELL_DURATION, 0},
     {"max_ns", NULL, CELL_DURATION, 0},
+    {"interval_calls", NULL, CELL_COUNT, 0},
+    {"interval_buckets", NULL, CELL_BUCKETS, 0},
+    {"interval_total_ns", NULL, CELL_DURATION, 0},
     OWNER_COLUMNS,
 };
 
@@ -148,7 +171,12 @@ static void add_calls(void *context, struct ranking ranking)
         for (size_t j = 0; j < ARRAY_LENGTH(percentiles); j++)
             cell_set_number(cell++, histogram_percentile(&histogram->times, percentiles[j]));
         cell_set_number(cell++, histogram->times.greatest);
-        owners_name_row(&filling->latency->owners, ranking.owner, cell);
+        if (filling->latency->options->at_intervals) {
+            cell_set_number(&cell[0], histogram[LATELY].times.count);
+            log2_histogram_set_buckets(&histogram[LATELY], &cell[1]);
+            cell_set_number(&cell[2], histogram[LATELY].times.sum);
+        }
+        owners_name_row(&filling->latency->owners, ranking.owner, &cell[3]);
     }
 }
 
@@ -174,16 +202,20 @@ static void add_histograms(void *context, struct ranking ranking)
     const struct latency *latency = filling->latency;
     struct sheet *sheet = filling->sheet;
     size_t shown = ranking_shown(latency->options, ranking.count);
+    bool has_interval = latency->options->at_intervals;
     SCOPED_BUFFER room = {0};
     const char *title = owners_title(&latency->owners, ranking.owner, &room);
 
     if (title)
         sheet_add_text(sheet, ITEM_TITLE, "%s", title);
-    struct table *table = log2_histogram_add_table(sheet, LOG2_OF_CALLS);
+    struct table *table =
+        log2_histogram_add_table(sheet, has_interval ? LOG2_OF_CALLS_AND_LATELY : LOG2_OF_CALLS);
 
     for (size_t i = 0; i < shown; i++) {
+        const struct log2_histogram *pair = keyed_row_figures(ranking.items[i].row);
+
         add_section(table, ranking.items[i].row);
-        log2_histogram_add_bars(keyed_row_figures(ranking.items[i].row), table);
+        log2_histogram_add_bars(&pair[WHOLE_RUN], has_interval ? &pair[LATELY] : NULL, table);
     }
     if (shown < ranking.count)
         sheet_add_text(sheet, ITEM_LINE, "(%zu more)", ranking.count - shown);
@@ -191,7 +223,7 @@ static void add_histograms(void *context, struct ranking ranking)
 
 static void latency_fill(void *state, const struct model *model, struct sheet *sheet)
 {
-    const struct latency *latency = state;
+    struct latency *latency = state;
     struct filling filling = {latency, sheet, NULL};
     bool json = latency->options->json;
 
@@ -217,7 +249,11 @@ static void latency_fill(void *state, const struct model *model, struct sheet *s
     keyed_table_add_note(&latency->histograms, sheet);
     owners_add_note(&latency->owners, sheet);
     report_add_gaps(sheet, model);
+    if (latency->options->at_intervals)
+        empty(&latency->histograms, LATELY);
 }
+
+extern const struct report disks_report;
 
 const struct report latency_report = {
     .type = "latency",
@@ -228,6 +264,7 @@ const struct report latency_report = {
     .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES,
     .calls = "%io",
     .calls_are_default = true,
+    .on_machine = &disks_report,
     .wants = latency_wants,
     .create = latency_create,
     .destroy = latency_destroy,

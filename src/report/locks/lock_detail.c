@@ -133,7 +133,7 @@ void lock_detail_add_text(struct sheet *sheet, struct keyed_row *row, const char
         struct table *table = log2_histogram_add_table(sheet, LOG2_OF_WAITS);
 
         table_add_section(table, NULL, NULL);
-        log2_histogram_add_bars(&lock->waits, table);
+        log2_histogram_add_bars(&lock->waits, NULL, table);
     }
 }
 

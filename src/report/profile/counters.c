@@ -215,6 +215,7 @@ static void counters_fill(void *state, const struct model *model, struct sheet *
 
 const struct report counters_report = {
     .type = "counters",
+    .on_machine = &counters_report,
     .name = "Counters",
     .takes = TAKES_ROWS | TAKES_GROUPING,
     .calls = "none",

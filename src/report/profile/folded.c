@@ -154,6 +154,7 @@ static void folded_write(void *state, struct buffer *out)
 
 const struct report folded_report = {
     .type = "folded",
+    .on_machine = &folded_report,
     .name = "Folded",
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_GROUPING,
     .choose_calls = folded_calls,

@@ -312,8 +312,12 @@ static void funcs_fill(void *state, const struct model *model, struct sheet *she
     callers_add_table(&funcs->callers, sheet,
                       funcs->options->times ? CALLERS_BY_TIMED_FUNCTION : CALLERS_BY_FUNCTION);
     sheet_add_number(sheet, "calls", "calls", CELL_COUNT, funcs->total);
-    sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
-    add_coverage(funcs, model, sheet);
+    report_add_elapsed(sheet, model);
+    if (!sheet->is_interval)
+        add_coverage(funcs, model, sheet);
+    if (funcs->options->has_kernel_functions && model->start->engine != ENGINE_PERF)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "the program was traced too, and the kernel's work for that is counted.");
     if (funcs->options->times)
         add_time_notes(funcs, model, sheet);
     if (funcs->counts.other)
@@ -324,11 +328,18 @@ static void funcs_fill(void *state, const struct model *model, struct sheet *she
     report_add_gaps(sheet, model);
 }
 
+static bool has_kernel_functions(const struct report_options *options)
+{
+    return options->has_kernel_functions;
+}
+
 const struct report funcs_report = {
     .type = "funcs",
     .name = "Funcs",
     .takes = TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES | TAKES_STACKS,
     .calls = "!all",
+    .on_machine = &funcs_report,
+    .is_by_interval = has_kernel_functions,
     .wants = funcs_wants,
     .create = funcs_create,
     .destroy = funcs_destroy,

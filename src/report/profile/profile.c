@@ -229,6 +229,7 @@ static void profile_fill(void *state, const struct model *model, struct sheet *s
 
 const struct report profile_report = {
     .type = "profile",
+    .on_machine = &profile_report,
     .name = "Profile",
     .takes = TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING,
     .calls = "none",

@@ -50,8 +50,8 @@ static void add_watched(struct buffer *properties, const struct live_options *op
     SCOPED_BUFFER functions = {0};
     SCOPED_BUFFER counters = {0};
 
-    for (size_t i = 0; i < options->functions.count; i++)
-        buffer_add_format(&functions, "%s%s", i ? "," : "", options->functions.globs[i].text);
+    function_set_describe(&options->functions, &functions);
+    function_set_describe(&options->sampling.kernel_functions, &functions);
     for (size_t at = 0; at < names->size; at += strlen(names->data + at) + 1)
         buffer_add_format(&counters, "%s%s", at ? "," : "", names->data + at);
     if (functions.size)
@@ -75,7 +75,9 @@ void emit_start(struct trace *trace, const char *execname)
     const struct live_options *options = trace->options;
     SCOPED_BUFFER properties = {0};
     struct event_start start = {
-        .head.flags = trace->job ? 0 : START_ATTACHED,
+        .head.flags = (trace->job ? 0 : START_ATTACHED) |
+                      (live_watches_machine(options) ? START_MACHINE : 0) |
+                      (options->sampling.kernel_functions.count ? START_KERNEL_FUNCTIONS : 0),
         .epoch_ns = clock_read(CLOCK_REALTIME) - (clock_now() - trace->origin),
         .engine = trace->untraced              ? ENGINE_PERF
                   : trace->needs.records_calls ? ENGINE_FAST

@@ -103,7 +103,8 @@ bool live_can_filter(const struct live_options *options)
 
 bool gate_may_spare_calls(const struct live_options *options)
 {
-    return options->wants & (WANT_SAMPLES | WANT_COUNTERS | WANT_PROCESSES) &&
+    return (options->wants & (WANT_SAMPLES | WANT_COUNTERS | WANT_PROCESSES) ||
+            options->sampling.kernel_functions.count) &&
            selection_is_empty(options->calls) && !(options->wants & WANT_ALL_CALLS) &&
            !gate_must_stay_clean(options) &&
            (options->engine == ENGINE_AUTO || options->engine == ENGINE_PTRACE);

@@ -66,10 +66,11 @@ static bool judge_set(const struct function_set *set, const uint8_t *states, con
         if (states[i] & GLOB_HAS_FUNCTION)
             continue;
         if (!glob->object)
-            return error_set(error,
-                             "no function matches '%s' in %s or its libraries; for one that is "
-                             "loaded or run later, give 'OBJECT:%s' or '*:%s'",
-                             glob->text, program, glob->name, glob->name);
+            return error_set(
+                error,
+                "no function matches '%s' in %s or its libraries; for one that is "
+                "loaded or run later, give 'OBJECT:%s' or '*:%s'; for the kernel's, 'kernel:%s'",
+                glob->text, program, glob->name, glob->name, glob->name);
         if (states[i] & GLOB_HAS_OBJECT && strcmp(glob->object, "*") != 0)
             return error_set(error,
                              "no function matches '%s': %s is loaded, and has no such symbol",

@@ -2,12 +2,14 @@
 #include "tracer/core/code.h"
 #include "tracer/core/emit.h"
 #include "tracer/sampling/counting.h"
+#include "tracer/sampling/machine.h"
 #include "tracer/sampling/perf_tasks.h"
 #include "tracer/sampling/poller.h"
 #include "tracer/sampling/records.h"
 #include "tracer/sampling/sampled_thread.h"
 
 #define DRAIN_TIME (50 * MILLISECOND)
+#define BUSY_DRAIN_TIME (10 * MILLISECOND)
 #define CENSUS_TIME (100 * MILLISECOND)
 #define CENSUS_TIME_EACH MILLISECOND
 
@@ -48,6 +50,14 @@ static void announce(struct profiler *profiler)
     perf_tasks_announce(profiler);
 }
 
+/* Tracepoints and functions can come a thousand times as often as samples. */
+static uint64_t time_of_next_drain(const struct profiler *profiler, uint64_t now)
+{
+    if (machine_is_open(profiler))
+        return now + BUSY_DRAIN_TIME;
+    return profiler->rings ? now + DRAIN_TIME : NEVER;
+}
+
 static void at_start(void *state)
 {
     struct profiler *profiler = state;
@@ -62,7 +72,8 @@ static void at_start(void *state)
         perf_tasks_count_ticks(profiler, false);
     if (profiler->rings)
         perf_rings_start(profiler->rings);
-    profiler->next_drain = profiler->rings ? now + DRAIN_TIME : NEVER;
+    machine_start(profiler);
+    profiler->next_drain = time_of_next_drain(profiler, now);
     profiler->next_poll = sampling_polls(profiler) ? now : NEVER;
 }
 
@@ -77,7 +88,7 @@ static uint64_t deadline(const void *state)
 static void drain(struct profiler *profiler, uint64_t now)
 {
     records_drain(profiler, profiler->trace->now);
-    profiler->next_drain = now + DRAIN_TIME;
+    profiler->next_drain = time_of_next_drain(profiler, now);
     if (now < profiler->next_census)
         return;
     perf_tasks_sweep(profiler);
@@ -111,11 +122,15 @@ static void send_losses(struct profiler *profiler)
     uint64_t counted = profiler->rings ? perf_rings_count_lost(profiler->rings) : 0;
 
     for (uint32_t loss = 0; loss < LOSS_COUNT; loss++) {
-        uint64_t total = MAX(profiler->losses[loss], loss == LOSS_RECORDS ? counted : 0);
+        uint64_t total = loss == LOSS_RECORDS
+                             ? MAX(profiler->losses[loss], counted) + machine_count_lost(profiler)
+                             : profiler->losses[loss];
         struct event_loss event = {.loss = loss, .count = total - profiler->losses_sent[loss]};
 
         if (event.count)
             emit_measured(profiler->trace, 0, EVENT_LOSS, &event, sizeof event);
+        if (event.count && loss == LOSS_RECORDS && machine_is_open(profiler))
+            emit_gap(profiler->trace, GAP_LOST_RECORDS);
         profiler->losses_sent[loss] = total;
     }
 }
@@ -138,6 +153,7 @@ static void report_totals(void *state)
         if (sampled)
             sampled_thread_report(profiler, sampled, tracee->tid);
     }
+    machine_send_totals(profiler);
     send_losses(profiler);
 }
 
@@ -168,6 +184,7 @@ static void at_end(void *state)
     struct profiler *profiler = state;
 
     release(profiler);
+    machine_close(profiler);
     perf_rings_free(profiler->rings);
     for (struct counter_set *set; (set = profiler->shared_sets); counting_close(profiler, set))
         profiler->shared_sets = set->next;

@@ -10,7 +10,7 @@
 
 /* Neither is a round number, so as not to keep step with the program's own timers. */
 enum { PERF_FREQUENCY = 999, PTRACE_FREQUENCY = 499, HIGHEST_PTRACE_FREQUENCY = 10000 };
-enum { PLAIN_RING = 256 << 10, STACK_RING = 4 << 20, SAMPLES_IN_A_RING = 32 };
+enum { PLAIN_RING = 256 << 10, LARGE_RING = 4 << 20, SAMPLES_IN_A_RING = 32 };
 enum { LARGEST_STACK_COPY = 32 << 10, SMALLEST_STACK_COPY = 8 << 10 };
 
 /* Settles for user mode where the kernel is closed to us. Returns false with the reason. */
@@ -100,11 +100,12 @@ bool method_for_rings(struct profiler *profiler, struct error *error)
 {
     bool samples = profiler->sampling.sampler == SAMPLER_PERF;
     bool with_stacks = samples && sampling_wants(profiler, WANT_STACKS);
+    bool watches = live_watches_machine(profiler->trace->options);
     struct error reason;
 
-    if (!samples && (!profiler->trace->untraced || sampling_covers_all_cpus(profiler)))
+    if (!samples && !watches && (!profiler->trace->untraced || sampling_covers_all_cpus(profiler)))
         return true;
-    profiler->rings = perf_rings_create(with_stacks ? STACK_RING : PLAIN_RING, &reason);
+    profiler->rings = perf_rings_create(with_stacks || watches ? LARGE_RING : PLAIN_RING, &reason);
     if (!profiler->rings)
         return error_set(error, "cannot use perf events: %s", reason.text);
     if (with_stacks)

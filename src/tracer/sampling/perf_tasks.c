@@ -2,6 +2,7 @@
 
 #include "symbols/code_maps.h"
 #include "tracer/core/emit.h"
+#include "tracer/sampling/machine.h"
 #include "tracer/sampling/records.h"
 
 #include <errno.h>
@@ -76,6 +77,7 @@ static struct perf_task *add(struct profiler *profiler, pid_t pid, pid_t tid, co
     if (!sampled_process) {
         sampled_process = memory_zeroed(1, sizeof *sampled_process);
         sampled_process->pid = pid;
+        sampled_process->is_own = procfs_family_has(&profiler->machine.own_pids, pid);
         sampled_process->lost = profiler->losses[LOSS_RECORDS];
         HASH_ADD(hh, profiler->sampled_processes, pid, sizeof pid, sampled_process);
     }
@@ -93,6 +95,7 @@ static void end(struct profiler *profiler, struct perf_task *perf_task, int stat
     struct sampled_process *sampled_process = perf_task->sampled_process;
     struct event_exit event = {.head.flags = flags, .status = status};
 
+    machine_end_task(profiler, perf_task, flags & EXIT_RELEASED);
     if (perf_task->serial)
         emit_measured(profiler->trace, perf_task->serial, EVENT_EXIT, &event, sizeof event);
     HASH_DEL(profiler->perf_tasks, perf_task);
@@ -199,6 +202,8 @@ void perf_tasks_note_name(struct profiler *profiler, pid_t pid, pid_t tid, const
 {
     if (by_exec)
         promote_survivor(profiler, pid);
+    if (by_exec && pid == profiler->machine.unborn)
+        profiler->machine.unborn = 0;
     struct perf_task *perf_task = perf_tasks_get(profiler, pid, tid);
     struct event_name event = {0};
 
@@ -257,6 +262,7 @@ void perf_tasks_note_exit(struct profiler *profiler, const struct perf_task_reco
     if (!perf_task)
         return;
     if (sampling_covers_all_cpus(profiler)) {
+        machine_end_task(profiler, perf_task, false);
         perf_task->ended_at = profiler->trace->now;
         return;
     }

@@ -13,11 +13,20 @@ struct sampled_process {
     unsigned perf_tasks;
     char name[EVENT_NAME_SIZE];
     bool hidden;      /* a child that is not to be followed */
+    bool is_own;      /* one of sctrace's */
     bool has_code;    /* its code map has been read, or inherited */
     bool awaits_code; /* it is about to exec, or has yet to map the new program */
     uint64_t gone_at; /* when it was found to have ended; or 0 */
     uint64_t lost;    /* how many records had been dropped when its code map was last complete */
     UT_hash_handle hh;
+};
+
+/* A read that page_cache.c has seen begin. */
+struct cached_read {
+    uint64_t inode;
+    uint64_t last_index;
+    uint64_t asked;   /* pages; 0 if there is no such read */
+    uint64_t counted; /* for the earlier reads of the same call */
 };
 
 struct perf_task {
@@ -27,6 +36,11 @@ struct perf_task {
     char name[EVENT_NAME_SIZE];
     uint64_t ended_at; /* or 0. A CPU's events sample a task even after they tell of its exit. */
     uint64_t lost;     /* likewise, for its name */
+    /* Of machine_calls.c. The call's time is its entry's, and its duration is as of its last exit.
+     */
+    enum { TASK_BETWEEN_CALLS, TASK_IN_CALL, TASK_INTERRUPTED } call_state;
+    struct event_call call;
+    struct cached_read read;
     UT_hash_handle hh;
 };
 

@@ -2,8 +2,10 @@
 
 #include "tracer/core/code.h"
 #include "tracer/core/emit.h"
+#include "tracer/sampling/machine.h"
 #include "tracer/sampling/perf_tasks.h"
 #include "tracer/sampling/sampled_thread.h"
+#include "tracer/sampling/tracepoints.h"
 #include "unwind/interpreter.h"
 
 #include <sys/sysmacros.h>
@@ -37,17 +39,7 @@ struct lost_record {
     uint64_t count;
 };
 
-struct sample_record {
-    struct perf_event_header header;
-    uint64_t instruction;
-    int32_t pid;
-    int32_t tid;
-    uint64_t time;
-    /* The period, if it varies; then, for stacks, the kernel's, the registers and the user's. */
-    uint64_t rest[];
-};
-
-static bool is_in_kernel(const struct sample_record *sample)
+static bool is_in_kernel(const struct perf_sample_record *sample)
 {
     return perf_mode_of(&sample->header) == PERF_IN_KERNEL;
 }
@@ -74,7 +66,7 @@ static void add_kernel_frame(struct profiler *profiler, uint64_t address, bool i
 }
 
 /* Returns false for a sample of the program's own code. */
-static bool add_foreign_frame(struct profiler *profiler, const struct sample_record *sample)
+static bool add_foreign_frame(struct profiler *profiler, const struct perf_sample_record *sample)
 {
     static const struct frame_text guest = {.object = "[guest]", .flags = FRAME_KERNEL};
     enum perf_mode mode = perf_mode_of(&sample->header);
@@ -87,7 +79,7 @@ static bool add_foreign_frame(struct profiler *profiler, const struct sample_rec
 }
 
 /* Returns enum stack_flag. */
-static uint16_t add_whole_stack(struct profiler *profiler, const struct sample_record *sample,
+static uint16_t add_whole_stack(struct profiler *profiler, const struct perf_sample_record *sample,
                                 const uint64_t *word, struct code_map *map)
 {
     struct stack_memory memory;
@@ -130,7 +122,7 @@ static void advise_on_interpreter(struct profiler *profiler, const struct region
     profiler->has_missed_interpreter = true;
 }
 
-static uint32_t stack_of(struct profiler *profiler, const struct sample_record *sample,
+static uint32_t stack_of(struct profiler *profiler, const struct perf_sample_record *sample,
                          const struct perf_task *perf_task)
 {
     struct code_map *map =
@@ -148,7 +140,9 @@ static uint32_t stack_of(struct profiler *profiler, const struct sample_record *
                           profiler->frames.count, flags);
 }
 
-static void take_sample(struct profiler *profiler, const struct sample_record *sample)
+/* The rest of it is the period, if that varies; then, for stacks, the kernel's, the registers and
+ * the user's. */
+static void take_sample(struct profiler *profiler, const struct perf_sample_record *sample)
 {
     const struct tracee *tracee = tracees_find(&profiler->trace->tracees, sample->tid);
     struct sampled_thread *sampled = tracee ? sampled_thread_find(profiler, tracee) : NULL;
@@ -210,7 +204,8 @@ static void take_now(struct profiler *profiler, struct perf_record record)
 
     switch (record.header->type) {
     case PERF_RECORD_SAMPLE:
-        take_sample(profiler, bytes);
+        if (!tracepoints_take(profiler, bytes))
+            take_sample(profiler, bytes);
         break;
     case PERF_RECORD_MMAP2:
         take_mapping(profiler, bytes);
@@ -245,8 +240,13 @@ static void take_record(void *context, struct perf_record record)
 
 void records_drain(struct profiler *profiler, uint64_t until)
 {
-    if (!profiler->rings || profiler->trace->stage != STAGE_TRACING)
+    if (profiler->trace->stage != STAGE_TRACING)
         return;
-    perf_rings_take(profiler->rings, until, take_record, profiler);
+    /* ftrace's tallies are read first, for the tasks that end here, and sent last, for those that
+     * are born. */
+    machine_read(profiler, until);
+    if (profiler->rings)
+        perf_rings_take(profiler->rings, until, take_record, profiler);
+    machine_send_tallies(profiler);
     profiler->drained_until = until;
 }

@@ -4,6 +4,7 @@
 #include "tracer/core/code.h"
 #include "tracer/core/gate.h"
 #include "tracer/sampling/counting.h"
+#include "tracer/sampling/machine.h"
 #include "tracer/sampling/method.h"
 #include "tracer/sampling/perf_tasks.h"
 
@@ -42,7 +43,8 @@ bool sampling_polls(const struct profiler *profiler)
 /* An inherited counter gives only the family's sum, and /proc forgets a thread when it ends. */
 static bool needs_tracees(const struct profiler *profiler)
 {
-    const uint32_t own_wants = WANT_SAMPLES | WANT_COUNTERS | WANT_STACKS | WANT_LINES;
+    const uint32_t own_wants =
+        WANT_SAMPLES | WANT_COUNTERS | WANT_STACKS | WANT_LINES | WANT_FUNCTIONS;
     const struct live_options *options = profiler->trace->options;
 
     for (size_t i = 0; i < profiler->counter_count; i++)
@@ -122,7 +124,8 @@ bool sampling_create(struct trace *trace, struct error *error)
 {
     const struct live_options *options = trace->options;
 
-    if (!(options->wants & (WANT_SAMPLES | WANT_COUNTERS)))
+    if (!(options->wants & (WANT_SAMPLES | WANT_COUNTERS)) && !options->sampling.all_cpus &&
+        !options->sampling.kernel_functions.count)
         return true;
     struct profiler *profiler = memory_zeroed(1, sizeof *profiler);
 
@@ -139,15 +142,16 @@ bool sampling_create(struct trace *trace, struct error *error)
     if (profiler->sampling.sampler == SAMPLER_PERF)
         profiler->code_maps =
             code_maps_create(interner_objects(code_interner(trace)), CODE_MAPS_TOLD);
-    profiler->sampling.attr.mmap = profiler->sampling.attr.mmap2 = true;
+    profiler->sampling.attr.mmap = profiler->sampling.attr.mmap2 =
+        !options->sampling.all_cpus || profiler->code_maps;
     profiler->sampling.attr.task = profiler->sampling.attr.comm =
         profiler->sampling.attr.comm_exec = true;
     if (options->sampling.all_cpus ||
         (!needs_tracees(profiler) && (profiler->sampling.sampler == SAMPLER_PERF ||
                                       perf_rings_are_possible(&(struct error){""}))))
         trace->untraced = &profiler->untraced;
-    /* Only a living tracer can finish a call that a sample cut short. And a poll that is late comes
-     * just as a tracee has stopped, and finds it in no code. */
+    /* Only a living tracer can restart a wait that a sample has woken. And a poll that is late
+     * comes just as a tracee has stopped, and finds it in no code. */
     trace->needs.living_tracer = trace->needs.punctual_wakeups = sampling_polls(profiler);
     /* Otherwise the reading would be part of the profile. */
     if (options->sampling.all_cpus && profiler->code_maps)
@@ -159,12 +163,13 @@ bool sampling_open(struct profiler *profiler, struct error *error)
 {
     perf_make_room();
     return method_for_rings(profiler, error) &&
-           (!sampling_covers_all_cpus(profiler) || open_on_cpus(profiler, error));
+           (!sampling_covers_all_cpus(profiler) || open_on_cpus(profiler, error)) &&
+           machine_open(profiler, error);
 }
 
 bool sampling_add_command(struct profiler *profiler, pid_t pid, struct error *error)
 {
-    if (!sampling_open(profiler, error))
+    if (!sampling_open(profiler, error) || !machine_add_process(profiler, pid, true, error))
         return false;
     if (sampling_covers_all_cpus(profiler))
         return true;
@@ -221,5 +226,5 @@ bool sampling_add_process(struct profiler *profiler, pid_t pid, struct error *er
     }
     if (!reached && profiler->rings)
         explain_refusal(pid, cause, error);
-    return reached || !profiler->rings;
+    return (reached || !profiler->rings) && machine_add_process(profiler, pid, false, error);
 }

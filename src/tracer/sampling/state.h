@@ -31,6 +31,17 @@ struct ticks {
     uint64_t kernel;
 };
 
+/* What tracepoints and ftrace tell. Each part is null, or empty, unless it is wanted. */
+struct machine {
+    VECTOR(struct watch *) watches;
+    struct pid_vector own_pids;
+    pid_t unborn; /* the command, which is ours too until it calls execve; or 0 */
+    struct block_requests *requests;
+    struct page_cache *cache;
+    struct kernel_functions *functions;
+    struct ticks ticks;
+};
+
 struct profiler {
     struct trace *trace;
     struct untraced_run untraced;
@@ -44,6 +55,7 @@ struct profiler {
     struct sampled_process *sampled_processes;
     struct code_maps *code_maps;
     struct kallsyms kallsyms;
+    struct machine machine;
     struct sampled_thread *sampled; /* the tracees, by serial */
     struct frame_distance *distances;
     struct u32_vector frames; /* room for one stack */
