@@ -4,15 +4,11 @@
 
 load helpers
 load profiling
-
-AS_USER=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+load machine
 
 setup() {
     harness_setup
-    ((EUID == 0)) || skip "only root may sample the kernel"
-    need_perf_events
-    skip_unless "this user may not measure all CPUs" "$PROGRAMS/can" count-all-cpus
-    chmod a+x "$BATS_RUN_TMPDIR"
+    need_machine
 }
 
 @test "the kernel's functions are named, below the program's own" {
@@ -27,8 +23,7 @@ setup() {
 @test "--all-cpus sees a process that it did not start, and ends only its own command" {
     start_held target "$SPENDER" shares 300
     start bystander sleep 1000
-    start tracer sctrace --all-cpus --profile --by process --json -o trace
-    wait_until has_line tracer.err 'measuring all CPUs'
+    watch_machine --profile --by process --json
     release
     finish "$target"
     detach
@@ -59,20 +54,13 @@ setup() {
     assert_one_notice "$output" "cannot attach to $target: .*(user|root)"
 }
 
-# In a mount namespace of its own, so that the machine stays as it is.
-with_tracefs() {
-    # shellcheck disable=SC2016 # The inner shell expands it.
-    unshare --mount sh -c 'test -d /sys/kernel/tracing/events ||
-        mount -t tracefs tracefs /sys/kernel/tracing && exec "$@"' sh "$@"
-}
-
 @test "a tracepoint is counted, and sampled with its stack" {
-    with_tracefs test -d /sys/kernel/tracing/events/syscalls || skip "there are no tracepoints for calls"
+    need_tracepoints
     local event=syscalls:sys_enter_clock_nanosleep
-    with_tracefs sctrace --counters $event --profile --event $event -k --json -o trace "$SPENDER" switches 25
+    sctrace --counters $event --profile --event $event -k --json -o trace "$SPENDER" switches 25
     assert_equal "$(counted $event)" 25
     assert_equal "$(final profile '.graph[] | select(.symbol == "play").events')" 25
-    assert_match "$(with_tracefs sctrace --list-events 'syscalls:*nanosleep')" "^$event +tracepoint"
+    assert_match "$(sctrace --list-events 'syscalls:*nanosleep')" "^$event +tracepoint"
 }
 
 @test "a setuid program keeps its privilege, and is said to be left out" {

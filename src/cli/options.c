@@ -147,7 +147,7 @@ bool options_complete(struct options *options, struct error *error)
         (options->live.engine == ENGINE_PTRACE || options->live.engine == ENGINE_SECCOMP ||
          options->prefers_filter || options->reports.chosen[REPORT_PROFILE]);
     if (!stack_options_complete(options, error) || !sampling_options_complete(options, error) ||
-        !machine_options_complete(options, error) || !comparing_options_complete(options, error) ||
+        !comparing_options_complete(options, error) || !machine_options_complete(options, error) ||
         !conflicts_check(options, error))
         return false;
     /* The score is of the whole program, so it would be out of place under a filtered table. */
