@@ -149,6 +149,7 @@ has_more_lines() {
 
 @test "CAP_PERFMON is enough where tracefs can be read, and what is missing is named" {
     local perfmon=("${AS_USER[@]}" --inh-caps "+perfmon" --ambient-caps "+perfmon")
+    skip_unless "this user may not measure all CPUs" "${perfmon[@]}" "$PROGRAMS/can" count-all-cpus
     if ! with_tracefs "${AS_USER[@]}" test -r "$TRACEFS/events/raw_syscalls/sys_enter/format"; then
         run -125 with_tracefs "${perfmon[@]}" sctrace --all-cpus -c true
         assert_one_notice "$output" 'tracefs is closed to this user; run as root'

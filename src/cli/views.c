@@ -51,9 +51,9 @@ void views_choose_reports(struct options *options)
 bool views_start_top(struct options *options, struct error *error)
 {
     struct viewer_options viewer = {
-        .target = options->live.command ? TARGET_COMMAND
-                  : options->pids.count ? TARGET_PROCESSES
-                                        : TARGET_RECORDING,
+        .target = options->live.command  ? TARGET_COMMAND
+                  : options->replay_path ? TARGET_RECORDING
+                                         : TARGET_PROCESSES,
         .color = options_want_color(options, true),
         .lingers = !options->duration_ns,
         .end_as = live_end_as,

@@ -91,6 +91,8 @@ static void draw_rates(const struct dashboard *dashboard, const struct screen *s
     for (size_t i = 0; i < ARRAY_LENGTH(trends); i++) {
         SCOPED_BUFFER text = {0};
 
+        if (dashboard->headline.lacks_calls && trends[i] != &dashboard->cpu)
+            continue;
         if (!trends[i]->is_known)
             buffer_add_char(&text, '?');
         else if (trends[i] == &dashboard->cpu)

@@ -36,6 +36,7 @@ static void take_snapshot(struct publisher *publisher, const struct model *model
     headline->threads = HASH_COUNT(model->tasks);
     headline->engine = model->start->engine;
     headline->final = final;
+    headline->lacks_calls = !(model->start->wants & (WANT_CALLS | WANT_ALL_CALLS));
     snprintf(headline->program, sizeof headline->program, "%s", report_execname(model));
     snapshot_begin(&publisher->snapshot, headline);
     reports_visit(publisher->reports, model, final, add_sheet, publisher);

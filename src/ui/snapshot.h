@@ -19,6 +19,7 @@ struct headline {
     uint32_t engine;
     uint32_t sheet_count;
     bool final;
+    bool lacks_calls; /* as a view of the machine's disks does */
     char program[SNAPSHOT_NAME_SIZE];
 };
 

@@ -153,8 +153,11 @@ bool perf_allows_all_cpus(struct error *error)
     if (cause == EACCES && paranoia() > 0)
         return error_set(error,
                          "--all-cpus needs root, CAP_PERFMON or kernel.perf_event_paranoid <= 0 "
-                         "(it is %ld)",
-                         paranoia());
+                         "(it is %ld%s)",
+                         paranoia(),
+                         paranoia() > PARANOID_USER_ONLY
+                             ? ", at which Debian's kernels refuse CAP_PERFMON"
+                             : "");
     perf_explain(&dummy, cause, &reason);
     return error_set(error, "--all-cpus needs perf events: %s", reason.text);
 }

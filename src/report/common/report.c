@@ -26,8 +26,9 @@ void report_add_title(struct sheet *sheet, const struct model *model, const char
     SCOPED_BUFFER when = {0};
 
     if (sheet->is_interval) {
-        buffer_add_text(&when, " from ");
-        units_add_duration(&when, sheet->start_ns);
+        buffer_add_text(&when, sheet->start_ns ? " from " : " up");
+        if (sheet->start_ns)
+            units_add_duration(&when, sheet->start_ns);
         buffer_add_text(&when, " to ");
         units_add_duration(&when, sheet->start_ns + model->time_ns);
     } else if (!sheet->final) {

@@ -45,7 +45,7 @@ enum {
 
 static const struct column columns[] = {
     [NAME] = {"name", "device", CELL_TEXT, 0},
-    [OPERATION] = {"operation", "", CELL_TEXT, 0},
+    [OPERATION] = {"operation", "op", CELL_TEXT, 0},
     [REQUESTS] = {"calls", "requests", CELL_COUNT, 0},
     [ERRORS] = {"errors", "errors", CELL_FAILURES, EXPENDABLE(1)},
     [BYTES] = {"bytes", "bytes", CELL_BYTES, EXPENDABLE(2)},

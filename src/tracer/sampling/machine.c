@@ -80,7 +80,7 @@ bool machine_open(struct profiler *profiler, struct error *error)
 
 bool machine_add_process(struct profiler *profiler, pid_t pid, bool is_command, struct error *error)
 {
-    if (sampling_covers_all_cpus(profiler) && live_watches_machine(profiler->trace->options))
+    if (live_watches_machine(profiler->trace->options))
         profiler->machine.unborn = pid;
     if (sampling_covers_all_cpus(profiler) || !profiler->machine.functions)
         return true;
@@ -143,7 +143,7 @@ void machine_send_totals(struct profiler *profiler)
 {
     if (profiler->machine.cache)
         page_cache_send(profiler->machine.cache);
-    if (!wants_calls(profiler))
+    if (!live_watches_machine(profiler->trace->options))
         return;
     struct ticks *last = &profiler->machine.ticks;
     struct ticks now = read_ticks();
