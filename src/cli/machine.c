@@ -2,34 +2,14 @@
 
 #include "cli/views.h"
 #include "filter/call_set.h"
-#include "os/proc/procfs.h"
 #include "report/compare/budget.h"
-
-#include <unistd.h>
-
-/* A program of the same name goes first. */
-static bool names_module(const struct options *options, const struct function_glob *glob)
-{
-    SCOPED_BUFFER path = {0};
-
-    if (options->live.command && function_glob_has_object(glob, options->live.command[0]))
-        return false;
-    FOR_EACH (pid, &options->pids)
-        if (procfs_read_link(*pid, "exe", &path) && function_glob_has_object(glob, path.data))
-            return false;
-    path.size = 0;
-    buffer_add_format(&path, "/sys/module/%s/initstate", glob->object);
-    return !strchr(glob->object, '/') && access(buffer_text(&path), F_OK) == 0;
-}
 
 static void set_kernel_functions_apart(struct options *options)
 {
     struct function_set *all = &options->live.functions;
 
     for (size_t i = 0; i < all->count;) {
-        const struct function_glob *glob = &all->globs[i];
-
-        if (glob->object && (strcmp(glob->object, "kernel") == 0 || names_module(options, glob)))
+        if (sampling_glob_is_of_kernel(&all->globs[i], options->live.command, &options->pids))
             function_set_move(all, i, &options->live.sampling.kernel_functions);
         else
             i++;

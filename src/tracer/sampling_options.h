@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/diagnostic.h"
+#include "base/vector.h"
 #include "filter/function_set.h"
 #include "sctrace/event.h"
 
@@ -19,6 +20,11 @@ struct sampling_options {
     bool all_cpus;
     struct function_set kernel_functions;
 };
+
+/* Whether its object is "kernel", or a loaded module that is not the name of the command, which may
+ * be null, or of one of the processes. */
+bool sampling_glob_is_of_kernel(const struct function_glob *glob, char *const *command,
+                                const struct pid_vector *pids);
 
 struct event_lister {
     void (*add)(void *context, const char *name, const char *kind, const char *remark);

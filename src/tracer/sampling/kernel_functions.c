@@ -4,10 +4,29 @@
 #include "tracer/core/emit.h"
 #include "tracer/sampling/perf_tasks.h"
 
+#include <unistd.h>
+
 struct kernel_functions {
     struct profiler *profiler;
     struct ftrace *ftrace;
 };
+
+bool sampling_glob_is_of_kernel(const struct function_glob *glob, char *const *command,
+                                const struct pid_vector *pids)
+{
+    SCOPED_BUFFER path = {0};
+
+    if (!glob->object || strcmp(glob->object, "kernel") == 0)
+        return glob->object;
+    if (strchr(glob->object, '/') || (command && function_glob_has_object(glob, command[0])))
+        return false;
+    FOR_EACH (pid, pids)
+        if (procfs_read_link(*pid, "exe", &path) && function_glob_has_object(glob, path.data))
+            return false;
+    path.size = 0;
+    buffer_add_format(&path, "/sys/module/%s/initstate", glob->object);
+    return access(buffer_text(&path), F_OK) == 0;
+}
 
 static bool is_chosen(void *set, const char *module, const char *name)
 {
