@@ -24,6 +24,11 @@ struct walk {
     uint64_t transfer; /* how many of the bytes that the call moved are yet to be placed */
     uint64_t bytes_left;
     uint64_t search_left;
+    /* Where each of the first arguments ends in the emitter's output. */
+    size_t argument_ends[CALL_MAX_ARGS];
+    unsigned argument_count;
+    unsigned settled_count; /* of those, how many come before any that the call's exit changes */
+    bool awaits_exit;
 };
 
 /* What a show function gets. */

@@ -31,6 +31,8 @@ void walk_start(struct walk *walk, const struct event_call *call, const struct c
     walk->transfer = event_call_succeeded(call) ? (uint64_t)call->result : 0;
     walk->bytes_left = MOST_BYTES_FETCHED;
     walk->search_left = MOST_BYTES_SEARCHED;
+    walk->argument_count = walk->settled_count = 0;
+    walk->awaits_exit = false;
 }
 
 static bool load_argument_block(struct walk *walk, const struct argument *argument)
@@ -62,6 +64,10 @@ static void walk_typed_arguments(struct walk *walk)
             walk_scalar(walk, member->type, argument.value, NULL);
         else if (!load_argument_block(walk, &argument))
             break;
+        if (walk->out && walk->argument_count < CALL_MAX_ARGS) {
+            walk->argument_ends[walk->argument_count++] = walk->out->out->size;
+            walk->settled_count += !walk->awaits_exit;
+        }
     }
 }
 

@@ -235,6 +235,8 @@ bool walk_enter(struct walk *walk, enum direction direction)
 {
     const struct event_call *call = walk->call;
 
+    walk->awaits_exit |= direction != DIRECTION_IN && direction != DIRECTION_INHERITED &&
+                         direction != DIRECTION_REVISED;
     switch (direction) {
     case DIRECTION_OUT:
         walk->phase = PHASE_EXIT;
