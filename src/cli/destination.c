@@ -98,6 +98,15 @@ bool destination_open_command(struct destination *destination, const char *name,
     return true;
 }
 
+bool destination_is_ours_alone(const struct destination *destination)
+{
+    struct stat file;
+
+    return !(destination->flags & DESTINATION_APPENDS) &&
+           fstat(destination->writer.fd, &file) == 0 && S_ISREG(file.st_mode) &&
+           !is_inherited(&file);
+}
+
 bool destination_is_same_file(const struct destination *destination, const char *path)
 {
     struct stat own;

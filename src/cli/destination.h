@@ -35,6 +35,8 @@ bool destination_open(struct destination *destination, const char *path, unsigne
 bool destination_is_command(const char *name);
 bool destination_open_command(struct destination *destination, const char *name,
                               struct error *error);
+/* Whether it is a regular file to which neither the program nor another run is likely to write. */
+bool destination_is_ours_alone(const struct destination *destination);
 bool destination_is_same_file(const struct destination *destination, const char *path);
 
 void destination_begin(struct destination *destination);

@@ -63,6 +63,8 @@ struct pipeline *pipeline_open(struct options *options, struct error *error)
      * source does it later. */
     if (!options->live.command)
         sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    options->listing.owns_file =
+        pipeline->files.task_files || destination_is_ours_alone(&pipeline->files.output);
     if (options_have_listing(options))
         pipeline->listing = listing_create(&options->listing, &pipeline->files.output.writer);
     if (pipeline->reports && options->interval_ns)
@@ -83,8 +85,7 @@ uint32_t pipeline_wants(const struct pipeline *pipeline)
         wants |=
             WANT_PATHS |
             (options->listing.file_details & (DETAIL_SOCKET | DETAIL_PIDFD) ? WANT_ENDPOINTS : 0);
-    if (pipeline->listing && !options->output_path && !options->json && !options->replay_path &&
-        !options->hides_sleeping)
+    if (pipeline->listing && !options->replay_path && !options->hides_sleeping)
         wants |= WANT_BLOCKED_CALLS;
     if (options->record_path)
         wants |= WANT_CALLS | WANT_ARGUMENTS | WANT_TRAFFIC | WANT_FILE_KINDS | WANT_PATHS |
@@ -133,6 +134,8 @@ static void print_interval(struct pipeline *pipeline, uint64_t now)
 
     pipeline->model.time_ns = now - now % interval;
     pipeline->next_report = pipeline->model.time_ns + interval;
+    if (pipeline->listing)
+        listing_end_line(pipeline->listing);
     reports_print(pipeline->reports, &pipeline->model, false, &pipeline->files.output.writer);
     writer_flush(&pipeline->files.output.writer);
     /* No tracee is served meanwhile, so a long report at every interval would starve them all. */
@@ -329,6 +332,8 @@ int pipeline_conclude(struct pipeline *pipeline, bool complete)
 {
     struct judgement judgement = {0};
 
+    if (pipeline->listing)
+        listing_end_line(pipeline->listing);
     complete = complete && pipeline->model.start && pipeline_flush(pipeline) == PIPELINE_OPEN;
     if (complete && pipeline->reports) {
         reports_print(pipeline->reports, &pipeline->model, true, &pipeline->files.output.writer);

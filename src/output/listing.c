@@ -1,5 +1,6 @@
 #include "output/listing.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "event/event.h"
 #include "model/operation.h"
@@ -14,6 +15,9 @@ struct memo {
     const char *interrupted; /* a call that restart_syscall will take up again */
     uint64_t previous_ns;
     uint32_t nesting;
+    struct line_split split;
+    int32_t begun_as;   /* the id under which a call's first part was written, or 0 */
+    uint64_t open_task; /* with -ff, as in the listing */
     UT_hash_handle hh;
 };
 
@@ -29,6 +33,7 @@ struct listing {
     struct buffer frame_texts;
     bool has_functions;   /* the other forms of the listing have none */
     uint64_t previous_ns; /* of the last line; NEVER before the first */
+    uint64_t open_task;   /* whose blocked call has a line with no end yet; or 0 */
 };
 
 struct listing *listing_create(const struct listing_options *options, struct writer *out)
@@ -92,26 +97,77 @@ static void note_interruption(struct listing *listing, uint64_t task, const char
         memo->interrupted = name;
 }
 
-static void find_previous_time(struct listing *listing, struct listing_line *line)
+/* A call that began before the previous line did counts at its end, as strace's "resumed" does. */
+static void find_relative_time(struct listing *listing, struct listing_line *line)
 {
     uint64_t *previous = listing->options.relative_by_thread
                              ? &find_memo(listing, line->event->task, true)->previous_ns
                              : &listing->previous_ns;
+    uint64_t from = *previous == NEVER ? line->time_ns : *previous;
+    uint64_t to = line->time_ns >= from ? line->time_ns : MAX(line->event->time_ns, from);
 
-    line->previous_ns = *previous == NEVER ? line->time_ns : *previous;
-    if (line->event->kind != EVENT_BLOCKED)
-        *previous = line->time_ns;
+    line->relative_ns = to - from;
+    if (line->event->kind != EVENT_BLOCKED || line->part != PART_WHOLE)
+        *previous = to;
+}
+
+static uint64_t *find_open_task(struct listing *listing, uint64_t task)
+{
+    return listing->options.separately ? &find_memo(listing, task, true)->open_task
+                                       : &listing->open_task;
+}
+
+static void end_open_line(struct listing *listing, uint64_t *open_task)
+{
+    if (*open_task)
+        buffer_add_text(&listing->out->pending, LISTING_UNFINISHED "\n");
+    *open_task = 0;
+}
+
+void listing_end_line(struct listing *listing)
+{
+    end_open_line(listing, &listing->open_task);
 }
 
 static void add_line(struct listing *listing, struct listing_line *line)
 {
-    if (listing->options.relative_times)
-        find_previous_time(listing, line);
+    uint64_t *open_task = find_open_task(listing, line->event->task);
+
+    if (line->part != PART_REST)
+        end_open_line(listing, open_task);
+    *open_task = line->part == PART_OPEN ? line->event->task : 0;
+    if (listing->options.relative_times && line->part != PART_REST)
+        find_relative_time(listing, line);
     line->frame_texts = &listing->frame_texts;
     line->context = listing->context;
     listing->add(line);
-    buffer_add_char(&listing->out->pending, '\n');
+    if (line->part != PART_OPEN)
+        buffer_add_char(&listing->out->pending, '\n');
     writer_commit(listing->out);
+}
+
+static void add_call_in_parts(struct listing *listing, struct listing_line *line)
+{
+    uint64_t task = line->event->task;
+    bool blocked = line->event->kind == EVENT_BLOCKED;
+    struct memo *memo = find_memo(listing, task, blocked);
+
+    /* An exec can give a thread another id, and with -ff another file. */
+    if (memo && memo->begun_as != line->task->tid && listing->options.separately)
+        memo->open_task = memo->begun_as = 0;
+    if (blocked) {
+        line->part = listing->options.owns_file && !line->stack ? PART_OPEN : PART_UNFINISHED;
+    } else if (memo && memo->begun_as) {
+        line->part = *find_open_task(listing, task) == task ? PART_REST : PART_RESUMED;
+        line->split = memo->split;
+        if (line->part == PART_RESUMED)
+            line->time_ns = line->event->time_ns;
+    }
+    add_line(listing, line);
+    if (memo)
+        memo->begun_as = blocked ? line->task->tid : 0;
+    if (blocked)
+        memo->split = listing_split_of(line->walk);
 }
 
 static void show_call(struct listing *listing, struct listing_line line)
@@ -142,7 +198,10 @@ static void show_call(struct listing *listing, struct listing_line line)
     if (options->stacks)
         line.stack = stacks_of_call(&line.model->stacks, EVENT_AS(event_call, line.event));
     line.time_ns = event_call_start(call);
-    add_line(listing, &line);
+    if (options->to_file && listing->add == listing_add_text)
+        add_call_in_parts(listing, &line);
+    else
+        add_line(listing, &line);
     if (call->head.flags & CALL_UNFINISHED)
         return;
     if (!row || call->result != -ERESTART_RESTARTBLOCK)
@@ -177,9 +236,12 @@ static uint32_t follow_nesting(struct listing *listing, const struct event *even
 
 void listing_skip(struct listing *listing, const struct event *event)
 {
-    struct memo *memo = event->kind == EVENT_EXIT ? find_memo(listing, event->task, false) : NULL;
+    bool ends_call = event->kind == EVENT_CALL || event->kind == EVENT_EXIT;
+    struct memo *memo = ends_call ? find_memo(listing, event->task, false) : NULL;
 
-    if (memo) {
+    if (memo)
+        memo->begun_as = 0;
+    if (memo && event->kind == EVENT_EXIT) {
         HASH_DEL(listing->memos, memo);
         free(memo);
     }

@@ -40,6 +40,7 @@ struct listing_options {
     bool hides_superseded;
     bool always_pid;    /* -f */
     bool to_file;       /* with -f, "PID " then stands for "[pid PID] " */
+    bool owns_file;     /* nothing else writes there, so a line can wait for its end */
     bool paths;         /* -y */
     bool stacks;        /* -k */
     bool source_lines;  /* -kk */
@@ -59,6 +60,8 @@ void listing_set_form(struct listing *listing, void (*add)(const struct listing_
                       void *context);
 /* For the lines from now on. */
 void listing_redirect(struct listing *listing, struct writer *out);
+/* Ends the line of a blocked call, if one is waiting for its result, so that other text can follow. */
+void listing_end_line(struct listing *listing);
 /* Takes an event that is not to be shown. */
 void listing_skip(struct listing *listing, const struct event *event);
 /* Takes any event, once the model has applied it. */

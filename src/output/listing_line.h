@@ -12,6 +12,23 @@ struct wall_clock {
     char text[sizeof "00:00:00"];
 };
 
+#define LISTING_UNFINISHED " <unfinished ...>"
+
+/* In a file, a call that blocks is written in two parts, as strace writes it. */
+enum line_part {
+    PART_WHOLE,
+    PART_OPEN,       /* the start, with nothing after it */
+    PART_UNFINISHED, /* the start, on a line of its own */
+    PART_REST,       /* of the line that is open */
+    PART_RESUMED,    /* the rest, on a line of its own */
+};
+
+/* Where the first part ends. */
+struct line_split {
+    unsigned arguments;
+    bool has_all_arguments;
+};
+
 struct listing_line {
     const struct listing_options *options;
     const struct event *event;
@@ -23,12 +40,19 @@ struct listing_line {
     const struct stack *stack;  /* to show; or null */
     struct buffer *frame_texts; /* a struct buffer for each frame id, so that each is made once */
     uint64_t time_ns;           /* for a call, when it began */
-    uint64_t previous_ns;       /* what a relative time counts from */
+    uint64_t relative_ns;       /* since the previous line */
+    enum line_part part;
+    struct line_split split; /* of a second part */
     struct decode_depth depth;
     void *context;    /* from listing_set_form */
     uint32_t nesting; /* how many listed functions the task is in */
     bool dumps;       /* the data that the call moved */
 };
+
+static inline struct line_split listing_split_of(const struct walk *walk)
+{
+    return (struct line_split){walk->settled_count, !walk->awaits_exit};
+}
 
 void listing_add_text(const struct listing_line *line);
 void listing_add_json(const struct listing_line *line);

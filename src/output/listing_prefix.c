@@ -78,18 +78,13 @@ static void add_timestamp(const struct listing_line *line, struct buffer *out)
     buffer_add_char(out, ' ');
 }
 
-/* A call that began before the line above it did has a negative time. */
 static void add_relative_time(const struct listing_line *line, struct buffer *out)
 {
-    bool backwards = line->time_ns < line->previous_ns;
-    uint64_t span =
-        backwards ? line->previous_ns - line->time_ns : line->time_ns - line->previous_ns;
+    uint64_t span = line->relative_ns;
 
     if (line->options->timestamps)
         buffer_add_text(out, "(+");
-    buffer_add_repeated(out, ' ', padding_for(span / SECOND, SECONDS_WIDTH - backwards));
-    if (backwards)
-        buffer_add_char(out, '-');
+    buffer_add_repeated(out, ' ', padding_for(span / SECOND, SECONDS_WIDTH));
     buffer_add_unsigned(out, span / SECOND);
     listing_add_fraction(out, span, line->options->relative_times);
     buffer_add_text(out, line->options->timestamps ? ") " : " ");

@@ -69,18 +69,64 @@ static size_t visible_size(const struct emitter *emitter)
     return emitter->out->size - emitter->invisible;
 }
 
-static void add_call(const struct listing_line *line, size_t start)
+/* The offset at which the second part begins, just after the arguments have been written. */
+static size_t find_split(const struct listing_line *line, struct line_split split, size_t first)
+{
+    const struct buffer *out = line->emitter->out;
+    const struct walk *walk = line->walk;
+    size_t bracket = out->size - 1;
+
+    if (split.has_all_arguments || split.arguments >= walk->argument_count)
+        return bracket;
+    size_t end = split.arguments ? walk->argument_ends[split.arguments - 1] : first;
+
+    return end < bracket && out->data[end] == ',' ? end + strlen(", ") : MIN(end, bracket);
+}
+
+static void replace_text(struct emitter *emitter, size_t from, size_t to, const struct buffer *text)
+{
+    struct buffer *out = emitter->out;
+    SCOPED_BUFFER rest = {0};
+    bool in_color = false;
+
+    for (size_t i = from; i < to; i++) {
+        in_color |= out->data[i] == '\033';
+        emitter->invisible -= in_color;
+        in_color &= out->data[i] != 'm';
+    }
+    buffer_add(&rest, out->data + to, out->size - to);
+    out->size = from;
+    buffer_add(out, text->data, text->size);
+    buffer_add(out, rest.data, rest.size);
+}
+
+static void add_call(const struct listing_line *line, size_t line_offset, size_t start)
 {
     struct emitter *emitter = line->emitter;
     const struct event_call *call = line->walk->call;
-    const struct call_row *row = line->walk->row;
     char room[CALL_NAME_SIZE];
+    const char *name = line->walk->row ? line->walk->row->name : call_name(call, room);
+    size_t name_offset = emitter->out->size;
 
-    color_add_text(emitter, COLOR_CALL, row ? row->name : call_name(call, room));
+    color_add_text(emitter, COLOR_CALL, name);
+    size_t first = emitter->out->size + strlen("(");
+
     walk_arguments(line->walk);
     if (call->head.kind == EVENT_BLOCKED) {
-        color_add_text(emitter, COLOR_EVENT, " (sleeping...)");
+        if (line->part != PART_WHOLE)
+            emitter->out->size = find_split(line, listing_split_of(line->walk), first);
+        if (line->part != PART_OPEN)
+            color_add_text(emitter, COLOR_EVENT,
+                           line->part == PART_WHOLE ? " (sleeping...)" : LISTING_UNFINISHED);
         return;
+    }
+    size_t split = line->part == PART_WHOLE ? 0 : find_split(line, line->split, first);
+
+    if (line->part == PART_RESUMED) {
+        SCOPED_BUFFER mark = {0};
+
+        buffer_add_format(&mark, "<... %s resumed>", name);
+        replace_text(emitter, name_offset, split, &mark);
     }
     size_t column = visible_size(emitter) - start;
     size_t wanted = line->options->result_column ? line->options->result_column : RESULT_COLUMN;
@@ -88,6 +134,8 @@ static void add_call(const struct listing_line *line, size_t start)
     buffer_add_repeated(emitter->out, ' ', column < wanted ? wanted - column : 1);
     buffer_add_text(emitter->out, "= ");
     add_result(line, call);
+    if (line->part == PART_REST)
+        replace_text(emitter, line_offset, split, &(struct buffer){0});
     if (line->dumps)
         listing_add_dump_text(line);
 }
@@ -140,6 +188,7 @@ static void add_exit(struct buffer *out, const struct event_exit *end)
 void listing_add_text(const struct listing_line *line)
 {
     struct emitter *emitter = line->emitter;
+    size_t offset = emitter->out->size;
     size_t start = visible_size(emitter);
 
     listing_add_prefix(line);
@@ -149,7 +198,7 @@ void listing_add_text(const struct listing_line *line)
     } else if (line->event->kind == EVENT_OPERATION) {
         listing_add_operation_text(line);
     } else if (line->walk) {
-        add_call(line, start);
+        add_call(line, offset, start);
     } else if (line->event->kind == EVENT_SIGNAL) {
         add_signal(line, EVENT_AS(event_signal, line->event));
     } else {

@@ -18,6 +18,8 @@
 #include "tracer/core/usage.h"
 
 #define BLOCKED_TIME (250 * MILLISECOND)
+/* For a thread that is awake, and so may only be waiting for a CPU. */
+#define BUSY_TIME (20 * BLOCKED_TIME)
 
 /* A tracee keeps no more room for chunks than this between calls. */
 enum { KEPT_CAPACITY = 16 << 10 };
@@ -322,8 +324,13 @@ void call_check_blocked(struct trace *trace, struct tracee *tracee)
     if (!(trace->options->wants & WANT_BLOCKED_CALLS) || !call->selected || call->shown_blocked ||
         call->state == OUTSIDE_CALL || tracee->job_stopped)
         return;
-    if (trace->now < call->entered + BLOCKED_TIME) {
-        trace_check_by(trace, call->entered + BLOCKED_TIME);
+    uint64_t due = call->entered + MAX(BLOCKED_TIME, trace->options->event_filter->least_duration_ns);
+
+    if (trace->now >= due && trace->now < due + BUSY_TIME && !tracee->delayed_until &&
+        procfs_is_awake(tracee->tid))
+        due = trace->now + BLOCKED_TIME;
+    if (trace->now < due) {
+        trace_check_by(trace, due);
         return;
     }
     call->shown_blocked = true;
