@@ -154,6 +154,12 @@ struct event_task {
     int32_t parent_pid;
     uint32_t reserved;
     char name[EVENT_NAME_SIZE];
+    /* A struct inner_id may follow for each pid namespace below the tracer's, outermost first. */
+};
+
+struct inner_id {
+    uint32_t namespace; /* its inode */
+    int32_t tid;
 };
 
 struct event_name {
@@ -193,6 +199,7 @@ enum call_flag {
     CALL_DELAYED = 1 << 5,     /* we held it up, at its entry or at its exit */
     CALL_FAST = 1 << 6,        /* timed in the tracee, so no stop is part of its time */
     CALL_CREATES = 1 << 7,     /* an open with O_CREAT, of a file that was not there at its entry */
+    CALL_POKED = 1 << 8,       /* we wrote over memory that its arguments point to */
 };
 
 struct event_call {

@@ -13,6 +13,8 @@ enum file_detail {
     DETAIL_SOCKET = 1 << 1,
     DETAIL_DEVICE = 1 << 2,
     DETAIL_PIDFD = 1 << 3,
+    DETAIL_EVENTFD = 1 << 4,
+    DETAIL_SIGNALFD = 1 << 5,
 };
 
 struct call_row;
@@ -30,6 +32,10 @@ struct decode_depth {
     /* If set, gives the name of the task with that id, or null. */
     const char *(*name_of_task)(const struct model *model, int32_t tid);
     const struct model *model;
+    /* If set, the ids are those of an inner pid namespace. Gives the tracer's id for one, or 0. */
+    int32_t (*find_outer_id)(const void *viewer, int32_t id);
+    const void *viewer;
+    bool outer_ids; /* show those too */
 };
 
 /* Replaces the arguments of i386's socketcall and ipc with those of the call that they stand for,

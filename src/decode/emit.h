@@ -88,6 +88,7 @@ struct emit_methods {
     void (*count)(struct emitter *emitter, uint64_t count, const char *noun);
     void (*file)(struct emitter *emitter, const struct file_facts *facts);
     void (*task_name)(struct emitter *emitter, const char *name);
+    void (*outer_id)(struct emitter *emitter, int32_t id);
 };
 
 extern const struct emit_methods emit_text_methods;

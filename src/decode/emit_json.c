@@ -206,6 +206,14 @@ static void json_emit_task_name(struct emitter *emitter, const char *name)
         json_bytes(emitter->out, spell_key(emitter->last, "_comm", room), name, strlen(name));
 }
 
+static void json_emit_outer_id(struct emitter *emitter, int32_t id)
+{
+    char room[KEY_SIZE];
+
+    if (!emitter->muted && emitter->last.name)
+        json_signed(emitter->out, spell_key(emitter->last, "_outer", room), id);
+}
+
 void emitter_start_json(struct emitter *emitter, struct buffer *out)
 {
     static const struct emit_methods methods = {
@@ -221,6 +229,7 @@ void emitter_start_json(struct emitter *emitter, struct buffer *out)
         .count = json_emit_count,
         .file = json_emit_file,
         .task_name = json_emit_task_name,
+        .outer_id = json_emit_outer_id,
     };
 
     *emitter = (struct emitter){.methods = &methods, .out = out};

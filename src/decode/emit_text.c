@@ -214,6 +214,11 @@ static void text_task_name(struct emitter *emitter, const char *name)
     text_file(emitter, &(struct file_facts){.path = name, .path_size = strlen(name)});
 }
 
+static void text_outer_id(struct emitter *emitter, int32_t id)
+{
+    text_count(emitter, (uint32_t)id, "in strace's PID NS");
+}
+
 const struct emit_methods emit_text_methods = {
     .open = text_open,
     .close = text_close,
@@ -227,6 +232,7 @@ const struct emit_methods emit_text_methods = {
     .count = text_count,
     .file = text_file,
     .task_name = text_task_name,
+    .outer_id = text_outer_id,
 };
 
 void emitter_start_text(struct emitter *emitter, struct buffer *out, bool color)

@@ -59,6 +59,13 @@ void walk_flags(struct walk *walk, const struct constant *table, uint64_t number
     emit_close(walk->out);
 }
 
+static enum file_detail detail_of_endpoints(const struct file_facts *facts)
+{
+    if (facts->kind == FILE_SOCKET || facts->kind == FILE_SIGNALS)
+        return facts->kind == FILE_SOCKET ? DETAIL_SOCKET : DETAIL_SIGNALFD;
+    return facts->endpoints_size && facts->endpoints[0] == '{' ? DETAIL_EVENTFD : DETAIL_PIDFD;
+}
+
 /* Leaves in the facts only what was asked for. */
 static void show_file(const struct walk *walk, struct file_facts *facts)
 {
@@ -66,7 +73,7 @@ static void show_file(const struct walk *walk, struct file_facts *facts)
     bool is_device = facts->kind == FILE_CHARACTER_DEVICE || facts->kind == FILE_BLOCK_DEVICE;
     bool as_device = is_device && details & DETAIL_DEVICE;
 
-    if (!(details & (facts->kind == FILE_SOCKET ? DETAIL_SOCKET : DETAIL_PIDFD)))
+    if (!(details & detail_of_endpoints(facts)))
         facts->endpoints_size = 0;
     if (is_device && !as_device)
         facts->kind = FILE_OTHER;
@@ -79,8 +86,12 @@ static void walk_task(struct walk *walk, int64_t tid)
     const struct decode_depth *depth = walk->depth;
 
     emit_number(walk->out, (uint64_t)tid, FORMAT_SIGNED);
+    if (depth->find_outer_id && tid > 0)
+        tid = depth->find_outer_id(depth->viewer, (int32_t)tid);
     if (depth->name_of_task && tid > 0)
         emit_task_name(walk->out, depth->name_of_task(depth->model, (int32_t)tid));
+    if (depth->find_outer_id && depth->outer_ids && tid > 0)
+        walk->out->methods->outer_id(walk->out, (int32_t)tid);
 }
 
 static void walk_descriptor(struct walk *walk, int fd, bool is_directory)
