@@ -62,31 +62,37 @@ static bool set_string_limit(struct options *options, const char *value, struct 
 
 static bool set_file_details(struct options *options, const char *value, struct error *error)
 {
-    static const struct flag_word words[] = {{"path", DETAIL_PATH},
-                                             {"socket", DETAIL_SOCKET},
-                                             {"dev", DETAIL_DEVICE},
-                                             {"pidfd", DETAIL_PIDFD},
-                                             {0}};
+    static const struct flag_word words[] = {
+        {"path", DETAIL_PATH},
+        {"socket", DETAIL_SOCKET},
+        {"dev", DETAIL_DEVICE},
+        {"pidfd", DETAIL_PIDFD},
+        {"eventfd", DETAIL_EVENTFD},
+        {"signalfd", DETAIL_SIGNALFD},
+        {0},
+    };
 
     return value_flags(value ? value : "path", words, &options->listing.file_details, error);
 }
 
+/* An eventfd's count can be read only at a stop, so -yy leaves such states out. */
 static bool add_file_details(struct options *options, const char *value, struct error *error)
 {
     (void)value;
-    return set_file_details(options, options->listing.file_details ? "all" : "path", error);
+    return set_file_details(options, options->listing.file_details ? "!eventfd,signalfd" : "path",
+                            error);
 }
 
 static bool set_task_details(struct options *options, const char *value, struct error *error)
 {
-    static const struct flag_word words[] = {{"comm", 1}, {0}};
-    uint32_t names;
+    enum { NAMES = 1, OUTER_IDS = 2 };
+    static const struct flag_word words[] = {{"comm", NAMES}, {"pidns", OUTER_IDS}, {0}};
+    uint32_t details = NAMES | (options->listing.outer_ids ? OUTER_IDS : 0);
 
-    if (value && strstr(value, "pidns"))
-        return error_set(error, "strace's 'pidns' is not supported; ids are the program's own");
-    if (!value_flags(value ? value : "comm", words, &names, error))
+    if (value && !value_flags(value, words, &details, error))
         return false;
-    options->listing.task_names = names;
+    options->listing.task_names = details & NAMES;
+    options->listing.outer_ids = details & OUTER_IDS;
     return true;
 }
 
@@ -151,8 +157,13 @@ const struct option detail_options[] = {
      COMMON("-y, -yy", "the path behind each descriptor; sockets' addresses too"),
      .apply = add_file_details, .shaping = TAKES_PATHS},
     {0, "--decode-fds", OPTION_OPTIONAL_VALUE, .apply = set_file_details, .shaping = TAKES_PATHS},
-    {'Y', "--decode-pids", OPTION_OPTIONAL_VALUE, HELP("-Y", "a process's name beside its pid"),
+    {'Y', NULL, OPTION_SWITCH, HELP("-Y", "a process's name beside its pid"),
      .apply = set_task_details, .shaping = TAKES_LINES},
+    {0, "--decode-pids", OPTION_OPTIONAL_VALUE,
+     HELP("--decode-pids=pidns", "beside an id in a pid namespace, the id on its lines"),
+     .apply = set_task_details, .shaping = TAKES_LINES, .choices = "comm pidns all"},
+    {0, "--pidns-translation", OPTION_SWITCH, OPTION_FIELD(listing.outer_ids),
+     .shaping = TAKES_LINES},
     {'x', NULL, OPTION_SWITCH, HELP("-x, -xx", "binary data in hex; all strings in hex"),
      .apply = add_hex, .shaping = TAKES_LINES},
     {0, "--strings-in-hex", OPTION_OPTIONAL_VALUE, .apply = set_hex, .shaping = TAKES_LINES},

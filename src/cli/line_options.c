@@ -102,6 +102,7 @@ static bool set_quiet(struct options *options, const char *value, struct error *
     static const struct flag_word words[] = {
         {"attach", ATTACH},
         {"exit", EXIT},
+        {"exits", EXIT},
         {"thread-execve", SUPERSEDED},
         {"superseded", SUPERSEDED},
         {"sleeping", SLEEPING},

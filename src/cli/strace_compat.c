@@ -35,7 +35,6 @@ static const struct {
     {" -F ", "children are followed by default"},
     {" -d --debug ", "sctrace has no debugging output"},
     {" --tips ", "see `man sctrace`"},
-    {" --pidns-translation ", "ids are the program's own"},
     {" --kvm kvm ", "the exits of a virtual CPU are not decoded"},
     {" --secontext secontext ", "SELinux contexts are not shown"},
     {" --namespace namespace ", "namespaces are not shown"},

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "event/event.h"
 #include "model/operation.h"
+#include "output/listing_ids.h"
 #include "output/listing_line.h"
 
 #include <stdlib.h>
@@ -30,6 +31,7 @@ struct listing {
     void (*add)(const struct listing_line *line);
     void *context;
     struct memo *memos;
+    struct listing_ids ids;
     struct buffer frame_texts;
     bool has_functions;   /* the other forms of the listing have none */
     uint64_t previous_ns; /* of the last line; NEVER before the first */
@@ -58,6 +60,7 @@ void listing_free(struct listing *listing)
     if (!listing)
         return;
     HASH_RELEASE(listing->memos, free);
+    listing_ids_free(&listing->ids);
     listing_free_frame_texts(&listing->frame_texts);
     free(listing);
 }
@@ -239,6 +242,7 @@ void listing_skip(struct listing *listing, const struct event *event)
     bool ends_call = event->kind == EVENT_CALL || event->kind == EVENT_EXIT;
     struct memo *memo = ends_call ? find_memo(listing, event->task, false) : NULL;
 
+    listing_ids_observe(&listing->ids, event);
     if (memo)
         memo->begun_as = 0;
     if (memo && event->kind == EVENT_EXIT) {
@@ -263,8 +267,11 @@ void listing_show(struct listing *listing, const struct event *event, const stru
         .depth.file_details = listing->options.file_details,
         .depth.name_of_task = listing->options.task_names ? model_name_of_task : NULL,
         .depth.model = model,
+        .depth.outer_ids = listing->options.outer_ids,
     };
 
+    if (listing->options.task_names || listing->options.outer_ids)
+        listing_ids_lend(&listing->ids, event->task, &line.depth);
     listing->has_functions |= event->kind == EVENT_FUNCTION && !listing->context;
     if (listing->has_functions && task && event->kind != EVENT_EXIT)
         line.nesting = follow_nesting(listing, event);
@@ -287,6 +294,9 @@ void listing_show(struct listing *listing, const struct event *event, const stru
     case EVENT_OPERATION:
         if (operation_was_submitted(EVENT_AS(event_call, event)) && !listing->context)
             add_line(listing, &line);
+        break;
+    case EVENT_TASK:
+        listing_skip(listing, event);
         break;
     case EVENT_STOP:
         add_line(listing, &line);

@@ -35,6 +35,7 @@ struct listing_options {
     bool numbers;      /* -n */
     bool instructions; /* -i */
     bool task_names;   /* -Y */
+    bool outer_ids;    /* --decode-pids=pidns */
     bool separately;   /* -ff: no line has the pid */
     bool hides_exits;  /* but for deaths by a signal */
     bool hides_superseded;

@@ -12,8 +12,11 @@
 
 #include <sys/types.h>
 
+/* -D: the process that was started becomes the command, and the tracer is nobody's child. */
+enum daemonizing { DAEMON_NONE, DAEMON_GRANDCHILD, DAEMON_PGROUP, DAEMON_SESSION };
+
 struct live_options {
-    char *const *command; /* or null, to attach */
+    char *const *command; /* or null, only to attach */
     const pid_t *pids;
     size_t pid_count;
     enum engine engine;
@@ -33,6 +36,9 @@ struct live_options {
     const struct event_filter *event_filter;
     const struct detail *detail;
     bool records; /* capture enough for other event filters and details too */
+    bool inner_ids;   /* each EVENT_TASK is to have them */
+    bool file_states; /* those of eventfds and signalfds, as their endpoints */
+    enum daemonizing daemonizing;
     struct command_setup setup;
     struct sampling_options sampling;
     const struct injection *injections;

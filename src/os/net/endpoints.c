@@ -1,5 +1,6 @@
 #include "os/net/endpoints.h"
 
+#include "abi/names.h"
 #include "base/array.h"
 #include "os/net/socket_peer.h"
 #include "os/proc/procfs.h"
@@ -132,15 +133,61 @@ static void describe_pidfd(const struct socket_place *place, struct buffer *out)
         buffer_add_format(out, "pid:%ld", pid);
 }
 
+static bool has_path(const struct file_facts *facts, const char *path)
+{
+    return facts->path_size == strlen(path) && memcmp(facts->path, path, strlen(path)) == 0;
+}
+
+static void describe_eventfd(const char *info, struct buffer *out)
+{
+    static const char *const later_keys[] = {"eventfd-id", "eventfd-semaphore"};
+
+    buffer_add_format(out, "{eventfd-count=%#llx",
+                      strtoull(procfs_field(info, "eventfd-count"), NULL, 16));
+    for (size_t i = 0; i < ARRAY_LENGTH(later_keys); i++)
+        if (*procfs_field(info, later_keys[i]))
+            buffer_add_format(out, ", %s=%ld", later_keys[i],
+                              strtol(procfs_field(info, later_keys[i]), NULL, 10));
+    buffer_add_char(out, '}');
+}
+
+static void describe_signalfd(const char *info, struct buffer *out)
+{
+    uint64_t mask = strtoull(procfs_field(info, "sigmask"), NULL, 16);
+    const char *gap = "";
+
+    buffer_add_text(out, "signalfd:[");
+    for (int signal = 1; mask; signal++, mask >>= 1) {
+        if (mask & 1 && signal_name(signal)) {
+            buffer_add_format(out, "%s%s", gap, signal_name(signal) + strlen("SIG"));
+            gap = " ";
+        }
+    }
+    buffer_add_char(out, ']');
+}
+
+void endpoints_add_state(const struct socket_place *place, struct file_facts *facts,
+                         struct buffer *room)
+{
+    bool is_eventfd = has_path(facts, "anon_inode:[eventfd]");
+    SCOPED_BUFFER info = {0};
+
+    if ((!is_eventfd && facts->kind != FILE_SIGNALS) ||
+        !procfs_read(place->tid, procfs_fdinfo(place->fd).name, &info))
+        return;
+    room->size = 0;
+    (is_eventfd ? describe_eventfd : describe_signalfd)(info.data, room);
+    facts->endpoints = room->data;
+    facts->endpoints_size = room->size;
+}
+
 void endpoints_add(const struct socket_place *place, bool names_peer, struct file_facts *facts,
                    struct buffer *room)
 {
-    static const char pidfd[] = "anon_inode:[pidfd]";
-
     room->size = 0;
     if (facts->kind == FILE_SOCKET)
         describe_socket(place, names_peer, room);
-    else if (facts->path_size == strlen(pidfd) && memcmp(facts->path, pidfd, strlen(pidfd)) == 0)
+    else if (has_path(facts, "anon_inode:[pidfd]"))
         describe_pidfd(place, room);
     facts->endpoints = room->data;
     facts->endpoints_size = room->size;

@@ -9,5 +9,8 @@
 /* With `names_peer`, a Unix socket that has no name gets that of its peer. */
 void endpoints_add(const struct socket_place *place, bool names_peer, struct file_facts *facts,
                    struct buffer *room);
+/* Likewise for an eventfd's count and a signalfd's mask, which hold only for this moment. */
+void endpoints_add_state(const struct socket_place *place, struct file_facts *facts,
+                         struct buffer *room);
 
 #endif

@@ -66,12 +66,12 @@ bool call_order_parse(const char *key, enum call_order *order, struct error *err
 {
     /* Ours come first, then the spellings of strace. */
     static const char *const keys[] = {
-        [ORDER_TOTAL] = " time total share time-total total-time time-percent ",
-        [ORDER_MEAN] = " mean avg-time time-avg ",
-        [ORDER_MIN] = " min min-time time-min shortest ",
+        [ORDER_TOTAL] = " time total share time-total total-time time-percent wall-total total-wall ",
+        [ORDER_MEAN] = " mean avg-time time-avg wall-avg avg-wall ",
+        [ORDER_MIN] = " min min-time time-min shortest wall-min min-wall ",
         [ORDER_P50] = " p50 median ",
         [ORDER_P99] = " p99 ",
-        [ORDER_MAX] = " max max-time time-max longest ",
+        [ORDER_MAX] = " max max-time time-max longest wall-max max-wall ",
         [ORDER_CALLS] = " calls count ",
         [ORDER_ERRORS] = " errors error ",
         [ORDER_NAME] = " name syscall syscall-name ",

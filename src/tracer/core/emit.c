@@ -2,6 +2,7 @@
 
 #include "event/start.h"
 #include "os/net/socket.h"
+#include "os/proc/inner_ids.h"
 #include "tracer/core/detach.h"
 #include "tracer/core/usage.h"
 
@@ -172,10 +173,14 @@ void emit_task(struct trace *trace, struct tracee *tracee, const struct tracee *
         .pid = tracee->process->pid,
         .parent_pid = parent_pid,
     };
+    SCOPED_BUFFER inner_ids = {0};
 
     procfs_name(tracee->tid, tracee->name);
     memcpy(event.name, tracee->name, sizeof event.name);
-    queue_for(trace, tracee, EVENT_TASK, &event, sizeof event);
+    if (trace->options->inner_ids)
+        inner_ids_add(tracee->tid, &inner_ids);
+    if (trace_reports_on(trace, tracee))
+        queue(trace, tracee, EVENT_TASK, &event, sizeof event, &inner_ids);
     usage_begin(trace, tracee);
     FEATURES_CALL(trace, report_task, tracee);
     if (!creator && tracee->process->serial == tracee->serial)

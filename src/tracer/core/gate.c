@@ -68,6 +68,9 @@ bool gate_must_stop_at(const struct trace *trace, const struct call_row *row)
     FOR_EACH_FEATURE (feature, trace, must_stop_at)
         if (feature->calls->must_stop_at(feature->state, row))
             return true;
+    if (options->file_states && row && row->classes & CLASS_DESC &&
+        selection_may_match_row(options->calls, row))
+        return true;
     /* The word of a lock is read at the same moment as the stack of its waiter. */
     if (options->wants & WANT_LOCKS && code_may_need_stack(options, row))
         return true;

@@ -143,6 +143,10 @@ static bool describe_file(void *context, int fd, struct file_facts *facts)
     }
     if (trace->needs.records_calls && (enough || fresh) && !usage_measures_file(trace, facts))
         FEATURES_CALL(trace, file_known, tracee, fd, facts);
+    /* After the table has learnt the rest, since a later call may find another state. */
+    if (trace->options->file_states)
+        endpoints_add_state(&(struct socket_place){.tid = tracee->tid, .fd = fd}, facts,
+                            &trace->endpoints);
     if (call_is(&tracee->call, CALL_vmsplice) && files_is_read_only(tracee->tid, fd))
         facts->flags |= FILE_READ_ONLY;
     return true;
