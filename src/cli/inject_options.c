@@ -77,6 +77,48 @@ static bool read_exit_delay(struct injection *injection, char *value, struct err
     return read_delay(value, &injection->exit_delay_ns, error);
 }
 
+static bool read_poke(struct pokes *pokes, const char *item, struct error *error)
+{
+    enum { LONGEST_POKE = 1024 };
+    static const char prefix[] = "@arg";
+    const char *number = strncmp(item, prefix, strlen(prefix)) == 0 ? item + strlen(prefix) : "";
+
+    if (*number < '1' || *number > '0' + CALL_MAX_ARGS || number[1] != '=')
+        return error_set(error, "'%s' is not @argN=HEX, with N from 1 to %d", item, CALL_MAX_ARGS);
+    struct buffer *data = &pokes->data[*number - '1'];
+    const char *digits = number + 2;
+    size_t length = strlen(digits);
+
+    if (data->size)
+        return error_set(error, "give @arg%c only once", *number);
+    if (!length || length % 2 || length / 2 > LONGEST_POKE ||
+        digits[strspn(digits, "0123456789abcdefABCDEF")])
+        return error_set(error, "@arg%c takes 1 to %d bytes, as pairs of hexadecimal digits",
+                         *number, LONGEST_POKE);
+    for (; *digits; digits += 2)
+        buffer_add_char(data, (char)strtol((const char[]){digits[0], digits[1], '\0'}, NULL, 16));
+    pokes->any = true;
+    return true;
+}
+
+static bool read_pokes(struct pokes *pokes, char *list, struct error *error)
+{
+    while (list)
+        if (!read_poke(pokes, strsep(&list, ","), error))
+            return false;
+    return true;
+}
+
+static bool read_entry_pokes(struct injection *injection, char *value, struct error *error)
+{
+    return read_pokes(&injection->entry_pokes, value, error);
+}
+
+static bool read_exit_pokes(struct injection *injection, char *value, struct error *error)
+{
+    return read_pokes(&injection->exit_pokes, value, error);
+}
+
 static bool read_when(struct injection *injection, char *value, struct error *error)
 {
     char *step = strchr(value, '+');
@@ -106,18 +148,16 @@ static bool read_setting(struct injection *injection, char *text, struct error *
     } settings[] = {
         {"error", read_error},           {"retval", read_retval}, {"signal", read_signal},
         {"syscall", read_substitute},    {"when", read_when},     {"delay_enter", read_entry_delay},
-        {"delay_exit", read_exit_delay},
+        {"delay_exit", read_exit_delay}, {"poke_enter", read_entry_pokes}, {"poke_exit", read_exit_pokes},
     };
     const char *key = strsep(&text, "=");
 
     for (size_t i = 0; text && i < ARRAY_LENGTH(settings); i++)
         if (strcmp(key, settings[i].key) == 0)
             return settings[i].read(injection, text, error);
-    if (strncmp(key, "poke_", strlen("poke_")) == 0)
-        return error_set(error, "strace's %s= is not supported", key);
     return error_set(error,
                      "'%s' is not one of error=, retval=, signal=, delay_enter=, delay_exit=, "
-                     "syscall= and when=",
+                     "poke_enter=, poke_exit=, syscall= and when=",
                      key);
 }
 
@@ -178,9 +218,9 @@ static bool add_injection(struct options *options, const char *value, struct err
     if (injection->substitute && !injection->replaces_result)
         return error_set(error, "syscall= needs error= or retval=");
     return injection->replaces_result || injection->signal || injection->entry_delay_ns ||
-           injection->exit_delay_ns ||
-           error_set(error, "nothing to inject; add :error=, :retval=, :signal=, :delay_enter= or "
-                            ":delay_exit=");
+           injection->exit_delay_ns || injection->entry_pokes.any || injection->exit_pokes.any ||
+           error_set(error, "nothing to inject; add :error=, :retval=, :signal=, :delay_enter=, "
+                            ":delay_exit=, :poke_enter= or :poke_exit=");
 }
 
 static bool add_fault(struct options *options, const char *value, struct error *error)

@@ -26,8 +26,13 @@ void options_init(struct options *options)
 
 void options_free(struct options *options)
 {
-    FOR_EACH (each, &options->injections)
+    FOR_EACH (each, &options->injections) {
         selection_free(each->calls);
+        for (size_t i = 0; i < CALL_MAX_ARGS; i++) {
+            buffer_free(&each->entry_pokes.data[i]);
+            buffer_free(&each->exit_pokes.data[i]);
+        }
+    }
     if (options->views.feed)
         feed_free(options->views.feed);
     vector_free(&options->injections);

@@ -191,9 +191,16 @@ static void examine_call(struct pipeline *pipeline, struct observation *observat
         observation->selected =
             selection_matches(pipeline->options->calls, call, observation->row, &evidence);
     }
-    if (pipeline->sifts_calls && observation->selected)
-        observation->selected =
-            event_filter_passes_call(&pipeline->options->event_filter, call, observation->row);
+    if (pipeline->sifts_calls && observation->selected) {
+        struct event_filter filter = pipeline->options->event_filter;
+
+        /* Its path passed before it was written over. */
+        if (call->head.flags & CALL_POKED && pipeline->options->injections.count) {
+            filter.paths = (struct path_set){0};
+            filter.by_descriptor = false;
+        }
+        observation->selected = event_filter_passes_call(&filter, call, observation->row);
+    }
     pipeline->calls_passed += observation->selected && call->head.kind == EVENT_CALL;
 }
 

@@ -85,6 +85,8 @@ static void add_call(const struct listing_line *line, struct buffer *out)
         json_boolean(out, "joined", true);
     if (call->head.flags & CALL_INJECTED)
         json_boolean(out, "injected", true);
+    if (call->head.flags & CALL_POKED)
+        json_boolean(out, "poked", true);
     if (call->head.flags & CALL_DELAYED)
         json_boolean(out, "delayed", true);
     if (line->dumps)

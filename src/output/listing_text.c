@@ -57,7 +57,11 @@ static void add_result(const struct listing_line *line, const struct event_call 
         listing_add_error(line->emitter, call->result);
     else
         walk_result(line->walk);
-    if (call->head.flags & CALL_INJECTED)
+    if (call->head.flags & CALL_POKED)
+        color_add_text(line->emitter, COLOR_EVENT,
+                       call->head.flags & CALL_INJECTED ? " (INJECTED: args, retval)"
+                                                        : " (INJECTED: args)");
+    else if (call->head.flags & CALL_INJECTED)
         color_add_text(line->emitter, COLOR_EVENT, " (INJECTED)");
     if (call->head.flags & CALL_DELAYED)
         color_add_text(line->emitter, COLOR_EVENT, " (DELAYED)");

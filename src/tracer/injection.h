@@ -4,6 +4,12 @@
 
 #include "filter/selection.h"
 
+/* The bytes to write where each argument points. Most are empty. */
+struct pokes {
+    struct buffer data[CALL_MAX_ARGS];
+    bool any;
+};
+
 struct injection {
     struct selection *calls;
     bool replaces_result;
@@ -12,6 +18,8 @@ struct injection {
     int signal;                        /* or 0 */
     uint64_t entry_delay_ns;
     uint64_t exit_delay_ns;
+    struct pokes entry_pokes;
+    struct pokes exit_pokes;
     /* Which uses of each call, counted from 1 in each thread. */
     uint64_t first;
     uint64_t last;

@@ -41,9 +41,9 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
 {
     const struct live_options *options = trace->options;
 
-    if (call->selected && evidence->phase == PHASE_ENTRY)
+    if (call->selected && evidence->phase == PHASE_ENTRY && !call->passes)
         sift_files(options, call, evidence);
-    else if (call->selected && !options->records)
+    else if (call->selected && evidence->phase == PHASE_EXIT && !options->records)
         call->selected = event_filter_passes_result(options->event_filter, &call->event, call->row);
     if (!call->reported)
         return;
@@ -76,6 +76,27 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
         if (detail_dumps(options->detail, &call->event, call->row))
             call_data_visit(&call->event, call->row, evidence, NULL, NULL);
     }
+}
+
+void call_capture_again(struct trace *trace, struct tracee *tracee)
+{
+    struct buffer *chunks = &tracee->call.chunks;
+    struct tracee_reader reader;
+    size_t kept = 0;
+
+    for (size_t at = 0, size; at < chunks->size; at += size) {
+        const struct chunk *chunk = (const void *)(chunks->data + at);
+
+        size = align_up(chunk->size, EVENT_ALIGNMENT);
+        if (chunk->kind != CHUNK_MEMORY) {
+            memmove(chunks->data + kept, chunk, size);
+            kept += size;
+        }
+    }
+    chunks->size = kept;
+    struct evidence evidence = reader_open(&reader, trace, tracee, PHASE_ENTRY);
+
+    capture(trace, &tracee->call, &evidence);
 }
 
 bool call_greatest_depth(const struct live_options *options, const struct call_row *row,

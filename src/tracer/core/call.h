@@ -34,6 +34,9 @@ void call_abandon(struct trace *trace, struct tracee *tracee, bool released);
 /* At the entry of the pending call. */
 bool call_is_among(struct trace *trace, struct tracee *tracee, const struct selection *calls);
 
+/* At the entry, after we have changed the memory that the pending call refers to. */
+void call_capture_again(struct trace *trace, struct tracee *tracee);
+
 /* Sends EVENT_BLOCKED for a call that has blocked for long, or schedules the next check. */
 void call_check_blocked(struct trace *trace, struct tracee *tracee);
 

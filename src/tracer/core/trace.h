@@ -19,6 +19,7 @@ enum trace_stage {
 enum trace_notice {
     NOTICE_LOST_PRIVILEGE = 1 << 0,
     NOTICE_NESTED_TRACER = 1 << 1,
+    NOTICE_FAILED_POKE = 1 << 2,
     NOTICE_CUT_WAIT = 1 << 8,
     NOTICE_UNKNOWN_TIMEOUT = 1 << 9,
 };

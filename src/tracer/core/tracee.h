@@ -27,6 +27,7 @@ struct traced_process {
     pid_t own_pid; /* in its own pid namespace; 0 until it is needed */
     unsigned tracees;
     bool hidden;        /* traced, as for our seccomp filter, but never reported */
+    bool attached;      /* to, or born of such a process, so it is never ours to end */
     bool own_filter;    /* a seccomp filter of its own, whose verdicts could override ours */
     bool pages_itself;  /* it may have a userfaultfd */
     bool timed_sockets; /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */

@@ -1,8 +1,12 @@
 #include "tracer/inject/inject.h"
 
 #include "arch/registers.h"
+#include "decode/decode.h"
+#include "event/event.h"
+#include "os/ptrace/tracee_memory.h"
 #include "tracer/core/call.h"
 #include "tracer/core/gate.h"
+#include "tracer/core/tracee_reader.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -53,10 +57,44 @@ static const struct injection *find_due(struct trace *trace, struct tracee *trac
     return NULL;
 }
 
-static void act(struct tracee *tracee)
+/* Writes all of it or none, and only where the program could: never over its code or ours. */
+static bool overwrite(const struct tracee *tracee, uint64_t address, const struct buffer *data)
+{
+    SCOPED_BUFFER former = {0};
+
+    /* Storing what is there already finds a page that would cut the real store short. */
+    return reader_copy(tracee, address, buffer_reserve(&former, data->size), data->size) &&
+           tracee_memory_store(tracee->tid, address, former.data, data->size) &&
+           tracee_memory_store(tracee->tid, address, data->data, data->size);
+}
+
+static bool poke(struct trace *trace, struct tracee *tracee, const struct pokes *pokes)
+{
+    struct event_call *call = &tracee->call.event;
+    char room[CALL_NAME_SIZE];
+    bool poked = false;
+
+    for (size_t i = 0; i < CALL_MAX_ARGS; i++) {
+        if (!pokes->data[i].size)
+            continue;
+        /* A register that the call does not take may still point at something. */
+        if (i < decode_count_registers(tracee->call.row, call->abi) &&
+            overwrite(tracee, call->args[i], &pokes->data[i]))
+            poked = true;
+        else if (trace_first_notice(trace, NOTICE_FAILED_POKE))
+            notice("@arg%zu of %s in thread %d was left alone: it points to no %zu writable bytes",
+                   i + 1, call_name(call, room), tracee->tid, pokes->data[i].size);
+    }
+    call->head.flags |= poked ? CALL_POKED : 0;
+    return poked;
+}
+
+static void act(struct trace *trace, struct tracee *tracee)
 {
     const struct injection *injection = tracee->call.injection;
 
+    if (poke(trace, tracee, &injection->entry_pokes))
+        call_capture_again(trace, tracee);
     if (injection->replaces_result)
         call_skip(tracee, injection->result);
     /* A seccomp filter sees the call after us, and may kill for a number that is no call. */
@@ -96,7 +134,7 @@ static bool intercept(void *state, struct tracee *tracee)
     if (injection->entry_delay_ns)
         delay(trace, tracee, injection->entry_delay_ns);
     else
-        act(tracee);
+        act(trace, tracee);
     return injection->replaces_result;
 }
 
@@ -107,7 +145,12 @@ static void at_exit(void *trace, struct tracee *tracee)
 
     if (!injection)
         return;
+    /* An interrupted call may yet be restarted, and the kernel would then write over the poke. */
+    if (injection->exit_pokes.any && !injection->replaces_result &&
+        (result_is_restart(call->event.result) || call->event.result == -EINTR))
+        return;
     call->injection = NULL;
+    poke(trace, tracee, &injection->exit_pokes);
     if (injection->replaces_result) {
         call->event.result = abi_result(call->event.abi, (uint64_t)injection->result);
         call_skip(tracee, injection->result);
@@ -148,7 +191,7 @@ static void end_delay(struct trace *trace, struct tracee *tracee)
     tracee->delayed_until = 0;
     if (tracee->call.injection) {
         tracee->call.wait_began = trace->now;
-        act(tracee);
+        act(trace, tracee);
     }
     gate_resume(trace, tracee, 0);
 }
