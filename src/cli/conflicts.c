@@ -3,6 +3,7 @@
 #include "cli/destination.h"
 #include "cli/views.h"
 #include "event/start.h"
+#include "report/diagnose/holdings.h"
 
 enum {
     LISTING_TAKES = TAKES_STACKS | TAKES_SIGNALS | TAKES_FILTERS | TAKES_TIMES | TAKES_PATHS |
@@ -28,6 +29,47 @@ static bool check_control(const struct options *options, struct error *error)
                          "--engine=ptrace",
                          releaser, engine_name(live->engine));
     return true;
+}
+
+static const char *find_sampler(const struct options *options)
+{
+    if (options->reports.chosen[REPORT_PROFILE])
+        return "--profile";
+    return options->reports.chosen[REPORT_COUNTERS] ? "--counters" : NULL;
+}
+
+static bool check_both_targets(const struct options *options, struct error *error)
+{
+    const struct live_options *live = &options->live;
+    const struct report_options *reports = &options->reports;
+    bool hooks_functions = live->functions.count || live->halting_functions.count ||
+                           reports->lock_holds || reports->leak_kinds & 1U << HOLDING_HEAP;
+    const char *rival = reports->chosen[REPORT_STUCK] ? "--stuck"
+                        : live->kill_on_exit          ? "--kill-on-exit"
+                        : live->engine == ENGINE_FAST ? "--engine=fast"
+                        : hooks_functions             ? "hooks in functions"
+                                                      : find_sampler(options);
+
+    return !live->command || !options->pids.count || !rival ||
+           error_set(error, "with %s, give either -p or a command ('%s'), not both", rival,
+                     live->command[0]);
+}
+
+static bool check_daemonizing(const struct options *options, struct error *error)
+{
+    const struct live_options *live = &options->live;
+    bool halts = live->halting_calls || live->halting_signals || live->halting_functions.count;
+    const char *rival = options->views.top       ? "--top"
+                        : options->budgets.count ? "--budget"
+                        : halts                  ? "--stop-on"
+                                                 : find_sampler(options);
+
+    if (live->daemonizing && live->engine == ENGINE_SECCOMP)
+        return error_set(error, "-D is for a command that outlives its tracer, which none can under "
+                                "the seccomp engine; leave --engine out");
+    return !live->daemonizing || !rival ||
+           error_set(error, "%s needs sctrace to be the command's parent, so it cannot go with -D",
+                     rival);
 }
 
 static void note_idle_injections(const struct options *options)
@@ -66,7 +108,8 @@ static bool check_snapshot(const struct options *options, struct error *error)
 
 bool conflicts_check(const struct options *options, struct error *error)
 {
-    if (!check_control(options, error) || !check_snapshot(options, error))
+    if (!check_control(options, error) || !check_both_targets(options, error) ||
+        !check_daemonizing(options, error) || !check_snapshot(options, error))
         return false;
     if (options->listing.separately && options->output_path &&
         destination_is_command(options->output_path))

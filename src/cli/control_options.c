@@ -1,6 +1,7 @@
 /* The options that say how a command starts, and when tracing lets go of a process. */
 #include "cli/option.h"
 
+#include "base/array.h"
 #include "cli/users.h"
 
 #include <limits.h>
@@ -46,6 +47,28 @@ static bool set_release_at(struct options *options, const char *value, struct er
     options->live.releases_at_exec = true;
     return strcmp(value, "execve") == 0 ||
            error_set(error, "only execve is supported, not '%s'; see also --stop-on", value);
+}
+
+static bool set_daemonizing(struct options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {
+        [DAEMON_GRANDCHILD] = "grandchild", [DAEMON_PGROUP] = "pgroup", [DAEMON_SESSION] = "session"};
+    unsigned index = value ? DAEMON_PGROUP : DAEMON_GRANDCHILD;
+
+    if (value && strcasecmp(value, "pgrp") != 0 &&
+        !value_choice(value, names, ARRAY_LENGTH(names), &index, error))
+        return false;
+    options->live.daemonizing = index;
+    return true;
+}
+
+static bool add_daemonizing(struct options *options, const char *value, struct error *error)
+{
+    (void)value;
+    if (options->live.daemonizing == DAEMON_SESSION)
+        return error_set(error, "give it three times at most");
+    options->live.daemonizing++;
+    return true;
 }
 
 static bool names_calls(const char *item)
@@ -106,6 +129,10 @@ const struct option control_options[] = {
     {0, "--kill-on-exit", OPTION_SWITCH,
      HELP("--kill-on-exit", "kill the command if sctrace ends first"),
      OPTION_FIELD(live.kill_on_exit), .needs_command = true},
+    {'D', NULL, OPTION_SWITCH, HELP("-D", "the command keeps sctrace's pid and parent"),
+     .apply = add_daemonizing, .needs_command = true},
+    {0, "--daemonize", OPTION_OPTIONAL_VALUE, .apply = set_daemonizing, .needs_command = true,
+     .choices = "grandchild pgroup session"},
     {'b', "--detach-on", OPTION_VALUE, HELP("-b execve", "detach from a process when it execs"),
      .apply = set_release_at, .needs_live = true},
     {0, "--stop-on", OPTION_VALUE,

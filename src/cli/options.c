@@ -92,9 +92,9 @@ static bool check_target(const struct options *options, struct error *error)
     if (!live->command && !attaches && !options->replay_path && !live->sampling.all_cpus)
         return error_set(error,
                          "nothing to trace: give a command, -p PID or --from FILE (see --help)");
-    if (live->command && (attaches || options->replay_path))
-        return error_set(error, "give either %s or a command ('%s'), not both",
-                         attaches ? "-p" : "--from", live->command[0]);
+    if (live->command && options->replay_path)
+        return error_set(error, "give either --from or a command ('%s'), not both",
+                         live->command[0]);
     if (attaches && options->replay_path)
         return error_set(error, "give either -p or --from, not both");
     if (live->descendants && !attaches)
@@ -146,6 +146,9 @@ bool options_complete(struct options *options, struct error *error)
         return false;
     if (!options->calls_chosen)
         selection_apply(options->calls, "all", NAMING_EXACT, error);
+    /* The hooks take all processes to be launched, or all to be attached to. */
+    if (options->live.command && options->pids.count && options->live.engine == ENGINE_AUTO)
+        options->live.engine = ENGINE_PTRACE;
     /* The heap needs hooks, which these engines do without and which would show in samples. */
     options->reports.leaves_out_heap =
         !options->reports.leak_kinds && !options->replay_path &&

@@ -63,7 +63,7 @@ static bool apply(struct parser *parser, const struct option *option, const char
     if (option->needs_live)
         parser->options->live_option = option->name;
     if (option->needs_command)
-        parser->options->command_option = option->name;
+        parser->options->command_option = option->name ?: "-D";
     if (option->shaping)
         snprintf(parser->options->shaping_options[__builtin_ctz(option->shaping)],
                  sizeof *parser->options->shaping_options, "%s", typed);

@@ -28,7 +28,6 @@ static const struct {
     const char *words;
     const char *advice;
 } lacking[] = {
-    {" -D --daemonize --daemonised --daemonized ", "to keep a process's parent, attach with -p"},
     {" -I --interruptible ", "signals reach a command as they would untraced"},
     {" -O --summary-syscall-overhead ",
      "times are as measured, and a report says what tracing cost"},

@@ -156,18 +156,20 @@ static void send(const struct proxy_process *proxy, int signal)
 
 void proxy_stop(struct proxy_process *proxy, int signal)
 {
-    if (!atomic_exchange(&proxy->command_stopped, true))
+    if (proxy && !atomic_exchange(&proxy->command_stopped, true))
         send(proxy, signal);
 }
 
 void proxy_continue(struct proxy_process *proxy)
 {
-    if (atomic_exchange(&proxy->command_stopped, false))
+    if (proxy && atomic_exchange(&proxy->command_stopped, false))
         send(proxy, SIGCONT);
 }
 
 void proxy_end(struct proxy_process *proxy, int status, bool tracer_stays)
 {
+    if (!proxy)
+        return;
     proxy_continue(proxy);
     proxy->status = status;
     proxy->has_status = true;

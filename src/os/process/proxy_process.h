@@ -19,6 +19,7 @@ struct proxy_process;
 /* Forks, and returns in the tracer only. Call signals_hold first. Null, with errno, on failure. */
 struct proxy_process *proxy_split(void);
 
+/* These three do nothing without a proxy process. */
 void proxy_stop(struct proxy_process *proxy, int signal);
 void proxy_continue(struct proxy_process *proxy);
 /* Ends the proxy process with this status from wait: at once if the tracer stays, else when it

@@ -9,7 +9,9 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static int why_not_runnable(const char *path)
@@ -115,18 +117,25 @@ static _Noreturn void become_command(const struct spawn_request *plan, struct sp
     /* The path has a slash, so all that this adds to execve is the shell for a bare script. */
     execvp(plan->path, argv);
     spawn->exec_error = errno;
-    _exit(STATUS_FAILED);
+    _exit(spawn_explain(spawn, argv[0], &(struct error){0}));
+}
+
+static struct spawn *prepare(int gate[2])
+{
+    struct spawn *spawn =
+        mmap(NULL, sizeof *spawn, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    if (spawn == MAP_FAILED || pipe2(gate, O_CLOEXEC) != 0)
+        return NULL;
+    spawn->gate = gate[1];
+    return spawn;
 }
 
 struct spawn *spawn_start(const struct spawn_request *plan)
 {
-    struct spawn *spawn =
-        mmap(NULL, sizeof *spawn, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int gate[2];
-
-    if (spawn == MAP_FAILED || pipe2(gate, O_CLOEXEC) != 0)
-        return NULL;
-    pid_t pid = fork();
+    struct spawn *spawn = prepare(gate);
+    pid_t pid = spawn ? fork() : -1;
 
     if (pid < 0)
         return NULL;
@@ -136,8 +145,60 @@ struct spawn *spawn_start(const struct spawn_request *plan)
     }
     close(gate[0]);
     spawn->pid = pid;
-    spawn->gate = gate[1];
     return spawn;
+}
+
+struct spawn *spawn_start_in_place(const struct spawn_request *plan)
+{
+    int gate[2];
+    int ready[2];
+    int status = 0;
+    pid_t command = getpid();
+    struct spawn *spawn = prepare(gate);
+    pid_t middle = spawn && pipe2(ready, O_CLOEXEC) == 0 ? fork() : -1;
+
+    if (middle < 0)
+        return NULL;
+    if (middle == 0) {
+        pid_t tracer = fork();
+
+        if (tracer != 0) {
+            spawn->tracer = tracer;
+            _exit(tracer < 0 ? errno : 0);
+        }
+        spawn->pid = command;
+        close(gate[0]);
+        close(ready[1]);
+        (void)!read(ready[0], &status, 1);
+        close(ready[0]);
+        return spawn;
+    }
+    waitpid(middle, &status, 0);
+    errno = WEXITSTATUS(status);
+    if (errno)
+        return NULL;
+    /* Yama lets only an ancestor attach, unless the tracee names its tracer first. */
+    prctl(PR_SET_PTRACER, spawn->tracer);
+    close(ready[1]);
+    close(gate[1]);
+    become_command(plan, spawn, gate[0]);
+}
+
+bool spawn_adopts_orphans(void)
+{
+    int is_subreaper = 0;
+
+    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+    return is_subreaper || getpid() == 1;
+}
+
+void spawn_abandon(struct spawn *spawn)
+{
+    /* It then exits when we do, after the reason has been given. */
+    if (spawn->tracer)
+        return;
+    kill(spawn->pid, SIGKILL);
+    waitpid(spawn->pid, NULL, 0);
 }
 
 void spawn_release(struct spawn *spawn)

@@ -25,6 +25,7 @@ struct spawn {
     int filter_error;
     int user_error;
     int exec_error;
+    pid_t tracer; /* only from spawn_start_in_place */
 };
 
 /* Finds a program as a shell does. Returns 0, or the exit status for the error. */
@@ -32,6 +33,12 @@ int spawn_find(const char *name, struct buffer *path, struct error *error);
 
 /* The child waits for spawn_release, and exits if we end first. Null, with errno, on failure. */
 struct spawn *spawn_start(const struct spawn_request *plan);
+/* Likewise, but this process is the one that waits and execs. It returns in an orphaned grandchild. */
+struct spawn *spawn_start_in_place(const struct spawn_request *plan);
+/* Whether this process would adopt that orphan, which the command's wait would then find. */
+bool spawn_adopts_orphans(void);
+/* In place of a release: the command never runs. */
+void spawn_abandon(struct spawn *spawn);
 void spawn_release(struct spawn *spawn);
 /* For a child that is not traced: also waits for its exec, and returns whether that was made. */
 bool spawn_release_to_exec(struct spawn *spawn);

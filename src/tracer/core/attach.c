@@ -5,6 +5,7 @@
 #include "tracer/core/call_at_attach.h"
 #include "tracer/core/cpu_time.h"
 #include "tracer/core/emit.h"
+#include "tracer/core/job.h"
 #include "tracer/core/restart.h"
 #include "tracer/core/task_lifecycle.h"
 
@@ -23,6 +24,11 @@ static bool is_ours(pid_t tid)
     struct procfs_status status;
 
     return procfs_status(tid, &status) && status.tracer == getpid();
+}
+
+static bool is_proxy(const struct trace *trace, pid_t pid)
+{
+    return (trace->proxy || job_owes_status(trace)) && pid == getppid();
 }
 
 static bool has_ended(pid_t tid)
@@ -106,7 +112,7 @@ static void seize_descendants(struct trace *trace, struct pid_vector *family)
             pid_t pid = family->items[i];
             struct error error;
 
-            if (trace->proxy && pid == getppid())
+            if (is_proxy(trace, pid))
                 continue;
             if (!is_ours(pid) && !take_process(trace, pid, pid, &error) && !has_ended(pid))
                 notice("%s", error.text);
@@ -133,31 +139,61 @@ static void add_program_name(struct buffer *names, pid_t pid)
         buffer_add_format(names, "%s%s", names->size ? "," : "", name);
 }
 
-static void announce(const struct trace *trace, const struct pid_vector *family, const char *names)
+static void describe_family(const struct trace *trace, const struct pid_vector *family,
+                            const char *names, struct buffer *out)
 {
     size_t processes = family->count;
-    SCOPED_BUFFER text = {0};
+    size_t threads = trace->visible_tracees - (trace->job != NULL);
 
     if (!processes)
         return;
-    buffer_add_format(&text, "%d", *family->items);
+    buffer_add_format(out, "attached to %d", *family->items);
     if (processes > 1)
-        buffer_add_format(&text, " and %zu more", processes - 1);
-    buffer_add_format(&text, " (%s", names);
-    if (trace->visible_tracees > processes)
-        buffer_add_format(&text, ", %zu threads", trace->visible_tracees);
-    notice("attached to %s); Ctrl-C detaches", buffer_text(&text));
+        buffer_add_format(out, " and %zu more", processes - 1);
+    buffer_add_format(out, " (%s", names);
+    if (threads > processes)
+        buffer_add_format(out, ", %zu threads", threads);
+    buffer_add_format(out, ")%s%c", trace->job ? "" : "; Ctrl-C detaches", '\0');
 }
 
-static void start_tracing(struct trace *trace, const char *execname)
+/* A process between us and the target, such as sudo or timeout, is no worker of the target's. */
+static bool is_our_ancestor(pid_t pid)
+{
+    struct procfs_stat stat = {.parent = getppid()};
+
+    while (stat.parent > 1 && stat.parent != pid)
+        if (!procfs_process_stat(stat.parent, &stat))
+            return false;
+    return stat.parent == pid;
+}
+
+static void describe_children_left_out(const struct pid_vector *family, struct buffer *out)
+{
+    SCOPED struct pid_vector all = {0};
+    struct procfs_stat stat;
+    size_t count = 0;
+
+    vector_add_all(&all, family->items, family->count);
+    procfs_add_descendants(&all);
+    for (size_t i = family->count; i < all.count; i++)
+        count += procfs_process_stat(all.items[i], &stat) &&
+                 procfs_family_has(family, stat.parent) && !has_ended(all.items[i]) &&
+                 !is_ours(all.items[i]) && !is_our_ancestor(all.items[i]);
+    if (count)
+        buffer_add_format(out, "%zu running %s left out; --descendants takes %s in%c", count,
+                          count == 1 ? "child is" : "children are", count == 1 ? "it" : "them",
+                          '\0');
+}
+
+void attach_begin(struct trace *trace, const struct buffer *announcement)
 {
     struct procfs_stat stat = {0};
 
-    trace->origin = trace->now = clock_now();
-    emit_start(trace, execname);
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
         struct traced_process *process = tracee->process;
 
+        if (!process->attached)
+            continue;
         /* A process's threads were added one after the other. */
         if (process->serial == tracee->serial && procfs_process_stat(process->pid, &stat))
             cpu_time_start(process);
@@ -165,23 +201,25 @@ static void start_tracing(struct trace *trace, const char *execname)
         if (!trace->spares_calls)
             call_at_attach_date_wait(tracee, trace->forbids_restart);
     }
-    if (trace->spares_calls)
-        return;
     /* Last of all, since an interrupted thread stays in its ptrace-stop until the loop serves
      * it. */
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (trace->spares_calls || !tracee->process->attached)
+            continue;
         tracee->awaits_first_stop = true;
         if (HOST_RESULT_IN_ARGUMENT)
             sleeper_note_call(tracee->tid, &tracee->sleeper, &tracee->call.event);
         tracee_interrupt(tracee);
     }
+    for (size_t at = 0; at < announcement->size; at += strlen(announcement->data + at) + 1)
+        notice("%s", announcement->data + at);
 }
 
-bool attach_all(struct trace *trace, struct error *error)
+static bool seize_all(struct trace *trace, struct buffer *names, struct buffer *announcement,
+                      struct error *error)
 {
     const struct live_options *options = trace->options;
     SCOPED struct pid_vector family = {0};
-    SCOPED_BUFFER names = {0};
 
     FOR_EACH_FEATURE (feature, trace, before_attach)
         if (!feature->calls->before_attach(feature->state, error))
@@ -196,12 +234,12 @@ bool attach_all(struct trace *trace, struct error *error)
             return false;
         if (!procfs_family_has(&family, status.pid))
             vector_add(&family, status.pid);
-        add_program_name(&names, status.pid);
+        add_program_name(names, status.pid);
     }
     if (options->sampling.all_cpus) {
-        start_tracing(trace, "all CPUs");
+        buffer_add_text(names, "all CPUs");
         if (!options->quiet && !options->duration_ns)
-            notice("measuring all CPUs; Ctrl-C ends");
+            buffer_add_format(announcement, "measuring all CPUs; Ctrl-C ends%c", '\0');
         return true;
     }
     if (options->descendants)
@@ -209,8 +247,29 @@ bool attach_all(struct trace *trace, struct error *error)
     FOR_EACH_FEATURE (feature, trace, after_attach)
         if (!feature->calls->after_attach(feature->state, error))
             return false;
-    start_tracing(trace, buffer_text(&names));
     if (!options->quiet)
-        announce(trace, &family, buffer_text(&names));
+        describe_family(trace, &family, buffer_text(names), announcement);
+    if (!options->quiet && !options->descendants && options->follow)
+        describe_children_left_out(&family, announcement);
+    return true;
+}
+
+bool attach_seize(struct trace *trace, struct buffer *announcement, struct error *error)
+{
+    SCOPED_BUFFER names = {0};
+
+    return seize_all(trace, &names, announcement, error);
+}
+
+bool attach_all(struct trace *trace, struct error *error)
+{
+    SCOPED_BUFFER names = {0};
+    SCOPED_BUFFER announcement = {0};
+
+    if (!seize_all(trace, &names, &announcement, error))
+        return false;
+    trace->origin = trace->now = clock_now();
+    emit_start(trace, buffer_text(&names));
+    attach_begin(trace, &announcement);
     return true;
 }

@@ -7,4 +7,9 @@
 /* If any process that was named refuses, none has been disturbed. */
 bool attach_all(struct trace *trace, struct error *error);
 
+/* The same in two steps, for a trace that a command starts between them. The announcement is of
+ * notices, each ended by a NUL. */
+bool attach_seize(struct trace *trace, struct buffer *announcement, struct error *error);
+void attach_begin(struct trace *trace, const struct buffer *announcement);
+
 #endif

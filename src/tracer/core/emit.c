@@ -4,6 +4,7 @@
 #include "os/net/socket.h"
 #include "os/proc/inner_ids.h"
 #include "tracer/core/detach.h"
+#include "tracer/core/job.h"
 #include "tracer/core/usage.h"
 
 #include <unistd.h>
@@ -318,7 +319,7 @@ void emit_fall_silent(struct trace *trace)
     trace->stage = STAGE_SILENT;
     trace->events.size = 0;
     /* A launched command's status is still to come. */
-    if (!trace->job)
+    if (!job_owes_status(trace))
         detach_request(trace, GOAL_LEAVE);
 }
 

@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "os/ptrace/refusal.h"
 #include "os/ptrace/sandbox.h"
+#include "tracer/core/attach.h"
 #include "tracer/core/detach.h"
 #include "tracer/core/emit.h"
 #include "tracer/core/gate.h"
@@ -35,8 +36,7 @@ static int seize_command(struct trace *trace, struct error *error)
 
         refusal_explain(&refusal, &reason);
         error_set(error, "cannot trace '%s': %s", trace->options->command[0], reason.text);
-        kill(pid, SIGKILL);
-        waitpid(pid, NULL, 0);
+        spawn_abandon(trace->job->spawn);
         return STATUS_FAILED;
     }
     task_admit(trace, tracees_add(&trace->tracees, pid), pid, NULL);
@@ -58,25 +58,52 @@ static void run_untraced(struct trace *trace)
                                                             : basename(trace->options->command[0]));
 }
 
+static int start_in_place(struct trace *trace, const struct spawn_request *request,
+                          struct error *error)
+{
+    if (spawn_adopts_orphans()) {
+        error_set(error, "-D cannot work in a container's first process or in a subreaper, where "
+                         "the tracer would become the command's child; leave it out");
+        return STATUS_FAILED;
+    }
+    trace->job->parent = getppid();
+    trace->job->spawn = spawn_start_in_place(request);
+    if (!trace->job->spawn)
+        return fail(error, "cannot start the tracer");
+    if (trace->options->daemonizing == DAEMON_PGROUP)
+        setpgid(0, 0);
+    else if (trace->options->daemonizing == DAEMON_SESSION)
+        setsid();
+    return 0;
+}
+
+static int start_as_child(struct trace *trace, const struct spawn_request *request,
+                          struct error *error)
+{
+    trace->job->proxy = proxy_split();
+    if (!trace->job->proxy)
+        return fail(error, "cannot start the tracer");
+    trace->job->parent = getpid();
+    trace->job->spawn = spawn_start(request);
+    return trace->job->spawn ? 0 : fail(error, "cannot start the command");
+}
+
 static int start_command(struct trace *trace, struct spawn_request *request, struct error *error)
 {
     signals_hold(&request->signals);
-    struct proxy_process *proxy = proxy_split();
-
-    if (!proxy)
-        return fail(error, "cannot start the tracer");
     trace->job = memory_zeroed(1, sizeof *trace->job);
-    *trace->job = (struct job){.proxy = proxy, .relay_at = NEVER, .stragglers_at = NEVER};
-    trace->job->spawn = spawn_start(request);
-    if (!trace->job->spawn)
-        return fail(error, "cannot start the command");
+    *trace->job = (struct job){.relay_at = NEVER, .stragglers_at = NEVER};
+    int status =
+        (trace->options->daemonizing ? start_in_place : start_as_child)(trace, request, error);
+
+    if (status)
+        return status;
     signals_catch(PROXY_RELAYED_SIGNALS | SIGNAL_BIT(PROXY_GONE_SIGNAL));
     proxy_close_inherited(true);
     FOR_EACH_FEATURE (feature, trace, add_process) {
         if (feature->calls->add_process(feature->state, trace->job->spawn->pid, true, error))
             continue;
-        kill(trace->job->spawn->pid, SIGKILL);
-        waitpid(trace->job->spawn->pid, NULL, 0);
+        spawn_abandon(trace->job->spawn);
         return STATUS_FAILED;
     }
     if (!trace->untraced)
@@ -109,15 +136,38 @@ int job_launch(struct trace *trace, struct error *error)
 void job_note_started(struct trace *trace)
 {
     const struct spawn *spawn = trace->job->spawn;
+    SCOPED_BUFFER announcement = {0};
 
+    /* The command has run no instruction yet, so a refusal leaves nothing half done. */
+    if (trace->options->pid_count && !attach_seize(trace, &announcement, &trace->refusal)) {
+        kill(spawn->pid, SIGKILL);
+        detach_request(trace, GOAL_LEAVE);
+        return;
+    }
     emit_start(trace, basename(trace->options->command[0]));
     AT_TIME (trace, trace->origin)
-        emit_task(trace, tracees_find(&trace->tracees, spawn->pid), NULL, getpid());
+        emit_task(trace, tracees_find(&trace->tracees, spawn->pid), NULL, trace->job->parent);
+    if (trace->options->pid_count)
+        attach_begin(trace, &announcement);
 }
 
 void job_note_release(struct trace *trace, pid_t tid)
 {
-    trace->job->released |= tid == trace->job->spawn->pid;
+    struct job *job = trace->job;
+
+    /* With -D it is not our child, so we will hear no more of it. */
+    if (tid == job->spawn->pid)
+        *(job->proxy ? &job->released : &job->ended) = true;
+}
+
+bool job_defers_reaping(const struct trace *trace, pid_t tid)
+{
+    return !trace->job->proxy && tid == trace->job->spawn->pid && !trace->tracees.by_tid;
+}
+
+bool job_owes_status(const struct trace *trace)
+{
+    return trace->job && trace->job->proxy;
 }
 
 void job_note_end(struct trace *trace, pid_t tid, int status)
@@ -133,10 +183,24 @@ void job_note_end(struct trace *trace, pid_t tid, int status)
         job->stragglers_at = trace->now + STRAGGLER_TIME;
 }
 
+static bool is_launched(const struct tracee *tracee)
+{
+    return tracee_is_visible(tracee) && !tracee->process->attached;
+}
+
+static bool has_launched(const struct trace *trace)
+{
+    if (trace->untraced)
+        return trace->untraced->has_processes(trace->untraced->state);
+    FOR_EACH_TRACEE (tracee, &trace->tracees)
+        if (is_launched(tracee))
+            return true;
+    return false;
+}
+
 static bool has_stragglers(const struct trace *trace)
 {
-    return trace->untraced ? trace->untraced->has_processes(trace->untraced->state)
-                           : trace->visible_tracees != 0;
+    return has_launched(trace) || (trace->visible_tracees && !trace->job->terminated);
 }
 
 static void terminate_descendant(void *job, pid_t pid, const char *name)
@@ -150,7 +214,9 @@ void job_terminate(struct trace *trace)
 {
     struct job *job = trace->job;
 
-    job->terminated = !job->ended || has_stragglers(trace);
+    job->terminated = !job->ended || has_launched(trace);
+    if (!job->terminated && trace->options->pid_count)
+        detach_request(trace, GOAL_LEAVE);
     job->stragglers_at = trace->now + TERMINATION_TIME;
     if (trace->untraced)
         trace->untraced->visit_processes(trace->untraced->state, terminate_descendant, job);
@@ -160,7 +226,7 @@ void job_terminate(struct trace *trace)
             kill(job->spawn->pid, SIGCONT);
     }
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (!tracee_is_visible(tracee) || tracee->tid != tracee->process->pid)
+        if (!is_launched(tracee) || tracee->tid != tracee->process->pid)
             continue;
         kill(tracee->process->pid, SIGTERM);
         if (tracee->job_stopped)
@@ -190,7 +256,8 @@ static void describe_stragglers(struct trace *trace, struct buffer *out)
     if (trace->untraced)
         trace->untraced->visit_processes(trace->untraced->state, name_straggler, &found);
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (tracee_is_visible(tracee) && tracee->tid == tracee->process->pid)
+        if ((trace->job->terminated ? is_launched(tracee) : tracee_is_visible(tracee)) &&
+            tracee->tid == tracee->process->pid)
             name_straggler(&found, tracee->tid, tracee->name);
     }
     if (found.count > STRAGGLERS_NAMED)
@@ -209,6 +276,11 @@ static void face_stragglers(struct trace *trace)
     } else if (job->interrupted_at &&
                job->interrupted_at + STRAGGLER_TIME + TERMINATION_TIME >= trace->now) {
         detach_request(trace, GOAL_LEAVE);
+    } else if (!job->proxy) {
+        /* The shell has its prompt back, and Ctrl-C no longer reaches us. */
+        if (!trace->options->quiet)
+            notice("%s has exited; still tracing %s, until `kill %d`",
+                   basename(trace->options->command[0]), buffer_text(&names), getpid());
     } else {
         notice("%s has exited; waiting for %s. Ctrl-C stops tracing and leaves it running",
                basename(trace->options->command[0]), buffer_text(&names));
@@ -229,6 +301,8 @@ void job_check(struct trace *trace)
     struct job *job = trace->job;
 
     job_check_signals(trace);
+    if (job->terminated && job->ended && trace->options->pid_count && !has_launched(trace))
+        detach_request(trace, GOAL_LEAVE);
     if (trace->now >= job->stragglers_at) {
         job->stragglers_at = NEVER;
         if (has_stragglers(trace))

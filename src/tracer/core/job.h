@@ -16,12 +16,16 @@ void job_note_stop(struct trace *trace, const struct tracee *tracee, int signal)
 /* Returns whether this is the command stopping after it was released. */
 bool job_takes_untraced_stop(struct trace *trace, const struct stop *stop);
 void job_note_release(struct trace *trace, pid_t tid);
+/* Whether the ended task is to be reaped only by our exit, so that its parent finds all output. */
+bool job_defers_reaping(const struct trace *trace, pid_t tid);
 void job_note_end(struct trace *trace, pid_t tid, int status);
 
 /* What the user does. */
 void job_take_signals(struct trace *trace, struct received_signals received);
 void job_terminate(struct trace *trace);
 
+/* Whether there is a command whose status we must wait for, to give it to the shell. */
+bool job_owes_status(const struct trace *trace);
 uint64_t job_deadline(const struct trace *trace);
 void job_check(struct trace *trace);
 bool job_runs_untraced(const struct trace *trace);

@@ -74,6 +74,12 @@ void job_take_signals(struct trace *trace, struct received_signals received)
     if (received.all & SIGNAL_BIT(PROXY_GONE_SIGNAL) ||
         (job->ended && received.all & SIGNALS_THAT_END && job->stragglers_at == NEVER))
         detach_request(trace, GOAL_LEAVE);
+    /* With -D the user signals the command itself, so a signal for us is never passed on. */
+    if (!job->proxy) {
+        if (received.all & ~received.typed & SIGNALS_THAT_END)
+            detach_request(trace, GOAL_LEAVE);
+        return;
+    }
     if (!job->stopped)
         received.all &= ~SIGNAL_BIT(SIGCONT);
     /* No stop shows an untraced command's copy. But the user knows only the proxy process, so what

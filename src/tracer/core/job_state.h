@@ -7,7 +7,8 @@
 #include "tracer/core/job.h"
 
 struct job {
-    struct proxy_process *proxy;
+    struct proxy_process *proxy; /* null with -D */
+    pid_t parent;                /* of the command */
     struct spawn *spawn;
     int status;
     bool ended;

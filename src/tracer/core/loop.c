@@ -70,7 +70,7 @@ static void take_signals(struct trace *trace)
 /* A launched command's status is still to come, so the tracing thread cannot detach by exiting. */
 static void finish_early(struct trace *trace)
 {
-    if (!trace->job || trace->options->kill_on_exit) {
+    if (!job_owes_status(trace) || trace->options->kill_on_exit) {
         detach_request(trace, GOAL_LEAVE);
         return;
     }

@@ -333,7 +333,8 @@ static void serve_end(struct trace *trace, struct tracee *tracee, const struct s
         task_end(trace, tracee, stop->status);
     if (trace->untraced)
         trace->untraced->note_command_end(trace->untraced->state, stop->tid, stop->status);
-    ptrace_reap(stop->tid);
+    if (!trace->job || !job_defers_reaping(trace, stop->tid))
+        ptrace_reap(stop->tid);
     if (trace->job)
         job_note_end(trace, stop->tid, stop->status);
 }

@@ -31,6 +31,9 @@ static void admit(struct trace *trace, struct tracee *tracee, pid_t pid, struct 
             .serial = tracee->serial,
             .pid = pid,
             .hidden = hidden,
+            /* An orphan whose parent is unknown may be of either family. */
+            .attached = relative ? relative->process->attached
+                                 : trace->options->pid_count && (!trace->job || trace->serials > 1),
             .timed_sockets = relative && relative->process->timed_sockets,
             .pages_itself = relative && relative->process->pages_itself,
             .own_filter = relative && relative->process->own_filter,

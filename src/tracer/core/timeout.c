@@ -211,7 +211,7 @@ void timeout_keep_deadline(struct trace *trace, struct tracee *tracee)
 
     /* If a handler ends a repeated sleep, the time that the kernel says is left must be right. */
     call->alarm_set =
-        call->deadline && ((trace->job && !call->is_repeated) || !shorten(trace, tracee));
+        call->deadline && ((!tracee->process->attached && !call->is_repeated) || !shorten(trace, tracee));
     if (call->alarm_set)
         trace_check_by(trace, call->deadline);
 }
