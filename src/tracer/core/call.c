@@ -14,6 +14,7 @@
 #include "tracer/core/emit.h"
 #include "tracer/core/gate.h"
 #include "tracer/core/locks.h"
+#include "tracer/core/nested_tracer.h"
 #include "tracer/core/tracee_reader.h"
 #include "tracer/core/usage.h"
 
@@ -229,11 +230,8 @@ static void note_effects(struct trace *trace, struct tracee *tracee)
     if ((call_is(call, CALL_io_uring_setup) || call_is(call, CALL_io_uring_enter)) &&
         event_call_succeeded(&call->event) && !gate_wants_operations(trace->options))
         emit_gap(trace, GAP_IO_URING);
-    if (call_is(call, CALL_ptrace) && call->event.result == -EPERM &&
-        trace_first_notice(trace, NOTICE_NESTED_TRACER))
-        notice("ptrace failed in process %d (%s): a process can have only one tracer%s",
-               tracee->process->pid, tracee->name,
-               trace->options->follow ? "; try --no-follow" : "");
+    if (call_is(call, CALL_ptrace) && call->event.result == -EPERM)
+        nested_tracer_note_refusal(trace, tracee);
 }
 
 void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)

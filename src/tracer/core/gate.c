@@ -9,6 +9,7 @@
 #include "tracer/core/call.h"
 #include "tracer/core/code.h"
 #include "tracer/core/emit.h"
+#include "tracer/core/nested_tracer.h"
 #include "tracer/core/restart.h"
 #include "tracer/core/strict.h"
 #include "tracer/core/timeout.h"
@@ -243,6 +244,7 @@ static bool keep_child_traced(struct trace *trace, struct tracee *tracee)
     if (!read_clone_flags(tracee, &flags) || !(flags & CLONE_UNTRACED))
         return false;
     emit_gap(trace, GAP_UNTRACED_CHILD);
+    nested_tracer_note_clone(trace, tracee, flags);
     if (!trace->filtered && !trace->needs.seizes_children)
         return false;
     flags &= ~(uint64_t)CLONE_UNTRACED;
