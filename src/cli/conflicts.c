@@ -65,8 +65,9 @@ static bool check_daemonizing(const struct options *options, struct error *error
                                                  : find_sampler(options);
 
     if (live->daemonizing && live->engine == ENGINE_SECCOMP)
-        return error_set(error, "-D is for a command that outlives its tracer, which none can under "
-                                "the seccomp engine; leave --engine out");
+        return error_set(error,
+                         "-D is for a command that outlives its tracer, which none can under "
+                         "the seccomp engine; leave --engine out");
     return !live->daemonizing || !rival ||
            error_set(error, "%s needs sctrace to be the command's parent, so it cannot go with -D",
                      rival);

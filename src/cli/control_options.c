@@ -51,8 +51,9 @@ static bool set_release_at(struct options *options, const char *value, struct er
 
 static bool set_daemonizing(struct options *options, const char *value, struct error *error)
 {
-    static const char *const names[] = {
-        [DAEMON_GRANDCHILD] = "grandchild", [DAEMON_PGROUP] = "pgroup", [DAEMON_SESSION] = "session"};
+    static const char *const names[] = {[DAEMON_GRANDCHILD] = "grandchild",
+                                        [DAEMON_PGROUP] = "pgroup",
+                                        [DAEMON_SESSION] = "session"};
     unsigned index = value ? DAEMON_PGROUP : DAEMON_GRANDCHILD;
 
     if (value && strcasecmp(value, "pgrp") != 0 &&

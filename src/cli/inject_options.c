@@ -146,9 +146,15 @@ static bool read_setting(struct injection *injection, char *text, struct error *
         const char *key;
         bool (*read)(struct injection *injection, char *value, struct error *error);
     } settings[] = {
-        {"error", read_error},           {"retval", read_retval}, {"signal", read_signal},
-        {"syscall", read_substitute},    {"when", read_when},     {"delay_enter", read_entry_delay},
-        {"delay_exit", read_exit_delay}, {"poke_enter", read_entry_pokes}, {"poke_exit", read_exit_pokes},
+        {"error", read_error},
+        {"retval", read_retval},
+        {"signal", read_signal},
+        {"syscall", read_substitute},
+        {"when", read_when},
+        {"delay_enter", read_entry_delay},
+        {"delay_exit", read_exit_delay},
+        {"poke_enter", read_entry_pokes},
+        {"poke_exit", read_exit_pokes},
     };
     const char *key = strsep(&text, "=");
 

@@ -156,8 +156,10 @@ static void add_call_in_parts(struct listing *listing, struct listing_line *line
     struct memo *memo = find_memo(listing, task, blocked);
 
     /* An exec can give a thread another id, and with -ff another file. */
-    if (memo && memo->begun_as != line->task->tid && listing->options.separately)
-        memo->open_task = memo->begun_as = 0;
+    if (memo && memo->begun_as != line->task->tid && listing->options.separately) {
+        memo->open_task = 0;
+        memo->begun_as = 0;
+    }
     if (blocked) {
         line->part = listing->options.owns_file && !line->stack ? PART_OPEN : PART_UNFINISHED;
     } else if (memo && memo->begun_as) {

@@ -61,7 +61,8 @@ void listing_set_form(struct listing *listing, void (*add)(const struct listing_
                       void *context);
 /* For the lines from now on. */
 void listing_redirect(struct listing *listing, struct writer *out);
-/* Ends the line of a blocked call, if one is waiting for its result, so that other text can follow. */
+/* Ends the line of a blocked call, if one is waiting for its result, so that other text can follow.
+ */
 void listing_end_line(struct listing *listing);
 /* Takes an event that is not to be shown. */
 void listing_skip(struct listing *listing, const struct event *event);

@@ -35,7 +35,7 @@ struct live_options {
     uint64_t stall_ns;
     const struct event_filter *event_filter;
     const struct detail *detail;
-    bool records; /* capture enough for other event filters and details too */
+    bool records;     /* capture enough for other event filters and details too */
     bool inner_ids;   /* each EVENT_TASK is to have them */
     bool file_states; /* those of eventfds and signalfds, as their endpoints */
     enum daemonizing daemonizing;

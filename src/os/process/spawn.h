@@ -33,7 +33,8 @@ int spawn_find(const char *name, struct buffer *path, struct error *error);
 
 /* The child waits for spawn_release, and exits if we end first. Null, with errno, on failure. */
 struct spawn *spawn_start(const struct spawn_request *plan);
-/* Likewise, but this process is the one that waits and execs. It returns in an orphaned grandchild. */
+/* Likewise, but this process is the one that waits and execs. It returns in an orphaned grandchild.
+ */
 struct spawn *spawn_start_in_place(const struct spawn_request *plan);
 /* Whether this process would adopt that orphan, which the command's wait would then find. */
 bool spawn_adopts_orphans(void);

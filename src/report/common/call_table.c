@@ -66,7 +66,8 @@ bool call_order_parse(const char *key, enum call_order *order, struct error *err
 {
     /* Ours come first, then the spellings of strace. */
     static const char *const keys[] = {
-        [ORDER_TOTAL] = " time total share time-total total-time time-percent wall-total total-wall ",
+        [ORDER_TOTAL] =
+            " time total share time-total total-time time-percent wall-total total-wall ",
         [ORDER_MEAN] = " mean avg-time time-avg wall-avg avg-wall ",
         [ORDER_MIN] = " min min-time time-min shortest wall-min min-wall ",
         [ORDER_P50] = " p50 median ",

@@ -343,7 +343,8 @@ void call_check_blocked(struct trace *trace, struct tracee *tracee)
     if (!(trace->options->wants & WANT_BLOCKED_CALLS) || !call->selected || call->shown_blocked ||
         call->state == OUTSIDE_CALL || tracee->job_stopped)
         return;
-    uint64_t due = call->entered + MAX(BLOCKED_TIME, trace->options->event_filter->least_duration_ns);
+    uint64_t due =
+        call->entered + MAX(BLOCKED_TIME, trace->options->event_filter->least_duration_ns);
 
     if (trace->now >= due && trace->now < due + BUSY_TIME && !tracee->delayed_until &&
         procfs_is_awake(tracee->tid))

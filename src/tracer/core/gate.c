@@ -102,8 +102,8 @@ bool gate_must_stay_clean(const struct live_options *options)
 bool live_can_filter(const struct live_options *options)
 {
     return options->engine == ENGINE_AUTO && options->command && options->follow &&
-           !options->pid_count && !options->daemonizing &&
-           !gate_must_stay_clean(options) && !selection_is_empty(options->calls);
+           !options->pid_count && !options->daemonizing && !gate_must_stay_clean(options) &&
+           !selection_is_empty(options->calls);
 }
 
 bool gate_may_spare_calls(const struct live_options *options)

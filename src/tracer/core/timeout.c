@@ -210,8 +210,8 @@ void timeout_keep_deadline(struct trace *trace, struct tracee *tracee)
     struct pending_call *call = &tracee->call;
 
     /* If a handler ends a repeated sleep, the time that the kernel says is left must be right. */
-    call->alarm_set =
-        call->deadline && ((!tracee->process->attached && !call->is_repeated) || !shorten(trace, tracee));
+    call->alarm_set = call->deadline && ((!tracee->process->attached && !call->is_repeated) ||
+                                         !shorten(trace, tracee));
     if (call->alarm_set)
         trace_check_by(trace, call->deadline);
 }
