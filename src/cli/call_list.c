@@ -64,3 +64,25 @@ void call_list_add(struct buffer *out, const struct selection *selection)
                               width == WIDTH_64 ? "" : set_item_suffix(width));
     }
 }
+
+void call_list_note_no_match(const struct selection *selection, const char *exact_set)
+{
+    enum { MOST_NAMED = 6 };
+    struct selection *wider = selection_create();
+    SCOPED_BUFFER names = {0};
+    size_t count = 0;
+
+    if (exact_set && !strchr(exact_set, '!'))
+        selection_apply(wider, exact_set, NAMING_FUNCTIONS, &(struct error){0});
+    for (enum call_id id = 0; id < CALL_COUNT; id++)
+        if (selection_may_match_row(wider, call_by_id(id)) &&
+            !selection_may_match_row(selection, call_by_id(id)) && is_in_abi(id, ABI_NATIVE) &&
+            count++ < MOST_NAMED)
+            buffer_add_format(&names, "%s%s", names.size ? ", " : "", call_by_id(id)->name);
+    if (count)
+        notice("no call matched the filter; -e trace= takes names exactly, and `-t %s` adds %s%s",
+               exact_set, buffer_text(&names), count > MOST_NAMED ? " and more" : "");
+    else
+        notice("no call matched the filter");
+    selection_free(wider);
+}

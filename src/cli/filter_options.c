@@ -10,9 +10,10 @@ static bool add_functions(struct options *options, const char *value, struct err
 /* As in strace, a repeat starts afresh. */
 static bool set_exact_calls(struct options *options, const char *value, struct error *error)
 {
-    if (options->exact_calls_chosen)
+    if (options->exact_calls)
         selection_clear(options->calls);
-    options->calls_chosen = options->exact_calls_chosen = true;
+    options->calls_chosen = true;
+    options->exact_calls = value;
     return selection_apply(options->calls, value, NAMING_EXACT, error);
 }
 

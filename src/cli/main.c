@@ -4,6 +4,7 @@
 #include "cli/call_list.h"
 #include "cli/completion.h"
 #include "cli/destination.h"
+#include "cli/dialects.h"
 #include "cli/event_list.h"
 #include "cli/help.h"
 #include "cli/parser.h"
@@ -65,16 +66,21 @@ static int list_events(const struct options *options)
     return print(buffer_text(&text));
 }
 
+static int refuse(char *const *words, struct error *error, int status)
+{
+    dialects_advise(words, error);
+    notice("%s", error->text);
+    return status;
+}
+
 static int run(char *const *words, struct options *options)
 {
     struct error error;
 
     if (words[0] && strcmp(words[0], "--complete") == 0)
         return complete(words + 1);
-    if (!parse_command_line(words, options, &error)) {
-        notice("%s", error.text);
-        return STATUS_FAILED;
-    }
+    if (!parse_command_line(words, options, &error))
+        return refuse(words, &error, STATUS_FAILED);
     if (options->action == ACTION_HELP || options->action == ACTION_FULL_HELP)
         return help(options->action == ACTION_FULL_HELP);
     if (options->action == ACTION_VERSION)
@@ -83,6 +89,10 @@ static int run(char *const *words, struct options *options)
         return list_calls(options->calls);
     if (options->lists_events)
         return list_events(options);
+    int failure = options->live.command ? live_check_command(options->live.command[0], &error) : 0;
+
+    if (failure)
+        return refuse(words, &error, failure);
     if (options->views.top && !views_start_top(options, &error)) {
         notice("%s", error.text);
         return STATUS_FAILED;

@@ -48,13 +48,13 @@ struct options {
     const char *live_option;            /* the last one given that needs a live trace */
     const char *command_option;         /* or a command */
     char shaping_options[SHAPINGS][32]; /* for each of enum shaping, the last one as typed */
+    const char *exact_calls;            /* the SET of -e trace=; or null */
     const char *event_glob;             /* of --list-events; or null */
     uint64_t interval_ns;
     uint64_t duration_ns;
     enum color_choice color;
     unsigned follow_letters;
     bool calls_chosen;
-    bool exact_calls_chosen;
     bool prefers_filter;
     bool lists_events;
     bool appends;

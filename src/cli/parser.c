@@ -26,6 +26,10 @@ static bool refuse_long_option(const char *name, struct error *error)
         vector_add(&names, option_at(i)->name);
     const char *nearest = spelling_nearest(name, names.items, names.count);
 
+    /* strace takes the start of a name for the whole. */
+    for (size_t i = 0; !nearest && strlen(name) > strlen("--x") && i < names.count; i++)
+        if (names.items[i] && strncmp(names.items[i], name, strlen(name)) == 0)
+            nearest = names.items[i];
     if (nearest)
         return error_set(error, "unknown option '%s'; did you mean '%s'?", name, nearest);
     return error_set(error, "unknown option '%s' (see --help)", name);
@@ -195,6 +199,16 @@ static bool parse_verbose(struct parser *parser, bool is_last_letter)
     return apply(parser, option_find(0, "--verbose"), "-v", takes_word ? word : NULL);
 }
 
+/* Whether the letters after an option are truss's joined SET, if perhaps a misspelt one, rather
+ * than more of strace's options. As those, -vopen would write to a file named "pen". */
+static bool is_joined_set(const char *letters)
+{
+    SCOPED_BUFFER first = {0};
+
+    buffer_add(&first, letters, strcspn(letters, ","));
+    return *letters && (strchr("!%=/", *letters) || is_set(buffer_text(&first)));
+}
+
 static bool parse_letters(struct parser *parser, const char *letters)
 {
     for (bool good = true; *letters; letters++) {
@@ -207,6 +221,12 @@ static bool parse_letters(struct parser *parser, const char *letters)
             return parse_calls(parser, rest);
         if (*letters == 'e')
             return parse_expression(parser, rest);
+        if (*letters == 'v' && is_joined_set(rest))
+            return apply(parser, option_find(0, "--verbose"), "-v", rest);
+        if (strchr("xT", *letters) && *rest == 'o' && is_joined_set(rest))
+            return error_set(parser->error,
+                             "%s takes no calls, and -o '%s' is unlikely to be meant", typed,
+                             rest + 1);
         if (*letters == 't') {
             good =
                 apply(parser, option_find(0, "--timestamps"), "-tt", more > 1 ? "unix,us" : "us");

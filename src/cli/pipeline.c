@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/status.h"
+#include "cli/call_list.h"
 #include "cli/last_events.h"
 #include "cli/output_files.h"
 #include "cli/views.h"
@@ -369,7 +370,7 @@ int pipeline_conclude(struct pipeline *pipeline, bool complete)
     if (complete && options_filter_calls(pipeline->options) && !pipeline->calls_passed &&
         !selection_is_empty(pipeline->options->calls) &&
         !selection_find_missing(pipeline->options->calls, pipeline->options->traced))
-        notice("no call matched the filter");
+        call_list_note_no_match(pipeline->options->calls, pipeline->options->exact_calls);
     complain(pipeline->options, &judgement.complaints);
     complain(pipeline->options, &judgement.doubts);
     int status = judgement.complaints.size &&

@@ -100,8 +100,15 @@ struct live_consumer {
 /* Whether the engine is left to us, and nothing that is asked for rules a seccomp filter out. */
 bool live_can_filter(const struct live_options *options);
 
-/* Whether a command of this name could be launched. */
-bool live_can_run(const char *name);
+/* Returns 0 if a command of this name could be launched, or else the exit status for the error. */
+int live_check_command(const char *name, struct error *error);
+
+static inline bool live_can_run(const char *name)
+{
+    struct error ignored;
+
+    return live_check_command(name, &ignored) == 0;
+}
 
 /* Ends this process in the way that a status from wait describes. */
 _Noreturn void live_end_as(int status);

@@ -138,6 +138,8 @@ void job_note_started(struct trace *trace)
     const struct spawn *spawn = trace->job->spawn;
     SCOPED_BUFFER announcement = {0};
 
+    if (trace->refusal.text[0] && trace->options->pid_count)
+        return;
     /* The command has run no instruction yet, so a refusal leaves nothing half done. */
     if (trace->options->pid_count && !attach_seize(trace, &announcement, &trace->refusal)) {
         kill(spawn->pid, SIGKILL);

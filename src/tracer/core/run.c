@@ -145,12 +145,11 @@ static int start(struct trace *trace, feature_adder *add_features, struct error 
     return attach(trace, error) ? 0 : STATUS_FAILED;
 }
 
-bool live_can_run(const char *name)
+int live_check_command(const char *name, struct error *error)
 {
     SCOPED_BUFFER path = {0};
-    struct error ignored;
 
-    return spawn_find(name, &path, &ignored) == 0;
+    return spawn_find(name, &path, error);
 }
 
 void live_end_as(int status)
