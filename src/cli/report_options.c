@@ -54,10 +54,11 @@ static bool add_functions(struct options *options, const char *value, struct err
 
 static bool set_rows(struct options *options, const char *value, struct error *error)
 {
-    uint64_t rows;
+    uint64_t rows = ROWS_ALL;
 
-    if (!value_number(value, 0, INT32_MAX, &rows, error))
-        return false;
+    if (strcmp(value, "all") != 0 && !value_number(value, 0, ROWS_ALL, &rows, error))
+        return error_set(error, "'%s' is neither a whole number from 0 to %d nor 'all'", value,
+                         ROWS_ALL);
     options->reports.rows = rows;
     return true;
 }
@@ -121,8 +122,8 @@ const struct option report_options[MOST_REPORT_OPTIONS] = {
      .shaping = TAKES_COLUMNS},
     {'w', "--summary-wall-clock", OPTION_SWITCH,
      HELP("-w", "times are wall-clock times, as they always are"), .apply = option_changes_nothing},
-    {0, "--rows", OPTION_VALUE, HELP("--rows N", "only the first N rows"), .apply = set_rows,
-     .shaping = TAKES_ROWS},
+    {0, "--rows", OPTION_VALUE, HELP("--rows N", "only the first N rows; `all` folds nothing"),
+     .apply = set_rows, .shaping = TAKES_ROWS, .choices = "all"},
     {0, "--by", OPTION_VALUE, HELP("--by WHAT", "a table for each thread, process or command"),
      .apply = set_grouping, .shaping = TAKES_GROUPING, .choices = "thread process command"},
     {0, "--interval", OPTION_VALUE, HELP("--interval TIME", "also print as the program runs"),

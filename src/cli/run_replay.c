@@ -207,12 +207,32 @@ static bool play(struct merge *merge, const struct event *event, struct pipeline
     return true;
 }
 
+/* A recording without calls would give an empty listing, so show what it has. */
+static void choose_recorded_reports(struct options *options, const struct event_start *start)
+{
+    struct report_options *reports = &options->reports;
+    const char *calls = start_property(start, PROPERTY_CALLS);
+
+    if (!options_have_listing(options) || options_have_reports(options) || options->calls_chosen ||
+        !calls || strcmp(calls, "none") != 0)
+        return;
+    reports->chosen[REPORT_PROFILE] = start->wants & WANT_SAMPLES;
+    reports->chosen[REPORT_COUNTERS] = start->wants & WANT_COUNTERS;
+    reports->chosen[REPORT_FUNCS] = start->wants & WANT_FUNCTIONS;
+    reports->wall = start->wants & WANT_OFF_CPU;
+    if (!reports->stacks && !reports->wall && start->wants & WANT_SAMPLES &&
+        start->wants & WANT_STACKS)
+        reports->stacks = start->wants & WANT_LINES ? STACKS_LINES : STACKS_SYMBOLS;
+}
+
 static struct pipeline *prepare(struct merge *merge, const struct event **first,
                                 struct options *options, struct error *error)
 {
     if (!merge || merge_next(merge, first, error) != REPLAY_EVENT ||
-        !machine_fit_recording(options, EVENT_AS(event_start, *first), error) ||
-        !check_samples(options, EVENT_AS(event_start, *first), error) ||
+        !machine_fit_recording(options, EVENT_AS(event_start, *first), error))
+        return NULL;
+    choose_recorded_reports(options, EVENT_AS(event_start, *first));
+    if (!check_samples(options, EVENT_AS(event_start, *first), error) ||
         !check_stacks(options, EVENT_AS(event_start, *first), error) ||
         !check_budgets(options, EVENT_AS(event_start, *first), error) ||
         !fit_calls(options, EVENT_AS(event_start, *first), error))

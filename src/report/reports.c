@@ -157,10 +157,12 @@ void reports_visit(struct reports *reports, const struct model *model, bool fina
 {
     for (size_t i = 0; i < reports->count; i++) {
         struct sheet sheet = empty_sheet(reports->chosen[i].report, final);
+        struct model seen = *model;
 
         if (!reports->chosen[i].report->fill)
             continue;
-        reports->chosen[i].report->fill(reports->chosen[i].state, model, &sheet);
+        seen.gaps &= ~reports->chosen[i].report->unaffected_by;
+        reports->chosen[i].report->fill(reports->chosen[i].state, &seen, &sheet);
         visit(context, &sheet);
         sheet_free(&sheet);
     }
@@ -196,12 +198,15 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
     bool spaced =
         reports->count > 1U + options->chosen[REPORT_BUDGET] || !options->chosen[REPORT_SCORE];
     struct model seen = *model;
+    uint32_t untold = model->gaps;
 
     spaced &= final || reports->count > 1 || !reports->chosen[0].report->is_a_line;
 
+    reports->options.as_text = !options->json;
     for (size_t i = 0; model->start && i < reports->count; i++) {
         struct sheet sheet = empty_sheet(reports->chosen[i].report, final);
 
+        seen.gaps = untold & ~reports->chosen[i].report->unaffected_by;
         if (!reports->chosen[i].report->fill ||
             (reports->chosen[i].report->is_silent && !options->json && !(final && seen.gaps)))
             continue;
@@ -218,7 +223,7 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
                 buffer_add_char(&out->pending, '\n');
             render_text(&sheet, &style, &out->pending);
             /* Each JSON object stands alone, but a reader needs telling only once. */
-            seen.gaps = 0;
+            untold &= ~seen.gaps;
         }
         reports->printed = true;
         sheet_free(&sheet);

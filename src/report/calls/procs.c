@@ -241,6 +241,7 @@ static void add_tree(const struct procs *procs, const struct model *model, struc
     struct table *table = sheet_add_table(sheet, "rows", columns, ARRAY_LENGTH(columns));
     struct node *nodes = grow_tree(lineage, model);
     size_t shown = MIN(lineage->count, procs->options->rows ?: SIZE_MAX);
+    bool marked = false;
 
     show_longest(nodes, lineage->count, shown);
     for (struct node *node = &nodes[lineage->count]; (node = next_in_tree(node));) {
@@ -257,10 +258,12 @@ static void add_tree(const struct procs *procs, const struct model *model, struc
         cell_set_number(&row[5], node->relative->cpu_ns);
         set_status(node->relative, &row[6], &row[7]);
         cell_set_number(&row[8], node->on_chain);
+        marked |= node->on_chain;
         cell_set_number(&row[10], node->relative->words_cut);
     }
-    sheet_add_text(sheet, ITEM_LINE,
-                   "* The critical path: the chain that decided when the run ended.");
+    if (marked)
+        sheet_add_text(sheet, ITEM_LINE,
+                       "* The critical path: the chain that decided when the run ended.");
     report_add_rows_left_out(sheet, lineage->count - shown);
     free(nodes);
 }
@@ -325,7 +328,8 @@ static void procs_fill(void *state, const struct model *model, struct sheet *she
     if (!(model->start->wants & WANT_PROCESSES))
         sheet_add_text(sheet, ITEM_NOTE, "command lines and CPU times were not recorded.");
     if (model->start->engine == ENGINE_PTRACE && !report_calls_were_spared(model))
-        sheet_add_text(sheet, ITEM_NOTE, "these times include two stops for every call.");
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "these times include tracing, which stopped the program at every call.");
     if (lineage->uncounted)
         sheet_add_text(sheet, ITEM_NOTE, "%" PRIu64 " processes after the first %d are left out.",
                        lineage->uncounted, LINEAGE_MAX_PROCESSES);
@@ -350,6 +354,7 @@ const struct report procs_report = {
     /* The kernel tells a tracer of each birth, exec and end unasked. */
     .calls = "none",
     .ignores = procs_ignores,
+    .unaffected_by = GAPS_BESIDE_CALLS,
     .wants = procs_wants,
     .create = procs_create,
     .destroy = procs_destroy,

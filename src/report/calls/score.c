@@ -126,6 +126,7 @@ const struct report score_report = {
     .type = "score",
     .name = "Score",
     .takes = TAKES_FORMULA,
+    .unaffected_by = GAPS_IN_FUNCTIONS,
     .wants = scoring_wants,
     .create = score_create,
     .destroy = free,

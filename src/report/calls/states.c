@@ -304,10 +304,11 @@ static void states_fill(void *state, const struct model *model, struct sheet *sh
     ranking_visit(&both, weigh_time, add_states, &filling);
     free(both.rows);
     if (filling.table->row_count == 0)
-        sheet_add_text(sheet, ITEM_NOTE, "there is no sample: /proc/PID/schedstat gave none.");
-    if (states->apportioned)
         sheet_add_text(sheet, ITEM_NOTE,
-                       "time on a CPU and asleep is measured; its split among calls is estimated.");
+                       "no thread could be measured: /proc/PID/schedstat gave no times.");
+    if (filling.table->row_count && states->apportioned)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "running and sleeping are measured; their split among calls is estimated.");
     if (states->held_ns > states->running_ns / 4 && states->held_ns > model->time_ns / 20)
         sheet_add_text(sheet, ITEM_NOTE,
                        "tracing is a large part of these times: each stop also takes CPU time.");
@@ -322,6 +323,7 @@ const struct report states_report = {
     .option = "--states",
     .help = "where each thread's time went: running, waiting, asleep",
     .takes = TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES | TAKES_PATHS,
+    .unaffected_by = GAPS_BESIDE_CALLS,
     .wants = states_wants,
     .create = states_create,
     .destroy = states_destroy,

@@ -316,6 +316,7 @@ const struct report summary_report = {
     .is_on_page = true,
     .takes = TAKES_SIGNALS | TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_COLUMNS |
              TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES,
+    .unaffected_by = GAPS_IN_BYTES | GAPS_IN_FUNCTIONS,
     .ignores = summary_ignores,
     .on_machine = &summary_report,
     .is_by_interval = report_is_of_machine,

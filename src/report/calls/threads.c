@@ -104,6 +104,7 @@ const struct report threads_report = {
     .name = "Threads",
     .tab = 3,
     .takes = TAKES_FILTERS | TAKES_ROWS,
+    .unaffected_by = GAPS_BESIDE_CALLS,
     .wants = threads_wants,
     .create = threads_create,
     .destroy = threads_destroy,

@@ -234,7 +234,8 @@ static void wakeups_fill(void *state, const struct model *model, struct sheet *s
     sheet_add_number(sheet, "zero_timeouts", wakeups->instant ? "polls that did not sleep" : NULL,
                      CELL_COUNT, wakeups->instant);
     if (wakeups->unlisted)
-        sheet_add_text(sheet, ITEM_NOTE, "%" PRIu64 " wake-ups are in no row; try --by command.",
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "%" PRIu64 " wake-ups are left out to save memory; try --by command.",
                        wakeups->unlisted);
     report_add_gaps(sheet, model);
 }
@@ -248,6 +249,7 @@ const struct report wakeups_report = {
     .is_on_page = true,
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING,
     .choose_calls = wakeups_calls,
+    .unaffected_by = GAPS_BESIDE_CALLS,
     .wants = wakeups_wants,
     .create = wakeups_create,
     .destroy = wakeups_destroy,

@@ -23,6 +23,8 @@ enum stack_level { STACKS_NONE, STACKS_SYMBOLS, STACKS_LINES };
 /* Of --folded. */
 enum weight { WEIGHT_UNCHOSEN, WEIGHT_CALLS, WEIGHT_TIME, WEIGHT_BYTES, WEIGHT_SAMPLES };
 
+enum { ROWS_ALL = INT32_MAX };
+
 struct report_options {
     bool chosen[REPORT_COUNT];
     enum grouping grouping;
@@ -31,7 +33,7 @@ struct report_options {
     enum weight weight;
     const char *sort;    /* -S, or null */
     const char *columns; /* -U, or null */
-    size_t rows;         /* 0 for all */
+    size_t rows;         /* 0 if --rows is not given */
     const char *const *recordings;
     size_t recording_count;
     const struct budget *budgets;
@@ -57,7 +59,14 @@ struct report_options {
     bool json;
     bool color;
     bool terminal;
+    bool as_text; /* the sheet is to be printed for people, and is not for a view */
 };
+
+/* Whether to leave noise out. A view can sort and filter, so it gets every row. */
+static inline bool report_folds(const struct report_options *options)
+{
+    return options->as_text && options->rows != ROWS_ALL;
+}
 
 /* An event that the model has applied. */
 struct observation {

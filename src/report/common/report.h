@@ -32,6 +32,14 @@ enum shaping {
 
 enum { SHAPINGS = 13 };
 
+/* What a source may miss without making a report's figures wrong, unless it counts those things. */
+enum {
+    GAPS_IN_BYTES = 1 << GAP_MAPPED_FILE | 1 << GAP_MAPPED_WRITES,
+    GAPS_IN_OPERATIONS = 1 << GAP_IO_URING | 1 << GAP_LOST_OPERATIONS,
+    GAPS_IN_FUNCTIONS = 1 << GAP_MISSED_FUNCTIONS,
+    GAPS_BESIDE_CALLS = GAPS_IN_BYTES | GAPS_IN_OPERATIONS | GAPS_IN_FUNCTIONS,
+};
+
 struct selection;
 
 struct report {
@@ -59,6 +67,7 @@ struct report {
     bool (*is_by_interval)(const struct report_options *options);
     bool is_a_line; /* at an interval, so that no blank line need come between two */
     bool is_silent; /* its sheet has no text but notes */
+    uint32_t unaffected_by;                    /* a bit for each enum gap that needs no note here */
     /* enum want */
     uint32_t (*wants)(const struct report_options *options);
     /* Null if an option is wrong. The options outlive the state. */

@@ -253,6 +253,7 @@ const struct report failures_report = {
     .help = "failed calls by path, each with its cause",
     .is_on_page = true,
     .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
+    .unaffected_by = GAPS_IN_BYTES | GAPS_IN_FUNCTIONS,
     .wants = failures_wants,
     .create = failures_create,
     .destroy = failures_destroy,

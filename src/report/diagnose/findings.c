@@ -129,6 +129,7 @@ const struct report findings_report = {
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
     .calls = "%file,%io,%poll,fstat,accept,sched_yield",
     .add_calls = findings_add_calls,
+    .unaffected_by = GAPS_IN_BYTES | GAPS_IN_FUNCTIONS,
     .wants = findings_wants,
     .create = findings_create,
     .destroy = findings_destroy,

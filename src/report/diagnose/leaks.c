@@ -234,6 +234,19 @@ static void add_sites(void *context, struct ranking ranking)
     }
 }
 
+/* Of the kinds that were followed. */
+static const char *words_for_made(unsigned kinds, const struct model *model)
+{
+    bool opened = kinds & 1U << HOLDING_DESCRIPTOR;
+    bool mapped = kinds & 1U << HOLDING_MAPPING;
+
+    if (!(kinds & 1U << HOLDING_HEAP && model->start->wants & WANT_HEAP))
+        return opened && mapped ? "opened or mapped" : opened ? "opened" : "mapped";
+    if (opened)
+        return mapped ? "opened, allocated or mapped" : "opened or allocated";
+    return mapped ? "allocated or mapped" : "allocated";
+}
+
 static void leaks_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     struct leaks *leaks = state;
@@ -245,8 +258,8 @@ static void leaks_fill(void *state, const struct model *model, struct sheet *she
     ranking_visit(&holdings->sites, weigh_site, add_sites, &filling);
     report_add_rows_left_out(sheet, filling.left_out);
     if (filling.table->row_count == 0)
-        sheet_add_text(sheet, ITEM_LINE,
-                       "Nothing that was opened, allocated or mapped is still held.");
+        sheet_add_text(sheet, ITEM_LINE, "Nothing that was %s is still held.",
+                       words_for_made(holdings->kinds, model));
     else
         sheet_add_text(sheet, ITEM_NOTE,
                        "what is held need not be lost; look for what keeps growing.");
@@ -254,12 +267,11 @@ static void leaks_fill(void *state, const struct model *model, struct sheet *she
         sheet_add_text(sheet, ITEM_NOTE,
                        "the heap was not recorded; record with --leaks to have it.");
     else if (leaks->options->leaves_out_heap)
-        sheet_add_text(
-            sheet, ITEM_NOTE,
-            "the heap needs hooks, which this run does without; --leaks=heap follows it.");
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "the heap is left out with these options; try --leaks=heap alone.");
     if (holdings->unfollowed)
         sheet_add_text(sheet, ITEM_NOTE,
-                       "to save memory, %" PRIu64 " were not followed, so counts may be low.",
+                       "to save memory, %" PRIu64 " items are left out, so counts may be low.",
                        holdings->unfollowed);
     owners_add_note(&holdings->owners, sheet);
     report_add_gaps(sheet, model);
@@ -271,6 +283,7 @@ const struct report leaks_report = {
     .takes = TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
     .calls = "none",
     .add_calls = leaks_add_calls,
+    .unaffected_by = GAPS_IN_BYTES,
     .wants = leaks_wants,
     .create = leaks_create,
     .destroy = leaks_destroy,

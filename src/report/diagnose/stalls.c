@@ -190,10 +190,11 @@ static void stalls_fill(void *state, const struct model *model, struct sheet *sh
     report_add_rows_left_out(sheet, listed.count - shown);
     add_stacks(stalls, sheet, listed.items, shown);
     if (has_open)
-        sheet_add_text(sheet, ITEM_NOTE, "a loop has not come back, so its stall lasted longer.");
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "a stall was still going on, so its time is only a lower bound.");
     if (stalls->count > ended)
         sheet_add_text(sheet, ITEM_NOTE, "only the %d longest are kept.", MOST_KEPT);
-    if (stalls->count && !(model->start->wants & WANT_STALLS))
+    if (shown && !(model->start->wants & WANT_STALLS))
         sheet_add_text(sheet, ITEM_NOTE, "callers were not recorded; record with --stalls.");
     generated_code_add_note(&stalls->generated, sheet);
     report_add_gaps(sheet, model);
@@ -203,6 +204,7 @@ const struct report stalls_report = {
     .type = "stalls",
     .name = "Stalls",
     .takes = TAKES_STACKS | TAKES_ROWS | TAKES_TIMES,
+    .unaffected_by = GAPS_BESIDE_CALLS,
     .wants = stalls_wants,
     .create = stalls_create,
     .destroy = stalls_destroy,

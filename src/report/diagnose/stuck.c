@@ -217,8 +217,8 @@ static void add_stack_notes(struct sheet *sheet, const struct waiting_thread *th
                        stopped == 1 ? "its stack" : "their stacks");
     if (asleep)
         sheet_add_text(sheet, ITEM_NOTE,
-                       "%zu %s guessed or short, since a stop could have ended the wait.", asleep,
-                       asleep == 1 ? "stack is" : "stacks are");
+                       "%zu %s guessed or short, as reading more could have woken a thread.",
+                       asleep, asleep == 1 ? "stack is" : "stacks are");
 }
 
 static void add_thread(struct sheet *sheet, struct table *table, struct waiting_thread *thread,

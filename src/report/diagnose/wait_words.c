@@ -14,7 +14,7 @@ static const struct phrase {
     bool has_address;
     bool of_threads; /* otherwise of whole processes */
 } phrases[WAIT_COUNT] = {
-    [WAIT_OTHER] = {"other", "is in a call", NULL, "", false, false},
+    [WAIT_OTHER] = {"other", "waits in this call", NULL, "", false, false},
     [WAIT_FUTEX] = {"futex", "waits on the futex", NULL,
                     ": a condition, a semaphore or another lock with no owner", true, false},
     [WAIT_MUTEX] = {"mutex", "waits for the mutex", ", held by", ", whose owner cannot be seen",
@@ -99,6 +99,10 @@ void wait_words_add_wait(struct buffer *out, const struct waiting_thread *thread
         buffer_add_text(out, "waits for the GIL");
         return;
     }
+    if (thread->call.size && !(flags & WAIT_STEADY) && phrase == &phrases[WAIT_OTHER]) {
+        buffer_add_text(out, "is not stuck: it moved on after it was seen in this call");
+        return;
+    }
     buffer_add_text(out, thread->call.size ? phrase->wait : state_words(thread));
     if (phrase->has_address && thread->lock && *thread->lock->symbol) {
         buffer_add_format(out, " %s", thread->lock->symbol);
@@ -121,7 +125,7 @@ void wait_words_add_wait(struct buffer *out, const struct waiting_thread *thread
     if (thread->wait.state == 'D')
         buffer_add_text(out, "; no signal can interrupt it");
     if (thread->call.size && !(flags & WAIT_STEADY))
-        buffer_add_text(out, "; it has run since");
+        buffer_add_text(out, "; but it woke during the snapshot, so it is not stuck there");
 }
 
 const char *wait_words_kind(const struct waiting_thread *thread)
