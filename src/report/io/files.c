@@ -353,6 +353,7 @@ const struct report files_report = {
     .help = "what was read, written, created, deleted, run or missed",
     .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_PATHS,
     .calls = "%file,%io,mmap,ftruncate,fallocate,bind,connect",
+    .unaffected_by = GAPS_IN_FUNCTIONS,
     .wants = files_wants,
     .create = files_create,
     .destroy = files_destroy,

@@ -422,6 +422,7 @@ const struct report io_report = {
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_SORT | TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES |
              TAKES_PATHS,
     .calls = "%io,poll,select",
+    .unaffected_by = GAPS_IN_FUNCTIONS,
     .wants = io_wants,
     .create = io_create,
     .destroy = io_destroy,

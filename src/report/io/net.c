@@ -141,6 +141,7 @@ const struct report net_report = {
     .help = "connections, bytes and time to answer, by peer",
     .takes = TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES | TAKES_PATHS,
     .calls = "%io,poll,select,connect,accept,getsockopt,close",
+    .unaffected_by = GAPS_IN_BYTES | GAPS_IN_FUNCTIONS,
     .wants = net_wants,
     .create = net_create,
     .destroy = net_destroy,

@@ -264,6 +264,7 @@ const struct report locks_report = {
     .tab = 5,
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES | TAKES_PATHS,
     .calls = "=futex,=futex_time64,=flock,=fcntl,=fcntl64",
+    .unaffected_by = GAPS_IN_BYTES | GAPS_IN_OPERATIONS,
     .wants = locks_wants,
     .create = locks_create,
     .destroy = locks_destroy,

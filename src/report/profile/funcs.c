@@ -338,6 +338,7 @@ const struct report funcs_report = {
     .name = "Funcs",
     .takes = TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES | TAKES_STACKS,
     .calls = "!all",
+    .unaffected_by = GAPS_IN_BYTES | GAPS_IN_OPERATIONS,
     .on_machine = &funcs_report,
     .is_by_interval = has_kernel_functions,
     .wants = funcs_wants,
