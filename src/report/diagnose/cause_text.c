@@ -13,7 +13,7 @@ static void add_refusal(struct buffer *out, const struct chunk_cause *cause, con
                       cause->mode & ALLPERMS, cause->owner);
 }
 
-void cause_text_add(struct buffer *out, const struct chunk_cause *cause, const char *path)
+size_t cause_text_add(struct buffer *out, const struct chunk_cause *cause, const char *path)
 {
     SCOPED_BUFFER name = {0};
     SCOPED_BUFFER rest = {0};
@@ -31,9 +31,11 @@ void cause_text_add(struct buffer *out, const struct chunk_cause *cause, const c
             buffer_add_format(out, "the directory %s is missing", name.data);
         else
             buffer_add_format(out, "%s is missing from its directory", basename(name.data));
+        size_t size = out->size;
+
         if (rest.size)
             buffer_add_format(out, "; did you mean %s?", detail);
-        break;
+        return size;
     case CAUSE_DANGLING_LINK:
         buffer_add_format(out, "%s is a dangling link to %s", culprit, detail);
         break;
@@ -59,4 +61,5 @@ void cause_text_add(struct buffer *out, const struct chunk_cause *cause, const c
     default:
         break;
     }
+    return out->size;
 }

@@ -7,6 +7,7 @@
 
 /* The path is the one that the reader has just seen, and is not repeated. A cause of a kind that
  * is not known adds nothing. */
-void cause_text_add(struct buffer *out, const struct chunk_cause *cause, const char *path);
+/* Returns the offset at which a guess at the name that was meant begins, or else the size. */
+size_t cause_text_add(struct buffer *out, const struct chunk_cause *cause, const char *path);
 
 #endif

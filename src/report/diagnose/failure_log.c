@@ -13,6 +13,8 @@ void failure_log_init(struct failure_log *log, const struct report_options *opti
     log->failures.figures_size = sizeof(struct failure);
     log->causes.figures_size = sizeof(struct cause_words);
     log->searches.figures_size = sizeof(struct library_search);
+    log->sought.figures_size = sizeof(struct sought_name);
+    log->present.figures_size = sizeof(uint64_t);
 }
 
 void failure_log_free(struct failure_log *log)
@@ -22,6 +24,8 @@ void failure_log_free(struct failure_log *log)
     keyed_table_free(&log->failures);
     keyed_table_free(&log->causes);
     keyed_table_free(&log->searches);
+    keyed_table_free(&log->sought);
+    keyed_table_free(&log->present);
     buffer_free(&log->subject);
 }
 
@@ -65,7 +69,8 @@ static void keep_cause(struct failure_log *log, int error, struct evidence *evid
 
     if (row == log->causes.other || words->text.data)
         return;
-    cause_text_add(&words->text, cause, row->path);
+    words->guess_at = cause_text_add(&words->text, cause, row->path);
+    words->is_absence = cause->cause == CAUSE_NO_FILE || cause->cause == CAUSE_NO_DIRECTORY;
     buffer_text(&words->text);
     words->obvious =
         cause->cause == CAUSE_NO_FILE && cause->head.size == sizeof *cause + cause->culprit_size;
@@ -177,15 +182,20 @@ static void add_failure(struct failure_log *log, const struct observation *obser
                                 evidence, &log->subject) == SUBJECT_PATH;
     bool absent = on_path && error == ENOENT;
     enum probing probing = absent ? probing_of(buffer_text(&log->subject)) : PROBING_NONE;
+    bool is_probe = probing == PROBING_OPTIONAL || (absent && checks_directory(log, observation));
 
-    if (probing == PROBING_OPTIONAL || (absent && checks_directory(log, observation))) {
-        log->probes++;
-        return;
-    }
-    keep_cause(log, error, evidence);
+    if (!is_probe)
+        keep_cause(log, error, evidence);
     struct keyed_row *row = row_of_failure(log, observation, error);
     bool listed = row != log->failures.other;
 
+    ((struct failure *)keyed_row_figures(row))->attempts++;
+    if (is_probe) {
+        log->probes++;
+        return;
+    }
+    if (listed && absent)
+        keyed_table_get(&log->sought, 0, basename(row->path), strlen(basename(row->path)));
     ((struct failure *)keyed_row_figures(row))->latest_ns = observation->event->time_ns;
     if (listed && probing == PROBING_LIBRARY && log->sees_successes && opens(observation->row) &&
         add_library_miss(log, task, row))
@@ -195,6 +205,24 @@ static void add_failure(struct failure_log *log, const struct observation *obser
         extend_trail(&log->trails[task->serial % FAILURE_LOG_RECENT], task, row);
 }
 
+static void note_if_sought(struct failure_log *log, const struct observation *observation)
+{
+    const char *path = buffer_text(&log->subject);
+    struct keyed_row *row =
+        keyed_table_find(&log->sought, 0, basename(path), strlen(basename(path)));
+
+    if (!row)
+        return;
+    struct sought_name *sought = keyed_row_figures(row);
+    uint64_t now = observation->event->time_ns;
+
+    sought->found_ns = now;
+    sought->is_built_with |= strstr(path, "bin/") || strstr(path, "/include/") ||
+                             strstr(path, "/lib/") || strstr(path, "/lib64/");
+    *(uint64_t *)keyed_row_figures(keyed_table_get(&log->present, 0, path, log->subject.size)) =
+        now;
+}
+
 static void add_success(struct failure_log *log, const struct observation *observation,
                         struct evidence *evidence)
 {
@@ -202,9 +230,12 @@ static void add_success(struct failure_log *log, const struct observation *obser
     bool trailing = trail->count && trail->task == observation->task->serial;
     bool searching = log->searches.count && opens(observation->row);
 
-    if ((!trailing && !searching) ||
+    if ((!trailing && !searching && !log->sought.count) ||
         call_subject(EVENT_AS(event_call, observation->event), observation->row, evidence,
                      &log->subject) != SUBJECT_PATH)
+        return;
+    note_if_sought(log, observation);
+    if (!event_call_succeeded(EVENT_AS(event_call, observation->event)))
         return;
     if (trailing)
         end_trail(log, trail, buffer_text(&log->subject));
@@ -224,6 +255,8 @@ void failure_log_add(struct failure_log *log, const struct observation *observat
         log->routine[error]++;
     else if (error)
         add_failure(log, observation, error, &evidence);
-    else if (row && row->classes & CLASS_FILE && event_call_succeeded(call))
+    /* The EINVAL of readlink says that the file is there, and is no link. */
+    if (row && row->classes & CLASS_FILE &&
+        (event_call_succeeded(call) || (error == EINVAL && is_routine(row, error))))
         add_success(log, observation, &evidence);
 }

@@ -13,7 +13,14 @@ struct failure {
     int error;
     const char *call; /* the first to fail so */
     uint64_t calls;
+    uint64_t attempts; /* those too that count as probes, as detours or in a library's search */
     uint64_t latest_ns;
+};
+
+/* The figures of a name that was missed in some directory. */
+struct sought_name {
+    uint64_t found_ns;  /* when a call on a file of that name last succeeded; or 0 */
+    bool is_built_with; /* it was found among programs, headers or libraries */
 };
 
 /* The figures of one process's search for one library, whose name is the row's path. */
@@ -25,7 +32,9 @@ struct library_search {
 
 struct cause_words {
     struct buffer text;
-    bool obvious; /* they say no more than the error does */
+    size_t guess_at; /* where a guess at the name that was meant begins; or the text's size */
+    bool is_absence; /* of the file or of a directory, and nothing stranger */
+    bool obvious;    /* they say no more than the error does */
 };
 
 enum { FAILURE_LOG_RECENT = 64, FAILURE_LOG_LONGEST_TRAIL = 64 };
@@ -43,6 +52,9 @@ struct failure_log {
     struct keyed_table failures;
     struct keyed_table causes;   /* by error and path: a struct cause_words */
     struct keyed_table searches; /* their misses are in no other figure until they succeed */
+    struct keyed_table sought;   /* by a path's last name */
+    struct keyed_table
+        present; /* the paths with such a name: when each was last seen to be there */
     struct keyed_row *recent_miss[FAILURE_LOG_RECENT]; /* of a library, by task */
     struct trail trails[FAILURE_LOG_RECENT];
     size_t cause_bytes;

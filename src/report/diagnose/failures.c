@@ -4,8 +4,9 @@
 #include "report/common/call_table.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
-#include "report/diagnose/failure_log.h"
+#include "report/diagnose/deaths.h"
 #include "report/diagnose/holdings.h"
+#include "report/diagnose/searches.h"
 
 #include <inttypes.h>
 
@@ -25,13 +26,28 @@ struct failures {
     struct column columns[COLUMN_COUNT];
     struct failure_log log;
     struct holdings holdings;
+    struct deaths deaths;
     struct buffer leak; /* the words for the first that was behind an EMFILE */
 };
 
 /* A row as it is shown. */
 struct line {
     struct failure failure;
-    bool lost_library; /* the path is its name */
+    const struct search *search; /* that was in vain, if the path is only the name that it sought */
+    bool lost_library;           /* likewise */
+    bool is_part_of_search;
+};
+
+/* What one sheet is made from. */
+struct lines {
+    const struct failure_log *log;
+    struct keyed_table searches;
+    struct keyed_table rows;
+    struct keyed_table
+        directory_lists; /* those that were named: the row of the first to have each */
+    uint64_t ended_well; /* the calls that only text folds */
+    size_t most_directories;
+    bool has_folded;
 };
 
 static uint32_t failures_wants(const struct report_options *options)
@@ -66,6 +82,7 @@ static void failures_destroy(void *state)
     struct failures *failures = state;
 
     failure_log_free(&failures->log);
+    deaths_free(&failures->deaths);
     holdings_free(&failures->holdings);
     buffer_free(&failures->leak);
     free(failures);
@@ -78,6 +95,7 @@ static void failures_observe(void *state, const struct observation *observation)
 
     if (observation->event->kind == EVENT_CALL && observation->selected)
         failure_log_add(&failures->log, observation);
+    deaths_observe(&failures->deaths, observation);
     holdings_observe(&failures->holdings, observation);
     if (!failures->leak.size && holdings_explain_failure(&failures->holdings, observation, &leak))
         buffer_add_format(&failures->leak,
@@ -88,18 +106,16 @@ static void failures_observe(void *state, const struct observation *observation)
 }
 
 static void add_line(struct keyed_table *lines, struct keyed_row *row, uint64_t calls,
-                     bool lost_library)
+                     struct line kind)
 {
-    const char *path = lost_library ? basename(row->path) : row->path;
+    const char *path = kind.lost_library || kind.search ? basename(row->path) : row->path;
     size_t size = row->path_size - (size_t)(path - row->path);
     struct line *line = keyed_row_figures(keyed_table_get(lines, row->tag, path, size));
 
-    uint64_t latest_ns = line->failure.latest_ns;
-
-    calls += line->failure.calls;
-    *line = (struct line){*(struct failure *)keyed_row_figures(row), lost_library};
-    line->failure.calls = calls;
-    line->failure.latest_ns = MAX(line->failure.latest_ns, latest_ns);
+    kind.failure = *(struct failure *)keyed_row_figures(row);
+    kind.failure.calls = calls + line->failure.calls;
+    kind.failure.latest_ns = MAX(kind.failure.latest_ns, line->failure.latest_ns);
+    *line = kind;
 }
 
 static uint64_t calls_of(struct keyed_row *row)
@@ -107,21 +123,51 @@ static uint64_t calls_of(struct keyed_row *row)
     return ((const struct failure *)keyed_row_figures(row))->calls;
 }
 
-static struct keyed_table gather_lines(const struct failure_log *log)
+/* A search weighs as one call, however many directories it tries. */
+static uint64_t weight_of(struct keyed_row *row)
 {
-    struct keyed_table lines = {.figures_size = sizeof(struct line)};
+    const struct line *line = keyed_row_figures(row);
 
+    return line->search ? MAX(line->failure.calls / line->search->misses.count, 1)
+                        : line->failure.calls;
+}
+
+static void gather_miss(struct lines *lines, struct keyed_row *row, uint64_t calls, bool folds)
+{
+    enum miss_kind kind = searches_judge(&lines->searches, lines->log, row);
+
+    if (folds && kind == MISS_ENDED_WELL)
+        lines->ended_well += calls;
+    else if (folds && kind == MISS_IN_VAIN)
+        add_line(&lines->rows, row, calls,
+                 (struct line){.search = searches_find(&lines->searches, row)});
+    else
+        add_line(&lines->rows, row, calls, (struct line){.is_part_of_search = kind != MISS_ALONE});
+}
+
+static void gather_lines(struct lines *lines, bool folds)
+{
+    const struct failure_log *log = lines->log;
+
+    lines->searches = searches_gather(log);
     for (size_t i = 0; i < log->searches.count; i++) {
-        const struct library_search *search = keyed_row_figures(log->searches.rows[i]);
+        const struct library_search *library = keyed_row_figures(log->searches.rows[i]);
 
-        if (search->misses)
-            add_line(&lines, search->first, search->misses, search->wandered);
+        if (!library->misses)
+            continue;
+        if (folds && searches_judge(&lines->searches, log, library->first) == MISS_ENDED_WELL)
+            lines->ended_well += library->misses;
+        else
+            add_line(&lines->rows, library->first, library->misses,
+                     (struct line){.lost_library = library->wandered,
+                                   .search = library->wandered
+                                                 ? searches_find(&lines->searches, library->first)
+                                                 : NULL});
     }
     for (size_t i = 0; i < log->failures.count; i++)
         if (calls_of(log->failures.rows[i]))
-            add_line(&lines, log->failures.rows[i], calls_of(log->failures.rows[i]), false);
-    keyed_table_sort(&lines, calls_of);
-    return lines;
+            gather_miss(lines, log->failures.rows[i], calls_of(log->failures.rows[i]), folds);
+    keyed_table_sort(&lines->rows, folds ? weight_of : calls_of);
 }
 
 static void add_row(struct table *table, const struct failure *failure, const char *path,
@@ -144,31 +190,91 @@ static void add_row(struct table *table, const struct failure *failure, const ch
         cell_set_text(&row[COLUMN_REMARK], cause);
 }
 
-static void add_line_row(struct table *table, const struct failure_log *log, struct keyed_row *row)
+/* One PATH serves many searches, and is spelt out once. */
+static void add_search_words(struct lines *lines, struct keyed_row *row, struct buffer *out)
+{
+    const struct line *line = keyed_row_figures(row);
+    size_t count = line->search->misses.count;
+    SCOPED_BUFFER all = {0};
+
+    search_add_directories(line->search, SIZE_MAX, &all);
+    struct keyed_row *list = keyed_table_get(&lines->directory_lists, 0, all.data, all.size);
+    struct keyed_row **first = keyed_row_figures(list);
+
+    buffer_add_text(out, line->lost_library ? "this library was not found in " : "not found in ");
+    if (*first && list != lines->directory_lists.other && lines->most_directories != SIZE_MAX) {
+        buffer_add_format(out, "the same %zu directories as %s", count, (*first)->path);
+        return;
+    }
+    *first = row;
+    lines->has_folded |= count > lines->most_directories;
+    search_add_directories(line->search, lines->most_directories, out);
+}
+
+static void add_line_row(struct table *table, struct lines *lines, struct keyed_row *row)
 {
     const struct line *line = keyed_row_figures(row);
     const struct failure *failure = &line->failure;
-    const struct cause_words *cause = failure_log_cause(log, failure->error, row->path);
+    const struct cause_words *cause = failure_log_cause(lines->log, failure->error, row->path);
+    bool obvious = false;
+    SCOPED_BUFFER words = {0};
 
-    if (line->lost_library)
-        add_row(table, failure, row->path,
-                "this library was sought in several directories, and not found", false);
-    else if (cause)
-        add_row(table, failure, row->path, cause->text.data, cause->obvious);
-    else
-        add_row(table, failure, row->path, errno_description(failure->error) ?: "Unknown error",
-                failure->error == ENOENT);
+    if (line->search) {
+        add_search_words(lines, row, &words);
+    } else if (line->lost_library) {
+        buffer_add_text(&words, "this library was sought in several directories, and not found");
+    } else if (cause) {
+        /* Each directory of a search has some name like the one that was sought. */
+        buffer_add(&words, cause->text.data,
+                   line->is_part_of_search ? cause->guess_at : cause->text.size);
+        obvious = cause->obvious || line->is_part_of_search;
+    } else {
+        buffer_add_text(&words, errno_description(failure->error) ?: "Unknown error");
+        obvious = failure->error == ENOENT;
+    }
+    add_row(table, failure, row->path, buffer_text(&words), obvious);
 }
 
-static void add_folded_rows(struct table *table, const struct failure_log *log, size_t most)
+static void add_folded_rows(struct table *table, struct lines *lines, size_t most)
 {
-    if (log->detours && table->row_count < most)
-        add_row(table, &(struct failure){.calls = log->detours},
-                "(searches that found the file elsewhere)", "a search path, such as PATH", true);
+    const struct failure_log *log = lines->log;
+
+    if (log->detours + lines->ended_well && table->row_count < most)
+        add_row(table, &(struct failure){.calls = log->detours + lines->ended_well},
+                lines->ended_well ? "(searches that ended well)"
+                                  : "(searches that found the file elsewhere)",
+                "a search path, such as PATH", true);
     if (log->probes && table->row_count < most)
         add_row(table, &(struct failure){.error = ENOENT, .calls = log->probes},
                 "(loader and locale probing)", "the usual search for libraries and translations",
                 true);
+    lines->has_folded |= lines->ended_well != 0;
+}
+
+/* The paths behind the rows in parentheses, and behind a library that was not found. */
+static void add_tried(struct sheet *sheet, const struct failure_log *log)
+{
+    static const struct column columns[] = {
+        {"errno", "error", CELL_TEXT, 0},
+        {"calls", "calls", CELL_COUNT, 0},
+        {"call", "call", CELL_TEXT, 0},
+        {"path", "tried in those searches", CELL_PATH, 0},
+    };
+    struct table *table = sheet_add_table(sheet, "tried", columns, ARRAY_LENGTH(columns));
+    char room[PART_NAME_SIZE];
+
+    for (size_t i = 0; i < log->failures.count; i++) {
+        const struct failure *failure = keyed_row_figures(log->failures.rows[i]);
+
+        if (failure->attempts == failure->calls)
+            continue;
+        struct cell *row = table_add_row(table, 0, ROW_DATA);
+
+        cell_set_text(&row[0], call_table_errno_name(failure->error, room));
+        cell_set_number(&row[1], failure->attempts - failure->calls);
+        cell_set_text(&row[2], failure->call);
+        cell_set_text(&row[3], log->failures.rows[i]->path);
+    }
 }
 
 static void add_routine(struct sheet *sheet, const struct failure_log *log)
@@ -212,38 +318,55 @@ static void keep_latest(struct keyed_table *lines, size_t shown)
 
 static void failures_fill(void *state, const struct model *model, struct sheet *sheet)
 {
-    const struct failures *failures = state;
+    enum { MOST_DIRECTORIES = 16 };
+    struct failures *failures = state;
     const struct failure_log *log = &failures->log;
     const struct report_options *options = failures->options;
-    struct keyed_table lines = gather_lines(log);
-    size_t shown = ranking_shown(options, lines.count);
-    uint64_t others = (log->failures.other ? calls_of(log->failures.other) : 0) +
-                      (lines.other ? calls_of(lines.other) : 0);
+    struct lines lines = {
+        .log = log,
+        .rows.figures_size = sizeof(struct line),
+        .directory_lists.figures_size = sizeof(struct keyed_row *),
+        .most_directories = report_folds(options) ? MOST_DIRECTORIES : SIZE_MAX,
+    };
 
-    report_add_title(sheet, model, "Failed calls", false);
+    gather_lines(&lines, report_folds(options));
+    size_t shown = ranking_shown(options, lines.rows.count);
+    uint64_t others = (log->failures.other ? calls_of(log->failures.other) : 0) +
+                      (lines.rows.other ? calls_of(lines.rows.other) : 0);
+
+    report_add_title(
+        sheet, model,
+        failures->deaths.by_name.count ? "Fatal signals and failed calls" : "Failed calls", false);
+    deaths_add_table(&failures->deaths, options, sheet);
     struct table *table = sheet_add_table(sheet, "rows", failures->columns, COLUMN_COUNT);
 
-    keep_latest(&lines, shown);
+    keep_latest(&lines.rows, shown);
     for (size_t i = 0; i < shown; i++)
-        add_line_row(table, log, lines.rows[i]);
+        add_line_row(table, &lines, lines.rows.rows[i]);
     if (others)
         add_row(table, &(struct failure){.calls = others}, "other", "too many paths to tell apart",
                 true);
-    add_folded_rows(table, log, options->rows ?: SIZE_MAX);
+    add_folded_rows(table, &lines, options->rows ?: SIZE_MAX);
     if (log->total == 0)
         sheet_add_text(sheet, ITEM_LINE, "No call failed.");
-    report_add_rows_left_out(sheet, lines.count - shown);
+    report_add_rows_left_out(sheet, lines.rows.count - shown);
+    if (lines.has_folded)
+        sheet_add_text(sheet, ITEM_LINE, "(--rows all shows each path that was tried)");
+    if (options->json || (options->as_text && options->rows == ROWS_ALL))
+        add_tried(sheet, log);
     add_routine(sheet, log);
     sheet_add_number(sheet, "errors", "errors", CELL_COUNT, log->total);
     sheet_add_number(sheet, "probes", NULL, CELL_COUNT, log->probes);
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
     if (failures->leak.size)
         sheet_add_text(sheet, ITEM_NOTE, "%.*s", (int)failures->leak.size, failures->leak.data);
-    if (!(model->start->wants & WANT_CAUSES))
+    if (shown && !(model->start->wants & WANT_CAUSES))
         sheet_add_text(sheet, ITEM_NOTE, "the causes of failures were not recorded.");
     keyed_table_add_note(&log->failures, sheet);
     report_add_gaps(sheet, model);
-    keyed_table_free(&lines);
+    searches_free(&lines.searches);
+    keyed_table_free(&lines.rows);
+    keyed_table_free(&lines.directory_lists);
 }
 
 const struct report failures_report = {

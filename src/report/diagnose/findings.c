@@ -1,6 +1,7 @@
 /* --findings: waste, each with its figures and a line of advice. */
 #include "base/array.h"
 #include "report/common/report.h"
+#include "report/diagnose/deaths.h"
 #include "report/diagnose/holdings.h"
 #include "report/diagnose/loop_watch.h"
 #include "report/diagnose/waste.h"
@@ -10,6 +11,7 @@ struct findings {
     struct waste waste;
     struct holdings holdings;
     struct loop_watch loops;
+    struct deaths deaths;
     struct finding_list of_threads; /* leaks, stalls and spins */
     struct finding_list shown;
 };
@@ -63,6 +65,7 @@ static void findings_destroy(void *state)
 
     waste_free(&findings->waste);
     holdings_free(&findings->holdings);
+    deaths_free(&findings->deaths);
     loop_watch_free(&findings->loops);
     finding_list_free(&findings->of_threads);
     finding_list_free(&findings->shown);
@@ -82,6 +85,7 @@ static void findings_observe(void *state, const struct observation *observation)
 
     waste_observe(&findings->waste, observation);
     holdings_observe(&findings->holdings, observation);
+    deaths_observe(&findings->deaths, observation);
     loop_watch_observe(&findings->loops, observation);
     if (!holdings_explain_failure(&findings->holdings, observation, &leak))
         return;
@@ -104,11 +108,13 @@ static void findings_fill(void *state, const struct model *model, struct sheet *
     finding_list_merge(list, &findings->of_threads);
     finding_list_merge(list, waste_judge(&findings->waste, model));
     size_t shown = MIN(list->found.count, findings->options->rows ?: SIZE_MAX);
+    bool has_deaths = findings->deaths.by_name.count;
 
-    report_add_title(sheet, model, "Waste", false);
+    report_add_title(sheet, model, has_deaths ? "Fatal signals and waste" : "Waste", false);
+    deaths_add_table(&findings->deaths, findings->options, sheet);
     finding_list_add_table(list, sheet, "rows", shown, findings->options->stacks);
     if (list->found.count == 0)
-        sheet_add_text(sheet, ITEM_LINE, "None was found.");
+        sheet_add_text(sheet, ITEM_LINE, "%s was found.", has_deaths ? "No waste" : "None");
     report_add_rows_left_out(sheet, list->found.count - shown);
     sheet_add_number(sheet, "elapsed_ns", NULL, CELL_DURATION, model->time_ns);
     if (findings->waste.forgetful)
@@ -124,7 +130,7 @@ const struct report findings_report = {
     .type = "findings",
     .name = "Findings",
     .option = "--findings",
-    .help = "waste, with advice",
+    .help = "crashes and waste, with advice",
     .is_on_page = true,
     .takes = TAKES_FILTERS | TAKES_STACKS | TAKES_ROWS | TAKES_GROUPING | TAKES_PATHS,
     .calls = "%file,%io,%poll,fstat,accept,sched_yield",
