@@ -21,6 +21,7 @@ void hot_spots_free(struct hot_spots *spots)
 {
     for (size_t i = 0; i < SPOTS_COUNT; i++)
         keyed_table_free(&spots->tables[i]);
+    call_tree_free(&spots->tree);
     keyed_table_free(&spots->functions);
     keyed_table_free(&spots->sources);
     buffer_free(&spots->by_frame);
@@ -133,6 +134,18 @@ static void add_to_graph(struct hot_spots *spots, uint32_t owner, const struct e
         spots->broken_weight += sample->weight;
 }
 
+static void add_to_tree(struct hot_spots *spots, uint32_t owner, uint64_t weight,
+                        const struct stack *stack)
+{
+    struct branch *branch = call_tree_enter(&spots->tree, owner, weight);
+
+    for (size_t i = stack->depth; i--;)
+        if (skip_inlined(stack, i) == i)
+            branch = call_tree_descend(&spots->tree, branch,
+                                       &function_of(spots, stack->frames[i])->function, weight);
+    call_tree_end(branch, weight);
+}
+
 static void add_own_time(struct hot_spots *spots, uint32_t owner, const struct event_sample *sample,
                          const struct stack *stack)
 {
@@ -190,6 +203,21 @@ void hot_spots_add(struct hot_spots *spots, uint32_t owner, const struct event_s
     add_own_time(spots, owner, sample, stack);
     if (stack && spots->options->stacks)
         add_to_graph(spots, owner, sample, stack);
+    if (stack && spots->options->stacks && !spots->options->json)
+        add_to_tree(spots, owner, sample->weight, stack);
+}
+
+/* All that tells apart an object's unnamed functions is at the end, which a narrow column loses. */
+void hot_spots_add_name(struct buffer *out, const struct function *function)
+{
+    enum { LONGEST_WHOLE = 16, KEPT = 9 };
+    size_t length = strlen(function->object);
+
+    if (length > LONGEST_WHOLE && strncmp(function->symbol, function->object, length) == 0 &&
+        function->symbol[length] == '+')
+        buffer_add_format(out, "%.*s...%s", KEPT, function->symbol, function->symbol + length);
+    else
+        buffer_add_text(out, function->symbol);
 }
 
 const struct spot *hot_spots_find(const struct hot_spots *spots, enum spot_table table,

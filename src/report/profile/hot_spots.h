@@ -2,7 +2,7 @@
 #ifndef REPORT_PROFILE_HOT_SPOTS_H
 #define REPORT_PROFILE_HOT_SPOTS_H
 
-#include "report/common/owners.h"
+#include "report/profile/call_tree.h"
 
 /* All the frames that share a name and an object. Its texts are untrusted. */
 struct function {
@@ -37,6 +37,7 @@ enum spot_table { SPOTS_SELF, SPOTS_OBJECTS, SPOTS_GRAPH, SPOTS_CALLERS, SPOTS_L
 struct hot_spots {
     const struct report_options *options;
     struct keyed_table tables[SPOTS_COUNT];
+    struct call_tree tree;
     struct keyed_table functions;
     struct keyed_table sources;
     struct buffer by_frame; /* pointers to functions */
@@ -54,6 +55,8 @@ void hot_spots_free(struct hot_spots *spots);
 void hot_spots_add(struct hot_spots *spots, uint32_t owner, const struct event_sample *sample,
                    const struct stack *stack);
 
+/* For a narrow column. */
+void hot_spots_add_name(struct buffer *out, const struct function *function);
 /* Null if there is none. */
 const struct spot *hot_spots_find(const struct hot_spots *spots, enum spot_table table,
                                   uint32_t owner, struct spot_key key);

@@ -177,7 +177,7 @@ static void add_notes(const struct profile *profile, const struct model *model, 
 
     if (*reason)
         sheet_add_text(sheet, ITEM_NOTE, "no perf events: %s.", reason);
-    if (leaves_kernel_out(profile))
+    if (leaves_kernel_out(profile) && spots->weight)
         sheet_add_text(sheet, ITEM_NOTE, "shares are of user mode; sampling the kernel takes %s.",
                        profile->sampler->sampler == SAMPLER_PTRACE ? "perf events and root"
                                                                    : "root or CAP_PERFMON");

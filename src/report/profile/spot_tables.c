@@ -130,20 +130,13 @@ static void set_joined(struct cell *cell, const char *first, const char *second)
     cell_set_bytes(cell, text.data, text.size);
 }
 
-/* All that tells apart an object's unnamed functions is at the end, which a narrow column loses. */
 static void set_function_text(struct cell *cell, const char *before,
                               const struct function *function)
 {
-    enum { LONGEST_WHOLE = 16, KEPT = 9 };
-    size_t length = strlen(function->object);
     SCOPED_BUFFER text = {0};
 
-    if (length > LONGEST_WHOLE && strncmp(function->symbol, function->object, length) == 0 &&
-        function->symbol[length] == '+')
-        buffer_add_format(&text, "%s%.*s...%s", before, KEPT, function->symbol,
-                          function->symbol + length);
-    else
-        buffer_add_format(&text, "%s%s", before, function->symbol);
+    buffer_add_text(&text, before);
+    hot_spots_add_name(&text, function);
     cell_set_bytes(cell, text.data, text.size);
 }
 
@@ -322,7 +315,11 @@ void spot_tables_add(struct spot_tables *tables, struct sheet *sheet)
     if (options->json || (!tables->wall && options->grouping == GROUP_NONE &&
                           tables->spots->tables[SPOTS_OBJECTS].count > 1))
         add_spots(tables, SPOTS_OBJECTS, sheet);
-    if (options->stacks)
+    /* Of some chosen functions, the question is who calls them. */
+    if (options->stacks && options->as_text && !options->symbol_glob && !options->object_glob)
+        call_tree_add_table(&tables->spots->tree, tables->owners, tables->spots->weight, options,
+                            sheet);
+    else if (options->stacks)
         add_spots(tables, SPOTS_GRAPH, sheet);
     if (options->stacks == STACKS_LINES)
         add_spots(tables, SPOTS_LINES, sheet);
