@@ -64,7 +64,7 @@ static void walk_typed_arguments(struct walk *walk)
             walk_scalar(walk, member->type, argument.value, NULL);
         else if (!load_argument_block(walk, &argument))
             break;
-        if (walk->out && walk->argument_count < CALL_MAX_ARGS) {
+        if (walk->out && walk->out->out && walk->argument_count < CALL_MAX_ARGS) {
             walk->argument_ends[walk->argument_count++] = walk->out->out->size;
             walk->settled_count += !walk->awaits_exit;
         }
