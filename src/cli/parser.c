@@ -24,12 +24,13 @@ static bool refuse_long_option(const char *name, struct error *error)
         return false;
     for (size_t i = 0; option_at(i); i++)
         vector_add(&names, option_at(i)->name);
-    const char *nearest = spelling_nearest(name, names.items, names.count);
+    const char *nearest = NULL;
 
     /* strace takes the start of a name for the whole. */
     for (size_t i = 0; !nearest && strlen(name) > strlen("--x") && i < names.count; i++)
         if (names.items[i] && strncmp(names.items[i], name, strlen(name)) == 0)
             nearest = names.items[i];
+    nearest = nearest ?: spelling_nearest(name, names.items, names.count);
     if (nearest)
         return error_set(error, "unknown option '%s'; did you mean '%s'?", name, nearest);
     return error_set(error, "unknown option '%s' (see --help)", name);

@@ -212,12 +212,18 @@ static void choose_recorded_reports(struct options *options, const struct event_
 {
     struct report_options *reports = &options->reports;
     const char *calls = start_property(start, PROPERTY_CALLS);
+    const char *counters = start_property(start, PROPERTY_COUNTERS);
 
     if (!options_have_listing(options) || options_have_reports(options) || options->calls_chosen ||
         !calls || strcmp(calls, "none") != 0)
         return;
     reports->chosen[REPORT_PROFILE] = start->wants & WANT_SAMPLES;
-    reports->chosen[REPORT_COUNTERS] = start->wants & WANT_COUNTERS;
+    reports->chosen[REPORT_COUNTERS] = counters;
+    for (size_t size, count = 0; counters && *counters && ++count <= SAMPLING_MOST_COUNTERS;
+         counters += size + (counters[size] == ',')) {
+        size = strcspn(counters, ",");
+        buffer_add_format(&options->live.sampling.counters, "%.*s%c", (int)size, counters, '\0');
+    }
     reports->chosen[REPORT_FUNCS] = start->wants & WANT_FUNCTIONS;
     reports->wall = start->wants & WANT_OFF_CPU;
     if (!reports->stacks && !reports->wall && start->wants & WANT_SAMPLES &&

@@ -104,8 +104,8 @@ static void add_cause(struct buffer *out, int signal, const struct death *death)
     else if (signal == SIGKILL)
         buffer_add_text(out, "Its sender cannot be seen; dmesg tells if memory ran out.");
     if (is_crash(signal))
-        buffer_add_format(out, "%s--stop-on %s holds it there for gdb.", out->size ? " " : "",
-                          signal_name(signal));
+        buffer_add_format(out, "%sRun it with --stop-on %s to hold it there for gdb.",
+                          out->size ? " " : "", signal_name(signal));
 }
 
 void deaths_add_table(struct deaths *deaths, const struct report_options *options,

@@ -1,10 +1,14 @@
 #include "report/diagnose/failure_log.h"
 
+#include "base/array.h"
 #include "filter/call_subject.h"
 #include "model/probing.h"
 #include "report/diagnose/cause_text.h"
 
+#include <sys/wait.h>
+
 enum { MOST_CAUSE_BYTES = 16 << 20 };
+enum { SOUGHT_MODULE = 1 }; /* the tag of a name without its suffixes */
 
 void failure_log_init(struct failure_log *log, const struct report_options *options)
 {
@@ -174,6 +178,51 @@ static void end_trail(struct failure_log *log, struct trail *trail, const char *
     trail->count = 0;
 }
 
+/* Linkers, compilers and interpreters try one module under several suffixes. Gives the length of
+ * the name before them, or 0. */
+static size_t measure_module(const char *name)
+{
+    static const char *const suffixes[] = {".a", ".so", ".py", ".pyc", ".c", ".h", ".gch"};
+    const char *suffix = strrchr(name, '.');
+
+    for (size_t i = 0; suffix && i < ARRAY_LENGTH(suffixes); i++)
+        if (strcmp(suffix, suffixes[i]) == 0)
+            return strcspn(name, ".");
+    return 0;
+}
+
+static struct sought_name *find_module(const struct failure_log *log, const char *path)
+{
+    size_t length = measure_module(basename(path));
+    struct keyed_row *row =
+        length ? keyed_table_find(&log->sought, SOUGHT_MODULE, basename(path), length) : NULL;
+
+    return row ? keyed_row_figures(row) : NULL;
+}
+
+uint64_t failure_log_other_form_ns(const struct failure_log *log, const char *path)
+{
+    const struct sought_name *module = find_module(log, path);
+
+    return module ? module->found_ns : 0;
+}
+
+static void note_sought(struct failure_log *log, const char *name)
+{
+    keyed_table_get(&log->sought, 0, name, strlen(name));
+    if (measure_module(name))
+        keyed_table_get(&log->sought, SOUGHT_MODULE, name, measure_module(name));
+}
+
+void failure_log_note_exit(struct failure_log *log, const struct event_exit *end)
+{
+    size_t slot = end->head.task % FAILURE_LOG_RECENT;
+
+    if (log->latest[slot].row && log->latest[slot].task == end->head.task && !end->head.flags &&
+        WIFEXITED(end->status) && WEXITSTATUS(end->status))
+        ((struct failure *)keyed_row_figures(log->latest[slot].row))->was_last = true;
+}
+
 static void add_failure(struct failure_log *log, const struct observation *observation, int error,
                         struct evidence *evidence)
 {
@@ -195,7 +244,9 @@ static void add_failure(struct failure_log *log, const struct observation *obser
         return;
     }
     if (listed && absent)
-        keyed_table_get(&log->sought, 0, basename(row->path), strlen(basename(row->path)));
+        note_sought(log, basename(row->path));
+    log->latest[task->serial % FAILURE_LOG_RECENT].task = task->serial;
+    log->latest[task->serial % FAILURE_LOG_RECENT].row = row;
     ((struct failure *)keyed_row_figures(row))->latest_ns = observation->event->time_ns;
     if (listed && probing == PROBING_LIBRARY && log->sees_successes && opens(observation->row) &&
         add_library_miss(log, task, row))
@@ -210,11 +261,14 @@ static void note_if_sought(struct failure_log *log, const struct observation *ob
     const char *path = buffer_text(&log->subject);
     struct keyed_row *row =
         keyed_table_find(&log->sought, 0, basename(path), strlen(basename(path)));
+    struct sought_name *module = find_module(log, path);
+    uint64_t now = observation->event->time_ns;
 
+    if (module)
+        module->found_ns = now;
     if (!row)
         return;
     struct sought_name *sought = keyed_row_figures(row);
-    uint64_t now = observation->event->time_ns;
 
     sought->found_ns = now;
     sought->is_built_with |= strstr(path, "bin/") || strstr(path, "/include/") ||

@@ -15,6 +15,7 @@ struct failure {
     uint64_t calls;
     uint64_t attempts; /* those too that count as probes, as detours or in a library's search */
     uint64_t latest_ns;
+    bool was_last; /* the last failure of a task that then exited with an error */
 };
 
 /* The figures of a name that was missed in some directory. */
@@ -57,6 +58,10 @@ struct failure_log {
         present; /* the paths with such a name: when each was last seen to be there */
     struct keyed_row *recent_miss[FAILURE_LOG_RECENT]; /* of a library, by task */
     struct trail trails[FAILURE_LOG_RECENT];
+    struct {
+        uint64_t task;
+        struct keyed_row *row;
+    } latest[FAILURE_LOG_RECENT];
     size_t cause_bytes;
     uint64_t total;
     uint64_t probes;
@@ -68,6 +73,10 @@ struct failure_log {
 void failure_log_init(struct failure_log *log, const struct report_options *options);
 void failure_log_free(struct failure_log *log);
 void failure_log_add(struct failure_log *log, const struct observation *observation);
+void failure_log_note_exit(struct failure_log *log, const struct event_exit *end);
+
+/* When a module of the same name was last found in another form, as libc.so for libc.a; or 0. */
+uint64_t failure_log_other_form_ns(const struct failure_log *log, const char *path);
 
 /* Null if none is known. */
 const struct cause_words *failure_log_cause(const struct failure_log *log, int error,

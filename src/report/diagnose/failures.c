@@ -95,6 +95,8 @@ static void failures_observe(void *state, const struct observation *observation)
 
     if (observation->event->kind == EVENT_CALL && observation->selected)
         failure_log_add(&failures->log, observation);
+    if (observation->event->kind == EVENT_EXIT)
+        failure_log_note_exit(&failures->log, EVENT_AS(event_exit, observation->event));
     deaths_observe(&failures->deaths, observation);
     holdings_observe(&failures->holdings, observation);
     if (!failures->leak.size && holdings_explain_failure(&failures->holdings, observation, &leak))
@@ -115,6 +117,7 @@ static void add_line(struct keyed_table *lines, struct keyed_row *row, uint64_t 
     kind.failure = *(struct failure *)keyed_row_figures(row);
     kind.failure.calls = calls + line->failure.calls;
     kind.failure.latest_ns = MAX(kind.failure.latest_ns, line->failure.latest_ns);
+    kind.failure.was_last |= line->failure.was_last;
     *line = kind;
 }
 
@@ -123,11 +126,14 @@ static uint64_t calls_of(struct keyed_row *row)
     return ((const struct failure *)keyed_row_figures(row))->calls;
 }
 
-/* A search weighs as one call, however many directories it tries. */
+/* What a failing program met last comes first. A search weighs as one call, however many
+ * directories it tries. */
 static uint64_t weight_of(struct keyed_row *row)
 {
     const struct line *line = keyed_row_figures(row);
 
+    if (line->failure.was_last)
+        return UINT64_MAX;
     return line->search ? MAX(line->failure.calls / line->search->misses.count, 1)
                         : line->failure.calls;
 }

@@ -65,6 +65,8 @@ enum miss_kind searches_judge(const struct keyed_table *searches, const struct f
 
     if (present && *(const uint64_t *)keyed_row_figures(present) >= missed_ns)
         return MISS_ENDED_WELL;
+    if (!sought->found_ns && failure_log_other_form_ns(log, miss->path) > missed_ns)
+        return MISS_ENDED_WELL;
     if (!sought->found_ns)
         return search->misses.count > 1 ? MISS_IN_VAIN : MISS_ALONE;
     return sought->found_ns >= missed_ns &&

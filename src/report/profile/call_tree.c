@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "report/profile/hot_spots.h"
 
-enum { DEEPEST = 512, USUAL_ROWS = 40, LONGEST_CHAIN = 5, CHAIN_END = 2 };
+enum { DEEPEST = 512, USUAL_ROWS = 40, LONGEST_CHAIN = 5, CHAIN_END = 2, OBJECT_WIDTH = 20 };
 
 struct branch {
     const struct function *function; /* null for a root */
@@ -127,7 +127,11 @@ static void add_branch_row(struct drawing *drawing, const char *twig, const stru
     cell_set_real(&cells[TOTAL], percent_of(drawing, branch->weight));
     if (branch->self)
         cell_set_real(&cells[SELF], percent_of(drawing, branch->self));
-    cell_set_text(&cells[OBJECT], branch->function->object);
+    /* The tree needs the room more. */
+    name.size = 0;
+    buffer_add_format(&name, "%.*s%s", OBJECT_WIDTH, branch->function->object,
+                      strlen(branch->function->object) > OBJECT_WIDTH ? "..." : "");
+    cell_set_text(&cells[OBJECT], buffer_text(&name));
 }
 
 static void add_fold(struct drawing *drawing, const char *twig, size_t count, const char *what,

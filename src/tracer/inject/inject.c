@@ -82,8 +82,9 @@ static bool poke(struct trace *trace, struct tracee *tracee, const struct pokes 
             overwrite(tracee, call->args[i], &pokes->data[i]))
             poked = true;
         else if (trace_first_notice(trace, NOTICE_FAILED_POKE))
-            notice("@arg%zu of %s in thread %d was left alone: it points to no %zu writable bytes",
-                   i + 1, call_name(call, room), tracee->tid, pokes->data[i].size);
+            notice("cannot poke @arg%zu of %s in thread %d: it does not point to enough writable "
+                   "memory",
+                   i + 1, call_name(call, room), tracee->tid);
     }
     call->head.flags |= poked ? CALL_POKED : 0;
     return poked;
