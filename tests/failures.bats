@@ -110,3 +110,41 @@ counts() {
     run -1 "$PROGRAMS/denying" uname sctrace --failures --json -o trace uname
     assert_equal "$(report failures trace '.rows[] | select(.call == "uname").errno')" EPERM
 }
+
+@test "text folds searches, names the directories of one that failed, and opens with it" {
+    mkdir one two three
+    touch two/gadgets three/libpart.a
+    local script='for d in one two three; do [ -e $d/tool ] || [ -e $d/gadget ]; done; : >three/tool
+        [ -e three/libpart.so ] || [ -e three/libpart.a ]; [ -e three/tool ]; [ -e often ]; [ -e often ]
+        for d in one two; do [ -e $d/wanted ]; done'
+    run -1 sctrace --failures -o text --record run.sct sh -c "$script"
+    assert_match "$(grep -m 1 ENOENT text)" '^ENOENT +2 +[a-z0-9]+ +wanted$'
+    assert_match "$(xargs <text)" "gadget not found in $PWD/one, $PWD/two, $PWD/three "
+    assert_match "$(<text)" '^ +4 +\(searches that ended well\)$'
+    refute_match "$(<text)" 'tool|libpart|did you mean'
+    sctrace --failures --rows all --from run.sct >all
+    sctrace --failures --json --from run.sct >trace
+    for path in one/tool three/tool two/gadget three/libpart.so; do
+        assert_match "$(<all)" "$PWD/$path$"
+        assert_match "$(report failures trace '.rows[], .tried[] | .path')" "^$PWD/$path$"
+    done
+    refute_match "$(<trace)" 'did you mean'
+}
+
+@test "--failures and --findings report each process that a signal killed, crashes first" {
+    need python3
+    sctrace --record run.sct sh -c 'sh -c "kill \$\$"; python3 -Ic "import ctypes; ctypes.string_at(8)"; :' 2>/dev/null
+    for type in failures findings; do
+        sctrace "--$type" --json --from run.sct >trace
+        assert_equal "$(report $type trace '[.deaths[] | .signal, .command, .count]')" \
+            '["SIGSEGV","python3",1,"SIGTERM","sh",1]'
+        sctrace "--$type" --from run.sct >text
+        assert_match "$(sed -n 4,5p text | xargs)" '^SIGSEGV 1 .* python3 It crashed on the address 0x8\.'
+    done
+}
+
+@test "a note on mapped bytes is under the report that counts bytes" {
+    sctrace --failures --io --json -o trace "$PROGRAMS/multitude" mappings 20
+    assert_match "$(report io trace '.notes[]')" 'maps files'
+    refute_match "$(report failures trace '.notes[]')" 'maps'
+}

@@ -87,10 +87,16 @@ are_differences() {
         { last[key] = $2 } END { exit bad || NR < 10 }'
 }
 
-@test "-r counts from the line above, and --thread-deltas from the thread's own" {
+@test "-r counts from the line above, never backwards, and --thread-deltas from the thread's own" {
     sctrace --record run.sct sh -c '/bin/true; /bin/true'
-    sctrace -f -o trace --from run.sct --timestamps=elapsed,ns --relative-timestamps=ns
-    are_differences trace 0
+    sctrace -f -o trace --from run.sct --timestamps=elapsed,ns --relative-timestamps=ns --syscall-times=ns
+    # A call that began before the line above counts at its end.
+    sed -E 's/^[0-9]+ +([0-9.]+) \(\+ *([-0-9.]+)\).* <([0-9.]+)>$/\1 \2 \3/; t
+        s/^[0-9]+ +([0-9.]+) \(\+ *([-0-9.]+)\).*/\1 \2 0/' trace | tr -d . | awk '
+        NR == 1 { last = $1 + 0 }
+        { now = $1 + 0; if (now < last) { now = $1 + $3 > last ? $1 + $3 : last; late++ } }
+        now - last != $2 + 0 { print "wrong:", $0; bad = 1 }
+        { last = now } END { exit bad || !late }'
     sctrace -f -o trace --from run.sct --timestamps=elapsed,ns --thread-deltas=ns
     are_differences trace '$1'
 }
@@ -193,11 +199,10 @@ are_differences() {
         run sctrace "$option"
         refute_match "$output" '^sctrace: unknown option'
     done
-    for option in -D -I -O -d -F --tips --daemonize=pgroup --pidns-translation; do
+    for option in -I -O -d -F --tips; do
         assert_refused 125 "strace's ${option%=*} is not supported" "$option" true
     done
     assert_refused 125 'kvm= is not supported' -e kvm=vcpu true
-    assert_refused 125 'pidns' --decode-pids=pidns true
     assert_refused 125 'colour=' -e colour=red true
 }
 

@@ -125,10 +125,44 @@ read:error=EIO:when=3..2 when=
 read:error=EIO:when=1+0 when=
 read:delay_exit=-1 '-1'
 read:error=EIO:syscall=unlink pure
-read:poke_exit=@arg1=00 poke_exit= is not supported
+read:poke_exit=@arg7=00 @argN=HEX
+read:poke_exit=@arg1=0 hexadecimal
+read:poke_enter=@arg1=zz hexadecimal
+read:poke_enter=@arg1=00,@arg1=00 once
 read:colour=red colour
 END
     [[ ! -e ran ]]
     sctrace --record run.sct true
     assert_refused 125 'recording' --from run.sct -e fault=read
+}
+
+pokes() {
+    echo first >a
+    echo second >b
+    run -0 sctrace --engine="$engine" -o trace -P a -e inject=openat:poke_enter=@arg2=62 cat a
+    assert_equal "$output" second
+    assert_match "$(<trace)" '^openat\(AT_FDCWD, "b", O_RDONLY\) += [0-9]+ \(INJECTED: args\)$'
+    run -0 sctrace --engine="$engine" -o trace -P a -e inject=read:poke_exit=@arg2=4649:when=1 head a
+    assert_equal "$output" FIrst
+    run -0 sctrace --engine="$engine" -o trace -P a -e inject=read:retval=2:poke_exit=@arg2=6f6b:when=1 head a
+    assert_equal "$output" okfirst
+    assert_match "$(<trace)" '^read\([0-9]+, "ok", [0-9]+\) += 2 \(INJECTED: args, retval\)$'
+}
+
+@test "poke_enter= and poke_exit= write where an argument points" { each_engine pokes; }
+
+@test "a poke writes nothing unless the program could write all of it" {
+    need python3
+    run -0 --separate-stderr sctrace -o trace -t chroot -e inject=chroot:poke_enter=@arg1=58585858,@arg2=58 python3 -Ic '
+import ctypes, mmap
+pages = mmap.mmap(-1, 2 * mmap.PAGESIZE)
+edge = ctypes.addressof(ctypes.c_char.from_buffer(pages)) + mmap.PAGESIZE
+libc = ctypes.CDLL(None)
+libc.mprotect(ctypes.c_void_p(edge), 1, mmap.PROT_READ)
+for address in edge - 2, edge, 0:
+    libc.chroot(ctypes.c_void_p(address), ctypes.c_void_p(edge - 8))
+print(pages.find(b"X"))'
+    assert_equal "$output" -1
+    assert_one_notice "$stderr" 'cannot poke @arg1 of chroot'
+    refute_match "$(<trace)" INJECTED
 }

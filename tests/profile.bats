@@ -280,3 +280,18 @@ has_sampled_chat() {
         assert_between "$(final profile .time_ns)" 150e6 3000e6
     done
 }
+
+@test "a recording with only a profile shows it, with the call graph as a folded tree" {
+    need jq
+    sctrace --profile -k -t none --record run.sct -o trace "$PROGRAMS/spender" shares 300 >/dev/null
+    sctrace --from run.sct >text
+    assert_match "$(head -n 1 text)" '^Profile of spender'
+    sed -n '/^total .*what it calls/,/^$/p' text >tree
+    (($(wc -l <tree) <= 42))
+    total=$(sctrace --from run.sct --json | jq '.graph[] | select(.symbol == "sixty").total_percent')
+    assert_between "$(sed -nE 's/^ *([0-9.]+)% .*[|`]-sixty .*/\1/p' tree)" \
+        "$(jq -n "$total - 0.06")" "$(jq -n "$total + 0.06")"
+    sctrace --from run.sct --profile -k --rows all >all
+    assert_match "$(grep -A 1 -E -e '-middle ' all | tail -n 1)" '[-| ]thirty '
+    refute_match "$(<all)" 'folded|frames\)'
+}

@@ -20,7 +20,7 @@
 
 #define BLOCKED_TIME (250 * MILLISECOND)
 /* For a thread that is awake, and so may only be waiting for a CPU. */
-#define BUSY_TIME (20 * BLOCKED_TIME)
+#define BUSY_TIME (5 * SECOND)
 
 /* A tracee keeps no more room for chunks than this between calls. */
 enum { KEPT_CAPACITY = 16 << 10 };

@@ -96,6 +96,11 @@ static int start_command(struct trace *trace, struct spawn_request *request, str
     int status =
         (trace->options->daemonizing ? start_in_place : start_as_child)(trace, request, error);
 
+    /* We are then still the process whose status the shell awaits. */
+    if (status && !trace->job->proxy) {
+        free(trace->job);
+        trace->job = NULL;
+    }
     if (status)
         return status;
     signals_catch(PROXY_RELAYED_SIGNALS | SIGNAL_BIT(PROXY_GONE_SIGNAL));
