@@ -18,7 +18,7 @@ assert_portable() {
 }
 
 lists_portably() {
-    sctrace --engine="$engine" -v all -o trace "$PROGRAMS/portable"
+    sctrace --quiet=sleeping --engine="$engine" -v all -o trace "$PROGRAMS/portable"
     assert_portable "$(<trace)"
 }
 

@@ -71,12 +71,12 @@ listings_agree() {
     echo "with $*:"
     touch data
     for engine in ptrace fast; do
-        sctrace --engine="$engine" -o "$engine" "$@" -- "$HOT" mixed
+        sctrace --quiet=sleeping --engine="$engine" -o "$engine" "$@" -- "$HOT" mixed
     done
     [[ $(wc -l <fast) -ge 50 ]]
     diff <(masked ptrace) <(masked fast) | head -n 20
     cmp -s <(masked ptrace) <(masked fast)
-    sctrace --engine=fast -C --json -o both "$@" -- "$HOT" mixed
+    sctrace --quiet=sleeping --engine=fast -C --json -o both "$@" -- "$HOT" mixed
     grep '^{"type":"summary"' both >summary
 }
 

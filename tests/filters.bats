@@ -113,7 +113,7 @@ lists_errors() {
     for options in -Z '--errno ENOENT' '-P tree' '-P *.conf -z' '-e trace-fds=1' '-e signal=none'; do
         read -ra words <<<"$options"
         script='cd tree; cat a.conf absent; mkdir deep; "$0"'
-        sctrace -o live --record run.sct -C --json "${words[@]}" sh -c "$script" "$PROGRAMS/sockets" \
+        sctrace --quiet=sleeping -o live --record run.sct -C --json "${words[@]}" sh -c "$script" "$PROGRAMS/sockets" \
             >/dev/null 2>&1
         sctrace -o replayed --from run.sct -C --json "${words[@]}"
         assert_match "$(<live)" '"type":"call"'

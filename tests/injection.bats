@@ -52,7 +52,7 @@ prevents_the_call() {
 }
 
 delays_for_that_long() {
-    sctrace --engine="$engine" --json -o trace -t mkdir,exit \
+    sctrace --quiet=sleeping --engine="$engine" --json -o trace -t mkdir,exit \
         -e inject="$MKDIR":delay_enter=30000:delay_exit=0.04s mkdir folder
     [[ -d folder ]]
     jq -se '.[0].delayed and .[0].duration_ns >= 30e6

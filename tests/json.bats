@@ -15,7 +15,7 @@ bytes_come_back() {
 
 @test "every line is one object, and no object has a key twice" {
     need python3
-    sctrace --json -v -yy -o listing -- "$PROGRAMS/variety"
+    sctrace --quiet=sleeping --json -v -yy -o listing -- "$PROGRAMS/variety"
     run -0 python3 -c 'import json
 def without_repeats(pairs):
     assert len(dict(pairs)) == len(pairs), pairs

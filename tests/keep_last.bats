@@ -23,7 +23,7 @@ has_reached() {
 }
 
 keeps_the_end() {
-    sctrace --engine="$engine" --record run --keep-last 30k -C -ttt -f -o live \
+    sctrace --quiet=sleeping --engine="$engine" --record run --keep-last 30k -C -ttt -f -o live \
         sh -c '/bin/true; exec dd if=/dev/zero of=/dev/null bs=1 count=2000 status=none'
     # A call of dd takes about 200 bytes in memory.
     count=$(sctrace --from run 2>/dev/null | wc -l)

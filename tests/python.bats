@@ -86,7 +86,7 @@ names_every_call() {
 }
 
 @test "a frame is listed as FILE:LINE(FUNCTION), and replays the same" {
-    sctrace -k -t connect -o live --record run python3 "$SERVICES/service.py" nested
+    sctrace --quiet=sleeping -k -t connect -o live --record run python3 "$SERVICES/service.py" nested
     sctrace -k --from run -o replayed
     assert_match "$(<replayed)" "^ > /.*/service.py:$(line_of fetch)\(Client.fetch\)$"
 }

@@ -9,7 +9,7 @@ setup() {
 
 # replays_alike OPTIONS...: on a run with children, sockets, errors, signals and timers.
 replays_alike() {
-    sctrace "$@" --record run -o live sh -c \
+    sctrace --quiet=sleeping "$@" --record run -o live sh -c \
         '"$1/traffic" copies; "$1/traffic" udp; "$1/poller"; ls -l /nonexistent .; true' \
         sh "$PROGRAMS" &>/dev/null
     sctrace "$@" --from run -o replayed

@@ -7,7 +7,7 @@ load helpers
 behaves() {
     "$@" || fail "it fails untraced" || return
     for engine in "${ENGINES[@]}"; do
-        sctrace --engine="$engine" -o trace "$@" || fail "status $? with --engine=$engine" || return
+        sctrace --quiet=sleeping --engine="$engine" -o trace "$@" || fail "status $? with --engine=$engine" || return
     done
 }
 

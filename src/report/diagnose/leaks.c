@@ -268,7 +268,7 @@ static void leaks_fill(void *state, const struct model *model, struct sheet *she
                        "the heap was not recorded; record with --leaks to have it.");
     else if (leaks->options->leaves_out_heap)
         sheet_add_text(sheet, ITEM_NOTE,
-                       "the heap is left out with these options; try --leaks=heap alone.");
+                       "the heap needs hooks, so it is left out here; try --leaks=heap alone.");
     if (holdings->unfollowed)
         sheet_add_text(sheet, ITEM_NOTE,
                        "to save memory, %" PRIu64 " items are left out, so counts may be low.",
