@@ -152,6 +152,12 @@ static struct sheet empty_sheet(const struct report *report, bool final)
         .type = report->type, .name = report->name, .tab = report->tab, .final = final};
 }
 
+void reports_turn_to_page(struct reports *reports, bool unfolds)
+{
+    reports->options.on_page = true;
+    reports->options.rows = unfolds ? INT32_MAX : 0;
+}
+
 void reports_visit(struct reports *reports, const struct model *model, bool final,
                    void (*visit)(void *context, const struct sheet *sheet), void *context)
 {

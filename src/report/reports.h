@@ -24,6 +24,9 @@ void reports_free(struct reports *reports);
 /* enum want */
 uint32_t reports_wants(const struct reports *reports);
 void reports_observe(struct reports *reports, const struct observation *observation);
+/* From now on, sheets are for the page, which chooses among all of a list's rows. What a report
+ * folds stays folded, unless `unfolds`. */
+void reports_turn_to_page(struct reports *reports, bool unfolds);
 /* Has each report fill a sheet, which lasts only for the visit. */
 void reports_visit(struct reports *reports, const struct model *model, bool final,
                    void (*visit)(void *context, const struct sheet *sheet), void *context);

@@ -56,6 +56,7 @@ struct report_options {
     bool of_machine;                    /* the stream is, or will be, a START_MACHINE one */
     bool has_kernel_functions;          /* likewise */
     bool at_intervals;
+    bool on_page;
     bool json;
     bool color;
     bool terminal;

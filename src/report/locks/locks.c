@@ -184,7 +184,8 @@ static void add_locks(void *context, struct ranking ranking)
     size_t shown = ranking_shown(locks->options, count);
     SCOPED_BUFFER room = {0};
 
-    if (filling->table->columns == locks->idle_columns && !locks->options->json)
+    if (filling->table->columns == locks->idle_columns && !locks->options->json &&
+        !locks->options->on_page)
         shown = locks->options->rows ? shown : MIN(shown, IDLE_ROWS_FOR_PEOPLE);
     if (count)
         table_add_section(filling->table, owners_title(&locks->ledger.owners, ranking.owner, &room),
