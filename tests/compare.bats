@@ -134,6 +134,18 @@ row() {
     assert_match "$(sctrace --compare a b)" '^Shares of the profile$'
 }
 
+@test "the page has times too, keeps the verdict, and has no flame graph unless both runs have stacks" {
+    sctrace -k --record a sleep 0
+    sctrace --record b sh -c 'printf %200000s >big; sleep 0.5'
+    run -123 sctrace --compare a b --fail-over 10% --html page.html
+    sed -n 's|^<script type="application/json" id="data">\(.*\)</script>$|\1|p' page.html >data
+    assert_equal "$(jq -c '[.flames, [.outcome.roots[].name]]' data)" '[[],["sleep","sh"]]'
+    marked=$(jq -r '.sheets[].items[] | select(.rows) | .sections as $all | .rows[]
+        | "\($all[.[0]].title): \(.[2]) \(.[7])"' data)
+    assert_match "$marked" '^Time by call: clock_nanosleep worse$'
+    assert_match "$marked" "^Bytes by file: $PWD/big over$"
+}
+
 @test "names are escaped" {
     sctrace --record a true
     sctrace --record b sh -c 'printf %200000s >"$0"' $'\e[31m\xff'
@@ -158,6 +170,7 @@ row() {
     assert_refused 125 "cannot open 'missing'" --compare a missing
     assert_refused 125 "hold different calls" --compare a narrow
     assert_refused 125 "cannot go with other reports" --compare a a -c
+    assert_refused 125 "cannot go with other reports, --top, --perfetto" --compare a a --perfetto out
     assert_refused 125 "either --compare or --from" --compare a a --from a
     assert_refused 125 "needs --compare" --from a --fail-over 10%
     assert_refused 125 "would overwrite" --compare narrow narrow -o narrow

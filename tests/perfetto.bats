@@ -62,6 +62,39 @@ has_a_slice_for_each_call() {
     assert_well_formed trace.json
 }
 
+@test "each call of a function is a slice around its system calls, whether it returns or not" {
+    need_function_hooks
+    sctrace --funcs 'timed_*' -T -k --json -o funcs --perfetto trace.json --record run.sct \
+        "$PROGRAMS/timed" >/dev/null
+    assert_well_formed trace.json
+    assert_equal "$(events trace.json 'map(select(.cat == "function" and .ph == "X").name) | group_by(.)
+        | map([.[0], length])')" "$(jq -c '[.rows[] | [.symbol, .calls]] | sort' funcs)"
+    assert_equal "$(events trace.json 'map(select(.name == "timed_nap").dur * 1000 | round) | add')" \
+        "$(jq '.rows[] | select(.symbol == "timed_nap").total_ns' funcs)"
+    assert_equal "$(events trace.json 'map(select(.name == "timed_outer" or .name == "timed_exit").args
+        | [.object, has("ret"), .unfinished, .stack[1]])')" '[["timed",true,null,"main"],["timed",false,true,"main"]]'
+    sctrace --from run.sct --funcs timed_nap --perfetto narrow.json >funcs
+    assert_equal "$(events narrow.json 'map(select(.cat == "function").name) | [length, unique]')" '[5,["timed_nap"]]'
+    sctrace --funcs execve,write -o funcs --perfetto exec.json sh -c 'echo; exec /bin/true' >/dev/null
+    assert_well_formed exec.json
+    assert_equal "$(events exec.json 'map(select(.cat == "function") | [.ph, .args.ret])')" '[["X",1],["X",null]]'
+}
+
+@test "a function whose returns were not recorded is an instant" {
+    need_function_hooks
+    sctrace --funcs timed_nap -o funcs --record run.sct "$PROGRAMS/timed" >/dev/null
+    sctrace --from run.sct --funcs '*' -o funcs --perfetto trace.json
+    assert_equal "$(events trace.json 'map(select(.cat == "function") | .ph) | add')" '"iiiii"'
+}
+
+@test "samples are instants with their stacks, and add up to the profile" {
+    sctrace --profile -k --json -o profile --perfetto trace.json "$PROGRAMS/spender" shares 200
+    assert_well_formed trace.json
+    assert_equal "$(events trace.json 'map(select(.cat == "sample").args) | [(map(.samples) | add), (map(.time_ns) | add)]')" \
+        "$(jq -c '[.samples, .time_ns]' profile)"
+    assert_equal "$(events trace.json 'any(.name == "sixty" and .args.stack[:2] == ["sixty", "work"])')" true
+}
+
 @test "a recording gives what the live run gave, and filters apply" {
     sctrace --record run.sct --perfetto live.json sh -c 'echo x | cat >/dev/null'
     sctrace --from run.sct --perfetto replayed.json

@@ -2,7 +2,6 @@
 #include "cli/option.h"
 
 #include "base/spelling.h"
-#include "cli/views.h"
 #include "report/compare/budget.h"
 
 #include <strings.h>
@@ -123,7 +122,7 @@ static bool check_comparison(const struct options *options, struct error *error)
     const struct report_options *reports = &options->reports;
     bool others = options->keep_listing || options->score_chosen || options->interval_ns ||
                   options->duration_ns || options->call_limit || reports->grouping ||
-                  views_are_chosen(options);
+                  options->views.perfetto_path || options->views.top;
 
     if (!reports->chosen[REPORT_COMPARE])
         return !reports->fails_over || error_set(error, "--fail-over needs --compare BEFORE AFTER");
@@ -133,7 +132,8 @@ static bool check_comparison(const struct options *options, struct error *error)
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++)
         others |= kind != REPORT_COMPARE && reports->chosen[kind];
     return !others || error_set(error, "--compare is one table of two whole runs, so it cannot go "
-                                       "with other reports or views, --budget, --by or a time");
+                                       "with other reports, --top, --perfetto, --budget, --by or a "
+                                       "time");
 }
 
 static bool check_budgets(const struct options *options, struct error *error)

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { PAGE_ROWS = 300, TOP_ROWS = 1000 };
+enum { TOP_ROWS = 1000 };
 
 struct views {
     const struct options *options;
@@ -30,14 +30,17 @@ void views_choose_reports(struct options *options)
     bool has_page = options->views.page_path;
 
     *own = options->reports;
-    own->rows = own->rows ?: has_page ? PAGE_ROWS : TOP_ROWS;
+    own->rows = own->rows ?: TOP_ROWS;
     own->at_intervals = own->json = own->color = own->terminal = false;
+    if (own->chosen[REPORT_COMPARE])
+        return;
     for (enum report_kind kind = 0; kind < REPORT_COUNT; kind++) {
         const struct report *report = reports_descriptor(kind);
 
         own->chosen[kind] |=
             (has_page && report->is_on_page) || (options->views.top && report->tab);
     }
+    own->chosen[REPORT_LOCKS] |= has_page;
     own->chosen[REPORT_SCORE] =
         options->score_chosen || (has_page && !options_filter_calls(options));
     own->chosen[REPORT_RUNS] = own->recording_count > 1;
@@ -77,7 +80,8 @@ struct views *views_open(struct options *options, struct output_files *files, st
         return NULL;
     }
     if (own->page_path)
-        views->page = page_create(&options->listing);
+        views->page = page_create((struct page_options){&options->listing, options->reports.rows,
+                                                        options->reports.chosen[REPORT_COMPARE]});
     if (own->perfetto_path)
         views->perfetto = perfetto_create(&options->listing, &views->files->perfetto.writer);
     views->publisher = (struct publisher){.feed = own->feed,
@@ -99,6 +103,8 @@ uint32_t views_wants(const struct views *views)
         wants |= PAGE_WANTS;
     if (views->page && (views->options->reports.stacks || wants & WANT_SAMPLES))
         wants |= WANT_STACKS;
+    if (views->perfetto && views->options->reports.chosen[REPORT_FUNCS])
+        wants |= WANT_RETURNS;
     return wants | (views->perfetto ? PERFETTO_WANTS : 0);
 }
 
@@ -116,8 +122,8 @@ bool views_observe(struct views *views, const struct observation *observation,
         publisher_observe(&views->publisher, observation, model);
     if (views->reports)
         reports_observe(views->reports, observation);
-    if (views->page && observation->selected)
-        page_add_event(views->page, event, model, observation->task);
+    if (views->page)
+        page_add_event(views->page, event, model, observation->task, observation->selected);
     if (!views->perfetto || !observation->selected)
         return true;
     if (event->kind == EVENT_START)
@@ -132,9 +138,22 @@ bool views_flush(struct views *views)
     return destination_check(&views->files->perfetto);
 }
 
-static void add_to_page(void *page, const struct sheet *sheet)
+static bool has_rows(const struct sheet *sheet)
 {
-    page_add_sheet(page, sheet);
+    for (size_t i = 0; i < sheet->item_count; i++)
+        if (sheet->items[i].table && sheet->items[i].table->row_count)
+            return true;
+    return false;
+}
+
+/* Most programs never wait for a lock, and then that section is only for those who ask. */
+static void add_to_page(void *context, const struct sheet *sheet)
+{
+    const struct views *views = context;
+
+    if (strcmp(sheet->type, reports_descriptor(REPORT_LOCKS)->type) != 0 || has_rows(sheet) ||
+        views->options->reports.chosen[REPORT_LOCKS])
+        page_add_sheet(views->page, sheet);
 }
 
 void views_close(struct views *views, const struct model *model, bool complete)
@@ -142,7 +161,8 @@ void views_close(struct views *views, const struct model *model, bool complete)
     if (views->publisher.feed)
         publisher_finish(&views->publisher, complete ? model : NULL);
     if (views->page && complete) {
-        reports_visit(views->reports, model, true, add_to_page, views->page);
+        reports_turn_to_page(views->reports, views->options->reports.rows);
+        reports_visit(views->reports, model, true, add_to_page, views);
         destination_begin(&views->files->page);
         page_write(views->page, model, options_filter_calls(views->options),
                    &views->files->page.writer.pending);

@@ -1,5 +1,5 @@
 /* The page's flame graphs: of samples, and of calls and of functions by number and by time. Zeroed,
- * it is ready. */
+ * it is ready. If it compares, each frame has a weight for each of the stream's two runs. */
 #ifndef OUTPUT_FLAMES_H
 #define OUTPUT_FLAMES_H
 
@@ -15,11 +15,21 @@ enum flame {
     FLAME_COUNT
 };
 
-struct flames {
+enum { FLAME_SIDES = 2 };
+
+struct flame_side {
     struct stack_weights weights[FLAME_COUNT];
     uint64_t with_stacks[FLAME_COUNT];
     uint64_t without_stacks[FLAME_COUNT];
-    bool counts_events; /* samples are not of time */
+    uint64_t first_process;
+    char program[EVENT_NAME_SIZE]; /* the name of that */
+};
+
+struct flames {
+    struct flame_side sides[FLAME_SIDES];
+    bool compares;
+    const char *programs; /* the names of both, if they differ */
+    bool counts_events;   /* samples are not of time */
 };
 
 /* Takes any event that the filters pass, once the model has applied it. */

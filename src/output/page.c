@@ -4,6 +4,8 @@
 #include "base/json.h"
 #include "event/start.h"
 #include "output/flames.h"
+#include "output/page_leads.h"
+#include "output/page_outcome.h"
 #include "output/page_sheet.h"
 #include "output/page_text.h"
 #include "output/timeline.h"
@@ -15,16 +17,22 @@
 extern const char page_template[];
 
 struct page {
-    struct timeline *timeline;
+    struct page_options options;
+    struct timeline *timeline; /* empty in a comparison */
+    struct outcome *outcome;
     struct flames flames;
     struct buffer sheets; /* the elements of a JSON array */
+    struct buffer leads;  /* likewise */
 };
 
-struct page *page_create(const struct listing_options *options)
+struct page *page_create(struct page_options options)
 {
     struct page *page = memory_zeroed(1, sizeof *page);
 
-    page->timeline = timeline_create(options);
+    page->options = options;
+    page->timeline = timeline_create(options.listing);
+    page->outcome = outcome_create();
+    page->flames.compares = options.compares;
     return page;
 }
 
@@ -32,20 +40,26 @@ void page_free(struct page *page)
 {
     timeline_free(page->timeline);
     flames_free(&page->flames);
+    outcome_free(page->outcome);
     buffer_free(&page->sheets);
+    buffer_free(&page->leads);
     free(page);
 }
 
 void page_add_event(struct page *page, const struct event *event, const struct model *model,
-                    const struct task *task)
+                    const struct task *task, bool selected)
 {
-    timeline_add(page->timeline, event, model, task);
-    flames_add(&page->flames, event, model, task);
+    outcome_add(page->outcome, event, model, task);
+    if (selected && !page->options.compares)
+        timeline_add(page->timeline, event, model, task);
+    if (selected)
+        flames_add(&page->flames, event, model, task);
 }
 
 void page_add_sheet(struct page *page, const struct sheet *sheet)
 {
-    page_sheet_add(sheet, &page->sheets);
+    page_sheet_add(sheet, page->options.rows, &page->sheets);
+    page_leads_add(sheet, &page->leads);
 }
 
 static void add_data(const struct page *page, const struct model *model, bool filtered,
@@ -58,6 +72,8 @@ static void add_data(const struct page *page, const struct model *model, bool fi
     page_text_add(out, "program", program, strlen(program));
     json_text(out, "engine", engine_name(start->engine));
     json_boolean(out, "attached", start->head.flags & START_ATTACHED);
+    json_boolean(out, "compares", page->options.compares);
+    json_boolean(out, "namesLocks", start->wants & WANT_LOCKS);
     json_boolean(out, "filtered", filtered);
     json_boolean(out, "partial", model_is_partial(model));
     json_unsigned(out, "epochMs", start->epoch_ns / MILLISECOND);
@@ -66,6 +82,10 @@ static void add_data(const struct page *page, const struct model *model, bool fi
     json_open_array(out, "sheets");
     buffer_add(out, page->sheets.data, page->sheets.size);
     json_close_array(out);
+    json_open_array(out, "leads");
+    buffer_add(out, page->leads.data, page->leads.size);
+    json_close_array(out);
+    outcome_add_json(page->outcome, out);
     timeline_add_json(page->timeline, model, out);
     flames_add_json(&page->flames, model, out);
     json_close_object(out);

@@ -4,7 +4,12 @@
 
 #include "table/sheet.h"
 
-/* Adds a Sheet of page/data.d.ts. One that is too large loses its last rows, and says so. */
-void page_sheet_add(const struct sheet *sheet, struct buffer *out);
+/* Adds a Sheet of page/data.d.ts. A table that is too large keeps its first rows in each order, and
+ * says so. `rows` is how many those are, or 0 for as many as fit. */
+void page_sheet_add(const struct sheet *sheet, size_t rows, struct buffer *out);
+
+/* Adds a Cell. */
+void page_sheet_add_cell(struct buffer *out, const char *key, enum cell_type type,
+                         const struct cell *cell);
 
 #endif

@@ -8,6 +8,8 @@
 #include "model/traffic.h"
 #include "output/call_theme.h"
 #include "output/listing_line.h"
+#include "output/perfetto_code.h"
+#include "output/perfetto_event.h"
 
 #include <stdlib.h>
 
@@ -32,33 +34,10 @@ struct perfetto {
     struct writer *out;
     struct listing *listing;
     struct track *tracks;
+    struct perfetto_code code;
     struct track *track; /* of the event in hand */
     bool begun;
 };
-
-static void add_microseconds(struct buffer *out, const char *key, uint64_t nanoseconds)
-{
-    json_unsigned(out, key, nanoseconds / MICROSECOND);
-    buffer_add_char(out, '.');
-    buffer_add_digits(out, nanoseconds % MICROSECOND, 10, 3);
-}
-
-static void open_event(struct buffer *out, const char *phase, const char *name, int32_t pid,
-                       int32_t tid, uint64_t time_ns)
-{
-    json_open_object(out, NULL);
-    json_text(out, "ph", phase);
-    json_text(out, "name", name);
-    json_signed(out, "pid", pid);
-    json_signed(out, "tid", tid);
-    add_microseconds(out, "ts", time_ns);
-}
-
-/* The event's "args" are open. */
-static void close_event(struct buffer *out)
-{
-    buffer_add_text(out, "}},");
-}
 
 static void add_slice(const struct listing_line *line, struct buffer *out)
 {
@@ -67,10 +46,10 @@ static void add_slice(const struct listing_line *line, struct buffer *out)
     char room[CALL_NAME_SIZE];
 
     /* Slices of one thread must not overlap, and that exec began while the leader was in a call. */
-    open_event(out, "X", call_name(call, room), track->pid, track->exec_tid ?: line->task->tid,
-               line->time_ns);
+    trace_event_open(out, "X", call_name(call, room), track->pid,
+                     track->exec_tid ?: line->task->tid, line->time_ns);
     track->exec_tid = 0;
-    add_microseconds(out, "dur", call->duration_ns);
+    trace_event_add_time(out, "dur", call->duration_ns);
     json_text(out, "cat", call_theme_name(call_theme_of(line->walk->row)));
     walk_arguments(line->walk);
     /* The result joins the arguments, since a viewer shows nothing outside them. */
@@ -82,8 +61,8 @@ static void open_instant(const struct listing_line *line, const char *category, 
 {
     struct buffer *out = line->emitter->out;
 
-    open_event(out, "i", name ? name : category, line->task->process->pid, line->task->tid,
-               line->time_ns);
+    trace_event_open(out, "i", name ? name : category, line->task->process->pid, line->task->tid,
+                     line->time_ns);
     json_text(out, "s", "t");
     json_text(out, "cat", category);
     json_open_object(out, "args");
@@ -106,26 +85,26 @@ static void add_line(const struct listing_line *line)
         open_instant(line, "exit", event->flags & EXIT_RELEASED ? "detached" : NULL);
         listing_add_exit_json(out, EVENT_AS(event_exit, event));
     }
-    close_event(out);
+    trace_event_close(out);
 }
 
 static void add_name(struct buffer *out, const char *what, const struct task *task,
                      const char *name)
 {
-    open_event(out, "M", what, task->process->pid, task->tid, 0);
+    trace_event_open(out, "M", what, task->process->pid, task->tid, 0);
     json_open_object(out, "args");
     json_text(out, "name", name);
-    close_event(out);
+    trace_event_close(out);
     buffer_add_char(out, '\n');
 }
 
 static void add_counter(struct buffer *out, const struct track *track, const char *name,
                         const char *unit, uint64_t time_ns, uint64_t value)
 {
-    open_event(out, "C", name, track->pid, track->pid, time_ns);
+    trace_event_open(out, "C", name, track->pid, track->pid, time_ns);
     json_open_object(out, "args");
     json_unsigned(out, unit, value);
-    close_event(out);
+    trace_event_close(out);
     buffer_add_char(out, '\n');
 }
 
@@ -236,11 +215,14 @@ void perfetto_add(struct perfetto *perfetto, const struct event *event, const st
 
     if (event->kind == EVENT_START)
         begin(perfetto, model->start);
+    if (event->kind == EVENT_SAMPLER)
+        perfetto->code.counts_events = !(event->flags & SAMPLER_TIMED);
     if (!task || event->kind == EVENT_BLOCKED)
         return;
     struct track *track = perfetto->track = find_track(perfetto, task->process);
 
     listing_show(perfetto->listing, event, model, task);
+    perfetto_code_add(&perfetto->code, event, model, task, out);
     if (event->kind == EVENT_CALL) {
         count_call(out, track, EVENT_AS(event_call, event));
     } else if (event->kind == EVENT_CPU) {
@@ -262,11 +244,12 @@ void perfetto_close(struct perfetto *perfetto, const struct model *model)
 {
     struct buffer *out = &perfetto->out->pending;
 
+    perfetto_code_close(&perfetto->code, model, out);
     while (perfetto->tracks)
         close_track(perfetto, perfetto->tracks);
     if (perfetto->begun) {
         /* Every other event ends with a comma. */
-        open_event(out, "i", "end of trace", 0, 0, model->time_ns);
+        trace_event_open(out, "i", "end of trace", 0, 0, model->time_ns);
         json_text(out, "s", "g");
         buffer_add_text(out, "}\n]}\n");
     }

@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { LINE_SIZE = 160, LINES_BUDGET = 1200 << 10 };
+enum { LINE_SIZE = 160, LINES_BUDGET = 1200 << 10, COMMANDS_BUDGET = 400 << 10 };
 
 struct stretch {
     uint64_t start_ns;
@@ -32,6 +32,10 @@ struct mark {
 
 struct lane {
     uint64_t task;
+    size_t index;
+    struct lane *leader; /* the first of its process, which has the command line */
+    char *command;       /* or null */
+    bool forked_only;
     int32_t tid;
     int32_t pid;
     char name[EVENT_NAME_SIZE];
@@ -59,6 +63,7 @@ static void add_line(const struct listing_line *line)
     struct buffer *out = line->emitter->out;
 
     listing_add_text(line);
+    page_text_restore_characters(out);
     page_text_clip(out, LINE_SIZE - 1);
 }
 
@@ -85,6 +90,7 @@ static void free_lane(struct lane *lane)
 {
     vector_free(&lane->stretches);
     vector_free(&lane->marks);
+    free(lane->command);
     free(lane);
 }
 
@@ -180,28 +186,51 @@ static void add_call(struct timeline *timeline, struct lane *lane, const struct 
         coarsen(timeline);
 }
 
-static struct lane *find_lane(struct timeline *timeline, const struct event *event)
+static struct lane *find_lane(const struct timeline *timeline, uint64_t task)
 {
     struct lane *lane = timeline->recent;
 
-    if (!lane || lane->task != event->task)
-        HASH_FIND(hh, timeline->lanes, &event->task, sizeof event->task, lane);
-    if (!lane && event->kind == EVENT_TASK) {
-        if (HASH_COUNT(timeline->lanes) == TIMELINE_MAX_LANES) {
-            timeline->lost_lanes++;
-            return NULL;
-        }
-        lane = memory_zeroed(1, sizeof *lane);
-        *lane = (struct lane){.task = event->task, .start_ns = event->time_ns, .end_ns = NEVER};
-        HASH_ADD(hh, timeline->lanes, task, sizeof lane->task, lane);
+    if (!lane || lane->task != task)
+        HASH_FIND(hh, timeline->lanes, &task, sizeof task, lane);
+    return lane;
+}
+
+static void open_lane(struct timeline *timeline, const struct event_task *birth)
+{
+    if (HASH_COUNT(timeline->lanes) == TIMELINE_MAX_LANES) {
+        timeline->lost_lanes++;
+        return;
     }
-    return timeline->recent = lane;
+    struct lane *lane = memory_zeroed(1, sizeof *lane);
+    const struct lane *creator = find_lane(timeline, birth->creator);
+    const char *inherited = creator ? creator->leader->command : NULL;
+
+    *lane = (struct lane){.task = birth->head.task,
+                          .index = HASH_COUNT(timeline->lanes),
+                          .leader = find_lane(timeline, birth->process) ?: lane,
+                          .start_ns = birth->head.time_ns,
+                          .end_ns = NEVER};
+    lane->forked_only = lane->leader == lane && inherited;
+    if (lane->forked_only)
+        lane->command = memory_copy_text(inherited, strlen(inherited));
+    HASH_ADD(hh, timeline->lanes, task, sizeof lane->task, lane);
+}
+
+static void set_command(struct lane *leader, const struct event *event)
+{
+    free(leader->command);
+    leader->forked_only = false;
+    leader->command = event->kind == EVENT_COMMAND
+                          ? page_text_of_command(EVENT_AS(event_command, event), true)
+                          : NULL;
 }
 
 void timeline_add(struct timeline *timeline, const struct event *event, const struct model *model,
                   const struct task *task)
 {
-    struct lane *lane = task ? find_lane(timeline, event) : NULL;
+    if (event->kind == EVENT_TASK && !find_lane(timeline, event->task))
+        open_lane(timeline, EVENT_AS(event_task, event));
+    struct lane *lane = timeline->recent = task ? find_lane(timeline, event->task) : NULL;
 
     if (!lane)
         return;
@@ -216,6 +245,8 @@ void timeline_add(struct timeline *timeline, const struct event *event, const st
         struct mark mark = {event->time_ns, EVENT_AS(event_signal, event)->number};
 
         vector_add(&lane->marks, mark);
+    } else if (event->kind == EVENT_EXEC || event->kind == EVENT_COMMAND) {
+        set_command(lane->leader, event);
     } else if (event->kind == EVENT_EXIT) {
         lane->end_ns = event->time_ns;
         listing_skip(timeline->listing, event);
@@ -251,8 +282,20 @@ static void add_stretch(const struct stretch *stretch, size_t line_size, struct 
     json_close_array(out);
 }
 
-static void add_lane(const struct lane *lane, uint64_t now, size_t line_size, struct buffer *out)
+static void add_command(const struct timeline *timeline, const struct lane *lane,
+                        struct buffer *out)
 {
+    SCOPED_BUFFER text = {0};
+
+    buffer_add_format(&text, "%s%s", lane->forked_only ? "(fork) " : "", lane->command);
+    page_text_clip(&text, COMMANDS_BUDGET / HASH_COUNT(timeline->lanes));
+    json_text(out, "command", buffer_text(&text));
+}
+
+static void add_lane(const struct timeline *timeline, const struct lane *lane, uint64_t now,
+                     struct buffer *out)
+{
+    size_t line_size = LINES_BUDGET / MAX(timeline->stretches, 1);
     const struct mark *marks = lane->marks.items;
     size_t count;
     const struct stretch *stretches = stretches_of(lane, &count);
@@ -261,6 +304,9 @@ static void add_lane(const struct lane *lane, uint64_t now, size_t line_size, st
     json_signed(out, "pid", lane->pid);
     json_signed(out, "tid", lane->tid);
     page_text_add(out, "name", lane->name, strlen(lane->name));
+    json_unsigned(out, "leader", lane->leader->index);
+    if (lane->command)
+        add_command(timeline, lane, out);
     json_unsigned(out, "start", lane->start_ns);
     json_unsigned(out, "end", MIN(lane->end_ns, now));
     json_open_array(out, "stretches");
@@ -281,8 +327,6 @@ static void add_lane(const struct lane *lane, uint64_t now, size_t line_size, st
 void timeline_add_json(const struct timeline *timeline, const struct model *model,
                        struct buffer *out)
 {
-    size_t line_size = LINES_BUDGET / MAX(timeline->stretches, 1);
-
     json_open_object(out, "timeline");
     json_open_array(out, "themes");
     for (enum call_theme theme = 0; theme < THEME_COUNT; theme++)
@@ -294,7 +338,7 @@ void timeline_add_json(const struct timeline *timeline, const struct model *mode
                   timeline->signals - MIN(timeline->signals, TIMELINE_MAX_SIGNALS));
     json_open_array(out, "lanes");
     for (const struct lane *lane = timeline->lanes; lane; lane = lane->hh.next)
-        add_lane(lane, model->time_ns, line_size, out);
+        add_lane(timeline, lane, model->time_ns, out);
     json_close_array(out);
     json_close_object(out);
 }

@@ -35,6 +35,8 @@ static const char *const views[] = {
     "--from SOUND --from IN -c --io --locks --procs",
     "--compare SOUND IN",
     "--compare IN SOUND --json",
+    "--compare SOUND IN --html OUT",
+    "--from IN --funcs * --perfetto OUT",
 };
 
 static struct memory_file input, output, shown, sound;

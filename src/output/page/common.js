@@ -1,5 +1,6 @@
 // Elements, figures and the tooltip. Text reaches the document only as text nodes.
-/* exported element, button, count, counted, duration, percent, cellText, cellValue, tooltip */
+/* exported element, button, searchBox, matcher, count, counted, duration, percent */
+/* exported cellText, cellValue, findFact, tooltip, readout, tell */
 "use strict";
 
 /**
@@ -20,6 +21,26 @@ function button(label, act) {
     const made = element("button", "", label);
     made.addEventListener("click", act);
     return made;
+}
+
+/** @param {string} label @param {() => void} act */
+function searchBox(label, act) {
+    const made = element("input");
+    made.type = "search";
+    made.placeholder = label;
+    made.setAttribute("aria-label", label);
+    made.addEventListener("input", act);
+    return made;
+}
+
+/**
+ * A test for text that has what was typed, whatever its case and the spaces around it.
+ * @param {string} typed
+ */
+function matcher(typed) {
+    const plain = (/** @type {string} */ text) => text.toLowerCase().replace(/\s+/g, " ");
+    const wanted = plain(typed).trim();
+    return (/** @type {string} */ text) => plain(text).includes(wanted);
 }
 
 const COUNT_FORMAT = new Intl.NumberFormat("en-US");
@@ -55,7 +76,7 @@ function percent(share) {
 /** @param {Cell} cell */
 function cellText(cell) {
     if (typeof cell === "string") return cell;
-    return /^\d+$/.test(cell[0]) && Number.isSafeInteger(cell[1]) ? count(cell[1]) : cell[0];
+    return /^[+-]?\d+$/.test(cell[0]) ? cell[0].replace(/\B(?=(\d{3})+$)/g, ",") : cell[0];
 }
 
 /** @param {Cell} cell */
@@ -63,14 +84,35 @@ function cellValue(cell) {
     return typeof cell === "string" ? 0 : cell[1];
 }
 
+/** @param {Run} run @param {string} type @param {string} key */
+function findFact(run, type, key) {
+    const sheet = run.sheets.find(each => each.type === type);
+    for (const item of sheet ? sheet.items : [])
+        if (item.kind === "fact" && item.key === key) return item.cell;
+    return "";
+}
+
+/** Says what a tap or a key has picked, as the tooltip does for a mouse. */
+function readout() {
+    const made = element("div", "readout");
+    made.setAttribute("aria-live", "polite");
+    return made;
+}
+
+/** @param {HTMLElement} box @param {string[]} words a line of code, then any of prose */
+function tell(box, words) {
+    box.replaceChildren(...words.map((text, i) => element(i ? "p" : "code", "", text)));
+}
+
 const tooltip = {
     box: element("div", "tooltip"),
 
-    /** @param {MouseEvent} event @param {string} code @param {string[]} lines */
-    show(event, code, ...lines) {
+    /** @param {PointerEvent} event @param {string[]} words */
+    show(event, words) {
+        if (event.pointerType === "touch" || !words.length) return this.hide();
         const margin = 14;
         const box = this.box;
-        box.replaceChildren(element("code", "", code), ...lines.map(t => element("p", "", t)));
+        tell(box, words);
         document.body.append(box);
         const below = event.clientY + margin + box.offsetHeight < innerHeight;
         const room = document.documentElement.clientWidth - box.offsetWidth - margin;

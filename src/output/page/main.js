@@ -1,15 +1,8 @@
-// Lays the page out: headline figures and findings, the timeline, the flame graph, each report.
-/* global element, button, count, duration, cellText, cellValue */
-/* global drawTable, drawFindings, Timeline, Flame */
+// Lays the page out: the answer and the figures, the timeline, the flame graph, each report.
+/* global element, button, searchBox, count, duration, percent, cellText, cellValue, findFact */
+/* global drawCommands, leadsOfRun, leadsOfComparison, drawLeads */
+/* global drawTable, drawFindings, partsOf, Timeline, Flame */
 "use strict";
-
-/** @param {Run} run @param {string} type @param {string} key */
-function findFact(run, type, key) {
-    const sheet = run.sheets.find(each => each.type === type);
-    for (const item of sheet ? sheet.items : [])
-        if (item.kind === "fact" && item.key === key) return item.cell;
-    return "";
-}
 
 /** @param {number} value */
 function bytes(value) {
@@ -17,6 +10,13 @@ function bytes(value) {
     const scaled = value / 1024 ** power;
     return power ? `${scaled.toFixed(scaled < 10 ? 2 : scaled < 100 ? 1 : 0)}` +
         `${"KMGTPE"[power - 1]}iB` : `${value}B`;
+}
+
+/** @param {string[][]} tiles */
+function drawTiles(tiles) {
+    return element("div", "tiles", ...tiles.filter(([, figure]) => figure).map(
+        ([label, figure, detail]) => element("div", "tile", element("span", "", label),
+            element("b", "", figure), element("span", "", detail))));
 }
 
 /** @param {Run} run */
@@ -41,17 +41,47 @@ function drawHeadline(run) {
                 `${bytes(sum("score", "transmitted_bytes"))} sent`],
             ["Score", text("score", "score"), "lower is better"]);
     }
-    return element("div", "tiles", ...tiles.map(([label, figure, detail]) => element("div", "tile",
-        element("span", "", label), element("b", "", figure), element("span", "", detail))));
+    return drawTiles(tiles);
+}
+
+/** @param {Run} run @param {Sheet[]} topics */
+function drawChanges(run, topics) {
+    const [table] = topics.flatMap(topic => topic.name === "The score" ? topic.items : []);
+    const score = table && table.kind === "table" ? partsOf(table)[0].rows : [];
+    const times = (/** @type {string} */ key) =>
+        ["before", "after"].map(side => findFact(run, "compare", `${side}_${key}`));
+    const figures = (/** @type {string} */ name) =>
+        (score.find(cells => cells[0] === name) || ["", "", ""]).slice(1, 3);
+    return drawTiles(Object.entries({
+        Elapsed: times("elapsed_ns"), CPU: times("cpu_ns"), Calls: figures("syscalls"),
+        Score: figures("score"),
+    }).map(([label, [before, after]]) => {
+        const ratio = cellValue(after) / cellValue(before);
+        const change = !Number.isFinite(ratio) || ratio === 1 ? "" : ratio >= 2 ?
+            ` (x${ratio.toFixed(1)})` :
+            ` (${ratio > 1 ? "+" : "-"}${percent(Math.abs(ratio - 1))})`;
+        return [label, cellText(after), `from ${cellText(before)}${change}`];
+    }));
+}
+
+/**
+ * A sheet for each section of the comparison's table, with the score's last.
+ * @param {Sheet} sheet @returns {Sheet[]}
+ */
+function splitTopics(sheet) {
+    const topics = sheet.items.flatMap(table => table.kind !== "table" ? [] :
+        table.sections.flatMap(({ title, ...section }, i) => !section.count ? [] : {
+            type: `compare-${i}`, name: title || "", leftOut: 0,
+            items: [{ ...table, sections: table.sections.map(() => section),
+                rows: table.rows.filter(row => row[0] === i) }],
+        }));
+    return topics.sort((a, b) => Number(a.name === "The score") - Number(b.name === "The score"));
 }
 
 /** @param {SortableTable[]} tables */
 function drawFilter(tables) {
-    const input = element("input");
-    input.type = "search";
-    input.placeholder = "Filter rows";
-    input.addEventListener("input", () => tables.forEach(table => {
-        table.filter = input.value.toLowerCase();
+    const input = searchBox("Filter rows", () => tables.forEach(table => {
+        table.filter = input.value.trim();
         table.draw();
     }));
     return input;
@@ -65,8 +95,8 @@ function drawSection(id, name, ...content) {
     return section;
 }
 
-/** @param {Run} run @param {Sheet} sheet */
-function drawSheet(run, sheet) {
+/** @param {Sheet} sheet @param {Surroundings} surroundings */
+function drawSheet(sheet, surroundings) {
     const section = drawSection(sheet.type, sheet.name);
     const header = section.children[0];
     const facts = element("p", "facts");
@@ -76,8 +106,8 @@ function drawSheet(run, sheet) {
     sheet.items.forEach((item, i) => {
         if (item.kind === "table" && sheet.type === "findings")
             section.append(...drawFindings(item));
-        else if (item.kind === "table")
-            section.append(...drawTable(item, run.elapsed, tables));
+        else if (item.kind === "table" || item.kind === "histograms")
+            section.append(...drawTable(item, surroundings, tables));
         else if (item.kind === "fact" && item.heading)
             facts.append(element("span", "", `${item.heading} `,
                 element("b", "", cellText(item.cell))));
@@ -92,7 +122,8 @@ function drawSheet(run, sheet) {
         section.append(element("p", "note",
             `Note: to keep the page small, ${count(sheet.leftOut)} rows are left out.`));
     }
-    if (tables.some(table => !table.expanded)) header.append(drawFilter(tables));
+    if (tables.some(table => !table.expanded || table.part.rows.length < table.part.count))
+        header.append(drawFilter(tables));
     return section;
 }
 
@@ -112,32 +143,71 @@ function drawThemeSwitch() {
 }
 
 /** @param {Run} run */
-function drawPage(run) {
-    const sheets = run.sheets.map(sheet => drawSheet(run, sheet));
-    const sections = [
-        ...sheets.filter(section => section.id === "findings"),
-        drawSection("timeline", "Timeline", new Timeline(run.timeline, run.elapsed).root),
-        ...run.flames.length ?
-            [drawSection("flame", "Flame graph", new Flame(run.flames).root)] : [],
-        ...sheets.filter(section => section.id !== "findings"),
+function drawFlames(run) {
+    return run.flames.length ?
+        [drawSection("flame", "Flame graph", new Flame(run.flames, run.compares).root)] : [];
+}
+
+/** @param {Run} run @param {Surroundings} surroundings */
+function layOutRun(run, surroundings) {
+    const { timeline } = surroundings;
+    const leads = leadsOfRun(run);
+    const hasFindings = (/** @type {Sheet} */ sheet) => sheet.type === "findings" &&
+        sheet.items.some(item => item.kind === "table" && item.rows.length);
+    return [
+        ...leads.length ? [drawSection("first", "Look here first",
+            drawLeads(leads, (link, life) => timeline.link(link, life.pid, life.start)))] : [],
+        drawHeadline(run),
+        ...run.sheets.filter(hasFindings).map(sheet => drawSheet(sheet, surroundings)),
+        ...run.timeline.lanes.length ? [drawSection("timeline", "Timeline", timeline.root)] : [],
+        ...drawFlames(run),
+        ...run.sheets.filter(sheet => !hasFindings(sheet))
+            .map(sheet => drawSheet(sheet, surroundings)),
     ];
+}
+
+/** @param {Run} run @param {Surroundings} surroundings */
+function layOutComparison(run, surroundings) {
+    const [sheet] = run.sheets;
+    const topics = splitTopics(sheet);
+    const leads = leadsOfComparison(run, topics);
+    const first = drawSheet({ ...sheet, name: "What got worse",
+        items: sheet.items.filter(item => item.kind === "line" || item.kind === "note") },
+    surroundings);
+    first.children[0].after(leads.length ? drawLeads(leads, () => {}) :
+        element("p", "line", "No call, file or function grew by much."));
+    return [first, drawChanges(run, topics), ...drawFlames(run),
+        ...topics.map(topic => drawSheet(topic, surroundings))];
+}
+
+/** @param {Run} run */
+function describeTrace(run) {
+    const opening = run.partial ? "Only a part of the run (--keep-last), from" :
+        run.attached ? "Attached" : "Launched";
+    const origin = `${opening} ${new Date(run.epochMs).toLocaleString()}, with the ${run.engine} ` +
+        "engine. ";
+    return `${run.compares ? "" : origin}Times are wall time.` +
+        (run.filtered ? " Calls are filtered." : "");
+}
+
+/** @param {Run} run */
+function drawPage(run) {
+    const surroundings =
+        { elapsed: run.elapsed, timeline: new Timeline(run.timeline, run.elapsed) };
+    const parts = (run.compares ? layOutComparison : layOutRun)(run, surroundings);
+    const sections = parts.filter(part => part.id && part.id !== "first");
     const links = sections.map(section => {
         const link = element("a", "", section.querySelectorAll("h2")[0].textContent || "");
         link.href = `#${section.id}`;
         return link;
     });
-    const when = new Date(run.epochMs).toLocaleString();
-    const opening = run.partial ? "Only a part of the run (--keep-last), from" :
-        run.attached ? "Attached" : "Launched";
     document.title = `${run.program} \u2013 sctrace`;
     document.body.append(
         element("nav", "", element("b", "", "sctrace"), element("div", "", ...links),
             drawThemeSwitch()),
         element("main", "",
-            element("header", "", element("h1", "", run.program), element("p", "facts",
-                `${opening} ${when}, with the ${run.engine} ` +
-                `engine. Times are wall time.${run.filtered ? " Calls are filtered." : ""}`)),
-            drawHeadline(run), ...sections));
+            element("header", "", ...drawCommands(run), element("p", "note", describeTrace(run))),
+            ...parts));
 }
 
 drawPage(JSON.parse(document.querySelectorAll("#data")[0].textContent || ""));

@@ -1,14 +1,15 @@
 // The tables of reports: sortable rows, histograms and cards.
-/* global element, button, count, cellText, cellValue */
-/* exported drawTable, drawFindings */
+/* global element, button, matcher, count, cellText, cellValue */
+/* exported drawTable, drawFindings, partsOf */
 "use strict";
 
 /**
- * @typedef {{title?: string, heading?: string, rows: Cell[][], totals: Cell[][],
- *     details: Map<Cell[], Cell[][]>}} Part
+ * @typedef {Section & {rows: Cell[][], totals: Cell[][], details: Map<Cell[], Cell[][]>}} Part
+ * @typedef {{elapsed: number, timeline: Timeline}} Surroundings
  */
 
 const FIRST_ROWS = 12;
+const MOST_ACROSS = 6; // of the cells on one line of a narrow screen
 const ROW_TOTAL = 1;
 const ROW_DETAIL = 2;
 
@@ -28,7 +29,7 @@ function partsOf(table) {
 
 /** @param {Column} column */
 function isFigure(column) {
-    return ["figure", "failures", "percent"].includes(column.look);
+    return ["figure", "failures", "percent", "id"].includes(column.look);
 }
 
 /** @param {number} from @param {number} share */
@@ -45,33 +46,44 @@ function bar(from, share) {
  */
 function drawBranch(text) {
     const cell = element("td", "path", text.trimStart());
-    cell.style.paddingLeft = `calc(10px + ${text.length - text.trimStart().length}ch)`;
+    cell.style.setProperty("--indent", `${text.length - text.trimStart().length}ch`);
     return cell;
 }
 
-/** @param {Column} column @param {Cell} cell */
-function drawCell(column, cell) {
-    const isName = /^(p|t|pp)id$/.test(column.key || "");
-    const text = isName && typeof cell !== "string" ? cell[0] : cellText(cell);
-    if (column.look === "path" && text.startsWith(" ")) return drawBranch(text);
+/** As the report gave it: an id has no commas.
+ * @param {Cell} cell */
+function rawText(cell) {
+    return typeof cell === "string" ? cell : cell[0];
+}
+
+/** @param {Column} column @param {Cell} cell @param {boolean} indents */
+function drawCell(column, cell, indents) {
+    const text = column.look === "id" ? rawText(cell) : cellText(cell);
+    if (column.look === "path") return drawBranch(indents ? text : text.trimStart());
     if (!isFigure(column)) return element("td", column.look, text);
     if (column.look === "percent" && text && column.heading !== "fast")
         return element("td", "percent", bar(0, cellValue(cell) / 100), element("span", "", text));
-    if (!cellValue(cell)) return element("td", "figure zero", "\u2013");
+    if (!text || (typeof cell !== "string" && !cell[1]))
+        return element("td", "figure zero", "\u2013");
     return element("td", column.look === "failures" ? "failures" : "figure", text);
 }
 
 class SortableTable {
-    /** @param {Column[]} columns @param {Part} part @param {number} elapsed */
-    constructor(columns, part, elapsed) {
+    /** @param {Column[]} columns @param {Part} part @param {Surroundings} surroundings */
+    constructor(columns, part, surroundings) {
         this.columns = columns;
         this.part = part;
-        this.elapsed = elapsed;
+        this.surroundings = surroundings;
         this.start = columns.findIndex(column => column.key === "start_ns");
         this.wall = columns.findIndex(column => column.key === "wall_ns");
+        this.verdict = columns.findIndex(column => column.key === "verdict");
         // A column without a heading is a bar drawn in characters.
         this.shown = [...columns.keys()].filter(
             i => columns[i].heading && columns[i].look !== "remark");
+        // On a narrow screen, these have a line of their own above the figures.
+        this.names = this.shown.filter(i => columns[i].look === "path");
+        if (!this.names.length)
+            this.names = this.shown.filter(i => columns[i].look === "text").slice(0, 1);
         this.sorted = -1;
         this.direction = 0;
         this.filter = "";
@@ -84,6 +96,9 @@ class SortableTable {
         const table = element("table", "", element("thead", "", head), this.body);
         const isWide = this.shown.length > 3 || columns.some(column => column.look === "path");
         this.root = element("div", isWide ? "table" : "table narrow", table, this.footer);
+        const others = this.shown.length - this.names.length;
+        this.root.style.setProperty("--across",
+            `${Math.ceil(others / Math.ceil(others / MOST_ACROSS)) || 1}`);
         this.draw();
     }
 
@@ -95,8 +110,10 @@ class SortableTable {
     drawHeading(index) {
         const column = this.columns[index];
         const label = (index === 0 && this.part.heading) || column.heading;
-        return element("th", isFigure(column) ? "figure" : column.look,
-            button(label, () => this.sortBy(index)));
+        const heading = element("th", isFigure(column) ? "figure" : column.look,
+            column.sorts ? button(label, () => this.sortBy(index)) : label);
+        heading.classList.toggle("name", this.names.includes(index));
+        return heading;
     }
 
     /** Each click goes on: the natural direction, the other, the report's own order.
@@ -115,19 +132,37 @@ class SortableTable {
         this.draw();
     }
 
-    /** @param {Cell} a @param {Cell} b */
+    /** Text goes by its codes, as it did when page_rows.c chose the rows.
+     * @param {Cell} a @param {Cell} b */
     compare(a, b) {
         if (isFigure(this.columns[this.sorted])) return cellValue(a) - cellValue(b);
-        return cellText(a).trim().localeCompare(cellText(b).trim());
+        const [first, second] = [a, b].map(cell => cellText(cell).trimStart());
+        return Number(first > second) - Number(first < second);
+    }
+
+    /** @param {Cell[]} cells @param {number} index @param {boolean} indents */
+    drawCell(cells, index, indents) {
+        const cell = drawCell(this.columns[index], cells[index], indents);
+        cell.classList.toggle("name", this.names.includes(index));
+        if (this.columns[index].look !== "id") return cell;
+        const link = element("a", "", rawText(cells[index]));
+        link.title = "Show on the timeline";
+        if (this.surroundings.timeline.link(link, cellValue(cells[index]),
+            cellValue(cells[this.start] || "")))
+            cell.replaceChildren(link);
+        return cell;
     }
 
     /** @param {Cell[]} cells @param {string} classes */
     drawRow(cells, classes) {
-        const row = element("tr", classes,
-            ...this.shown.map(i => drawCell(this.columns[i], cells[i])));
+        // Out of its order, or with gaps, a tree would give rows the wrong parents.
+        const indents = classes === "detail" || (!this.direction && !this.filter);
+        const row = element("tr", cells[this.verdict] ? "worse" : classes,
+            ...this.shown.map(i => this.drawCell(cells, i, indents)));
         if (this.hasSpans()) {
-            const [start, wall] = [this.start, this.wall].map(i => cellValue(cells[i]));
-            row.append(element("td", "span", bar(start / this.elapsed, wall / this.elapsed)));
+            const [start, wall] = [this.start, this.wall].map(
+                i => cellValue(cells[i]) / this.surroundings.elapsed);
+            row.append(element("td", "span", bar(start, wall)));
         }
         this.body.append(row);
         this.columns.forEach((column, i) => {
@@ -138,11 +173,34 @@ class SortableTable {
         });
     }
 
+    /** A figure matches with its commas and without. */
+    findRows() {
+        const { rows, details } = this.part;
+        const matches = matcher(this.filter);
+        const has = (/** @type {Cell[]} */ cells) =>
+            matches(cells.map(cellText).join(" ")) || matches(cells.map(rawText).join(" "));
+        return rows.filter(cells => !this.filter || has(cells) ||
+            (details.get(cells) || []).some(has));
+    }
+
+    /** @param {number} found */
+    remark(found) {
+        const { rows, count: all, kept } = this.part;
+        const unseen = all - rows.length;
+        if (!this.filter) {
+            return unseen ? `This page has the first ${count(kept)} of ${count(all)} rows in ` +
+                "each order. --rows keeps more." : "";
+        }
+        return (found ? "" : "No row matches. ") + (unseen ? "The filter sees only " +
+            `${count(rows.length)} of ${count(all)} rows. --rows keeps more.` : "");
+    }
+
     draw() {
-        const rows = this.part.rows.filter(
-            cells => cells.some(cell => cellText(cell).toLowerCase().includes(this.filter)));
+        const rows = this.findRows();
         if (this.direction)
             rows.sort((a, b) => this.direction * this.compare(a[this.sorted], b[this.sorted]));
+        // Further on, rows that were left out would belong among these.
+        if (!this.filter && this.part.rows.length < this.part.count) rows.length = this.part.kept;
         const shown = this.expanded ? rows : rows.slice(0, FIRST_ROWS);
         this.body.replaceChildren();
         for (const cells of shown) {
@@ -151,9 +209,11 @@ class SortableTable {
                 this.drawRow(detail, "detail");
         }
         if (!this.filter) this.part.totals.forEach(cells => this.drawRow(cells, "total"));
-        this.footer.replaceChildren();
+        const remark = this.remark(rows.length).trim();
+        this.footer.replaceChildren(...remark ? [element("p", "note", remark)] : []);
         if (shown.length === rows.length) return;
-        this.footer.append(button(`Show all ${count(rows.length)} rows`, () => {
+        const isAll = this.filter || rows.length === this.part.count;
+        this.footer.prepend(button(`Show ${isAll ? "all " : ""}${count(rows.length)} rows`, () => {
             this.expanded = true;
             this.draw();
         }));
@@ -177,15 +237,15 @@ function drawHistogram(part) {
 
 /**
  * Sortable tables are also added to `sortables`, for the section's filter.
- * @param {Table} table @param {number} elapsed @param {SortableTable[]} sortables
+ * @param {Table} table @param {Surroundings} surroundings @param {SortableTable[]} sortables
  * @returns {HTMLElement[]}
  */
-function drawTable(table, elapsed, sortables) {
-    const parts = table.columns.length ? partsOf(table) : [];
-    if (table.columns.slice(0, 2).map(column => column.heading).join() === "from,below")
+function drawTable(table, surroundings, sortables) {
+    const parts = partsOf(table);
+    if (table.kind === "histograms")
         return [element("div", "histograms", ...parts.map(drawHistogram))];
     return parts.flatMap(part => {
-        const sortable = new SortableTable(table.columns, part, elapsed);
+        const sortable = new SortableTable(table.columns, part, surroundings);
         sortables.push(sortable);
         return part.title ? [element("h3", "", part.title), sortable.root] : [sortable.root];
     });
@@ -197,7 +257,9 @@ function drawTable(table, elapsed, sortables) {
  */
 function drawFindings(table) {
     const first = 4;
-    const cards = table.rows.map(([, , ...cells]) => {
+    const parts = partsOf(table);
+    const all = parts.reduce((sum, part) => sum + part.count, 0);
+    const cards = parts.flatMap(part => part.rows.slice(0, part.kept)).map(cells => {
         const head = element("header");
         const card = element("article", "finding", head);
         table.columns.forEach((column, i) => {
@@ -211,7 +273,8 @@ function drawFindings(table) {
     const list = element("div", "findings", ...cards.slice(0, first));
     const more = element("div", "more");
     if (cards.length > first) {
-        more.append(button(`Show all ${count(cards.length)} findings`, () => {
+        more.append(button(cards.length < all ? `Show ${count(cards.length)} of ${count(all)}` :
+            `Show all ${count(all)} findings`, () => {
             list.append(...cards);
             more.remove();
         }));

@@ -1,41 +1,60 @@
-// The timeline: a lane for each thread. Only the lanes in view are drawn.
-/* global element, button, counted, duration, percent, tooltip */
+// The timeline: a lane for each thread, and what a mouse, a finger and the keys do to it.
+/* global element, button, searchBox, matcher, count, counted, duration, percent */
+/* global tooltip, readout, tell, LanePainter, AXIS_HEIGHT, NAME_HEIGHT */
 /* exported Timeline */
 "use strict";
 
-const AXIS_HEIGHT = 24;
 const LANE_HEIGHT = 22;
-const LABEL_WIDTH = 190;
 const SHORTEST_VIEW = 1000;
+// As in page.css.
+const NARROW = matchMedia("(max-width: 640px)");
 
 class Timeline {
     /** @param {TimelineData} data @param {number} elapsed */
     constructor(data, elapsed) {
-        const births = new Map();
-        data.lanes.forEach((lane, i) => births.has(lane.pid) || births.set(lane.pid, i));
         this.data = data;
-        this.lanes = [...data.lanes].sort((a, b) => births.get(a.pid) - births.get(b.pid));
         this.elapsed = Math.max(elapsed, SHORTEST_VIEW);
         this.from = 0;
         this.span = this.elapsed;
+        /** @type {Lane[]} those that match the search, in the chosen order */
+        this.lanes = [];
+        this.byLength = false;
+        /** @type {Lane | undefined} what is picked */
+        this.lane = undefined;
+        /** @type {Stretch | undefined} */
+        this.stretch = undefined;
         /** @type {[number, number] | null} */
         this.dragged = null;
+        this.pressedAt = NaN;
         this.canvas = element("canvas");
         this.canvas.tabIndex = 0;
-        this.canvas.setAttribute("aria-label", "Timeline. Plus and minus zoom; arrows pan.");
-        const content = element("div", "", this.canvas);
-        content.style.height = `${AXIS_HEIGHT + LANE_HEIGHT * this.lanes.length + 4}px`;
-        this.scroller = element("div", "lanes", content);
+        this.canvas.setAttribute("role", "application");
+        this.canvas.setAttribute("aria-label",
+            "Timeline. Arrows pick a lane and a call, Enter zooms to it, and Escape zooms out.");
+        this.content = element("div", "", this.canvas);
+        this.scroller = element("div", "lanes", this.content);
+        this.scroller.tabIndex = -1;
         this.range = element("span", "range");
-        this.root = element("div", "timeline", this.drawToolbar(), this.scroller,
+        this.found = element("p", "note found");
+        this.readout = readout();
+        this.search = searchBox("Search lanes", () => this.arrange());
+        this.order = button("Longest first", () => {
+            this.byLength = !this.byLength;
+            this.arrange();
+        });
+        this.root = element("div", "timeline", this.drawToolbar(), this.scroller, this.found,
+            this.readout, this.drawLegend(),
             ...this.notes().map(note => element("p", "note", note)));
         this.listen();
+        this.arrange();
     }
 
     notes() {
         const { grain, lostLanes, lostSignals } = this.data;
-        const notes = ["Drag to zoom in, and double-click to zoom out. Ctrl and the wheel zoom; " +
-            "Shift and the wheel pan. A gap in a lane is time outside the traced calls."];
+        const notes = ["Click or tap a call to read it, or pick one with the arrow keys and zoom " +
+            "to it with Enter. Drag to zoom in, and double-click to zoom out. Ctrl and the wheel " +
+            "zoom; Shift and the wheel or the arrows pan. A gap in a lane is time outside the " +
+            "traced calls."];
         if (grain) {
             notes.push(`Calls within ${duration(grain)} are merged. A merged bar is as high as ` +
                 "the share of its time that was spent in calls.");
@@ -45,13 +64,17 @@ class Timeline {
         return notes;
     }
 
-    drawToolbar() {
+    drawLegend() {
         const keys = [...this.data.themes, "failed", "signal"].map(theme => {
             const swatch = element("i", theme);
             swatch.style.background = `var(--${theme})`;
             return element("span", "", swatch, theme === "io" ? "read and write" : theme);
         });
-        return element("div", "toolbar", element("div", "legend", ...keys), this.range,
+        return element("div", "legend", ...keys);
+    }
+
+    drawToolbar() {
+        return element("div", "toolbar", this.search, this.order, this.range,
             button("\u2212", () => this.zoom(2, 0.5)), button("+", () => this.zoom(0.5, 0.5)),
             button("Reset", () => this.show(0, this.elapsed)));
     }
@@ -63,28 +86,150 @@ class Timeline {
         this.scroller.addEventListener("scroll", () => this.draw());
         canvas.addEventListener("pointerdown", event => {
             if (event.button) return;
+            this.pressedAt = event.offsetX;
+            if (this.isOnName(event)) return;
             this.dragged = [event.offsetX, event.offsetX];
             canvas.setPointerCapture(event.pointerId);
         });
         canvas.addEventListener("pointermove", event => this.move(event));
-        canvas.addEventListener("pointerup", () => this.drop());
-        canvas.addEventListener("pointercancel", () => this.dragged = null);
+        canvas.addEventListener("pointerup", event => this.drop(event));
+        canvas.addEventListener("pointercancel", () => {
+            this.dragged = null;
+            this.draw();
+        });
         canvas.addEventListener("pointerleave", () => tooltip.hide());
         canvas.addEventListener("dblclick", () => this.show(0, this.elapsed));
         canvas.addEventListener("wheel", event => this.turn(event), { passive: false });
-        canvas.addEventListener("keydown", ({ key }) => {
-            if (key === "+" || key === "=" || key === "-") this.zoom(key === "-" ? 2 : 0.5, 0.5);
-            if (key === "ArrowLeft" || key === "ArrowRight") this.pan(key[5] === "L" ? -0.2 : 0.2);
-        });
+        canvas.addEventListener("keydown", event => this.press(event));
+    }
+
+    get labelWidth() {
+        return NARROW.matches ? 0 : Math.round(Math.max(240, 0.3 * this.scroller.clientWidth));
+    }
+
+    get laneHeight() {
+        return LANE_HEIGHT + (NARROW.matches ? NAME_HEIGHT : 0);
     }
 
     get plotWidth() {
-        return Math.max(1, this.scroller.clientWidth - LABEL_WIDTH - 8);
+        return Math.max(1, this.scroller.clientWidth - this.labelWidth - 8);
+    }
+
+    /** Whether each thread is under its process. */
+    get isWhole() {
+        return !this.byLength && this.lanes.length === this.data.lanes.length;
     }
 
     /** @param {number} x */
     timeAt(x) {
-        return this.from + Math.max(0, x - LABEL_WIDTH) / this.plotWidth * this.span;
+        const share = Math.min(Math.max(0, x - this.labelWidth) / this.plotWidth, 1);
+        return this.from + share * this.span;
+    }
+
+    /** @param {Lane} lane */
+    commandOf(lane) {
+        const leader = this.data.lanes[lane.leader];
+        return leader.command || leader.name;
+    }
+
+    arrange() {
+        const all = this.data.lanes;
+        const matches = matcher(this.search.value);
+        this.lanes = all
+            .filter(lane => [this.commandOf(lane), lane.name, `${lane.tid}`, `${lane.pid}`]
+                .some(matches))
+            .sort((a, b) => this.byLength ? b.end - b.start - (a.end - a.start) :
+                a.leader - b.leader);
+        const shown = this.lanes.length;
+        this.content.style.height = `calc(${AXIS_HEIGHT + 4}px + ${shown} * var(--lane))`;
+        this.order.setAttribute("aria-pressed", `${this.byLength}`);
+        this.found.textContent = shown === all.length ? "" : shown ?
+            `${count(shown)} of ${counted(all.length, "lane")}.` : "No lane matches.";
+        this.scroller.scrollTop = 0;
+        this.pick(undefined);
+    }
+
+    /** @param {Lane | undefined} lane @param {Stretch} [stretch] @param {string[]} [words] */
+    pick(lane, stretch, words) {
+        [this.lane, this.stretch] = [lane, stretch];
+        tell(this.readout, lane ? words || this.describe(lane, stretch) : []);
+        if (lane) {
+            const top = this.lanes.indexOf(lane) * this.laneHeight;
+            const { scrollTop, clientHeight } = this.scroller;
+            this.scroller.scrollTop = Math.min(top,
+                Math.max(scrollTop, top + this.laneHeight + AXIS_HEIGHT - clientHeight));
+        }
+        this.draw();
+    }
+
+    /**
+     * Makes a link lead to a thread's lane, if it has one. An id may have been used twice.
+     * @param {HTMLAnchorElement} link @param {number} tid @param {number} [start]
+     */
+    link(link, tid, start) {
+        const lanes = this.data.lanes.filter(each => each.tid === tid);
+        const lane = lanes.find(each => each.start === start) || lanes[0];
+        if (!lane) return false;
+        link.href = "#timeline";
+        link.addEventListener("click", event => {
+            event.preventDefault();
+            this.search.value = "";
+            this.arrange();
+            this.pick(lane);
+            this.zoomToPicked();
+            (this.root.parentElement || this.root).scrollIntoView();
+            this.canvas.focus({ preventScroll: true });
+        });
+        return true;
+    }
+
+    zoomToPicked() {
+        if (!this.lane) return;
+        const [start, length] = this.stretch || [this.lane.start, this.lane.end - this.lane.start];
+        const span = Math.max(length * (this.stretch ? 3 : 1.2), SHORTEST_VIEW);
+        this.show(start + (length - span) / 2, span);
+    }
+
+    /** @param {number} step */
+    pickLane(step) {
+        const at = this.lane ? this.lanes.indexOf(this.lane) + step : 0;
+        this.pick(this.lanes[Math.min(Math.max(at, 0), this.lanes.length - 1)]);
+    }
+
+    /** The first step is to a call in view.
+     * @param {number} step */
+    pickCall(step) {
+        const lane = this.lane || this.lanes[0];
+        if (!lane) return;
+        const all = lane.stretches;
+        const at = this.stretch ? all.indexOf(this.stretch) + step :
+            !Number.isFinite(step) ? step : step > 0 ?
+                all.filter(([start, length]) => start + length < this.from).length :
+                all.filter(([start]) => start <= this.from + this.span).length - 1;
+        const stretch = all[Math.min(Math.max(at, 0), all.length - 1)];
+        if (stretch && (stretch[0] > this.from + this.span || stretch[0] + stretch[1] < this.from))
+            this.show(stretch[0] - this.span / 2, this.span);
+        this.pick(lane, stretch);
+    }
+
+    /** @param {KeyboardEvent} event */
+    press(event) {
+        const move = (/** @type {number} */ step) =>
+            event.shiftKey ? this.pan(step / 5) : this.pickCall(step);
+        const pivot = this.stretch ? (this.stretch[0] - this.from) / this.span : 0.5;
+        const zoom = (/** @type {number} */ factor) =>
+            this.zoom(factor, pivot < 0 || pivot > 1 ? 0.5 : pivot);
+        /** @type {Record<string, () => void>} */
+        const acts = {
+            ArrowUp: () => this.pickLane(-1), ArrowDown: () => this.pickLane(1),
+            ArrowLeft: () => move(-1), ArrowRight: () => move(1),
+            Home: () => this.pickCall(-Infinity), End: () => this.pickCall(Infinity),
+            Enter: () => this.zoomToPicked(), Escape: () => this.show(0, this.elapsed),
+            "+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2),
+        };
+        if (!acts[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+        event.preventDefault();
+        acts[event.key]();
     }
 
     /** @param {number} from @param {number} span */
@@ -121,121 +266,78 @@ class Timeline {
 
     /** @param {PointerEvent} event */
     move(event) {
-        if (!this.dragged) return this.explain(event);
-        this.dragged[1] = event.offsetX;
+        if (!this.dragged) {
+            this.canvas.style.cursor = this.isOnName(event) ? "default" : "";
+            return tooltip.show(event, this.findAt(event)[2]);
+        }
+        this.dragged[1] = Math.max(event.offsetX, this.labelWidth);
         tooltip.hide();
         this.draw();
     }
 
-    drop() {
+    /** @param {PointerEvent} event */
+    drop(event) {
+        const slack = event.pointerType === "touch" ? 12 : 4;
         const [left, right] = (this.dragged || [0, 0]).sort((a, b) => a - b);
-        this.dragged = null;
-        if (right - left > 4) this.show(this.timeAt(left), this.timeAt(right) - this.timeAt(left));
-        else this.draw();
+        const isClick = Math.abs(event.offsetX - this.pressedAt) <= slack;
+        [this.dragged, this.pressedAt] = [null, NaN];
+        if (isClick) this.pick(...this.findAt(event));
+        else if (right - left <= slack) this.draw();
+        else this.show(this.timeAt(left), this.timeAt(right) - this.timeAt(left));
     }
 
     /** @param {PointerEvent} event */
-    explain(event) {
+    isOnName({ offsetX, offsetY }) {
+        if (!NARROW.matches) return offsetX < this.labelWidth;
+        return offsetY >= AXIS_HEIGHT &&
+            (offsetY - AXIS_HEIGHT + this.scroller.scrollTop) % this.laneHeight < NAME_HEIGHT;
+    }
+
+    /** @param {PointerEvent} event @returns {[Lane | undefined, Stretch | undefined, string[]]} */
+    findAt(event) {
         const y = event.offsetY - AXIS_HEIGHT;
-        const lane = this.lanes[Math.floor((y + this.scroller.scrollTop) / LANE_HEIGHT)];
-        if (!lane || y < 0) return tooltip.hide();
-        const who = `Thread ${lane.tid} (${lane.name}) of process ${lane.pid}`;
+        const lane = this.lanes[Math.floor((y + this.scroller.scrollTop) / this.laneHeight)];
+        if (!lane || y < 0) return [undefined, undefined, []];
+        if (this.isOnName(event)) return [lane, undefined, this.describe(lane)];
         const time = this.timeAt(event.offsetX);
-        const reach = 3 * this.span / this.plotWidth;
-        const at = (/** @type {number} */ moment) => duration(moment, reach);
-        if (event.offsetX < LABEL_WIDTH)
-            return tooltip.show(event, who, `From ${at(lane.start)} to ${at(lane.end)}`);
-        const signal = lane.signals.find(([moment]) => Math.abs(moment - time) < reach);
-        if (signal) return tooltip.show(event, signal[1], `At ${at(signal[0])}`, who);
+        const reach = (event.pointerType === "touch" ? 16 : 3) * this.span / this.plotWidth;
+        const signal = lane.signals.find(
+            ([moment]) => Math.abs(moment - time) < 3 * this.span / this.plotWidth);
+        if (signal) return [lane, undefined, [signal[1], `At ${this.at(signal[0])}`, who(lane)]];
         const distance = (/** @type {Stretch} */ [start, length]) =>
             Math.max(start - time, time - start - length);
         const [nearest] = lane.stretches.filter(stretch => distance(stretch) < reach)
             .sort((a, b) => distance(a) - distance(b));
-        if (!nearest) return tooltip.hide();
-        const [start, length, , calls, errors, busy, longest, line] = nearest;
-        tooltip.show(event, line, calls === 1 ? `Took ${duration(length)}, from ${at(start)}` :
+        return nearest ? [lane, nearest, this.describe(lane, nearest)] : [undefined, undefined, []];
+    }
+
+    /** @param {number} moment */
+    at(moment) {
+        return duration(moment, 3 * this.span / this.plotWidth);
+    }
+
+    /** @param {Lane} lane @param {Stretch} [stretch] */
+    describe(lane, stretch) {
+        if (!stretch) {
+            return [this.commandOf(lane), `Lasted ${duration(lane.end - lane.start)}, from ` +
+                `${this.at(lane.start)} to ${this.at(lane.end)}`, who(lane)];
+        }
+        const [start, length, , calls, errors, busy, longest, line] = stretch;
+        return [line, calls === 1 ? `Took ${duration(length)}, from ${this.at(start)}` :
             `Took ${duration(longest)}: the longest of ${counted(calls, "call")} in the ` +
-            `${duration(length)} from ${at(start)}. They took ${percent(busy / (length || 1))} ` +
-            `of that time, with ${counted(errors, "error")}.`, who);
+            `${duration(length)} from ${this.at(start)}. They took ` +
+            `${percent(busy / (length || 1))} of that time, with ${counted(errors, "error")}.`,
+        who(lane)];
     }
 
     draw() {
-        const { clientWidth: width, clientHeight: height, scrollTop } = this.scroller;
         const pen = this.canvas.getContext("2d");
-        if (!pen) return;
-        const style = getComputedStyle(this.root);
-        const names = [...this.data.themes, "failed", "signal", "text", "faint", "rule", "well",
-            "card", "accent"];
-        const colors = Object.fromEntries(names.map(n => [n, style.getPropertyValue(`--${n}`)]));
-        this.canvas.width = width * devicePixelRatio;
-        this.canvas.height = height * devicePixelRatio;
-        this.canvas.style.cssText = `width: ${width}px; height: ${height}px`;
-        pen.scale(devicePixelRatio, devicePixelRatio);
-        pen.font = `12px ${style.fontFamily}`;
-        pen.textBaseline = "middle";
-        const first = Math.floor(scrollTop / LANE_HEIGHT);
-        this.lanes.slice(first, first + height / LANE_HEIGHT + 2).forEach((lane, i) =>
-            this.drawLane(pen, colors, lane, AXIS_HEIGHT + (first + i) * LANE_HEIGHT - scrollTop));
-        this.drawAxis(pen, colors, width);
-        if (this.dragged) {
-            pen.globalAlpha = 0.2;
-            pen.fillStyle = colors.accent;
-            pen.fillRect(this.dragged[0], 0, this.dragged[1] - this.dragged[0], height);
-        }
+        if (pen && this.root.isConnected) new LanePainter(this, pen).paint();
         this.range.textContent = `${duration(this.span)} in view`;
     }
+}
 
-    /** @param {CanvasRenderingContext2D} pen @param {Record<string, string>} colors
-     * @param {number} width */
-    drawAxis(pen, colors, width) {
-        const least = this.span / this.plotWidth * 100;
-        const power = 10 ** Math.floor(Math.log10(least));
-        const step = power * ([1, 2, 5].find(factor => factor * power >= least) || 10);
-        pen.fillStyle = colors.card;
-        pen.fillRect(0, 0, width, AXIS_HEIGHT);
-        for (let tick = Math.ceil(this.from / step); tick * step <= this.from + this.span; tick++) {
-            const x = LABEL_WIDTH + (tick * step - this.from) / this.span * this.plotWidth;
-            const label = tick ? duration(tick * step, step) : "0";
-            pen.fillStyle = colors.rule;
-            pen.fillRect(Math.round(x), 4, 1, AXIS_HEIGHT - 4);
-            pen.fillStyle = colors.faint;
-            if (x + 5 + pen.measureText(label).width < width) pen.fillText(label, x + 5, 12);
-        }
-    }
-
-    /** @param {CanvasRenderingContext2D} pen @param {Record<string, string>} colors
-     * @param {Lane} lane @param {number} top */
-    drawLane(pen, colors, lane, top) {
-        const scale = this.plotWidth / this.span;
-        const [full, bottom] = [LANE_HEIGHT - 6, top + LANE_HEIGHT - 3];
-        /** @type {(color: string, start: number, length: number, y: number, h: number) => void} */
-        const fill = (color, start, length, y, height) => {
-            const left = Math.max(0, (start - this.from) * scale);
-            const right = Math.min(this.plotWidth, (start + length - this.from) * scale);
-            if (right < left) return;
-            pen.fillStyle = color;
-            pen.fillRect(LABEL_WIDTH + left, y, Math.max(1, right - left), height);
-        };
-        fill(colors.well, lane.start, lane.end - lane.start, bottom - full, full);
-        for (const [start, length, theme, calls, errors, busy, , line] of lane.stretches) {
-            if (start + length < this.from || start > this.from + this.span) continue;
-            const height = calls === 1 ? full : Math.min(full, 2 + (full - 2) * busy / length || 2);
-            fill(colors[this.data.themes[theme]], start, length, bottom - height, height);
-            if (errors) fill(colors.failed, start, length, bottom, 2);
-            const left = Math.max(start, this.from);
-            const room = (Math.min(start + length, this.from + this.span) - left) * scale;
-            const name = calls === 1 && room > 30 ? line.split("(")[0] : "";
-            if (!name || pen.measureText(name).width + 8 > room) continue;
-            pen.fillStyle = this.data.themes[theme] === "wait" ? colors.text : colors.card;
-            pen.fillText(name, LABEL_WIDTH + (left - this.from) * scale + 4, top + 11.5);
-        }
-        for (const [time] of lane.signals)
-            fill(colors.signal, time - 2 / scale, 4 / scale, top, 5);
-        const indent = lane.tid === lane.pid ? 0 : 12;
-        pen.fillStyle = colors.text;
-        pen.fillText(lane.name, indent, top + 11.5, LABEL_WIDTH - 68 - indent);
-        pen.fillStyle = colors.faint;
-        pen.fillText(`${lane.tid}`, LABEL_WIDTH - 10 - pen.measureText(`${lane.tid}`).width,
-            top + 11.5);
-    }
+/** @param {Lane} lane */
+function who(lane) {
+    return `Thread ${lane.tid} (${lane.name}) of process ${lane.pid}`;
 }

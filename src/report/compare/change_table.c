@@ -76,29 +76,30 @@ static const struct column text_columns[TEXT_COLUMNS] = {
     [TEXT_NAME] = {NULL, "", CELL_PATH, 0},
 };
 
-static void set_amount(struct cell *cell, const char *sign, uint64_t amount, bool of_bytes)
+static void set_amount(struct cell *cell, const char *sign, uint64_t amount,
+                       void (*add)(struct buffer *out, uint64_t amount))
 {
     SCOPED_BUFFER text = {0};
 
     buffer_add_text(&text, sign);
-    if (of_bytes)
-        units_add_bytes(&text, amount);
-    else
-        buffer_add_unsigned(&text, amount);
+    add(&text, amount);
     if (amount)
         cell_set_bytes(cell, text.data, text.size);
 }
 
-static void set_counts(struct cell *cells, const struct change *change)
+static void set_counts(struct cell *cells, const struct change *change, enum topic topic)
 {
+    void (*add)(struct buffer *, uint64_t) = topic_is_time(topic)   ? units_add_duration
+                                             : change->counts_bytes ? units_add_bytes
+                                                                    : buffer_add_unsigned;
     uint64_t before = change->counts[BEFORE].total;
     uint64_t after = change->counts[AFTER].total;
     SCOPED_BUFFER ratio = {0};
 
-    set_amount(&cells[BEFORE], "", before, change->counts_bytes);
-    set_amount(&cells[AFTER], "", after, change->counts_bytes);
+    set_amount(&cells[BEFORE], "", before, add);
+    set_amount(&cells[AFTER], "", after, add);
     set_amount(&cells[TEXT_CHANGE], after > before ? "+" : "-",
-               MAX(before, after) - MIN(before, after), change->counts_bytes);
+               MAX(before, after) - MIN(before, after), add);
     if (before && after / 2 >= before)
         buffer_add_format(&ratio, "x%.*f", after / 100 < before, (double)after / (double)before);
     else if (before && after != before)
@@ -120,12 +121,14 @@ static void set_shares(struct cell *cells, const struct change *change)
     cell_set_text(&cells[TEXT_RATIO], "points");
 }
 
-static void add_text_row(struct table *table, enum topic topic, struct keyed_row *row)
+static void set_texts(struct cell *cells, enum topic topic, struct keyed_row *row)
 {
     const struct change *change = keyed_row_figures(row);
-    struct cell *cells = table_add_row(table, table->section_count - 1, ROW_DATA);
 
-    (topic == TOPIC_PROFILE ? set_shares : set_counts)(cells, change);
+    if (topic == TOPIC_PROFILE)
+        set_shares(cells, change);
+    else
+        set_counts(cells, change, topic);
     if (topic != TOPIC_SCORE && (!change->counts[BEFORE].total || !change->counts[AFTER].total)) {
         cell_free(&cells[TEXT_RATIO]);
         cell_set_text(&cells[TEXT_RATIO], status_of(change, topic));
@@ -135,13 +138,58 @@ static void add_text_row(struct table *table, enum topic topic, struct keyed_row
     cell_set_bytes(&cells[TEXT_NAME], change_name(row)->path, change_name(row)->path_size);
 }
 
-struct table *change_table_add(struct sheet *sheet, bool json)
+/* The page has the same texts, each after the number by which it sorts. */
+enum { PAGE_NAME, PAGE_FIGURES, PAGE_MARK = PAGE_FIGURES + 2 * TEXT_MARK, PAGE_COLUMNS };
+
+#define SORTED(key, heading)            \
+    {NULL, NULL, CELL_RATE, 0},         \
+    {                                   \
+        key, heading, CELL_FORMATTED, 0 \
+    }
+
+static const struct column page_columns[PAGE_COLUMNS] = {
+    {"name", "name", CELL_PATH, 0}, SORTED("before", "before"),
+    SORTED("after", "after"),       SORTED("change", "change"),
+    SORTED("ratio", "by"),          {"verdict", "verdict", CELL_TEXT, 0},
+};
+
+static void set_page_cells(struct cell *cells, enum topic topic, struct keyed_row *row)
 {
-    return json ? sheet_add_table(sheet, "rows", json_columns, ARRAY_LENGTH(json_columns))
-                : sheet_add_table(sheet, "rows", text_columns, TEXT_COLUMNS);
+    const struct change *change = keyed_row_figures(row);
+    struct cell texts[TEXT_COLUMNS] = {0};
+    double numbers[TEXT_MARK];
+
+    set_texts(texts, topic, row);
+    for (unsigned side = 0; side < SIDES; side++)
+        numbers[side] =
+            topic == TOPIC_PROFILE ? change->shares[side] : (double)change->counts[side].total;
+    numbers[TEXT_CHANGE] = numbers[AFTER] - numbers[BEFORE];
+    numbers[TEXT_RATIO] = change->counts[BEFORE].total  ? numbers[AFTER] / numbers[BEFORE]
+                          : change->counts[AFTER].total ? (double)UINT64_MAX
+                                                        : 1;
+    for (size_t i = 0; i < TEXT_MARK; i++) {
+        cell_set_real(&cells[PAGE_FIGURES + 2 * i], numbers[i]);
+        cells[PAGE_FIGURES + 2 * i + 1] = texts[i];
+    }
+    cells[PAGE_NAME] = texts[TEXT_NAME];
+    cells[PAGE_MARK] = texts[TEXT_MARK];
+    if (change->worse && !change->over)
+        cell_set_text(&cells[PAGE_MARK], "worse");
+}
+
+struct table *change_table_add(struct sheet *sheet, const struct report_options *options)
+{
+    if (options->on_page)
+        return sheet_add_table(sheet, "rows", page_columns, PAGE_COLUMNS);
+    return options->json ? sheet_add_table(sheet, "rows", json_columns, ARRAY_LENGTH(json_columns))
+                         : sheet_add_table(sheet, "rows", text_columns, TEXT_COLUMNS);
 }
 
 void change_table_add_row(struct table *table, enum topic topic, struct keyed_row *row)
 {
-    (table->columns == json_columns ? add_json_row : add_text_row)(table, topic, row);
+    if (table->columns == json_columns)
+        add_json_row(table, topic, row);
+    else
+        (table->columns == page_columns ? set_page_cells : set_texts)(
+            table_add_row(table, table->section_count - 1, ROW_DATA), topic, row);
 }

@@ -4,7 +4,7 @@
 
 #include "report/compare/changes.h"
 
-struct table *change_table_add(struct sheet *sheet, bool json);
+struct table *change_table_add(struct sheet *sheet, const struct report_options *options);
 /* To the table's last section. */
 void change_table_add_row(struct table *table, enum topic topic, struct keyed_row *row);
 

@@ -1,7 +1,10 @@
 #include "report/compare/changes.h"
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "report/compare/file_names.h"
+
+enum { NOTABLE_PERCENT = 10 };
 
 static struct change *find_change(struct keyed_table *topic, const char *name, size_t size)
 {
@@ -22,13 +25,18 @@ static void add_score(struct keyed_table *topic, const struct measures *measures
     }
 }
 
-static void add_calls(struct keyed_table *topic, const struct measures *measures, unsigned side)
+static void add_calls(struct keyed_table *topics, const struct measures *measures, unsigned side,
+                      bool with_times)
 {
     for (size_t id = 0; id <= CALL_COUNT; id++) {
         const char *name = id < CALL_COUNT ? call_by_id((enum call_id)id)->name : "syscall_other";
 
         if (measures->calls[id].total)
-            find_change(topic, name, strlen(name))->counts[side] = measures->calls[id];
+            find_change(&topics[TOPIC_CALLS], name, strlen(name))->counts[side] =
+                measures->calls[id];
+        if (with_times && measures->times[id])
+            find_change(&topics[TOPIC_CALL_TIME], name, strlen(name))->counts[side].total =
+                measures->times[id];
     }
 }
 
@@ -64,7 +72,7 @@ static bool is_temporary(void *context, unsigned run, const char *path, size_t s
     return row && ((const struct file_measures *)keyed_row_figures(row))->made_private;
 }
 
-static void add_files(struct changes *changes, struct measures measures[SIDES])
+static void add_files(struct changes *changes, struct measures measures[SIDES], bool with_times)
 {
     size_t count = measures[BEFORE].files.count + measures[AFTER].files.count;
     struct run_file *files = memory_zeroed(count + 1, sizeof *files);
@@ -79,6 +87,9 @@ static void add_files(struct changes *changes, struct measures measures[SIDES])
 
         add_file(&changes->topics[TOPIC_FILE_CALLS], file, &figures->calls, false);
         add_file(&changes->topics[TOPIC_FILE_BYTES], file, &figures->bytes, true);
+        if (with_times)
+            add_file(&changes->topics[TOPIC_FILE_TIME], file,
+                     &(struct count){.total = figures->time_ns}, false);
         buffer_free(&file->pattern);
     }
     free(files);
@@ -146,6 +157,34 @@ static void weigh(struct change *change, enum topic topic, const struct measures
                                              MIN(shares[BEFORE], shares[AFTER])));
 }
 
+/* Times, wake-ups and shares move with the machine's load, so only a large growth is news. */
+static bool is_worse(const struct change *change, enum topic topic, const struct scoring *later)
+{
+    enum { NOTABLE_POINTS = 5, NOTABLE_PART = 20 };
+    uint64_t before = change->counts[BEFORE].total;
+    uint64_t growth = MAX(change->counts[AFTER].total, before) - before;
+    uint64_t least_time = MAX((later->last_ns - later->first_ns) / NOTABLE_PART, 10 * MILLISECOND);
+
+    if (topic == TOPIC_PROFILE)
+        return growth && change->shares[AFTER] - change->shares[BEFORE] >= NOTABLE_POINTS;
+    if (topic == TOPIC_WAKEUPS || topic_is_time(topic))
+        return growth >= MAX(before / 2, topic == TOPIC_WAKEUPS ? LEAST_GROWTH : least_time);
+    return has_grown(change, NOTABLE_PERCENT);
+}
+
+static void mark_worse(struct keyed_table *rows, enum topic topic, const struct scoring *later)
+{
+    bool counts_new = (topic != TOPIC_FILE_CALLS && topic != TOPIC_FILE_BYTES) ||
+                      new_outweigh_vanished(rows, NOTABLE_PERCENT);
+
+    for (size_t i = 0; i < rows->count; i++) {
+        struct change *change = keyed_row_figures(rows->rows[i]);
+
+        change->worse =
+            (counts_new || change->counts[BEFORE].total) && is_worse(change, topic, later);
+    }
+}
+
 static uint64_t weight_of(struct keyed_row *row)
 {
     return ((const struct change *)keyed_row_figures(row))->weight;
@@ -161,12 +200,12 @@ void changes_find(struct changes *changes, struct measures measures[SIDES],
     for (unsigned side = 0; side < SIDES; side++) {
         if (options->has_every_call)
             add_score(&topics[TOPIC_SCORE], &measures[side], side, options->formula);
-        add_calls(&topics[TOPIC_CALLS], &measures[side], side);
+        add_calls(topics, &measures[side], side, options->on_page);
         add_counts(&topics[TOPIC_WAKEUPS], &measures[side].wakeups, side);
         if (measures[BEFORE].sampled && measures[AFTER].sampled)
             add_counts(&topics[TOPIC_PROFILE], &measures[side].symbols, side);
     }
-    add_files(changes, measures);
+    add_files(changes, measures, options->on_page);
     for (enum topic topic = 0; topic < TOPICS; topic++) {
         bool of_files = topic == TOPIC_FILE_CALLS || topic == TOPIC_FILE_BYTES;
 
@@ -174,6 +213,7 @@ void changes_find(struct changes *changes, struct measures measures[SIDES],
             judge(&topics[topic], of_files, options->fail_over_percent);
         for (size_t i = 0; i < topics[topic].count; i++)
             weigh(keyed_row_figures(topics[topic].rows[i]), topic, measures);
+        mark_worse(&topics[topic], topic, &measures[AFTER].scoring);
         keyed_table_sort(&topics[topic], weight_of);
     }
 }

@@ -15,10 +15,17 @@ enum topic {
     TOPIC_CALLS,
     TOPIC_FILE_CALLS,
     TOPIC_FILE_BYTES,
+    TOPIC_CALL_TIME, /* these two are only for the page */
+    TOPIC_FILE_TIME,
     TOPIC_WAKEUPS,
     TOPIC_PROFILE,
     TOPICS
 };
+
+static inline bool topic_is_time(enum topic topic)
+{
+    return topic == TOPIC_CALL_TIME || topic == TOPIC_FILE_TIME;
+}
 
 /* The figures of a row, whose path is its name or pattern. */
 struct change {
@@ -29,7 +36,8 @@ struct change {
     double shares[SIDES]; /* of a profile, in percent */
     uint64_t weight;
     bool counts_bytes;
-    bool over; /* the limit of --fail-over */
+    bool over;  /* the limit of --fail-over */
+    bool worse; /* by enough for the page to point at it */
 };
 
 struct changes {

@@ -27,6 +27,8 @@ static const struct {
     [TOPIC_CALLS] = {"Calls by name", "calls of "},
     [TOPIC_FILE_CALLS] = {"Calls by file", "calls on "},
     [TOPIC_FILE_BYTES] = {"Bytes by file", "bytes of "},
+    [TOPIC_CALL_TIME] = {"Time by call", NULL},
+    [TOPIC_FILE_TIME] = {"Time by file", NULL},
     [TOPIC_WAKEUPS] = {"Wake-ups", NULL},
     [TOPIC_PROFILE] = {"Shares of the profile", NULL},
 };
@@ -124,7 +126,7 @@ static void add_headline(const struct changes *changes, struct sheet *sheet)
 
 static void add_tables(const struct comparison *comparison, struct sheet *sheet)
 {
-    struct table *table = change_table_add(sheet, comparison->options->json);
+    struct table *table = change_table_add(sheet, comparison->options);
     SCOPED_BUFFER same = {0};
     size_t left_out = 0;
 
@@ -169,7 +171,8 @@ static void compare_fill(void *state, const struct model *model, struct sheet *s
                    options->recordings[AFTER]);
     sheet_add_name(sheet, "before", NULL, options->recordings[BEFORE]);
     sheet_add_name(sheet, "after", NULL, options->recordings[AFTER]);
-    add_headline(&comparison->changes, sheet);
+    if (!options->on_page)
+        add_headline(&comparison->changes, sheet);
     add_tables(comparison, sheet);
     add_times(comparison, model, sheet);
     if (model->start->engine == ENGINE_MIXED)

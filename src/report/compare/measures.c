@@ -72,7 +72,7 @@ static void excuse_preemption(struct measures *measures)
 }
 
 static void add_transfer(struct measures *measures, const struct transfer *end,
-                         enum steadiness of_call, struct file_facts facts)
+                         enum steadiness of_call, struct file_facts facts, uint64_t time_ns)
 {
     struct keyed_row **recent = &measures->recent[(unsigned)end->fd % MEASURES_RECENT_FILES];
 
@@ -81,6 +81,7 @@ static void add_transfer(struct measures *measures, const struct transfer *end,
     struct file_measures *file = keyed_row_figures(*recent);
     enum steadiness of_bytes = steadiness_of_bytes(end, &facts);
 
+    file->time_ns += time_ns;
     count_add(&file->calls, of_call, 1);
     count_add(&file->bytes, of_bytes, end->bytes);
     count_add(&measures->parts[score_key_of_transfer(end)], of_bytes, end->bytes);
@@ -99,18 +100,20 @@ static void add_call(struct measures *measures, const struct observation *observ
 
     count_add(&measures->parts[SCORE_SYSCALLS], steadiness, 1);
     count_add(&measures->calls[row ? row->id : CALL_COUNT], steadiness, 1);
+    measures->times[row ? row->id : CALL_COUNT] += call->duration_ns;
     if (!row)
         return;
     if (row->id == CALL_tgkill)
         excuse_preemption(measures);
     for (unsigned i = 0; i < traffic.count; i++)
-        add_transfer(measures, &traffic.ends[i], steadiness,
-                     report_file_of(call, &traffic.ends[i]));
+        add_transfer(measures, &traffic.ends[i], steadiness, report_file_of(call, &traffic.ends[i]),
+                     call->duration_ns / traffic.count);
     if (!traffic.count && call_subject(call, row, &evidence, subject) && subject->size) {
         struct file_measures *file =
             keyed_row_figures(find_file(measures, subject->data, subject->size));
 
         count_add(&file->calls, steadiness, 1);
+        file->time_ns += call->duration_ns;
         file->made_private |= makes_private(call, row);
     }
     add_wakeup(measures, observation, &evidence);
@@ -124,7 +127,8 @@ static void add_operation(struct measures *measures, const struct event_call *op
     operation_measure(operation, &evidence, &traffic);
     for (unsigned i = 0; i < traffic.count; i++)
         add_transfer(measures, &traffic.ends[i], STEADY,
-                     report_file_of(operation, &traffic.ends[i]));
+                     report_file_of(operation, &traffic.ends[i]),
+                     operation->duration_ns / traffic.count);
 }
 
 /* An address would differ from one build to the next, so code with no symbol goes by its object. */

@@ -11,6 +11,7 @@ enum { MEASURES_RECENT_FILES = 64 };
 struct file_measures {
     struct count calls;
     struct count bytes;
+    uint64_t time_ns;
     bool made_private; /* as mkstemp and mkdtemp make theirs */
 };
 
@@ -18,6 +19,7 @@ struct measures {
     struct scoring scoring;
     struct count parts[SCORE_KEYS];     /* of the calls and the four kinds of bytes */
     struct count calls[CALL_COUNT + 1]; /* by id, and then all that have none */
+    uint64_t times[CALL_COUNT + 1];     /* likewise */
     struct keyed_table files;           /* of struct file_measures, by normalised name */
     struct keyed_table wakeups;         /* of struct count, as is the next */
     struct keyed_table symbols;         /* the weights of samples */
