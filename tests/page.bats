@@ -162,23 +162,23 @@ sorts_all_files() {
     assert_equal "${lines[0]}" "$(jq '.rows | max_by(.read_ns).path' io)"
     assert_equal "${lines[1]}" "\"$PWD/fifo\""
     assert_equal "${lines[2]}" "$(jq '.rows | map(select(.read_ns > 0).path) | max' io)"
-    assert_match "${lines[3]}" '^"This page has the first [0-9,]+ of 3,0[0-9]{2} rows in each order'
-    assert_match "${lines[4]}" '^"No row matches. The filter sees only [0-9,]+ of 3,0[0-9]{2} rows'
+    assert_match "${lines[3]}" '^"This page has the first [0-9,]+ of 1,0[0-9]{2} rows in each order'
+    assert_match "${lines[4]}" '^"No row matches. The filter sees only [0-9,]+ of 1,0[0-9]{2} rows'
 }
 
 @test "a list that is too long for the page sorts rightly by every column, and says what a filter misses" {
     need jq
-    head -c 30000 /dev/zero | split -b 10 -a 3 - part.
+    head -c 10000 /dev/zero | split -b 10 -a 3 - "part.$(printf %0200d 0)"
     mkfifo fifo
     start writer sh -c 'exec >fifo; sleep 0.3; echo'
     sctrace --record run.sct --io --json -o io --html page.html cat part.* fifo >/dev/null
     finish "$writer"
     assert_equal "$(lead page.html file '.rows[0].time[1]')" "$(jq '[.rows[] | .read_ns, .write_ns] | max' io)"
-    kept='.sheets[] | select(.type == "io").items[] | select(.rows).sections[0] | [.kept, .count > 3000]'
+    kept='.sheets[] | select(.type == "io").items[] | select(.rows).sections[0] | [.kept, .count > 1000]'
     sctrace --from run.sct --rows 2 --html few.html
     assert_equal "$(data_of few.html | jq -c "$kept")" '[2,true]'
-    sctrace --from run.sct --rows 3000 --html all.html
-    assert_equal "$(data_of all.html | jq -c "$kept")" '[3000,true]'
+    sctrace --from run.sct --rows 1000 --html all.html
+    assert_equal "$(data_of all.html | jq -c "$kept")" '[1000,true]'
     each_browser sorts_all_files
 }
 
