@@ -55,6 +55,7 @@ enum data_layout {
     DATA_IOVECS,
     DATA_MESSAGE, /* a struct msghdr */
     DATA_BATCH,   /* an array of struct mmsghdr */
+    DATA_QUEUED,  /* a whole message of a POSIX queue */
     DATA_FILE,    /* it stays in the kernel */
     DATA_RING,
 };

@@ -92,6 +92,17 @@ bool record_holds(const struct record *record, int position)
            (size_t)record->offsets[position] + record->sizes[position] <= record->size;
 }
 
+size_t record_end(const struct record *record)
+{
+    size_t end = 0;
+
+    for (int i = 0; record->type->members[i].type; i++) {
+        if (record_holds(record, i))
+            end = MAX(end, (size_t)record->offsets[i] + record->sizes[i]);
+    }
+    return end;
+}
+
 uint64_t record_number_at(const struct record *record, int position)
 {
     if (!record_holds(record, position))

@@ -4,7 +4,9 @@
 
 #include "abi/type.h"
 
-enum { RECORD_MAX_MEMBERS = 48 };
+enum { RECORD_MAX_MEMBERS = 72 };
+/* The kernel refuses a structure that has grown beyond a page, and does not read it. */
+enum { LAYOUT_MOST_GROWN = 4096 };
 
 struct layout {
     uint32_t size;
@@ -55,6 +57,8 @@ void record_open(struct record *record, const struct type *type, enum abi abi, c
 int record_find(const struct record *record, const char *name);
 /* Whether the ABI has the member and the bytes reach to its end. */
 bool record_holds(const struct record *record, int position);
+/* Where the last member that it holds ends. */
+size_t record_end(const struct record *record);
 /* A scalar member, zero-extended; 0 if the record does not hold it. */
 uint64_t record_number_at(const struct record *record, int position);
 uint64_t record_number(const struct record *record, const char *name);

@@ -45,6 +45,7 @@
 /* Tables of constants. */
 #define NAMED(number, symbol) {.name = #symbol, .value = (number)}
 #define NAMED_IN(set, number, symbol) {.name = #symbol, .value = (number), ONLY(set)}
+#define BIT(number, symbol) {.name = "1<<" #symbol, .value = UINT64_C(1) << (number)}
 #define FIELD(bits, number, symbol) {.name = #symbol, .value = (number), .mask = (bits)}
 #define COMMAND(number, symbol, ...) {.name = #symbol, .value = (number), .members = MEMBERS(__VA_ARGS__)}
 #define END(comment) {.unknown = (comment)}
@@ -61,8 +62,9 @@
 #define IRREGULAR(function) TYPE(TYPE_IRREGULAR, .show = (function))
 #define POINTER(when, to, ...) TYPE(TYPE_POINTER, .direction = DIRECTION_##when, .target = (to), __VA_ARGS__)
 
-/* These two go between the braces of a `struct type`. */
+/* These go between the braces of a `struct type`. */
 #define STRUCT(...) .kind = TYPE_STRUCT, .members = MEMBERS(__VA_ARGS__)
+#define GROWING(...) STRUCT(__VA_ARGS__), .grows = true
 #define ORDER(...) .order = ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The length behind a pointer. */
@@ -72,10 +74,12 @@
 #define LEN_RESULT(position) .length = {LENGTH_RESULT, (position)}
 #define LEN_POINTED(position) .length = {LENGTH_POINTED, (position)}
 #define LEN_TRANSFER(position) .length = {LENGTH_TRANSFER, (position)}
+#define LEN_ARGUMENT(position) .length = {LENGTH_ARGUMENT, (position)}
 
 /* Options, which may follow the name of a member. */
 #define VERBOSE .verbose = true
 #define UNLESS_ZERO .sparse = true
+#define OR_NONZERO .sparse = true
 #define FOLDED .folded = true
 #define LABELED .labeled = true
 #define HIDDEN .role = ROLE_HIDDEN
@@ -97,11 +101,15 @@
 #define RAW(id, ...) {.name = #id, .type = &type_raw, __VA_ARGS__}
 #define U8(id, ...) {.name = #id, .type = &type_u8, __VA_ARGS__}
 #define U16(id, ...) {.name = #id, .type = &type_u16, __VA_ARGS__}
+#define SHORT(id, ...) {.name = #id, .type = &type_short, __VA_ARGS__}
+#define HEX8(id, ...) {.name = #id, .type = &type_hex8, __VA_ARGS__}
+#define HEX16(id, ...) {.name = #id, .type = &type_hex16, __VA_ARGS__}
 #define U64(id, ...) {.name = #id, .type = &type_u64, __VA_ARGS__}
 #define HEX64(id, ...) {.name = #id, .type = &type_hex64, __VA_ARGS__}
 #define OFFSET(id, ...) {.name = #id, .type = &type_s64, __VA_ARGS__}
 #define ADDRESS(id, ...) {.name = #id, .type = &type_address, __VA_ARGS__}
 #define FD(id, ...) {.name = #id, .type = &type_fd, __VA_ARGS__}
+#define OPTIONAL_FD(id, ...) {.name = #id, .type = &type_optional_fd, __VA_ARGS__}
 #define DIRFD(id, ...) {.name = #id, .type = &type_dirfd, __VA_ARGS__}
 #define PID(id, ...) {.name = #id, .type = &type_pid, __VA_ARGS__}
 #define ID(id, ...) {.name = #id, .type = &type_id, __VA_ARGS__}
@@ -112,11 +120,13 @@
 #define ENUM(id, table, ...) {.name = #id, .type = ENUM_OF(4, table), __VA_ARGS__}
 #define FLAGS(id, table, ...) {.name = #id, .type = FLAGS_OF(4, table), __VA_ARGS__}
 #define PADDING(bytes, ...) {.name = "", .type = TYPE(TYPE_BYTES, .count = (bytes)), HIDDEN, __VA_ARGS__}
+#define RESERVED(id, bytes) {.name = #id, .type = TYPE(TYPE_BYTES, .count = (bytes), .style = TEXT_HEX), UNLESS_ZERO}
 
 /* Pointers. What follows the target is its length; for options, use VALUE and POINTER. */
 #define IN(id, to, ...) {.name = #id, .type = POINTER(IN, to, __VA_ARGS__)}
 #define OUT(id, to, ...) {.name = #id, .type = POINTER(OUT, to, __VA_ARGS__)}
 #define IN_OUT(id, to, ...) {.name = #id, .type = POINTER(IN_OUT, to, __VA_ARGS__)}
+#define ANSWERED(id, to, ...) {.name = #id, .type = POINTER(ANSWERED, to, __VA_ARGS__)}
 #define IN_BYTES(id, length) {.name = #id, .type = POINTER(IN, &type_bytes, length)}
 #define OUT_BYTES(id, length) {.name = #id, .type = POINTER(OUT, &type_bytes, length)}
 

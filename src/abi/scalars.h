@@ -9,6 +9,8 @@ extern const struct type type_u16;
 extern const struct type type_short;
 extern const struct type type_int;
 extern const struct type type_uint;
+extern const struct type type_hex8;
+extern const struct type type_hex16;
 extern const struct type type_hex;
 extern const struct type type_s64;
 extern const struct type type_u64;
@@ -19,6 +21,7 @@ extern const struct type type_raw;       /* a word in hexadecimal */
 extern const struct type type_address;   /* a pointer that is not followed */
 extern const struct type type_address64; /* one that has 64 bits in every ABI */
 extern const struct type type_fd;
+extern const struct type type_optional_fd; /* 0 stands for none */
 extern const struct type type_dirfd;
 extern const struct type type_pid;
 extern const struct type type_id;     /* of a user or group */

@@ -24,6 +24,10 @@ enum type_kind {
     TYPE_SWITCH,         /* goes on with the members of the constant that the test's value picks */
     TYPE_UNTYPED,        /* `count` raw arguments */
     TYPE_ARGUMENT_BLOCK, /* the address of `count` words, which are the real arguments */
+    /* These lie in netlink messages: see calls/netlink.h. */
+    TYPE_ATTRIBUTES,
+    TYPE_SEQUENCE,
+    TYPE_CHOICE,
 };
 
 enum format {
@@ -40,6 +44,7 @@ enum format {
     FORMAT_FLAGS,
     FORMAT_FD,
     FORMAT_DIRFD,
+    FORMAT_OPTIONAL_FD, /* where 0 means none */
     FORMAT_PID,
     FORMAT_ID, /* of a user or group: unsigned, but for -1 */
     FORMAT_SIGNAL,
@@ -58,6 +63,7 @@ enum direction {
     DIRECTION_OUT,             /* after success */
     DIRECTION_OUT_POSITIVE,    /* after a result above 0 */
     DIRECTION_OUT_INTERRUPTED, /* after a signal */
+    DIRECTION_ANSWERED,        /* after success; else as it was passed */
     DIRECTION_IN_OUT,          /* before, and after success; shown again if it changed */
     DIRECTION_ADVANCED,        /* likewise, with each state in brackets of its own */
     DIRECTION_REVISED,         /* likewise, but the later state is left to the result's note */
@@ -73,6 +79,7 @@ enum length_source {
     LENGTH_RESULT,   /* but no more than the sibling, which is the room that there was */
     LENGTH_POINTED,  /* the sibling points to an int: the smaller of before and after */
     LENGTH_TRANSFER, /* the sibling, as far as the bytes that the call moved reach */
+    LENGTH_ARGUMENT, /* an int among the arguments, though the pointer is in a structure */
 };
 
 struct length {
@@ -97,6 +104,7 @@ struct type {
     uint8_t direction;
     uint8_t style; /* enum text_style */
     bool is_union;
+    bool grows; /* the kernel refuses bytes after the members that it knows, unless they are 0 */
     struct length length;
     uint32_t count; /* of the elements or bytes, where no pointer gives a length */
     const struct type *target;
@@ -144,7 +152,7 @@ struct member {
     bool verbose;    /* shown only with -v */
     bool labeled;    /* an argument whose name the text shows too */
     bool flattened;  /* a structure whose members are shown as its parent's */
-    bool sparse;     /* a number in a structure that is left out when it is 0 */
+    bool sparse;     /* in a structure: shown only if it is not 0, or if it has a test that holds */
     bool folded;     /* a pointer in a structure that is followed only with -v */
     bool high_first; /* a register pair in the unusual order */
     bool answer;     /* filled in by the kernel: see calls/exchange.h */
@@ -158,6 +166,7 @@ struct constant {
     uint8_t abis;  /* among flags, a bit for each ABI that has it; 0 for all */
     union {
         const struct member *members; /* the arguments that follow a command */
+        const struct type *type;      /* what a netlink message or attribute holds */
         const char *unknown;          /* in the last entry: the comment for a value with no name */
     };
 };

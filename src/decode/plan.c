@@ -35,6 +35,14 @@ struct holder {
     unsigned offset;
 };
 
+static bool settles(const struct plan_condition *known, const struct plan_condition *asked)
+{
+    if (known->argument != asked->argument)
+        return false;
+    return known->equal ? (known->mask & asked->mask) == asked->mask
+                        : known->mask == asked->mask && known->value == asked->value;
+}
+
 bool plan_depend_on(struct plan *plan, const uint64_t args[CALL_MAX_ARGS], unsigned argument,
                     uint64_t mask, uint64_t value)
 {
@@ -42,8 +50,7 @@ bool plan_depend_on(struct plan *plan, const uint64_t args[CALL_MAX_ARGS], unsig
                                        (args[argument] & mask) == value};
 
     for (size_t i = 0; i < plan->condition_count; i++)
-        if (plan->conditions[i].argument == argument && plan->conditions[i].mask == mask &&
-            (plan->conditions[i].value == value || plan->conditions[i].equal))
+        if (settles(&plan->conditions[i], &condition))
             return condition.equal;
     if (plan->condition_count < PLAN_MAX_CONDITIONS)
         plan->conditions[plan->condition_count++] = condition;
@@ -71,6 +78,8 @@ static bool set_length(const struct planner *planner, struct plan_step *step, st
 {
     const struct record *record = holder.record;
 
+    if (length.source == LENGTH_ARGUMENT)
+        return false;
     step->sibling_offset = (uint16_t)(record ? holder.offset + record->offsets[length.sibling]
                                              : length.sibling * sizeof(uint64_t));
     step->sibling_size = (uint8_t)(record ? record->sizes[length.sibling] : sizeof(uint64_t));
@@ -128,7 +137,7 @@ static bool set_extent(const struct planner *planner, struct plan_step *step,
     default:
         layout = layout_of(target, ABI_X86_64);
         step->unit = natural ? layout.size : 1;
-        step->limit = natural ? 1 : layout.size;
+        step->limit = natural ? 1 : target->grows ? LAYOUT_MOST_GROWN : layout.size;
         return natural || !layout.has_pointers;
     }
 }
@@ -221,6 +230,7 @@ static void add_pointer_argument(struct planner planner, const struct type *type
     case DIRECTION_OUT_INTERRUPTED:
         /* The tracer finishes every call that is interrupted. */
         break;
+    case DIRECTION_ANSWERED:
     case DIRECTION_IN_OUT:
     case DIRECTION_ADVANCED:
         add_at(planner, STEP_AT_ENTRY, type, slot);

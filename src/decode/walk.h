@@ -70,6 +70,10 @@ void walk_pointer(struct walk *walk, const struct type *type, uint64_t address,
 void walk_member(struct walk *walk, const struct record *record, const char *name);
 /* The members that are due, without the group around them. */
 void walk_members(struct walk *walk, const struct record *record);
+/* Whether its options and its test let a member show, at least with -v. */
+bool walk_member_is_due(struct walk *walk, const struct record *record, int position);
+/* What a structure that grows has after its members, unless that is all zeros. */
+void walk_tail(struct walk *walk, const struct record *record);
 
 void walk_integer(struct walk *walk, const struct type *type, uint64_t number);
 void walk_enum(struct walk *walk, const struct constant *table, uint64_t number);
@@ -86,6 +90,8 @@ struct fetched walk_fetch_data(struct walk *walk, uint64_t address, size_t size)
 struct fetched walk_fetch_string(struct walk *walk, uint64_t address, size_t limit);
 bool walk_fetch_number(struct walk *walk, enum phase phase, uint64_t address, size_t size,
                        uint64_t *number);
+bool walk_fetch_record(struct walk *walk, struct record *record, const struct type *type,
+                       uint64_t address, struct buffer *copy);
 
 static inline void walk_mark(struct walk *walk, const void *bytes, size_t size, enum byte_mark mark)
 {

@@ -5,7 +5,7 @@
 
 enum { MOST_ELEMENTS = 1 << 18 };
 
-static const struct fetched nothing = {(const uint8_t *)"", 0, FETCH_MISSING};
+static const struct fetched nothing = {.bytes = (const uint8_t *)"", .status = FETCH_MISSING};
 
 static bool may_ask(const struct walk *walk, uint64_t address)
 {
@@ -64,6 +64,15 @@ bool walk_fetch_number(struct walk *walk, enum phase phase, uint64_t address, si
 
     walk->phase = current;
     *number = found.status == FETCH_WHOLE ? walk_load(walk, found.bytes, size) : 0;
+    return found.status == FETCH_WHOLE;
+}
+
+bool walk_fetch_record(struct walk *walk, struct record *record, const struct type *type,
+                       uint64_t address, struct buffer *copy)
+{
+    struct fetched found = walk_fetch(walk, address, layout_of(type, walk->abi).size, copy);
+
+    record_open(record, type, walk->abi, found.bytes, found.size);
     return found.status == FETCH_WHOLE;
 }
 

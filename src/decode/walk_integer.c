@@ -108,9 +108,9 @@ static void walk_descriptor(struct walk *walk, int fd, bool is_directory)
         show_file(walk, &facts);
 }
 
-static void walk_signal(struct walk *walk, int number)
+static void walk_signal(struct walk *walk, int64_t number)
 {
-    const char *name = signal_name(number);
+    const char *name = number == (int)number ? signal_name((int)number) : NULL;
 
     if (name)
         emit_symbol(walk->out, name, (uint64_t)number);
@@ -153,8 +153,14 @@ void walk_integer(struct walk *walk, const struct type *type, uint64_t number)
     case FORMAT_DIRFD:
         walk_descriptor(walk, (int)extended, type->format == FORMAT_DIRFD);
         break;
+    case FORMAT_OPTIONAL_FD:
+        if (number)
+            walk_descriptor(walk, (int)extended, false);
+        else
+            emit_number(walk->out, 0, FORMAT_SIGNED);
+        break;
     case FORMAT_SIGNAL:
-        walk_signal(walk, (int)extended);
+        walk_signal(walk, extended);
         break;
     default:
         emit_number(walk->out, number, type->format);

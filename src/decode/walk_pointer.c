@@ -19,7 +19,9 @@ static void walk_data(struct walk *walk, const struct type *type, uint64_t addre
 {
     size_t limit = walk->depth->string_limit;
     bool drops_nul = type->style & TEXT_NO_FINAL_NUL;
-    int netlink = type == &type_bytes ? netlink_protocol_of(walk) : -1;
+
+    if (type == &type_bytes && netlink_walk_buffer(walk, address, length))
+        return;
     struct fetched found = walk_fetch_data(walk, address, MIN(length, limit + drops_nul));
 
     if (!is_usable(found)) {
@@ -34,11 +36,6 @@ static void walk_data(struct walk *walk, const struct type *type, uint64_t addre
     }
     size_t shown = MIN(MIN(found.size, length), limit);
 
-    /* Under a smaller limit, a netlink structure that is cut short shows as its raw bytes. */
-    walk_mark(walk, found.bytes, shown, MARK_READ);
-    if (netlink >= 0 && walk->out &&
-        netlink_walk(walk, (unsigned)netlink, found.bytes, shown, length))
-        return;
     emit_string(walk->out, found.bytes, shown, type->style | (shown < length ? TEXT_CUT : 0));
 }
 
@@ -86,6 +83,22 @@ static void walk_object(struct walk *walk, const struct type *type, uint64_t add
         walk_bytes(walk, type, found.bytes, found.size);
 }
 
+/* An older recording may lack the members that a type has gained. */
+static void walk_start_of_struct(struct walk *walk, const struct type *type, struct fetched found)
+{
+    struct record record;
+
+    record_open(&record, type, walk->abi, found.bytes, found.size);
+    emit_open(walk->out, GROUP_STRUCT);
+    for (int i = 0; type->members[i].type; i++) {
+        if (walk_member_is_due(walk, &record, i) &&
+            (!type->members[i].verbose || walk->depth->verbose))
+            walk_member(walk, &record, type->members[i].name);
+    }
+    emit_more(walk->out);
+    emit_close(walk->out);
+}
+
 /* The answer stays the same in a recording, which has zeros for the bytes that are not shown. */
 static bool has_changed(struct walk *walk, struct fetched before, struct fetched after)
 {
@@ -114,16 +127,23 @@ static void walk_fixed(struct walk *walk, const struct type *type, uint64_t addr
         walk_data(walk, &(struct type){.kind = TYPE_BYTES}, address, length);
         return;
     }
-    struct fetched found = walk_fetch(walk, address, size, visits ? &copy : NULL);
+    bool has_tail = type->grows && length != WALK_NATURAL_LENGTH;
+    struct fetched found = walk_fetch(
+        walk, address, has_tail ? MIN(length, LAYOUT_MOST_GROWN) : size, visits ? &copy : NULL);
     struct fetched later = {.status = FETCH_MISSING};
     enum phase phase = walk->phase;
 
     if (direction != DIRECTION_INHERITED && event_call_succeeded(walk->call)) {
         walk->phase = PHASE_EXIT;
-        later = walk_fetch(walk, address, size, visits ? &later_copy : NULL);
+        later = walk_fetch(walk, address, MAX(size, found.size), visits ? &later_copy : NULL);
         walk->phase = phase;
     }
-    if (found.status != FETCH_WHOLE || (size == 0 && type->kind != TYPE_BLOB)) {
+    if (found.size < size && is_usable(found) && type->kind == TYPE_STRUCT && !type->show) {
+        walk_start_of_struct(walk, type, found);
+        return;
+    }
+    if (found.size < size ||
+        (size == 0 && (type->kind != TYPE_BLOB || found.status != FETCH_WHOLE))) {
         emit_pointer(walk->out, address);
         return;
     }
@@ -194,8 +214,9 @@ static bool find_length(struct walk *walk, const struct type *type, const struct
                         uint64_t *length)
 {
     uint8_t position = type->length.sibling;
-    uint64_t sibling =
-        siblings ? walk_number_at(walk, siblings, position) : sibling_argument(walk, position);
+    uint64_t sibling = siblings && type->length.source != LENGTH_ARGUMENT
+                           ? walk_number_at(walk, siblings, position)
+                           : sibling_argument(walk, position);
     size_t word = abi_word_size(walk->abi);
 
     switch (type->length.source) {
@@ -203,6 +224,7 @@ static bool find_length(struct walk *walk, const struct type *type, const struct
         *length = sibling;
         return true;
     case LENGTH_INT:
+    case LENGTH_ARGUMENT:
         *length = (uint32_t)sibling;
         return *length <= INT32_MAX;
     case LENGTH_BITS:
@@ -247,6 +269,9 @@ bool walk_enter(struct walk *walk, enum direction direction)
     case DIRECTION_OUT_INTERRUPTED:
         walk->phase = PHASE_EXIT;
         return was_interrupted(call);
+    case DIRECTION_ANSWERED:
+        walk->phase = event_call_succeeded(call) ? PHASE_EXIT : PHASE_ENTRY;
+        return true;
     case DIRECTION_INHERITED:
         return true;
     case DIRECTION_IN:

@@ -50,6 +50,60 @@ void walk_member(struct walk *walk, const struct record *record, const char *nam
         walk_member_at(walk, record, position);
 }
 
+static bool is_zero(struct walk *walk, const uint8_t *bytes, size_t size)
+{
+    uint8_t bits = 0;
+
+    walk_mark(walk, bytes, size, MARK_READ);
+    while (size--)
+        bits |= bytes[size];
+    return !bits;
+}
+
+bool walk_member_is_due(struct walk *walk, const struct record *record, int position)
+{
+    if (!record_holds(record, position))
+        return false;
+    const struct member *member = &record->type->members[position];
+    const struct test *test = &member->test;
+
+    if (member->role == ROLE_HIDDEN)
+        return false;
+    if (test->mask && test_holds(test, walk_number_at(walk, record, test->sibling)))
+        return true;
+    if (member->sparse)
+        return !is_zero(walk, record->bytes + record->offsets[position], record->sizes[position]);
+    return !test->mask;
+}
+
+void walk_tail(struct walk *walk, const struct record *record)
+{
+    const uint8_t *bytes = record->bytes;
+    size_t end = record->size;
+
+    if (!record->type->grows)
+        return;
+    size_t start = record_end(record);
+
+    while (start < end && !bytes[start])
+        start++;
+    if (start == end)
+        return;
+    while (!bytes[end - 1])
+        end--;
+    size_t shown = MIN(end - start, walk->depth->string_limit);
+
+    walk_mark(walk, bytes + start, 1, MARK_TESTED);
+    walk_mark(walk, bytes + end - 1, 1, MARK_TESTED);
+    emit_key(walk->out, "tail");
+    emit_open(walk->out, GROUP_STRUCT);
+    emit_key(walk->out, "offset");
+    emit_number(walk->out, start, FORMAT_UNSIGNED);
+    emit_key(walk->out, "bytes");
+    emit_string(walk->out, bytes + start, shown, TEXT_HEX | (start + shown < end ? TEXT_CUT : 0));
+    emit_close(walk->out);
+}
+
 void walk_members(struct walk *walk, const struct record *record)
 {
     const struct type *type = record->type;
@@ -58,20 +112,14 @@ void walk_members(struct walk *walk, const struct record *record)
     for (int i = 0; type->order ? type->order[i] != NULL : type->members[i].type != NULL; i++) {
         int position = type->order ? record_find(record, type->order[i]) : i;
 
-        if (!record_holds(record, position))
+        if (!walk_member_is_due(walk, record, position))
             continue;
-        const struct member *member = &type->members[position];
-        const struct test *test = &member->test;
-
-        if (member->role == ROLE_HIDDEN ||
-            (member->sparse && !walk_number_at(walk, record, position)) ||
-            (test->mask && !test_holds(test, walk_number_at(walk, record, test->sibling))))
-            continue;
-        if (member->verbose && !walk->depth->verbose)
+        if (type->members[position].verbose && !walk->depth->verbose)
             abridged = true;
         else
             walk_member_at(walk, record, position);
     }
+    walk_tail(walk, record);
     if (abridged)
         emit_more(walk->out);
 }

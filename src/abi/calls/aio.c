@@ -27,17 +27,20 @@ static const struct constant request_flags[] = {
         FLAGS(aio_rw_flags, transfer_flags, IF_NONZERO(2)), \
         VALUE(aio_lio_opcode, ENUM_OF(2, aio_operations)),  \
         VALUE(aio_reqprio, &type_short, IF_NONZERO(4)), FD(aio_fildes)
-#define TAIL \
-    PADDING(8), FLAGS(aio_flags, request_flags, IF_NONZERO(10)), FD(aio_resfd, IF_SET(10, 0x1))
+#define TAIL                                                                     \
+    RESERVED(aio_reserved2, 8), FLAGS(aio_flags, request_flags, IF_NONZERO(10)), \
+        FD(aio_resfd, IF_SET(10, 0x1))
+#define NO_EXTENT U64(aio_nbytes, UNLESS_ZERO), OFFSET(aio_offset, UNLESS_ZERO)
 #define BUFFER(of) VALUE(aio_buf, POINTER(IN, of, LEN(7), .size = 8))
 
-static const struct type plain_request = {STRUCT(HEAD, PADDING(8), PADDING(8), PADDING(8), TAIL)};
+static const struct type plain_request = {
+    STRUCT(HEAD, HEX64(aio_buf, UNLESS_ZERO), NO_EXTENT, TAIL)};
 static const struct type read_request = {
     STRUCT(HEAD, VALUE(aio_buf, &type_address64), U64(aio_nbytes), OFFSET(aio_offset), TAIL)};
 static const struct type write_request = {
     STRUCT(HEAD, BUFFER(&type_bytes), U64(aio_nbytes), OFFSET(aio_offset), TAIL)};
 static const struct type poll_request = {
-    STRUCT(HEAD, VALUE(aio_buf, FLAGS_OF(8, poll_events)), PADDING(8), PADDING(8), TAIL)};
+    STRUCT(HEAD, VALUE(aio_buf, FLAGS_OF(8, poll_events)), NO_EXTENT, TAIL)};
 static const struct type readv_request = {
     STRUCT(HEAD, BUFFER(&type_unfilled_iovecs), U64(aio_nbytes, HIDDEN), OFFSET(aio_offset), TAIL)};
 static const struct type writev_request = {

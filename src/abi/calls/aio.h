@@ -8,10 +8,11 @@
 const struct type *aio_request_type(uint16_t operation);
 
 type_show show_aio_request;
-type_show show_ring_registration;
+type_show show_new_ring; /* a descriptor, or an index among the registered rings */
 
 /* The opcodes of io_submit and of io_uring. */
 extern const struct constant aio_operations[];
 extern const struct constant uring_operations[];
+extern const struct constant uring_registrations[];
 
 #endif

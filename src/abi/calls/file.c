@@ -30,6 +30,7 @@ const struct constant open_flags[] = {
     FIELD(0x3, 0x2, O_RDWR),
     FIELD(0x3, 0x3, O_ACCMODE),
     STATUS_FLAGS,
+    NAMED(0x100000000, OPENAT2_REGULAR),
     END("O_???"),
 };
 const struct constant descriptor_flags[] = {
@@ -37,13 +38,10 @@ const struct constant descriptor_flags[] = {
     END("O_???"),
 };
 const struct constant at_flags[] = {
-    NAMED(0x100, AT_SYMLINK_NOFOLLOW),
-    NAMED(0x200, AT_REMOVEDIR),
-    NAMED(0x400, AT_SYMLINK_FOLLOW),
-    NAMED(0x800, AT_NO_AUTOMOUNT),
-    NAMED(0x1000, AT_EMPTY_PATH),
-    NAMED(0x8000, AT_RECURSIVE),
-    END("AT_???"),
+    NAMED(0x100, AT_SYMLINK_NOFOLLOW), NAMED(0x200, AT_REMOVEDIR),
+    NAMED(0x400, AT_SYMLINK_FOLLOW),   NAMED(0x800, AT_NO_AUTOMOUNT),
+    NAMED(0x1000, AT_EMPTY_PATH),      NAMED(0x8000, AT_RECURSIVE),
+    NAMED(0x10000, AT_EXECVE_CHECK),   END("AT_???"),
 };
 const struct constant file_mode_bits[] = {
     FIELD(0xf000, 0xc000, S_IFSOCK),
@@ -88,10 +86,10 @@ static const struct constant handle_flags[] = {
 const struct type type_file_mode = {.size = 2, .show = show_file_mode};
 const struct type type_device = {.size = 4, .show = show_device};
 
-static const struct type open_how = {
-    STRUCT(VALUE(flags, FLAGS_OF(8, open_flags)),
-           VALUE(mode, TYPE(.format = FORMAT_OCTAL, .size = 8), IF_SET(0, OPEN_MAKES_FILE)),
-           VALUE(resolve, FLAGS_OF(8, resolve_flags)))};
+static const struct type open_how = {GROWING(
+    VALUE(flags, FLAGS_OF(8, open_flags)),
+    VALUE(mode, TYPE(.format = FORMAT_OCTAL, .size = 8), IF_SET(0, OPEN_MAKES_FILE), OR_NONZERO),
+    VALUE(resolve, FLAGS_OF(8, resolve_flags)))};
 static const struct type utimbuf = {
     STRUCT(VALUE(actime, &type_seconds), VALUE(modtime, &type_seconds))};
 static const struct type coarse_time = {STRUCT(LONG(tv_sec), SIZE(tv_usec)), .show = show_dated};
@@ -140,8 +138,8 @@ CALL(renameat2, CLASS_FILE | CLASS_DESC, 0, TWO_AT_PATHS, FLAGS(flags, rename_fl
 CALL(linkat, CLASS_FILE | CLASS_DESC, 0, TWO_AT_PATHS, FLAGS(flags, at_flags));
 CALL(symlink, CLASS_FILE, 0, PATH(target), PATH(linkpath));
 CALL(symlinkat, CLASS_FILE | CLASS_DESC, 0, PATH(target), DIRFD(newdirfd), PATH(linkpath));
-CALL(readlink, CLASS_FILE, 0, PATH(path), OUT_BYTES(buf, LEN_RESULT(2)), SIZE(bufsiz));
-CALL(readlinkat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, OUT_BYTES(buf, LEN_RESULT(3)), SIZE(bufsiz));
+CALL(readlink, CLASS_FILE, 0, PATH(path), OUT_BYTES(buf, LEN_RESULT(2)), INT(bufsiz));
+CALL(readlinkat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, OUT_BYTES(buf, LEN_RESULT(3)), INT(bufsiz));
 
 CALL(umask, 0, 0, MODE(mask), RESULT(&type_mode));
 CALL(chmod, CLASS_FILE, 0, PATH(path), MODE(mode));

@@ -1,6 +1,7 @@
 /* Futexes and restartable sequences. */
 #include "abi/calls/futex.h"
 
+#include "abi/calls/forms.h"
 #include "abi/calls/time.h"
 #include "abi/row.h"
 
@@ -89,6 +90,26 @@ static const struct constant futex2_flags[] = {
     NAMED(0x80, FUTEX2_PRIVATE),      END(NULL),
 };
 
+static const struct constant registration_flags[] = {
+    NAMED(0x1, RSEQ_FLAG_UNREGISTER),
+    NAMED(0x2, RSEQ_FLAG_SLICE_EXT_DEFAULT_ON),
+    END("RSEQ_FLAG_???"),
+};
+static const struct constant section_flags[] = {
+    NAMED(0x1, RSEQ_CS_FLAG_NO_RESTART_ON_PREEMPT), NAMED(0x2, RSEQ_CS_FLAG_NO_RESTART_ON_SIGNAL),
+    NAMED(0x4, RSEQ_CS_FLAG_NO_RESTART_ON_MIGRATE), NAMED(0x10, RSEQ_CS_FLAG_SLICE_EXT_AVAILABLE),
+    NAMED(0x20, RSEQ_CS_FLAG_SLICE_EXT_ENABLED),    END("RSEQ_CS_FLAG_???"),
+};
+static const struct constant processors[] = {
+    NAMED(0xffffffff, RSEQ_CPU_ID_UNINITIALIZED),
+    NAMED(0xfffffffe, RSEQ_CPU_ID_REGISTRATION_FAILED),
+    END(NULL),
+};
+
+static const struct type sequence_area = {
+    STRUCT(UINT(cpu_id_start), VALUE(cpu_id, NAMED_OR_SIGNED(4, processors)),
+           VALUE(rseq_cs, &type_address64), FLAGS(flags, section_flags), UINT(node_id),
+           UINT(mm_cid), VALUE(slice_ctrl, TYPE(STRUCT(U8(request), U8(granted), PADDING(2)))))};
 static const struct type waiter = {STRUCT(HEX64(val), VALUE(uaddr, &type_address64),
                                           FLAGS(flags, futex2_flags),
                                           HEX(__reserved, UNLESS_ZERO))};
@@ -107,8 +128,8 @@ CALL_WITH(futex_time64, CLASS_POLL, WAITS,
           FUTEX(commands64));
 CALL(set_robust_list, 0, 0, ADDRESS(head), SIZE(len));
 CALL(get_robust_list, 0, 0, PID(pid), OUT(head_ptr, &type_address), OUT(len_ptr, &type_size));
-CALL(rseq, 0, 0, RAW(rseq), RAW(rseq_len), RAW(flags), RAW(sig));
-
+CALL(rseq, 0, 0, IN(rseq, &sequence_area, LEN(1)), UINT(rseq_len), FLAGS(flags, registration_flags),
+     HEX(sig));
 CALL(rseq_slice_yield, 0, 0, NO_ARGUMENTS);
 
 CALL(futex_wake, 0, 0, ADDRESS(uaddr), MASK, INT(nr), FLAGS(flags, futex2_flags));

@@ -17,6 +17,9 @@ static const struct constant loop_flags[] = {
     END("LO_FLAGS_???"),
 };
 
+#define OLD_DEVICE(id) \
+    RAW(id, VERBOSE, ONLY(X86_64)), HEX16(id, VERBOSE, ONLY(I386)), HEX(id, VERBOSE, ONLY(AARCH64))
+
 static const struct type partition = {STRUCT(OFFSET(start), OFFSET(length), INT(pno),
                                              VALUE(devname, CHARS(64)), VALUE(volname, CHARS(64)))};
 static const struct type partition_change = {
@@ -25,8 +28,13 @@ static const struct type geometry = {STRUCT(U8(heads), U8(sectors), U16(cylinder
 static const struct type zone_range = {STRUCT(U64(sector), U64(nr_sectors))};
 static const struct type loop_info64 = {
     STRUCT(HEX64(lo_device, VERBOSE), U64(lo_inode, VERBOSE), HEX64(lo_rdevice, VERBOSE),
-           HEX64(lo_offset), U64(lo_sizelimit, VERBOSE), UINT(lo_number), PADDING(8),
+           HEX64(lo_offset), U64(lo_sizelimit, VERBOSE), UINT(lo_number),
+           UINT(lo_encrypt_type, UNLESS_ZERO), UINT(lo_encrypt_key_size, UNLESS_ZERO),
            FLAGS(lo_flags, loop_flags), VALUE(lo_file_name, CHARS(64)), PADDING(112))};
+static const struct type loop_info = {
+    STRUCT(INT(lo_number), OLD_DEVICE(lo_device), SIZE(lo_inode, VERBOSE), OLD_DEVICE(lo_rdevice),
+           HEX(lo_offset), INT(lo_encrypt_type, UNLESS_ZERO), INT(lo_encrypt_key_size, UNLESS_ZERO),
+           FLAGS(lo_flags, loop_flags), VALUE(lo_name, CHARS(64)))};
 static const struct type loop_config = {
     STRUCT(FD(fd), UINT(block_size), VALUE(info, &loop_info64))};
 
@@ -65,6 +73,8 @@ const struct constant ioctl_block_requests[] = {
     COMMAND(0x127f, BLKZEROOUT, RANGE),
     COMMAND(0x4c00, LOOP_SET_FD, FD(arg)),
     COMMAND(0x4c01, LOOP_CLR_FD, NO_ARGUMENTS),
+    COMMAND(0x4c02, LOOP_SET_STATUS, IN(arg, &loop_info)),
+    COMMAND(0x4c03, LOOP_GET_STATUS, OUT(arg, &loop_info)),
     COMMAND(0x4c04, LOOP_SET_STATUS64, IN(arg, &loop_info64)),
     COMMAND(0x4c05, LOOP_GET_STATUS64, OUT(arg, &loop_info64)),
     COMMAND(0x4c06, LOOP_CHANGE_FD, FD(arg)),

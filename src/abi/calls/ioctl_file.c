@@ -72,10 +72,10 @@ const struct type type_fiemap = {STRUCT(U64(fm_start), U64(fm_length), FLAGS(fm_
 const struct type type_fiemap_extent = {STRUCT(U64(fe_logical), U64(fe_physical), U64(fe_length),
                                                PADDING(16), FLAGS(fe_flags, extent_flags),
                                                PADDING(12))};
-const struct type type_dedupe_range = {
-    STRUCT(U64(src_offset), U64(src_length), U16(dest_count), PADDING(6))};
+const struct type type_dedupe_range = {STRUCT(U64(src_offset), U64(src_length), U16(dest_count),
+                                              RESERVED(reserved1, 2), RESERVED(reserved2, 4))};
 const struct type type_dedupe_target = {
-    STRUCT(FD(dest_fd), PADDING(4), U64(dest_offset), PADDING(16))};
+    STRUCT(FD(dest_fd), PADDING(4), U64(dest_offset), PADDING(12), RESERVED(reserved, 4))};
 const struct type type_dedupe_outcome = {
     STRUCT(PADDING(16), U64(bytes_deduped), INT(status), PADDING(4))};
 
@@ -83,10 +83,6 @@ const struct constant ioctl_file_requests[] = {
     COMMAND(0x1, FIBMAP, IN_OUT(arg, &type_int)),
     COMMAND(0x2, FIGETBSZ, OUT(arg, &type_int)),
     COMMAND(0x5460, FIOQSIZE, OUT(arg, &type_s64)),
-    COMMAND(0xb701, NS_GET_USERNS, RESULT(&type_fd)),
-    COMMAND(0xb702, NS_GET_PARENT, RESULT(&type_fd)),
-    COMMAND(0xb703, NS_GET_NSTYPE, RESULT(&type_raw)),
-    COMMAND(0xb704, NS_GET_OWNER_UID, OUT(arg, &type_id)),
     COMMAND(0x40046602, FS_IOC32_SETFLAGS, IN(arg, FLAGS_OF(4, inode_flags))),
     COMMAND(0x40047602, FS_IOC32_SETVERSION, IN(arg, &type_uint)),
     COMMAND(0x40049409, FICLONE, FD(arg)),

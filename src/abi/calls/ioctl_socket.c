@@ -18,10 +18,20 @@ const struct constant interface_flags[] = {
     NAMED(0x40000, IFF_ECHO),     END("IFF_???"),
 };
 static const struct constant tunnel_flags[] = {
-    NAMED(0x1, IFF_TUN),           NAMED(0x2, IFF_TAP),         NAMED(0x10, IFF_NAPI),
-    NAMED(0x20, IFF_NAPI_FRAGS),   NAMED(0x40, IFF_NO_CARRIER), NAMED(0x1000, IFF_NO_PI),
-    NAMED(0x2000, IFF_ONE_QUEUE),  NAMED(0x4000, IFF_VNET_HDR), NAMED(0x8000, IFF_TUN_EXCL),
-    NAMED(0x100, IFF_MULTI_QUEUE), NAMED(0x800, IFF_PERSIST),   END("IFF_???"),
+    NAMED(0x1, IFF_TUN),
+    NAMED(0x2, IFF_TAP),
+    NAMED(0x10, IFF_NAPI),
+    NAMED(0x20, IFF_NAPI_FRAGS),
+    NAMED(0x40, IFF_NO_CARRIER),
+    NAMED(0x1000, IFF_NO_PI),
+    NAMED(0x2000, IFF_ONE_QUEUE),
+    NAMED(0x4000, IFF_VNET_HDR),
+    NAMED(0x8000, IFF_TUN_EXCL),
+    NAMED(0x100, IFF_MULTI_QUEUE),
+    NAMED(0x800, IFF_PERSIST),
+    NAMED(0x200, IFF_ATTACH_QUEUE),
+    NAMED(0x400, IFF_DETACH_QUEUE),
+    END("IFF_???"),
 };
 
 static const struct type address = {.kind = TYPE_BLOB, .count = 16, .show = show_sockaddr};

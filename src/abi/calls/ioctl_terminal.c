@@ -1,4 +1,5 @@
 /* Requests to terminals, and those that any descriptor takes, which share their numbers. */
+#include "abi/calls/forms.h"
 #include "abi/calls/ioctl.h"
 #include "abi/row.h"
 
@@ -101,7 +102,7 @@ static const struct constant local_modes[] = {
     NAMED(0x10000, EXTPROC),
     END(NULL),
 };
-const struct constant terminal_control_characters[] = {
+static const struct constant control_characters[] = {
     NAMED(0, VINTR),     NAMED(1, VQUIT),     NAMED(2, VERASE),   NAMED(3, VKILL),
     NAMED(4, VEOF),      NAMED(5, VTIME),     NAMED(6, VMIN),     NAMED(7, VSWTC),
     NAMED(8, VSTART),    NAMED(9, VSTOP),     NAMED(10, VSUSP),   NAMED(11, VEOL),
@@ -148,7 +149,7 @@ static const struct constant modem_lines[] = {
 #define TERMIOS                                                                               \
     MODES(c_iflag, input_modes), MODES(c_oflag, output_modes), MODES(c_cflag, control_modes), \
         MODES(c_lflag, local_modes), VALUE(c_line, ENUM_OF(1, disciplines), VERBOSE),         \
-        VALUE(c_cc, BLOB(19, show_control_characters), VERBOSE)
+        VALUE(c_cc, INDEXED(19, &type_hex8, control_characters), VERBOSE)
 
 static const struct type termios = {STRUCT(TERMIOS)};
 static const struct type termios2 = {
@@ -161,7 +162,7 @@ static const struct type termio = {
     STRUCT(SHORT_MODES(c_iflag, input_modes), SHORT_MODES(c_oflag, output_modes),
            SHORT_MODES(c_cflag, control_modes), SHORT_MODES(c_lflag, local_modes),
            VALUE(c_line, ENUM_OF(1, disciplines), VERBOSE),
-           VALUE(c_cc, BLOB(8, show_control_characters), VERBOSE))};
+           VALUE(c_cc, INDEXED(8, &type_hex8, control_characters), VERBOSE))};
 static const struct type winsize = {
     STRUCT(U16(ws_row), U16(ws_col), U16(ws_xpixel), U16(ws_ypixel))};
 

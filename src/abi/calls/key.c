@@ -45,8 +45,8 @@ static const struct type serial = {
     .size = 4, .constants = special_keys, .show = show_named_or_signed};
 static const struct type exchange = {
     STRUCT(VALUE(private, &serial), VALUE(prime, &serial), VALUE(base, &serial))};
-static const struct type derivation = {
-    STRUCT(STRING(hashname), IN_BYTES(otherinfo, LEN(2)), UINT(otherinfolen), PADDING(32))};
+static const struct type derivation = {STRUCT(STRING(hashname), IN_BYTES(otherinfo, LEN(2)),
+                                              UINT(otherinfolen), RESERVED(__spare, 32))};
 static const struct type public_key = {STRUCT(FLAGS(supported_ops, supported_operations),
                                               UINT(key_size), U16(max_data_size), U16(max_sig_size),
                                               U16(max_enc_size), U16(max_dec_size), PADDING(40))};

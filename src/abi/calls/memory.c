@@ -5,7 +5,7 @@
 #include "abi/calls/transfer.h"
 #include "abi/row.h"
 
-enum { REMAP_TO_FIXED_PLACE = 0x3 };
+enum { REMAP_TO_FIXED_PLACE = 0x3, REMAP_WITH_HINT = 0x5 };
 
 #define HUGE_PAGES(order)                                                                     \
     {                                                                                         \
@@ -130,7 +130,8 @@ static const struct constant fault_flags[] = {
 #define REMOTE IN(remote_iov, &type_unfilled_iovecs, LEN(4)), SIZE(riovcnt), SIZE(flags)
 #define RANGE ADDRESS(addr), SIZE(length)
 #define PROTECTION VALUE(prot, FLAGS_OF(WORD, protections))
-#define MAPPING RANGE, PROTECTION, FLAGS(flags, map_flags), FD(fd), RESULT(&type_raw)
+#define MAPPING \
+    RANGE, PROTECTION, VALUE(flags, FLAGS_OF(WORD, map_flags)), FD(fd), RESULT(&type_raw)
 
 CALL(brk, CLASS_MEMORY, 0, ADDRESS(addr), RESULT(&type_raw));
 CALL(mmap, CLASS_DESC | CLASS_MEMORY, 0, ARGUMENT_BLOCK(6, ONLY(I386)), MAPPING, RAW(offset));
@@ -141,6 +142,8 @@ CALL(munlock, CLASS_MEMORY, 0, RANGE);
 CALL(mremap, CLASS_MEMORY, 0, ADDRESS(old_address), SIZE(old_size), SIZE(new_size),
      VALUE(flags, FLAGS_OF(WORD, remap_flags)),
      ADDRESS(new_address, IF_EQUAL(3, REMAP_TO_FIXED_PLACE, REMAP_TO_FIXED_PLACE)),
+     ADDRESS(new_address, AT(4),
+             IF_EQUAL(3, REMAP_TO_FIXED_PLACE | REMAP_WITH_HINT, REMAP_WITH_HINT)),
      RESULT(&type_raw));
 CALL(mprotect, CLASS_MEMORY, 0, RANGE, PROTECTION);
 CALL(pkey_mprotect, CLASS_MEMORY, 0, RANGE, PROTECTION, INT(pkey));
@@ -161,8 +164,8 @@ CALL(remap_file_pages, CLASS_MEMORY, 0, RANGE, PROTECTION, SIZE(pgoff), FLAGS(fl
 CALL(map_shadow_stack, CLASS_MEMORY, 0, RANGE, FLAGS(flags, shadow_stack_flags), RESULT(&type_raw));
 CALL(userfaultfd, CLASS_DESC, RETURNS_FD, FLAGS(flags, fault_flags));
 
-CALL(process_vm_readv, 0, 0, PID(pid), OUT(local_iov, &type_iovecs, LEN(2)), SIZE(liovcnt), REMOTE);
-CALL(process_vm_writev, 0, 0, PID(pid), IN(local_iov, &type_iovecs, LEN(2)), SIZE(liovcnt), REMOTE);
+CALL(process_vm_readv, 0, 0, PID(pid), OUT(local_iov, &type_iovecs, LEN(2)), UINT(liovcnt), REMOTE);
+CALL(process_vm_writev, 0, 0, PID(pid), IN(local_iov, &type_iovecs, LEN(2)), UINT(liovcnt), REMOTE);
 CALL(process_madvise, CLASS_DESC, 0, FD(pidfd), IN(iovec, &type_unfilled_iovecs, LEN(2)),
-     SIZE(vlen), ENUM(advice, advice), HEX(flags));
+     UINT(vlen), ENUM(advice, advice), HEX(flags));
 CALL(process_mrelease, CLASS_DESC, 0, FD(pidfd), HEX(flags));

@@ -148,12 +148,12 @@ static const struct constant configuration_commands[] = {
 };
 
 static const struct type mount_attr = {
-    STRUCT(VALUE(attr_set, FLAGS_OF(8, attributes)), VALUE(attr_clr, FLAGS_OF(8, attributes)),
-           VALUE(propagation, FLAGS_OF(8, mount_flags)), U64(userns_fd))};
+    GROWING(VALUE(attr_set, FLAGS_OF(8, attributes)), VALUE(attr_clr, FLAGS_OF(8, attributes)),
+            VALUE(propagation, FLAGS_OF(8, mount_flags)), U64(userns_fd))};
 
-#define MOUNT_REQUEST(id_type, param_type)                                                     \
-    SELF_SIZED(TYPE(STRUCT(UINT(size), UINT(mnt_ns_fd, IF_NONZERO(1)), VALUE(mnt_id, id_type), \
-                           VALUE(param, param_type), HEX64(mnt_ns_id, UNLESS_ZERO))),          \
+#define MOUNT_REQUEST(id_type, param_type)                                                      \
+    SELF_SIZED(TYPE(GROWING(UINT(size), UINT(mnt_ns_fd, IF_NONZERO(1)), VALUE(mnt_id, id_type), \
+                            VALUE(param, param_type), HEX64(mnt_ns_id, UNLESS_ZERO))),          \
                24)
 
 const struct type type_statmount_text = {.size = 4};

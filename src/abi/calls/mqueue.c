@@ -27,11 +27,11 @@ CALL(mq_open, CLASS_DESC, RETURNS_FD, STRING(name), FLAGS(oflag, open_flags),
 CALL(mq_unlink, 0, 0, STRING(name));
 CALL(mq_getsetattr, CLASS_DESC, 0, FD(mqdes), IN(newattr, &attributes), OUT(oldattr, &attributes));
 CALL(mq_notify, CLASS_DESC, 0, FD(mqdes), IN(sevp, &type_sigevent));
-CALL_WITH(mq_timedsend, CLASS_DESC, MAY_WAIT, (INTERRUPTED(RESTARTS)), SEND,
+CALL_WITH(mq_timedsend, CLASS_DESC, MAY_WAIT, (INTERRUPTED(RESTARTS), WRITES(QUEUED)), SEND,
           IN(abs_timeout, &type_timespec));
-CALL_WITH(mq_timedsend_time64, CLASS_DESC, MAY_WAIT, (INTERRUPTED(RESTARTS)), SEND,
+CALL_WITH(mq_timedsend_time64, CLASS_DESC, MAY_WAIT, (INTERRUPTED(RESTARTS), WRITES(QUEUED)), SEND,
           IN(abs_timeout, &type_timespec64));
-CALL_WITH(mq_timedreceive, CLASS_DESC, MAY_WAIT, (INTERRUPTED(RESTARTS)), RECEIVE,
+CALL_WITH(mq_timedreceive, CLASS_DESC, MAY_WAIT, (INTERRUPTED(RESTARTS), READS(QUEUED)), RECEIVE,
           IN(abs_timeout, &type_timespec));
-CALL_WITH(mq_timedreceive_time64, CLASS_DESC, MAY_WAIT, (INTERRUPTED(RESTARTS)), RECEIVE,
-          IN(abs_timeout, &type_timespec64));
+CALL_WITH(mq_timedreceive_time64, CLASS_DESC, MAY_WAIT, (INTERRUPTED(RESTARTS), READS(QUEUED)),
+          RECEIVE, IN(abs_timeout, &type_timespec64));

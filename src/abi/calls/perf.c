@@ -5,6 +5,8 @@
 #include "abi/calls/time.h"
 #include "abi/row.h"
 
+enum { IN_CGROUP = 0x4 };
+
 static const struct constant sources[] = {
     NAMED(0, PERF_TYPE_HARDWARE), NAMED(1, PERF_TYPE_SOFTWARE), NAMED(2, PERF_TYPE_TRACEPOINT),
     NAMED(3, PERF_TYPE_HW_CACHE), NAMED(4, PERF_TYPE_RAW),      NAMED(5, PERF_TYPE_BREAKPOINT),
@@ -178,16 +180,17 @@ static const struct constant options[] = {
 
 /* The show function picks the names of the members that have two. */
 static const struct type attributes = {
-    STRUCT(ENUM(type, sources), ENUM(size, sizes), HEX64(config), U64(sample_period),
-           VALUE(sample_type, FLAGS_OF(8, sample_parts)),
-           VALUE(read_format, FLAGS_OF(8, read_parts)),
-           VALUE(options, TYPE(.size = 8, .constants = options, .show = show_perf_options)),
-           UINT(wakeup_events), ENUM(bp_type, breakpoints), HEX64(config1), HEX64(config2),
-           VALUE(branch_sample_type, FLAGS_OF(8, branch_kinds)), HEX64(sample_regs_user),
-           HEX(sample_stack_user), ENUM(clockid, clock_ids), HEX64(sample_regs_intr),
-           UINT(aux_watermark), U16(sample_max_stack), PADDING(2), UINT(aux_sample_size),
-           HEX(aux_action), HEX64(sig_data), HEX64(config3), HEX64(config4)),
+    GROWING(
+        ENUM(type, sources), ENUM(size, sizes), HEX64(config), U64(sample_period),
+        VALUE(sample_type, FLAGS_OF(8, sample_parts)), VALUE(read_format, FLAGS_OF(8, read_parts)),
+        VALUE(options, TYPE(.size = 8, .constants = options, .show = show_perf_options)),
+        UINT(wakeup_events), ENUM(bp_type, breakpoints), HEX64(config1), HEX64(config2),
+        VALUE(branch_sample_type, FLAGS_OF(8, branch_kinds)), HEX64(sample_regs_user),
+        HEX(sample_stack_user), ENUM(clockid, clock_ids), HEX64(sample_regs_intr),
+        UINT(aux_watermark), U16(sample_max_stack), RESERVED(__reserved_2, 2),
+        UINT(aux_sample_size), HEX(aux_action), HEX64(sig_data), HEX64(config3), HEX64(config4)),
     .show = show_perf_attributes};
 
-CALL(perf_event_open, CLASS_DESC, RETURNS_FD, VALUE(attr, SELF_SIZED(&attributes, 64)), PID(pid),
-     INT(cpu), FD(group_fd), VALUE(flags, FLAGS_OF(WORD, open_flags)));
+CALL(perf_event_open, CLASS_DESC, RETURNS_FD, VALUE(attr, SELF_SIZED(&attributes, 64)),
+     PID(pid, IF_EQUAL(4, IN_CGROUP, 0)), FD(pid, AT(1), IF_SET(4, IN_CGROUP)), INT(cpu),
+     FD(group_fd), VALUE(flags, FLAGS_OF(WORD, open_flags)));

@@ -133,6 +133,7 @@ static const struct type thread_name = {.kind = TYPE_STRING, .count = 15};
 #define FROM_4 RAW(arg4), RAW(arg5)
 #define FROM_3 RAW(arg3), FROM_4
 #define FROM_2 RAW(arg2), FROM_3
+#define UNUSED(id, position) RAW(id, LABELED, IF_NONZERO(position))
 #define CHOICE(id, table, ...) VALUE(id, ENUM_OF(WORD, table), __VA_ARGS__)
 #define BITS(id, table) VALUE(id, FLAGS_OF(WORD, table))
 
@@ -148,7 +149,7 @@ static const struct constant area_settings[] = {
 };
 
 static const struct constant options[] = {
-    COMMAND(1, PR_SET_PDEATHSIG, SIGNAL(signal)),
+    COMMAND(1, PR_SET_PDEATHSIG, VALUE(signal, TYPE(.format = FORMAT_SIGNAL))),
     COMMAND(2, PR_GET_PDEATHSIG, OUT(signal, &type_signal)),
     COMMAND(3, PR_GET_DUMPABLE, NOTE(mode, ENUM_OF(4, dump_modes))),
     COMMAND(4, PR_SET_DUMPABLE, CHOICE(mode, dump_modes)),
@@ -194,10 +195,11 @@ static const struct constant options[] = {
     COMMAND(47, PR_CAP_AMBIENT, CHOICE(action, ambient_actions),
             CHOICE(cap, capabilities, IF_DIFFERENT(1, UINT64_MAX, 4)),
             RAW(arg3, AT(2), IF_EQUAL(1, UINT64_MAX, 4)), FROM_4),
-    COMMAND(52, PR_GET_SPECULATION_CTRL, CHOICE(feature, speculations), RESULT(&type_raw),
+    COMMAND(52, PR_GET_SPECULATION_CTRL, CHOICE(feature, speculations), UNUSED(arg3, 2),
+            UNUSED(arg4, 3), UNUSED(arg5, 4), RESULT(&type_raw),
             NOTE(state, FLAGS_OF(4, speculation_states))),
     COMMAND(53, PR_SET_SPECULATION_CTRL, CHOICE(feature, speculations),
-            CHOICE(state, speculation_states)),
+            CHOICE(state, speculation_states), UNUSED(arg4, 3), UNUSED(arg5, 4)),
     COMMAND(57, PR_SET_IO_FLUSHER, SIZE(value), FROM_3),
     NAMED(58, PR_GET_IO_FLUSHER),
     COMMAND(59, PR_SET_SYSCALL_USER_DISPATCH, CHOICE(mode, dispatch_modes), RAW(offset),

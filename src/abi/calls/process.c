@@ -37,6 +37,10 @@ const struct constant clone_flags[] = {
     NAMED(0x80, CLONE_NEWTIME),
     NAMED(0x100000000, CLONE_CLEAR_SIGHAND),
     NAMED(0x200000000, CLONE_INTO_CGROUP),
+    NAMED(0x400000000, CLONE_AUTOREAP),
+    NAMED(0x800000000, CLONE_NNP),
+    NAMED(0x1000000000, CLONE_PIDFD_AUTOKILL),
+    NAMED(0x2000000000, CLONE_EMPTY_MNTNS),
     END("CLONE_???"),
 };
 const struct constant ptrace_events[] = {
@@ -66,20 +70,25 @@ static const struct constant wait_options[] = {
     NAMED(0x20000000, __WNOTHREAD),
     END("W???"),
 };
+static const struct constant owners[] = {
+    NAMED(UINT64_MAX, LISTNS_CURRENT_USER),
+    END(NULL),
+};
 static const struct constant id_kinds[] = {
     NAMED(0, P_ALL), NAMED(1, P_PID), NAMED(2, P_PGID), NAMED(3, P_PIDFD), END("P_???"),
 };
 static const struct constant pidfd_flags[] = {
     NAMED(0x800, PIDFD_NONBLOCK),
     NAMED(0x80, PIDFD_THREAD),
+    NAMED(0x200, PIDFD_AUTOKILL),
     END("PIDFD_???"),
 };
 
-static const struct type namespace_request = {STRUCT(UINT(size), HEX(spare, UNLESS_ZERO),
-                                                     HEX64(ns_id), FLAGS(ns_type, namespaces),
-                                                     HEX(spare2, UNLESS_ZERO), HEX64(user_ns_id))};
+static const struct type namespace_request = {
+    GROWING(UINT(size), HEX(spare, UNLESS_ZERO), HEX64(ns_id), FLAGS(ns_type, namespaces),
+            HEX(spare2, UNLESS_ZERO), VALUE(user_ns_id, ENUM_OF(8, owners)))};
 
-const struct type type_clone_args = {STRUCT(
+const struct type type_clone_args = {GROWING(
     VALUE(flags, FLAGS_OF(8, clone_flags)), VALUE(pidfd, &type_address64, IF_SET(0, CLONES_PIDFD)),
     VALUE(child_tid, &type_address64, IF_SET(0, CLONES_CHILD_TID)),
     VALUE(parent_tid, &type_address64, IF_SET(0, CLONES_PARENT_TID)),
@@ -87,7 +96,7 @@ const struct type type_clone_args = {STRUCT(
     HEX64(stack_size), VALUE(tls, &type_address64, IF_SET(0, CLONES_TLS)),
     VALUE(set_tid, TYPE(TYPE_POINTER, .size = 8, .target = ARRAY_OF(&type_pid, 0), LEN_INT(9)),
           IF_NONZERO(8)),
-    U64(set_tid_size, IF_NONZERO(8)), U64(cgroup, IF_SET(0, CLONES_CGROUP)))};
+    U64(set_tid_size, IF_NONZERO(8), OR_NONZERO), U64(cgroup, IF_SET(0, CLONES_CGROUP)))};
 
 #define PROGRAM \
     PATH(path), VALUE(argv, IRREGULAR(show_argument_list)), VALUE(envp, IRREGULAR(show_environment))
@@ -99,8 +108,10 @@ const struct type type_clone_args = {STRUCT(
 CALL(fork, CLASS_PROCESS, 0, RESULT(&type_pid));
 CALL(vfork, CLASS_PROCESS, 0, RESULT(&type_pid));
 CALL(clone, CLASS_PROCESS, 0, ADDRESS(child_stack, LABELED, AT(1)),
-     VALUE(flags, SHOWN_BY(WORD, show_clone_flags), LABELED, AT(0)),
-     VALUE(parent_tid, POINTER(OUT, &type_pid), CLONE_PART(2, CLONES_PARENT_TID | CLONES_PIDFD)),
+     VALUE(flags, SHOWN_BY(4, show_clone_flags), LABELED, AT(0)),
+     VALUE(parent_tid, POINTER(OUT, &type_pid), LABELED, AT(2),
+           IF_EQUAL(0, CLONES_PARENT_TID | CLONES_PIDFD, CLONES_PARENT_TID)),
+     VALUE(parent_tid, POINTER(OUT, &type_fd), CLONE_PART(2, CLONES_PIDFD)),
      ADDRESS(tls, ONLY(X86_64), CLONE_PART(4, CLONES_TLS)),
      ADDRESS(child_tidptr, ONLY(X86_64), CLONE_PART(3, CLONES_CHILD_TID)),
      VALUE(tls, POINTER(IN, &type_user_desc), ONLY(I386), CLONE_PART(3, CLONES_TLS)),

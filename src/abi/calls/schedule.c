@@ -42,16 +42,24 @@ const struct constant io_priority_classes[] = {
     NAMED(3, IOPRIO_CLASS_IDLE), NAMED(7, IOPRIO_CLASS_INVALID), END("IOPRIO_CLASS_???"),
 };
 
-static const struct type io_priority = {.size = 4, .show = show_io_priority};
-static const struct type attributes = {STRUCT(
-    UINT(size), FLAGS(sched_policy, policies), VALUE(sched_flags, FLAGS_OF(8, attribute_flags)),
-    INT(sched_nice), UINT(sched_priority), U64(sched_runtime), U64(sched_deadline),
-    U64(sched_period), UINT(sched_util_min), UINT(sched_util_max))};
-static const struct type cpu_set = {
-    .kind = TYPE_BLOB, .count = MOST_CPUS / 8, .show = show_cpu_set};
+static const struct constant query_flags[] = {
+    NAMED(0x1, SCHED_GETATTR_FLAG_DL_DYNAMIC),
+    END("SCHED_GETATTR_FLAG_???"),
+};
 
-CALL(sched_getaffinity, 0, 0, PID(pid), UINT(cpusetsize), OUT(mask, &cpu_set, LEN_RESULT(1)));
-CALL(sched_setaffinity, 0, 0, PID(pid), UINT(cpusetsize), IN(mask, &cpu_set, LEN_INT(1)));
+static const struct type io_priority = {.size = 4, .show = show_io_priority};
+
+#define ATTRIBUTES                                                                               \
+    UINT(size), FLAGS(sched_policy, policies), VALUE(sched_flags, FLAGS_OF(8, attribute_flags)), \
+        INT(sched_nice), UINT(sched_priority), U64(sched_runtime), U64(sched_deadline),          \
+        U64(sched_period), UINT(sched_util_min), UINT(sched_util_max)
+
+static const struct type attributes = {GROWING(ATTRIBUTES)};
+static const struct type taken_attributes = {STRUCT(ATTRIBUTES)};
+const struct type type_cpu_set = {.kind = TYPE_BLOB, .count = MOST_CPUS / 8, .show = show_cpu_set};
+
+CALL(sched_getaffinity, 0, 0, PID(pid), UINT(cpusetsize), OUT(mask, &type_cpu_set, LEN_RESULT(1)));
+CALL(sched_setaffinity, 0, 0, PID(pid), UINT(cpusetsize), IN(mask, &type_cpu_set, LEN_INT(1)));
 CALL(sched_getparam, 0, 0, PID(pid), OUT(param, &type_int));
 CALL(sched_setparam, 0, 0, PID(pid), IN(param, &type_int));
 CALL(sched_getscheduler, 0, 0, PID(pid), NOTE(policy, FLAGS_OF(4, policies)));
@@ -66,7 +74,8 @@ CALL(nice, 0, 0, INT(inc));
 CALL(getcpu, 0, 0, OUT(cpu, &type_uint), OUT(node, &type_uint), ADDRESS(tcache));
 
 CALL(sched_yield, 0, 0, NO_ARGUMENTS);
-CALL(sched_getattr, 0, 0, PID(pid), OUT(attr, &attributes, LEN_INT(2)), UINT(size), UINT(flags));
+CALL(sched_getattr, 0, 0, PID(pid), OUT(attr, &taken_attributes, LEN_INT(2)), UINT(size),
+     FLAGS(flags, query_flags));
 CALL(sched_setattr, 0, 0, PID(pid), VALUE(attr, SELF_SIZED(&attributes, 48)), UINT(flags));
 
 CALL(ioprio_get, 0, 0, ENUM(which, io_priority_targets), INT(who), NOTE(ioprio, &io_priority));

@@ -6,6 +6,8 @@
 
 extern const struct constant io_priority_classes[];
 
+extern const struct type type_cpu_set;
+
 type_show show_cpu_set;
 type_show show_io_priority;
 

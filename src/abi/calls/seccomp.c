@@ -1,4 +1,4 @@
-/* Seccomp and its filter programs. */
+/* Seccomp, and the classic BPF programs that it shares with sockets. */
 #include "abi/calls/seccomp.h"
 
 #include "abi/row.h"
@@ -57,14 +57,36 @@ const struct constant seccomp_filter_flags[] = {
     NAMED(0x20, SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV),
     END("SECCOMP_FILTER_FLAG_???"),
 };
+const struct constant filter_extensions[] = {
+    NAMED(0, SKF_AD_PROTOCOL),
+    NAMED(4, SKF_AD_PKTTYPE),
+    NAMED(8, SKF_AD_IFINDEX),
+    NAMED(12, SKF_AD_NLATTR),
+    NAMED(16, SKF_AD_NLATTR_NEST),
+    NAMED(20, SKF_AD_MARK),
+    NAMED(24, SKF_AD_QUEUE),
+    NAMED(28, SKF_AD_HATYPE),
+    NAMED(32, SKF_AD_RXHASH),
+    NAMED(36, SKF_AD_CPU),
+    NAMED(40, SKF_AD_ALU_XOR_X),
+    NAMED(44, SKF_AD_VLAN_TAG),
+    NAMED(48, SKF_AD_VLAN_TAG_PRESENT),
+    NAMED(52, SKF_AD_PAY_OFFSET),
+    NAMED(56, SKF_AD_RANDOM),
+    NAMED(60, SKF_AD_VLAN_TPID),
+    END("SKF_AD_???"),
+};
 
-static const struct type distance = {.format = FORMAT_HEX, .size = 1};
-static const struct type instruction = {
-    STRUCT(U16(code), VALUE(jt, &distance), VALUE(jf, &distance), HEX(k)),
-    .show = show_seccomp_instruction};
-const struct type type_seccomp_instructions = {.kind = TYPE_ARRAY, .target = &instruction};
-const struct type type_seccomp_program = {
-    STRUCT(U16(len), VALUE(filter, POINTER(IN, &type_seccomp_instructions, LEN(0)), FOLDED))};
+#define INSTRUCTIONS(function) \
+    .kind = TYPE_ARRAY,        \
+    .target = TYPE(STRUCT(U16(code), HEX8(jt), HEX8(jf), HEX(k)), .show = (function))
+#define PROGRAM(instructions) \
+    STRUCT(U16(len), VALUE(filter, POINTER(IN, instructions, LEN(0)), FOLDED))
+
+const struct type type_seccomp_instructions = {INSTRUCTIONS(show_seccomp_instruction)};
+const struct type type_socket_instructions = {INSTRUCTIONS(show_socket_instruction)};
+const struct type type_seccomp_program = {PROGRAM(&type_seccomp_instructions)};
+const struct type type_socket_program = {PROGRAM(&type_socket_instructions)};
 static const struct type notification_sizes = {
     STRUCT(U16(seccomp_notif), U16(seccomp_notif_resp), U16(seccomp_data))};
 

@@ -1,4 +1,4 @@
-/* Seccomp and its filter programs. */
+/* Seccomp, and the classic BPF programs that it shares with sockets. */
 #ifndef ABI_CALLS_SECCOMP_H
 #define ABI_CALLS_SECCOMP_H
 
@@ -21,12 +21,16 @@ extern const struct constant filter_arithmetic[];
 extern const struct constant filter_jumps[];
 extern const struct constant filter_returns[];
 extern const struct constant filter_transfers[];
+extern const struct constant filter_extensions[];
 extern const struct constant seccomp_actions[];
 extern const struct constant seccomp_filter_flags[];
 
 extern const struct type type_seccomp_program;
 extern const struct type type_seccomp_instructions;
+extern const struct type type_socket_program;
+extern const struct type type_socket_instructions;
 
 type_show show_seccomp_instruction;
+type_show show_socket_instruction;
 
 #endif

@@ -66,9 +66,9 @@ static const struct type file_access = {
 static const struct type network_access = {
     .format = FORMAT_FLAGS, .size = 8, .constants = network_rights};
 static const struct type ruleset = {
-    STRUCT(VALUE(handled_access_fs, &file_access), VALUE(handled_access_net, &network_access),
-           VALUE(scoped, FLAGS_OF(8, scopes)), VALUE(quiet_access_fs, &file_access),
-           VALUE(quiet_access_net, &network_access), VALUE(quiet_scoped, FLAGS_OF(8, scopes)))};
+    GROWING(VALUE(handled_access_fs, &file_access), VALUE(handled_access_net, &network_access),
+            VALUE(scoped, FLAGS_OF(8, scopes)), VALUE(quiet_access_fs, &file_access),
+            VALUE(quiet_access_net, &network_access), VALUE(quiet_scoped, FLAGS_OF(8, scopes)))};
 static const struct type path_rule = {STRUCT(VALUE(allowed_access, &file_access), FD(parent_fd)),
                                       .alignment = 1};
 static const struct type port_rule = {STRUCT(VALUE(allowed_access, &network_access), U64(port))};

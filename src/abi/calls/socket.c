@@ -4,7 +4,7 @@
 #include "abi/calls/time.h"
 #include "abi/row.h"
 
-static const struct constant socket_kinds[] = {
+const struct constant socket_kinds[] = {
     FIELD(0xf, 0x1, SOCK_STREAM),    FIELD(0xf, 0x2, SOCK_DGRAM),
     FIELD(0xf, 0x3, SOCK_RAW),       FIELD(0xf, 0x4, SOCK_RDM),
     FIELD(0xf, 0x5, SOCK_SEQPACKET), FIELD(0xf, 0x6, SOCK_DCCP),
@@ -16,7 +16,7 @@ static const struct constant accept_flags[] = {
     NAMED(0x800, SOCK_NONBLOCK),
     END("SOCK_???"),
 };
-static const struct constant inet_protocols[] = {
+const struct constant inet_protocols[] = {
     NAMED(0, IPPROTO_IP),         NAMED(1, IPPROTO_ICMP),      NAMED(2, IPPROTO_IGMP),
     NAMED(4, IPPROTO_IPIP),       NAMED(6, IPPROTO_TCP),       NAMED(8, IPPROTO_EGP),
     NAMED(12, IPPROTO_PUP),       NAMED(17, IPPROTO_UDP),      NAMED(22, IPPROTO_IDP),
@@ -28,9 +28,10 @@ static const struct constant inet_protocols[] = {
     NAMED(143, IPPROTO_ETHERNET), NAMED(255, IPPROTO_RAW),     NAMED(262, IPPROTO_MPTCP),
     NAMED(43, IPPROTO_ROUTING),   NAMED(44, IPPROTO_FRAGMENT), NAMED(58, IPPROTO_ICMPV6),
     NAMED(59, IPPROTO_NONE),      NAMED(60, IPPROTO_DSTOPTS),  NAMED(135, IPPROTO_MH),
+    NAMED(115, IPPROTO_L2TP),     NAMED(144, IPPROTO_AGGFRAG), NAMED(256, IPPROTO_SMC),
     END("IPPROTO_???"),
 };
-static const struct constant netlink_protocols[] = {
+const struct constant netlink_protocols[] = {
     NAMED(0, NETLINK_ROUTE),
     NAMED(1, NETLINK_UNUSED),
     NAMED(2, NETLINK_USERSOCK),

@@ -27,6 +27,12 @@ extern const struct constant algorithm_option_names[];
 extern const struct constant xdp_option_names[];
 extern const struct constant vsock_option_names[];
 
+extern const struct constant socket_kinds[];
+extern const struct constant inet_protocols[];
+extern const struct constant netlink_protocols[];
+extern const struct constant tcp_states[];
+
+extern const struct type type_tcp_info;
 extern const struct type type_sockaddr;
 /* The `size` bytes that follow the family in an address; null if no layout is known for them. */
 const struct type *socket_address_type(uint16_t family, size_t size);
@@ -43,7 +49,6 @@ const struct constant *socket_control_messages(uint32_t level);
 
 type_show show_sockaddr;
 type_show show_unix_path;
-type_show show_network_order;
 type_show show_inet_address;
 type_show show_inet6_address;
 type_show show_ethernet_protocol;

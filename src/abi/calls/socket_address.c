@@ -1,4 +1,5 @@
 /* The addresses of sockets. */
+#include "abi/calls/forms.h"
 #include "abi/calls/socket.h"
 #include "abi/row.h"
 #include "base/array.h"
@@ -68,15 +69,15 @@ const struct type type_sockaddr = {.kind = TYPE_BLOB, .count = 128, .show = show
 
 /* Packed, since they start two bytes into the address. */
 static const struct type unix_address = {.kind = TYPE_BLOB, .count = 108, .show = show_unix_path};
-static const struct type inet_address = {STRUCT(VALUE(sin_port, SHOWN_BY(2, show_network_order)),
+static const struct type inet_address = {STRUCT(VALUE(sin_port, NETWORK_ORDER(2, &type_u16)),
                                                 VALUE(sin_addr, BLOB(4, show_inet_address)),
                                                 PADDING(8)),
                                          .alignment = 1};
-static const struct type inet6_address = {
-    STRUCT(VALUE(sin6_port, SHOWN_BY(2, show_network_order)),
-           VALUE(sin6_flowinfo, SHOWN_BY(4, show_network_order)),
-           VALUE(sin6_addr, BLOB(16, show_inet6_address)), UINT(sin6_scope_id)),
-    .alignment = 1};
+static const struct type inet6_address = {STRUCT(VALUE(sin6_port, NETWORK_ORDER(2, &type_u16)),
+                                                 VALUE(sin6_flowinfo, NETWORK_ORDER(4, &type_uint)),
+                                                 VALUE(sin6_addr, BLOB(16, show_inet6_address)),
+                                                 UINT(sin6_scope_id)),
+                                          .alignment = 1};
 static const struct type netlink_address = {
     STRUCT(PADDING(2), PID(nl_pid), VALUE(nl_groups, TYPE(.format = FORMAT_MASK, .size = 4))),
     .alignment = 1};

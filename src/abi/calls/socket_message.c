@@ -82,10 +82,13 @@ static const struct constant socket_messages[] = {
     COMMAND(36, SO_MARK, INTS),
     COMMAND(40, SO_RXQ_OVFL, DATA(ARRAY_OF(&type_uint, 0))),
     COMMAND(41, SCM_WIFI_STATUS, INTS),
+    NAMED(54, SCM_TIMESTAMPING_OPT_STATS),
+    NAMED(58, SCM_TIMESTAMPING_PKTINFO),
     COMMAND(61, SO_TXTIME, DATA(ARRAY_OF(&type_u64, 0))),
     COMMAND(63, SO_TIMESTAMP_NEW, DATA(&timeval64)),
     COMMAND(64, SO_TIMESTAMPNS_NEW, DATA(&type_timespec64)),
     COMMAND(65, SO_TIMESTAMPING_NEW, DATA(ARRAY_OF(&type_timespec64, 3))),
+    COMMAND(81, SCM_TS_OPT_ID, DATA(ARRAY_OF(&type_uint, 0))),
     COMMAND(84, SCM_INQ, INTS),
     END("SCM_???"),
 };

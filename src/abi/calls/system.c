@@ -35,6 +35,8 @@ static const struct constant kexec_file_flags[] = {
     NAMED(0x2, KEXEC_FILE_ON_CRASH),
     NAMED(0x4, KEXEC_FILE_NO_INITRAMFS),
     NAMED(0x8, KEXEC_FILE_DEBUG),
+    NAMED(0x10, KEXEC_FILE_NO_CMA),
+    NAMED(0x20, KEXEC_FILE_FORCE_DTB),
     END("KEXEC_FILE_???"),
 };
 static const struct constant reboot_magic[] = {

@@ -1,9 +1,12 @@
 /* Debugging. */
+#include "abi/calls/forms.h"
 #include "abi/calls/memory.h"
 #include "abi/calls/seccomp.h"
 #include "abi/calls/signal.h"
 #include "abi/calls/thread.h"
 #include "abi/row.h"
+
+enum { GETS_SET = 0x4204 };
 
 /* The offset of a register in struct user. */
 #define PLACE(word, index, symbol)                                   \
@@ -40,9 +43,81 @@ static const struct constant options[] = {
     NAMED(0x200000, PTRACE_O_SUSPEND_SECCOMP),
     END("PTRACE_O_???"),
 };
+static const struct constant peek_flags[] = {
+    NAMED(0x1, PTRACE_PEEKSIGINFO_SHARED),
+    END("PTRACE_PEEKSIGINFO_???"),
+};
+static const struct constant stops[] = {
+    NAMED(0, PTRACE_SYSCALL_INFO_NONE), NAMED(1, PTRACE_SYSCALL_INFO_ENTRY),
+    NAMED(2, PTRACE_SYSCALL_INFO_EXIT), NAMED(3, PTRACE_SYSCALL_INFO_SECCOMP),
+    END("PTRACE_SYSCALL_INFO_???"),
+};
+
+static const struct type registers = {
+    STRUCT(HEX64(r15), HEX64(r14), HEX64(r13), HEX64(r12), HEX64(rbp), HEX64(rbx), HEX64(r11),
+           HEX64(r10), HEX64(r9), HEX64(r8), HEX64(rax), HEX64(rcx), HEX64(rdx), HEX64(rsi),
+           HEX64(rdi), HEX64(orig_rax), HEX64(rip), HEX64(cs), HEX64(eflags), HEX64(rsp), HEX64(ss),
+           HEX64(fs_base), HEX64(gs_base), HEX64(ds), HEX64(es), HEX64(fs), HEX64(gs))};
+static const struct type registers_i386 = {
+    STRUCT(HEX(ebx), HEX(ecx), HEX(edx), HEX(esi), HEX(edi), HEX(ebp), HEX(eax), HEX(xds), HEX(xes),
+           HEX(xfs), HEX(xgs), HEX(orig_eax), HEX(eip), HEX(xcs), HEX(eflags), HEX(esp), HEX(xss))};
+static const struct type registers_aarch64 = {
+    STRUCT(VALUE(regs, ARRAY_OF(&type_hex64, 31)), HEX64(sp), HEX64(pc), HEX64(pstate))};
+static const struct type float_registers_aarch64 = {
+    STRUCT(VALUE(vregs, ARRAY_OF(&type_hex64, 64), VERBOSE), HEX(fpsr), HEX(fpcr), PADDING(8))};
+static const struct type float_registers = {
+    STRUCT(HEX16(cwd), HEX16(swd), HEX16(ftw), HEX16(fop), HEX64(rip), HEX64(rdp), HEX(mxcsr),
+           HEX(mxcr_mask), VALUE(st_space, ARRAY_OF(&type_hex, 32), VERBOSE),
+           VALUE(xmm_space, ARRAY_OF(&type_hex, 64), VERBOSE),
+           VALUE(padding, ARRAY_OF(&type_hex, 24), VERBOSE))};
+static const struct type float_registers_i386 = {STRUCT(HEX(cwd), HEX(swd), HEX(twd), HEX(fip),
+                                                        HEX(fcs), HEX(foo), HEX(fos),
+                                                        VALUE(st_space, ARRAY_OF(&type_hex, 20)))};
+static const struct type peek_request = {STRUCT(U64(off), FLAGS(flags, peek_flags), INT(nr))};
+static const struct type filter_metadata = {
+    STRUCT(U64(filter_off), VALUE(flags, FLAGS_OF(8, seccomp_filter_flags)))};
+static const struct type rseq_configuration = {STRUCT(VALUE(rseq_abi_pointer, &type_address64),
+                                                      UINT(rseq_abi_size), HEX(signature),
+                                                      HEX(flags), PADDING(4))};
+static const struct type dispatch_configuration = {
+    STRUCT(U64(mode), VALUE(selector, &type_address64), HEX64(offset), HEX64(len))};
+static const struct type epoll_slot = {STRUCT(INT(efd), INT(tfd), UINT(toff))};
+
+/* The kernel fills in no more than the kind of stop needs, so these have no padding at the end. */
+#define STOP                                                                         \
+    VALUE(op, ENUM_OF(1, stops)), RESERVED(pad, 3), ENUM(arch, audit_architectures), \
+        HEX64(instruction_pointer), HEX64(stack_pointer)
+#define ENTRY U64(nr), VALUE(args, ARRAY_OF(&type_hex64, 6))
+#define STOP_OF(kind, id, ...)                                                                    \
+    VALUE(                                                                                        \
+        id##_stop,                                                                                \
+        TYPE(STRUCT(STOP, VALUE(id, TYPE(STRUCT(__VA_ARGS__), .alignment = 1))), .alignment = 1), \
+        .flattened = true, IF_EQUAL(0, 0xff, kind))
+
+static const struct type call_info = {
+    STRUCT(U8(op, HIDDEN),
+           VALUE(other_stop, TYPE(STRUCT(STOP)), .flattened = true, IF_EQUAL(0, 0xff, 0)),
+           STOP_OF(1, entry, ENTRY), STOP_OF(2, exit, OFFSET(rval), U8(is_error)),
+           STOP_OF(3, seccomp, ENTRY, HEX(ret_data))),
+    .is_union = true};
+
+/* A set has the layout of the traced task's ABI, which only its size tells. */
+#define LAYOUTS(most, name)                                                                        \
+    .kind = TYPE_BLOB, .count = (most), .show = show_by_size,                                      \
+    .members = MEMBERS(VALUE(x86_64, &(name), ONLY(X86_64)), VALUE(i386, &name##_i386, ONLY(X86)), \
+                       VALUE(aarch64, &name##_aarch64, ONLY(AARCH64)))
+#define TAKEN_SET(set) POINTER(ANSWERED, TYPE(STRUCT(OUT(iov_base, set, LEN(1)), SIZE(iov_len))))
+#define GIVEN_SET(set) POINTER(IN, TYPE(STRUCT(IN(iov_base, set, LEN(1)), SIZE(iov_len))))
+#define SET_OF(set)                                                 \
+    VALUE(data, TAKEN_SET(set), IF_EQUAL(0, UINT32_MAX, GETS_SET)), \
+        VALUE(data, GIVEN_SET(set), AT(3), IF_DIFFERENT(0, UINT32_MAX, GETS_SET))
+
+static const struct type general_set = {LAYOUTS(272, registers)};
+static const struct type float_set = {LAYOUTS(528, float_registers)};
+
 static const struct constant register_sets[] = {
-    NAMED(0x1, NT_PRSTATUS),
-    NAMED(0x2, NT_PRFPREG),
+    COMMAND(0x1, NT_PRSTATUS, SET_OF(&general_set)),
+    COMMAND(0x2, NT_PRFPREG, SET_OF(&float_set)),
     NAMED(0x46e62b7f, NT_PRXFPREG),
     NAMED(0x200, NT_386_TLS),
     NAMED(0x201, NT_386_IOPERM),
@@ -62,70 +137,21 @@ static const struct constant register_sets[] = {
     NAMED(0x40a, NT_ARM_PAC_ENABLED_KEYS),
     NAMED(0x40b, NT_ARM_SSVE),
     NAMED(0x40c, NT_ARM_ZA),
+    NAMED(0x40d, NT_ARM_ZT),
+    NAMED(0x40e, NT_ARM_FPMR),
+    NAMED(0x40f, NT_ARM_POE),
+    NAMED(0x410, NT_ARM_GCS),
     END("NT_???"),
 };
-static const struct constant peek_flags[] = {
-    NAMED(0x1, PTRACE_PEEKSIGINFO_SHARED),
-    END("PTRACE_PEEKSIGINFO_???"),
-};
-static const struct constant stops[] = {
-    NAMED(0, PTRACE_SYSCALL_INFO_NONE), NAMED(1, PTRACE_SYSCALL_INFO_ENTRY),
-    NAMED(2, PTRACE_SYSCALL_INFO_EXIT), NAMED(3, PTRACE_SYSCALL_INFO_SECCOMP),
-    END("PTRACE_SYSCALL_INFO_???"),
-};
 
-static const struct type registers = {
-    STRUCT(RAW(r15), RAW(r14), RAW(r13), RAW(r12), RAW(rbp), RAW(rbx), RAW(r11), RAW(r10), RAW(r9),
-           RAW(r8), RAW(rax), RAW(rcx), RAW(rdx), RAW(rsi), RAW(rdi), RAW(orig_rax), RAW(rip),
-           RAW(cs), RAW(eflags), RAW(rsp), RAW(ss), RAW(fs_base), RAW(gs_base), RAW(ds), RAW(es),
-           RAW(fs), RAW(gs))};
-static const struct type registers_i386 = {
-    STRUCT(RAW(ebx), RAW(ecx), RAW(edx), RAW(esi), RAW(edi), RAW(ebp), RAW(eax), RAW(xds), RAW(xes),
-           RAW(xfs), RAW(xgs), RAW(orig_eax), RAW(eip), RAW(xcs), RAW(eflags), RAW(esp), RAW(xss))};
-static const struct type half = {.format = FORMAT_HEX, .size = 2};
-static const struct type float_registers = {STRUCT(
-    VALUE(cwd, &half), VALUE(swd, &half), VALUE(ftw, &half), VALUE(fop, &half), HEX64(rip),
-    HEX64(rdp), HEX(mxcsr), HEX(mxcr_mask), VALUE(st_space, ARRAY_OF(&type_hex, 32), VERBOSE),
-    VALUE(xmm_space, ARRAY_OF(&type_hex, 64), VERBOSE),
-    VALUE(padding, ARRAY_OF(&type_hex, 24), VERBOSE))};
-static const struct type float_registers_i386 = {STRUCT(HEX(cwd), HEX(swd), HEX(twd), HEX(fip),
-                                                        HEX(fcs), HEX(foo), HEX(fos),
-                                                        VALUE(st_space, ARRAY_OF(&type_hex, 20)))};
-static const struct type register_room = {STRUCT(ADDRESS(iov_base), SIZE(iov_len))};
-static const struct type peek_request = {STRUCT(U64(off), FLAGS(flags, peek_flags), INT(nr))};
-static const struct type filter_metadata = {
-    STRUCT(U64(filter_off), VALUE(flags, FLAGS_OF(8, seccomp_filter_flags)))};
-static const struct type rseq_configuration = {STRUCT(VALUE(rseq_abi_pointer, &type_address64),
-                                                      UINT(rseq_abi_size), HEX(signature),
-                                                      HEX(flags), PADDING(4))};
-static const struct type dispatch_configuration = {
-    STRUCT(U64(mode), VALUE(selector, &type_address64), HEX64(offset), HEX64(len))};
-static const struct type epoll_slot = {STRUCT(INT(efd), INT(tfd), UINT(toff))};
-
-/* The kernel fills in no more than the kind of stop needs, so these have no padding at the end. */
-#define STOP                                                                   \
-    VALUE(op, ENUM_OF(1, stops)), PADDING(3), ENUM(arch, audit_architectures), \
-        HEX64(instruction_pointer), HEX64(stack_pointer)
-#define ENTRY U64(nr), VALUE(args, ARRAY_OF(&type_hex64, 6))
-#define STOP_OF(kind, id, ...)                                                                    \
-    VALUE(                                                                                        \
-        id##_stop,                                                                                \
-        TYPE(STRUCT(STOP, VALUE(id, TYPE(STRUCT(__VA_ARGS__), .alignment = 1))), .alignment = 1), \
-        .flattened = true, IF_EQUAL(0, 0xff, kind))
-
-static const struct type call_info = {
-    STRUCT(U8(op, HIDDEN),
-           VALUE(other_stop, TYPE(STRUCT(STOP)), .flattened = true, IF_EQUAL(0, 0xff, 0)),
-           STOP_OF(1, entry, ENTRY), STOP_OF(2, exit, OFFSET(rval), U8(is_error)),
-           STOP_OF(3, seccomp, ENTRY, HEX(ret_data))),
-    .is_union = true};
-
+#define REGISTER_SET \
+    PID(pid), ENUM(type, register_sets), SWITCH(2, register_sets), SET_OF(&type_hex_bytes)
 #define TARGET PID(pid), ADDRESS(addr)
 #define SIZED PID(pid), SIZE(size)
 #define USER_PLACE                                              \
     PID(pid), VALUE(addr, ENUM_OF(WORD, places), ONLY(X86_64)), \
         VALUE(addr, ENUM_OF(WORD, places_i386), ONLY(I386)), ADDRESS(addr, ONLY(AARCH64))
-#define RESUME TARGET, SIGNAL(signal)
+#define RESUME TARGET, VALUE(signal, TYPE(.format = FORMAT_SIGNAL))
 #define OPTIONS TARGET, VALUE(options, FLAGS_OF(WORD, options))
 #define REGISTERS(when, wide)                                           \
     PID(pid), VALUE(data, POINTER(when, &(wide)), AT(3), ONLY(X86_64)), \
@@ -163,10 +189,8 @@ static const struct constant requests[] = {
     COMMAND(0x4201, PTRACE_GETEVENTMSG, TARGET, OUT(data, &type_size)),
     COMMAND(0x4202, PTRACE_GETSIGINFO, TARGET, OUT(data, &type_siginfo)),
     COMMAND(0x4203, PTRACE_SETSIGINFO, TARGET, IN(data, &type_siginfo)),
-    COMMAND(0x4204, PTRACE_GETREGSET, PID(pid), ENUM(type, register_sets),
-            IN_OUT(data, &register_room)),
-    COMMAND(0x4205, PTRACE_SETREGSET, PID(pid), ENUM(type, register_sets),
-            IN_OUT(data, &register_room)),
+    COMMAND(0x4204, PTRACE_GETREGSET, REGISTER_SET),
+    COMMAND(0x4205, PTRACE_SETREGSET, REGISTER_SET),
     COMMAND(0x4206, PTRACE_SEIZE, OPTIONS),
     COMMAND(0x4207, PTRACE_INTERRUPT, PID(pid)),
     COMMAND(0x4208, PTRACE_LISTEN, PID(pid)),
@@ -176,7 +200,7 @@ static const struct constant requests[] = {
     COMMAND(0x420b, PTRACE_SETSIGMASK, SIZED, IN(data, &type_sigset, LEN(2))),
     COMMAND(0x420c, PTRACE_SECCOMP_GET_FILTER, PID(pid), SIZE(index),
             OUT(data, &type_seccomp_instructions, LEN_RESULT(3))),
-    COMMAND(0x420d, PTRACE_SECCOMP_GET_METADATA, SIZED, OUT(data, &filter_metadata, LEN_RESULT(2))),
+    COMMAND(0x420d, PTRACE_SECCOMP_GET_METADATA, SIZED, ANSWERED(data, &filter_metadata, LEN(2))),
     COMMAND(0x420e, PTRACE_GET_SYSCALL_INFO, SIZED, OUT(data, &call_info, LEN_RESULT(2))),
     COMMAND(0x420f, PTRACE_GET_RSEQ_CONFIGURATION, SIZED,
             OUT(data, &rseq_configuration, LEN_RESULT(2))),

@@ -26,8 +26,8 @@ const struct type type_iovecs = {.kind = TYPE_ARRAY, .target = &iovec};
 const struct type type_unfilled_iovecs = {.kind = TYPE_ARRAY,
                                           .target = TYPE(STRUCT(ADDRESS(iov_base), SIZE(iov_len)))};
 
-#define IN_VECTOR FD(fd), IN(iov, &type_iovecs, LEN(2)), SIZE(iovcnt)
-#define OUT_VECTOR FD(fd), OUT(iov, &type_iovecs, LEN(2)), SIZE(iovcnt)
+#define IN_VECTOR FD(fd), IN(iov, &type_iovecs, LEN(2)), UINT(iovcnt)
+#define OUT_VECTOR FD(fd), OUT(iov, &type_iovecs, LEN(2)), UINT(iovcnt)
 
 CALL_WITH(read, CLASS_DESC | CLASS_IO, READS_BYTES,
           (READS(BUFFER), FINISHED_BY(read), RECEIVE_TIMEOUT), FD(fd),

@@ -9,25 +9,41 @@ static const struct constant set_flags[] = {
 };
 
 const struct constant extended_file_flags[] = {
-    NAMED(0x1, FS_XFLAG_REALTIME),       NAMED(0x2, FS_XFLAG_PREALLOC),
-    NAMED(0x8, FS_XFLAG_IMMUTABLE),      NAMED(0x10, FS_XFLAG_APPEND),
-    NAMED(0x20, FS_XFLAG_SYNC),          NAMED(0x40, FS_XFLAG_NOATIME),
-    NAMED(0x80, FS_XFLAG_NODUMP),        NAMED(0x100, FS_XFLAG_RTINHERIT),
-    NAMED(0x200, FS_XFLAG_PROJINHERIT),  NAMED(0x400, FS_XFLAG_NOSYMLINKS),
-    NAMED(0x800, FS_XFLAG_EXTSIZE),      NAMED(0x1000, FS_XFLAG_EXTSZINHERIT),
-    NAMED(0x2000, FS_XFLAG_NODEFRAG),    NAMED(0x4000, FS_XFLAG_FILESTREAM),
-    NAMED(0x8000, FS_XFLAG_DAX),         NAMED(0x10000, FS_XFLAG_COWEXTSIZE),
-    NAMED(0x80000000, FS_XFLAG_HASATTR), END("FS_XFLAG_???"),
+    NAMED(0x1, FS_XFLAG_REALTIME),
+    NAMED(0x2, FS_XFLAG_PREALLOC),
+    NAMED(0x8, FS_XFLAG_IMMUTABLE),
+    NAMED(0x10, FS_XFLAG_APPEND),
+    NAMED(0x20, FS_XFLAG_SYNC),
+    NAMED(0x40, FS_XFLAG_NOATIME),
+    NAMED(0x80, FS_XFLAG_NODUMP),
+    NAMED(0x100, FS_XFLAG_RTINHERIT),
+    NAMED(0x200, FS_XFLAG_PROJINHERIT),
+    NAMED(0x400, FS_XFLAG_NOSYMLINKS),
+    NAMED(0x800, FS_XFLAG_EXTSIZE),
+    NAMED(0x1000, FS_XFLAG_EXTSZINHERIT),
+    NAMED(0x2000, FS_XFLAG_NODEFRAG),
+    NAMED(0x4000, FS_XFLAG_FILESTREAM),
+    NAMED(0x8000, FS_XFLAG_DAX),
+    NAMED(0x10000, FS_XFLAG_COWEXTSIZE),
+    NAMED(0x20000, FS_XFLAG_VERITY),
+    NAMED(0x40000, FS_XFLAG_CASEFOLD),
+    NAMED(0x80000, FS_XFLAG_CASENONPRESERVING),
+    NAMED(0x80000000, FS_XFLAG_HASATTR),
+    END("FS_XFLAG_???"),
 };
 
 static const struct type attribute = {.kind = TYPE_BYTES, .style = TEXT_NO_FINAL_NUL};
-static const struct type taken_attribute = {STRUCT(
+static const struct type taken_attribute = {GROWING(
     VALUE(value, POINTER(OUT, &attribute, LEN_RESULT(1), .size = 8)), UINT(size), HEX(flags))};
-static const struct type given_attribute = {STRUCT(
+static const struct type given_attribute = {GROWING(
     VALUE(value, POINTER(IN, &attribute, LEN(1), .size = 8)), UINT(size), FLAGS(flags, set_flags))};
-static const struct type file_attr = {STRUCT(VALUE(fa_xflags, FLAGS_OF(8, extended_file_flags)),
-                                             UINT(fa_extsize), UINT(fa_nextents), UINT(fa_projid),
-                                             UINT(fa_cowextsize))};
+
+#define FILE_ATTR                                                                            \
+    VALUE(fa_xflags, FLAGS_OF(8, extended_file_flags)), UINT(fa_extsize), UINT(fa_nextents), \
+        UINT(fa_projid), UINT(fa_cowextsize)
+
+static const struct type taken_file_attr = {STRUCT(FILE_ATTR)};
+static const struct type given_file_attr = {GROWING(FILE_ATTR)};
 
 #define GET STRING(name), OUT(value, &attribute, LEN_RESULT(3)), SIZE(size)
 #define SET STRING(name), IN(value, &attribute, LEN(3)), SIZE(size), FLAGS(flags, set_flags)
@@ -60,6 +76,6 @@ CALL(setxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, STRING(name),
 CALL(listxattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, LIST(3));
 CALL(removexattrat, CLASS_FILE | CLASS_DESC, 0, AT_PATH, STRING(name));
 CALL(file_getattr, CLASS_FILE | CLASS_DESC, 0, DIRFD(dirfd), PATH(path),
-     OUT(attr, &file_attr, LEN(3)), SIZE(size), FLAGS(at_flags, at_flags));
+     OUT(attr, &taken_file_attr, LEN(3)), SIZE(size), FLAGS(at_flags, at_flags));
 CALL(file_setattr, CLASS_FILE | CLASS_DESC, 0, DIRFD(dirfd), PATH(path),
-     IN(attr, &file_attr, LEN(3)), SIZE(size), FLAGS(at_flags, at_flags));
+     IN(attr, &given_file_attr, LEN(3)), SIZE(size), FLAGS(at_flags, at_flags));

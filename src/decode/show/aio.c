@@ -1,5 +1,6 @@
 #include "abi/calls/aio.h"
 
+#include "abi/scalars.h"
 #include "decode/walk.h"
 
 void show_aio_request(struct walk *walk, const struct value *value)
@@ -11,16 +12,12 @@ void show_aio_request(struct walk *walk, const struct value *value)
                value->bytes, value->size);
 }
 
-void show_ring_registration(struct walk *walk, const struct value *value)
+void show_new_ring(struct walk *walk, const struct value *value)
 {
-    const uint64_t by_index = UINT64_C(1) << 31;
+    enum { FLAGS_OFFSET = 8, REGISTERED_FD_ONLY = 0x8000 };
+    uint64_t flags;
 
-    if (!(value->number & by_index)) {
-        walk_enum(walk, value->type->constants, value->number);
-        return;
-    }
-    emit_open_parts(walk->out, GROUP_FLAGS, value->number);
-    walk_enum(walk, value->type->constants, value->number & ~by_index);
-    emit_symbol(walk->out, "IORING_REGISTER_USE_REGISTERED_RING", by_index);
-    emit_close(walk->out);
+    walk_fetch_number(walk, PHASE_ENTRY, walk->registers[1] + FLAGS_OFFSET, sizeof(uint32_t),
+                      &flags);
+    walk_scalar(walk, flags & REGISTERED_FD_ONLY ? &type_uint : &type_fd, value->number, NULL);
 }

@@ -20,12 +20,11 @@ void show_exchange(struct walk *walk, const struct value *value)
                 later.status == FETCH_WHOLE ? later.size : 0);
     emit_open(walk->out, GROUP_STRUCT);
     for (int i = 0; type->order ? type->order[i] != NULL : type->members[i].type != NULL; i++) {
-        const struct member *member =
-            &type->members[type->order ? record_find(&asked, type->order[i]) : i];
+        int position = type->order ? record_find(&asked, type->order[i]) : i;
+        const struct member *member = &type->members[position];
         const struct record *source = member->answer ? &answered : &asked;
 
-        if (member->role != ROLE_HIDDEN &&
-            test_holds(&member->test, walk_number_at(walk, source, member->test.sibling)))
+        if (walk_member_is_due(walk, source, position))
             walk_member(walk, source, member->name);
     }
     emit_close(walk->out);

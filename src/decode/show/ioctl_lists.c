@@ -6,21 +6,12 @@
 #include "decode/walk.h"
 #include "event/event.h"
 
-static bool fetch_record(struct walk *walk, struct record *record, const struct type *type,
-                         uint64_t address, struct buffer *copy)
-{
-    struct fetched found = walk_fetch(walk, address, layout_of(type, walk->abi).size, copy);
-
-    record_open(record, type, walk->abi, found.bytes, found.size);
-    return found.status == FETCH_WHOLE;
-}
-
 /* Leaves the walk in the later phase if it returns true. */
 static bool fetch_answer(struct walk *walk, struct record *record, const struct type *type,
                          uint64_t address, struct buffer *copy)
 {
     walk->phase = PHASE_EXIT;
-    if (event_call_succeeded(walk->call) && fetch_record(walk, record, type, address, copy))
+    if (event_call_succeeded(walk->call) && walk_fetch_record(walk, record, type, address, copy))
         return true;
     walk->phase = PHASE_ENTRY;
     return false;
@@ -54,7 +45,7 @@ void show_interface_list(struct walk *walk, const struct value *value)
     struct record asked;
     struct record answer;
 
-    if (!fetch_record(walk, &asked, &type_ifconf, value->number, &copy)) {
+    if (!walk_fetch_record(walk, &asked, &type_ifconf, value->number, &copy)) {
         emit_pointer(walk->out, value->number);
         return;
     }
@@ -85,7 +76,7 @@ void show_extent_map(struct walk *walk, const struct value *value)
     struct record asked;
     struct record answer;
 
-    if (!fetch_record(walk, &asked, &type_fiemap, value->number, &copy)) {
+    if (!walk_fetch_record(walk, &asked, &type_fiemap, value->number, &copy)) {
         emit_pointer(walk->out, value->number);
         return;
     }
@@ -110,7 +101,7 @@ void show_deduplication(struct walk *walk, const struct value *value)
     SCOPED_BUFFER copy = {0};
     struct record range;
 
-    if (!fetch_record(walk, &range, &type_dedupe_range, value->number, &copy)) {
+    if (!walk_fetch_record(walk, &range, &type_dedupe_range, value->number, &copy)) {
         emit_pointer(walk->out, value->number);
         return;
     }

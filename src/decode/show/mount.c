@@ -64,7 +64,11 @@ void show_statmount(struct walk *walk, const struct value *value)
     struct record mount;
 
     record_open(&mount, &type_statmount, walk->abi, value->bytes, value->size);
+    uint64_t stated = walk_number(walk, &mount, "size");
+
+    mount.size = MIN(mount.size, MAX(stated, sizeof(uint32_t)));
     uint64_t mask = walk_number(walk, &mount, "mask");
+    bool has_strings = mount.size > strings;
 
     emit_open(walk->out, GROUP_STRUCT);
     for (int i = 0; record_holds(&mount, i) && type_statmount.members[i].role != ROLE_HIDDEN; i++) {
@@ -72,12 +76,15 @@ void show_statmount(struct walk *walk, const struct value *value)
 
         if (!test_holds(&member->test, mask))
             continue;
+        bool is_text =
+            member->type == &type_statmount_text || member->type == &type_statmount_texts;
+        size_t offset = strings + (is_text && has_strings ? walk_number_at(walk, &mount, i) : 0);
+
         emit_key(walk->out, member->name);
         if (member->type == &type_statmount_text)
-            walk_text(walk, &mount, strings + walk_number_at(walk, &mount, i));
+            walk_text(walk, &mount, offset);
         else if (member->type == &type_statmount_texts)
-            walk_texts(walk, &mount, strings + walk_number_at(walk, &mount, i),
-                       walk_number_at(walk, &mount, i - 1));
+            walk_texts(walk, &mount, offset, walk_number_at(walk, &mount, i - 1));
         else
             walk_member(walk, &mount, member->name);
     }

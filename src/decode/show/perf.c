@@ -106,6 +106,7 @@ static void walk_details(struct walk *walk, const struct record *event)
     walk_member(walk, event, "sample_regs_intr");
     walk_member(walk, event, "aux_watermark");
     walk_member(walk, event, "sample_max_stack");
+    walk_if(walk, event, "__reserved_2", false);
     walk_member(walk, event, "aux_sample_size");
     walk_if(walk, event, "aux_action", false);
     walk_member(walk, event, "sig_data");
@@ -121,7 +122,8 @@ void show_perf_attributes(struct walk *walk, const struct value *value)
     emit_open(walk->out, GROUP_STRUCT);
     walk_member(walk, &event, "type");
     walk_member(walk, &event, "size");
-    walk_event(walk, walk_number(walk, &event, "type"), walk_number(walk, &event, "config"));
+    if (record_holds(&event, record_find(&event, "config")))
+        walk_event(walk, walk_number(walk, &event, "type"), walk_number(walk, &event, "config"));
     walk_either(walk, &event, "sample_period",
                 walk_number(walk, &event, "options") & USES_FREQUENCY, "sample_freq",
                 FORMAT_UNSIGNED);
@@ -130,7 +132,8 @@ void show_perf_attributes(struct walk *walk, const struct value *value)
     walk_member(walk, &event, "options");
     if (walk->depth->verbose)
         walk_details(walk, &event);
-    else
+    walk_tail(walk, &event);
+    if (!walk->depth->verbose)
         emit_more(walk->out);
     emit_close(walk->out);
 }

@@ -46,14 +46,15 @@ void show_clone_args(struct walk *walk, const struct value *value)
     enum { FIRST_VERSION_SIZE = 64 };
     size_t size = MIN(walk->registers[1], layout_of(&type_clone_args, walk->abi).size);
     SCOPED_BUFFER copy = {0};
-    struct fetched found = walk_fetch(walk, value->number, size, &copy);
+    struct fetched found =
+        walk_fetch(walk, value->number, MIN(walk->registers[1], LAYOUT_MOST_GROWN), &copy);
     struct record request;
 
-    if (size < FIRST_VERSION_SIZE || found.status != FETCH_WHOLE) {
+    if (size < FIRST_VERSION_SIZE || found.size < size) {
         emit_pointer(walk->out, value->number);
         return;
     }
-    walk_bytes(walk, &type_clone_args, found.bytes, size);
+    walk_bytes(walk, &type_clone_args, found.bytes, found.size);
     record_open(&request, &type_clone_args, walk->abi, found.bytes, size);
     walk_clone_outputs(walk, &request);
 }

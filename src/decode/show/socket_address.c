@@ -81,16 +81,6 @@ void show_unix_path(struct walk *walk, const struct value *value)
         emit_string(walk->out, value->bytes + 1, value->size - 1, TEXT_ABSTRACT);
 }
 
-void show_network_order(struct walk *walk, const struct value *value)
-{
-    bool is_short = value->type->size == sizeof(uint16_t);
-
-    emit_open_named(walk->out, GROUP_WRAPPER, is_short ? "htons" : "htonl");
-    emit_number(walk->out, __builtin_bswap32((uint32_t)value->number) >> (is_short ? 16 : 0),
-                FORMAT_UNSIGNED);
-    emit_close(walk->out);
-}
-
 static void walk_address_text(struct walk *walk, int family, const uint8_t *bytes)
 {
     char text[INET6_ADDRSTRLEN] = "";

@@ -1,11 +1,13 @@
 #include "abi/calls/socket.h"
 
 #include "base/array.h"
+#include "decode/netlink.h"
 #include "decode/walk.h"
 #include "event/event.h"
 
-/* The most messages that the kernel takes at once, and more control data than it does. */
-enum { MOST_MESSAGES = 1024, MOST_CONTROL_BYTES = 256 << 10 };
+/* The most messages and buffers that the kernel takes at once, and more control data than it does.
+ */
+enum { MOST_MESSAGES = 1024, MOST_BUFFERS = 1024, MOST_CONTROL_BYTES = 256 << 10 };
 
 static void walk_control_data(struct walk *walk, const struct member *data, const uint8_t *bytes,
                               size_t size)
@@ -75,6 +77,7 @@ static void walk_message(struct walk *walk, const struct record *message,
     int32_t name_size = (int32_t)walk_number(walk, message, "msg_namelen");
     int32_t name_room = before ? (int32_t)walk_number(walk, before, "msg_namelen") : name_size;
     uint64_t control_size = walk_number(walk, message, "msg_controllen");
+    uint64_t moved = before ? walk->transfer : UINT64_MAX;
 
     emit_open(walk->out, GROUP_STRUCT);
     emit_key(walk->out, "msg_name");
@@ -88,6 +91,8 @@ static void walk_message(struct walk *walk, const struct record *message,
     }
     walk_member(walk, message, "msg_iov");
     walk_member(walk, message, "msg_iovlen");
+    netlink_walk_scattered(walk, walk_number(walk, message, "msg_iov"),
+                           walk_number(walk, message, "msg_iovlen"), moved);
     if (control_size) {
         emit_key(walk->out, "msg_control");
         walk_control(walk, walk_number(walk, message, "msg_control"), control_size);
@@ -101,6 +106,8 @@ static void walk_unfilled_message(struct walk *walk, const struct record *messag
 {
     emit_open(walk->out, GROUP_STRUCT);
     walk_member(walk, message, "msg_namelen");
+    if (record_number(message, "msg_iovlen") > MOST_BUFFERS)
+        walk_member(walk, message, "msg_iovlen");
     emit_close(walk->out);
 }
 
