@@ -587,7 +587,8 @@ struct chunk {
 };
 
 enum memory_flag {
-    MEMORY_FAULTED = 1 << 0, /* the byte after the last one here was asked for and is unreadable */
+    MEMORY_FAULTED = 1 << 0,  /* the byte after the last one here was asked for and is unreadable */
+    MEMORY_HAS_GAPS = 1 << 1, /* trimming has replaced some bytes that nothing had read */
 };
 
 struct chunk_memory {

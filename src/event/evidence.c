@@ -69,7 +69,8 @@ static struct fetched answer(const struct chunk_memory *chunk, uint64_t address,
 
     if (offset > held)
         return (struct fetched){.status = FETCH_MISSING};
-    struct fetched found = {chunk->bytes + offset, MIN(held - offset, size), FETCH_WHOLE};
+    struct fetched found = {chunk->bytes + offset, MIN(held - offset, size), FETCH_WHOLE,
+                            chunk->head.flags & MEMORY_HAS_GAPS};
     const uint8_t *nul = string ? memchr(found.bytes, '\0', found.size) : NULL;
 
     if (nul)
@@ -114,7 +115,8 @@ static struct fetched fetch(struct evidence *evidence, enum phase phase, uint64_
 {
     /* Searching all that was captured so far would make a long list of strings quadratic. */
     enum { SEARCH_BEFORE_PROBING = 16 << 10 };
-    struct fetched best = {(const uint8_t *)"", 0, size ? FETCH_MISSING : FETCH_WHOLE};
+    struct fetched best = {.bytes = (const uint8_t *)"",
+                           .status = size ? FETCH_MISSING : FETCH_WHOLE};
     bool live = can_probe(evidence, phase) && evidence->probe->read;
     size_t visited = 0;
 

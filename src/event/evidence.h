@@ -61,6 +61,7 @@ struct fetched {
     const uint8_t *bytes;
     size_t size;
     enum fetch_status status;
+    bool has_gaps; /* of the chunk that they are from: MEMORY_HAS_GAPS */
 };
 
 struct evidence evidence_of_call(const struct event_call *call);

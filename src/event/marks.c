@@ -107,9 +107,13 @@ static void copy_run(const struct chunk_memory *chunk, const uint8_t *marks, siz
                      size_t end, struct buffer *out)
 {
     bool is_last = sizeof *chunk + end == chunk->head.size;
-    struct chunk_memory head = {{(uint32_t)(sizeof head + end - start), CHUNK_MEMORY,
-                                 chunk->head.phase, is_last ? chunk->head.flags : 0},
-                                chunk->address + start};
+    unsigned flags = is_last ? chunk->head.flags : chunk->head.flags & MEMORY_HAS_GAPS;
+
+    for (size_t i = start; i < end; i++)
+        flags |= marks[i] == MARK_READ ? 0 : MEMORY_HAS_GAPS;
+    struct chunk_memory head = {
+        {(uint32_t)(sizeof head + end - start), CHUNK_MEMORY, chunk->head.phase, (uint16_t)flags},
+        chunk->address + start};
     size_t padded = align_up(end - start, EVENT_ALIGNMENT);
 
     buffer_add(out, &head, sizeof head);
