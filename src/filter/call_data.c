@@ -24,6 +24,9 @@ static void visit_buffer(struct visit *visit, uint64_t address, uint64_t size)
     visit->piece.size = size;
     visit->piece.data =
         evidence_bytes(visit->evidence, PHASE_EXIT, address, MIN(size, visit->allowance));
+    if (visit->piece.data.has_gaps)
+        visit->piece.data =
+            (struct fetched){.bytes = visit->piece.data.bytes, .status = FETCH_MISSING};
     visit->allowance -= visit->piece.data.size;
     if (visit->visit)
         visit->visit(visit->context, &visit->piece);
@@ -62,6 +65,16 @@ static void visit_batch(struct visit *visit, uint64_t address, uint64_t count)
     }
 }
 
+uint32_t call_data_directions(const struct call_row *row)
+{
+    /* Which way it goes depends on the end of the pipe. */
+    if (row->id == CALL_vmsplice)
+        return READS_BYTES | WRITES_BYTES;
+    if (row->data.layout == DATA_QUEUED)
+        return row->data.to == 0 ? WRITES_BYTES : READS_BYTES;
+    return row->traits & (READS_BYTES | WRITES_BYTES);
+}
+
 void call_data_visit(const struct event_call *call, const struct call_row *row,
                      struct evidence *evidence,
                      void (*visitor)(void *context, const struct data_piece *piece), void *context)
@@ -76,11 +89,16 @@ void call_data_visit(const struct event_call *call, const struct call_row *row,
         return;
     switch (row->data.layout) {
     case DATA_IOVECS:
-        visit_vector(&visit, (struct iovecs){call->args[1], call->args[2]}, moved);
+        visit_vector(&visit, (struct iovecs){call->args[1], (uint32_t)call->args[2]}, moved);
         break;
     case DATA_MESSAGE:
         if (message_read(evidence, call->abi, call->args[1], &message))
             visit_vector(&visit, message.buffers, moved);
+        break;
+    case DATA_QUEUED:
+        /* Sending is all or nothing, and its result is 0. */
+        visit_buffer(&visit, call->args[1],
+                     row->data.to == 0 ? call->args[2] : MIN(moved, call->args[2]));
         break;
     case DATA_BATCH:
         visit_batch(&visit, call->args[1], moved);

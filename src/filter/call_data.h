@@ -15,8 +15,11 @@ struct data_piece {
     struct fetched data;     /* as much of that as is known */
 };
 
+/* READS_BYTES if it may bring data from its descriptor into memory, and WRITES_BYTES if out. */
+uint32_t call_data_directions(const struct call_row *row);
+
 /* Visits each buffer that bytes were really moved through. With no visitor, it only asks the
- * evidence for them. The row has READS_BYTES or WRITES_BYTES. */
+ * evidence for them. The row has one of those directions. */
 void call_data_visit(const struct event_call *call, const struct call_row *row,
                      struct evidence *evidence,
                      void (*visit)(void *context, const struct data_piece *piece), void *context);

@@ -1,6 +1,7 @@
 #include "filter/detail.h"
 
 #include "event/start.h"
+#include "filter/call_data.h"
 
 struct detail detail_of_start(const struct event_start *start)
 {
@@ -40,17 +41,18 @@ void detail_flatten(const struct detail *detail, const struct event_call *call,
 
 bool detail_may_dump(const struct detail *detail, const struct call_row *row)
 {
-    return detail && row && row->traits & (READS_BYTES | WRITES_BYTES) &&
-           !number_set_is_empty(row->traits & READS_BYTES ? &detail->dumped_reads
-                                                          : &detail->dumped_writes);
+    uint32_t directions = detail && row ? call_data_directions(row) : 0;
+
+    return (directions & READS_BYTES && !number_set_is_empty(&detail->dumped_reads)) ||
+           (directions & WRITES_BYTES && !number_set_is_empty(&detail->dumped_writes));
 }
 
 bool detail_dumps(const struct detail *detail, const struct event_call *call,
                   const struct call_row *row)
 {
-    if (!detail_may_dump(detail, row))
-        return false;
-    return number_set_has(row->traits & READS_BYTES ? &detail->dumped_reads
-                                                    : &detail->dumped_writes,
-                          (int32_t)call->args[0]);
+    uint32_t directions = detail_may_dump(detail, row) ? call_data_directions(row) : 0;
+    int32_t fd = (int32_t)call->args[0];
+
+    return (directions & READS_BYTES && number_set_has(&detail->dumped_reads, fd)) ||
+           (directions & WRITES_BYTES && number_set_has(&detail->dumped_writes, fd));
 }
