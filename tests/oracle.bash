@@ -1,9 +1,11 @@
 # Comparing a listing with strace's, for the tests of the options that the two share.
 
-# Hides what differs from run to run: addresses, ids, ports and the digits of times.
+# Hides what differs from run to run: addresses, ids, ports and the digits of times. Also the
+# arguments of rseq, which strace 6.1 leaves raw.
 masked() {
     sed -E 's/0x[0-9a-f]{9,}/ADDRESS/g; s/^(getrandom\()"[^"]*"/\1/; s/\[[0-9a-f]{16}\]/[ADDRESS]/
-        s/ +=/ =/; s/^[0-9]+(<[^>]*>)? +/N\1 /; s/(si_pid=|kill\()[0-9]+/\1N/
+        s/ +=/ =/; s/rseq\(.*\) =/rseq(...) =/
+        s/^[0-9]+(<[^>]*>)? +/N\1 /; s/(si_pid=|kill\()[0-9]+/\1N/
         s/^((getpid|set_tid_address)\(.*\) = )[0-9a-fx]+(<.*>)?$/\1N\3/; s/[0-9]{4,}/N/g' "$1"
 }
 
