@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from known import DECODING, FIRST_TASK_ONLY, RANDOM, RANDOM_IN, STRING
+from known import DECODING, FIRST_TASK_ONLY, RANDOM, RANDOM_IN, RAW_IN_STRACE, STRING
 
 BIRTH = re.compile(r"(?:clone3?|v?fork)\(.* = (\d+)$")
 
@@ -72,7 +72,7 @@ def sequences(workload: str, tasks: dict[str, list[str]], ids: "re.Pattern[str]"
             texts[f"{kind} of task {place[task]}"] += line + "\n"
     found: dict[str, list[str]] = defaultdict(list)
     for name, text in texts.items():
-        for pattern, mask in RANDOM + RANDOM_IN.get(workload, []):
+        for pattern, mask in RAW_IN_STRACE + RANDOM + RANDOM_IN.get(workload, []):
             text = re.sub(pattern, mask, text, flags=re.MULTILINE)
         found[name] = ids.sub("ID", text).splitlines()
     return found

@@ -18,6 +18,12 @@ DECODING = [
     ("python3", 'prctl(PR_SET_NAME, "exactly-fifteen"...) = 0', 'prctl(PR_SET_NAME, "exactly-fifteen") = 0'),
 ]
 
+# What strace 6.1 leaves raw, and sctrace decodes: a pattern for both forms, and what is compared.
+RAW_IN_STRACE = [
+    (r"^rseq\(0x\w+, 0x20, ", "rseq(AREA, 32, "),
+    (r"^rseq\(\{cpu_id_start=0, cpu_id=\w+, rseq_cs=NULL, .*\}, 32, ", "rseq(AREA, 32, "),
+]
+
 # What differs between two runs of any program, under the same tracer too: a pattern and its mask.
 RANDOM = [
     # Addresses, and the padding before the result, which depends on their width.

@@ -5,8 +5,10 @@
 #include "abi/arguments.h"
 #include "abi/layout.h"
 #include "base/array.h"
+#include "event/start.h"
 #include "filter/call_data.h"
 #include "filter/event_filter.h"
+#include "filter/trim.h"
 #include "forms.h"
 
 enum { MAX_NESTING = 64 };
@@ -94,6 +96,9 @@ static inline void assert_capture_is_complete(struct synthetic *tracee, const ch
 
         buffer_add(&chunks, &chunk, sizeof chunk);
         buffer_add(&chunks, tracee->memory[phase], MAPPED);
+        struct evidence evidence = evidence_to_capture(&chunks, NULL, phase);
+
+        evidence_add_file(&evidence, 3, &(struct file_facts){.flags = tracee->file_flags});
     }
     assert_string_equal(buffer_text(&expected), synthetic_list_call(tracee, call, &chunks));
 }
@@ -137,14 +142,35 @@ static inline void sift_and_dump(struct synthetic *tracee)
     assert_int_equal(chunks.size, recorded);
     event_filter_free(&event_filter);
     evidence = evidence_to_capture(&chunks, &probe, tracee->phase = PHASE_EXIT);
-    if (row && row->traits & (READS_BYTES | WRITES_BYTES))
+    if (row && call_data_directions(row))
         call_data_visit(&tracee->call, row, &evidence, check_piece, NULL);
+}
+
+static inline struct trim *start_trim(const struct synthetic *tracee)
+{
+    static const struct detail no_dumps;
+    struct trim *trim = trim_create(UINT32_MAX, &no_dumps);
+    struct event_start start = {.head.kind = EVENT_START,
+                                .wants = WANT_LOCKS,
+                                .string_limit = tracee->options.string_limit};
+    SCOPED_BUFFER event = {0};
+
+    buffer_add(&event, &start, sizeof start);
+    start_add_property(&event, PROPERTY_CALLS, "all");
+    if (tracee->verbose)
+        start_add_property(&event, PROPERTY_VERBOSE, "all");
+    assert_true(trim_event(trim, event_seal(&event, 0))->flags & START_TRIMMED);
+    return trim;
 }
 
 /* Captures and lists the call as text and as JSON, with options that the choice picks. */
 static inline void sweep_check_call(struct synthetic *tracee, uint64_t choice)
 {
     tracee->call.head.flags = choice % 11 ? 0 : CALL_UNFINISHED;
+    if (choice >> 24 & 1)
+        synthetic_use_netlink(tracee, (choice >> 25 & 7) * 4);
+    else
+        tracee->file_flags = 0;
     tracee->verbose = choice >> 8 & 1;
     tracee->options.string_limit = choice >> 9 & 3 ? 32 : (uint32_t)(choice >> 11 & 1);
     tracee->options.json = false;

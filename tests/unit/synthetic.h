@@ -20,6 +20,7 @@ struct synthetic {
     struct listing_options options;
     bool verbose;
     unsigned other_tasks;
+    uint16_t file_flags; /* of descriptor 3 */
     struct buffer event;
     struct writer out;
 };
@@ -51,8 +52,16 @@ static inline size_t synthetic_read(void *context, uint64_t address, void *out, 
 
 static inline bool synthetic_describe(void *context, int fd, struct file_facts *facts)
 {
-    *facts = (struct file_facts){.kind = FILE_REGULAR, .path = "/a>b", .path_size = 4};
+    const struct synthetic *tracee = context;
+
+    *facts = (struct file_facts){
+        .kind = FILE_REGULAR, .flags = tracee->file_flags, .path = "/a>b", .path_size = 4};
     return fd == 3;
+}
+
+static inline void synthetic_use_netlink(struct synthetic *tracee, unsigned protocol)
+{
+    tracee->file_flags = (uint16_t)(FILE_NETLINK | protocol << FILE_NETLINK_PROTOCOL_SHIFT);
 }
 
 static inline int synthetic_set_up(void **state)
@@ -165,6 +174,13 @@ static inline const char *synthetic_call(struct synthetic *tracee, enum call_id 
     memcpy(tracee->call.args, args, sizeof tracee->call.args);
     return synthetic_run(tracee);
 }
+
+#define assert_has(line, part)                     \
+    do {                                           \
+        const char *whole = (line);                \
+        if (!strstr(whole, part))                  \
+            fail_msg("%s\nlacks %s", whole, part); \
+    } while (0)
 
 /* The line for `result = name(...)`. */
 #define LINE(tracee, result, name, ...) \

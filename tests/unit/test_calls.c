@@ -1,8 +1,10 @@
 /* The tables of calls and their types. */
 #include "abi/arguments.h"
+#include "abi/calls/forms.h"
 #include "abi/layout.h"
 #include "abi/names.h"
 #include "abi/scalars.h"
+#include "base/array.h"
 #include "unit.h"
 
 #include <asm/unistd.h>
@@ -37,14 +39,36 @@ static void errors_and_signals_have_names_within_their_range(void **state)
     assert_null(signal_name(65));
 }
 
+static size_t count_members(const struct type *type)
+{
+    size_t count = 0;
+
+    while (type->members[count].type)
+        count++;
+    return count;
+}
+
 static void assert_members_fit(const struct member *member, size_t siblings);
 
 /* NOLINTNEXTLINE(misc-no-recursion): types nest. */
 static void assert_type_fits(const struct type *type, size_t siblings)
 {
-    size_t count = 0;
+    /* These two go by a member of their own. */
+    bool looks_within = type->show == show_variant || type->show == show_trailed;
 
-    assert_in_range(type->length.sibling, 0, siblings - 1);
+    if (!looks_within)
+        assert_in_range(type->length.sibling, 0,
+                        (type->length.source == LENGTH_ARGUMENT ? CALL_MAX_ARGS : siblings) - 1);
+    if (type->show == show_trailed)
+        assert_in_range(MAX(type->length.sibling, type->count), 0, count_members(type->target) - 1);
+    if (type->show == show_variant) {
+        assert_in_range(type->length.sibling, 0, count_members(type) - 1);
+        for (const struct constant *variant = type->constants; variant->name; variant++) {
+            assert_type_fits(variant->type, 1);
+            for (enum abi abi = 0; abi < ABI_COUNT; abi++)
+                assert_in_range(layout_of(variant->type, abi).size, 1, layout_of(type, abi).size);
+        }
+    }
     if (type->kind == TYPE_BLOB || type->kind == TYPE_IRREGULAR)
         assert_non_null(type->show);
     if (type->target)
@@ -55,8 +79,8 @@ static void assert_type_fits(const struct type *type, size_t siblings)
     }
     if (type->kind != TYPE_STRUCT)
         return;
-    while (type->members[count].type)
-        count++;
+    size_t count = count_members(type);
+
     assert_in_range(count, 1, RECORD_MAX_MEMBERS);
     for (enum abi abi = 0; abi < ABI_COUNT; abi++)
         assert_in_range(layout_of(type, abi).size, 1, UINT16_MAX);

@@ -2,25 +2,16 @@
 #include "abi/calls/ioctl.h"
 #include "abi/ioctl_names.h"
 #include "base/array.h"
-#include "decode/netlink.h"
 #include "synthetic.h"
 
 #include <linux/aio_abi.h>
 #include <linux/fiemap.h>
 #include <linux/fs.h>
 #include <linux/if_packet.h>
-#include <linux/rtnetlink.h>
 #include <net/if.h>
 #include <sys/ioctl.h>
 
 enum { OTHER = BASE + 0x400, THIRD = BASE + 0x800 };
-
-#define assert_has(line, part)                     \
-    do {                                           \
-        const char *whole = (line);                \
-        if (!strstr(whole, part))                  \
-            fail_msg("%s\nlacks %s", whole, part); \
-    } while (0)
 
 static void mount_follows_only_the_pointers_that_the_kernel_does(void **state)
 {
@@ -86,8 +77,9 @@ static void requests_have_the_names_of_their_abi(void **state)
 
 static void requests_with_contents_agree_with_the_headers(void **state)
 {
-    const struct constant *const tables[] = {ioctl_terminal_requests, ioctl_file_requests,
-                                             ioctl_socket_requests, ioctl_block_requests};
+    const struct constant *const tables[] = {
+        ioctl_terminal_requests, ioctl_file_requests,  ioctl_socket_requests, ioctl_block_requests,
+        ioctl_process_requests,  ioctl_input_requests, ioctl_mapper_requests, ioctl_btrfs_requests};
 
     for (size_t i = 0; i < ARRAY_LENGTH(tables); i++) {
         for (const struct constant *request = tables[i]; request->name; request++) {
@@ -137,74 +129,6 @@ static void a_packet_address_may_end_with_its_link_address(void **state)
     assert_has(LINE(tracee, 0, bind, 3, BASE, 13), "sll_addr=[0xa, ...]}");
 }
 
-/* The text for a buffer of a routing socket; null if it is left to be shown as bytes. */
-static const char *netlink_text(struct buffer *out, const void *bytes, size_t held, size_t length)
-{
-    /* A copy of just that size lets a sanitizer see a read beyond it. */
-    uint8_t *copy = memcpy(memory_zeroed(held + !held, 1), bytes, held);
-    struct decode_depth depth = {.string_limit = (uint32_t)held};
-    struct emitter emitter;
-    struct walk walk;
-
-    out->size = 0;
-    emitter_start_text(&emitter, out, false);
-    walk_start(&walk, &(struct event_call){0}, NULL, &(struct evidence){0}, &depth, &emitter);
-    bool shown = netlink_walk(&walk, NETLINK_ROUTE, copy, held, length);
-
-    free(copy);
-    assert_int_equal(emitter.depth, 0);
-    return shown ? buffer_text(out) : NULL;
-}
-
-static const struct answer {
-    struct nlmsghdr head;
-    struct ifaddrmsg body;
-    struct rtattr attribute;
-    uint8_t address[16];
-    struct nlmsghdr last;
-    int32_t status;
-} answer = {{44, RTM_NEWADDR, NLM_F_MULTI, 1, 7},
-            {AF_INET6, 128, 0, RT_SCOPE_HOST, 1},
-            {20, IFA_ADDRESS},
-            {[15] = 1},
-            {20, NLMSG_DONE, NLM_F_MULTI, 1, 7},
-            0};
-
-static void netlink_data_is_shown_as_far_as_it_was_captured(void **state)
-{
-    SCOPED_BUFFER out = {0};
-
-    assert_string_equal(
-        netlink_text(&out, &answer, sizeof answer, sizeof answer),
-        "[[{nlmsg_len=44, nlmsg_type=RTM_NEWADDR, nlmsg_flags=NLM_F_MULTI, nlmsg_seq=1, "
-        "nlmsg_pid=7}, {ifa_family=AF_INET6, ifa_prefixlen=128, ifa_flags=0, "
-        "ifa_scope=RT_SCOPE_HOST, ifa_index=1}, [[{nla_len=20, nla_type=IFA_ADDRESS}, "
-        "inet_pton(AF_INET6, \"::1\")]]], [{nlmsg_len=20, nlmsg_type=NLMSG_DONE, "
-        "nlmsg_flags=NLM_F_MULTI, nlmsg_seq=1, nlmsg_pid=7}, 0]]");
-    assert_has(netlink_text(&out, &answer, 30, sizeof answer),
-               "IFA_ADDRESS}, \"\\x00\\x00\"...]]], ...]");
-    assert_null(netlink_text(&out, &answer, 15, sizeof answer));
-    assert_null(netlink_text(&out, &answer.body, 20, 20));
-}
-
-static void netlink_data_with_any_byte_changed_or_cut_is_safe(void **state)
-{
-    SCOPED_BUFFER out = {0};
-    size_t shown = 0;
-
-    for (size_t at = 0; at < sizeof answer; at++) {
-        for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
-            struct answer changed = answer;
-
-            ((uint8_t *)&changed)[at] = (uint8_t)byte;
-            shown += netlink_text(&out, &changed, sizeof answer, sizeof answer) != NULL;
-            netlink_text(&out, &changed, (at + byte) % sizeof answer, sizeof answer);
-        }
-    }
-    /* Only the first length can make it unsound. */
-    assert_in_range(shown, (sizeof answer - 4) * 256, sizeof answer * 256 - 1);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,8 +141,6 @@ int main(void)
         SYNTHETIC_TEST(a_failed_request_still_shows_what_it_asked),
         SYNTHETIC_TEST(no_more_extents_are_shown_than_there_was_room_for),
         SYNTHETIC_TEST(a_packet_address_may_end_with_its_link_address),
-        SYNTHETIC_TEST(netlink_data_is_shown_as_far_as_it_was_captured),
-        SYNTHETIC_TEST(netlink_data_with_any_byte_changed_or_cut_is_safe),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

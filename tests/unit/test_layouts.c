@@ -40,7 +40,7 @@ struct catalog {
 struct claims {
     const struct line *line;
     enum abi abi;
-    struct buffer source;
+    struct buffer *source;
     size_t members;
     bool ended;
 };
@@ -112,11 +112,11 @@ static bool has_note(const struct line *line, const char *mark, const char *name
 static void claim(struct claims *claims, const char *measure, const char *member,
                   const char *relation, size_t number)
 {
-    char text[4 * WORD_SIZE];
+    const struct line *line = claims->line;
 
-    snprintf(text, sizeof text, "_Static_assert(%s(%s) %s %zu, \"%s(%s) %s %zu\");\n", measure,
-             member, relation, number, measure, member, relation, number);
-    buffer_add_text(&claims->source, text);
+    buffer_add_format(claims->source, "_Static_assert(%s(%s) %s %zu, \"%s is not %s: %s(%s)\");\n",
+                      measure, member, relation, number, line->path ? line->path : "a type",
+                      line->counterpart, measure, member);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): types nest. */
@@ -150,35 +150,37 @@ static void claim_members(struct claims *claims, const struct type *type, const 
     }
 }
 
-static void claim_layout(struct claims *claims, const struct type *type)
+static void begin_source(struct buffer *source, const char *headers)
 {
-    const struct line *line = claims->line;
-    char text[8 * WORD_SIZE];
-    char base[WORD_SIZE];
-
-    for (const char *header = line->headers; *header; header += strspn(header, " ")) {
+    for (const char *header = headers; *header; header += strspn(header, " ")) {
         int size = (int)strcspn(header, " ");
 
-        snprintf(text, sizeof text, "#include <%.*s>\n", size, header);
-        buffer_add_text(&claims->source, text);
+        buffer_add_format(source, "#include <%.*s>\n", size, header);
         header += size;
     }
+    buffer_add_text(source, "#define AT(member) __builtin_offsetof(theirs, member)\n"
+                            "#define OFFSET(member) (AT(member) - START)\n"
+                            "#define SIZE(member) sizeof(((theirs *)0)->member)\n"
+                            "#define WHOLE() (sizeof(theirs) - START)\n");
+}
+
+static void claim_layout(struct buffer *source, const struct line *line, const struct type *type,
+                         enum abi abi)
+{
+    struct claims claims = {.line = line, .abi = abi, .source = source};
+    char base[WORD_SIZE];
     bool based = find_note(line, "from:", "", "", base);
 
-    snprintf(text, sizeof text,
-             "typedef %s theirs;\n"
-             "#define AT(member) __builtin_offsetof(theirs, member)\n"
-             "#define START %s(%s)\n"
-             "#define OFFSET(member) (AT(member) - START)\n"
-             "#define SIZE(member) sizeof(((theirs *)0)->member)\n"
-             "#define WHOLE() (sizeof(theirs) - START)\n",
-             line->counterpart, based ? "AT" : "", based ? base : "0");
-    buffer_add_text(&claims->source, text);
+    buffer_add_format(source,
+                      "void scope_%zu(void) {\ntypedef %s theirs;\nenum { START = %s(%s) };\n",
+                      source->size, line->counterpart, based ? "AT" : "", based ? base : "0");
     assert_int_equal(type->kind, TYPE_STRUCT);
-    claim_members(claims, type, "", 0);
-    if (!claims->ended)
-        claim(claims, "WHOLE", "",
-              has_note(line, "short", "") ? ">=" : "==", layout_of(type, claims->abi).size);
+    claim_members(&claims, type, "", 0);
+    assert_true(claims.members > 0);
+    if (!claims.ended)
+        claim(&claims, "WHOLE", "",
+              has_note(line, "short", "") ? ">=" : "==", layout_of(type, abi).size);
+    buffer_add_text(source, "}\n");
 }
 
 /* The compiler's complaints go to stderr. */
@@ -195,20 +197,6 @@ static bool compiles(enum abi abi, const char *source)
     if (*source)
         fputs(source, compiler);
     return pclose(compiler) == 0;
-}
-
-static bool layout_holds(const struct line *line, const struct type *type, enum abi abi)
-{
-    struct claims claims = {.line = line, .abi = abi};
-
-    claim_layout(&claims, type);
-    bool holds = claims.members && compiles(abi, buffer_text(&claims.source));
-
-    if (!holds)
-        print_error("%s is not %s for %s\n", line->path ? line->path : "a type", line->counterpart,
-                    compilers[abi]);
-    buffer_free(&claims.source);
-    return holds;
 }
 
 static unsigned abis_of_type(const struct catalog *catalog, const struct type *type)
@@ -243,16 +231,32 @@ static const struct type *type_of_line(const struct catalog *catalog, const stru
 
 static void assert_layouts(const struct catalog *catalog, enum abi abi)
 {
+    bool done[MOST_LINES] = {0};
     size_t checked = 0;
     size_t wrong = 0;
 
     if (!compiles(abi, ""))
         skip_because("%s is not installed", compilers[abi]);
-    for (size_t i = 0; i < catalog->line_count; i++) {
-        const struct type *type = type_of_line(catalog, &catalog->lines[i], abi);
+    /* Lines with the same headers share a run of the compiler. */
+    for (size_t first = 0; first < catalog->line_count; first++) {
+        const char *headers = catalog->lines[first].headers;
+        SCOPED_BUFFER source = {0};
 
-        checked += type != NULL;
-        wrong += type && !layout_holds(&catalog->lines[i], type, abi);
+        if (done[first] || !type_of_line(catalog, &catalog->lines[first], abi))
+            continue;
+        begin_source(&source, headers);
+        for (size_t i = first; i < catalog->line_count; i++) {
+            const struct line *line = &catalog->lines[i];
+            const struct type *type = line->headers && strcmp(line->headers, headers) == 0
+                                          ? type_of_line(catalog, line, abi)
+                                          : NULL;
+
+            if (type)
+                claim_layout(&source, line, type, abi);
+            done[i] |= type != NULL;
+            checked += type != NULL;
+        }
+        wrong += !compiles(abi, buffer_text(&source));
     }
     print_message("# %zu layouts for %s\n", checked, compilers[abi]);
     assert_true(checked > catalog->line_count / 2);
@@ -276,9 +280,13 @@ static void layouts_are_those_of_the_aarch64_headers(void **state)
 
 static void a_wrong_layout_is_noticed(void **state)
 {
-    assert_false(layout_holds(&(struct line){"ucred, on purpose,", NULL, "sys/socket.h",
-                                             "struct ucred", "uid=gid gid=uid"},
-                              &type_ucred, ABI_X86_64));
+    const struct line line = {"ucred, on purpose,", NULL, "sys/socket.h", "struct ucred",
+                              "uid=gid gid=uid"};
+    SCOPED_BUFFER source = {0};
+
+    begin_source(&source, line.headers);
+    claim_layout(&source, &line, &type_ucred, ABI_X86_64);
+    assert_false(compiles(ABI_X86_64, buffer_text(&source)));
 }
 
 static void every_structure_has_a_line_and_every_line_a_structure(void **state)

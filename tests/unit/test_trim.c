@@ -2,10 +2,8 @@
 #include "sweep.h"
 
 #include "decode/walk.h"
-#include "event/start.h"
 #include "filter/call_files.h"
 #include "filter/call_subject.h"
-#include "filter/trim.h"
 #include "model/locking.h"
 #include "model/polling.h"
 #include "model/traffic.h"
@@ -13,23 +11,6 @@
 #include "model/waiting.h"
 
 enum { ROUNDS = 8, ROUNDS_FOR_A_COMMAND = 2, CANARY = 0xc5, CANARY_SIZE = 4 };
-
-static struct trim *start_trim(const struct synthetic *tracee)
-{
-    static const struct detail no_dumps;
-    struct trim *trim = trim_create(UINT32_MAX, &no_dumps);
-    struct event_start start = {.head.kind = EVENT_START,
-                                .wants = WANT_LOCKS,
-                                .string_limit = tracee->options.string_limit};
-    SCOPED_BUFFER event = {0};
-
-    buffer_add(&event, &start, sizeof start);
-    start_add_property(&event, PROPERTY_CALLS, "all");
-    if (tracee->verbose)
-        start_add_property(&event, PROPERTY_VERBOSE, "all");
-    assert_true(trim_event(trim, event_seal(&event, 0))->flags & START_TRIMMED);
-    return trim;
-}
 
 static void add_memory(struct buffer *event, const struct synthetic *tracee, enum phase phase)
 {

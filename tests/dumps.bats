@@ -1,0 +1,28 @@
+# Data can be dumped from the calls that move it without being reads or writes.
+load helpers
+
+SCRIPT='import ctypes, os
+libc = ctypes.CDLL(None)
+room = ctypes.create_string_buffer(8192)
+queue = os.dup2(libc.mq_open(b"/queue", os.O_CREAT | os.O_RDWR, 0o600, None), 50)
+assert libc.mq_send(queue, b"queued", 6, 0) == 0
+assert libc.mq_receive(queue, room, 8192, None) == 6
+out, into = os.pipe()
+os.write(into, b"spliced")
+assert libc.vmsplice(os.dup2(out, 50), (ctypes.c_size_t * 2)(ctypes.addressof(room), 64), 1, 0) == 7'
+
+dumped() {
+    sctrace --engine="$engine" --json -o trace "$1" -- unshare -Uri python3 -c "$SCRIPT"
+    jq -r 'select(.data) | "\(.name | rtrimstr("_time64")):\(.data)"' trace | xargs
+}
+
+dumps_both_ways() {
+    assert_equal "$(dumped --read=50)" 'mq_timedreceive:queued vmsplice:spliced'
+    assert_match "$(dumped --write=50)" '^mq_timedsend:queued'
+}
+
+@test "the messages of a queue and the pages from a pipe are dumped" {
+    need jq python3
+    need_namespaces -Uri true
+    each_engine dumps_both_ways
+}
