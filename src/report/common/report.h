@@ -65,9 +65,9 @@ struct report {
     /* Whether at each --interval it tells only of that interval. It is then given a fresh state,
      * and a model whose time and ticks count from the interval's start. */
     bool (*is_by_interval)(const struct report_options *options);
-    bool is_a_line; /* at an interval, so that no blank line need come between two */
-    bool is_silent; /* its sheet has no text but notes */
-    uint32_t unaffected_by;                    /* a bit for each enum gap that needs no note here */
+    bool is_a_line;         /* at an interval, so that no blank line need come between two */
+    bool is_silent;         /* its sheet has no text but notes */
+    uint32_t unaffected_by; /* a bit for each enum gap that needs no note here */
     /* enum want */
     uint32_t (*wants)(const struct report_options *options);
     /* Null if an option is wrong. The options outlive the state. */
