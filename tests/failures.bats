@@ -122,10 +122,10 @@ counts() {
     assert_match "$(xargs <text)" "gadget not found in $PWD/one, $PWD/two, $PWD/three "
     assert_match "$(<text)" '^ +4 +\(searches that ended well\)$'
     refute_match "$(<text)" 'tool|libpart|did you mean'
-    sctrace --failures --rows all --from run.sct >all
+    sctrace --failures --rows all --from run.sct >unfolded
     sctrace --failures --json --from run.sct >trace
     for path in one/tool three/tool two/gadget three/libpart.so; do
-        assert_match "$(<all)" "$PWD/$path$"
+        assert_match "$(<unfolded)" "$PWD/$path$"
         assert_match "$(report failures trace '.rows[], .tried[] | .path')" "^$PWD/$path$"
     done
     refute_match "$(<trace)" 'did you mean'

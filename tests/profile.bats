@@ -291,7 +291,7 @@ has_sampled_chat() {
     total=$(sctrace --from run.sct --json | jq '.graph[] | select(.symbol == "sixty").total_percent')
     assert_between "$(sed -nE 's/^ *([0-9.]+)% .*[|`]-sixty .*/\1/p' tree)" \
         "$(jq -n "$total - 0.06")" "$(jq -n "$total + 0.06")"
-    sctrace --from run.sct --profile -k --rows all >all
-    assert_match "$(grep -A 1 -E -e '-middle ' all | tail -n 1)" '[-| ]thirty '
-    refute_match "$(<all)" 'folded|frames\)'
+    sctrace --from run.sct --profile -k --rows all >unfolded
+    assert_match "$(grep -A 1 -E -e '-middle ' unfolded | tail -n 1)" '[-| ]thirty '
+    refute_match "$(<unfolded)" 'folded|frames\)'
 }
