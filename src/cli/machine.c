@@ -112,18 +112,6 @@ bool machine_options_complete(struct options *options, struct error *error)
     return check_kernel_functions(options, error);
 }
 
-static void choose_what_is_held(struct options *options, uint32_t wants)
-{
-    bool *chosen = options->reports.chosen;
-
-    chosen[REPORT_SUMMARY] = wants & WANT_CALLS;
-    chosen[REPORT_LATENCY] = wants & WANT_REQUESTS;
-    chosen[REPORT_CACHE] = wants & WANT_PAGES;
-    chosen[REPORT_FUNCS] = wants & WANT_FUNCTIONS;
-    chosen[REPORT_PROFILE] = wants & WANT_SAMPLES;
-    chosen[REPORT_COUNTERS] = wants & WANT_COUNTERS;
-}
-
 bool machine_fit_recording(struct options *options, const struct event_start *start,
                            struct error *error)
 {
@@ -133,8 +121,6 @@ bool machine_fit_recording(struct options *options, const struct event_start *st
     reports->of_machine = start->head.flags & START_MACHINE;
     if (!reports->of_machine)
         return check_kernel_functions(options, error);
-    if (!options_have_reports(options))
-        choose_what_is_held(options, start->wants);
     reports->chosen[REPORT_SCORE] = reports->chosen[REPORT_RUNS] = false;
     if (reports->chosen[REPORT_SUMMARY] && !(start->wants & WANT_CALLS))
         return error_set(error, "calls were not recorded in '%s'; record with -c",

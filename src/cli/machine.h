@@ -6,7 +6,7 @@
 
 /* Sets the kernel's functions apart from the program's. */
 bool machine_options_complete(struct options *options, struct error *error);
-/* With no report chosen, it chooses those that the recording is for. */
+/* Once the reports are chosen. */
 bool machine_fit_recording(struct options *options, const struct event_start *start,
                            struct error *error);
 /* Those of the wants that the source can meet. */

@@ -207,16 +207,21 @@ static bool play(struct merge *merge, const struct event *event, struct pipeline
     return true;
 }
 
-/* A recording without calls would give an empty listing, so show what it has. */
+/* A recording of the machine, or one without calls, has no listing, so show what it has. */
 static void choose_recorded_reports(struct options *options, const struct event_start *start)
 {
     struct report_options *reports = &options->reports;
     const char *calls = start_property(start, PROPERTY_CALLS);
     const char *counters = start_property(start, PROPERTY_COUNTERS);
+    bool is_of_machine = start->head.flags & START_MACHINE;
+    bool would_be_empty = options_have_listing(options) && !options->calls_chosen && calls &&
+                          strcmp(calls, "none") == 0;
 
-    if (!options_have_listing(options) || options_have_reports(options) || options->calls_chosen ||
-        !calls || strcmp(calls, "none") != 0)
+    if (options_have_reports(options) || !(is_of_machine || would_be_empty))
         return;
+    reports->chosen[REPORT_SUMMARY] = is_of_machine && start->wants & WANT_CALLS;
+    reports->chosen[REPORT_LATENCY] = start->wants & WANT_REQUESTS;
+    reports->chosen[REPORT_CACHE] = start->wants & WANT_PAGES;
     reports->chosen[REPORT_PROFILE] = start->wants & WANT_SAMPLES;
     reports->chosen[REPORT_COUNTERS] = counters;
     for (size_t size, count = 0; counters && *counters && ++count <= SAMPLING_MOST_COUNTERS;
@@ -227,18 +232,18 @@ static void choose_recorded_reports(struct options *options, const struct event_
     reports->chosen[REPORT_FUNCS] = start->wants & WANT_FUNCTIONS;
     reports->wall = start->wants & WANT_OFF_CPU;
     if (!reports->stacks && !reports->wall && start->wants & WANT_SAMPLES &&
-        start->wants & WANT_STACKS)
+        start->wants & WANT_STACKS && !(start->head.flags & START_KERNEL_FUNCTIONS))
         reports->stacks = start->wants & WANT_LINES ? STACKS_LINES : STACKS_SYMBOLS;
 }
 
 static struct pipeline *prepare(struct merge *merge, const struct event **first,
                                 struct options *options, struct error *error)
 {
-    if (!merge || merge_next(merge, first, error) != REPLAY_EVENT ||
-        !machine_fit_recording(options, EVENT_AS(event_start, *first), error))
+    if (!merge || merge_next(merge, first, error) != REPLAY_EVENT)
         return NULL;
     choose_recorded_reports(options, EVENT_AS(event_start, *first));
-    if (!check_samples(options, EVENT_AS(event_start, *first), error) ||
+    if (!machine_fit_recording(options, EVENT_AS(event_start, *first), error) ||
+        !check_samples(options, EVENT_AS(event_start, *first), error) ||
         !check_stacks(options, EVENT_AS(event_start, *first), error) ||
         !check_budgets(options, EVENT_AS(event_start, *first), error) ||
         !fit_calls(options, EVENT_AS(event_start, *first), error))
