@@ -105,6 +105,7 @@ while True: bytearray(b"ab" * 999).insert(0, 1); time.sleep(0.01)'
 
 @test "a glob that matches nothing is refused before the program runs" {
     assert_refused 125 "no function matches 'no_such\*' in touch" --funcs 'malloc,no_such*' touch ran
+    assert_refused 125 "for the kernel's, 'kernel:ext4\*'$" --funcs 'ext4*' touch ran
     assert_refused 125 'libc is loaded, and has no such symbol' --funcs libc:no_such touch ran
     assert_refused 125 'names no function' --funcs libc: touch ran
     assert_refused 125 'leave out --engine=seccomp' --engine=seccomp --funcs malloc touch ran

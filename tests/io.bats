@@ -189,6 +189,27 @@ check_latency() {
     each_engine check_latency
 }
 
+# The sleep is longer than an interval, so a report falls between the two copies.
+@test "--cache and --latency show each interval beside their running totals" {
+    [[ -r /proc/self/io ]] || skip "this kernel does not count a thread's I/O"
+    head -c 8192 /dev/zero >data
+    sctrace --cache --latency -o trace --record run sh -c '
+        copy() { dd if=data of=/dev/null bs=1k count="$1" status=none; }; copy 3; sleep 0.05; copy 5'
+    sctrace --from run --cache --latency -P "$(pwd -P)/data" --interval 20ms --json -o trace
+    # Each report's figure for the interval is the growth of its total.
+    local grows='def grows(total; lately): [foreach .[] as $each (0; . + ($each | lately // 0))]
+        == map(total // 0) and (map(select(lately > 0)) | length > 1);'
+    jq -se "$grows"' map(select(.type == "cache")) | .[-1].read_bytes == 8192
+        and grows(.read_bytes; .interval_read_bytes) and grows(.hit_bytes; .interval_hit_bytes)
+        and grows(.rows[0].read_bytes; .rows[0].interval_read_bytes)' trace
+    jq -se "$grows"' map(select(.type == "latency").rows[] | select(.name == "read")) | .[-1].calls == 8
+        and grows(.calls; .interval_calls) and grows(.total_ns; .interval_total_ns)
+        and grows(.calls; [.interval_buckets[].count] | add)' trace
+    run -0 sctrace --from run --cache --latency --interval 20ms
+    assert_match "$output" '^in this interval: read .* misses .* dirtied '
+    assert_match "$output" ' calls +interval +share$'
+}
+
 # time_of THREAD CONDITION: the milliseconds in the matching rows of the threads of that name.
 time_of() {
     ask states "[.rows[] | select(.command == \"$1\" and $2).total_ns] | (add // 0) / 1e6 | floor"

@@ -263,8 +263,8 @@ has_sampled_chat() {
     assert_refused 125 'too many' --profile --frequency 1000000 touch ran
     assert_refused 125 'needs --engine=ptrace' --profile=wall --engine=seccomp touch ran
     assert_refused 125 'cannot go with hooks|Zydis|x86-64' --profile=wall --funcs main touch ran
-    assert_refused 125 'needs --profile or --counters' --all-cpus touch ran
-    assert_refused 125 'traces nothing' --all-cpus --profile -c touch ran
+    assert_refused 125 'needs a report' --all-cpus touch ran
+    assert_refused 125 'traces nothing' --all-cpus --profile --io touch ran
     assert_refused 125 'either --all-cpus or -p' --all-cpus --profile -p $$
     [[ ! -e ran ]]
 }
