@@ -12,6 +12,14 @@ setup() {
     need_tracepoints
 }
 
+has_cache_tracepoints() {
+    with_tracefs test -d "$TRACEFS/events/filemap/mm_filemap_get_pages"
+}
+
+need_cache() {
+    has_cache_tracepoints || has_ftrace || skip "the kernel refuses ftrace's list of functions"
+}
+
 # counts_of FILE CONDITION: the calls and errors of each name.
 counts_of() {
     jq -c "select(.type == \"summary\") | [.rows[] | select($2) | [.name, .calls, .errors]] | sort" "$1"
@@ -59,6 +67,13 @@ same_counts() {
     assert_match "$(counts_of trace ".pid == $pauser")" '^\[\["p(ause|poll)",1,1\]\]$'
 }
 
+@test "a process that is not dumpable after its exec stays one process, and its calls are timed" {
+    install -m 111 "$(command -v sleep)" hidden
+    chmod a+x .
+    sctrace --all-cpus -c -t clock_nanosleep --by process --json -o trace "${AS_USER[@]}" sh -c 'exec ./hidden 0.4'
+    assert_equal "$(final summary '[.rows[] | select(.command == "hidden") | [.calls, .total_ns >= 4e8]] | @json')" '[[1,true]]'
+}
+
 @test "a 32-bit program's calls have their own names" {
     need_i386
     need i686-linux-gnu-gcc
@@ -95,8 +110,7 @@ same_counts() {
 
 # Other processes can only add to each figure.
 @test "a cold read is misses, a warm one is hits, and a write is dirtied" {
-    with_tracefs test -d "$TRACEFS/events/filemap/mm_filemap_get_pages" || has_ftrace ||
-        skip "the kernel refuses ftrace's list of functions"
+    need_cache
     make_loop_device
     local size=$((8 << 20)) read="dd if=$device of=/dev/null bs=1M count=8 status=none"
     sctrace --all-cpus --cache --json -o trace sh -c "$read"
@@ -110,8 +124,7 @@ same_counts() {
 }
 
 @test "each interval tells only of itself, and the cache has a line for each" {
-    with_tracefs test -d "$TRACEFS/events/filemap/mm_filemap_get_pages" || has_ftrace ||
-        skip "the kernel refuses ftrace's list of functions"
+    need_cache
     cp "$(command -v dd)" known
     watch_machine -c -t write --cache --by command --interval 0.1 --json --record run
     for _ in 1 2; do
@@ -124,6 +137,29 @@ same_counts() {
     run -0 sctrace --from run --cache --interval 0.1
     assert_match "${lines[0]}" '^ +time +read +hits +misses +ratio +disk +dirtied +cached$'
     assert_match "${lines[1]}|${lines[2]}" '^ 100ms .*iB\| 200ms .*iB$'
+}
+
+@test "the last interval has its figures, and so has each tenth of a second of a recording" {
+    need_cache
+    sctrace --all-cpus --cache --interval 0.1 --duration 0.2 --json -o trace
+    assert_equal "$(jq -sc '[.[:2][].cached_bytes > 0]' trace)" '[true,true]'
+    sctrace --all-cpus --cache --duration 0.2 --record run -o trace
+    sctrace --from run --cache --interval 0.05 --json -o trace
+    assert_equal "$(jq -sc '[.[] | select(.final | not) | select(.start_ns < 2e8)
+        | select(has("cached_bytes")) | [.start_ns / 1e6, .cached_bytes > 0]]' trace)" '[[50,true],[150,true]]'
+}
+
+@test "calls made while sctrace is held up are in their own intervals" {
+    cp "$(command -v sleep)" known
+    watch_machine -c -t clock_nanosleep --by command --interval 0.05 --json
+    kill -STOP "$tracer"
+    wait_until in_state "$tracer" T
+    ./known 0.01
+    ./known 0.15
+    sleep 0.15
+    kill -CONT "$tracer"
+    detach
+    assert_equal "$(jq -sc '[.[] | select(.final | not).rows[] | select(.command == "known").calls]' trace)" '[1,1]'
 }
 
 has_more_lines() {
@@ -147,12 +183,59 @@ has_more_lines() {
     assert_match "$(sctrace --from run | tr -s ' \n' ' ')" 'It dropped [1-9]'
 }
 
+@test "a call whose end was lost is not given another's, and a lost exec is made up for" {
+    local on_one_cpu=(taskset -c "$(first_allowed_cpu)")
+    cp "$(command -v sleep)" known
+    mkfifo gate
+    watch_machine -c --by process --interval 0.05 --json
+    start target "${on_one_cpu[@]}" sh -c 'cat gate; exec ./known 1000'
+    exec {gate}>gate
+    wait_until is_blocked "$target" sh
+    kill -STOP "$tracer"
+    wait_until in_state "$tracer" T
+    "${on_one_cpu[@]}" "${DD[@]}" of=/dev/null bs=1 count=20000
+    exec {gate}>&-
+    wait_until is_blocked "$target" known
+    kill -CONT "$tracer"
+    wait_until has_line trace '"lost_records":[1-9]'
+    kill -STOP "$target"
+    wait_until in_state "$target" T
+    detach
+    kill -KILL "$target"
+    finish "$target" 137
+    assert_equal "$(final summary "[.rows[] | select(.pid == $target)]
+        | [any(.name == \"wait4\"), (map(.command) | unique[])] | @sh")" "false 'known'"
+}
+
+@test "in a pid namespace, only the calls lack what is outside it" {
+    need_namespaces --pid --fork --mount-proc true
+    # ftrace knows only the host's pids.
+    has_cache_tracepoints || skip "the kernel refuses ftrace's list of functions"
+    make_loop_device
+    mkfifo gate
+    start tracer unshare --pid --fork --mount-proc sctrace --all-cpus -c -t read --latency --cache --json -o trace cat gate
+    exec {gate}>gate
+    dd if="$device" of=/dev/null bs=1M count=8 status=none
+    exec {gate}>&-
+    finish "$tracer"
+    assert_equal "$(jq -sc 'map(select(any(.notes[]; test("namespace"))).type)' trace)" '["summary"]'
+    assert_between "$(final cache .read_bytes)" $((8 << 20)) 1e12
+}
+
+@test "a recording is shown with the reports that it was made for" {
+    sctrace --all-cpus -c --latency --profile -k --json -o trace --record run true
+    assert_equal "$(final summary '.callers // [] | length')" 0
+    assert_equal "$(sctrace --from run --json)" "$(<trace)"
+}
+
 @test "CAP_PERFMON is enough where tracefs can be read, and what is missing is named" {
     local perfmon=("${AS_USER[@]}" --inh-caps "+perfmon" --ambient-caps "+perfmon")
     skip_unless "this user may not measure all CPUs" "${perfmon[@]}" "$PROGRAMS/can" count-all-cpus
     if ! with_tracefs "${AS_USER[@]}" test -r "$TRACEFS/events/raw_syscalls/sys_enter/format"; then
         run -125 with_tracefs "${perfmon[@]}" sctrace --all-cpus -c true
         assert_one_notice "$output" 'tracefs is closed to this user; run as root'
+        run -125 with_tracefs "${AS_USER[@]}" sctrace --all-cpus -c true
+        refute_match "$output" paranoid
     fi
     run -0 with_tracefs "${AS_USER[@]}" --inh-caps +perfmon,+dac_read_search \
         --ambient-caps +perfmon,+dac_read_search sctrace --all-cpus -c --latency true

@@ -325,7 +325,7 @@ enum gap {
     GAP_LOST_OPERATIONS = 15, /* the results of some are not known, or not whose they are */
     GAP_MAPPED_FILE = 16,     /* its bytes move with no call */
     GAP_MAPPED_WRITES = 17,   /* and the program may write them */
-    GAP_LOST_RECORDS = 18,    /* of tracepoints or ftrace; EVENT_LOSS tells how many */
+    GAP_LOST_RECORDS = 18,    /* of the whole machine; LOSS_RECORDS tells how many */
     GAP_OTHER_NAMESPACE = 19, /* calls were made outside our pid namespace */
     GAP_COUNT
 };
@@ -492,6 +492,7 @@ enum loss {
     LOSS_RECORDS = 1,   /* the kernel dropped this many, since a ring was full */
     LOSS_THROTTLED = 2, /* it paused the sampling this many times */
     LOSS_THREADS = 3,   /* this many could not be measured */
+    LOSS_FUNCTIONS = 4, /* ftrace dropped this many calls of kernel functions */
     LOSS_COUNT
 };
 

@@ -97,7 +97,7 @@ static void summary_observe(void *state, const struct observation *observation)
 
         tallies_add(groups_find(&summary->groups, observation->task), call, observation->row);
         polling_add_call(&summary->polling, call, observation->row, &evidence);
-        if (summary->options->stacks)
+        if (summary->options->stacks && !summary->options->of_machine)
             add_caller(summary, observation);
     } else {
         summary->filtered = true;

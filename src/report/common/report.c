@@ -135,7 +135,7 @@ const char *report_gap_text(enum gap gap)
         [GAP_MISSED_FUNCTIONS] =
             "some functions could not have hooks, and their calls are not seen.",
         [GAP_LOST_RECORDS] =
-            "the kernel dropped records that came too fast, so the figures are too low.",
+            "the kernel dropped records that came too fast, so the figures are incomplete.",
         [GAP_OTHER_NAMESPACE] = "calls made outside sctrace's pid namespace are not counted.",
         [GAP_UNTRACED_CHILD] = "a child made with CLONE_UNTRACED is not counted.",
     };

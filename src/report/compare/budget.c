@@ -14,6 +14,7 @@
 struct spending {
     const struct report_options *options;
     struct scoring scoring;
+    bool has_lost_functions;
     uint64_t calls[]; /* for each budget */
 };
 
@@ -84,6 +85,9 @@ static void budget_observe(void *state, const struct observation *observation)
     const struct report_options *options = spending->options;
 
     scoring_observe(&spending->scoring, observation);
+    if (observation->event->kind == EVENT_LOSS)
+        spending->has_lost_functions |=
+            EVENT_AS(event_loss, observation->event)->loss == LOSS_FUNCTIONS;
     if (observation->event->kind == EVENT_OPERATION && observation->selected)
         count_sync(spending, EVENT_AS(event_call, observation->event));
     if (observation->event->kind != EVENT_CALL || !observation->selected)
@@ -118,7 +122,7 @@ static uint64_t spent_on(const struct spending *spending, const struct model *mo
 static const char *find_doubt(const struct spending *spending, const struct model *model,
                               const struct budget *budget)
 {
-    if (model->gaps & 1U << GAP_LOST_RECORDS)
+    if (model->gaps & 1U << GAP_LOST_RECORDS || spending->has_lost_functions)
         return report_gap_text(GAP_LOST_RECORDS);
     const char *unseen = limits_syncs(budget)
                              ? scoring_doubt(&spending->scoring, model, SCORE_RECEIVED_BYTES)

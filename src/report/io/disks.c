@@ -207,6 +207,7 @@ const struct report disks_report = {
     .name = "Disks",
     .takes = TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES,
     .calls = "none",
+    .unaffected_by = GAPS_IN_MACHINE_CALLS,
     .is_by_interval = report_is_of_machine,
     .wants = disks_wants,
     .create = disks_create,

@@ -7,6 +7,7 @@
 struct machine_cache {
     const struct report_options *options;
     struct event_pages sum;
+    bool has_reading; /* a replay's interval may be too short to hold one */
 };
 
 enum { TIME, READ, HITS, MISSES, RATIO, DISK, DIRTIED, SIZE, COLUMNS };
@@ -39,11 +40,13 @@ static void *machine_cache_create(const struct report_options *options, struct e
 
 static void machine_cache_observe(void *state, const struct observation *observation)
 {
-    struct event_pages *sum = &((struct machine_cache *)state)->sum;
+    struct machine_cache *cache = state;
+    struct event_pages *sum = &cache->sum;
     const struct event_pages *event = EVENT_AS(event_pages, observation->event);
 
     if (observation->event->kind != EVENT_PAGES)
         return;
+    cache->has_reading = true;
     sum->head.flags |= event->head.flags;
     sum->hit_bytes += event->hit_bytes;
     sum->missed_bytes += event->missed_bytes;
@@ -52,11 +55,14 @@ static void machine_cache_observe(void *state, const struct observation *observa
     sum->cached_bytes = event->cached_bytes;
 }
 
-static void set_cells(struct cell *cells, const struct event_pages *sum, uint64_t time_ns)
+static void set_cells(struct cell *cells, const struct machine_cache *cache, uint64_t time_ns)
 {
+    const struct event_pages *sum = &cache->sum;
     uint64_t read_bytes = sum->hit_bytes + sum->missed_bytes;
 
     cell_set_number(&cells[TIME], time_ns);
+    if (!cache->has_reading)
+        return;
     cell_set_number(&cells[READ], read_bytes);
     cell_set_number(&cells[HITS], sum->hit_bytes);
     cell_set_number(&cells[MISSES], sum->missed_bytes);
@@ -91,10 +97,12 @@ static void add_line(struct sheet *sheet, const struct cell *cells)
 static void add_facts(struct sheet *sheet, const struct cell *cells)
 {
     for (size_t i = READ; i < COLUMNS; i++) {
-        if (i != RATIO)
-            sheet_add_number(sheet, columns[i].key, NULL, columns[i].type, cells[i].number);
-        else if (cells[i].state != CELL_UNSET)
+        if (cells[i].state == CELL_UNSET)
+            continue;
+        if (i == RATIO)
             sheet_add_real(sheet, columns[i].key, NULL, columns[i].type, cells[i].real);
+        else
+            sheet_add_number(sheet, columns[i].key, NULL, columns[i].type, cells[i].number);
     }
 }
 
@@ -107,7 +115,7 @@ static void machine_cache_fill(void *state, const struct model *model, struct sh
     struct cell line[COLUMNS] = {0};
 
     if (sheet->is_interval && !cache->options->json) {
-        set_cells(line, &cache->sum, sheet->start_ns + model->time_ns);
+        set_cells(line, cache, sheet->start_ns + model->time_ns);
         if (!sheet->start_ns || !is_alone)
             add_line(sheet, NULL);
         add_line(sheet, line);
@@ -118,7 +126,7 @@ static void machine_cache_fill(void *state, const struct model *model, struct sh
     struct cell *cells =
         table_add_row(sheet_add_table(sheet, "rows", columns, COLUMNS), 0, ROW_DATA);
 
-    set_cells(cells, &cache->sum, model->time_ns);
+    set_cells(cells, cache, model->time_ns);
     add_facts(sheet, cells);
     if (cache->options->json)
         report_add_elapsed(sheet, model);
@@ -137,6 +145,7 @@ const struct report machine_cache_report = {
     .type = "cache",
     .name = "Cache",
     .calls = "none",
+    .unaffected_by = GAPS_IN_MACHINE_CALLS,
     .is_by_interval = report_is_of_machine,
     .is_a_line = true,
     .wants = machine_cache_wants,

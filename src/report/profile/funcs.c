@@ -5,6 +5,7 @@
 #include "report/common/callers.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
+#include "report/profile/losses.h"
 
 #include <inttypes.h>
 
@@ -47,6 +48,7 @@ struct funcs {
     struct buffer key;
     struct recent_row recent[RECENT_ROWS];
     struct callers callers;
+    struct losses losses;
     struct column columns[COLUMNS];
     uint64_t total;
     uint64_t returns;
@@ -172,6 +174,7 @@ static void count(struct funcs *funcs, const struct observation *observation)
 
 static void funcs_observe(void *state, const struct observation *observation)
 {
+    losses_observe(&((struct funcs *)state)->losses, observation->event);
     if (!observation->function || !observation->selected)
         return;
     if (observation->event->kind == EVENT_PROBE)
@@ -298,6 +301,15 @@ static void add_time_notes(const struct funcs *funcs, const struct model *model,
                        untimed, untimed == 1 ? " has" : "s have");
 }
 
+/* ftrace has buffers of its own, so its losses are not those of the other reports. */
+static void add_gaps(const struct funcs *funcs, struct model model, struct sheet *sheet)
+{
+    model.lost_records = funcs->losses.counts[LOSS_FUNCTIONS];
+    if (model.lost_records)
+        model.gaps |= 1U << GAP_LOST_RECORDS;
+    report_add_gaps(sheet, &model);
+}
+
 static void funcs_fill(void *state, const struct model *model, struct sheet *sheet)
 {
     struct funcs *funcs = state;
@@ -325,7 +337,7 @@ static void funcs_fill(void *state, const struct model *model, struct sheet *she
                        "%" PRIu64 " calls are in the row 'other'; try --by command.",
                        calls_of(funcs->counts.other));
     owners_add_note(&funcs->owners, sheet);
-    report_add_gaps(sheet, model);
+    add_gaps(funcs, *model, sheet);
 }
 
 static bool has_kernel_functions(const struct report_options *options)
@@ -338,7 +350,8 @@ const struct report funcs_report = {
     .name = "Funcs",
     .takes = TAKES_ROWS | TAKES_GROUPING | TAKES_TIMES | TAKES_STACKS,
     .calls = "!all",
-    .unaffected_by = GAPS_IN_BYTES | GAPS_IN_OPERATIONS,
+    .unaffected_by =
+        GAPS_IN_BYTES | GAPS_IN_OPERATIONS | GAPS_IN_MACHINE_CALLS | 1 << GAP_LOST_RECORDS,
     .on_machine = &funcs_report,
     .is_by_interval = has_kernel_functions,
     .wants = funcs_wants,

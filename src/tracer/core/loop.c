@@ -21,6 +21,9 @@ static void sample(struct trace *trace, struct schedule *schedule)
     uint64_t interval = trace->options->interval_ns;
     uint64_t now = trace->now;
 
+    /* The machine's records wait while we are late, and must come before the clock passes them. */
+    if (live_watches_machine(trace->options))
+        schedule->sample += (now - schedule->sample) / interval * interval;
     AT_TIME (trace, schedule->sample - 1)
         task_sample(trace);
     emit_bare(trace, EVENT_CLOCK);

@@ -210,11 +210,17 @@ bool block_requests_open(struct profiler *profiler, struct error *reason)
     return tracepoints_watch(profiler, watches, ARRAY_LENGTH(watches), reason);
 }
 
+void block_requests_forget(struct block_requests *requests)
+{
+    if (requests)
+        HASH_RELEASE(requests->open, free);
+}
+
 void block_requests_free(struct block_requests *requests)
 {
     if (!requests)
         return;
-    HASH_RELEASE(requests->open, free);
+    block_requests_forget(requests);
     HASH_RELEASE(requests->devices, free);
     free(requests);
 }

@@ -5,6 +5,8 @@
 #include "tracer/sampling/state.h"
 
 bool block_requests_open(struct profiler *profiler, struct error *reason);
+/* Those that are under way. These two take null. */
+void block_requests_forget(struct block_requests *requests);
 void block_requests_free(struct block_requests *requests);
 
 #endif

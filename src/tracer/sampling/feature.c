@@ -85,9 +85,32 @@ static uint64_t deadline(const void *state)
                                                    : NEVER;
 }
 
+static void send_losses(struct profiler *profiler)
+{
+    uint64_t counted = profiler->rings ? perf_rings_count_lost(profiler->rings) : 0;
+
+    /* No ring has told of these yet, and at the end none will. */
+    if (counted > MAX(profiler->losses[LOSS_RECORDS], profiler->losses_sent[LOSS_RECORDS]))
+        machine_note_loss(profiler);
+    for (uint32_t loss = 0; loss < LOSS_COUNT; loss++) {
+        uint64_t total = MAX(profiler->losses[loss], loss == LOSS_RECORDS ? counted : 0) +
+                         machine_count_lost(profiler, loss);
+        struct event_loss event = {.loss = loss, .count = total - profiler->losses_sent[loss]};
+
+        if (event.count)
+            emit_measured(profiler->trace, 0, EVENT_LOSS, &event, sizeof event);
+        if (event.count && loss == LOSS_RECORDS && profiler->machine.watches.count)
+            emit_gap(profiler->trace, GAP_LOST_RECORDS);
+        profiler->losses_sent[loss] = total;
+    }
+}
+
 static void drain(struct profiler *profiler, uint64_t now)
 {
     records_drain(profiler, profiler->trace->now);
+    /* A replay may have other intervals, or end early. */
+    if (profiler->losses[LOSS_RECORDS] > profiler->losses_sent[LOSS_RECORDS])
+        send_losses(profiler);
     profiler->next_drain = time_of_next_drain(profiler, now);
     if (now < profiler->next_census)
         return;
@@ -115,24 +138,6 @@ static void after_batch(void *state, uint64_t until)
         !trace_is_leaving(profiler->trace))
         AT_TIME (profiler->trace, MIN(clock_now(), until))
             poller_look(profiler);
-}
-
-static void send_losses(struct profiler *profiler)
-{
-    uint64_t counted = profiler->rings ? perf_rings_count_lost(profiler->rings) : 0;
-
-    for (uint32_t loss = 0; loss < LOSS_COUNT; loss++) {
-        uint64_t total = loss == LOSS_RECORDS
-                             ? MAX(profiler->losses[loss], counted) + machine_count_lost(profiler)
-                             : profiler->losses[loss];
-        struct event_loss event = {.loss = loss, .count = total - profiler->losses_sent[loss]};
-
-        if (event.count)
-            emit_measured(profiler->trace, 0, EVENT_LOSS, &event, sizeof event);
-        if (event.count && loss == LOSS_RECORDS && machine_is_open(profiler))
-            emit_gap(profiler->trace, GAP_LOST_RECORDS);
-        profiler->losses_sent[loss] = total;
-    }
 }
 
 static void report_totals(void *state)

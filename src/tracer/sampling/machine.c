@@ -9,6 +9,11 @@
 
 #include <unistd.h>
 
+/* A replay can have any interval that is a multiple of this. */
+#define TOTALS_TIME (100 * MILLISECOND)
+/* Reading /proc for each missed interval that is shorter might never catch up. */
+#define SHORTEST_TOTALS_TIME (10 * MILLISECOND)
+
 /* The proxy process and the live view are forks, and so are ancestors that run our program. */
 static void find_own_processes(struct pid_vector *pids)
 {
@@ -46,6 +51,53 @@ static struct ticks read_ticks(void)
     return (struct ticks){ticks[USER] + ticks[NICE], ticks[SYSTEM] + ticks[IRQ] + ticks[SOFT_IRQ]};
 }
 
+static uint64_t take_share(uint64_t *taken, uint64_t total, double share)
+{
+    uint64_t part = (uint64_t)((double)(total - MIN(total, *taken)) * share + 0.5);
+
+    *taken += part;
+    return part;
+}
+
+/* /proc tells only of the present, and records are taken later than they were made. So this takes
+ * that share of the new ticks which falls before the time. */
+static struct event_cpu take_ticks(struct machine *machine, uint64_t time)
+{
+    struct ticks total = read_ticks();
+    uint64_t since = machine->ticks_time;
+
+    machine->ticks_time = MAX(time, since);
+    double share = (double)(machine->ticks_time - since) / (double)MAX(clock_now() - since, 1);
+
+    return (struct event_cpu){.user_ticks = take_share(&machine->ticks.user, total.user, share),
+                              .kernel_ticks =
+                                  take_share(&machine->ticks.kernel, total.kernel, share)};
+}
+
+/* Totals are dated just before a boundary, so this finds the first one after that. */
+static void plan_totals(struct profiler *profiler, uint64_t last)
+{
+    uint64_t interval = profiler->trace->options->interval_ns;
+    uint64_t elapsed = MAX(last + 1, profiler->trace->origin) - profiler->trace->origin;
+    uint64_t wait = TOTALS_TIME - elapsed % TOTALS_TIME;
+
+    if (interval >= SHORTEST_TOTALS_TIME)
+        wait = MIN(wait, interval - elapsed % interval);
+    profiler->machine.next_totals = profiler->trace->origin + elapsed + wait;
+}
+
+/* Where tracefs is closed too, a lower perf_event_paranoid would not help. */
+bool machine_is_allowed(const struct live_options *options, struct error *error)
+{
+    struct error reason;
+
+    if (perf_allows_all_cpus(error))
+        return true;
+    if (live_watches_machine(options) && geteuid() != 0 && !trace_files_directory(&reason))
+        error_set(error, "--all-cpus needs root, since %s", reason.text);
+    return false;
+}
+
 static bool explain(const char *what, const struct error *reason, struct error *error)
 {
     return error_set(error, "cannot count %s: %s%s", what, reason->text,
@@ -75,6 +127,7 @@ bool machine_open(struct profiler *profiler, struct error *error)
     if (profiler->machine.functions)
         ftrace_start(kernel_functions_ftrace(profiler->machine.functions));
     profiler->machine.ticks = read_ticks();
+    profiler->machine.ticks_time = clock_now();
     return true;
 }
 
@@ -99,6 +152,10 @@ void machine_start(struct profiler *profiler)
     if (functions)
         AT_TIME (profiler->trace, profiler->trace->origin)
             kernel_functions_announce(functions);
+    if (!live_watches_machine(profiler->trace->options))
+        return;
+    take_ticks(&profiler->machine, profiler->trace->origin);
+    plan_totals(profiler, profiler->trace->origin);
 }
 
 void machine_close(struct profiler *profiler)
@@ -141,23 +198,40 @@ void machine_end_task(struct profiler *profiler, struct perf_task *task, bool is
 
 void machine_send_totals(struct profiler *profiler)
 {
+    if (!profiler->machine.next_totals)
+        return;
     if (profiler->machine.cache)
         page_cache_send(profiler->machine.cache);
-    if (!live_watches_machine(profiler->trace->options))
-        return;
-    struct ticks *last = &profiler->machine.ticks;
-    struct ticks now = read_ticks();
-    struct event_cpu event = {.user_ticks = now.user - MIN(now.user, last->user),
-                              .kernel_ticks = now.kernel - MIN(now.kernel, last->kernel)};
+    struct event_cpu event = take_ticks(&profiler->machine, profiler->trace->now);
 
-    *last = now;
     emit_measured(profiler->trace, 0, EVENT_FAMILY_CPU, &event, sizeof event);
+    plan_totals(profiler, profiler->trace->now);
 }
 
-uint64_t machine_count_lost(const struct profiler *profiler)
+void machine_pass_time(struct profiler *profiler, uint64_t time)
+{
+    while (profiler->machine.next_totals && profiler->machine.next_totals <= time)
+        AT_TIME (profiler->trace, profiler->machine.next_totals - 1)
+            machine_send_totals(profiler);
+}
+
+void machine_note_loss(struct profiler *profiler)
+{
+    if (!profiler->machine.watches.count)
+        return;
+    for (struct perf_task *task = profiler->perf_tasks; task; task = task->hh.next) {
+        task->call_state = TASK_BETWEEN_CALLS;
+        task->read = (struct cached_read){0};
+    }
+    block_requests_forget(profiler->machine.requests);
+    profiler->machine.unborn = 0;
+}
+
+uint64_t machine_count_lost(const struct profiler *profiler, enum loss loss)
 {
     const struct machine *machine = &profiler->machine;
 
-    return ftrace_count_lost(kernel_functions_ftrace(machine->functions)) +
-           ftrace_count_lost(page_cache_ftrace(machine->cache));
+    return ftrace_count_lost(loss == LOSS_FUNCTIONS ? kernel_functions_ftrace(machine->functions)
+                             : loss == LOSS_RECORDS ? page_cache_ftrace(machine->cache)
+                                                    : NULL);
 }

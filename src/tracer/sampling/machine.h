@@ -5,6 +5,8 @@
 
 #include "tracer/sampling/perf_tasks.h"
 
+/* Whether this user may measure all CPUs. */
+bool machine_is_allowed(const struct live_options *options, struct error *error);
 /* After the last fork, and after the profiler's own events. */
 bool machine_open(struct profiler *profiler, struct error *error);
 bool machine_add_process(struct profiler *profiler, pid_t pid, bool is_command,
@@ -23,7 +25,11 @@ void machine_send_tallies(struct profiler *profiler);
 /* Sends what the task has under way. It may be called again. */
 void machine_end_task(struct profiler *profiler, struct perf_task *task, bool is_released);
 void machine_send_totals(struct profiler *profiler);
-/* All that ftrace has dropped so far. */
-uint64_t machine_count_lost(const struct profiler *profiler);
+/* Sends the totals that are due before a record of that time. */
+void machine_pass_time(struct profiler *profiler, uint64_t time);
+/* Forgets what is under way, since the rings have dropped what may have been its end. */
+void machine_note_loss(struct profiler *profiler);
+/* All of that kind that ftrace has dropped so far. */
+uint64_t machine_count_lost(const struct profiler *profiler, enum loss loss);
 
 #endif

@@ -30,7 +30,7 @@ static void note_duration(const struct profiler *profiler, struct perf_task *tas
 {
     uint64_t entered = task->call.head.time_ns;
 
-    task->call.duration_ns = MAX(profiler->trace->now, entered) - entered;
+    task->call.duration_ns = MAX(task->ended_at ?: profiler->trace->now, entered) - entered;
 }
 
 void machine_calls_abandon(struct profiler *profiler, struct perf_task *task, bool is_released)
@@ -45,6 +45,12 @@ void machine_calls_abandon(struct profiler *profiler, struct perf_task *task, bo
 static bool is_call(const struct event_call *call, enum call_id id)
 {
     return call_by_number(call->abi, call->number) == call_by_id(id);
+}
+
+bool machine_calls_is_in_exec(const struct perf_task *task)
+{
+    return task->call_state == TASK_IN_CALL &&
+           (is_call(&task->call, CALL_execve) || is_call(&task->call, CALL_execveat));
 }
 
 static struct event_call read_entry(const struct hit *hit)
@@ -75,6 +81,7 @@ static void take_entry(const struct hit *hit)
         return;
     struct event_call call = read_entry(hit);
 
+    task->ended_at = 0;
     if (task->tid == profiler->machine.unborn && !is_call(&call, CALL_execve))
         return;
     if (task->call_state == TASK_INTERRUPTED) {
@@ -92,6 +99,8 @@ static void take_exit(const struct hit *hit)
 {
     struct perf_task *task = hit->task;
 
+    /* An exec that gains privilege is told as an exit, but the task goes on. */
+    task->ended_at = 0;
     if (task->call_state != TASK_IN_CALL)
         return;
     int64_t result = (int64_t)hit_number(hit, FIELD_RESULT);

@@ -7,9 +7,9 @@
 
 #include <unistd.h>
 
-enum { FIELD_INODE, FIELD_INDEX, FIELD_LAST_INDEX, FIELD_ORDER = 2 };
+enum { FIELD_INODE, FIELD_INDEX, FIELD_LAST_INDEX, FIELD_HOST_TID, FIELD_ORDER = 2 };
 enum { FIELD_NUMBER, FIELD_RESULT };
-enum { DEBTS = 1 << 14, MOST_ACCESSORS = 4 };
+enum { DEBTS = 1 << 14, OUTSIDERS = 1 << 10, MOST_ACCESSORS = 4 };
 
 /* These return the bytes that they have read. */
 static const enum call_id readers[] = {CALL_read,       CALL_pread64, CALL_readv,
@@ -36,6 +36,7 @@ struct page_cache {
     int64_t added; /* below 0 if a write has taken back what was sent already */
     uint64_t dirtied_before;
     struct debt debts[DEBTS];
+    struct cached_read outsiders[OUTSIDERS];
 };
 
 static struct debt *debt_of(struct page_cache *cache, uint64_t owner)
@@ -97,6 +98,15 @@ void page_cache_end_read(struct page_cache *cache, struct cached_read *read)
     read->asked = 0;
 }
 
+/* All threads outside our pid namespace are one task, and only their records tell them apart. */
+static struct cached_read *read_of(const struct hit *hit)
+{
+    struct page_cache *cache = hit->profiler->machine.cache;
+
+    return hit->task->tid ? &hit->task->read
+                          : &cache->outsiders[hit_number(hit, FIELD_HOST_TID) % OUTSIDERS];
+}
+
 static uint64_t pages_in_range(const struct hit *hit)
 {
     uint64_t first = hit_number(hit, FIELD_INDEX);
@@ -108,7 +118,7 @@ static uint64_t pages_in_range(const struct hit *hit)
  * So the call's result tells how much was read, where there is one. */
 static void take_batch(const struct hit *hit)
 {
-    struct cached_read *read = &hit->task->read;
+    struct cached_read *read = read_of(hit);
     uint64_t pages = pages_in_range(hit);
 
     if (hit->task->sampled_process->is_own ||
@@ -124,7 +134,7 @@ static void take_return(const struct hit *hit)
 {
     const struct call_row *row = call_by_number(hit->is_narrow ? ABI_I386 : ABI_NATIVE,
                                                 (int32_t)hit_number(hit, FIELD_NUMBER));
-    struct cached_read *read = &hit->task->read;
+    struct cached_read *read = read_of(hit);
     int64_t bytes = (int64_t)hit_number(hit, FIELD_RESULT);
     uint64_t pages = (uint64_t)(MAX(bytes, 0) + getpagesize() - 1) / (uint64_t)getpagesize();
 
@@ -150,8 +160,9 @@ static bool watch_reads(struct profiler *profiler, struct error *reason)
     for (size_t i = 0; i < ARRAY_LENGTH(other_readers); i++)
         tracepoints_add_call(&filter, other_readers[i]);
     const struct watch watches[] = {
-        {"raw_syscalls:sys_exit", "id ret", take_return, buffer_text(&filter), .asks_width = true},
-        {"filemap:mm_filemap_get_pages", "i_ino index last_index", .take = take_batch},
+        {"raw_syscalls:sys_exit", "id ret - common_pid", take_return, buffer_text(&filter),
+         .asks_width = true},
+        {"filemap:mm_filemap_get_pages", "i_ino index last_index common_pid", .take = take_batch},
         {"filemap:mm_filemap_map_pages", "i_ino index last_index", .take = take_mapping},
         {"filemap:mm_filemap_fault", "i_ino index", .take = take_mapping},
     };

@@ -3,6 +3,7 @@
 #include "symbols/code_maps.h"
 #include "tracer/core/emit.h"
 #include "tracer/sampling/machine.h"
+#include "tracer/sampling/machine_calls.h"
 #include "tracer/sampling/records.h"
 
 #include <errno.h>
@@ -230,7 +231,7 @@ void perf_tasks_make_up_for_losses(struct profiler *profiler, struct perf_task *
     uint64_t lost = profiler->losses[LOSS_RECORDS];
     char name[EVENT_NAME_SIZE];
 
-    if (sampled_process->lost != lost) {
+    if (sampled_process->lost != lost && profiler->code_maps) {
         code_map_invalidate(
             code_maps_get(profiler->code_maps, sampled_process->pid, perf_task->tid));
         perf_tasks_note_code(profiler, perf_task);
@@ -262,7 +263,8 @@ void perf_tasks_note_exit(struct profiler *profiler, const struct perf_task_reco
     if (!perf_task)
         return;
     if (sampling_covers_all_cpus(profiler)) {
-        machine_end_task(profiler, perf_task, false);
+        if (!machine_calls_is_in_exec(perf_task))
+            machine_end_task(profiler, perf_task, false);
         perf_task->ended_at = profiler->trace->now;
         return;
     }
@@ -285,6 +287,16 @@ void perf_tasks_end(struct profiler *profiler, pid_t pid, int status, uint16_t f
     }
 }
 
+/* An exit that was told may have been only an exec that gained privilege. */
+static bool stays_ended(struct perf_task *perf_task)
+{
+    struct procfs_stat stat;
+
+    if (procfs_thread_stat(perf_task->tid, &stat) && !stat.is_exiting)
+        perf_task->ended_at = 0;
+    return perf_task->ended_at;
+}
+
 void perf_tasks_sweep(struct profiler *profiler)
 {
     struct perf_task *perf_task;
@@ -297,7 +309,8 @@ void perf_tasks_sweep(struct profiler *profiler)
         uint64_t gone_at = perf_task->sampled_process->gone_at;
 
         if ((gone_at && gone_at <= profiler->drained_until) ||
-            (perf_task->ended_at && perf_task->ended_at + AFTERLIFE <= profiler->drained_until))
+            (perf_task->ended_at && perf_task->ended_at + AFTERLIFE <= profiler->drained_until &&
+             stays_ended(perf_task)))
             end(profiler, perf_task, 0, 0);
     }
 }

@@ -221,6 +221,7 @@ static void take_now(struct profiler *profiler, struct perf_record record)
         break;
     case PERF_RECORD_LOST:
         profiler->losses[LOSS_RECORDS] += ((const struct lost_record *)bytes)->count;
+        machine_note_loss(profiler);
         break;
     case PERF_RECORD_THROTTLE:
         profiler->losses[LOSS_THROTTLED]++;
@@ -234,6 +235,7 @@ static void take_record(void *context, struct perf_record record)
 {
     struct profiler *profiler = context;
 
+    machine_pass_time(profiler, record.time);
     AT_TIME (profiler->trace, record.time)
         take_now(profiler, record);
 }
@@ -247,6 +249,7 @@ void records_drain(struct profiler *profiler, uint64_t until)
     machine_read(profiler, until);
     if (profiler->rings)
         perf_rings_take(profiler->rings, until, take_record, profiler);
+    machine_pass_time(profiler, until);
     machine_send_tallies(profiler);
     profiler->drained_until = until;
 }

@@ -133,7 +133,7 @@ bool sampling_create(struct trace *trace, struct error *error)
     profiler->untraced = sampling_untraced_run(profiler);
     trace_add_feature(trace, &sampling_feature, profiler);
     profiler->sampling.attr = perf_dummy();
-    if ((options->sampling.all_cpus && !perf_allows_all_cpus(error)) ||
+    if ((options->sampling.all_cpus && !machine_is_allowed(options, error)) ||
         !plan_counters(profiler, error) ||
         (sampling_wants(profiler, WANT_SAMPLES) && !method_for_sampling(profiler, error)))
         return false;

@@ -39,7 +39,9 @@ struct machine {
     struct block_requests *requests;
     struct page_cache *cache;
     struct kernel_functions *functions;
-    struct ticks ticks;
+    struct ticks ticks; /* the machine's, as of `ticks_time` */
+    uint64_t ticks_time;
+    uint64_t next_totals; /* 0 if there are none to send */
 };
 
 struct profiler {

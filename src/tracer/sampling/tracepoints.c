@@ -53,10 +53,12 @@ bool tracepoints_take(struct profiler *profiler, const struct perf_sample_record
     const struct watch *watch = machine->watches.items[index - 1];
     /* The record follows its size, and is padded so that the registers are aligned. */
     uint32_t size = (uint32_t)sample->rest[0];
+    struct perf_task *task = perf_tasks_get(profiler, sample->pid, sample->tid);
 
+    perf_tasks_make_up_for_losses(profiler, task);
     watch->take(&(struct hit){
         .profiler = profiler,
-        .task = perf_tasks_get(profiler, sample->pid, sample->tid),
+        .task = task,
         .point = &watch->point,
         .record = (const uint8_t *)sample->rest + sizeof size,
         .is_narrow =
