@@ -60,6 +60,8 @@ void walk_scalar(struct walk *walk, const struct type *type, uint64_t number,
 void walk_bytes(struct walk *walk, const struct type *type, const uint8_t *bytes, size_t size);
 /* Sets the phase in which a target is to be read. Returns false if there is none. */
 bool walk_enter(struct walk *walk, enum direction direction);
+/* For an argument whose form depends on the answer. A blocked call's line ends before it. */
+bool walk_call_succeeded(struct walk *walk);
 /* What lies at the address in the current phase. The length counts elements or else bytes. */
 #define WALK_NATURAL_LENGTH (UINT64_MAX - 1)
 void walk_target(struct walk *walk, const struct type *type, uint64_t address, uint64_t length);

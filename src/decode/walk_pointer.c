@@ -253,6 +253,12 @@ static bool was_interrupted(const struct event_call *call)
            (call->result == -ERESTART_RESTARTBLOCK || call->result == -EINTR);
 }
 
+bool walk_call_succeeded(struct walk *walk)
+{
+    walk->awaits_exit = true;
+    return event_call_succeeded(walk->call);
+}
+
 bool walk_enter(struct walk *walk, enum direction direction)
 {
     const struct event_call *call = walk->call;

@@ -2,7 +2,6 @@
 
 #include "abi/scalars.h"
 #include "decode/walk.h"
-#include "event/event.h"
 
 static void walk_entry(struct walk *walk, const struct record *entry, size_t head, size_t size)
 {
@@ -63,7 +62,7 @@ void show_old_dirent(struct walk *walk, const struct value *value)
     struct record entry;
 
     walk->phase = PHASE_EXIT;
-    if (event_call_succeeded(walk->call) && walk->call->result > 0)
+    if (walk_call_succeeded(walk) && walk->call->result > 0)
         found = walk_fetch(walk, value->number, head, NULL);
     if (found.status != FETCH_WHOLE) {
         emit_pointer(walk->out, value->number);

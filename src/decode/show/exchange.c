@@ -1,7 +1,6 @@
 #include "abi/calls/exchange.h"
 
 #include "decode/walk.h"
-#include "event/event.h"
 
 void show_exchange(struct walk *walk, const struct value *value)
 {
@@ -10,7 +9,7 @@ void show_exchange(struct walk *walk, const struct value *value)
     struct record asked;
     struct record answered;
 
-    if (event_call_succeeded(walk->call)) {
+    if (walk_call_succeeded(walk)) {
         walk->phase = PHASE_EXIT;
         later = walk_fetch(walk, value->number, value->size, NULL);
         walk->phase = PHASE_ENTRY;

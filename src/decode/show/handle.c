@@ -44,7 +44,7 @@ void show_given_handle(struct walk *walk, const struct value *value)
 
 void show_taken_handle(struct walk *walk, const struct value *value)
 {
-    bool succeeded = event_call_succeeded(walk->call);
+    bool succeeded = walk_call_succeeded(walk);
     /* This error comes with the size that it would take. */
     bool overflowed =
         !(walk->call->head.flags & CALL_UNFINISHED) && walk->call->result == -EOVERFLOW;

@@ -4,14 +4,13 @@
 #include "abi/row.h"
 #include "base/array.h"
 #include "decode/walk.h"
-#include "event/event.h"
 
 /* Leaves the walk in the later phase if it returns true. */
 static bool fetch_answer(struct walk *walk, struct record *record, const struct type *type,
                          uint64_t address, struct buffer *copy)
 {
     walk->phase = PHASE_EXIT;
-    if (event_call_succeeded(walk->call) && walk_fetch_record(walk, record, type, address, copy))
+    if (walk_call_succeeded(walk) && walk_fetch_record(walk, record, type, address, copy))
         return true;
     walk->phase = PHASE_ENTRY;
     return false;
@@ -111,7 +110,7 @@ void show_deduplication(struct walk *walk, const struct value *value)
     walk_members(walk, &range);
     walk_list(walk, "info", &type_dedupe_target, value->number + range.size, count);
     emit_close(walk->out);
-    if (!event_call_succeeded(walk->call))
+    if (!walk_call_succeeded(walk))
         return;
     walk->phase = PHASE_EXIT;
     emit_after(walk->out);

@@ -3,7 +3,6 @@
 #include "abi/scalars.h"
 #include "base/array.h"
 #include "decode/walk.h"
-#include "event/event.h"
 
 enum { EXIT_SIGNAL_BITS = 0xff, MOST_STRINGS = 1 << 18, LIST_STEP_BYTES = 512 };
 
@@ -25,7 +24,7 @@ static void walk_clone_outputs(struct walk *walk, const struct record *request)
 {
     uint64_t flags = walk_number(walk, request, "flags");
 
-    if (!event_call_succeeded(walk->call) || !(flags & (CLONES_PIDFD | CLONES_PARENT_TID)))
+    if (!(flags & (CLONES_PIDFD | CLONES_PARENT_TID)) || !walk_call_succeeded(walk))
         return;
     walk->phase = PHASE_EXIT;
     emit_after(walk->out);

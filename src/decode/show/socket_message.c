@@ -3,7 +3,6 @@
 #include "base/array.h"
 #include "decode/netlink.h"
 #include "decode/walk.h"
-#include "event/event.h"
 
 /* The most messages and buffers that the kernel takes at once, and more control data than it does.
  */
@@ -128,7 +127,7 @@ static void headers_fetch(struct headers *headers, struct walk *walk, uint64_t a
                           size_t size_before, size_t size_after)
 {
     headers->before = walk_fetch(walk, address, size_before, &headers->copies[PHASE_ENTRY]);
-    if (!size_after || !event_call_succeeded(walk->call))
+    if (!size_after || !walk_call_succeeded(walk))
         return;
     walk->phase = PHASE_EXIT;
     headers->after = walk_fetch(walk, address, size_after, &headers->copies[PHASE_EXIT]);
@@ -170,7 +169,7 @@ void show_mmsghdrs(struct walk *walk, const struct value *value)
     __attribute__((cleanup(headers_free))) struct headers headers = {0};
     size_t header_size = layout_of(&type_msghdr, walk->abi).size;
     size_t step = layout_of(&type_mmsghdr, walk->abi).size;
-    uint64_t done = event_call_succeeded(walk->call) ? (uint64_t)walk->call->result : 0;
+    uint64_t done = walk_call_succeeded(walk) ? (uint64_t)walk->call->result : 0;
     uint64_t count = (uint32_t)walk->registers[2];
     uint64_t limit = MIN(walk_element_limit(walk), MOST_MESSAGES);
     size_t wanted = MIN(count, limit);
