@@ -143,6 +143,31 @@ counts() {
     done
 }
 
+@test "a fatal signal is traced to the fault behind a handler, and to --duration" {
+    need python3
+    run sctrace --findings -o text python3 -IX faulthandler -c 'import ctypes; ctypes.string_at(8)'
+    assert_match "$(<text)" 'crashed on the address 0x8\.'
+    sctrace --findings -o text --duration 1ms sleep 1000
+    assert_match "$(<text)" 'sctrace ended it after --duration'
+}
+
+@test "a sender's id in a pid namespace is not taken for one of ours" {
+    need_namespaces -Urpf true
+    sctrace --findings -o text unshare -Urpf sh -c 'sh -c "kill \$\$"; sleep 1000 & kill -USR1 $!; wait' 2>/dev/null
+    assert_match "$(<text)" 'It sent the signal to itself'
+    assert_match "$(<text)" 'Process 1 of its pid namespace sent'
+}
+
+@test "--failures opens with the failure of a child, or says that all ended well" {
+    run -1 sctrace --failures -o text sh -c '[ -e optional ]; cat needed; exit 1'
+    assert_match "$(grep -m 1 ENOENT text)" '/needed$'
+    refute_match "$(<text)" harmless
+    sctrace --failures -o text sh -c '[ -e optional ]; /bin/true; :'
+    assert_match "$(head -n 3 text)" 'Every process exited with 0'
+    run -1 sctrace --failures -t read -o text cat needed
+    assert_match "$(<text)" 'No selected call failed'
+}
+
 @test "a note on mapped bytes is under the report that counts bytes" {
     sctrace --failures --io --json -o trace "$PROGRAMS/multitude" mappings 20
     assert_match "$(report io trace '.notes[]')" 'maps files'

@@ -172,8 +172,10 @@ bool options_complete(struct options *options, struct error *error)
     options->listing.detail = options->live.detail = &options->detail;
     options->live.event_filter = &options->event_filter;
     options->live.records = options->record_path;
-    options->live.inner_ids =
-        options->record_path || options->listing.task_names || options->listing.outer_ids;
+    options->live.inner_ids = options->record_path || options->listing.task_names ||
+                              options->listing.outer_ids || options->views.page_path ||
+                              options->views.top || options->reports.chosen[REPORT_FAILURES] ||
+                              options->reports.chosen[REPORT_FINDINGS];
     options->live.file_states = options->listing.file_details & (DETAIL_EVENTFD | DETAIL_SIGNALFD);
     options->live.injections = options->injections.items;
     options->live.injection_count = options->injections.count;

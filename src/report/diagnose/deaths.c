@@ -2,7 +2,9 @@
 
 #include "abi/names.h"
 #include "base/array.h"
+#include "base/hash.h"
 #include "event/event.h"
+#include "event/start.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
 
@@ -16,16 +18,21 @@ _Static_assert(sizeof(siginfo_t) == EVENT_SIGINFO_SIZE, "the host has the layout
 struct death {
     uint64_t count;
     uint64_t time_ns;
-    uint64_t address; /* of a fault */
+    struct signal_origin origin;
     int32_t pid;
-    int32_t sender; /* or 0 */
-    bool is_fault;
     bool dumped_core;
+};
+
+struct inner_process {
+    uint64_t serial;
+    int32_t pid; /* as it knows itself */
+    UT_hash_handle hh;
 };
 
 void deaths_free(struct deaths *deaths)
 {
     keyed_table_free(&deaths->by_name);
+    HASH_RELEASE(deaths->inner_processes, free);
 }
 
 static bool may_be_fault(int signal)
@@ -33,51 +40,112 @@ static bool may_be_fault(int signal)
     return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE;
 }
 
-static void note_origin(struct death *death, int signal, const struct latest_signal *latest)
+static struct inner_process *find_inner(const struct deaths *deaths, uint64_t serial)
 {
-    siginfo_t info;
+    struct inner_process *found;
 
-    memcpy(&info, latest->info, sizeof info);
-    if (info.si_signo != signal)
-        return;
-    if (info.si_code == SI_USER || info.si_code == SI_TKILL || info.si_code == SI_QUEUE) {
-        death->sender = info.si_pid;
-    } else if (may_be_fault(signal) && info.si_code > 0 && info.si_code != SI_KERNEL) {
-        death->is_fault = true;
-        death->address = (uintptr_t)info.si_addr;
-    }
+    HASH_FIND(hh, deaths->inner_processes, &serial, sizeof serial, found);
+    return found;
 }
 
-void deaths_observe(struct deaths *deaths, const struct observation *observation)
+static void note_task(struct deaths *deaths, const struct event_task *task)
 {
-    const struct event *event = observation->event;
+    size_t depth = (task->head.size - sizeof *task) / sizeof(struct inner_id);
 
-    if (event->kind != EVENT_SIGNAL && event->kind != EVENT_EXIT)
+    if (!depth || task->tid != task->pid || find_inner(deaths, task->process))
         return;
+    struct inner_process *inner = memory_zeroed(1, sizeof *inner);
+
+    inner->serial = task->process;
+    inner->pid = ((const struct inner_id *)(task + 1))[depth - 1].tid;
+    HASH_ADD(hh, deaths->inner_processes, serial, sizeof inner->serial, inner);
+}
+
+/* The kernel gives the sender's id as the receiver would know it, or 0 if it would not. */
+static enum sender identify(const struct deaths *deaths, const struct observation *observation,
+                            int32_t pid)
+{
     const struct process *process = observation->task->process;
-    struct latest_signal *latest = &deaths->recent[process->serial % DEATHS_RECENT];
+    const struct inner_process *inner = find_inner(deaths, process->serial);
+    const char *tracer = start_property(observation->model->start, PROPERTY_TRACER);
 
-    if (event->kind == EVENT_SIGNAL) {
-        latest->process = process->serial;
-        memcpy(latest->info, EVENT_AS(event_signal, event)->info, sizeof latest->info);
-        return;
+    if (!pid)
+        return SENDER_UNKNOWN;
+    if (pid == (inner ? inner->pid : process->pid))
+        return SENDER_ITSELF;
+    if (inner)
+        return SENDER_INNER_PROCESS;
+    return tracer && strtol(tracer, NULL, 10) == pid ? SENDER_TRACER : SENDER_PROCESS;
+}
+
+static void note_signal(struct deaths *deaths, const struct observation *observation)
+{
+    uint64_t process = observation->task->process->serial;
+    struct latest_signal *latest = &deaths->recent[process % DEATHS_RECENT];
+    siginfo_t info;
+
+    memcpy(&info, EVENT_AS(event_signal, observation->event)->info, sizeof info);
+    struct signal_origin origin = {.signal = info.si_signo};
+
+    if (info.si_code == SI_USER || info.si_code == SI_TKILL || info.si_code == SI_QUEUE) {
+        origin.sender = identify(deaths, observation, info.si_pid);
+        origin.pid = info.si_pid;
+    } else if (may_be_fault(origin.signal) && info.si_code > 0 && info.si_code != SI_KERNEL) {
+        origin.sender = SENDER_FAULT;
+        origin.address = (uintptr_t)info.si_addr;
     }
-    int status = EVENT_AS(event_exit, event)->status;
+    /* A crash handler prints its report, and then raises the signal again. */
+    bool is_repeat = origin.sender == SENDER_ITSELF && latest->process == process &&
+                     latest->origin.signal == origin.signal &&
+                     latest->origin.sender == SENDER_FAULT;
 
-    if (event->flags & (EXIT_RELEASED | EXIT_SUPERSEDED) || process->tasks > 1 ||
-        !WIFSIGNALED(status))
-        return;
+    if (!is_repeat)
+        *latest = (struct latest_signal){process, origin};
+}
+
+static void note_death(struct deaths *deaths, const struct process *process,
+                       const struct event_exit *end)
+{
+    const struct latest_signal *latest = &deaths->recent[process->serial % DEATHS_RECENT];
+    int status = end->status;
+
     deaths->by_name.figures_size = sizeof(struct death);
     struct death *death = keyed_row_figures(keyed_table_get(
         &deaths->by_name, (uint64_t)WTERMSIG(status), process->name, strlen(process->name)));
 
     if (death->count++)
         return;
-    death->time_ns = event->time_ns;
+    death->time_ns = end->head.time_ns;
     death->pid = process->pid;
     death->dumped_core = WCOREDUMP(status);
-    if (latest->process == process->serial)
-        note_origin(death, WTERMSIG(status), latest);
+    if (latest->process == process->serial && latest->origin.signal == WTERMSIG(status))
+        death->origin = latest->origin;
+}
+
+static void note_exit(struct deaths *deaths, const struct process *process,
+                      const struct event_exit *end)
+{
+    struct inner_process *inner = find_inner(deaths, process->serial);
+
+    if (inner) {
+        HASH_DEL(deaths->inner_processes, inner);
+        free(inner);
+    }
+    if (!(end->head.flags & EXIT_RELEASED) && WIFSIGNALED(end->status))
+        note_death(deaths, process, end);
+}
+
+void deaths_observe(struct deaths *deaths, const struct observation *observation)
+{
+    const struct event *event = observation->event;
+
+    if (event->kind == EVENT_TASK)
+        note_task(deaths, EVENT_AS(event_task, event));
+    else if (event->kind == EVENT_SIGNAL)
+        note_signal(deaths, observation);
+    else if (event->kind == EVENT_EXIT && !(event->flags & EXIT_SUPERSEDED) &&
+             observation->task->process->tasks <= 1)
+        note_exit(deaths, observation->task->process, EVENT_AS(event_exit, event));
 }
 
 static bool is_crash(int signal)
@@ -92,15 +160,22 @@ static uint64_t gravity_of(struct keyed_row *row)
 
 static void add_cause(struct buffer *out, int signal, const struct death *death)
 {
-    if (death->is_fault)
-        buffer_add_format(out, "It crashed on the address 0x%" PRIx64 ".", death->address);
-    else if (signal == SIGPIPE && death->sender == death->pid)
+    enum sender sender = death->origin.sender;
+
+    if (sender == SENDER_FAULT)
+        buffer_add_format(out, "It crashed on the address 0x%" PRIx64 ".", death->origin.address);
+    else if (sender == SENDER_ITSELF && signal == SIGPIPE)
         buffer_add_text(out, "It wrote to a pipe or socket whose reader had gone.");
-    else if (death->sender == death->pid)
+    else if (sender == SENDER_ITSELF)
         buffer_add_format(out, "It sent the signal to itself%s.",
                           signal == SIGABRT ? ", as abort and a failed assertion do" : "");
-    else if (death->sender)
-        buffer_add_format(out, "Process %" PRId32 " sent the signal.", death->sender);
+    else if (sender == SENDER_TRACER)
+        buffer_add_format(out, "sctrace %s.",
+                          signal == SIGTERM ? "ended it after --duration, or passed this signal on"
+                                            : "got this signal, and passed it on");
+    else if (sender != SENDER_UNKNOWN)
+        buffer_add_format(out, "Process %" PRId32 "%s sent the signal.", death->origin.pid,
+                          sender == SENDER_INNER_PROCESS ? " of its pid namespace" : "");
     else if (signal == SIGKILL)
         buffer_add_text(out, "Its sender cannot be seen; dmesg tells if memory ran out.");
     if (is_crash(signal))

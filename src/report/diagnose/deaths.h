@@ -7,14 +7,31 @@
 
 enum { DEATHS_RECENT = 64 };
 
+enum sender {
+    SENDER_UNKNOWN,
+    SENDER_FAULT,
+    SENDER_ITSELF,
+    SENDER_TRACER,
+    SENDER_PROCESS,
+    SENDER_INNER_PROCESS, /* known by its id in the receiver's pid namespace */
+};
+
+struct signal_origin {
+    int signal;
+    enum sender sender;
+    int32_t pid;
+    uint64_t address; /* of a fault */
+};
+
 struct latest_signal {
     uint64_t process;
-    uint8_t info[EVENT_SIGINFO_SIZE];
+    struct signal_origin origin;
 };
 
 /* Zeroed, it is empty and ready. */
 struct deaths {
-    struct keyed_table by_name; /* and by signal */
+    struct keyed_table by_name;            /* and by signal */
+    struct inner_process *inner_processes; /* those that live in a pid namespace below ours */
     struct latest_signal recent[DEATHS_RECENT];
 };
 

@@ -27,6 +27,7 @@ struct failures {
     struct failure_log log;
     struct holdings holdings;
     struct deaths deaths;
+    uint64_t good_exits;
     struct buffer leak; /* the words for the first that was behind an EMFILE */
 };
 
@@ -95,8 +96,13 @@ static void failures_observe(void *state, const struct observation *observation)
 
     if (observation->event->kind == EVENT_CALL && observation->selected)
         failure_log_add(&failures->log, observation);
-    if (observation->event->kind == EVENT_EXIT)
-        failure_log_note_exit(&failures->log, EVENT_AS(event_exit, observation->event));
+    if (observation->event->kind == EVENT_EXIT) {
+        const struct event_exit *end = EVENT_AS(event_exit, observation->event);
+
+        failure_log_note_exit(&failures->log, end);
+        failures->good_exits +=
+            end->head.flags & EXIT_SUPERSEDED || (!end->head.flags && !end->status);
+    }
     deaths_observe(&failures->deaths, observation);
     holdings_observe(&failures->holdings, observation);
     if (!failures->leak.size && holdings_explain_failure(&failures->holdings, observation, &leak))
@@ -126,14 +132,14 @@ static uint64_t calls_of(struct keyed_row *row)
     return ((const struct failure *)keyed_row_figures(row))->calls;
 }
 
-/* What a failing program met last comes first. A search weighs as one call, however many
- * directories it tries. */
+/* What a failing program met last comes first, and the latest of those, since a parent often fails
+ * only because its child did. A search weighs as one call, however many directories it tries. */
 static uint64_t weight_of(struct keyed_row *row)
 {
     const struct line *line = keyed_row_figures(row);
 
     if (line->failure.was_last)
-        return UINT64_MAX;
+        return UINT64_C(1) << 63 | line->failure.latest_ns;
     return line->search ? MAX(line->failure.calls / line->search->misses.count, 1)
                         : line->failure.calls;
 }
@@ -343,6 +349,8 @@ static void failures_fill(void *state, const struct model *model, struct sheet *
     report_add_title(
         sheet, model,
         failures->deaths.by_name.count ? "Fatal signals and failed calls" : "Failed calls", false);
+    if (shown && failures->good_exits == model->tasks_seen)
+        sheet_add_text(sheet, ITEM_LINE, "Every process exited with 0, so these may be harmless.");
     deaths_add_table(&failures->deaths, options, sheet);
     struct table *table = sheet_add_table(sheet, "rows", failures->columns, COLUMN_COUNT);
 
@@ -354,7 +362,8 @@ static void failures_fill(void *state, const struct model *model, struct sheet *
                 true);
     add_folded_rows(table, &lines, options->rows ?: SIZE_MAX);
     if (log->total == 0)
-        sheet_add_text(sheet, ITEM_LINE, "No call failed.");
+        sheet_add_text(sheet, ITEM_LINE, "No %scall failed.",
+                       options->calls_chosen || options->calls_sifted ? "selected " : "");
     report_add_rows_left_out(sheet, lines.rows.count - shown);
     if (lines.has_folded)
         sheet_add_text(sheet, ITEM_LINE, "(--rows all shows each path that was tried)");

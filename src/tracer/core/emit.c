@@ -76,6 +76,7 @@ void emit_start(struct trace *trace, const char *execname)
 {
     const struct live_options *options = trace->options;
     SCOPED_BUFFER properties = {0};
+    SCOPED_BUFFER tracer = {0};
     struct event_start start = {
         .head.flags = (trace->job ? 0 : START_ATTACHED) |
                       (live_watches_machine(options) ? START_MACHINE : 0) |
@@ -91,6 +92,8 @@ void emit_start(struct trace *trace, const char *execname)
     };
 
     start_add_property(&properties, PROPERTY_EXECNAME, execname);
+    buffer_add_signed(&tracer, getpid());
+    start_add_property(&properties, PROPERTY_TRACER, buffer_text(&tracer));
     add_selection(&properties, PROPERTY_CALLS, options->calls);
     add_selection(&properties, PROPERTY_VERBOSE, options->verbose);
     add_watched(&properties, options);
