@@ -22,7 +22,7 @@ export SPENT=spent
     "${WITHOUT_PERF[@]}" sctrace --profile --json -o trace "$SPENDER" shares 2000
     assert_known_shares
     assert_equal "$(final profile .sampler)" ptrace
-    assert_match "$(final profile '.notes[]')" 'no perf events: .*forbids perf_event_open'
+    assert_match "$(final profile '.notes[]')" 'not perf events: .*forbids perf_event_open'
     run -125 "${WITHOUT_PERF[@]}" sctrace --profile --sampler=perf true
     assert_one_notice "$output" 'cannot sample on task-clock: .*forbids'
 }

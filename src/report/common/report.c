@@ -75,7 +75,7 @@ void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint
         return;
     units_add_percent(&share, 100 * (double)(calls - fast_calls) / (double)calls);
     sheet_add_text(sheet, ITEM_NOTE,
-                   "%" PRIu64 " calls (%s) were not fast, and their times include a stop.",
+                   "%" PRIu64 " calls (%s) stopped for tracing, which adds to their times.",
                    calls - fast_calls, buffer_text(&share));
 }
 

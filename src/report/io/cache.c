@@ -287,7 +287,7 @@ static void cache_fill(void *state, const struct model *model, struct sheet *she
     sheet_add_number(sheet, "unmeasured_bytes", NULL, CELL_BYTES, cache->unmeasured_bytes);
     if (cache->options->at_intervals)
         add_interval_totals(sheet, &filling.lately);
-    sheet_add_text(sheet, ITEM_NOTE, "disk includes reading ahead.");
+    sheet_add_text(sheet, ITEM_NOTE, "bytes from the disk include what the kernel read ahead.");
     if (cache->unmeasured_bytes)
         sheet_add_text(sheet, ITEM_NOTE,
                        "%" PRIu64 " bytes of mapped files, io_submit or io_uring are left out: the "

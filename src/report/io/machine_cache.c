@@ -137,7 +137,8 @@ static void machine_cache_fill(void *state, const struct model *model, struct sh
                          "cache. Mapped files are left out."
                        : "hits are the pages of a file that were read or mapped, as the filemap "
                          "tracepoints tell, less those that were added to the cache for it.");
-    sheet_add_text(sheet, ITEM_NOTE, "disk includes reading ahead, and file systems' own blocks.");
+    sheet_add_text(sheet, ITEM_NOTE,
+                   "bytes from the disk include reading ahead, and file systems' own blocks.");
     report_add_gaps(sheet, model);
 }
 

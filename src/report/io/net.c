@@ -128,7 +128,7 @@ static void net_fill(void *state, const struct model *model, struct sheet *sheet
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
     if (all->has_guessed_role)
         sheet_add_text(sheet, ITEM_NOTE,
-                       "an inherited socket's role is guessed from its first turn.");
+                       "an inherited socket's role is guessed from which end sent first.");
     keyed_table_add_note(&all->peers, sheet);
     owners_add_note(&all->owners, sheet);
     report_add_gaps(sheet, model);

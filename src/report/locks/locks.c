@@ -250,7 +250,7 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
                        "the locks of Go and java.util.concurrent are among the idle waits.");
     if (locks->ledger.brief_waits > locks->ledger.waits / 2)
         sheet_add_text(sheet, ITEM_NOTE,
-                       "most waits were so short that our stops are much of their time.");
+                       "most waits were so short that tracing is much of their time.");
     if (locks->ledger.unlisted)
         sheet_add_text(sheet, ITEM_NOTE,
                        "there are too many locks: %" PRIu64 " waits are in no row.",

@@ -176,7 +176,7 @@ static void add_notes(const struct profile *profile, const struct model *model, 
     const char *reason = profile->sampler->text + strlen(profile->sampler->text) + 1;
 
     if (*reason)
-        sheet_add_text(sheet, ITEM_NOTE, "no perf events: %s.", reason);
+        sheet_add_text(sheet, ITEM_NOTE, "sampled with stops, not perf events: %s.", reason);
     if (leaves_kernel_out(profile) && spots->weight)
         sheet_add_text(sheet, ITEM_NOTE, "shares are of user mode; sampling the kernel takes %s.",
                        profile->sampler->sampler == SAMPLER_PTRACE ? "perf events and root"
