@@ -166,3 +166,15 @@ print(pages.find(b"X"))'
     assert_one_notice "$stderr" 'cannot poke @arg1 of chroot'
     refute_match "$(<trace)" INJECTED
 }
+
+@test "poke_exit= on an exec writes nothing into the new program" {
+    run -0 --separate-stderr sctrace -o trace -t exec -e inject=execve:poke_exit=@arg1=58 env /bin/true
+    assert_equal "$stderr" ""
+    refute_match "$(<trace)" INJECTED
+}
+
+@test "a call that is delayed before its poke is listed with the new bytes" {
+    touch a b
+    sctrace -o trace -P a -e inject=openat:delay_enter=300ms:poke_enter=@arg2=62 cat a
+    assert_match "$(<trace)" '^openat\(AT_FDCWD, "b", '
+}

@@ -346,6 +346,9 @@ void call_check_blocked(struct trace *trace, struct tracee *tracee)
     uint64_t due =
         call->entered + MAX(BLOCKED_TIME, trace->options->event_filter->least_duration_ns);
 
+    /* The line is to show what the poke after the delay will write. */
+    if (tracee->delayed_until && call->injection && call->injection->entry_pokes.any)
+        due = MAX(due, MAX(tracee->delayed_until, trace->now) + BLOCKED_TIME);
     if (trace->now >= due && trace->now < due + BUSY_TIME && !tracee->delayed_until &&
         procfs_is_awake(tracee->tid))
         due = trace->now + BLOCKED_TIME;

@@ -109,6 +109,7 @@ static void act(struct trace *trace, struct tracee *tracee)
 
 static void delay(struct trace *trace, struct tracee *tracee, uint64_t time)
 {
+    tracee->call.event.head.flags |= CALL_DELAYED;
     tracee->delayed_until = clock_now() + time;
     trace_check_by(trace, tracee->delayed_until);
     ptrace_acknowledge(tracee->tid);
@@ -129,14 +130,20 @@ static bool intercept(void *state, struct tracee *tracee)
     call->injection = injection;
     if (injection->replaces_result)
         call->event.head.flags |= CALL_INJECTED;
-    if (injection->entry_delay_ns || injection->exit_delay_ns)
-        call->event.head.flags |= CALL_DELAYED;
     /* If we detach during the delay, the call is made unchanged. */
     if (injection->entry_delay_ns)
         delay(trace, tracee, injection->entry_delay_ns);
     else
         act(trace, tracee);
     return injection->replaces_result;
+}
+
+/* The call's arguments then point into memory that is gone, and the new program may have its own
+ * data there. */
+static bool has_changed_program(const struct pending_call *call)
+{
+    return (call_is(call, CALL_execve) || call_is(call, CALL_execveat)) &&
+           !call->injection->replaces_result && call->event.result == 0;
 }
 
 static void at_exit(void *trace, struct tracee *tracee)
@@ -150,8 +157,9 @@ static void at_exit(void *trace, struct tracee *tracee)
     if (injection->exit_pokes.any && !injection->replaces_result &&
         (result_is_restart(call->event.result) || call->event.result == -EINTR))
         return;
+    if (!has_changed_program(call))
+        poke(trace, tracee, &injection->exit_pokes);
     call->injection = NULL;
-    poke(trace, tracee, &injection->exit_pokes);
     if (injection->replaces_result) {
         call->event.result = abi_result(call->event.abi, (uint64_t)injection->result);
         call_skip(tracee, injection->result);
