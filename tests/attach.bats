@@ -97,6 +97,9 @@ attach_with_stalled_reader() {
     wait_until is_traced "$target"
 }
 
+# The kernel names the call only of a task that is not running.
+is_writing_slowly() { grep -q "^${NUMBER_OF[write]} " "/proc/$1/syscall"; }
+
 is_released_before_the_output_is_read() {
     wait_until is_untraced "$target"
     kill "$target"
@@ -116,6 +119,39 @@ is_released_before_the_output_is_read() {
 @test "--duration releases the process though the reader of the listing has stalled" {
     attach_with_stalled_reader --duration 2
     is_released_before_the_output_is_read
+}
+
+@test "a signal and --duration release it from a stalled reader when a command is traced too" {
+    for ending in "" --duration=1; do
+        start target dd if=/dev/zero of=/dev/null bs=1 count=100M
+        rm -f pipe
+        mkfifo pipe
+        exec 7<>pipe
+        start tracer sctrace -C -o pipe $ending -p "$target" sleep 1000
+        wait_until is_traced "$target"
+        if [[ ! $ending ]]; then
+            wait_until is_writing_slowly "$(status_field "$target" TracerPid)"
+            kill -TERM "$tracer"
+        fi
+        wait_until is_untraced "$target"
+        kill "$target"
+        start reader cat pipe
+        finish "$tracer" "$([[ $ending ]] && echo 0 || echo 143)"
+        exec 7<&-
+    done
+}
+
+@test "with -D, a signal for the tracer releases the command from a stalled reader" {
+    mkfifo pipe
+    exec 7<>pipe
+    start target sctrace -D -o pipe dd if=/dev/zero of=/dev/null bs=1 count=100M
+    wait_until is_traced "$target"
+    tracer=$(status_field "$target" TracerPid)
+    wait_until is_writing_slowly "$tracer"
+    kill -TERM "$tracer"
+    wait_until is_untraced "$target"
+    start reader cat pipe
+    wait_until has_ended "$tracer"
 }
 
 @test "--interval prints though the process is idle" {

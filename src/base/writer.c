@@ -14,6 +14,11 @@ void writer_defer_all(void)
     deferred = true;
 }
 
+void writer_resume_all(void)
+{
+    deferred = false;
+}
+
 void writer_commit(struct writer *writer)
 {
     if (writer->eager || writer->pending.size >= BATCH_SIZE)

@@ -22,6 +22,7 @@ void writer_flush(struct writer *writer);
 
 /* From now on no writer writes before it is finished. A signal handler may call this. */
 void writer_defer_all(void);
+void writer_resume_all(void);
 
 /* Writes all that is pending, however long that takes. Returns whether all output was written. */
 bool writer_finish(struct writer *writer);

@@ -1,6 +1,7 @@
 #include "tracer/core/attach.h"
 
 #include "os/proc/files.h"
+#include "os/process/signals.h"
 #include "os/ptrace/refusal.h"
 #include "tracer/core/call_at_attach.h"
 #include "tracer/core/cpu_time.h"
@@ -11,6 +12,8 @@
 
 #include <errno.h>
 #include <unistd.h>
+
+#define ALARM_DELAY (100 * MILLISECOND)
 
 static bool is_io_worker(pid_t tid)
 {
@@ -251,6 +254,25 @@ static bool seize_all(struct trace *trace, struct buffer *names, struct buffer *
         describe_family(trace, &family, buffer_text(names), announcement);
     if (!options->quiet && !options->descendants && options->follow)
         describe_children_left_out(&family, announcement);
+    return true;
+}
+
+void attach_set_alarm(const struct trace *trace)
+{
+    if (!trace->options->duration_ns)
+        return;
+    signals_catch_to_leave(SIGNAL_BIT(SIGALRM));
+    signals_alarm_in(trace->options->duration_ns + ALARM_DELAY);
+}
+
+bool attach_find_targets(const struct trace *trace, struct error *error)
+{
+    const pid_t *pids = trace->options->pids;
+    struct procfs_status status;
+
+    for (size_t i = 0; i < trace->options->pid_count; i++)
+        if (!procfs_status(pids[i], &status))
+            return explain(pids[i], pids[i], ESRCH, error);
     return true;
 }
 

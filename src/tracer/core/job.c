@@ -13,9 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How long processes may outlive the command before a notice, and a SIGTERM before we detach. */
-#define STRAGGLER_TIME (300 * MILLISECOND)
-#define TERMINATION_TIME (2 * SECOND)
 #define WATCH_TIME (100 * MILLISECOND)
 
 static int fail(struct error *error, const char *what)
@@ -90,9 +87,12 @@ static int start_as_child(struct trace *trace, const struct spawn_request *reque
 
 static int start_command(struct trace *trace, struct spawn_request *request, struct error *error)
 {
+    uint64_t caught = PROXY_RELAYED_SIGNALS | SIGNAL_BIT(PROXY_GONE_SIGNAL);
+
     signals_hold(&request->signals);
     trace->job = memory_zeroed(1, sizeof *trace->job);
-    *trace->job = (struct job){.relay_at = NEVER, .stragglers_at = NEVER};
+    *trace->job =
+        (struct job){.relay_at = NEVER, .stragglers_at = NEVER, .output_resumes_at = NEVER};
     int status =
         (trace->options->daemonizing ? start_in_place : start_as_child)(trace, request, error);
 
@@ -103,7 +103,12 @@ static int start_command(struct trace *trace, struct spawn_request *request, str
     }
     if (status)
         return status;
-    signals_catch(PROXY_RELAYED_SIGNALS | SIGNAL_BIT(PROXY_GONE_SIGNAL));
+    /* With -D we pass on no signal, so under nohup a hang-up is to be ignored. */
+    if (!trace->job->proxy && signals_is_ignored(SIGHUP))
+        caught &= ~SIGNAL_BIT(SIGHUP);
+    signals_catch(caught);
+    if (job_defers_output(trace))
+        signals_catch_to_leave(caught & (SIGNALS_THAT_END | SIGNAL_BIT(PROXY_GONE_SIGNAL)));
     proxy_close_inherited(true);
     FOR_EACH_FEATURE (feature, trace, add_process) {
         if (feature->calls->add_process(feature->state, trace->job->spawn->pid, true, error))
@@ -130,7 +135,7 @@ int job_launch(struct trace *trace, struct error *error)
 
     if (status)
         return status;
-    if (!gate_choose_engine(trace, &request.filter, error))
+    if (!attach_find_targets(trace, error) || !gate_choose_engine(trace, &request.filter, error))
         return STATUS_FAILED;
     sandbox_note_launch(trace->filtered);
     status = start_command(trace, &request, error);
@@ -154,8 +159,10 @@ void job_note_started(struct trace *trace)
     emit_start(trace, basename(trace->options->command[0]));
     AT_TIME (trace, trace->origin)
         emit_task(trace, tracees_find(&trace->tracees, spawn->pid), NULL, trace->job->parent);
-    if (trace->options->pid_count)
-        attach_begin(trace, &announcement);
+    if (!trace->options->pid_count)
+        return;
+    attach_begin(trace, &announcement);
+    attach_set_alarm(trace);
 }
 
 void job_note_release(struct trace *trace, pid_t tid)
@@ -297,7 +304,7 @@ static void face_stragglers(struct trace *trace)
 uint64_t job_deadline(const struct trace *trace)
 {
     const struct job *job = trace->job;
-    uint64_t deadline = MIN(job->relay_at, job->stragglers_at);
+    uint64_t deadline = MIN(MIN(job->relay_at, job->stragglers_at), job->output_resumes_at);
 
     /* No stop tells us that an untraced command has been continued. */
     return job->released && job->stopped ? MIN(deadline, trace->now + WATCH_TIME) : deadline;

@@ -1,6 +1,7 @@
 /* Signals for a launched command, and its stops, which the proxy process mirrors. */
 #include "tracer/core/job_state.h"
 
+#include "base/writer.h"
 #include "tracer/core/detach.h"
 #include "tracer/core/emit.h"
 
@@ -65,12 +66,21 @@ bool job_takes_untraced_stop(struct trace *trace, const struct stop *stop)
     return true;
 }
 
+bool job_defers_output(const struct trace *trace)
+{
+    return trace->options->pid_count || trace->options->daemonizing;
+}
+
 void job_take_signals(struct trace *trace, struct received_signals received)
 {
     struct job *job = trace->job;
 
     if (received.all & SIGNALS_THAT_END)
         job->interrupted_at = trace->now;
+    /* The command needs time to end, before we let go of what we attached to. */
+    if (received.all & SIGNALS_THAT_END && job_defers_output(trace))
+        job->output_resumes_at =
+            trace->now + (trace->options->pid_count ? STRAGGLER_TIME + TERMINATION_TIME : 0);
     if (received.all & SIGNAL_BIT(PROXY_GONE_SIGNAL) ||
         (job->ended && received.all & SIGNALS_THAT_END && job->stragglers_at == NEVER))
         detach_request(trace, GOAL_LEAVE);
@@ -117,6 +127,13 @@ void job_check_signals(struct trace *trace)
     struct job *job = trace->job;
     siginfo_t report = {0};
 
+    if (trace->now >= job->output_resumes_at) {
+        job->output_resumes_at = NEVER;
+        if (trace->detach.goal != GOAL_LEAVE && !job->terminated && !signals_arrived()) {
+            writer_resume_all();
+            trace->unflushed = true;
+        }
+    }
     if (trace->now >= job->relay_at) {
         relay_signals(trace);
         job->to_relay = 0;

@@ -6,6 +6,10 @@
 #include "os/process/spawn.h"
 #include "tracer/core/job.h"
 
+/* How long processes may outlive the command before a notice, and a SIGTERM before we detach. */
+#define STRAGGLER_TIME (300 * MILLISECOND)
+#define TERMINATION_TIME (2 * SECOND)
+
 struct job {
     struct proxy_process *proxy; /* null with -D */
     pid_t parent;                /* of the command */
@@ -20,9 +24,12 @@ struct job {
     uint64_t relayed;
     uint64_t relay_at;
     uint64_t stragglers_at;
+    uint64_t output_resumes_at; /* after a signal that deferred it */
     uint64_t received_at[NSIG]; /* by the command */
 };
 
+/* Whether a signal may be meant to free tracees that a stalled reader of the output holds up. */
+bool job_defers_output(const struct trace *trace);
 void job_check_signals(struct trace *trace);
 
 #endif

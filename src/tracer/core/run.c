@@ -19,8 +19,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define ALARM_DELAY (100 * MILLISECOND)
-
 /* What is left to do once no tracee waits for the output. Another thread may do it while the
  * tracing thread still serves ptrace-stops. */
 struct ending {
@@ -123,10 +121,7 @@ static bool attach(struct trace *trace, struct error *error)
     signals_catch_to_leave(caught & ~(signals_is_ignored(SIGHUP) ? SIGNAL_BIT(SIGHUP) : 0));
     if (!attach_all(trace, error))
         return false;
-    /* The loop cannot check the clock while a write of output blocks, so SIGALRM interrupts that
-     * write. */
-    if (trace->options->duration_ns)
-        signals_alarm_in(trace->options->duration_ns + ALARM_DELAY);
+    attach_set_alarm(trace);
     return true;
 }
 
