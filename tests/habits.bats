@@ -51,6 +51,41 @@ END
     refute_match "$(grep -vE '^[0-9]+ +(---|\+\+\+) |\) += |<unfinished \.\.\.>$' log)" .
 }
 
+receives_after_blocking() {
+    start tracer sctrace --engine="$engine" -o log -t recvmsg,recvmmsg python3 -Ic '
+import ctypes, socket, threading, time
+ours, theirs = socket.socketpair()
+def send():
+    for text in "recvmsg", "recvmmsg":
+        while text not in open("log").read(): time.sleep(0.01)
+        theirs.send(b"for " + text.encode())
+threading.Thread(target=send).start()
+ours.recvmsg(20)
+data = ctypes.create_string_buffer(20)
+vector = (ctypes.c_size_t * 2)(ctypes.addressof(data), 20)
+header = (ctypes.c_size_t * 8)(0, 0, ctypes.addressof(vector), 1)
+ctypes.CDLL(None).recvmmsg(ours.fileno(), header, 1, 0, None)'
+    finish "$tracer"
+    assert_match "$(<log)" 'recvmsg\([0-9]+, \{msg_name=.*"for recvmsg".* = 11$'
+    assert_match "$(<log)" 'recvmmsg\([0-9]+, \[\{msg_hdr=.*"for recvmmsg".* = 1$'
+}
+
+@test "a call that has blocked still shows the message that it got" {
+    need python3
+    each_engine receives_after_blocking
+}
+
+@test "a task's own file ends with a whole line when the limit on calls is reached" {
+    mkfifo never go
+    start tracer sctrace -ff -o log -P never -P go -t open --syscall-limit 1 \
+        sh -c 'cat never & cat go; wait'
+    wait_until sh -c 'cat log.* | grep -q never' 2>/dev/null
+    : >go
+    wait_until sh -c 'cat log.* | grep -q "never.* <unfinished ...>$"'
+    : >never
+    finish "$tracer"
+}
+
 @test "a hang that was attached to stays in the file when sctrace is killed" {
     start target sleep 1000
     wait_until is_blocked "$target" sleep
@@ -82,6 +117,7 @@ END
     done <<'END'
 125@-rall -wall -vall -o out ls@--read=all --write=all --verbose=all --output=out ls
 125@-aef ls@--exec-args --exec-env -f ls
+125@-fl -o out ls@-f --output=out ls
 125@-xopen ls@--raw=open ls
 125@-s!all ls@'--signal=!all' ls
 125@-E ls -l@-T ls -l
@@ -95,6 +131,7 @@ END
 END
     assert_equal "$(ls)" ""
     assert_refused 127 'command not found$' -f no-such-command
+    assert_refused 125 'see --help.$' -t stat --no-such-option ls
     assert_refused 125 "did you mean '--follow-forks'" --follow true
 }
 
@@ -154,9 +191,10 @@ shows_states() {
 import ctypes, os
 counter = os.eventfd(5)
 for _ in range(3): os.eventfd_write(counter, 1)
-os.close(ctypes.CDLL(None).signalfd(-1, (ctypes.c_ulong * 16)(0x4002), 0))'
+for mask in 0x4002, -1: os.close(ctypes.CDLL(None).signalfd(-1, (ctypes.c_long * 16)(mask), 0))'
     assert_equal "$(grep -o 'eventfd-count=0x.' log | cut -dx -f2 | xargs)" '5 6 7'
     assert_match "$(<log)" '^close\([0-9]+<signalfd:\[INT TERM\]>\)'
+    assert_match "$(<log)" '^close\([0-9]+<signalfd:~\[KILL STOP\]>\)'
 }
 
 @test "--decode-fds shows the states of eventfds and signalfds" {
@@ -200,6 +238,7 @@ except ChildProcessError: print("no child")'
     printf '#!/no/shell\n' >script
     chmod +x script
     assert_refused 127 'interpreter' -D ./script
+    assert_refused 125 'such process' -D -p "$(</proc/sys/kernel/pid_max)" true
     assert_refused 125 'parent' -D --profile true
     assert_refused 125 'seccomp' -D --engine=seccomp true
 }
@@ -215,6 +254,14 @@ except ChildProcessError: print("no child")'
         release
         finish "$command"
     done
+}
+
+@test "with -D under nohup, a hang-up does not end the trace" {
+    start_held command nohup sctrace -D -o log "$PROGRAMS/survivor"
+    kill -HUP "$(status_field "$command" TracerPid)"
+    release
+    finish "$command"
+    assert_match "$(<log)" 'exited with 0'
 }
 
 @test "-D is refused where the tracer would become the command's child" {

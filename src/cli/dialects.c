@@ -49,6 +49,17 @@ static void add_word(struct translation *translation, const char *start, const c
     buffer_add_format(&translation->out, "%s%s%c", start, end, '\0');
 }
 
+/* Several of truss's letters come to -f, and twice that is -ff. */
+static void add_switch(struct translation *translation, const char *word)
+{
+    const struct buffer *out = &translation->out;
+
+    for (size_t at = 0; at < out->size; at += strlen(out->data + at) + 1)
+        if (strcmp(out->data + at, word) == 0)
+            return;
+    add_word(translation, word, "");
+}
+
 /* truss has LIB,...:[:]FUNC,..., with a.out for the program, and no FUNC for all. */
 static bool add_functions(struct translation *translation, const char *option, const char *value)
 {
@@ -79,7 +90,7 @@ static bool add_truss_value(struct translation *translation, const struct truss_
                             const char *value)
 {
     if (known->letter == 'u')
-        add_word(translation, "-C", "");
+        add_switch(translation, "-C");
     if (toupper(known->letter) == 'U')
         return add_functions(translation, known->here, value);
     /* Linux reports a fault only as its signal. */
@@ -109,7 +120,7 @@ static bool add_truss_letters(struct translation *translation, const char *lette
             return add_truss_value(translation, known,
                                    letters[1] ? letters + 1 : *translation->words++);
         } else {
-            add_word(translation, known->here, "");
+            add_switch(translation, known->here);
         }
     }
     return true;
@@ -174,6 +185,13 @@ static size_t add_strace_letters(struct translation *translation, const char *le
     return count;
 }
 
+/* Whether the command is more likely the SET of our -t, as in `-t open -p 1`. */
+static bool begins_with_calls(char *const *words)
+{
+    return words[0] && words[1] && words[1][0] == '-' && !isdigit((unsigned char)words[1][1]) &&
+           parse_is_set(words[0]);
+}
+
 static bool read_as_strace(struct translation *translation)
 {
     static const char *const timestamps[] = {"--timestamps", "-tt", "-ttt"};
@@ -190,7 +208,7 @@ static bool read_as_strace(struct translation *translation)
     }
     if (count)
         add_word(translation, timestamps[MIN(count, ARRAY_LENGTH(timestamps)) - 1], "");
-    return count;
+    return count && !begins_with_calls(translation->words);
 }
 
 static bool is_accepted(const struct buffer *out)

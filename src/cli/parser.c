@@ -110,7 +110,7 @@ static bool parse_long(struct parser *parser, const char *word)
     return good;
 }
 
-static bool is_set(const char *word)
+bool parse_is_set(const char *word)
 {
     struct selection *selection = selection_create();
     struct error ignored;
@@ -126,7 +126,7 @@ static bool parse_calls(struct parser *parser, const char *attached)
     const char *value = *attached ? attached : *parser->words;
 
     if (!value ||
-        (!is_set(value) && (*value == '-' || strlen(attached) == 1 || live_can_run(value))))
+        (!parse_is_set(value) && (*value == '-' || strlen(attached) == 1 || live_can_run(value))))
         return error_set(parser->error,
                          "-t takes the calls to trace, as in -t open,read%s%s%s; "
                          "for strace's -t, use --timestamps",
@@ -189,7 +189,7 @@ static bool refuse_ambiguity(struct parser *parser)
 static bool parse_verbose(struct parser *parser, bool is_last_letter)
 {
     const char *word = is_last_letter ? *parser->words : NULL;
-    bool takes_word = word && *word != '-' && is_set(word);
+    bool takes_word = word && *word != '-' && parse_is_set(word);
 
     if (takes_word && !has_target(parser->options) && live_can_run(word)) {
         takes_word = !parser->trial && leave_something_to_trace(parser->words + 1);
@@ -207,7 +207,7 @@ static bool is_joined_set(const char *letters)
     SCOPED_BUFFER first = {0};
 
     buffer_add(&first, letters, strcspn(letters, ","));
-    return *letters && (strchr("!%=/", *letters) || is_set(buffer_text(&first)));
+    return *letters && (strchr("!%=/", *letters) || parse_is_set(buffer_text(&first)));
 }
 
 static bool parse_letters(struct parser *parser, const char *letters)
@@ -218,7 +218,7 @@ static bool parse_letters(struct parser *parser, const char *letters)
         const char *rest = letters + 1;
         size_t more = strspn(rest, "t");
 
-        if (*letters == 't' && (more == 0 || is_set(rest)))
+        if (*letters == 't' && (more == 0 || parse_is_set(rest)))
             return parse_calls(parser, rest);
         if (*letters == 'e')
             return parse_expression(parser, rest);

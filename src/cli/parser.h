@@ -7,5 +7,7 @@
 
 /* The words follow the program's name, end with a null, and must outlive the options. */
 bool parse_command_line(char *const *words, struct options *options, struct error *error);
+/* Whether -t would take the word. */
+bool parse_is_set(const char *word);
 
 #endif

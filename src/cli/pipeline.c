@@ -225,7 +225,11 @@ static void examine_function(const struct pipeline *pipeline, struct observation
 
 static void list(struct pipeline *pipeline, const struct observation *observation, bool shown)
 {
-    if (pipeline->files.task_files && observation->task && shown) {
+    const struct event *event = observation->event;
+    bool writes = shown || (event->kind == EVENT_EXIT &&
+                            listing_has_open_file(pipeline->listing, event->task));
+
+    if (pipeline->files.task_files && observation->task && writes) {
         struct writer *file = task_files_writer(pipeline->files.task_files, observation->task->tid);
 
         if (!file || file->error) {
@@ -235,9 +239,9 @@ static void list(struct pipeline *pipeline, const struct observation *observatio
         listing_redirect(pipeline->listing, file);
     }
     if (shown)
-        listing_show(pipeline->listing, observation->event, &pipeline->model, observation->task);
+        listing_show(pipeline->listing, event, &pipeline->model, observation->task);
     else
-        listing_skip(pipeline->listing, observation->event);
+        listing_skip(pipeline->listing, event);
 }
 
 bool pipeline_has_enough(const struct pipeline *pipeline)

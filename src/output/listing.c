@@ -132,6 +132,13 @@ void listing_end_line(struct listing *listing)
     end_open_line(listing, &listing->open_task);
 }
 
+bool listing_has_open_file(struct listing *listing, uint64_t task)
+{
+    const struct memo *memo = find_memo(listing, task, false);
+
+    return memo && memo->open_task;
+}
+
 static void add_line(struct listing *listing, struct listing_line *line)
 {
     uint64_t *open_task = find_open_task(listing, line->event->task);
@@ -248,6 +255,7 @@ void listing_skip(struct listing *listing, const struct event *event)
     if (memo)
         memo->begun_as = 0;
     if (memo && event->kind == EVENT_EXIT) {
+        end_open_line(listing, &memo->open_task);
         HASH_DEL(listing->memos, memo);
         free(memo);
     }

@@ -64,6 +64,8 @@ void listing_redirect(struct listing *listing, struct writer *out);
 /* Ends the line of a blocked call, if one is waiting for its result, so that other text can follow.
  */
 void listing_end_line(struct listing *listing);
+/* Whether the task's own file ends in such a line, which even an exit that is skipped will end. */
+bool listing_has_open_file(struct listing *listing, uint64_t task);
 /* Takes an event that is not to be shown. */
 void listing_skip(struct listing *listing, const struct event *event);
 /* Takes any event, once the model has applied it. */

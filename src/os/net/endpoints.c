@@ -154,9 +154,12 @@ static void describe_eventfd(const char *info, struct buffer *out)
 static void describe_signalfd(const char *info, struct buffer *out)
 {
     uint64_t mask = strtoull(procfs_field(info, "sigmask"), NULL, 16);
+    bool nearly_full = __builtin_popcountll(mask) >= 64 * 2 / 3;
     const char *gap = "";
 
-    buffer_add_text(out, "signalfd:[");
+    buffer_add_text(out, nearly_full ? "signalfd:~[" : "signalfd:[");
+    if (nearly_full)
+        mask = ~mask;
     for (int signal = 1; mask; signal++, mask >>= 1) {
         if (mask & 1 && signal_name(signal)) {
             buffer_add_format(out, "%s%s", gap, signal_name(signal) + strlen("SIG"));
