@@ -83,6 +83,36 @@ shows_addresses() {
     diff <(grep '^ |' listing) <(sctrace --from dumped --read=all | grep '^ |')
 }
 
+TABLES='ip link set lo up
+ip ntable
+ip addrlabel
+ip stats show group link
+ss -f netlink'
+
+@test "the tables and statistics of ip are decoded" {
+    need_network_tools ip ss
+    unshare -Urn sh -ec "$TABLES" >/dev/null || skip "this kernel lacks that part of networking"
+    in_own_network "$TABLES"
+    assert_match "$(<listing)" 'NDTA_NAME\}, "arp_cache".*NDTA_CONFIG\}, \{ndtc_key_len=4, .*NDTPA_LOCKTIME\}, 1000\]'
+    assert_match "$(<listing)" 'ifal_prefixlen=128, .*IFAL_ADDRESS\}, inet_pton\(AF_INET6, "::1"\)'
+    assert_match "$(<listing)" 'filter_mask=1<<\(IFLA_STATS_LINK_64-1\).*IFLA_STATS_LINK_64\}, \{rx_packets=0, '
+    assert_match "$(<listing)" 'sdiag_protocol=NDIAG_PROTO_ALL, '
+}
+
+BRIDGES='ip link add br0 up type bridge
+ip link add tunnel up master br0 type vxlan id 7 dstport 4789
+bridge mdb add dev br0 port tunnel grp 239.1.2.3 permanent
+bridge mdb'
+
+@test "tunnels and the groups of a bridge are decoded" {
+    need_network_tools ip bridge
+    unshare -Urn sh -ec "$BRIDGES" >/dev/null || skip "this kernel lacks that part of networking"
+    in_own_network "$BRIDGES"
+    assert_match "$(<listing)" 'IFLA_VXLAN_ID\}, 7\].*IFLA_VXLAN_PORT\}, htons\(4789\)'
+    assert_match "$(<listing)" 'MDBA_SET_ENTRY\}, \{ifindex=[0-9]+, state=MDB_PERMANENT, '
+    assert_match "$(<listing)" 'MDBA_MDB_ENTRY_INFO\}, [^]]*u=inet_addr\("239.1.2.3"\), proto=htons\(ETH_P_IP\)'
+}
+
 QUEUES='tc qdisc add dev lo root handle 1: htb default 10
 tc class add dev lo parent 1: classid 1:10 htb rate 8mbit
 tc filter add dev lo parent 1: protocol ip u32 match ip dport 80 0xffff flowid 1:10
@@ -104,6 +134,6 @@ RULES='nft "add table inet t; add chain inet t c; add rule inet t c tcp dport 22
     need_network_tools nft
     unshare -Urn sh -ec "$RULES" || skip "this kernel lacks that part of networking"
     in_own_network "$RULES"
-    assert_match "$(<listing)" 'NFT_MSG_NEWRULE, .*NFPROTO_INET, .*"payload".*NFTA_PAYLOAD_OFFSET\}, htonl\(2\)'
+    assert_match "$(<listing)" 'NFT_MSG_NEWRULE, .*NFPROTO_INET, version=NFNETLINK_V0, .*"payload".*NFTA_PAYLOAD_OFFSET\}, htonl\(2\)'
     assert_match "$(<listing)" 'NFTA_DATA_VALUE\}, "\\x00\\x16".*NFTA_VERDICT_CODE\}, htonl\(NF_DROP\)'
 }

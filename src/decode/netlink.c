@@ -6,9 +6,12 @@
 #include "base/array.h"
 
 enum { HEADER_SIZE = 16, ALIGNMENT = 4, ATTRIBUTE_TYPE_MASK = 0x3fff, KIND_ATTRIBUTES = 5 };
-enum { TYPE_ERROR = 2, IS_REQUEST = 0x1, IS_CAPPED = 0x100 };
+enum { TYPE_ERROR = 2, TYPE_DONE = 3, IS_REQUEST = 0x1, IS_CAPPED = 0x100, IS_EXPLAINED = 0x200 };
 /* Twice what the kernel puts into one part of a dump. The nesting keeps within EMIT_MAX_DEPTH. */
 enum { MOST_BYTES = 64 << 10, MOST_NESTING = 7, MOST_PIECES = 16 };
+/* Buffers may overlap, so what the string limit does not bound is charged by the size of its text.
+ */
+#define TEXT_PER_BYTE UINT64_C(32)
 
 /* Part of a buffer, of which only the start may be at hand. */
 struct span {
@@ -215,7 +218,7 @@ static void walk_data(const struct context *context, const struct type *type, st
 static void walk_message(struct context context, struct span message, bool is_quoted);
 
 /* An error quotes its request, or only the header of that, and may go on to explain itself. */
-static void walk_error(const struct context *context, struct span payload, bool is_capped)
+static void walk_error(const struct context *context, struct span payload, uint64_t flags)
 {
     struct walk *walk = context->walk;
     struct span rest = span_after(payload, sizeof(int32_t));
@@ -226,14 +229,14 @@ static void walk_error(const struct context *context, struct span payload, bool 
     walk_bytes(walk, NEGATED_ERROR, payload.bytes, sizeof(int32_t));
     if (quotes) {
         uint64_t length =
-            is_capped ? HEADER_SIZE : MAX(walk_load(walk, rest.bytes, 4), HEADER_SIZE);
+            flags & IS_CAPPED ? HEADER_SIZE : MAX(walk_load(walk, rest.bytes, 4), HEADER_SIZE);
 
         emit_key(walk->out, "msg");
         walk_message(*context, span_first(rest, length), true);
         rest = span_after(rest, align_up(length, ALIGNMENT));
     }
     emit_close(walk->out);
-    walk_data(context, quotes ? &type_netlink_explanation : NULL, rest);
+    walk_data(context, quotes && flags & IS_EXPLAINED ? &type_netlink_explanation : NULL, rest);
 }
 
 static void walk_message(struct context context, struct span message, bool is_quoted)
@@ -261,7 +264,9 @@ static void walk_message(struct context context, struct span message, bool is_qu
     context.payload = payload;
     context.is_request = flags & IS_REQUEST;
     if (type == TYPE_ERROR && !is_quoted && payload.held >= sizeof(int32_t))
-        walk_error(&context, payload, flags & IS_CAPPED);
+        walk_error(&context, payload, flags);
+    else if (type == TYPE_DONE && payload.length > sizeof(int32_t) && !(flags & IS_EXPLAINED))
+        walk_opaque(walk, payload); /* The connector gives all of its messages this type. */
     else
         walk_data(&context, kind.payload, payload);
     if (payload.length)
@@ -330,6 +335,7 @@ bool netlink_walk_buffer(struct walk *walk, uint64_t address, uint64_t length)
     if (!message_length(walk, (struct span){found.bytes, found.size, length}))
         return false;
     found = walk_fetch_data(walk, address, MIN(length, MAX(walk->depth->string_limit, MOST_BYTES)));
+    walk_charge(walk, TEXT_PER_BYTE * (found.size - MIN(found.size, walk->depth->string_limit)));
     return !walk->out || netlink_walk(walk, (unsigned)protocol, found.bytes, found.size, length);
 }
 
@@ -385,6 +391,7 @@ void netlink_walk_scattered(struct walk *walk, uint64_t vector, uint64_t count, 
             return;
         buffer_add(&joined, pieces[i].bytes, size);
     }
+    walk_charge(walk, TEXT_PER_BYTE * joined.size);
     if (walk->out)
         walk_joined(walk, (unsigned)protocol, &joined, pieces);
 }

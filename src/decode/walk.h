@@ -95,6 +95,9 @@ bool walk_fetch_number(struct walk *walk, enum phase phase, uint64_t address, si
 bool walk_fetch_record(struct walk *walk, struct record *record, const struct type *type,
                        uint64_t address, struct buffer *copy);
 
+/* Counts these towards the bound on the bytes of one call. */
+void walk_charge(struct walk *walk, uint64_t bytes);
+
 static inline void walk_mark(struct walk *walk, const void *bytes, size_t size, enum byte_mark mark)
 {
     evidence_mark(walk->evidence, bytes, size, mark);

@@ -12,6 +12,11 @@ static bool may_ask(const struct walk *walk, uint64_t address)
     return address && walk->bytes_left && walk->search_left;
 }
 
+void walk_charge(struct walk *walk, uint64_t bytes)
+{
+    walk->bytes_left -= MIN(walk->bytes_left, bytes);
+}
+
 static struct fetched charge(struct walk *walk, size_t cursor_before, struct fetched found)
 {
     const struct evidence *evidence = walk->evidence;
@@ -20,7 +25,7 @@ static struct fetched charge(struct walk *walk, size_t cursor_before, struct fet
     if (found.status == FETCH_MISSING || evidence->cursor < cursor_before)
         searched = evidence->size;
     walk->search_left -= MIN(walk->search_left, searched);
-    walk->bytes_left -= MIN(walk->bytes_left, found.size);
+    walk_charge(walk, found.size);
     return found;
 }
 

@@ -75,6 +75,18 @@ uint32_t call_data_directions(const struct call_row *row)
     return row->traits & (READS_BYTES | WRITES_BYTES);
 }
 
+bool call_data_is_read(const struct event_call *call, const struct call_row *row,
+                       struct evidence *evidence)
+{
+    uint32_t directions = call_data_directions(row);
+    struct file_facts file;
+
+    if (directions != (READS_BYTES | WRITES_BYTES))
+        return directions == READS_BYTES;
+    evidence_file(evidence, PHASE_ENTRY, (int)call->args[0], &file);
+    return file.flags & FILE_READ_ONLY;
+}
+
 void call_data_visit(const struct event_call *call, const struct call_row *row,
                      struct evidence *evidence,
                      void (*visitor)(void *context, const struct data_piece *piece), void *context)

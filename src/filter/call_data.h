@@ -17,6 +17,9 @@ struct data_piece {
 
 /* READS_BYTES if it may bring data from its descriptor into memory, and WRITES_BYTES if out. */
 uint32_t call_data_directions(const struct call_row *row);
+/* Which of them this call took. */
+bool call_data_is_read(const struct event_call *call, const struct call_row *row,
+                       struct evidence *evidence);
 
 /* Visits each buffer that bytes were really moved through. With no visitor, it only asks the
  * evidence for them. The row has one of those directions. */

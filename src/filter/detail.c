@@ -48,11 +48,11 @@ bool detail_may_dump(const struct detail *detail, const struct call_row *row)
 }
 
 bool detail_dumps(const struct detail *detail, const struct event_call *call,
-                  const struct call_row *row)
+                  const struct call_row *row, struct evidence *evidence)
 {
-    uint32_t directions = detail_may_dump(detail, row) ? call_data_directions(row) : 0;
-    int32_t fd = (int32_t)call->args[0];
-
-    return (directions & READS_BYTES && number_set_has(&detail->dumped_reads, fd)) ||
-           (directions & WRITES_BYTES && number_set_has(&detail->dumped_writes, fd));
+    if (!detail_may_dump(detail, row))
+        return false;
+    return number_set_has(call_data_is_read(call, row, evidence) ? &detail->dumped_reads
+                                                                 : &detail->dumped_writes,
+                          (int32_t)call->args[0]);
 }

@@ -28,6 +28,6 @@ void detail_flatten(const struct detail *detail, const struct event_call *call,
                     struct decode_depth *depth);
 bool detail_may_dump(const struct detail *detail, const struct call_row *row);
 bool detail_dumps(const struct detail *detail, const struct event_call *call,
-                  const struct call_row *row);
+                  const struct call_row *row, struct evidence *evidence);
 
 #endif

@@ -91,7 +91,7 @@ static void mark_for_listing(const struct trim *trim, const struct event_call *c
     depth.verbose = selection_matches(trim->verbose, call, row, evidence);
     detail_deepen(&trim->exec, row, &depth);
     decode_mark(call, row, evidence, &depth);
-    if (detail_dumps(trim->dumps, call, row))
+    if (detail_dumps(trim->dumps, call, row, evidence))
         call_data_visit(call, row, evidence, NULL, NULL);
 }
 

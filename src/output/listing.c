@@ -195,7 +195,7 @@ static void show_call(struct listing *listing, struct listing_line line)
     depth->verbose = options->verbose && selection_matches(options->verbose, call, row, &evidence);
     detail_deepen(options->detail, row, depth);
     detail_flatten(options->detail, call, row, &evidence, depth);
-    line.dumps = detail_dumps(options->detail, call, row);
+    line.dumps = detail_dumps(options->detail, call, row, &evidence);
     if (call->head.kind == EVENT_BLOCKED) {
         preview = *call;
         preview.head.flags |= CALL_UNFINISHED;

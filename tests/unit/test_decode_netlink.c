@@ -176,6 +176,44 @@ static void endless_nesting_ends_as_bytes(void **state)
     assert_has(sent(*state, &out), "\\x34\\x00\"...]]]]]]]]]]]]]]]");
 }
 
+static void only_a_flag_makes_the_end_of_a_dump_an_explanation(void **state)
+{
+    struct {
+        struct nlmsghdr head;
+        int32_t status;
+        struct rtattr attribute;
+        char text[4];
+    } end = {
+        {sizeof end, NLMSG_DONE, NLM_F_ACK_TLVS, 0, 0}, -EINVAL, {8, NLMSGERR_ATTR_MSG}, "bad"};
+    SCOPED_BUFFER out = {0};
+
+    assert_has(netlink_text(&out, &end, sizeof end, sizeof end),
+               "-EINVAL, [[{nla_len=8, nla_type=NLMSGERR_ATTR_MSG}, \"bad\"]]]");
+    end.head.nlmsg_flags = 0;
+    assert_has(netlink_text(&out, &end, sizeof end, sizeof end), "nlmsg_pid=0}, \"\\xea\\xff");
+}
+
+static void buffers_that_overlap_give_a_bounded_line(void **state)
+{
+    struct synthetic *tracee = *state;
+    SCOPED_BUFFER out = {0};
+    struct decode_depth depth = {.string_limit = 32};
+    struct probe probe = {synthetic_read, synthetic_describe, tracee};
+    SCOPED_BUFFER chunks = {0};
+    struct evidence evidence = evidence_to_capture(&chunks, &probe, PHASE_ENTRY);
+    struct walk walk;
+    size_t shown = 0;
+
+    begin_link_message(tracee, &out);
+    end_attribute(&out, 0);
+    synthetic_put(tracee, PHASE_ENTRY, BASE, out.data, out.size);
+    walk_start(&walk, &(struct event_call){.args = {3}}, call_by_id(CALL_sendmmsg), &evidence,
+               &depth, NULL);
+    while (netlink_walk_buffer(&walk, BASE, MAPPED))
+        shown += MAPPED;
+    assert_in_range(shown, 1 << 20, 8 << 20);
+}
+
 static const struct constant *some_entry(struct sweep *sweep, const struct constant *table)
 {
     size_t count = 0;
@@ -317,6 +355,8 @@ int main(void)
         SYNTHETIC_TEST(an_address_is_of_its_message_s_family),
         SYNTHETIC_TEST(the_limit_cuts_only_bytes_of_no_known_meaning_and_a_recording_drops_those),
         SYNTHETIC_TEST(endless_nesting_ends_as_bytes),
+        SYNTHETIC_TEST(only_a_flag_makes_the_end_of_a_dump_an_explanation),
+        SYNTHETIC_TEST(buffers_that_overlap_give_a_bounded_line),
         SYNTHETIC_TEST(a_message_in_several_buffers_is_shown_joined),
         SYNTHETIC_TEST(every_message_is_well_formed_and_the_same_from_a_recording),
     };

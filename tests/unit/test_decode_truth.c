@@ -100,6 +100,18 @@ static void bytes_after_the_known_members_show_unless_they_are_zero(void **state
     assert_has(LINE(tracee, -E2BIG, listns, BASE), tail);
 }
 
+static void a_member_that_the_kernel_knows_is_no_tail(void **state)
+{
+    enum { DETACH = 9, BTF_BY_ID = 19 };
+    struct synthetic *tracee = *state;
+
+    BEFORE(tracee, BASE, (uint32_t[]){3, 0, 0, 0x48, 0, 5, 7});
+    assert_has(LINE(tracee, 0, bpf, DETACH, BASE, 64),
+               "BPF_F_BEFORE|BPF_F_PREORDER, relative_fd=5, expected_revision=7}");
+    BEFORE(tracee, BASE, (uint32_t[8]){9, 0, 0x10000, 4});
+    assert_has(LINE(tracee, 5, bpf, BTF_BY_ID, BASE, 64), "BPF_F_TOKEN_FD, fd_by_id_token_fd=4}");
+}
+
 static void a_member_that_must_be_zero_shows_if_it_is_not(void **state)
 {
     struct synthetic *tracee = *state;
@@ -127,6 +139,10 @@ static void a_refused_question_shows_as_it_was_asked(void **state)
     AFTER(tracee, BASE, (struct flock){.l_type = F_UNLCK});
     assert_has(LINE(tracee, -EINVAL, fcntl, 3, F_GETLK, BASE), "{l_type=0x9 ");
     assert_has(LINE(tracee, 0, fcntl, 3, F_GETLK, BASE), "{l_type=F_UNLCK, ");
+    BEFORE(tracee, BASE, (struct io_uring_params){.flags = IORING_SETUP_CQSIZE, .cq_entries = 3});
+    AFTER(tracee, BASE, (struct io_uring_params){.sq_entries = 2, .cq_entries = 4});
+    assert_has(LINE(tracee, -EINVAL, io_uring_setup, 8, BASE), "_idle=0, cq_entries=3}");
+    assert_has(LINE(tracee, 3, io_uring_setup, 2, BASE), "sq_entries=2, cq_entries=4, ");
     BEFORE(tracee, BASE, (struct msghdr){.msg_iovlen = 1025});
     assert_has(LINE(tracee, -EMSGSIZE, recvmsg, 3, BASE), "msg_iovlen=1025}");
 }
@@ -182,6 +198,7 @@ int main(void)
         SYNTHETIC_TEST(an_argument_has_the_width_that_the_kernel_takes),
         SYNTHETIC_TEST(a_structure_ends_at_its_stated_size),
         SYNTHETIC_TEST(bytes_after_the_known_members_show_unless_they_are_zero),
+        SYNTHETIC_TEST(a_member_that_the_kernel_knows_is_no_tail),
         SYNTHETIC_TEST(a_member_that_must_be_zero_shows_if_it_is_not),
         SYNTHETIC_TEST(a_refused_question_shows_as_it_was_asked),
         SYNTHETIC_TEST(four_bytes_of_an_option_need_not_be_an_int),

@@ -50,11 +50,15 @@ static const struct type element_flags = {
     ((const struct constant[]){VARIANT(UINT32_MAX, 37, BPF_XDP, of),     \
                                VARIANT(UINT32_MAX - 1, 46, BPF_TCX, of), \
                                VARIANT(UINT32_MAX - 1, 54, BPF_NETKIT, of), END(NULL)})
-#define ATTACHMENT(target)                                                      \
-    GROWING(target, FD(attach_bpf_fd), ATTACH_TYPE(attach_type),                \
-            FLAGS(attach_flags, bpf_attach_flags), OPTIONAL_FD(replace_bpf_fd), \
-            UINT(relative_fd, UNLESS_ZERO), U64(expected_revision, UNLESS_ZERO))
-#define DETACHMENT(target) GROWING(target, FD(attach_bpf_fd, UNLESS_ZERO), ATTACH_TYPE(attach_type))
+/* With BPF_F_ID it is no descriptor. */
+#define PLACE_IN_CHAIN UINT(relative_fd, UNLESS_ZERO), U64(expected_revision, UNLESS_ZERO)
+#define ATTACHMENT(target)                                       \
+    GROWING(target, FD(attach_bpf_fd), ATTACH_TYPE(attach_type), \
+            FLAGS(attach_flags, bpf_attach_flags), OPTIONAL_FD(replace_bpf_fd), PLACE_IN_CHAIN)
+#define DETACHMENT(target)                                                                       \
+    GROWING(target, FD(attach_bpf_fd, UNLESS_ZERO), ATTACH_TYPE(attach_type),                    \
+            FLAGS(attach_flags, bpf_attach_flags, UNLESS_ZERO), FD(replace_bpf_fd, UNLESS_ZERO), \
+            PLACE_IN_CHAIN)
 #define QUERY(target)                                                               \
     GROWING(target, ATTACH_TYPE(attach_type), FLAGS(query_flags, query_flags),      \
             FLAGS(attach_flags, bpf_attach_flags), PLACE(prog_ids), UINT(prog_cnt), \
@@ -113,7 +117,9 @@ static const struct type program_id = {
     GROWING(UINT(prog_id), UINT(next_id), FLAGS(open_flags, bpf_map_flags))};
 static const struct type map_id = {
     GROWING(UINT(map_id), UINT(next_id), FLAGS(open_flags, bpf_map_flags))};
-static const struct type btf_id = {GROWING(UINT(btf_id))};
+static const struct type btf_id = {GROWING(UINT(btf_id), UINT(next_id, UNLESS_ZERO),
+                                           FLAGS(open_flags, bpf_map_flags, UNLESS_ZERO),
+                                           FD(fd_by_id_token_fd, UNLESS_ZERO))};
 static const struct type link_id = {GROWING(UINT(link_id))};
 static const struct type info = {SECTION(info, FD(bpf_fd), UINT(info_len), PLACE(info))};
 static const struct type interface_query = {QUERY(UINT(target_ifindex))};

@@ -174,10 +174,9 @@ const struct constant bpf_program_flags[] = {
     NAMED(0x10000, BPF_F_TOKEN_FD),        END("BPF_F_???"),
 };
 const struct constant bpf_attach_flags[] = {
-    NAMED(0x1, BPF_F_ALLOW_OVERRIDE), NAMED(0x2, BPF_F_ALLOW_MULTI),
-    NAMED(0x4, BPF_F_REPLACE),        NAMED(0x8, BPF_F_BEFORE),
-    NAMED(0x10, BPF_F_AFTER),         NAMED(0x20, BPF_F_ID),
-    NAMED(0x2000, BPF_F_LINK),        END("BPF_F_???"),
+    NAMED(0x1, BPF_F_ALLOW_OVERRIDE), NAMED(0x2, BPF_F_ALLOW_MULTI), NAMED(0x4, BPF_F_REPLACE),
+    NAMED(0x8, BPF_F_BEFORE),         NAMED(0x10, BPF_F_AFTER),      NAMED(0x20, BPF_F_ID),
+    NAMED(0x40, BPF_F_PREORDER),      NAMED(0x2000, BPF_F_LINK),     END("BPF_F_???"),
 };
 const struct constant bpf_element_flags[] = {
     NAMED(0, BPF_ANY),      NAMED(0x1, BPF_NOEXIST), NAMED(0x2, BPF_EXIST),

@@ -8,6 +8,8 @@
 /* clang-format off */
 #define EXCHANGE(id, ...) VALUE(id, POINTER(REVISED, TYPE(__VA_ARGS__, .show = show_exchange)))
 #define ANSWER .answer = true
+/* For one that the program may fill too. A refused call shows that question, unless it is 0. */
+#define ASKED_AND_ANSWERED ANSWER, UNLESS_ZERO
 /* clang-format on */
 
 type_show show_exchange;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { ROUTE = 0, SOCK_DIAG = 4, NETFILTER = 12, GENERIC = 16 };
+enum { ROUTE = 0, SOCK_DIAG = 4, XFRM = 6, NETFILTER = 12, GENERIC = 16 };
 enum { TYPE_ERROR = 2, TYPE_DONE = 3, FIRST_OF_PROTOCOL = 16 };
 
 static const struct constant explanations[] = {
@@ -85,6 +85,23 @@ static const struct constant generic_types[] = {
     END(NULL),
 };
 
+/* Their bodies hold keys, which the string limit keeps out of listings and recordings. */
+static const struct constant ipsec_types[] = {
+    NAMED(16, XFRM_MSG_NEWSA),      NAMED(17, XFRM_MSG_DELSA),
+    NAMED(18, XFRM_MSG_GETSA),      NAMED(19, XFRM_MSG_NEWPOLICY),
+    NAMED(20, XFRM_MSG_DELPOLICY),  NAMED(21, XFRM_MSG_GETPOLICY),
+    NAMED(22, XFRM_MSG_ALLOCSPI),   NAMED(23, XFRM_MSG_ACQUIRE),
+    NAMED(24, XFRM_MSG_EXPIRE),     NAMED(25, XFRM_MSG_UPDPOLICY),
+    NAMED(26, XFRM_MSG_UPDSA),      NAMED(27, XFRM_MSG_POLEXPIRE),
+    NAMED(28, XFRM_MSG_FLUSHSA),    NAMED(29, XFRM_MSG_FLUSHPOLICY),
+    NAMED(30, XFRM_MSG_NEWAE),      NAMED(31, XFRM_MSG_GETAE),
+    NAMED(32, XFRM_MSG_REPORT),     NAMED(33, XFRM_MSG_MIGRATE),
+    NAMED(34, XFRM_MSG_NEWSADINFO), NAMED(35, XFRM_MSG_GETSADINFO),
+    NAMED(36, XFRM_MSG_NEWSPDINFO), NAMED(37, XFRM_MSG_GETSPDINFO),
+    NAMED(38, XFRM_MSG_MAPPING),    NAMED(39, XFRM_MSG_SETDEFAULT),
+    NAMED(40, XFRM_MSG_GETDEFAULT), END("XFRM_MSG_???"),
+};
+
 #define COMMON_FLAGS                                                           \
     NAMED(0x1, NLM_F_REQUEST), NAMED(0x2, NLM_F_MULTI), NAMED(0x4, NLM_F_ACK), \
         NAMED(0x8, NLM_F_ECHO), NAMED(0x10, NLM_F_DUMP_INTR), NAMED(0x20, NLM_F_DUMP_FILTERED)
@@ -157,6 +174,7 @@ struct netlink_kind netlink_kind_of(unsigned protocol, uint16_t type)
     static const struct constant *const tables[NETLINK_PROTOCOL_LIMIT] = {
         [ROUTE] = netlink_route_messages,
         [SOCK_DIAG] = netlink_diagnostic_messages,
+        [XFRM] = ipsec_types,
         [NETFILTER] = netlink_netfilter_messages,
         [GENERIC] = generic_types,
     };

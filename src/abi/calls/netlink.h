@@ -10,6 +10,8 @@ enum netlink_choice { NETLINK_BY_FAMILY, NETLINK_BY_REQUEST, NETLINK_BY_KIND };
 /* An entry of a table of messages, attributes or families, with the type of its data. */
 #define ATTRIBUTE(number, symbol, of) {.name = #symbol, .value = (number), .type = (of)}
 #define KIND(symbol, of) ATTRIBUTE(0, symbol, of)
+/* Among flags, the bit that asks for an attribute. */
+#define WANTED(number, symbol) {.name = "1<<(" #symbol "-1)", .value = 1 << ((number) - 1)}
 
 /* These go between the braces of a `struct type`. */
 #define ATTRIBUTES(table) .kind = TYPE_ATTRIBUTES, .constants = (table)
@@ -46,7 +48,13 @@ extern const struct type type_netlink_explanation;
 extern const struct type type_link_message;
 extern const struct type type_traffic_message;
 extern const struct type type_action_message;
+extern const struct type type_statistics_request;
+extern const struct type type_statistics_answer;
+extern const struct type type_neighbour_table_message;
+extern const struct type type_group_message;
+extern const struct type type_group_question;
 
+extern const struct type type_link_counters;
 extern const struct type type_link_address;
 extern const struct type type_inet_address;
 extern const struct type type_inet6_address;

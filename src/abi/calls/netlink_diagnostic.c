@@ -13,20 +13,10 @@ static const struct constant states[] = {
     BIT(13, TCP_BOUND_INACTIVE), END("1<<TCP_???"),
 };
 
-/* clang-format off */
-#define EXTENSION(number, symbol) {.name = "1<<(" #symbol "-1)", .value = 1 << ((number) - 1)}
-/* clang-format on */
-
 static const struct constant extensions[] = {
-    EXTENSION(1, INET_DIAG_MEMINFO),
-    EXTENSION(2, INET_DIAG_INFO),
-    EXTENSION(3, INET_DIAG_VEGASINFO),
-    EXTENSION(4, INET_DIAG_CONG),
-    EXTENSION(5, INET_DIAG_TOS),
-    EXTENSION(6, INET_DIAG_TCLASS),
-    EXTENSION(7, INET_DIAG_SKMEMINFO),
-    EXTENSION(8, INET_DIAG_SHUTDOWN),
-    END(NULL),
+    WANTED(1, INET_DIAG_MEMINFO),   WANTED(2, INET_DIAG_INFO),     WANTED(3, INET_DIAG_VEGASINFO),
+    WANTED(4, INET_DIAG_CONG),      WANTED(5, INET_DIAG_TOS),      WANTED(6, INET_DIAG_TCLASS),
+    WANTED(7, INET_DIAG_SKMEMINFO), WANTED(8, INET_DIAG_SHUTDOWN), END(NULL),
 };
 static const struct constant inet_options[] = {
     NAMED(0x1, recverr),           NAMED(0x2, is_icsk),         NAMED(0x4, freebind),
@@ -229,14 +219,27 @@ static const struct constant netlink_attributes[] = {
 #define REQUEST(...) TYPE(STRUCT(FAMILY(sdiag_family), U8(sdiag_protocol), PADDING(2), __VA_ARGS__))
 #define ANSWER_WITH(table, ...) TYPE(SEQUENCE(TYPE(STRUCT(__VA_ARGS__)), NESTED(table)))
 
+static const struct constant every_protocol[] = {NAMED(0xff, NDIAG_PROTO_ALL), END(NULL)};
+
+#define NETLINK_REQUEST(protocols)                                                         \
+    STRUCT(FAMILY(sdiag_family), VALUE(sdiag_protocol, ENUM_OF(1, protocols)), PADDING(2), \
+           UINT(ndiag_ino), FLAGS(ndiag_show, netlink_parts), COOKIE(ndiag_cookie))
+
+static const struct constant netlink_requests[] = {
+    VARIANT(0xff, 0xff, NDIAG_PROTO_ALL, TYPE(NETLINK_REQUEST(every_protocol))),
+    END(NULL),
+};
+
+static const struct type netlink_request = {NETLINK_REQUEST(netlink_protocols),
+                                            BY_MEMBER(1, netlink_requests)};
+
 static const struct constant requests[] = {
     ATTRIBUTE(1, AF_UNIX,
               REQUEST(FLAGS(udiag_states, states), UINT(udiag_ino), FLAGS(udiag_show, unix_parts),
                       COOKIE(udiag_cookie))),
     ATTRIBUTE(2, AF_INET, INET_REQUEST(&inet_id)),
     ATTRIBUTE(10, AF_INET6, INET_REQUEST(&inet6_id)),
-    ATTRIBUTE(16, AF_NETLINK,
-              REQUEST(UINT(ndiag_ino), FLAGS(ndiag_show, netlink_parts), COOKIE(ndiag_cookie))),
+    ATTRIBUTE(16, AF_NETLINK, &netlink_request),
     ATTRIBUTE(17, AF_PACKET,
               REQUEST(UINT(pdiag_ino), FLAGS(pdiag_show, packet_parts), COOKIE(pdiag_cookie))),
     END(NULL),

@@ -158,6 +158,11 @@ static const struct constant macvlan_modes[] = {
     NAMED(1, MACVLAN_MODE_PRIVATE),  NAMED(2, MACVLAN_MODE_VEPA),    NAMED(4, MACVLAN_MODE_BRIDGE),
     NAMED(8, MACVLAN_MODE_PASSTHRU), NAMED(16, MACVLAN_MODE_SOURCE), END("MACVLAN_MODE_???"),
 };
+static const struct constant bridge_switches[] = {
+    BIT(0, BR_BOOLOPT_NO_LL_LEARN),      BIT(1, BR_BOOLOPT_MCAST_VLAN_SNOOPING),
+    BIT(2, BR_BOOLOPT_MST_ENABLE),       BIT(3, BR_BOOLOPT_MDB_OFFLOAD_FAIL_NOTIFICATION),
+    BIT(4, BR_BOOLOPT_FDB_LOCAL_VLAN_0), END("1<<BR_BOOLOPT_???"),
+};
 
 #define COUNTERS(COUNT)                                                                          \
     COUNT(rx_packets), COUNT(tx_packets), COUNT(rx_bytes), COUNT(tx_bytes), COUNT(rx_errors),    \
@@ -170,16 +175,21 @@ static const struct constant macvlan_modes[] = {
 #define PROTOCOL SHOWN_BY(2, show_ethernet_protocol)
 
 static const struct type counters = {STRUCT(COUNTERS(UINT))};
-static const struct type counters64 = {STRUCT(COUNTERS(U64), U64(rx_otherhost_dropped))};
+const struct type type_link_counters = {STRUCT(COUNTERS(U64), U64(rx_otherhost_dropped))};
 static const struct type map = {
     STRUCT(HEX64(mem_start), HEX64(mem_end), HEX64(base_addr), U16(irq), U8(dma), U8(port))};
 static const struct type inet6_times = {
     STRUCT(UINT(max_reasm_len), UINT(tstamp), UINT(reachable_time), UINT(retrans_time))};
 static const struct type bridge_id = {
     STRUCT(VALUE(prio, ARRAY_OF(&type_u8, 2)), VALUE(addr, BLOB(6, show_hardware_address)))};
-static const struct type bridge_options = {STRUCT(HEX(optval), HEX(optmask))};
+static const struct type bridge_options = {
+    STRUCT(FLAGS(optval, bridge_switches), FLAGS(optmask, bridge_switches))};
 static const struct type bridge_vlan = {STRUCT(HEX16(flags), U16(vid))};
 static const struct type vlan_flags = {STRUCT(HEX(flags), HEX(mask))};
+static const struct type port_range = {
+    STRUCT(VALUE(low, NETWORK_ORDER(2, &type_u16)), VALUE(high, NETWORK_ORDER(2, &type_u16)))};
+static const struct type inet_targets = {NUMBERED(&type_inet_address)};
+static const struct type inet6_targets = {NUMBERED(&type_inet6_address)};
 /* Their order differs between kernels, so they have no names. */
 static const struct type inet6_counters = {.kind = TYPE_ARRAY, .target = &type_u64};
 static const struct type inet_configuration = {
@@ -359,6 +369,105 @@ static const struct constant macvlan_attributes[] = {
     ATTRIBUTE(9, IFLA_MACVLAN_BC_CUTOFF, &type_int),
     END("IFLA_MACVLAN_???"),
 };
+static const struct constant vxlan_attributes[] = {
+    NAMED(0, IFLA_VXLAN_UNSPEC),
+    ATTRIBUTE(1, IFLA_VXLAN_ID, &type_uint),
+    ATTRIBUTE(2, IFLA_VXLAN_GROUP, &type_inet_address),
+    ATTRIBUTE(3, IFLA_VXLAN_LINK, &type_uint),
+    ATTRIBUTE(4, IFLA_VXLAN_LOCAL, &type_inet_address),
+    ATTRIBUTE(5, IFLA_VXLAN_TTL, &type_u8),
+    ATTRIBUTE(6, IFLA_VXLAN_TOS, &type_hex8),
+    ATTRIBUTE(7, IFLA_VXLAN_LEARNING, &type_u8),
+    ATTRIBUTE(8, IFLA_VXLAN_AGEING, &type_uint),
+    ATTRIBUTE(9, IFLA_VXLAN_LIMIT, &type_uint),
+    ATTRIBUTE(10, IFLA_VXLAN_PORT_RANGE, &port_range),
+    ATTRIBUTE(11, IFLA_VXLAN_PROXY, &type_u8),
+    ATTRIBUTE(12, IFLA_VXLAN_RSC, &type_u8),
+    ATTRIBUTE(13, IFLA_VXLAN_L2MISS, &type_u8),
+    ATTRIBUTE(14, IFLA_VXLAN_L3MISS, &type_u8),
+    ATTRIBUTE(15, IFLA_VXLAN_PORT, NETWORK_ORDER(2, &type_u16)),
+    ATTRIBUTE(16, IFLA_VXLAN_GROUP6, &type_inet6_address),
+    ATTRIBUTE(17, IFLA_VXLAN_LOCAL6, &type_inet6_address),
+    ATTRIBUTE(18, IFLA_VXLAN_UDP_CSUM, &type_u8),
+    ATTRIBUTE(19, IFLA_VXLAN_UDP_ZERO_CSUM6_TX, &type_u8),
+    ATTRIBUTE(20, IFLA_VXLAN_UDP_ZERO_CSUM6_RX, &type_u8),
+    ATTRIBUTE(21, IFLA_VXLAN_REMCSUM_TX, &type_u8),
+    ATTRIBUTE(22, IFLA_VXLAN_REMCSUM_RX, &type_u8),
+    NAMED(23, IFLA_VXLAN_GBP),
+    NAMED(24, IFLA_VXLAN_REMCSUM_NOPARTIAL),
+    ATTRIBUTE(25, IFLA_VXLAN_COLLECT_METADATA, &type_u8),
+    ATTRIBUTE(26, IFLA_VXLAN_LABEL, NETWORK_ORDER(4, &type_hex)),
+    NAMED(27, IFLA_VXLAN_GPE),
+    ATTRIBUTE(28, IFLA_VXLAN_TTL_INHERIT, &type_u8),
+    ATTRIBUTE(29, IFLA_VXLAN_DF, &type_u8),
+    ATTRIBUTE(30, IFLA_VXLAN_VNIFILTER, &type_u8),
+    ATTRIBUTE(31, IFLA_VXLAN_LOCALBYPASS, &type_u8),
+    ATTRIBUTE(32, IFLA_VXLAN_LABEL_POLICY, &type_uint),
+    NAMED(33, IFLA_VXLAN_RESERVED_BITS),
+    ATTRIBUTE(34, IFLA_VXLAN_MC_ROUTE, &type_u8),
+    END("IFLA_VXLAN_???"),
+};
+static const struct constant aggregator_attributes[] = {
+    NAMED(0, IFLA_BOND_AD_INFO_UNSPEC),
+    ATTRIBUTE(1, IFLA_BOND_AD_INFO_AGGREGATOR, &type_u16),
+    ATTRIBUTE(2, IFLA_BOND_AD_INFO_NUM_PORTS, &type_u16),
+    ATTRIBUTE(3, IFLA_BOND_AD_INFO_ACTOR_KEY, &type_u16),
+    ATTRIBUTE(4, IFLA_BOND_AD_INFO_PARTNER_KEY, &type_u16),
+    ATTRIBUTE(5, IFLA_BOND_AD_INFO_PARTNER_MAC, &type_link_address),
+    END("IFLA_BOND_AD_INFO_???"),
+};
+static const struct constant bond_attributes[] = {
+    NAMED(0, IFLA_BOND_UNSPEC),
+    ATTRIBUTE(1, IFLA_BOND_MODE, &type_u8),
+    ATTRIBUTE(2, IFLA_BOND_ACTIVE_SLAVE, &type_uint),
+    ATTRIBUTE(3, IFLA_BOND_MIIMON, &type_uint),
+    ATTRIBUTE(4, IFLA_BOND_UPDELAY, &type_uint),
+    ATTRIBUTE(5, IFLA_BOND_DOWNDELAY, &type_uint),
+    ATTRIBUTE(6, IFLA_BOND_USE_CARRIER, &type_u8),
+    ATTRIBUTE(7, IFLA_BOND_ARP_INTERVAL, &type_uint),
+    ATTRIBUTE(8, IFLA_BOND_ARP_IP_TARGET, &inet_targets),
+    ATTRIBUTE(9, IFLA_BOND_ARP_VALIDATE, &type_uint),
+    ATTRIBUTE(10, IFLA_BOND_ARP_ALL_TARGETS, &type_uint),
+    ATTRIBUTE(11, IFLA_BOND_PRIMARY, &type_uint),
+    ATTRIBUTE(12, IFLA_BOND_PRIMARY_RESELECT, &type_u8),
+    ATTRIBUTE(13, IFLA_BOND_FAIL_OVER_MAC, &type_u8),
+    ATTRIBUTE(14, IFLA_BOND_XMIT_HASH_POLICY, &type_u8),
+    ATTRIBUTE(15, IFLA_BOND_RESEND_IGMP, &type_uint),
+    ATTRIBUTE(16, IFLA_BOND_NUM_PEER_NOTIF, &type_u8),
+    ATTRIBUTE(17, IFLA_BOND_ALL_SLAVES_ACTIVE, &type_u8),
+    ATTRIBUTE(18, IFLA_BOND_MIN_LINKS, &type_uint),
+    ATTRIBUTE(19, IFLA_BOND_LP_INTERVAL, &type_uint),
+    ATTRIBUTE(20, IFLA_BOND_PACKETS_PER_SLAVE, &type_uint),
+    ATTRIBUTE(21, IFLA_BOND_AD_LACP_RATE, &type_u8),
+    ATTRIBUTE(22, IFLA_BOND_AD_SELECT, &type_u8),
+    ATTRIBUTE(23, IFLA_BOND_AD_INFO, NESTED(aggregator_attributes)),
+    ATTRIBUTE(24, IFLA_BOND_AD_ACTOR_SYS_PRIO, &type_u16),
+    ATTRIBUTE(25, IFLA_BOND_AD_USER_PORT_KEY, &type_u16),
+    ATTRIBUTE(26, IFLA_BOND_AD_ACTOR_SYSTEM, &type_link_address),
+    ATTRIBUTE(27, IFLA_BOND_TLB_DYNAMIC_LB, &type_u8),
+    ATTRIBUTE(28, IFLA_BOND_PEER_NOTIF_DELAY, &type_uint),
+    ATTRIBUTE(29, IFLA_BOND_AD_LACP_ACTIVE, &type_u8),
+    ATTRIBUTE(30, IFLA_BOND_MISSED_MAX, &type_u8),
+    ATTRIBUTE(31, IFLA_BOND_NS_IP6_TARGET, &inet6_targets),
+    ATTRIBUTE(32, IFLA_BOND_COUPLED_CONTROL, &type_u8),
+    END("IFLA_BOND_???"),
+};
+static const struct constant bonded_attributes[] = {
+    NAMED(0, IFLA_BOND_SLAVE_UNSPEC),
+    ATTRIBUTE(1, IFLA_BOND_SLAVE_STATE, &type_u8),
+    ATTRIBUTE(2, IFLA_BOND_SLAVE_MII_STATUS, &type_u8),
+    ATTRIBUTE(3, IFLA_BOND_SLAVE_LINK_FAILURE_COUNT, &type_uint),
+    ATTRIBUTE(4, IFLA_BOND_SLAVE_PERM_HWADDR, &type_link_address),
+    ATTRIBUTE(5, IFLA_BOND_SLAVE_QUEUE_ID, &type_u16),
+    ATTRIBUTE(6, IFLA_BOND_SLAVE_AD_AGGREGATOR_ID, &type_u16),
+    ATTRIBUTE(7, IFLA_BOND_SLAVE_AD_ACTOR_OPER_PORT_STATE, &type_hex8),
+    ATTRIBUTE(8, IFLA_BOND_SLAVE_AD_PARTNER_OPER_PORT_STATE, &type_hex16),
+    ATTRIBUTE(9, IFLA_BOND_SLAVE_PRIO, &type_int),
+    ATTRIBUTE(10, IFLA_BOND_SLAVE_ACTOR_PORT_PRIO, &type_u16),
+    ATTRIBUTE(11, IFLA_BOND_SLAVE_AD_CHURN_ACTOR_STATE, &type_u8),
+    ATTRIBUTE(12, IFLA_BOND_SLAVE_AD_CHURN_PARTNER_STATE, &type_u8),
+    END("IFLA_BOND_SLAVE_???"),
+};
 static const struct constant veth_attributes[] = {
     NAMED(0, VETH_INFO_UNSPEC),
     ATTRIBUTE(1, VETH_INFO_PEER, &type_link_message),
@@ -366,15 +475,18 @@ static const struct constant veth_attributes[] = {
 };
 
 static const struct constant kinds[] = {
+    KIND(bond, NESTED(bond_attributes)),
     KIND(bridge, NESTED(bridge_attributes)),
     KIND(macvlan, NESTED(macvlan_attributes)),
     KIND(macvtap, NESTED(macvlan_attributes)),
     KIND(tun, NESTED(tun_attributes)),
     KIND(veth, NESTED(veth_attributes)),
     KIND(vlan, NESTED(vlan_attributes)),
+    KIND(vxlan, NESTED(vxlan_attributes)),
     END(NULL),
 };
 static const struct constant master_kinds[] = {
+    KIND(bond, NESTED(bonded_attributes)),
     KIND(bridge, NESTED(port_attributes)),
     END(NULL),
 };
@@ -446,7 +558,7 @@ static const struct constant link_attributes[] = {
     ATTRIBUTE(20, IFLA_IFALIAS, &type_string),
     ATTRIBUTE(21, IFLA_NUM_VF, &type_uint),
     NAMED(22, IFLA_VFINFO_LIST),
-    ATTRIBUTE(23, IFLA_STATS64, &counters64),
+    ATTRIBUTE(23, IFLA_STATS64, &type_link_counters),
     NAMED(24, IFLA_VF_PORTS),
     NAMED(25, IFLA_PORT_SELF),
     ATTRIBUTE(26, IFLA_AF_SPEC, &family_data),

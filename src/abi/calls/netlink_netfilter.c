@@ -450,8 +450,11 @@ static const struct constant batch_attributes[] = {
     END("NFNL_BATCH_???"),
 };
 
-static const struct type nfgenmsg = {
-    STRUCT(VALUE(nfgen_family, ENUM_OF(1, families)), U8(version), VALUE(res_id, &be16))};
+static const struct constant versions[] = {NAMED(0, NFNETLINK_V0), END("NFNETLINK_???")};
+
+static const struct type nfgenmsg = {STRUCT(VALUE(nfgen_family, ENUM_OF(1, families)),
+                                            VALUE(version, ENUM_OF(1, versions)),
+                                            VALUE(res_id, &be16))};
 static const struct type table = {SEQUENCE(&nfgenmsg, NESTED(table_attributes))};
 static const struct type chain = {SEQUENCE(&nfgenmsg, NESTED(chain_attributes))};
 static const struct type rule = {SEQUENCE(&nfgenmsg, NESTED(rule_attributes))};

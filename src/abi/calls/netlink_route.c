@@ -281,6 +281,11 @@ static const struct constant namespace_attributes[] = {
     ATTRIBUTE(5, NETNSA_CURRENT_NSID, &type_int),
     END("NETNSA_???"),
 };
+static const struct constant label_attributes[] = {
+    ATTRIBUTE(1, IFAL_ADDRESS, &any_address),
+    ATTRIBUTE(2, IFAL_LABEL, &type_uint),
+    END("IFAL_???"),
+};
 static const struct constant next_hop_attributes[] = {
     NAMED(0, NHA_UNSPEC),
     ATTRIBUTE(1, NHA_ID, &type_uint),
@@ -329,7 +334,11 @@ static const struct type fib_rule_hdr = {
 static const struct type nhmsg = {STRUCT(FAMILY(nh_family), VALUE(nh_scope, ENUM_OF(1, scopes)),
                                          VALUE(nh_protocol, ENUM_OF(1, route_origins)),
                                          RESERVED(resvd, 1), FLAGS(nh_flags, hop_flags))};
+static const struct type ifaddrlblmsg = {STRUCT(FAMILY(ifal_family), RESERVED(__ifal_reserved, 1),
+                                                U8(ifal_prefixlen), HEX8(ifal_flags),
+                                                UINT(ifal_index), UINT(ifal_seq))};
 
+static const struct type address_label = {SEQUENCE(&ifaddrlblmsg, NESTED(label_attributes))};
 static const struct type address = {SEQUENCE(&ifaddrmsg, NESTED(address_attributes))};
 static const struct type route = {SEQUENCE(&rtmsg, NESTED(route_attributes))};
 static const struct type neighbour = {SEQUENCE(&ndmsg, NESTED(neighbour_attributes))};
@@ -376,27 +385,27 @@ const struct constant netlink_route_messages[] = {
     ATTRIBUTE(60, RTM_NEWANYCAST, &address),
     ATTRIBUTE(61, RTM_DELANYCAST, &address),
     ATTRIBUTE(62, RTM_GETANYCAST, &address),
-    NAMED(64, RTM_NEWNEIGHTBL),
-    NAMED(66, RTM_GETNEIGHTBL),
-    NAMED(67, RTM_SETNEIGHTBL),
+    ATTRIBUTE(64, RTM_NEWNEIGHTBL, &type_neighbour_table_message),
+    ATTRIBUTE(66, RTM_GETNEIGHTBL, &type_neighbour_table_message),
+    ATTRIBUTE(67, RTM_SETNEIGHTBL, &type_neighbour_table_message),
     NAMED(68, RTM_NEWNDUSEROPT),
-    NAMED(72, RTM_NEWADDRLABEL),
-    NAMED(73, RTM_DELADDRLABEL),
-    NAMED(74, RTM_GETADDRLABEL),
+    ATTRIBUTE(72, RTM_NEWADDRLABEL, &address_label),
+    ATTRIBUTE(73, RTM_DELADDRLABEL, &address_label),
+    ATTRIBUTE(74, RTM_GETADDRLABEL, &address_label),
     NAMED(78, RTM_GETDCB),
     NAMED(79, RTM_SETDCB),
     ATTRIBUTE(80, RTM_NEWNETCONF, &settings),
     ATTRIBUTE(81, RTM_DELNETCONF, &settings),
     ATTRIBUTE(82, RTM_GETNETCONF, &settings),
-    NAMED(84, RTM_NEWMDB),
-    NAMED(85, RTM_DELMDB),
-    NAMED(86, RTM_GETMDB),
+    ATTRIBUTE(84, RTM_NEWMDB, &type_group_message),
+    ATTRIBUTE(85, RTM_DELMDB, &type_group_message),
+    ATTRIBUTE(86, RTM_GETMDB, &type_group_question),
     ATTRIBUTE(88, RTM_NEWNSID, &namespace_id),
     ATTRIBUTE(89, RTM_DELNSID, &namespace_id),
     ATTRIBUTE(90, RTM_GETNSID, &namespace_id),
-    NAMED(92, RTM_NEWSTATS),
-    NAMED(94, RTM_GETSTATS),
-    NAMED(95, RTM_SETSTATS),
+    ATTRIBUTE(92, RTM_NEWSTATS, &type_statistics_answer),
+    ATTRIBUTE(94, RTM_GETSTATS, &type_statistics_request),
+    ATTRIBUTE(95, RTM_SETSTATS, &type_statistics_request),
     NAMED(96, RTM_NEWCACHEREPORT),
     ATTRIBUTE(100, RTM_NEWCHAIN, &type_traffic_message),
     ATTRIBUTE(101, RTM_DELCHAIN, &type_traffic_message),

@@ -25,6 +25,10 @@ static const struct type iovec = {
 const struct type type_iovecs = {.kind = TYPE_ARRAY, .target = &iovec};
 const struct type type_unfilled_iovecs = {.kind = TYPE_ARRAY,
                                           .target = TYPE(STRUCT(ADDRESS(iov_base), SIZE(iov_len)))};
+static const struct type spliced_vector = {
+    .kind = TYPE_IRREGULAR,
+    .members = MEMBERS(IN(written, &type_iovecs, LEN(2)), OUT(read, &type_iovecs, LEN(2))),
+    .show = show_spliced_vector};
 
 #define IN_VECTOR FD(fd), IN(iov, &type_iovecs, LEN(2)), UINT(iovcnt)
 #define OUT_VECTOR FD(fd), OUT(iov, &type_iovecs, LEN(2)), UINT(iovcnt)
@@ -54,8 +58,8 @@ CALL_WITH(pwritev, CLASS_DESC | CLASS_IO, WRITES_BYTES, (WRITES(IOVECS)), IN_VEC
 CALL_WITH(pwritev2, CLASS_DESC | CLASS_IO, WRITES_BYTES,
           (WRITES(IOVECS), FINISHED_BY(write), SEND_TIMEOUT), IN_VECTOR, OFFSET(offset),
           FLAGS(flags, transfer_flags, AT(5)));
-CALL_WITH(vmsplice, CLASS_DESC | CLASS_IO, WRITES_BYTES, (WRITES(IOVECS)), IN_VECTOR,
-          FLAGS(flags, splice_flags));
+CALL_WITH(vmsplice, CLASS_DESC | CLASS_IO, WRITES_BYTES, (WRITES(IOVECS)), FD(fd),
+          VALUE(iov, &spliced_vector), UINT(iovcnt), FLAGS(flags, splice_flags));
 
 CALL_WITH(sendfile, CLASS_DESC | CLASS_NET | CLASS_IO, COPIES_BYTES,
           (COPIES(1, 0, 3), FINISHED_BY(sendfile), SEND_TIMEOUT), FD(out_fd), FD(in_fd),

@@ -10,4 +10,6 @@ extern const struct type type_unfilled_iovecs; /* their buffers are not followed
 
 extern const struct constant transfer_flags[];
 
+type_show show_spliced_vector;
+
 #endif

@@ -230,14 +230,14 @@ static const struct type completion_offsets = {
     STRUCT(UINT(head), UINT(tail), UINT(ring_mask), UINT(ring_entries), UINT(overflow), UINT(cqes),
            UINT(flags), PADDING(4), USER_ADDRESS)};
 
-#define PARAMETERS(id)                                                                             \
-    EXCHANGE(id,                                                                                   \
-             STRUCT(UINT(sq_entries, ANSWER), UINT(cq_entries, ANSWER), FLAGS(flags, setup_flags), \
-                    UINT(sq_thread_cpu), UINT(sq_thread_idle), FLAGS(features, features, ANSWER),  \
-                    FD(wq_fd, IF_SET(2, SHARES_WORKERS)), RESERVED(resv, 12),                      \
-                    VALUE(sq_off, &submission_offsets, ANSWER),                                    \
-                    VALUE(cq_off, &completion_offsets, ANSWER)),                                   \
-             ORDER("flags", "sq_thread_cpu", "sq_thread_idle", "wq_fd", "resv", "sq_entries",      \
+#define PARAMETERS(id)                                                                          \
+    EXCHANGE(id,                                                                                \
+             STRUCT(UINT(sq_entries, ASKED_AND_ANSWERED), UINT(cq_entries, ASKED_AND_ANSWERED), \
+                    FLAGS(flags, setup_flags), UINT(sq_thread_cpu), UINT(sq_thread_idle),       \
+                    FLAGS(features, features, ANSWER), FD(wq_fd, IF_SET(2, SHARES_WORKERS)),    \
+                    RESERVED(resv, 12), VALUE(sq_off, &submission_offsets, ANSWER),             \
+                    VALUE(cq_off, &completion_offsets, ANSWER)),                                \
+             ORDER("flags", "sq_thread_cpu", "sq_thread_idle", "wq_fd", "resv", "sq_entries",   \
                    "cq_entries", "features", "sq_off", "cq_off"))
 
 static const struct type descriptors = {.kind = TYPE_ARRAY, .target = &type_fd};

@@ -74,7 +74,7 @@ static void capture(const struct trace *trace, struct pending_call *call, struct
         if (!options->records)
             detail_flatten(options->detail, &call->event, call->row, evidence, &depth);
         decode_capture(&call->event, evidence, &depth);
-        if (detail_dumps(options->detail, &call->event, call->row))
+        if (detail_dumps(options->detail, &call->event, call->row, evidence))
             call_data_visit(&call->event, call->row, evidence, NULL, NULL);
     }
 }
