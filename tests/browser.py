@@ -1,4 +1,4 @@
-"""Opens a page in a headless browser:  browser.py [--firefox PROFILE] PAGE [STEP...]
+"""Opens a page in a headless browser:  browser.py [--in PROFILE] PAGE [STEP...]
 
 A step is a JavaScript expression, whose value is printed as a line of JSON, or one of these:
     @click SELECTOR        @hover SELECTOR X Y    @drag SELECTOR X1 X2 Y    @tap SELECTOR X Y
@@ -7,18 +7,22 @@ A step is a JavaScript expression, whose value is printed as a line of JSON, or 
 Words are split as by a shell, and positions are expressions for shares of the element. It fails if
 the page writes to the console, throws, opens a dialog or asks for anything but itself.
 
-Chromium is started each time. Firefox is slow to start, so `browser.py --serve-firefox PROFILE`
-becomes one that later runs share, once it has written PROFILE/WebDriverBiDiServer.json.
+Browsers are slow to start, so `browser.py --serve PROFILE` becomes one that later runs can share.
+PROFILE is a new folder named chromium or firefox. Without --in, a Chromium is started for this run.
 """
 
 import json
 import pathlib
 import shlex
+import subprocess
 import sys
+import tempfile
 
 sys.dont_write_bytecode = True
 
-from browsers import Chromium, Firefox, serve_firefox  # noqa: E402
+from browsers import Chromium, Firefox, start  # noqa: E402
+
+BROWSERS = {"chromium": Chromium, "firefox": Firefox}
 
 
 class Visitor:
@@ -82,9 +86,20 @@ def visit(browser, page, *steps):
         browser.close()
 
 
-if sys.argv[1] == "--serve-firefox":
-    serve_firefox(pathlib.Path(sys.argv[2]))
-elif sys.argv[1] == "--firefox":
-    visit(Firefox(pathlib.Path(sys.argv[2])), *sys.argv[3:])
+def visit_alone(*arguments):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        profile = pathlib.Path(folder, "chromium")
+        with subprocess.Popen([sys.executable, __file__, "--serve", profile]) as server:
+            try:
+                visit(Chromium(profile), *arguments)
+            finally:
+                server.terminate()
+
+
+if sys.argv[1] in ("--serve", "--in"):
+    shared = pathlib.Path(sys.argv[2])
+    if sys.argv[1] == "--serve":
+        start(BROWSERS[shared.name], shared)
+    visit(BROWSERS[shared.name](shared), *sys.argv[3:])
 else:
-    visit(Chromium(), *sys.argv[1:])
+    visit_alone(*sys.argv[1:])

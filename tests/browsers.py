@@ -1,15 +1,16 @@
 """The protocols of Chromium and Firefox, for browser.py. Neither can look up a host."""
 
 import base64
+import contextlib
 import fcntl
 import json
 import os
 import pathlib
+import re
 import socket
 import struct
-import subprocess
 import sys
-import tempfile
+import time
 
 # Each key's code in Windows, which Chromium takes, and in WebDriver.
 KEYS = {"Tab": (9, "\ue004"), "Enter": (13, "\ue006"), "Escape": (27, "\ue00c"),
@@ -19,7 +20,7 @@ KEYS = {"Tab": (9, "\ue004"), "Enter": (13, "\ue006"), "Escape": (27, "\ue00c"),
 
 CHROMIUM_FLAGS = """--headless --disable-gpu --disable-quic --no-first-run
     --disable-background-networking --disable-component-update --disable-sync
-    --disable-dev-shm-usage --remote-debugging-pipe --hide-scrollbars --no-proxy-server""".split()
+    --disable-dev-shm-usage --remote-debugging-port=0 --hide-scrollbars --no-proxy-server""".split()
 
 FIREFOX_PREFERENCES = {
     "network.dns.disabled": True, "network.trr.mode": 5, "network.proxy.type": 0,
@@ -31,14 +32,66 @@ FIREFOX_PREFERENCES = {
 }
 
 
-class Browser:
-    """Both protocols are numbered calls and their replies, with events between them."""
+def start(kind, profile):
+    """Becomes the browser. Its log stays locked for as long as it runs."""
+    profile.mkdir()
+    with open(profile / "starting", "w") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
+        (profile / "starting").rename(profile / "log")
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    kind.serve(profile)
 
-    calls, url, session = 0, None, {}
+
+def await_file(file, pattern):
+    """Gives the groups of the pattern, once the browser has written them to that file of its profile."""
+    while not (file.exists() and (found := re.search(pattern, file.read_text()))):
+        time.sleep(0.05)
+        with contextlib.suppress(FileNotFoundError, BlockingIOError), open(file.parent / "log") as log:
+            fcntl.flock(log, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            sys.exit(f"the browser ended:\n{log.read()}")
+    return found.groups()
+
+
+class Browser:
+    """Both protocols are numbered calls and their replies, with events between them, over a
+    WebSocket (RFC 6455) on loopback."""
+
+    calls, url, session, loaded = 0, None, {}, False
+
+    def connect(self, port, path):
+        self.socket = socket.create_connection(("127.0.0.1", port))
+        self.input = self.socket.makefile("rb")
+        self.socket.sendall(
+            f"GET {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\n"
+            "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+            f"Sec-WebSocket-Key: {base64.b64encode(os.urandom(16)).decode()}\r\n\r\n".encode())
+        while self.input.readline().strip():
+            pass
+
+    def take(self, size):
+        if len(data := self.input.read(size)) < size:
+            sys.exit("the browser ended")
+        return data
+
+    def read(self):
+        text, final = b"", False
+        while not final:
+            flags, size = self.take(2)
+            if size >= 126:
+                size = int.from_bytes(self.take(2 if size == 126 else 8), "big")
+            text, final = text + self.take(size), flags & 0x80
+        return text
+
+    def write(self, text):
+        # One frame of text, masked with all ones.
+        size = struct.pack("!B", 0x80 | len(text)) if len(text) < 126 else struct.pack("!BH", 0xfe, len(text))
+        self.socket.sendall(b"\x81" + size + b"\xff" * 4 + bytes(byte ^ 0xff for byte in text))
 
     def receive(self):
         message = json.loads(self.read())
         method = message.get("method")
+        self.loaded |= method == "Page.loadEventFired"
         asked = method == self.REQUEST and message["params"]["request"]["url"]
         if method in self.COMPLAINTS or "error" in message or asked not in (False, self.url, "data:,"):
             sys.exit(f"the page complained: {message}")
@@ -57,45 +110,25 @@ class Browser:
 
 
 class Chromium(Browser):
-    """The DevTools protocol, over descriptors 3 and 4."""
+    """The DevTools protocol."""
 
     REQUEST = "Network.requestWillBeSent"
     COMPLAINTS = """Runtime.consoleAPICalled Runtime.exceptionThrown Log.entryAdded
         Page.javascriptDialogOpening""".split()
 
-    def __init__(self):
-        self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        (their_input, self.output), (self.input, their_output) = os.pipe(), os.pipe()
-        theirs = [fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 10) for fd in (their_input, their_output)]
-        flags = [*CHROMIUM_FLAGS, "--host-resolver-rules=MAP * ~NOTFOUND",
-                 f"--user-data-dir={self.profile.name}"]
+    @staticmethod
+    def serve(profile):
+        flags = [*CHROMIUM_FLAGS, "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={profile}"]
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
-        self.log = tempfile.TemporaryFile("w+")
-        self.process = subprocess.Popen(
-            ["chromium", *flags, "about:blank"], stdout=self.log, stderr=self.log, close_fds=False,
-            preexec_fn=lambda: (os.dup2(theirs[0], 3), os.dup2(theirs[1], 4)))
-        for fd in (their_input, their_output, *theirs):
-            os.close(fd)
-        self.unread, self.loaded = b"", False
-        target = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        os.execvp("chromium", ["chromium", *flags, "about:blank"])
+
+    def __init__(self, profile):
+        self.connect(*await_file(profile / "DevToolsActivePort", r"(\d+)\n(/devtools/browser/[-\w]{36})"))
+        self.target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **self.target)
         for domain in ("Runtime", "Log", "Network", "Page"):
             self.call(f"{domain}.enable")
-
-    def read(self):
-        while b"\0" not in self.unread:
-            more = os.read(self.input, 1 << 20)
-            if not more:
-                self.log.seek(0)
-                sys.exit(f"Chromium ended:\n{self.log.read()}")
-            self.unread += more
-        text, self.unread = self.unread.split(b"\0", 1)
-        self.loaded |= text.startswith(b'{"method":"Page.loadEventFired"')
-        return text
-
-    def write(self, text):
-        os.write(self.output, text + b"\0")
 
     def evaluate(self, expression):
         reply = self.call("Runtime.evaluate", expression=expression, awaitPromise=True)
@@ -148,61 +181,32 @@ class Chromium(Browser):
         return self.call("Page.captureScreenshot")
 
     def close(self):
-        # Chromium ends when its pipe does.
-        os.close(self.output)
-        self.process.wait()
-        self.profile.cleanup()
-
-
-def serve_firefox(profile):
-    profile.mkdir()
-    (profile / "user.js").write_text("".join(
-        f"user_pref({json.dumps(name)}, {json.dumps(value)});\n"
-        for name, value in FIREFOX_PREFERENCES.items()))
-    # A release heeds services.settings.server only with that variable.
-    os.environ.update(HOME=str(profile.resolve()), MOZ_REMOTE_SETTINGS_DEVTOOLS="1")
-    os.execvp("firefox-esr", ["firefox-esr", "--headless", "--no-remote", "--profile", profile,
-                              "--remote-debugging-port=0", "about:blank"])
+        self.session = {}
+        self.call("Target.closeTarget", **self.target)
+        self.socket.close()
 
 
 class Firefox(Browser):
-    """WebDriver BiDi, over a WebSocket (RFC 6455) on loopback."""
+    """WebDriver BiDi."""
 
     REQUEST = "network.beforeRequestSent"
     COMPLAINTS = ["log.entryAdded", "browsingContext.userPromptOpened"]
 
+    @staticmethod
+    def serve(profile):
+        (profile / "user.js").write_text("".join(
+            f"user_pref({json.dumps(name)}, {json.dumps(value)});\n"
+            for name, value in FIREFOX_PREFERENCES.items()))
+        # A release heeds services.settings.server only with that variable.
+        os.environ.update(HOME=str(profile.resolve()), MOZ_REMOTE_SETTINGS_DEVTOOLS="1")
+        os.execvp("firefox-esr", ["firefox-esr", "--headless", "--no-remote", "--profile", profile,
+                                  "--remote-debugging-port=0", "about:blank"])
+
     def __init__(self, profile):
-        port = json.loads((profile / "WebDriverBiDiServer.json").read_text())["ws_port"]
-        self.socket = socket.create_connection(("127.0.0.1", port))
-        self.input = self.socket.makefile("rb")
-        self.socket.sendall(
-            f"GET /session HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\n"
-            "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-            f"Sec-WebSocket-Key: {base64.b64encode(os.urandom(16)).decode()}\r\n\r\n".encode())
-        while self.input.readline().strip():
-            pass
+        self.connect(*await_file(profile / "WebDriverBiDiServer.json", r'"ws_port": *(\d+)\D'), "/session")
         self.call("session.new", capabilities={})
         self.context = self.call("browsingContext.create", type="tab")["context"]
         self.call("session.subscribe", events=[self.REQUEST, *self.COMPLAINTS], contexts=[self.context])
-
-    def take(self, size):
-        if len(data := self.input.read(size)) < size:
-            sys.exit("Firefox ended")
-        return data
-
-    def read(self):
-        text, final = b"", False
-        while not final:
-            flags, size = self.take(2)
-            if size >= 126:
-                size = int.from_bytes(self.take(2 if size == 126 else 8), "big")
-            text, final = text + self.take(size), flags & 0x80
-        return text
-
-    def write(self, text):
-        # One frame of text, masked with all ones.
-        size = struct.pack("!B", 0x80 | len(text)) if len(text) < 126 else struct.pack("!BH", 0xfe, len(text))
-        self.socket.sendall(b"\x81" + size + b"\xff" * 4 + bytes(byte ^ 0xff for byte in text))
 
     def evaluate(self, expression):
         reply = self.call("script.evaluate", expression=expression, awaitPromise=True,

@@ -97,6 +97,29 @@ same_counts() {
     assert_match "$(<page)" "${device##*/} write"
 }
 
+@test "the page and Perfetto have the machine's calls, requests and cache, and claim no process's end" {
+    need chromium python3
+    make_loop_device
+    sctrace --all-cpus -c --latency --cache --json -o trace --record run --html page.html --perfetto events \
+        "${DD[@]}" of="$device" bs=8k count=20 oflag=direct
+    sctrace --from run -c --latency --cache --html replayed.html --perfetto replayed >printed
+    cmp page.html replayed.html
+    cmp events replayed
+    assert_equal "$(jq -c --arg name "${device##*/} write" '.traceEvents | [
+        (map(select(.ph == "X")) | length), (map(select(.name == "page cache")) | last.args.hit_bytes),
+        (map(select(.name == $name)) | group_by(.id) | map([map(.ph), .[0].args.bytes]) | length, unique),
+        any(.cat == "exit" or .name == "bytes out")]' events)" \
+        "[$(final summary .calls),$(final cache .hit_bytes),20,[[[\"b\",\"e\"],8192]],false]"
+    sctrace --all-cpus --latency -o printed --html disks.html true
+    if is_sanitized; then return; fi
+    # shellcheck disable=SC2016 # It is JavaScript.
+    local top='$$("h1, .ending, .lead b, .tile span:first-child").map(found => found.textContent).sort().join()' \
+        rest='[$("#timeline"), /filtered|of CPU/.test($("main").textContent)]'
+    run -0 --separate-stderr python3 "$SOURCE/tests/browser.py" page.html "$top" '@open disks.html' "$rest"
+    assert_match "${lines[0]}" '^"Call,Calls,Disk,Elapsed,(Page cache hits,)?Process,The whole machine"$'
+    assert_equal "${lines[1]}" '[null,false]'
+}
+
 @test "a request's time in a scheduler's queue is told apart" {
     make_loop_device
     local scheduler=/sys/block/${device##*/}/queue/scheduler before

@@ -2,25 +2,29 @@
 # fetches anything.
 load helpers
 
-FIREFOX=$BATS_FILE_TMPDIR/firefox
+BROWSERS=(firefox chromium)
 
-# As an orphan from before the first test, it outlives each one.
+# As orphans from before the first test, they outlive each one.
 setup_file() {
-    if is_sanitized || ! command -v firefox-esr >/dev/null; then return; fi
-    (
-        python3 "$SOURCE/tests/browser.py" --serve-firefox "$FIREFOX" >"$FIREFOX.log" 2>&1 3>&- 4>&- &
-        echo $! >"$FIREFOX.pid"
-    )
+    if is_sanitized || ! command -v python3 >/dev/null; then return; fi
+    for browser in "${BROWSERS[@]}"; do
+        (
+            python3 "$SOURCE/tests/browser.py" --serve "$BATS_FILE_TMPDIR/$browser" &>/dev/null 3>&- 4>&- &
+            echo $! >"$BATS_FILE_TMPDIR/$browser.pid"
+        )
+    done
 }
 
 teardown_file() {
-    [[ ! -e $FIREFOX.pid ]] || kill_tree "$(<"$FIREFOX.pid")"
+    for file in "$BATS_FILE_TMPDIR"/*.pid; do
+        [[ ! -e $file ]] || kill_tree "$(<"$file")"
+    done
 }
 
 each_browser() {
     ! is_sanitized || skip "the browsers have the same page in the plain run"
     need chromium firefox-esr python3
-    for browser in firefox chromium; do
+    for browser in "${BROWSERS[@]}"; do
         echo "in $browser:"
         "$@"
     done
@@ -28,12 +32,8 @@ each_browser() {
 
 # browse PAGE STEP...: the value of each expression is then in `lines`.
 browse() {
-    if [[ $browser == firefox ]]; then
-        wait_until has_line "$FIREFOX/WebDriverBiDiServer.json" '}' || fail "$(<"$FIREFOX.log")"
-        set -- --firefox "$FIREFOX" "$@"
-    fi
-    run --separate-stderr python3 "$SOURCE/tests/browser.py" "$@"
-    [[ $stderr != "Chromium ended:"*"No usable sandbox"* ]] || skip "Chromium has no sandbox here"
+    run --separate-stderr python3 "$SOURCE/tests/browser.py" --in "$BATS_FILE_TMPDIR/$browser" "$@"
+    [[ $stderr != "the browser ended:"*"No usable sandbox"* ]] || skip "Chromium has no sandbox here"
     ((status == 0)) || fail "$stderr"
 }
 
@@ -57,10 +57,12 @@ names_the_causes() {
     browse crash.html "$FIRST_SCREEN" '@click .lead' "$PICKED" '@open direct.html' "$FIRST_SCREEN" \
         '@open lock.html' "$FIRST_SCREEN" '@open named.html' "$FIRST_SCREEN" \
         '@open build.html' "$FIRST_SCREEN" '@open broken.html' "$FIRST_SCREEN" \
-        '@size 390 700' '@open build.html' "$FIRST_SCREEN"
+        '@size 390 700' '@open build.html' "$FIRST_SCREEN" \
+        '@open killed.html' '$("section:not(#first)").id' "$(texts '#findings td')" \
+        '@open direct.html' '$("section:not(#first)").id'
     assert_match "${lines[0]}" "^\[\"sh -c '[^']*' /[^ ]*/crasher\",\"Exited with 139 after [0-9]"
-    assert_match "${lines[0]}" 's","Timeline\|Killed\|crasher\|Killed by SIGSEGV \(Segmentation fault\).*\|In read_setting ← main .*SEGV_MAPERR, si_addr=NULL'
-    assert_match "${lines[1]}" '^\["crasher","Lasted '
+    assert_match "${lines[0]}" 's","Timeline\|Killed\|crasher\|Killed by SIGSEGV \(Segmentation fault\).*\|In read_setting ← main .*\|It crashed on the address 0x0\. '
+    assert_match "${lines[1]}" '^\["crasher","Traced for '
     assert_match "${lines[2]}" '^\["/[^ ]*/crasher","Killed by SIGSEGV .*Trace with -k'
     assert_match "${lines[3]}" '"Locks\|Lock\|mutex 0x[0-9a-f]+\|12 waits for it took [^|]*\|Trace with --locks'
     assert_match "${lines[4]}" '"Locks\|Lock\|mutex hot_lock\|12 waits [^|]*\|Chiefly in [a-z_]+, until rebuild_index releases it"'
@@ -68,6 +70,9 @@ names_the_causes() {
         assert_match "$line" '^\["make -s -j2","Exited with 0 .*"Processes\|Child\|sleep 1\|It held the run up for [^|]*\|Started by sh -c .*slow.o'
     done
     assert_match "${lines[6]}" '"Exited with 2 [^"]*","Timeline\|Failed\|cat missing\|Exited with 1: '
+    # A death that has no card of its own brings the findings up.
+    assert_equal "${lines[8]} ${lines[10]}" '"findings" "timeline"'
+    assert_match "${lines[9]}" '^\["SIGKILL","1","[0-9]+","[^"]*","sh","Its sender cannot be seen'
 }
 
 @test "the first screen names the cause of a crashed run, a lock-bound run, a slow build and a broken one" {
@@ -75,6 +80,7 @@ names_the_causes() {
     ulimit -c 0
     run -139 sctrace -k --html crash.html sh -c '"$0"; exit' "$PROGRAMS/crasher"
     run -139 sctrace --html direct.html "$PROGRAMS/crasher"
+    sctrace --html killed.html sh -c 'sh -c "kill -KILL \$\$"; exit 0'
     sctrace --html lock.html "$PROGRAMS/contend" hot
     sctrace --locks -o locks --html named.html "$PROGRAMS/contend" hot
     printf '%s\n' '.PHONY: all' 'all: a.o slow.o b.o' '%.o: ; touch $@' 'slow.o: ; sleep 1 && touch $@' \
@@ -177,8 +183,8 @@ sorts_all_files() {
     kept='.sheets[] | select(.type == "io").items[] | select(.rows).sections[0] | [.kept, .count > 1000]'
     sctrace --from run.sct --rows 2 --html few.html
     assert_equal "$(data_of few.html | jq -c "$kept")" '[2,true]'
-    sctrace --from run.sct --rows 1000 --html all.html
-    assert_equal "$(data_of all.html | jq -c "$kept")" '[1000,true]'
+    sctrace --from run.sct --rows all --html all.html
+    assert_equal "$(data_of all.html | jq -c "$kept | .[0] |= . > 1000")" '[true,true]'
     each_browser sorts_all_files
 }
 
@@ -196,7 +202,7 @@ finds_processes() {
         '@press Tab Tab Tab Tab ArrowDown ArrowDown' "$PICKED"
     assert_equal "${lines[*]:0:2}" '18 0'
     assert_match "${lines[2]}" '"cat файл"'
-    assert_match "${lines[3]}" "^\[\"cat файл\",\"Lasted [0-9.]+m?s, .*of process $(<pid)\"\]"
+    assert_match "${lines[3]}" "^\[\"cat файл\",\"Traced for [0-9.]+m?s, .*of process $(<pid)\"\]"
     assert_equal "${lines[4]}" '[true,true]'
     assert_match "${lines[5]}" '"sleep 0.2"'
     assert_equal "${lines[*]:6:2}" '["No row matches."] ["1 of 19 lanes."]'
@@ -229,14 +235,14 @@ needs_no_mouse() {
         '$(".flames").focus()' '@press ArrowDown ArrowDown ArrowUp Enter' "$frame" "$(texts .caller)" \
         "@press $(printf 'ArrowDown %.0s' {1..40}) Enter" '$(".flames").scrollTop > 0' \
         '@click .flame>.toolbar>button:last-child' '[$(".flames").scrollTop, $$(".caller").length]' \
-        '@size 390 800' "[document.documentElement.scrollWidth, $is_whole]" \
+        '@size 390 800' "[document.documentElement.scrollWidth, $is_whole, $width > 340]" \
         "@tap canvas $middle*($width-8)/$width 0.75" "$PICKED" \
         '@tap .frame:last-child 0.5 0.5' "$frame" '$$(".caller").length > 30'
     assert_match "${lines[1]}" '^\["execve\(.*"Took '
     [[ ${lines[2]} != "${lines[3]}" ]]
     assert_equal "${lines[4]}" "${lines[2]}"
     assert_match "${lines[5]}" '^\["exit_group\(0\)'
-    assert_equal "${lines[*]:7:5}" '["bash"] ["all"] true [0,0] [390,true]'
+    assert_equal "${lines[*]:7:5}" '["bash"] ["all"] true [0,0] [390,true,true]'
     assert_match "${lines[12]}" '^\["pselect6\('
     assert_equal "${lines[*]:13}" '["write"] true'
 }
@@ -259,7 +265,7 @@ shows_what_got_worse() {
     browse page.html "$FIRST_SCREEN" "$(texts 'nav a')" "$(texts '#compare-1 tr.worse td')" \
         '@click #compare-1>.table>table>thead>tr>th:nth-child(5)>button' "$names" \
         '@type .flame>.toolbar>input write' '$(".flame .range").textContent' "$(texts .frame.grown)" \
-        '@open better.html' "$(texts '.lead b')" "$(texts .frame.shrunk)"
+        '@open better.html' "$(texts '.lead b')" "$(texts .frame.shrunk)" '@open slower.html' "$FIRST_SCREEN"
     assert_match "${lines[0]}" '^\["dd if=data .*bs=100000 [^"]*","before a: Exited with 0 [^"]*","after b: Exited with 0 '
     assert_match "${lines[0]}" "\"Calls by file\|Calls by file\|$PWD/data\|From 1[0-9] to 6,00[0-9] \(x[0-9]+\)"
     assert_match "${lines[1]}" '^\["What got worse","Flame graph","Calls by name","Calls by file",.*"The score"\]$'
@@ -269,6 +275,7 @@ shows_what_got_worse() {
     assert_match "${lines[5]}" '"dd, copy".*write"'
     refute_match "${lines[6]}" 'Calls by'
     assert_match "${lines[7]}" '"copy, dd"'
+    assert_match "${lines[8]}" '"CPU time[^"]*From [0-9.]+s to [0-9.]+s\.Record both with --profile -k'
 }
 
 @test "a comparison is a page of what got worse, with a flame graph of the difference" {
@@ -279,6 +286,8 @@ shows_what_got_worse() {
     sctrace --compare a b --html page.html >printed
     assert_equal "$(<printed)" "$(sctrace --compare a b)"
     sctrace --compare b a --html better.html >printed
+    sctrace --record c "$PROGRAMS/spender" shares 300 >printed
+    sctrace --compare a c --html slower.html >printed
     each_browser shows_what_got_worse
 }
 

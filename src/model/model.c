@@ -22,6 +22,7 @@ static void rename_task(struct task *task, const char name[EVENT_NAME_SIZE])
 static struct task *add_task(struct model *model, const struct event_task *event)
 {
     struct task *task = memory_zeroed(1, sizeof *task);
+    size_t depth = (event->head.size - sizeof *event) / sizeof(struct inner_id);
     struct process *process;
 
     HASH_FIND(hh, model->processes, &event->process, sizeof event->process, process);
@@ -32,6 +33,8 @@ static struct task *add_task(struct model *model, const struct event_task *event
         process->parent_pid = event->parent_pid;
         HASH_ADD(hh, model->processes, serial, sizeof process->serial, process);
     }
+    if (depth && event->tid == event->pid)
+        process->inner_pid = ((const struct inner_id *)(event + 1))[depth - 1].tid;
     process->tasks++;
     task->serial = event->head.task;
     task->tid = event->tid;
@@ -82,6 +85,9 @@ static void apply_to_task(struct model *model, const struct event *event, struct
         task->process->title[0] = '\0';
         task->tid = task->process->pid;
         rename_task(task, EVENT_AS(event_exec, event)->name);
+        break;
+    case EVENT_SIGNAL:
+        fatal_signal_note(task->process, EVENT_AS(event_signal, event), model->start);
         break;
     case EVENT_CPU:
         add_ticks(model, EVENT_AS(event_cpu, event));

@@ -4,6 +4,7 @@
 #define MODEL_MODEL_H
 
 #include "base/hash.h"
+#include "model/fatal_signal.h"
 #include "model/function_stack.h"
 #include "sctrace/event.h"
 
@@ -12,10 +13,12 @@
 struct process {
     uint64_t serial;
     int32_t pid;
+    int32_t inner_pid; /* as it knows itself in a pid namespace below ours, or 0 */
     int32_t parent_pid;
     char name[EVENT_NAME_SIZE];   /* of its leader; always ends with a NUL */
     char title[EVENT_TITLE_SIZE]; /* likewise; empty unless it has set one */
     unsigned tasks;
+    struct signal_origin last_signal;
     UT_hash_handle hh;
 };
 

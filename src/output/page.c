@@ -49,7 +49,8 @@ void page_free(struct page *page)
 void page_add_event(struct page *page, const struct event *event, const struct model *model,
                     const struct task *task, bool selected)
 {
-    outcome_add(page->outcome, event, model, task);
+    if (!model_is_of_machine(model))
+        outcome_add(page->outcome, event, model, task);
     if (selected && !page->options.compares)
         timeline_add(page->timeline, event, model, task);
     if (selected)
@@ -72,9 +73,10 @@ static void add_data(const struct page *page, const struct model *model, bool fi
     page_text_add(out, "program", program, strlen(program));
     json_text(out, "engine", engine_name(start->engine));
     json_boolean(out, "attached", start->head.flags & START_ATTACHED);
+    json_boolean(out, "machine", model_is_of_machine(model));
     json_boolean(out, "compares", page->options.compares);
     json_boolean(out, "namesLocks", start->wants & WANT_LOCKS);
-    json_boolean(out, "filtered", filtered);
+    json_boolean(out, "filtered", filtered && start->wants & WANT_CALLS);
     json_boolean(out, "partial", model_is_partial(model));
     json_unsigned(out, "epochMs", start->epoch_ns / MILLISECOND);
     json_unsigned(out, "elapsed", model->time_ns);

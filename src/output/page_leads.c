@@ -21,7 +21,8 @@ static const struct rule {
     {"peer", "net", "wait_ns", NULL},        {"stall", "stalls", "duration_ns", NULL},
     {"sampled", "profile", "percent", NULL}, {"timed", "funcs", "self_ns", NULL},
     {"counted", "funcs", "calls", NULL},     {"wait", "summary", "total_ns", "waiting"},
-    {"work", "summary", "total_ns", "work"},
+    {"work", "summary", "total_ns", "work"}, {"frequent", "summary", "calls", NULL},
+    {"disk", "latency", "total_ns", NULL},
 };
 
 static const char *name_of(const struct column *column)
@@ -47,8 +48,11 @@ static void open_lead(const char *kind, const struct sheet *sheet, struct buffer
 
 static void add_row(const struct table *table, const struct row *row, struct buffer *out)
 {
+    const char *owner = table->sections[row->section].title ?: "";
+
     json_open_object(out, NULL);
     json_text(out, "part", table->sections[row->section].heading ?: "");
+    page_text_add(out, "owner", owner, strlen(owner));
     for (size_t i = 0; i < table->column_count; i++)
         if (name_of(&table->columns[i]) && row->cells[i].state != CELL_UNSET)
             page_sheet_add_cell(out, name_of(&table->columns[i]), table->columns[i].type,

@@ -2,8 +2,8 @@
 
 #include "abi/names.h"
 #include "base/json.h"
-#include "decode/walk.h"
 #include "event/event.h"
+#include "model/fatal_signal.h"
 #include "output/page_text.h"
 #include "table/stack_text.h"
 
@@ -26,8 +26,8 @@ struct life {
     bool is_root;
     bool has_ended;
     int status;
-    struct life *culprit;       /* of its last child that failed, or that child itself */
-    struct event_signal signal; /* the last one, with its thread's name and stack */
+    struct life *culprit;        /* of its last child that failed, or that child itself */
+    struct signal_origin signal; /* the last one, with its thread's name and stack */
     char thread[EVENT_NAME_SIZE];
     const struct stack *stack;
     UT_hash_handle hh;
@@ -121,15 +121,6 @@ static struct life *begin_life(struct outcome *outcome, const struct event_task 
     return life;
 }
 
-/* Others, such as SIGPIPE and SIGTERM, end processes in runs that go well. */
-static bool is_crash(int status)
-{
-    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-
-    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
-           number == SIGABRT || number == SIGSYS || number == SIGTRAP;
-}
-
 static void end_life(struct outcome *outcome, struct life *life, const struct event_exit *end)
 {
     HASH_DEL(outcome->alive, life);
@@ -147,7 +138,8 @@ static void end_life(struct outcome *outcome, struct life *life, const struct ev
         release(parent->culprit);
         parent->culprit = hold(life->culprit ?: life);
     }
-    if (is_crash(life->status) && ++outcome->crash_count <= MOST_CRASHES)
+    if (WIFSIGNALED(life->status) && fatal_signal_is_crash(WTERMSIG(life->status)) &&
+        ++outcome->crash_count <= MOST_CRASHES)
         vector_add(&outcome->crashes, hold(life));
     release(life);
 }
@@ -173,8 +165,8 @@ void outcome_add(struct outcome *outcome, const struct event *event, const struc
         if (life->is_root && !life->first_command)
             life->first_command = page_text_of_command(EVENT_AS(event_command, event), false);
     } else if (event->kind == EVENT_SIGNAL) {
-        life->signal = *EVENT_AS(event_signal, event);
-        life->stack = stacks_of_trailer(&model->stacks, event, sizeof life->signal);
+        life->signal = task->process->last_signal;
+        life->stack = stacks_of_trailer(&model->stacks, event, sizeof(struct event_signal));
         memcpy(life->thread, task->name, sizeof life->thread);
     } else if (event->kind == EVENT_EXIT && task->process->tasks == 1 &&
                !(event->flags & EXIT_SUPERSEDED)) {
@@ -186,12 +178,8 @@ static void add_delivery(const struct life *life, struct buffer *out)
 {
     const struct stack *stack = life->stack;
     SCOPED_BUFFER text = {0};
-    struct emitter emitter = {0};
     size_t first = 0;
 
-    emitter_start_text(&emitter, &text, false);
-    decode_signal_info(&life->signal, &(struct decode_depth){0}, &emitter);
-    json_text(out, "info", buffer_text(&text));
     page_text_add(out, "thread", life->thread, strlen(life->thread));
     if (!stack || !stack->depth)
         return;
@@ -213,6 +201,7 @@ static void open_life(const struct life *life, const char *key, struct buffer *o
 {
     int number = WTERMSIG(life->status);
     SCOPED_BUFFER name = {0};
+    SCOPED_BUFFER cause = {0};
 
     json_open_object(out, key);
     json_unsigned(out, "run", serial_run(life->serial));
@@ -231,7 +220,9 @@ static void open_life(const struct life *life, const char *key, struct buffer *o
     buffer_add_format(&name, "signal %d", number);
     json_text(out, "signal", signal_name(number) ?: buffer_text(&name));
     json_text(out, "meaning", strsignal(number));
-    if (life->signal.number == number)
+    fatal_signal_add_cause(&cause, number, &life->signal);
+    json_text(out, "cause", buffer_text(&cause));
+    if (life->signal.signal == number)
         add_delivery(life, out);
 }
 

@@ -10,6 +10,7 @@
 #include "output/listing_line.h"
 #include "output/perfetto_code.h"
 #include "output/perfetto_event.h"
+#include "output/perfetto_machine.h"
 
 #include <stdlib.h>
 
@@ -35,8 +36,10 @@ struct perfetto {
     struct listing *listing;
     struct track *tracks;
     struct perfetto_code code;
+    struct perfetto_machine machine;
     struct track *track; /* of the event in hand */
     bool begun;
+    bool of_machine;
 };
 
 static void add_slice(const struct listing_line *line, struct buffer *out)
@@ -94,8 +97,7 @@ static void add_name(struct buffer *out, const char *what, const struct task *ta
     trace_event_open(out, "M", what, task->process->pid, task->tid, 0);
     json_open_object(out, "args");
     json_text(out, "name", name);
-    trace_event_close(out);
-    buffer_add_char(out, '\n');
+    trace_event_end_line(out);
 }
 
 static void add_counter(struct buffer *out, const struct track *track, const char *name,
@@ -104,8 +106,7 @@ static void add_counter(struct buffer *out, const struct track *track, const cha
     trace_event_open(out, "C", name, track->pid, track->pid, time_ns);
     json_open_object(out, "args");
     json_unsigned(out, unit, value);
-    trace_event_close(out);
-    buffer_add_char(out, '\n');
+    trace_event_end_line(out);
 }
 
 /* A counter keeps its value until the next, so only changes are written. */
@@ -131,7 +132,8 @@ static void advance(struct buffer *out, struct track *track, uint64_t window)
     track->window = MAX(track->window, window);
 }
 
-static void count_call(struct buffer *out, struct track *track, const struct event_call *call)
+static void count_call(struct buffer *out, struct track *track, const struct event_call *call,
+                       bool counts_bytes)
 {
     struct evidence evidence = evidence_of_call(call);
     struct traffic traffic;
@@ -139,6 +141,8 @@ static void count_call(struct buffer *out, struct track *track, const struct eve
     advance(out, track, call->head.time_ns / WINDOW);
     track->counts[COUNTER_CALLS]++;
     track->counts[COUNTER_ERRORS] += event_call_errno(call) != 0;
+    if (!counts_bytes)
+        return;
     traffic_measure(call, call_of_event(call), &evidence, &traffic);
     for (unsigned i = 0; i < traffic.count; i++)
         track->counts[traffic.ends[i].outward ? COUNTER_OUT : COUNTER_IN] += traffic.ends[i].bytes;
@@ -194,6 +198,7 @@ static void begin(struct perfetto *perfetto, const struct event_start *start)
     json_open_array(out, "traceEvents");
     buffer_add_char(out, '\n');
     perfetto->begun = true;
+    perfetto->of_machine = start->head.flags & START_MACHINE;
 }
 
 struct perfetto *perfetto_create(const struct listing_options *options, struct writer *out)
@@ -217,14 +222,23 @@ void perfetto_add(struct perfetto *perfetto, const struct event *event, const st
         begin(perfetto, model->start);
     if (event->kind == EVENT_SAMPLER)
         perfetto->code.counts_events = !(event->flags & SAMPLER_TIMED);
+    if (perfetto->of_machine) {
+        perfetto_machine_add(&perfetto->machine, event, task, out);
+        writer_commit(perfetto->out);
+    }
     if (!task || event->kind == EVENT_BLOCKED)
         return;
     struct track *track = perfetto->track = find_track(perfetto, task->process);
 
-    listing_show(perfetto->listing, event, model, task);
+    /* Of the whole machine, neither a task's status nor the time of its end is known. */
+    if (perfetto->of_machine && event->kind == EVENT_EXIT)
+        listing_skip(perfetto->listing, event);
+    else
+        listing_show(perfetto->listing, event, model, task);
     perfetto_code_add(&perfetto->code, event, model, task, out);
     if (event->kind == EVENT_CALL) {
-        count_call(out, track, EVENT_AS(event_call, event));
+        /* Some calls give their sizes only in memory, which a trace of the machine lacks. */
+        count_call(out, track, EVENT_AS(event_call, event), !perfetto->of_machine);
     } else if (event->kind == EVENT_CPU) {
         count_cpu(out, track, EVENT_AS(event_cpu, event), model);
     } else if (event->kind == EVENT_TASK || event->kind == EVENT_NAME ||

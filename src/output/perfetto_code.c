@@ -37,12 +37,6 @@ static void add_object(struct buffer *out, const struct frame *frame)
     json_text(out, "object", frame_object_name(frame));
 }
 
-static void end_line(struct buffer *out)
-{
-    trace_event_close(out);
-    buffer_add_char(out, '\n');
-}
-
 /* Opens its "args". With no end, it is an instant. */
 static void open_call(struct buffer *out, const struct thread_calls *thread,
                       const struct open_call *call, const uint64_t *end_ns)
@@ -78,7 +72,7 @@ static void abandon(struct buffer *out, struct thread_calls *thread, uint64_t de
     for (; innermost(thread) && innermost(thread)->entry.depth >= depth; thread->open.count--) {
         open_call(out, thread, innermost(thread), &time_ns);
         json_boolean(out, "unfinished", true);
-        end_line(out);
+        trace_event_end_line(out);
     }
 }
 
@@ -99,7 +93,7 @@ static void leave(struct buffer *out, struct thread_calls *thread,
         json_signed(out, "ret", (int64_t)event->values[0]);
     else
         json_boolean(out, "unwound", true);
-    end_line(out);
+    trace_event_end_line(out);
 }
 
 static void enter(struct buffer *out, struct thread_calls *thread,
@@ -113,7 +107,7 @@ static void enter(struct buffer *out, struct thread_calls *thread,
         vector_add(&thread->open, call);
     } else {
         open_call(out, thread, &call, NULL);
-        end_line(out);
+        trace_event_end_line(out);
     }
 }
 
@@ -156,7 +150,7 @@ static void add_sample(const struct perfetto_code *code, const struct event_samp
         add_object(out, frame);
         add_stack(out, stack);
     }
-    end_line(out);
+    trace_event_end_line(out);
 }
 
 void perfetto_code_add(struct perfetto_code *code, const struct event *event,

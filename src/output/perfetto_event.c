@@ -25,3 +25,9 @@ void trace_event_close(struct buffer *out)
 {
     buffer_add_text(out, "}},");
 }
+
+void trace_event_end_line(struct buffer *out)
+{
+    trace_event_close(out);
+    buffer_add_char(out, '\n');
+}

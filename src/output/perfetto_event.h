@@ -10,5 +10,7 @@ void trace_event_open(struct buffer *out, const char *phase, const char *name, i
 void trace_event_add_time(struct buffer *out, const char *key, uint64_t nanoseconds);
 /* Closes its "args" too. */
 void trace_event_close(struct buffer *out);
+/* The same, where no listing adds the newline. */
+void trace_event_end_line(struct buffer *out);
 
 #endif

@@ -155,7 +155,7 @@ static struct sheet empty_sheet(const struct report *report, bool final)
 void reports_turn_to_page(struct reports *reports, bool unfolds)
 {
     reports->options.on_page = true;
-    reports->options.rows = unfolds ? INT32_MAX : 0;
+    reports->options.rows = unfolds ? ROWS_ALL : 0;
 }
 
 void reports_visit(struct reports *reports, const struct model *model, bool final,

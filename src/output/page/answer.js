@@ -5,13 +5,14 @@
 
 /**
  * @typedef {{label: string, section: string, subject: string, lines: string[], weight: number,
- *     grave?: boolean, life?: Life}} Card
+ *     grave?: boolean, life?: Life, lane?: Lane}} Card
  * @typedef {(time: number) => string} Share
  */
 
 const MOST_LEADS = 6;
 const NOTABLE_SHARE = 0.05;
 const NOTABLE_TIME = 1e7;
+const NOTABLE_CPU = 5e7; // several ticks
 const CHILD_WAITS = ["wait4", "waitid", "waitpid", "vfork", "clone", "clone3"];
 
 /** @param {Life} life */
@@ -23,6 +24,7 @@ function endingOf(life) {
 
 /** @param {Run} run */
 function drawCommands(run) {
+    if (run.machine) return [element("h1", "command", "The whole machine")];
     const { roots, rootCount } = run.outcome;
     const commands = [...roots].sort((a, b) => a.run - b.run).flatMap((life, i) => {
         const side = run.compares ? ["before", "after"][life.run] : "";
@@ -47,7 +49,8 @@ function cardOfEnding(life) {
     const thread = life.thread && life.thread !== life.name ? `, in thread ${life.thread}` : "";
     const lines = [`${endingOf(life)}${thread}: process ${life.pid}, at ${duration(life.end)}.`];
     if (life.stack) lines.push(`In ${life.stack.join(" \u2190 ")}`);
-    if (life.info) lines.push(life.info + (life.stack ? "" : " Trace with -k to see where."));
+    lines.push(`${life.cause || ""}${life.thread && !life.stack ?
+        " Trace with -k to see where it was." : ""}`.trim());
     return { label: life.signal ? "Killed" : "Failed", section: "timeline", life, lines,
         subject: life.command || life.name, weight: Infinity, grave: true };
 }
@@ -112,6 +115,13 @@ function wordLead({ kind }, row, share, elapsed) {
     case "counted":
         return ["Function", text("symbol"), elapsed / 2,
             `It was called most: ${counted(value("calls"), "time")}.`, text("object")];
+    case "frequent":
+        return ["Call", text("name"), elapsed / 4,
+            `It was made most: ${counted(value("calls"), "time")}, which took ${duration(time)}.`];
+    case "disk":
+        return ["Disk", `${text("name")} ${text("operation")}`, Math.max(time, elapsed / 8),
+            `${counted(value("calls"), "request")} took ${share(time)}.`,
+            `The slowest took ${text("max_ns")}.`];
     case "wait":
     case "work":
         return [kind === "wait" ? "Wait" : "Call", text("name"), Math.min(time, elapsed) / 2,
@@ -134,6 +144,20 @@ function isExplained({ kind }, row, cards) {
     return /^(futex|flock|fcntl)/.test(name) && cards.some(card => card.section === "locks");
 }
 
+/** @param {Run} run @returns {Card[]} */
+function cardsOfBusiest({ timeline: { lanes, lostLanes }, elapsed }) {
+    const calls = lanes.map(() => 0);
+    for (const { leader, stretches } of lanes)
+        calls[leader] += stretches.reduce((sum, stretch) => sum + stretch[3], 0);
+    const [most, all] = [Math.max(...calls), calls.reduce((sum, each) => sum + each, 0)];
+    if (!all || lostLanes) return [];
+    const leader = calls.indexOf(most);
+    const { pid, name } = lanes[leader];
+    return [{ label: "Process", section: "timeline", subject: name, weight: elapsed / 3,
+        lane: lanes.find(lane => lane.leader === leader && lane.stretches.length),
+        lines: [`Process ${pid} made the most calls: ${count(most)} of ${count(all)}.`] }];
+}
+
 /** @param {Run} run */
 function leadsOfRun(run) {
     const { elapsed } = run;
@@ -141,21 +165,23 @@ function leadsOfRun(run) {
     const share = time => time > elapsed ?
         `${duration(time)} in all, in a run of ${duration(elapsed)}` :
         `${duration(time)}, ${percent(time / elapsed)} of the run`;
-    const order = ["child", "lock", "file", "peer", "stall", "sampled", "timed", "counted", "wait",
-        "work"];
-    const cards = cardsOfEndings(run.outcome);
+    // Most of a machine's time in calls is that of idle processes.
+    const order = run.machine ? ["disk", "sampled", "counted", "frequent"] :
+        ["child", "lock", "file", "peer", "stall", "sampled", "timed", "counted", "wait", "work"];
+    const least = run.machine ? 0 : Math.max(NOTABLE_SHARE * elapsed, NOTABLE_TIME);
+    const cards = run.machine ? cardsOfBusiest(run) : cardsOfEndings(run.outcome);
     for (const lead of order.flatMap(kind => run.leads.filter(each => each.kind === kind))) {
         const row = lead.rows.find(each => !isExplained(lead, each, cards));
         const words = row && wordLead(lead, row, share, elapsed);
-        const card = lead.kind === "child" ? cardOfChild(lead, share) : words && {
+        const card = lead.kind === "child" ? cardOfChild(lead, share) : row && words && {
             label: words[0], subject: words[1], weight: words[2], section: lead.section,
-            lines: words.slice(3).map(String) };
-        if (!card || card.weight < Math.max(NOTABLE_SHARE * elapsed, NOTABLE_TIME)) continue;
+            lines: [...words.slice(3).map(String), cellText(row.owner)] };
+        if (!card || card.weight < least) continue;
         // With --locks, it has been told already.
         if (run.namesLocks) card.lines = card.lines.filter(line => !line.includes(" --locks "));
         cards.push(card);
     }
-    const computed = cellValue(findFact(run, "summary", "user_ns"));
+    const computed = run.machine ? 0 : cellValue(findFact(run, "summary", "user_ns"));
     if (computed > elapsed / 2 && !cards.some(card => /Child|Function/.test(card.label))) {
         cards.push({ label: "CPU", section: "timeline", subject: run.program, weight: computed,
             lines: [`Its own code ran for ${duration(computed)}, in a run of ${duration(elapsed)}.`,
@@ -180,11 +206,20 @@ function leadsOfComparison(run, topics) {
             lines: [before ? `From ${before} to ${after} (${ratio === "points" ?
                 `${cellText(row[3])} points` : ratio}).` : `From none to ${after}.`] });
     }
+    // No table shows code that has all become slower alike.
+    const [before, after] = ["before", "after"].map(
+        side => findFact(run, "compare", `${side}_cpu_ns`));
+    if (cellValue(after) - cellValue(before) >= Math.max(cellValue(before) / 2, NOTABLE_CPU)) {
+        cards.push({ label: "CPU time", section: run.flames.length ? "flame" : "", weight: 0,
+            subject: run.program, lines: [`From ${cellText(before)} to ${cellText(after)}.`,
+                run.flames.some(flame => flame.measure === "cpu") ? "" :
+                    "Record both with --profile -k to see which functions."] });
+    }
     return cards;
 }
 
-/** @param {Card[]} cards @param {(link: HTMLAnchorElement, life: Life) => void} linkToLane */
-function drawLeads(cards, linkToLane) {
+/** @param {Card[]} cards @param {Timeline} timeline */
+function drawLeads(cards, timeline) {
     return element("div", "leads", ...cards.map(card => {
         const subject = element("code", "", card.subject);
         const link = element("a", card.grave ? "lead grave" : "lead",
@@ -192,7 +227,8 @@ function drawLeads(cards, linkToLane) {
             ...card.lines.filter(line => line).map(line => element("p", "", line)));
         subject.title = card.subject;
         if (card.section) link.href = `#${card.section}`;
-        if (card.life) linkToLane(link, card.life);
+        if (card.life) timeline.link(link, card.life.pid, card.life.start);
+        if (card.lane) timeline.link(link, card.lane.tid, card.lane.start);
         return link;
     }));
 }

@@ -4,6 +4,7 @@ interface Run {
     program: string;
     engine: string;
     attached: boolean;
+    machine: boolean; // of --all-cpus, with no outcome
     compares: boolean; // two runs, with one sheet and no lanes
     namesLocks: boolean;
     filtered: boolean;
@@ -30,8 +31,8 @@ interface Life {
     status?: number;
     signal?: string;
     meaning?: string;
-    info?: string; // these three are known if the signal was seen on its way
-    thread?: string;
+    cause?: string;
+    thread?: string; // this and the next are known if the signal was seen on its way
     stack?: string[];
     culprit?: Life; // the descendant whose failure its own followed
 }
@@ -43,7 +44,8 @@ interface Outcome {
     crashCount: number;
 }
 
-// Cells by their column's key, or else its heading. `part` is the heading of the row's section.
+// Cells by their column's key, or else its heading. `part` is the heading of the row's section,
+// and `owner` its title.
 type LeadRow = Record<string, Cell>;
 
 // The heaviest rows of a table. For a child, they are its own and its parent's.

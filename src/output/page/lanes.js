@@ -106,7 +106,7 @@ class LanePainter {
         const { pen, view } = this;
         const isLeader = view.data.lanes[lane.leader] === lane;
         const indent = isLeader || !view.isWhole ? 0 : 12;
-        const room = width - 122 - indent;
+        const room = width - 128 - indent;
         const letters = [...isLeader && lane.command || lane.name].slice(0, room / 3);
         let name = letters.join("");
         while (letters.length && pen.measureText(name).width > room) {
@@ -119,7 +119,7 @@ class LanePainter {
         pen.textAlign = "right";
         pen.fillText(duration(lane.end - lane.start), width - 10, y);
         pen.fillStyle = this.color("faint");
-        pen.fillText(`${lane.tid}`, width - 62, y);
+        pen.fillText(`${lane.tid}`, width - 68, y);
         pen.textAlign = "left";
     }
 }

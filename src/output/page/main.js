@@ -27,11 +27,13 @@ function drawHeadline(run) {
     const sum = (type, ...keys) =>
         keys.reduce((total, key) => total + cellValue(findFact(run, type, key)), 0);
     const tiles = [
-        ["Elapsed", duration(run.elapsed),
+        ["Elapsed", duration(run.elapsed), text("summary", "user_ns") &&
             `${(sum("summary", "user_ns", "system_ns") / 1e9).toFixed(2)}s of CPU`],
         ["Calls", text("summary", "calls"), `${text("summary", "errors")} failed`],
         ["Processes", text("procs", "processes"),
             `${count(run.threads)} thread${run.threads === 1 ? "" : "s"}`],
+        ["Page cache hits", run.machine ? text("cache", "hit_percent") : "",
+            `of ${text("cache", "read_bytes")} read`],
     ];
     if (text("score", "score")) {
         tiles.push(
@@ -57,7 +59,8 @@ function drawChanges(run, topics) {
         Score: figures("score"),
     }).map(([label, [before, after]]) => {
         const ratio = cellValue(after) / cellValue(before);
-        const change = !Number.isFinite(ratio) || ratio === 1 ? "" : ratio >= 2 ?
+        if (cellValue(after) === cellValue(before)) return [label, cellText(after), "unchanged"];
+        const change = !Number.isFinite(ratio) ? "" : ratio >= 2 ?
             ` (x${ratio.toFixed(1)})` :
             ` (${ratio > 1 ? "+" : "-"}${percent(Math.abs(ratio - 1))})`;
         return [label, cellText(after), `from ${cellText(before)}${change}`];
@@ -102,16 +105,18 @@ function drawSheet(sheet, surroundings) {
     const facts = element("p", "facts");
     /** @type {SortableTable[]} */
     const tables = [];
+    // Words such as "None was found" need the title, which says of what.
+    const isEmpty = !sheet.items.some(item => "rows" in item && item.rows.length);
     header.append(facts);
     sheet.items.forEach((item, i) => {
-        if (item.kind === "table" && sheet.type === "findings")
+        if (item.kind === "table" && sheet.type === "findings" && item.key === "rows")
             section.append(...drawFindings(item));
         else if (item.kind === "table" || item.kind === "histograms")
             section.append(...drawTable(item, surroundings, tables));
         else if (item.kind === "fact" && item.heading)
             facts.append(element("span", "", `${item.heading} `,
                 element("b", "", cellText(item.cell))));
-        else if (item.kind === "title" && i > 0)
+        else if (item.kind === "title" && (i > 0 || isEmpty))
             section.append(element("h3", "", item.text));
         else if (item.kind === "note")
             section.append(element("p", "note", `Note: ${item.text}`));
@@ -148,20 +153,29 @@ function drawFlames(run) {
         [drawSection("flame", "Flame graph", new Flame(run.flames, run.compares).root)] : [];
 }
 
+/**
+ * Whether it has waste, or a death that no card has told. SIGPIPE is how pipelines end.
+ * @param {Sheet} sheet @param {Card[]} cards
+ */
+function hasFindings(sheet, cards) {
+    const told = ["SIGPIPE", ...cards.map(card => card.life && card.life.signal)];
+    return sheet.type === "findings" && sheet.items.some(item => item.kind === "table" &&
+        item.rows.some(row => item.key !== "deaths" || !told.includes(cellText(row[2]))));
+}
+
 /** @param {Run} run @param {Surroundings} surroundings */
 function layOutRun(run, surroundings) {
     const { timeline } = surroundings;
     const leads = leadsOfRun(run);
-    const hasFindings = (/** @type {Sheet} */ sheet) => sheet.type === "findings" &&
-        sheet.items.some(item => item.kind === "table" && item.rows.length);
+    const early = run.sheets.filter(sheet => hasFindings(sheet, leads));
     return [
-        ...leads.length ? [drawSection("first", "Look here first",
-            drawLeads(leads, (link, life) => timeline.link(link, life.pid, life.start)))] : [],
+        ...leads.length ?
+            [drawSection("first", "Look here first", drawLeads(leads, timeline))] : [],
         drawHeadline(run),
-        ...run.sheets.filter(hasFindings).map(sheet => drawSheet(sheet, surroundings)),
-        ...run.timeline.lanes.length ? [drawSection("timeline", "Timeline", timeline.root)] : [],
+        ...early.map(sheet => drawSheet(sheet, surroundings)),
+        ...timeline.all.length ? [drawSection("timeline", "Timeline", timeline.root)] : [],
         ...drawFlames(run),
-        ...run.sheets.filter(sheet => !hasFindings(sheet))
+        ...run.sheets.filter(sheet => !early.includes(sheet))
             .map(sheet => drawSheet(sheet, surroundings)),
     ];
 }
@@ -174,8 +188,8 @@ function layOutComparison(run, surroundings) {
     const first = drawSheet({ ...sheet, name: "What got worse",
         items: sheet.items.filter(item => item.kind === "line" || item.kind === "note") },
     surroundings);
-    first.children[0].after(leads.length ? drawLeads(leads, () => {}) :
-        element("p", "line", "No call, file or function grew by much."));
+    first.children[0].after(leads.length ? drawLeads(leads, surroundings.timeline) :
+        element("p", "line", "Nothing grew by much."));
     return [first, drawChanges(run, topics), ...drawFlames(run),
         ...topics.map(topic => drawSheet(topic, surroundings))];
 }
@@ -183,7 +197,7 @@ function layOutComparison(run, surroundings) {
 /** @param {Run} run */
 function describeTrace(run) {
     const opening = run.partial ? "Only a part of the run (--keep-last), from" :
-        run.attached ? "Attached" : "Launched";
+        run.machine ? "Measured" : run.attached ? "Attached" : "Launched";
     const origin = `${opening} ${new Date(run.epochMs).toLocaleString()}, with the ${run.engine} ` +
         "engine. ";
     return `${run.compares ? "" : origin}Times are wall time.` +
@@ -192,8 +206,7 @@ function describeTrace(run) {
 
 /** @param {Run} run */
 function drawPage(run) {
-    const surroundings =
-        { elapsed: run.elapsed, timeline: new Timeline(run.timeline, run.elapsed) };
+    const surroundings = { elapsed: run.elapsed, timeline: new Timeline(run) };
     const parts = (run.compares ? layOutComparison : layOutRun)(run, surroundings);
     const sections = parts.filter(part => part.id && part.id !== "first");
     const links = sections.map(section => {

@@ -189,10 +189,10 @@ class SortableTable {
         const unseen = all - rows.length;
         if (!this.filter) {
             return unseen ? `This page has the first ${count(kept)} of ${count(all)} rows in ` +
-                "each order. --rows keeps more." : "";
+                "each order. --rows all keeps the rest." : "";
         }
         return (found ? "" : "No row matches. ") + (unseen ? "The filter sees only " +
-            `${count(rows.length)} of ${count(all)} rows. --rows keeps more.` : "");
+            `${count(rows.length)} of ${count(all)} rows. --rows all keeps the rest.` : "");
     }
 
     draw() {

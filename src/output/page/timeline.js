@@ -9,10 +9,21 @@ const SHORTEST_VIEW = 1000;
 // As in page.css.
 const NARROW = matchMedia("(max-width: 640px)");
 
+/**
+ * Of the whole machine, a thread is known to be there only while it makes calls.
+ * @param {Lane} lane @returns {Lane[]}
+ */
+function fitToCalls(lane) {
+    const [first, last] = [lane.stretches[0], lane.stretches[lane.stretches.length - 1]];
+    return first ? [Object.assign(lane, { start: first[0], end: last[0] + last[1] })] : [];
+}
+
 class Timeline {
-    /** @param {TimelineData} data @param {number} elapsed */
-    constructor(data, elapsed) {
+    /** @param {Run} run */
+    constructor({ timeline: data, elapsed, machine }) {
         this.data = data;
+        this.machine = machine;
+        this.all = machine ? data.lanes.flatMap(fitToCalls) : data.lanes;
         this.elapsed = Math.max(elapsed, SHORTEST_VIEW);
         this.from = 0;
         this.span = this.elapsed;
@@ -55,6 +66,10 @@ class Timeline {
             "to it with Enter. Drag to zoom in, and double-click to zoom out. Ctrl and the wheel " +
             "zoom; Shift and the wheel or the arrows pan. A gap in a lane is time outside the " +
             "traced calls."];
+        if (this.machine) {
+            notes.push("A lane runs from its thread's first call to its last. No memory was " +
+                "read, so paths and data are shown as addresses.");
+        }
         if (grain) {
             notes.push(`Calls within ${duration(grain)} are merged. A merged bar is as high as ` +
                 "the share of its time that was spent in calls.");
@@ -133,7 +148,7 @@ class Timeline {
     }
 
     arrange() {
-        const all = this.data.lanes;
+        const { all } = this;
         const matches = matcher(this.search.value);
         this.lanes = all
             .filter(lane => [this.commandOf(lane), lane.name, `${lane.tid}`, `${lane.pid}`]
@@ -167,7 +182,7 @@ class Timeline {
      * @param {HTMLAnchorElement} link @param {number} tid @param {number} [start]
      */
     link(link, tid, start) {
-        const lanes = this.data.lanes.filter(each => each.tid === tid);
+        const lanes = this.all.filter(each => each.tid === tid);
         const lane = lanes.find(each => each.start === start) || lanes[0];
         if (!lane) return false;
         link.href = "#timeline";
@@ -319,8 +334,8 @@ class Timeline {
     /** @param {Lane} lane @param {Stretch} [stretch] */
     describe(lane, stretch) {
         if (!stretch) {
-            return [this.commandOf(lane), `Lasted ${duration(lane.end - lane.start)}, from ` +
-                `${this.at(lane.start)} to ${this.at(lane.end)}`, who(lane)];
+            return [this.commandOf(lane), `Traced for ${duration(lane.end - lane.start)}, ` +
+                `from ${this.at(lane.start)} to ${this.at(lane.end)}`, who(lane)];
         }
         const [start, length, , calls, errors, busy, longest, line] = stretch;
         return [line, calls === 1 ? `Took ${duration(length)}, from ${this.at(start)}` :

@@ -2,6 +2,7 @@
  * queued. */
 #include "base/array.h"
 #include "event/event.h"
+#include "event/request.h"
 #include "report/common/log2_histogram.h"
 #include "report/common/ranking.h"
 #include "report/common/report.h"
@@ -63,10 +64,7 @@ static const struct column columns[] = {
 
 static const char *operation_of(const struct keyed_row *row)
 {
-    static const char *const names[DISK_OPERATIONS] = {"read", "write", "flush", "discard",
-                                                       "other"};
-
-    return names[(uint32_t)row->tag];
+    return disk_operation_name((uint32_t)row->tag);
 }
 
 static uint32_t disks_wants(const struct report_options *options)
