@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FLAT_SHEET_BUDGET = 768 << 10 };
 
@@ -87,16 +88,29 @@ static bool is_listed(const struct column *column)
            !(column->flags & COLUMN_IS_RATE);
 }
 
+static bool has_listed_column(const struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (is_listed(&table->columns[i]))
+            return true;
+    return false;
+}
+
+/* A tab has room for one table: the one that JSON calls "rows", or else the first. */
 static const struct table *find_main_table(const struct sheet *sheet)
 {
+    const struct table *first = NULL;
+
     for (size_t i = 0; i < sheet->item_count; i++) {
         const struct table *table = sheet->items[i].table;
 
-        for (size_t j = 0; table && j < table->column_count; j++)
-            if (is_listed(&table->columns[j]))
-                return table;
+        if (!table || !has_listed_column(table))
+            continue;
+        if (table->key && strcmp(table->key, "rows") == 0)
+            return table;
+        first = first ?: table;
     }
-    return NULL;
+    return first;
 }
 
 static struct column_choice choose_columns(const struct table *table)

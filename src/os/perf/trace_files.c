@@ -23,11 +23,8 @@ static const char *mount_privately(struct error *reason)
     if (context >= 0)
         close(context);
     if (mount < 0) {
-        error_set(
-            reason,
-            cause == ENODEV
-                ? "this kernel has no tracefs (CONFIG_FTRACE)"
-                : "tracefs is not mounted on /sys/kernel/tracing, and only root can mount it");
+        error_set(reason, cause == ENODEV ? "this kernel has no tracefs (CONFIG_FTRACE)"
+                                          : "tracefs is not mounted, and mounting it takes root");
         return NULL;
     }
     snprintf(path, sizeof path, "/proc/self/fd/%d", mount);
