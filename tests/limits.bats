@@ -56,8 +56,12 @@ assert_count() {
 }
 
 @test "data that nests deeply does not make the output do so" {
+    local levels='[paths | length] | max' shallow
+    shows nested 3 -v --json
+    shallow=$(jq "$levels" line)
     shows nested 10000 -v --json
-    jq -e '.ret > 40000 and ([paths | length] | max) < 8' line
+    jq -e '.ret > 40000' line
+    assert_equal "$(jq "$levels" line)" "$shallow"
     shows nested 10000 -v
     has_line line 'RTM_GETLINK.*\.\.\..*= 400[0-9]+$'
 }

@@ -110,7 +110,7 @@ refuses() {
     sctrace --record recording true
     refuses 125 '--from' --from recording
     start_held target "$PROGRAMS/survivor"
-    refuses 125 '-p' -p "$target"
+    assert_refused 125 '--from' --from recording -p "$target"
 }
 
 @test "an output that cannot be opened" {

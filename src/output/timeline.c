@@ -288,7 +288,7 @@ static void add_command(const struct timeline *timeline, const struct lane *lane
     SCOPED_BUFFER text = {0};
 
     buffer_add_format(&text, "%s%s", lane->forked_only ? "(fork) " : "", lane->command);
-    page_text_clip(&text, COMMANDS_BUDGET / HASH_COUNT(timeline->lanes));
+    page_text_clip(&text, COMMANDS_BUDGET / MAX(HASH_COUNT(timeline->lanes), 1));
     json_text(out, "command", buffer_text(&text));
 }
 

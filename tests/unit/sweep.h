@@ -90,7 +90,7 @@ static inline void assert_capture_is_complete(struct synthetic *tracee, const ch
     struct event_call call = *(const struct event_call *)(const void *)tracee->event.data;
 
     buffer_add_text(&expected, captured);
-    for (int phase = PHASE_ENTRY; phase <= PHASE_EXIT; phase++) {
+    for (enum phase phase = PHASE_ENTRY; phase <= PHASE_EXIT; phase++) {
         struct chunk_memory chunk = {
             {sizeof chunk + MAPPED, CHUNK_MEMORY, (uint8_t)phase, MEMORY_FAULTED}, BASE};
 

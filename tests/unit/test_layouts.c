@@ -242,7 +242,7 @@ static void assert_layouts(const struct catalog *catalog, enum abi abi)
         const char *headers = catalog->lines[first].headers;
         SCOPED_BUFFER source = {0};
 
-        if (done[first] || !type_of_line(catalog, &catalog->lines[first], abi))
+        if (done[first] || !headers || !type_of_line(catalog, &catalog->lines[first], abi))
             continue;
         begin_source(&source, headers);
         for (size_t i = first; i < catalog->line_count; i++) {
