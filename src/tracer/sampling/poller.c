@@ -21,8 +21,9 @@ enum {
      */
     KERNEL_STREAK = 4,
     SAMPLES_PER_LOOK = 4,
-    /* Likewise, so that reading a deep stack takes one part in this many of its thread's time. */
-    HOLD_SHARE = 50,
+    /* Likewise, so that reading a deep stack takes one part in this many of its thread's time. The
+     * two wake-ups around a stop take about as long again. */
+    HOLD_SHARE = 80,
 };
 
 /* /proc gives no frame pointer, but at one place in the code it lies at one distance from the stack
