@@ -39,7 +39,7 @@ survives() {
     echo 'run sequential' >job
     "$1"
 
-    stress -f -v -o listing
+    stress -f -v --quiet=sleeping -o listing
     assert_made_calls "$(sed -nE 's/^[0-9]+ +([a-z_0-9]+)\(.*/\1/p' listing | sort -u)"
     assert_equal "$(grep -Em3 '^[0-9]+ +(bind|connect)\(.*AF_INET' listing)" ""
     assert_equal "$(grep -Evm3 '^[0-9]+ +([a-z_0-9]+\(.*\) += .+|--- .* ---|\+\+\+ .* \+\+\+)$' listing)" ""

@@ -53,15 +53,15 @@ static int remove_if_left(const char *name, void *context)
 
 const char *trace_files_directory(struct error *reason)
 {
-    static const char *found;
-    const char *directory = found;
+    static const char *directory;
+    static bool is_open;
     SCOPED_BUFFER events = {0};
 
-    if (found)
-        return found;
+    if (is_open)
+        return directory;
     tracefs_set_loglevel(TEP_LOG_NONE);
     /* Unless told not to, the library would mount it for everybody. */
-    if (tracefs_tracing_dir_is_mounted(false, &directory) != 1 &&
+    if (!directory && tracefs_tracing_dir_is_mounted(false, &directory) != 1 &&
         !(directory = mount_privately(reason)))
         return NULL;
     buffer_add_format(&events, "%s/events", directory);
@@ -69,9 +69,9 @@ const char *trace_files_directory(struct error *reason)
         error_set(reason, TRACE_FILES_CLOSED);
         return NULL;
     }
-    found = directory;
-    tracefs_instances_walk(remove_if_left, (void *)found);
-    return found;
+    is_open = true;
+    tracefs_instances_walk(remove_if_left, (void *)directory);
+    return directory;
 }
 
 static void find_fields(struct tep_event *event, const char *names, struct tracepoint *point)
