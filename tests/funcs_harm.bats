@@ -157,11 +157,16 @@ same_with_all_of_libc() {
 }
 
 @test "with hooks in all of the C library, real programs give the same results" {
-    need git sqlite3 python3
+    need git sqlite3
     git init -q repository && seq 5000 >repository/numbers && git -C repository add numbers
     same_with_all_of_libc git -C repository diff --cached
     same_with_all_of_libc sqlite3 :memory: 'with recursive n(i) as (select 1 union all select i + 1
         from n where i < 5000) select sum(i), max(printf("%x", i)) from n'
+}
+
+@test "so does python3, with a thread and a child" {
+    need python3
+    ! is_sanitized || skip "its 180,000 stacks take minutes with sanitizers"
     same_with_all_of_libc python3 -c '
 import hashlib, subprocess, threading
 thread = threading.Thread(target=lambda: print(hashlib.sha1(subprocess.check_output(["seq", "999"])).hexdigest()))
