@@ -116,6 +116,27 @@ describe() {
     describe "$target" | diff before -
 }
 
+has_other_ring() {
+    grep memfd: "/proc/$target/maps" >ring && ! cmp -s ring ring.left
+}
+
+@test "what a killed tracer has left goes from a process that makes few calls too" {
+    need python3
+    start_held target python3 -c 'import time
+print("ready", flush=True)
+while True: time.sleep(0.05)'
+    describe "$target" >before
+    attach "$target" --engine=fast -qc -o trace
+    wait_until has_hooks "$target"
+    kill -KILL "$tracer"
+    finish "$tracer" 137
+    grep memfd: "/proc/$target/maps" >ring.left
+    attach "$target" -qc -o trace
+    wait_until has_other_ring
+    detach
+    describe "$target" | diff before -
+}
+
 @test "an idle process is not changed" {
     start target sleep 1000
     wait_until is_asleep "$target"

@@ -1,5 +1,6 @@
 #include "tracer/hooks/policy.h"
 
+#include "os/ptrace/tracee_memory.h"
 #include "tracer/core/detach.h"
 #include "tracer/core/job.h"
 #include "tracer/hooks/advice.h"
@@ -55,8 +56,24 @@ void policy_refuse(struct trace *trace, const struct tracee *tracee, const char 
         detach_request(trace, GOAL_LEAVE);
 }
 
-static bool is_due(struct hooks *hooks, struct hooks_space *space)
+/* What a killed tracer has left goes only with hooks of our own, so such a process gets them at its
+ * first call, however few it makes. */
+static bool has_leftovers(const struct hooks *hooks, const struct tracee *tracee)
 {
+    struct hooks_space *space = tracee->space->hooks;
+    uint8_t byte;
+    bool denied;
+
+    if (!space->counted_since && !space->has_stub && !hooks->trace->job)
+        space->has_leftovers = tracee_memory_read(tracee->tid, WINDOW_START, &byte, 1, &denied);
+    space->has_leftovers &= !space->has_stub && !space->is_retired;
+    return space->has_leftovers;
+}
+
+static bool is_due(struct hooks *hooks, const struct tracee *tracee)
+{
+    struct hooks_space *space = tracee->space->hooks;
+    bool is_eager = hooks->is_named || has_leftovers(hooks, tracee);
     unsigned needed = space->is_retired ? CALLS_TO_COMPLAIN
                       : space->shared
                           ? CALLS_TO_REFRESH
@@ -67,7 +84,7 @@ static bool is_due(struct hooks *hooks, struct hooks_space *space)
         space->counted_since = hooks->trace->now;
         space->stopped_calls = 0;
     }
-    if (hooks->is_named && !space->setbacks)
+    if (is_eager && !space->setbacks)
         return true;
     if (++space->stopped_calls < needed)
         return false;
@@ -86,7 +103,7 @@ void policy_try_to_hook(struct hooks *hooks, struct tracee *tracee)
         hooks->is_prepared = true;
         census_prepare(hooks, tracee->tid);
     }
-    if (!is_due(hooks, space) || catalog_is_working(hooks->catalog))
+    if (!is_due(hooks, tracee) || catalog_is_working(hooks->catalog))
         return;
     if (!space->is_retired) {
         do

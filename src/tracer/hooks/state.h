@@ -82,6 +82,7 @@ struct hooks_space {
 
     unsigned stopped_calls; /* since `counted_since` */
     uint64_t counted_since;
+    bool has_leftovers; /* of a killed tracer, which we have yet to take over */
     bool may_plan_large;
     unsigned failures;
     unsigned setbacks; /* each doubles the calls that it takes to be hooked */
