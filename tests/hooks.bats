@@ -137,6 +137,21 @@ while True: time.sleep(0.05)'
     describe "$target" | diff before -
 }
 
+has_raised() {
+    (($(grep -c ^tgkill trace) > $1))
+}
+
+@test "a thread makes no call for us while a signal is pending, whose handler could find it there" {
+    start_held target "$PROGRAMS/hard_to_hook" raising
+    wait_until has_line "/proc/$target/stat" '^(\S+ ){13}[1-9]'
+    attach "$target" --engine=fast -q -o trace
+    wait_until has_raised 1000
+    ! has_hooks "$target" || fail "it has hooks"
+    kill -USR2 "$target"
+    finish "$target"
+    finish "$tracer"
+}
+
 @test "an idle process is not changed" {
     start target sleep 1000
     wait_until is_asleep "$target"

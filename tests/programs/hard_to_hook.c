@@ -142,6 +142,28 @@ static int keep_worker_waiting(int release)
     return 0;
 }
 
+static volatile sig_atomic_t stops_raising;
+
+static void note_signal(int signal)
+{
+    stops_raising |= signal == SIGUSR2;
+}
+
+/* Until SIGUSR2, a signal is pending at the end of each of its calls. */
+static int keep_raising(void)
+{
+    pid_t pid = getpid();
+
+    signal(SIGUSR1, note_signal);
+    signal(SIGUSR2, note_signal);
+    say("ready");
+    while (!stops_raising)
+        syscall(SYS_tgkill, pid, pid, SIGUSR1);
+    while (!has_hooks())
+        continue;
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
     int release = release_open();
@@ -154,6 +176,8 @@ int main(int argc, char **argv)
         return write_from_trampoline(release);
     if (strcmp(argv[1], "sharer") == 0)
         return share_memory();
+    if (strcmp(argv[1], "raising") == 0)
+        return keep_raising();
     say("ready");
     release_await(release);
     while (!has_hooks())

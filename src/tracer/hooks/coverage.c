@@ -9,6 +9,7 @@
 #include "tracer/hooks/removal.h"
 #include "tracer/hooks/shared.h"
 #include "tracer/hooks/space.h"
+#include "tracer/hooks/suitable.h"
 #include "tracer/hooks/thread.h"
 
 #include <link.h>
@@ -108,7 +109,8 @@ static bool try_to_hook(struct hooks *hooks, struct tracee *tracee)
     struct error error;
 
     judge_command(hooks, tracee, false);
-    if (hooks->trace->refusal.text[0])
+    /* Once calls are owed, the handler must not run without hooks. */
+    if (hooks->trace->refusal.text[0] || (!space->is_counting && !suitable_moment(tracee)))
         return false;
     do
         outcome = install_hooks(hooks, tracee, &error);

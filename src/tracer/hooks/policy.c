@@ -8,6 +8,7 @@
 #include "tracer/hooks/census.h"
 #include "tracer/hooks/install.h"
 #include "tracer/hooks/space.h"
+#include "tracer/hooks/suitable.h"
 
 /* A process is hooked once its stops have cost about what hooking will, which is more if it has
  * large objects to plan. The shared libraries are planned ahead, once the stops of
@@ -105,6 +106,11 @@ void policy_try_to_hook(struct hooks *hooks, struct tracee *tracee)
     }
     if (!is_due(hooks, tracee) || catalog_is_working(hooks->catalog))
         return;
+    if (!suitable_moment(tracee)) {
+        /* Try at the very next call, or a loop could bring each try to the same one. */
+        space->stopped_calls += CALLS_TO_RETRY;
+        return;
+    }
     if (!space->is_retired) {
         do
             outcome = install_hooks(hooks, tracee, &error);

@@ -101,7 +101,7 @@ bool removal_unhook(struct hooks *hooks, struct tracee *tracee, int signal, bool
     space->postponed_since = space->postponed_since ?: clock_now();
     bool may_wait = !is_urgent && clock_now() < space->postponed_since + LONGEST_POSTPONEMENT;
 
-    if ((may_wait && (!may_call || is_changing(space))) ||
+    if ((may_wait && (!may_call || is_changing(space) || !suitable_moment(tracee))) ||
         !hold_threads(hooks, space, true,
                       clock_now() + (is_urgent ? LONGEST_URGENT_HOLD : LONGEST_HOLD), &places) ||
         (may_wait && is_in_use(space, &places)))

@@ -108,6 +108,11 @@ bool suitable_copies_memory(const struct hooks *hooks)
     return hooks->trace->options->wants & (WANT_ARGUMENTS | WANT_PATHS | WANT_STACKS);
 }
 
+bool suitable_moment(const struct tracee *tracee)
+{
+    return !ptrace_waking_signals(tracee->tid);
+}
+
 bool suitable_process(const struct hooks *hooks, const struct tracee *tracee, size_t size,
                       struct error *error)
 {

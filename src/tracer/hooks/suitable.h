@@ -14,6 +14,10 @@ bool suitable_copies_memory(const struct hooks *hooks);
 /* Whether a stopped thread may make our calls. A yes is remembered until the space is unhooked. */
 bool suitable_thread(const struct hooks *hooks, struct hooks_thread *thread, struct error *error);
 
+/* Whether it is a good moment for them. If we were killed in one, a pending signal would find the
+ * thread in the snippet, through which its handler cannot unwind. */
+bool suitable_moment(const struct tracee *tracee);
+
 /* For the whole of its process, which is to get this many bytes of mappings. */
 bool suitable_process(const struct hooks *hooks, const struct tracee *tracee, size_t size,
                       struct error *error);
