@@ -52,7 +52,7 @@ END
 }
 
 receives_after_blocking() {
-    start tracer sctrace --engine="$engine" -o log -t recvmsg,recvmmsg python3 -Ic '
+    start tracer sctrace --engine="$engine" --quiet=exit -o log -t recvmsg,recvmmsg python3 -Ic '
 import ctypes, socket, threading, time
 ours, theirs = socket.socketpair()
 def send():
