@@ -101,6 +101,8 @@ lead() {
     # On a crowded machine, cat may end so much later that it is the critical path by itself.
     assert_equal "$(lead page.html child .program)" \
         "$(jq '[.rows[1:][] | select(.longest_chain)][0].argv[0]' procs)"
+    sctrace --html page.html sh -c 'yes | sleep 1'
+    assert_equal "$(lead page.html child .program)" '"sleep"'
     sctrace --rows 1 --html page.html sh -c 'for i in 1 2 3 4; do sleep 0.2; done; timeout 0.3 tail -f /dev/null; exit 0'
     assert_equal "$(lead page.html child '[.program, .count, .together >= 8e8]')" '["sleep",4,true]'
 }

@@ -7,6 +7,8 @@
 #include "output/page_sheet.h"
 #include "output/page_text.h"
 
+#include <signal.h>
+
 /* The script passes over some rows, such as a wait for the child that it has just named. */
 enum { ROWS_OF_A_LEAD = 4 };
 
@@ -98,6 +100,7 @@ struct step {
     struct step *latest_child; /* on the critical path */
     double pid, start, end, cpu;
     double own; /* the time for which the path is this process, and none of its children */
+    bool got_sigpipe;
     bool on_path;
 };
 
@@ -108,15 +111,17 @@ static double value_of(const struct table *table, const struct row *row, const c
     return column < table->column_count ? page_rows_value(table, row, column) : 0;
 }
 
-/* Steps overlap only as the stages of a pipeline. The busiest has held up the rest, or if none is
- * busy, the first to end. */
-static bool holds_up(const struct step *step, const struct step *other)
+/* Steps overlap only as the stages of a pipeline. The busiest has held up the rest. If none is
+ * busy, it is the writer, unless the reader left first. Ends that are close tell nothing, since a
+ * process closes its pipe before it exits. */
+static bool holds_up(const struct step *reader, const struct step *writer)
 {
-    enum { BUSY_PART = 10 };
+    enum { PARTS = 10 };
+    double part = (reader->end - reader->start) / PARTS;
 
-    if (MAX(step->cpu, other->cpu) * BUSY_PART > step->end - step->start)
-        return step->cpu > other->cpu;
-    return step->end < other->end;
+    if (MAX(reader->cpu, writer->cpu) > part)
+        return reader->cpu > writer->cpu;
+    return writer->got_sigpipe || reader->end + part < writer->end;
 }
 
 static void join_path(struct step *step)
@@ -151,6 +156,7 @@ static void read_steps(const struct table *table, size_t argv, struct step *step
                               .start = value_of(table, row, "start_ns"),
                               .cpu = value_of(table, row, "cpu_ns"),
                               .own = value_of(table, row, "wall_ns"),
+                              .got_sigpipe = value_of(table, row, "status") == 128 + SIGPIPE,
                               .on_path = value_of(table, row, "longest_chain") > 0};
         step->end = step->start + step->own;
         while (step->parent && step->parent->pid != parent)
