@@ -95,7 +95,8 @@ names_every_call() {
     sctrace --leaks=descriptor --json -o trace python3 "$SERVICES/service.py" hoard
     assert_equal "$(report leaks trace '.rows[0] | [.caller, .count]')" '["hoard",50]'
     sctrace --profile=wall --folded folded --json -o trace python3 "$SERVICES/service.py" doze
-    assert_equal "$(report profile trace '.rows[0].symbol')" doze
+    # On a crowded machine, waiting for a CPU may come before it.
+    assert_equal "$(report profile trace '[.rows[] | select(.state != "queued")][0].symbol')" doze
     assert_match "$(<folded)" '<module>;doze;'
     start_held target python3 "$SERVICES/service.py" hot held
     wait_until is_asleep "$target"

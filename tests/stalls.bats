@@ -22,7 +22,8 @@ has_stall() {
 @test "a node handler that computes for 200 ms" {
     need node
     caller=slowHandler call=null
-    both_ways has_stall --stalls node --perf-basic-prof --interpreted-frames-native-stack \
+    # With V8's helper threads, the handler may truly wait for one of them on a crowded machine.
+    both_ways has_stall --stalls node --single-threaded --perf-basic-prof --interpreted-frames-native-stack \
         "$SERVICES/server.js"
 }
 
