@@ -324,6 +324,39 @@ is_released_before_the_output_is_read() {
     finish "$target"
 }
 
+is_traced_with_children() {
+    local child
+    for child in $(children_of "$1"); do
+        is_traced "$child" || return
+    done
+    is_traced "$1"
+}
+
+# takes_all_spawned KIND OPTION...
+takes_all_spawned() {
+    for report in -c --procs; do
+        for _ in {1..10}; do
+            start_held target "$PROGRAMS/spawner" "$1"
+            attach "$target" -q "$report" -o trace "${@:2}"
+            wait_until has_line target.out '^done$'
+            wait_until is_traced_with_children "$target"
+            detach
+            release
+            finish "$target"
+        done
+    done
+}
+
+@test "a thread is taken in whose clone had begun before its parent was seized" {
+    # On one CPU, sctrace mostly runs while the program is preempted within a clone.
+    taskset -pc "$(status_field $$ Cpus_allowed_list | grep -o '^[0-9]*')" "$BASHPID"
+    takes_all_spawned threads
+}
+
+@test "with --descendants, so is a process whose clone had begun" {
+    takes_all_spawned processes --descendants
+}
+
 @test "a loaded redis-server serves every request through 200 attachments" {
     need redis-benchmark
     start_redis

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define ALARM_DELAY (100 * MILLISECOND)
+#define RESCAN_DELAY (100 * MILLISECOND)
 
 static bool is_io_worker(pid_t tid)
 {
@@ -51,11 +52,13 @@ static bool explain(pid_t named, pid_t tid, int cause, struct error *error)
 }
 
 /* Threads may be created meanwhile. PTRACE_O_TRACECLONE attaches the children of a seized thread,
- * so this ends when a pass over /proc finds no thread left to seize. */
-static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct error *error)
+ * so this ends when a pass over /proc finds no thread left to seize. `relative` is a thread that
+ * we have already, or null. */
+static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct tracee *relative,
+                          struct error *error)
 {
     unsigned flags = trace_seizes_children(trace) ? SEIZE_CHILDREN : 0;
-    struct tracee *first = NULL;
+    struct tracee *first = relative;
     bool reached = false;
     bool refused = false;
 
@@ -73,6 +76,8 @@ static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct er
                 struct tracee *tracee = tracees_add(&trace->tracees, tid);
 
                 task_admit(trace, tracee, pid, first);
+                tracee->may_be_cloning = true;
+                tracee->process->may_be_cloning++;
                 first = first ? first : tracee;
                 found = reached = true;
                 continue;
@@ -86,7 +91,7 @@ static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct er
         }
         free(threads.ids);
     }
-    if (first)
+    if (first && !relative)
         first->process->pages_itself = files_has_userfaultfd(first->tid);
     return !refused && (reached || explain(named, named, ESRCH, error));
 }
@@ -95,7 +100,9 @@ static bool take_process(struct trace *trace, pid_t named, pid_t pid, struct err
 {
     struct error reason;
 
-    if (!trace->untraced && !seize_process(trace, named, pid, error))
+    /* A process may be named twice. */
+    if (!trace->untraced &&
+        !seize_process(trace, named, pid, tracees_find(&trace->tracees, pid), error))
         return false;
     FOR_EACH_FEATURE (feature, trace, add_process)
         if (!feature->calls->add_process(feature->state, pid, false, &reason))
@@ -188,18 +195,26 @@ static void describe_children_left_out(const struct pid_vector *family, struct b
                           '\0');
 }
 
-void attach_begin(struct trace *trace, const struct buffer *announcement)
+static bool is_seized_since(const struct tracee *tracee, uint64_t serial)
 {
+    return tracee->may_be_cloning && tracee->serial > serial;
+}
+
+/* Reports and interrupts the threads that were seized after the task with that serial came. */
+static void begin_threads(struct trace *trace, uint64_t serial)
+{
+    uint64_t process = 0;
     struct procfs_stat stat = {0};
 
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        struct traced_process *process = tracee->process;
-
-        if (!process->attached)
+        if (!is_seized_since(tracee, serial))
             continue;
         /* A process's threads were added one after the other. */
-        if (process->serial == tracee->serial && procfs_process_stat(process->pid, &stat))
-            cpu_time_start(process);
+        if (process != tracee->process->serial &&
+            procfs_process_stat(tracee->process->pid, &stat) &&
+            tracee->process->serial == tracee->serial)
+            cpu_time_start(tracee->process);
+        process = tracee->process->serial;
         emit_task(trace, tracee, NULL, stat.parent);
         if (!trace->spares_calls)
             call_at_attach_date_wait(tracee, trace->forbids_restart);
@@ -207,15 +222,96 @@ void attach_begin(struct trace *trace, const struct buffer *announcement)
     /* Last of all, since an interrupted thread stays in its ptrace-stop until the loop serves
      * it. */
     FOR_EACH_TRACEE (tracee, &trace->tracees) {
-        if (trace->spares_calls || !tracee->process->attached)
+        if (trace->spares_calls || !is_seized_since(tracee, serial))
             continue;
         tracee->awaits_first_stop = true;
         if (HOST_RESULT_IN_ARGUMENT)
             sleeper_note_call(tracee->tid, &tracee->sleeper, &tracee->call.event);
         tracee_interrupt(tracee);
     }
+    trace->next_rescan = clock_now() + RESCAN_DELAY;
+    trace_check_by(trace, trace->next_rescan);
+}
+
+void attach_begin(struct trace *trace, const struct buffer *announcement)
+{
+    begin_threads(trace, 0);
     for (size_t at = 0; at < announcement->size; at += strlen(announcement->data + at) + 1)
         notice("%s", announcement->data + at);
+}
+
+/* A child that refuses has been told of already. */
+static void seize_missed_children(struct trace *trace, const struct tracee *parent)
+{
+    const struct live_options *options = trace->options;
+    SCOPED struct pid_vector family = {0};
+    SCOPED_BUFFER children = {0};
+    struct error error;
+
+    if (!options->descendants || !options->follow || options->releases_at_exec ||
+        !procfs_read(parent->tid, "children", &children))
+        return;
+    char *next = children.data;
+
+    for (pid_t child; (child = (pid_t)strtol(next, &next, 10));)
+        if (!tracees_find(&trace->tracees, child) && child != getpid() && !is_proxy(trace, child) &&
+            !is_ours(child) && take_process(trace, child, child, &error))
+            vector_add(&family, child);
+    if (family.count)
+        seize_descendants(trace, &family);
+}
+
+/* Takes what that thread may have cloned; other threads only if a `relative` of theirs is given. */
+static void rescan(struct trace *trace, const struct tracee *parent, struct tracee *relative)
+{
+    pid_t pid = parent->process->pid;
+    uint64_t serial = trace->serials;
+    struct error error;
+
+    if (trace_is_leaving(trace) || !trace_is_in(trace, DETACH_NOT_BEGUN))
+        return;
+    /* A refusal leaves us the threads that we have. */
+    if (relative)
+        seize_process(trace, pid, pid, relative, &error);
+    seize_missed_children(trace, parent);
+    if (trace->serials != serial)
+        begin_threads(trace, serial);
+}
+
+/* A thread that has ended shares no descriptors with a new one. */
+static struct tracee *find_survivor(struct tracee *ended)
+{
+    FOR_EACH_IN_SPACE (other, ended->space)
+        if (other != ended && other->process == ended->process)
+            return other;
+    return ended;
+}
+
+void attach_note_stop(struct trace *trace, struct tracee *tracee, bool is_end)
+{
+    bool is_last = --tracee->process->may_be_cloning == 0;
+
+    tracee->may_be_cloning = false;
+    rescan(trace, tracee, !is_last ? NULL : is_end ? find_survivor(tracee) : tracee);
+}
+
+void attach_check(struct trace *trace)
+{
+    uint64_t process = 0;
+
+    if (!trace->next_rescan)
+        return;
+    if (trace->now < trace->next_rescan) {
+        trace_check_by(trace, trace->next_rescan);
+        return;
+    }
+    trace->next_rescan = 0;
+    FOR_EACH_TRACEE (tracee, &trace->tracees) {
+        if (!tracee->may_be_cloning)
+            continue;
+        rescan(trace, tracee, tracee->process->serial != process ? tracee : NULL);
+        process = tracee->process->serial;
+    }
 }
 
 static bool seize_all(struct trace *trace, struct buffer *names, struct buffer *announcement,

@@ -16,4 +16,11 @@ void attach_begin(struct trace *trace, const struct buffer *announcement);
 /* The loop cannot see --duration end while a write of output blocks, so SIGALRM interrupts that. */
 void attach_set_alarm(const struct trace *trace);
 
+/* The kernel decides at the start of a clone whether the child is traced. So a thread that was
+ * seized within one may yet make a task that we do not get, until its first ptrace-stop or its end.
+ * Call this then, before any feature sees the stop, to take such tasks in. */
+void attach_note_stop(struct trace *trace, struct tracee *tracee, bool is_end);
+/* Does the same for threads that have not stopped soon, as when no call is traced. */
+void attach_check(struct trace *trace);
+
 #endif

@@ -1,6 +1,7 @@
 #include "tracer/core/serve.h"
 
 #include "event/event.h"
+#include "tracer/core/attach.h"
 #include "tracer/core/call.h"
 #include "tracer/core/code.h"
 #include "tracer/core/detach.h"
@@ -363,6 +364,8 @@ static void serve_stop(struct trace *trace, const struct stop *stop)
     struct tracee *tracee = stop->kind == STOP_EXEC ? task_exec(trace, stop->tid)
                                                     : tracees_find(&trace->tracees, stop->tid);
 
+    if (tracee && tracee->may_be_cloning)
+        attach_note_stop(trace, tracee, stop->kind == STOP_ENDED);
     if (stop->kind == STOP_ENDED) {
         serve_end(trace, tracee, stop);
     } else if (!tracee || !tracee->process) {
@@ -396,6 +399,7 @@ void serve_checks(struct trace *trace)
     struct tracee *next;
 
     trace->next_check = NEVER;
+    attach_check(trace);
     HASH_ITER (hh, trace->tracees.by_tid, tracee, next) {
         if (tracee->process) {
             call_check_blocked(trace, tracee);

@@ -103,6 +103,7 @@ struct trace {
     uint64_t origin;
     uint64_t now;         /* of the stop that is being served; features use AT_TIME */
     uint64_t next_check;  /* when some tracee needs looking at, though it has not stopped */
+    uint64_t next_rescan; /* for threads that attaching has missed; or 0 */
     struct buffer events; /* made while tracees are stopped, and delivered when they run again */
     bool unflushed;       /* events have been delivered since the last flush was scheduled */
     uint32_t gaps;        /* a bit for each enum gap that was sent */

@@ -26,11 +26,12 @@ struct traced_process {
     pid_t pid;
     pid_t own_pid; /* in its own pid namespace; 0 until it is needed */
     unsigned tracees;
-    bool hidden;        /* traced, as for our seccomp filter, but never reported */
-    bool attached;      /* to, or born of such a process, so it is never ours to end */
-    bool own_filter;    /* a seccomp filter of its own, whose verdicts could override ours */
-    bool pages_itself;  /* it may have a userfaultfd */
-    bool timed_sockets; /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
+    unsigned may_be_cloning; /* how many of them */
+    bool hidden;             /* traced, as for our seccomp filter, but never reported */
+    bool attached;           /* to, or born of such a process, so it is never ours to end */
+    bool own_filter;         /* a seccomp filter of its own, whose verdicts could override ours */
+    bool pages_itself;       /* it may have a userfaultfd */
+    bool timed_sockets;      /* with HOST_RESULT_IN_ARGUMENT, so that every call must stop */
     struct cpu_account cpu;
     uint64_t last_sample;
     uint64_t reported_calls; /* counted only with WANT_TITLES */
@@ -136,6 +137,7 @@ struct tracee {
     bool maybe_cut_short; /* our PTRACE_INTERRUPT may have cut its latest call short */
     bool was_sent_signal;
     bool to_release;        /* at this stop */
+    bool may_be_cloning;    /* it was seized, and has not stopped since */
     bool awaits_first_stop; /* after attaching */
     bool awaits_last_stop;  /* before leaving */
     bool stops_at_calls;    /* it was last resumed with PTRACE_SYSCALL */
