@@ -137,6 +137,18 @@ while True: time.sleep(0.05)'
     describe "$target" | diff before -
 }
 
+@test "a thread that is born as we attach does not keep a killed tracer's slot" {
+    for _ in {1..10}; do
+        start_held target "$PROGRAMS/spawner" leftover
+        attach "$target" --engine=fast -qc -o trace
+        wait_until has_line target.out '^done$'
+        wait_until has_hooks "$target"
+        detach
+        release
+        finish "$target"
+    done
+}
+
 has_raised() {
     (($(grep -c ^tgkill trace) > $1))
 }

@@ -188,10 +188,11 @@ static void at_birth(void *state, struct tracee *parent, struct tracee *child)
     bool is_born = parent && parent->is_stopped && parent->reader.kind == STOP_BIRTH;
     bool is_fork = is_born && child->space != parent->space;
 
+    /* Its GS base is still to be checked: it may have inherited a killed tracer's slot before its
+     * parent's first stop. */
     *thread = (struct hooks_thread){
         .tracee = child,
         .activations.tracee = child,
-        .is_checked = is_born,
         .is_vetted = is_born && parent->hooks->is_vetted,
         .backoff = is_born && !hooks->is_named ? CALLS_OF_BRIEF_THREAD : 0,
         .signals = is_born ? is_fork && parent->hooks->signals : 1,
