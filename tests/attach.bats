@@ -357,6 +357,10 @@ takes_all_spawned() {
     takes_all_spawned processes --descendants
 }
 
+@test "a thread is taken in whose parent ended between being listed and seized" {
+    takes_all_spawned relay
+}
+
 @test "a loaded redis-server serves every request through 200 attachments" {
     need redis-benchmark
     start_redis

@@ -1,7 +1,9 @@
 /* spawner threads|processes|leftover: makes tasks until it finds itself traced. The last few stay
  * until it is released. The first two kinds have much to copy, which draws each clone out. With
- * `leftover` they are threads, whose GS base is like a killed sctrace's but would crash a hook. */
+ * `leftover` they are threads, whose GS base is like a killed sctrace's but would crash a hook.
+ * spawner relay: each thread makes the next and ends, until one finds itself traced. */
 #include "release.h"
+#include <pthread.h>
 #include <sys/resource.h>
 
 enum { KEPT = 3, STACKS = 32, BALLAST = 20000, ARCH_SET_GS = 0x1001 };
@@ -77,6 +79,19 @@ static int is_traced(int status)
     return !strstr(text, "TracerPid:\t0\n");
 }
 
+static void *relay(void *unused)
+{
+    int status = open("/proc/thread-self/status", O_RDONLY);
+    pthread_t next;
+
+    CHECK(pthread_detach(pthread_self()) == 0);
+    if (is_traced(status))
+        say("done");
+    else
+        CHECK(close(status) == 0 && pthread_create(&next, NULL, relay, NULL) == 0);
+    return unused;
+}
+
 int main(int argc, char **argv)
 {
     int status = open("/proc/self/status", O_RDONLY);
@@ -84,6 +99,12 @@ int main(int argc, char **argv)
     void (*make_task)(void) = make_thread;
 
     CHECK(argc == 2 && signal(SIGCHLD, SIG_IGN) != SIG_ERR);
+    if (strcmp(argv[1], "relay") == 0) {
+        relay(NULL);
+        say("ready");
+        release_await(release);
+        _exit(0);
+    }
     if (strcmp(argv[1], "threads") == 0)
         hold_descriptors();
     if (strcmp(argv[1], "processes") == 0) {

@@ -28,6 +28,7 @@ enum {
     STAT_KERNEL = 15,
     STAT_CHILDREN_USER = 16,
     STAT_CHILDREN_KERNEL = 17,
+    STAT_THREADS = 20,
     STAT_START = 22,
     STAT_CPU = 39,
 };
@@ -215,6 +216,7 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
     *stat = (struct procfs_stat){
         .parent = (pid_t)values[STAT_PARENT],
         .cpu = (int)values[STAT_CPU],
+        .threads = values[STAT_THREADS],
         .user_ticks = values[STAT_USER],
         .kernel_ticks = values[STAT_KERNEL],
         .start_ticks = values[STAT_START],
@@ -306,12 +308,22 @@ struct id_list procfs_numbered_entries(const char *directory)
     return (struct id_list){ids.items, ids.count};
 }
 
+/* A thread that ends while the directory is read makes the kernel skip others. */
 struct id_list procfs_threads(pid_t pid)
 {
+    enum { MOST_LISTINGS = 8 };
     char path[PROCFS_PATH_SIZE];
+    struct procfs_stat stat;
 
     snprintf(path, sizeof path, "/proc/%d/task", pid);
-    return procfs_numbered_entries(path);
+    for (unsigned listings = 1;; listings++) {
+        struct id_list threads = procfs_numbered_entries(path);
+
+        if (listings == MOST_LISTINGS || !procfs_thread_stat(pid, &stat) ||
+            stat.threads <= threads.count)
+            return threads;
+        free(threads.ids);
+    }
 }
 
 bool procfs_family_has(const struct pid_vector *family, pid_t pid)

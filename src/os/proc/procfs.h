@@ -34,7 +34,8 @@ struct procfs_status {
 
 struct procfs_stat {
     pid_t parent;
-    int cpu; /* where it last ran */
+    int cpu;        /* where it last ran */
+    size_t threads; /* of its process, with those that have yet to be reaped */
     uint64_t user_ticks;
     uint64_t kernel_ticks;
     uint64_t start_ticks;         /* since the machine booted */
@@ -96,6 +97,9 @@ const char *procfs_field(const char *text, const char *key);
 /* The caller frees the ids. */
 struct id_list procfs_numbered_entries(const char *directory);
 struct id_list procfs_threads(pid_t pid);
+/* A listed thread that ends before it is reached may have made another, so whoever must reach them
+ * all lists again. One can also be stuck in its exit, so this bounds the passes for that reason. */
+enum { PROCFS_MOST_PASSES = 256 };
 /* Appends to an array of pids those of their descendants that it lacks, other than ourselves. */
 void procfs_add_descendants(struct pid_vector *family);
 bool procfs_family_has(const struct pid_vector *family, pid_t pid);

@@ -61,8 +61,9 @@ static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct tr
     struct tracee *first = relative;
     bool reached = false;
     bool refused = false;
+    unsigned passes = 0;
 
-    for (bool found = true; found && !refused;) {
+    for (bool found = true; found && !refused; passes++) {
         struct id_list threads = procfs_threads(pid);
 
         found = false;
@@ -88,6 +89,8 @@ static bool seize_process(struct trace *trace, pid_t named, pid_t pid, struct tr
                 reached = true;
             else if (!has_ended(tid))
                 refused = !explain(named, tid, cause, error);
+            else if (tid != pid && passes < PROCFS_MOST_PASSES)
+                found = true;
         }
         free(threads.ids);
     }

@@ -197,13 +197,16 @@ static void explain_refusal(pid_t pid, int cause, struct error *reason)
 }
 
 /* Threads may be created meanwhile. A thread that inherits our events has a PERF_RECORD_FORK in the
- * rings, so this ends when a pass finds no thread without events. */
+ * rings, so this ends when a pass finds no thread without events. The child of a clone that is
+ * under way as we open them has that record too, but no events, and nothing shows the difference.
+ */
 bool sampling_add_process(struct profiler *profiler, pid_t pid, struct error *error)
 {
     bool reached = false;
     int cause = ESRCH;
+    unsigned passes = 0;
 
-    for (bool found = profiler->rings; found;) {
+    for (bool found = profiler->rings; found; passes++) {
         struct id_list threads = procfs_threads(pid);
         uint64_t missed = 0;
 
@@ -219,6 +222,8 @@ bool sampling_add_process(struct profiler *profiler, pid_t pid, struct error *er
             } else if (errno != ESRCH) {
                 cause = errno;
                 missed++;
+            } else if (tid != pid && passes < PROCFS_MOST_PASSES) {
+                found = true;
             }
         }
         profiler->losses[LOSS_THREADS] += found ? 0 : missed;
