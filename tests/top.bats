@@ -240,9 +240,12 @@ released_and() {
     enter "sh -c 'sctrace --top --interval 1ms sh -c \"echo \\\$\\\$ >pid; read x <release; seq 100000; : >done\"; exit'"
     sees_at 24 '^ q detach'
     wait_until test -s pid
-    viewer=$(status_field "$(status_field "$(status_field "$(<pid)" PPid)" PPid)" PPid)
+    proxy=$(status_field "$(status_field "$(<pid)" PPid)" PPid)
+    viewer=$(status_field "$proxy" PPid)
     kill -STOP "$viewer"
     wait_until released_and test -e "done"
+    # The viewer passes SIGCONT on. That would discard the SIGSTOP that a leak check at exit awaits.
+    wait_until has_ended "$proxy"
     kill -CONT "$viewer"
     sees_at 1 'exited with 0'
     press 6
