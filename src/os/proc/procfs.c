@@ -326,6 +326,17 @@ struct id_list procfs_threads(pid_t pid)
     }
 }
 
+struct pid_vector procfs_children(pid_t tid)
+{
+    SCOPED_BUFFER file = {0};
+    struct pid_vector children = {0};
+    char *next = procfs_read(tid, "children", &file) ? file.data : NULL;
+
+    for (pid_t child; next && (child = (pid_t)strtol(next, &next, 10));)
+        vector_add(&children, child);
+    return children;
+}
+
 bool procfs_family_has(const struct pid_vector *family, pid_t pid)
 {
     FOR_EACH (member, family)

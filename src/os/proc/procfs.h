@@ -100,6 +100,8 @@ struct id_list procfs_threads(pid_t pid);
 /* A listed thread that ends before it is reached may have made another, so whoever must reach them
  * all lists again. One can also be stuck in its exit, so this bounds the passes for that reason. */
 enum { PROCFS_MOST_PASSES = 256 };
+/* The processes whose parent is that very thread. The caller frees them. */
+struct pid_vector procfs_children(pid_t tid);
 /* Appends to an array of pids those of their descendants that it lacks, other than ourselves. */
 void procfs_add_descendants(struct pid_vector *family);
 bool procfs_family_has(const struct pid_vector *family, pid_t pid);

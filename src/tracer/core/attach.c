@@ -213,11 +213,13 @@ static void begin_threads(struct trace *trace, uint64_t serial)
         if (!is_seized_since(tracee, serial))
             continue;
         /* A process's threads were added one after the other. */
-        if (process != tracee->process->serial &&
-            procfs_process_stat(tracee->process->pid, &stat) &&
-            tracee->process->serial == tracee->serial)
-            cpu_time_start(tracee->process);
-        process = tracee->process->serial;
+        if (process != tracee->process->serial) {
+            bool is_new = tracee->process->serial == tracee->serial;
+
+            process = tracee->process->serial;
+            if (procfs_process_stat(tracee->process->pid, &stat) && is_new)
+                cpu_time_start(tracee->process);
+        }
         emit_task(trace, tracee, NULL, stat.parent);
         if (!trace->spares_calls)
             call_at_attach_date_wait(tracee, trace->forbids_restart);
@@ -248,18 +250,17 @@ static void seize_missed_children(struct trace *trace, const struct tracee *pare
 {
     const struct live_options *options = trace->options;
     SCOPED struct pid_vector family = {0};
-    SCOPED_BUFFER children = {0};
     struct error error;
 
-    if (!options->descendants || !options->follow || options->releases_at_exec ||
-        !procfs_read(parent->tid, "children", &children))
+    if (!options->descendants || !options->follow || options->releases_at_exec)
         return;
-    char *next = children.data;
+    SCOPED struct pid_vector children = procfs_children(parent->tid);
 
-    for (pid_t child; (child = (pid_t)strtol(next, &next, 10));)
-        if (!tracees_find(&trace->tracees, child) && child != getpid() && !is_proxy(trace, child) &&
-            !is_ours(child) && take_process(trace, child, child, &error))
-            vector_add(&family, child);
+    FOR_EACH (child, &children)
+        if (!tracees_find(&trace->tracees, *child) && *child != getpid() &&
+            !is_proxy(trace, *child) && !is_ours(*child) &&
+            take_process(trace, *child, *child, &error))
+            vector_add(&family, *child);
     if (family.count)
         seize_descendants(trace, &family);
 }

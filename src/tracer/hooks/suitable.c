@@ -86,7 +86,6 @@ static bool is_stranger(const struct trace *trace, pid_t tid, pid_t other)
  * it. */
 static bool has_untraced_sharer(const struct trace *trace, const struct tracee *tracee)
 {
-    SCOPED_BUFFER children = {0};
     struct procfs_status status;
 
     if (trace->job)
@@ -94,10 +93,10 @@ static bool has_untraced_sharer(const struct trace *trace, const struct tracee *
     if (procfs_status(tracee->tid, &status) && is_stranger(trace, tracee->tid, status.parent))
         return true;
     FOR_EACH_IN_SPACE (each, tracee->space) {
-        char *next = procfs_read(each->tid, "children", &children) ? children.data : NULL;
+        SCOPED struct pid_vector children = procfs_children(each->tid);
 
-        for (pid_t child; next && (child = (pid_t)strtol(next, &next, 10));)
-            if (is_stranger(trace, tracee->tid, child))
+        FOR_EACH (child, &children)
+            if (is_stranger(trace, tracee->tid, *child))
                 return true;
     }
     return false;
