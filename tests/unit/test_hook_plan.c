@@ -114,12 +114,48 @@ static void a_thread_is_never_moved_into_a_jump(void **state)
     for_each_object(check_ways_out);
 }
 
+/* The return is the last byte but one. No jump may lie over the target. */
+static void check_target_is_spared(const uint8_t *bytes, size_t size, uint64_t target,
+                                   bool is_symbol)
+{
+    SCOPED struct code_ranges functions = {0};
+    SCOPED struct code_patches patches = {0};
+    SCOPED_BUFFER trampolines = {0};
+    struct hook_request request = {.code = {.address = PAGE, .bytes = bytes, .size = size},
+                                   .functions = &functions};
+    struct hook_plan *plan = hook_plan_create();
+
+    vector_add(&functions, (struct code_range){PAGE, PAGE + size});
+    vector_add(&request.sites,
+               (struct function_site){.address = PAGE + size - 2, .flags = SITE_IS_RETURN});
+    if (is_symbol)
+        vector_add(&request.symbols, PAGE + target);
+    hook_plan_add(plan, &request);
+    hook_encode(&(struct hook_layout){.plan = plan}, &trampolines, &patches);
+    FOR_EACH (patch, &patches)
+        assert_false(patch->address < PAGE + target &&
+                     PAGE + target < patch->address + patch->size);
+    hook_plan_free(plan);
+    vector_free(&request.sites);
+    vector_free(&request.symbols);
+}
+
+static void no_jump_lies_over_a_target_within_an_instruction(void **state)
+{
+    /* je 1f; lock; 1: cmpxchg %rsi, (%rdi); ret; ret */
+    static const uint8_t skips_lock[] = {0x74, 0x01, 0xf0, 0x48, 0x0f, 0xb1, 0x37, 0xc3, 0xc3};
+
+    check_target_is_spared(skips_lock, sizeof skips_lock, 3, false);
+    check_target_is_spared(skips_lock + 2, sizeof skips_lock - 2, 1, true);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_call_but_sigreturn_has_hooks),
         cmocka_unit_test(patches_are_apart_and_each_within_a_page),
         cmocka_unit_test(a_thread_is_never_moved_into_a_jump),
+        cmocka_unit_test(no_jump_lies_over_a_target_within_an_instruction),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

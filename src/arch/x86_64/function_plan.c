@@ -24,11 +24,15 @@ static void take(const struct function_planner *functions, struct code_range ran
     }
 }
 
-static bool is_taken(const struct function_planner *functions, uint64_t address)
+/* Any byte counts, since a symbol may lead into the middle of an instruction. */
+static bool is_taken(const struct function_planner *functions, uint64_t address, size_t size)
 {
-    uint64_t offset = address - functions->planner->survey.code.address;
+    uint64_t start = address - functions->planner->survey.code.address;
 
-    return functions->taken[offset / CHAR_BIT] >> offset % CHAR_BIT & 1;
+    for (uint64_t offset = start; offset < start + size; offset++)
+        if (functions->taken[offset / CHAR_BIT] >> offset % CHAR_BIT & 1)
+            return true;
+    return false;
 }
 
 /* Gives the window a jump of that size, which may run on into padding if nothing follows it. */
@@ -64,7 +68,8 @@ static bool find_entry_window(const struct function_planner *functions,
 
     *window = (struct window){.range = {start, start}};
     do {
-        if (!planner_can_displace(planner, range->end, &last) || is_taken(functions, range->end))
+        if (!planner_can_displace(planner, range->end, &last) ||
+            is_taken(functions, range->end, last.size))
             return false;
         range->end += last.size;
         count++;
@@ -150,8 +155,12 @@ static struct approach find_approach(const struct function_planner *functions,
         if (!planner_can_displace(planner, address, &instruction) ||
             instruction.kind == INSTRUCTION_CALL)
             break;
-        approach.follows_window = is_taken(functions, address);
+        approach.follows_window = is_taken(functions, address, instruction.size);
         if (approach.follows_window || may_be_commit(planner, address, &instruction))
+            break;
+        /* A branch may lead into an instruction, as past a lock prefix. */
+        if (survey_is_targeted(&planner->survey,
+                               (struct code_range){address + 1, address + instruction.size}))
             break;
         approach.steps[approach.count++] = (struct code_range){address, address + instruction.size};
         if (survey_is_targeted(&planner->survey, (struct code_range){address, address + 1}))
