@@ -76,6 +76,15 @@ finds_causes() {
     finds_causes
 }
 
+has_one_long_wait() {
+    assert_equal "$(report locks trace '.rows[0] | [.lock, .caller, .releaser, .max_ns > 100e6]')" \
+        '["GIL","starved","hog",true]'
+}
+
+@test "a wait for the GIL is one wait, though it wakes every 5 ms, and is charged to the holder" {
+    both_ways has_one_long_wait --locks python3 "$SERVICES/service.py" hog
+}
+
 names_every_call() {
     sctrace --engine="$engine" -c -k -t getppid --json -o trace python3 "$SERVICES/service.py" chatter
     assert_equal "$(report summary trace '[.callers[] | [.caller, .calls]]')" '[["chatter",3000]]'

@@ -84,3 +84,10 @@ has_monitor_on_top() {
     javac -J-XX:-UsePerfData -d . "$SERVICES/Monitor.java"
     both_ways has_monitor_on_top --locks java -XX:-UsePerfData -cp . Monitor
 }
+
+@test "a wait for a monitor is one wait, though its thread wakes to look" {
+    need java javac
+    javac -J-XX:-UsePerfData -d . "$SERVICES/Monitor.java"
+    sctrace --locks --json -o trace java -XX:-UsePerfData -Dthreads=2 -Dturns=1 -cp . Monitor
+    assert_equal "$(report locks trace '.rows[0] | [.kind, .waits]')" '["monitor",1]'
+}

@@ -1,10 +1,13 @@
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Three threads take turns at one monitor. With an argument, it first awaits the FIFO. */
+/** Threads take turns at one monitor. With an argument, it first awaits the FIFO. */
 public class Monitor {
+    static final int THREADS = Integer.getInteger("threads", 3);
+    static final int TURNS = Integer.getInteger("turns", 4);
+
     static synchronized void hold() throws InterruptedException {
-        Thread.sleep(50);
+        Thread.sleep(600 / THREADS / TURNS);
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -12,10 +15,10 @@ public class Monitor {
             System.out.println("ready");
             Files.newInputStream(Path.of("release")).read();
         }
-        for (int i = 0; i < 3; i++)
+        for (int i = 0; i < THREADS; i++)
             new Thread(() -> {
                 try {
-                    for (int turn = 0; turn < 4; turn++)
+                    for (int turn = 0; turn < TURNS; turn++)
                         hold();
                 } catch (InterruptedException stop) {
                     return;

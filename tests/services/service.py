@@ -47,15 +47,35 @@ def serve():
         hot()
 
 
+def burn():
+    while True:
+        hot()
+
+
 def fight():
-    with ThreadPoolExecutor(8) as idle:
-        for _ in range(2):
-            list(idle.map(time.sleep, [0.01] * 8))
-        threads = [threading.Thread(target=hot, args=[2000000]) for _ in range(3)]
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
+    began = time.monotonic()
+    idle = ThreadPoolExecutor(8)
+    for _ in range(2):
+        list(idle.map(time.sleep, [0.01] * 8))
+    for _ in range(3):
+        threading.Thread(target=burn).start()
+    # So far up to eight threads have queued for the GIL at once, and long on a crowded machine.
+    # From now on two do. Ending the pool would make it queue again.
+    time.sleep(0.2 + 5 * (time.monotonic() - began))
+    os._exit(0)
+
+
+def starved(pipe):
+    os.read(pipe, 1)
+
+
+def hog():
+    reader, writer = os.pipe()
+    os.set_inheritable(writer, True)
+    threading.Thread(target=starved, args=[reader]).start()
+    # A call through PyDLL keeps the GIL.
+    ctypes.PyDLL(None).system(b"echo >&%d; sleep 0.4" % writer)
+    time.sleep(0.01)
 
 
 def doze():

@@ -15,6 +15,8 @@ enum { MOST_LOCKS = 16384 };
 struct open_wait {
     uint64_t task;
     struct lock_wait wait;
+    uint64_t longest_call_ns;
+    bool goes_on; /* its last call cannot have brought the lock */
     UT_hash_handle hh;
 };
 
@@ -146,13 +148,40 @@ static bool is_parked_by_runtime(const struct stack *stack)
                       strcmp(frame_object_name(caller), "libjvm.so") == 0);
 }
 
+/* A waiter for one of these sleeps on a condition, and wakes now and then to look at the lock. */
+static bool is_polled(enum lock_kind kind)
+{
+    return kind == LOCK_GIL || kind == LOCK_MONITOR;
+}
+
+static bool continues(const struct open_wait *open, const struct lock_wait *wait)
+{
+    return open && open->wait.lock == wait->lock && open->wait.ended <= wait->began &&
+           (!open->goes_on || stack_caller(open->wait.stack) == stack_caller(wait->stack));
+}
+
+/* A poller may have found the lock free after all, so the time between its calls is left out. */
+static void extend_wait(struct open_wait *open, const struct lock_wait *wait)
+{
+    if (is_polled(wait->lock->kind))
+        open->wait.began += wait->began - open->wait.ended;
+    open->wait.ended = wait->ended;
+    if (wait->ended - wait->began > open->longest_call_ns) {
+        open->longest_call_ns = wait->ended - wait->began;
+        open->wait.queue = wait->queue;
+        open->wait.word = wait->word;
+    }
+}
+
 static void note_wait(struct lock_ledger *ledger, const struct observation *observation,
                       const struct locking *locking, struct lock_wait wait, struct open_wait *open)
 {
     const struct event_call *call = EVENT_AS(event_call, observation->event);
     bool timed_out = event_call_errno(call) == ETIMEDOUT;
-    /* These waiters wake now and then to look at the lock, and have not given up. */
-    bool looks_again = timed_out && (locking->kind == LOCK_GIL || locking->kind == LOCK_MONITOR);
+    /* A thread that is made to drop the GIL awaits its successor, with no timeout, and then queues.
+     */
+    bool hands_over = locking->kind == LOCK_GIL && !locking->announces_release && !call->args[3];
+    bool looks_again = hands_over || (timed_out && is_polled(locking->kind));
 
     if (lock_kind_is_contention(locking->kind)) {
         ledger->waits++;
@@ -167,15 +196,21 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
         wait.queue->is_reused |= (wait.queue->served & bit_of(observation->task)) != 0;
         wait.queue->served |= bit_of(observation->task);
     }
-    if (open && open->wait.lock == wait.lock && open->wait.ended <= wait.began) {
-        open->wait.ended = wait.ended;
-    } else {
+    if (!continues(open, &wait)) {
         close_wait(ledger, open);
         open = memory_zeroed(1, sizeof *open);
         *open = (struct open_wait){.task = observation->task->serial, .wait = wait};
+        open->wait.ended = wait.began;
         HASH_ADD(hh, ledger->open_waits, task, sizeof open->task, open);
     }
-    if (!looks_again && (timed_out || !locking->announces_release || !ledger->sees_all_releases))
+    extend_wait(open, &wait);
+    /* The mutex inside the GIL is taken again after each sleep, and tells nothing of the GIL. */
+    bool is_inner_mutex = locking->kind == LOCK_GIL && locking->announces_release;
+
+    if (!is_inner_mutex)
+        open->goes_on = looks_again;
+    if (!open->goes_on && (timed_out || !ledger->sees_all_releases ||
+                           !(locking->announces_release || locking->kind == LOCK_GIL)))
         close_wait(ledger, open);
 }
 
@@ -201,7 +236,9 @@ static void observe_call(struct lock_ledger *ledger, const struct observation *o
     if (locking.action == LOCK_RELEASED) {
         struct lock_queue *queue = find_queue(ledger, &locking, observation->task);
 
-        close_wait(ledger, open);
+        /* A poller unlocks its condition's mutex each time that it looks. */
+        if (open && (!open->goes_on || open->wait.queue == queue))
+            close_wait(ledger, open);
         if (!queue || event_call_errno(call))
             return;
         queue->is_reused |= (queue->served & bit_of(observation->task)) != 0;

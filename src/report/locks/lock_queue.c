@@ -47,7 +47,8 @@ static void attribute_wait(const struct lock_wait *wait)
 {
     struct lock *lock = wait->lock;
     const struct lock_release *oldest = wait->queue->releases.items;
-    bool has_two_words = lock->kind == LOCK_RWLOCK || lock->kind == LOCK_GIL;
+    bool has_two_words =
+        lock->kind == LOCK_RWLOCK || lock->kind == LOCK_GIL || lock->kind == LOCK_MONITOR;
     const struct lock_release *later = NULL;
     uint64_t until = wait->ended;
     bool last = true;
