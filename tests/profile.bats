@@ -97,6 +97,14 @@ shows_graph_and_lines() {
     assert_equal "$(share '.symbol == "sixty"')" 0
 }
 
+@test "the time of threads that end before their first sample is not passed off as none" {
+    need_perf_events
+    sctrace --profile --frequency 99 --json -o trace "$SPENDER" relay 200
+    assert_between "$(final profile .time_ns)" 0 100e6
+    assert_between "$(final profile .used_ns)" 100e6 1e12
+    assert_match "$(final profile '.notes[]')" 'samples cover [0-9]+% .* --frequency'
+}
+
 @test "functions without symbols are told apart by their unwind tables" {
     need_perf_events
     need strip

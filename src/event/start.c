@@ -1,5 +1,8 @@
 #include "event/start.h"
 
+#include "base/array.h"
+#include "base/clock.h"
+
 void start_add_property(struct buffer *properties, const char *key, const char *value)
 {
     buffer_add_format(properties, "%s=%s%c", key, value, '\0');
@@ -15,6 +18,11 @@ const char *start_property(const struct event_start *start, const char *key)
         if (strncmp(item, key, length) == 0 && item[length] == '=')
             return item + length + 1;
     return NULL;
+}
+
+uint64_t start_tick_ns(const struct event_start *start)
+{
+    return SECOND / MAX(start->ticks_per_second, 1);
 }
 
 const char *engine_name(enum engine engine)

@@ -20,6 +20,9 @@ void start_add_property(struct buffer *properties, const char *key, const char *
 /* Null if there is none. */
 const char *start_property(const struct event_start *start, const char *key);
 
+/* The length of the ticks in which the kernel accounts CPU time. */
+uint64_t start_tick_ns(const struct event_start *start);
+
 const char *engine_name(enum engine engine);
 
 #endif

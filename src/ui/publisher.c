@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "event/event.h"
+#include "event/start.h"
 #include "report/common/report.h"
 
 #include <stdio.h>
@@ -22,8 +23,7 @@ static void add_sheet(void *context, const struct sheet *sheet)
 
 static void note_cpu(struct headline *headline, const struct model *model)
 {
-    headline->cpu_ns = (model->user_ticks + model->kernel_ticks) *
-                       (SECOND / MAX(model->start->ticks_per_second, 1));
+    headline->cpu_ns = (model->user_ticks + model->kernel_ticks) * start_tick_ns(model->start);
     headline->cpu_known_at_ns = model->time_ns;
 }
 

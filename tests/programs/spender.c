@@ -4,6 +4,7 @@
  *   shares MS    spends that much CPU time: 60% in sixty, 30% in thirty and 10% in ten. All three
  *                are called by work, but thirty by way of middle.
  *   threads MS   two new threads, named sixty and thirty, spend it in those functions
+ *   relay MS     spends it in ten, in threads that each take a third of a millisecond
  *   exec MS      a second thread execs `spender shares MS`
  *   naps MS      spends it in ten, then sleeps as long in nap, and as long again in await
  *   chatter MS   spends it in chat, which makes a call every tenth of a millisecond
@@ -154,6 +155,8 @@ static void *play(void *role)
         pthread_barrier_wait(&start);
         ten(3000);
     }
+    if (strcmp(role, "relay") == 0)
+        ten(300);
     snprintf(text, sizeof text, "%ld", amount);
     if (strcmp(role, "exec") == 0)
         execl("/proc/thread-self/exe", "spender", "shares", text, NULL);
@@ -193,6 +196,9 @@ int main(int argc, char **argv)
         chat(1000 * amount);
     if (strcmp(mode, "threads") == 0)
         play_together("sixty", "thirty");
+    if (strcmp(mode, "relay") == 0)
+        for (steps_between_calls /= 10; in_ten.ran < 1000 * amount;)
+            play_together("relay", "idle");
     if (strcmp(mode, "faults") == 0)
         play_together("one", "three");
     if (strcmp(mode, "switches") == 0)

@@ -104,20 +104,15 @@ static void summary_observe(void *state, const struct observation *observation)
     }
 }
 
-static uint64_t ticks_to_ns(const struct model *model, uint64_t ticks)
-{
-    return ticks * (SECOND / MAX(model->start->ticks_per_second, 1));
-}
-
 static void add_headline(struct sheet *sheet, const struct model *model, const struct tally *total)
 {
     sheet_add_number(sheet, "calls", "calls", CELL_COUNT, total->calls);
     sheet_add_number(sheet, "errors", "errors", CELL_COUNT, total->errors);
     report_add_elapsed(sheet, model);
     sheet_add_number(sheet, "user_ns", "user", CELL_CPU_TIME,
-                     ticks_to_ns(model, model->user_ticks));
+                     model->user_ticks * start_tick_ns(model->start));
     sheet_add_number(sheet, "system_ns", "system", CELL_CPU_TIME,
-                     ticks_to_ns(model, model->kernel_ticks));
+                     model->kernel_ticks * start_tick_ns(model->start));
 }
 
 static int compare_counts(const void *left, const void *right)

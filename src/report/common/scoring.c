@@ -1,6 +1,6 @@
 #include "report/common/scoring.h"
 
-#include "base/clock.h"
+#include "event/start.h"
 #include "model/operation.h"
 
 #include "event/event.h"
@@ -118,7 +118,7 @@ uint64_t scoring_figure(const struct scoring *scoring, enum score_key key, enum 
 uint64_t scoring_cpu_ns(const struct scoring *scoring, const struct model *model)
 {
     return (scoring->counts[SCORE_USER_TICKS] + scoring->counts[SCORE_KERNEL_TICKS]) *
-           (SECOND / MAX(model->start->ticks_per_second, 1));
+           start_tick_ns(model->start);
 }
 
 bool scoring_ticks_are_rough(const struct model *model)

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "event/event.h"
+#include "event/start.h"
 #include "filter/call_set.h"
 #include "filter/selection.h"
 #include "model/operation.h"
@@ -152,8 +153,7 @@ static bool is_surely_exceeded(const struct spending *spending, const struct mod
     if (!budget->calls && scoring_ticks_are_rough(model) &&
         (budget->key == BUDGET_CPU || budget->key == SCORE_USER_TICKS ||
          budget->key == SCORE_KERNEL_TICKS))
-        margin = overhead *
-                 (budget->key == BUDGET_CPU ? SECOND / MAX(model->start->ticks_per_second, 1) : 1);
+        margin = overhead * (budget->key == BUDGET_CPU ? start_tick_ns(model->start) : 1);
     uint64_t spent = spent_on(spending, model, index);
 
     return spent - MIN(spent, margin) > budget->limit;

@@ -1,6 +1,5 @@
 /* --profile: where the samples fell. */
 #include "base/array.h"
-#include "base/clock.h"
 #include "base/units.h"
 #include "event/event.h"
 #include "event/start.h"
@@ -118,6 +117,41 @@ static bool leaves_kernel_out(const struct profile *profile)
     return has_flag(profile, SAMPLER_USER_ONLY) && !profile->options->wall;
 }
 
+static uint64_t sampled_ticks(const struct profile *profile, const struct model *model)
+{
+    return model->user_ticks + model->overhead.user_ticks +
+           (leaves_kernel_out(profile) ? 0 : model->kernel_ticks + model->overhead.kernel_ticks);
+}
+
+static uint64_t used_ns(const struct profile *profile, const struct model *model)
+{
+    return sampled_ticks(profile, model) * start_tick_ns(model->start);
+}
+
+/* A thread's first sample comes after a whole period, and its last part of one has none. Nor does
+ * ptrace get one from a thread that it finds in a call. */
+static bool misses_much(const struct profile *profile, const struct model *model)
+{
+    uint64_t ticks = sampled_ticks(profile, model);
+
+    return has_flag(profile, SAMPLER_TIMED) && !profile->options->wall && ticks >= FEWEST_TICKS &&
+           (double)profile->spots.weight <
+               (ticks >= TICKS_TO_COMPARE ? 0.7 : 0.3) * (double)used_ns(profile, model);
+}
+
+static void add_times(const struct profile *profile, const struct model *model, struct sheet *sheet)
+{
+    const char *heading = profile->options->wall       ? "thread time"
+                          : leaves_kernel_out(profile) ? "user time"
+                                                       : "CPU time";
+    bool is_part = misses_much(profile, model);
+
+    sheet_add_number(sheet, "time_ns", is_part ? "sampled" : heading, CELL_DURATION,
+                     profile->spots.weight);
+    if (is_part)
+        sheet_add_number(sheet, "used_ns", heading, CELL_DURATION, used_ns(profile, model));
+}
+
 static void add_facts(const struct profile *profile, const struct model *model, struct sheet *sheet)
 {
     const struct hot_spots *spots = &profile->spots;
@@ -126,11 +160,7 @@ static void add_facts(const struct profile *profile, const struct model *model, 
 
     sheet_add_number(sheet, "samples", "samples", CELL_COUNT, spots->count);
     if (timed)
-        sheet_add_number(sheet, "time_ns",
-                         profile->options->wall       ? "thread time"
-                         : leaves_kernel_out(profile) ? "user time"
-                                                      : "CPU time",
-                         CELL_DURATION, spots->weight);
+        add_times(profile, model, sheet);
     else
         sheet_add_number(sheet, "events", "events", CELL_COUNT, spots->weight);
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
@@ -144,29 +174,17 @@ static void add_facts(const struct profile *profile, const struct model *model, 
         add_share(sheet, "matching_percent", "matching", spots->chosen_weight, spots->weight);
 }
 
-static uint64_t sampled_ticks(const struct profile *profile, const struct model *model)
-{
-    return model->user_ticks + model->overhead.user_ticks +
-           (leaves_kernel_out(profile) ? 0 : model->kernel_ticks + model->overhead.kernel_ticks);
-}
-
-/* A thread's first sample comes after a whole period, and its last part of one has none. Nor does
- * ptrace get one from a thread that it finds in a call. */
 static void note_coverage(const struct profile *profile, const struct model *model,
                           struct sheet *sheet)
 {
-    uint64_t ticks = sampled_ticks(profile, model);
     bool was_stopping =
         profile->sampler->sampler == SAMPLER_PTRACE && !report_calls_were_spared(model);
-    double used = (double)ticks * (double)SECOND / model->start->ticks_per_second;
-    double covered = (double)profile->spots.weight / MAX(used, 1);
 
-    if (has_flag(profile, SAMPLER_TIMED) && !profile->options->wall && ticks >= TICKS_TO_COMPARE &&
-        covered < 0.7)
+    if (misses_much(profile, model))
         sheet_add_text(sheet, ITEM_NOTE, "samples cover %.0f%% of the time used; %s.",
-                       100 * covered,
+                       100 * (double)profile->spots.weight / (double)used_ns(profile, model),
                        was_stopping ? "a run that traces no calls gets more"
-                                    : "brief threads need a higher rate");
+                                    : "brief threads need a higher --frequency");
 }
 
 static void add_notes(const struct profile *profile, const struct model *model, struct sheet *sheet)
