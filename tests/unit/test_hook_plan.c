@@ -149,6 +149,32 @@ static void no_jump_lies_over_a_target_within_an_instruction(void **state)
     check_target_is_spared(skips_lock + 2, sizeof skips_lock - 2, 1, true);
 }
 
+static void an_entry_within_an_instruction_gets_no_jump(void **state)
+{
+    /* mov $0xb9000000, %eax; ret; and ten bytes of padding. From the fifth byte on, it is a mov
+     * that runs into the padding. The next function needs that for a pad. */
+    static const uint8_t bytes[] = {0xb8, 0x00, 0x00, 0x00, 0xb9, 0xc3, 0x66, 0x2e, 0x0f, 0x1f,
+                                    0x84, 0x00, 0x00, 0x00, 0x00, 0x00, 0x31, 0xc0, 0xc3, 0xc3};
+    SCOPED struct code_ranges functions = {0};
+    SCOPED struct code_patches patches = {0};
+    SCOPED_BUFFER trampolines = {0};
+    struct hook_request request = {.code = {.address = PAGE, .bytes = bytes, .size = sizeof bytes},
+                                   .functions = &functions};
+    struct hook_plan *plan = hook_plan_create();
+
+    vector_add(&functions, (struct code_range){PAGE, PAGE + 6});
+    vector_add(&functions, (struct code_range){PAGE + 16, PAGE + 19});
+    vector_add(&request.sites, (struct function_site){.address = PAGE + 4});
+    vector_add(&request.sites, (struct function_site){.address = PAGE + 16});
+    hook_plan_add(plan, &request);
+    hook_encode(&(struct hook_layout){.plan = plan}, &trampolines, &patches);
+    assert_true(patches.count > 0);
+    FOR_EACH (patch, &patches)
+        assert_true(patch->address >= PAGE + 6);
+    hook_plan_free(plan);
+    vector_free(&request.sites);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +182,7 @@ int main(void)
         cmocka_unit_test(patches_are_apart_and_each_within_a_page),
         cmocka_unit_test(a_thread_is_never_moved_into_a_jump),
         cmocka_unit_test(no_jump_lies_over_a_target_within_an_instruction),
+        cmocka_unit_test(an_entry_within_an_instruction_gets_no_jump),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -300,6 +300,15 @@ static void pass_marks(struct sweep *sweep, uint64_t address)
     }
 }
 
+/* A jump at a mark within an instruction would spoil that instruction, and none fits in a byte. */
+static void bar_marks_before(const struct sweep *sweep, uint64_t end)
+{
+    const struct sites *marks = &sweep->survey->marks;
+
+    for (size_t i = sweep->next_mark; i < marks->count && marks->items[i].address < end; i++)
+        add_target(sweep->survey, marks->items[i].address + 1);
+}
+
 /* Returns the address of the next instruction. */
 static uint64_t step(struct sweep *sweep, uint64_t address)
 {
@@ -318,6 +327,8 @@ static uint64_t step(struct sweep *sweep, uint64_t address)
     }
     uint64_t next = address + instruction.size;
 
+    if (sweep->is_sure)
+        bar_marks_before(sweep, next);
     note_jump(sweep, address, &instruction);
     extend_trail(&sweep->trail, address);
     sweep->streak += !sweep->is_sure;
@@ -451,6 +462,9 @@ static void drop_live_padding(const struct sweep *sweep)
             runs[kept++] = runs[i];
     survey->padding.count = kept;
     vector_sort(&survey->padding, compare_addresses);
+    /* From a symbol within an instruction, decoding could run on into a pad. */
+    FOR_EACH (run, &survey->padding)
+        add_target(survey, run->start);
 }
 
 /* No patch may cover an entry, since it is called from anywhere. */
