@@ -41,13 +41,21 @@ has_gil_on_top() {
     assert_equal "$(report locks trace '.rows[0] | [.lock, .kind, .caller]')" '["GIL","GIL","hot"]'
 }
 
+has_one_lock() {
+    assert_equal "$(report locks trace '[.rows[] | select(.caller == "victim" and .kind == "semaphore")
+        | [.waits, .releaser]]')" '[[4,"slow_holder"]]'
+}
+
 finds_causes() {
     both_ways has_nested_stack '-k -t connect' "$python" "$SERVICES/service.py" nested
     both_ways has_hot_function --profile "$python" "$SERVICES/service.py" serve
     both_ways has_gil_on_top --locks "$python" "$SERVICES/service.py" fight
+    both_ways has_one_lock '--locks --record run' "$python" "$SERVICES/service.py" convoy
+    sctrace --locks --json -o trace --from run
+    has_one_lock
 }
 
-@test "the system's Python: lines among native frames, the hot function and the GIL" {
+@test "the system's Python: lines among native frames, the hot function, the GIL and a lock's holder" {
     finds_causes
 }
 

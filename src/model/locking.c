@@ -69,6 +69,32 @@ static enum lock_kind kind_in_python(const struct stack *stack, enum lock_kind n
     return native;
 }
 
+/* Whether Python code waits, rather than native code that it has called. */
+static bool is_called_by_python(const struct stack *stack)
+{
+    for (size_t i = 0; stack && i < stack->depth; i++)
+        if ((stack->frames[i]->flags & (FRAME_WRAPPER | FRAME_INTERPRETED)) != FRAME_WRAPPER)
+            return stack->frames[i]->flags & FRAME_INTERPRETED;
+    return false;
+}
+
+/* From 3.13 on, CPython parks a thread on a semaphore on its own stack. In that struct wait_entry,
+ * the address of the lock comes just before. It is read even if there is no stack, as in capturing.
+ */
+static void find_parked_lock(struct locking *locking, const struct event_call *call,
+                             struct evidence *evidence, const struct stack *stack)
+{
+    enum { ENTRY_DISTANCE = 1024 };
+    uint64_t lock;
+
+    if (locking->shared || call->abi == ABI_I386 || locking->word - call->stack >= ENTRY_DISTANCE ||
+        !evidence_copy(evidence, PHASE_ENTRY, locking->word - sizeof lock, &lock, sizeof lock) ||
+        !lock || !is_called_by_python(stack))
+        return;
+    locking->address = lock;
+    locking->is_parked = true;
+}
+
 static enum lock_kind kind_by_frames(const struct stack *stack)
 {
     static const struct {
@@ -173,6 +199,8 @@ static void explain_wait(struct locking *locking, const struct event_call *call,
 
     locking->action = LOCK_AWAITED;
     locking->kind = named == LOCK_OTHER_FUTEX || relocks ? laid_out : named;
+    if (laid_out == LOCK_SEMAPHORE)
+        find_parked_lock(locking, call, evidence, stack);
     /* HotSpot's semaphores only hand work to its pools. */
     if (locking->kind == LOCK_SEMAPHORE && stack_caller(stack) &&
         strcmp(frame_object_name(stack_caller(stack)), "libjvm.so") == 0)

@@ -42,6 +42,7 @@ struct locking {
     bool shared;         /* between processes */
     /* Whoever gets this mutex after a wait makes a call to release it. */
     bool announces_release;
+    bool is_parked; /* the word is the waiter's own, and lies apart from the lock */
 };
 
 bool lock_kind_is_contention(enum lock_kind kind);

@@ -78,6 +78,37 @@ def hog():
     time.sleep(0.01)
 
 
+def is_asleep_on_lock(thread):
+    """In a futex call with no timeout, which a wait for the GIL has."""
+    with open(f"/proc/self/task/{thread.native_id}/syscall") as call:
+        words = call.read().split()
+    return len(words) > 4 and words[2] == "0x189" and words[4] == "0x0"
+
+
+def victim(lock):
+    with lock:
+        pass
+
+
+def slow_holder(lock, victims):
+    began = time.monotonic()
+    with lock:
+        for thread in victims:
+            thread.start()
+        while not all(map(is_asleep_on_lock, victims)):
+            time.sleep(0.01)
+        # Passing the lock along takes longer on a crowded machine, as starting did.
+        time.sleep(0.3 + 3 * (time.monotonic() - began))
+
+
+def convoy():
+    lock = threading.Lock()
+    victims = [threading.Thread(target=victim, args=[lock]) for _ in range(4)]
+    slow_holder(lock, victims)
+    for thread in victims:
+        thread.join()
+
+
 def doze():
     time.sleep(0.3)
 

@@ -48,10 +48,10 @@ static uint64_t space_of(const struct locking *locking, const struct task *task)
 }
 
 static struct lock_queue *find_queue(struct lock_ledger *ledger, const struct locking *locking,
-                                     const struct task *task)
+                                     uint64_t word, const struct task *task)
 {
     bool is_file = locking->kind == LOCK_FILE;
-    uint64_t place[] = {is_file ? locking->word : locking->word / 8, is_file};
+    uint64_t place[] = {is_file ? word : word / 8, is_file};
     struct keyed_row *row = keyed_table_get(&ledger->queues, space_of(locking, task),
                                             (const char *)place, sizeof place);
 
@@ -189,6 +189,11 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
     } else {
         ledger->has_own_parking |= is_parked_by_runtime(wait.stack);
     }
+    struct lock_queue *own =
+        locking->is_parked ? find_queue(ledger, locking, locking->word, observation->task) : NULL;
+
+    if (own)
+        lock_queue_note_parking(own, &wait);
     wait.lock->timeouts += timed_out && !looks_again;
     wait.lock->queue = wait.queue;
     if (event_call_succeeded(call) || event_call_errno(call) == EAGAIN) {
@@ -234,21 +239,21 @@ static void observe_call(struct lock_ledger *ledger, const struct observation *o
         locking.address = locking.word - place->symbol_offset;
     }
     if (locking.action == LOCK_RELEASED) {
-        struct lock_queue *queue = find_queue(ledger, &locking, observation->task);
+        struct lock_queue *queue = find_queue(ledger, &locking, locking.word, observation->task);
 
         /* A poller unlocks its condition's mutex each time that it looks. */
         if (open && (!open->goes_on || open->wait.queue == queue))
             close_wait(ledger, open);
         if (!queue || event_call_errno(call))
             return;
-        queue->is_reused |= (queue->served & bit_of(observation->task)) != 0;
-        lock_queue_add_release(queue,
-                               (struct lock_release){locking.word, event_call_start(call), stack});
+        lock_queue_add_release(queue, (struct lock_release){locking.word, event_call_start(call),
+                                                            stack, bit_of(observation->task)});
     } else if (refused || has_waited(call, &locking, chunk)) {
+        uint64_t word = locking.is_parked ? locking.address : locking.word;
         struct lock_wait wait = {
             .lock = find_lock(ledger, observation, &locking, chunk, stack_caller(stack)),
-            .queue = find_queue(ledger, &locking, observation->task),
-            .word = locking.word,
+            .queue = find_queue(ledger, &locking, word, observation->task),
+            .word = word,
             .began = event_call_start(call),
             .ended = call->head.time_ns,
             .stack = stack,

@@ -89,8 +89,15 @@ void lock_queue_add_wait(const struct lock_wait *wait)
 void lock_queue_add_release(struct lock_queue *queue, struct lock_release release)
 {
     enum { DROPPED = MOST_RELEASES / 4 };
+    const struct lock_wait *parked = &queue->parked;
+
+    if (parked->queue && release.time_ns >= parked->began && release.time_ns <= parked->ended) {
+        release.word = parked->word;
+        queue = parked->queue;
+    }
     size_t at = queue->releases.count;
 
+    queue->is_reused |= (queue->served & release.thread) != 0;
     if (at == MOST_RELEASES) {
         lock_queue_settle(queue);
         at -= DROPPED;
@@ -103,6 +110,17 @@ void lock_queue_add_release(struct lock_queue *queue, struct lock_release releas
     for (; at > 0 && all[at - 1].time_ns > release.time_ns; at--)
         all[at] = all[at - 1];
     all[at] = release;
+}
+
+void lock_queue_note_parking(struct lock_queue *own, const struct lock_wait *wait)
+{
+    own->parked = *wait;
+    if (!own->releases.count)
+        return;
+    /* One wake ends the wait. */
+    struct lock_release wake = own->releases.items[--own->releases.count];
+
+    lock_queue_add_release(own, wake);
 }
 
 void lock_queue_free(struct lock_queue *queue)

@@ -35,19 +35,11 @@ struct lock {
     struct lock_shares shares[LOCK_ROLES];
 };
 
-/* What happened lately at a file, or at two neighbouring futex words, since some locks have two.
- * Zeroed, it is empty and ready. */
-struct lock_queue {
-    VECTOR(struct lock_release) releases; /* the oldest first */
-    VECTOR(struct lock_wait) pending; /* waits: the call that ended one may be reported after it */
-    uint64_t served; /* a bit for each thread whose wait has ended; threads may share one */
-    bool is_reused;  /* such a thread came back, to wait or to release */
-};
-
 struct lock_release {
     uint64_t word;
     uint64_t time_ns;
     const struct stack *stack;
+    uint64_t thread; /* its bit, as in `served` */
 };
 
 struct lock_wait {
@@ -59,8 +51,22 @@ struct lock_wait {
     const struct stack *stack;
 };
 
+/* What happened lately at a file, or at two neighbouring futex words, since some locks have two.
+ * Zeroed, it is empty and ready. */
+struct lock_queue {
+    VECTOR(struct lock_release) releases; /* the oldest first */
+    VECTOR(struct lock_wait) pending; /* waits: the call that ended one may be reported after it */
+    uint64_t served; /* a bit for each thread whose wait has ended; threads may share one */
+    bool is_reused;  /* such a thread came back, to wait or to release */
+    /* Of a word that a thread parks on: its latest wait, which tells what lock a wake was for. */
+    struct lock_wait parked;
+};
+
 void lock_queue_add_wait(const struct lock_wait *wait);
 void lock_queue_add_release(struct lock_queue *queue, struct lock_release release);
+/* The wait was spent on a word of the waiter's own, whose queue is `own`. Wakes of that word during
+ * the wait, reported already or later, become releases of the lock. */
+void lock_queue_note_parking(struct lock_queue *own, const struct lock_wait *wait);
 /* Attributes the waits that are pending. */
 void lock_queue_settle(struct lock_queue *queue);
 void lock_queue_free(struct lock_queue *queue);
