@@ -85,6 +85,31 @@ explains() {
     explains peers "hang socket_read child true" "child socket_read hang true"
 }
 
+@test "a FIFO that anybody may open is no deadlock, until it loses its name" {
+    explains fifo "hang pipe_read hang false"
+    rm fifo
+    is_explained_as "hang pipe_read hang true"
+}
+
+@test "peers in epoll and select, with two descriptors each, are a deadlock" {
+    explains polling_peers "hang poll child true" "child poll hang true"
+    assert_match "$(xargs <text)" 'descriptors, which lead to process [0-9]+ \(child\)'
+}
+
+@test "an epoll is in a deadlock only if nobody is left to add to it" {
+    explains polling_sibling "hang poll child false" "idle other  false" "child poll hang,idle false"
+    explains polling_shared "hang poll child false" "child poll hang false" "idle other  false"
+    explains polling_stuck_sibling "hang poll child true" "locker mutex hang true" "child poll hang,locker true"
+}
+
+@test "a poll is in no deadlock if a signal handler or a stranger could end it" {
+    explains polling_signal "hang poll child false" "child poll hang false"
+    for twist in exception stale; do
+        explains "polling_$twist" "hang poll child false" "child poll hang false"
+        assert_match "$(xargs <text)" 'descriptors, some of which lead to process [0-9]+ \(child\)'
+    done
+}
+
 @test "a listener that does not accept" {
     for kind in unix_listener full_backlog tcp_listener; do
         rm -f socket
@@ -176,6 +201,26 @@ is_writing() {
         release
         finish "$target"
     done
+}
+
+@test "of many descriptors, the one that leads to another process is followed and listed first" {
+    need python3
+    start_held target python3 -c "if 1:
+        import os, select, socket
+        near, far = socket.socketpair()
+        if os.fork() == 0:
+            open('release').read()
+            os._exit(0)
+        pairs = [socket.socketpair() for _ in range(30)]
+        far.close(), os.dup2(near.fileno(), 99), print('ready', flush=True)
+        select.select([end for end, _ in pairs] + [99], [], [])
+        os.wait()"
+    wait_until is_asleep "$target"
+    child=$(xargs <"/proc/$target/task/$target/children")
+    assert_match "$(sctrace --stuck -p "$target" 2>&1 | xargs)" \
+        "which lead to its own process and process $child .*\) 99<UNIX.* and 15 more"
+    release
+    finish "$target"
 }
 
 @test "a title is shown there and by process, and a global lock has its name" {

@@ -361,6 +361,8 @@ enum wait_flag {
     WAIT_STOPPED_FOR_STACK = 1 << 3,
     WAIT_LEFT_ASLEEP = 1 << 4,    /* not stopped for its stack, as that could have ended the wait */
     WAIT_HAS_OTHER_ENDS = 1 << 5, /* somebody who is not among the parties could end it too */
+    WAIT_HAS_UNKNOWN_ENDS = 1 << 6, /* some of its descriptors lead to none of the parties */
+    WAIT_OPEN_TO_SIBLINGS = 1 << 7, /* any thread of its process could end it too */
 };
 
 struct wait_party {

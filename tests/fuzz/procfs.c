@@ -116,7 +116,10 @@ static void read_sockets(const char *text)
         socket_flags(&ends);
     endpoints_add(&place, true, &(struct file_facts){.kind = FILE_SOCKET}, &room);
     REQUIRE(fuzz_is_harmless(&room));
-    socket_peer(NO_SUCH_PID, INODE, &(bool){0});
+    struct tcp_table sockets = {0};
+
+    socket_peer(&sockets, NO_SUCH_PID, INODE, &(bool){0});
+    vector_free(&sockets.rows);
     socket_unix_listener(NO_SUCH_PID, "\0a", 2);
 }
 

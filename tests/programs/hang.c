@@ -3,8 +3,12 @@
 #include "cases/check.h"
 #include <linux/futex.h>
 #include <netinet/in.h>
+#include <signal.h>
+#include <sys/epoll.h>
 #include <sys/file.h>
+#include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
 static pthread_mutex_t mutexes[2] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
@@ -126,6 +130,79 @@ static void silent_peers(void)
     CHECK_EQ(read(ends[own], data, 1), 1);
 }
 
+static void *idle(void *unused)
+{
+    name("idle");
+    pause();
+    return unused;
+}
+
+static void ignore(int number)
+{
+    (void)number;
+}
+
+static void await_select(const int *ends, int exceptional)
+{
+    fd_set reading;
+    fd_set failing;
+
+    FD_ZERO(&reading);
+    FD_ZERO(&failing);
+    FD_SET(ends[0], &reading);
+    FD_SET(ends[1], exceptional ? &failing : &reading);
+    select(FD_SETSIZE, &reading, NULL, &failing, NULL);
+}
+
+/* Two processes poll two sockets that lead to each other. The twist is the parent's. */
+static void polling_peers(const char *twist)
+{
+    int first[2], second[2];
+
+    CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, first) == 0);
+    CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, second) == 0);
+    int own = fork_child() == 0;
+    int ends[] = {first[own], second[own]};
+    int epoll = epoll_create1(0);
+    struct epoll_event event = {.events = EPOLLIN};
+    pthread_t thread;
+
+    close(first[!own]);
+    close(second[!own]);
+    if (own) {
+        name("child");
+        await_select(ends, 0);
+    }
+    if (strcmp(twist, "exception") == 0)
+        await_select((int[]){ends[0], socket(AF_UNIX, SOCK_DGRAM, 0)}, 1);
+    if (strcmp(twist, "signal") == 0) {
+        CHECK(pipe(second) == 0 && signal(SIGUSR1, ignore) != SIG_ERR);
+        ends[1] = second[0];
+    }
+    int stale = strcmp(twist, "stale") == 0;
+
+    if (stale)
+        ends[1] = socket(AF_UNIX, SOCK_DGRAM, 0);
+    for (int i = 0; i < 2; i++)
+        CHECK(epoll_ctl(epoll, EPOLL_CTL_ADD, ends[i], &event) == 0);
+    if (stale)
+        CHECK(dup(ends[1]) >= 0 && dup2(ends[0], ends[1]) >= 0);
+    if (strcmp(twist, "sibling") == 0)
+        CHECK(pthread_create(&thread, NULL, idle, NULL) == 0);
+    if (strcmp(twist, "stuck_sibling") == 0) {
+        pthread_mutex_lock(&mutexes[0]);
+        CHECK(pthread_create(&thread, NULL, lock_first, NULL) == 0);
+    }
+    if (strcmp(twist, "shared") == 0) {
+        if (fork_child() == 0) {
+            close(ends[0]);
+            close(ends[1]);
+            idle(NULL);
+        }
+    }
+    epoll_wait(epoll, &event, 1, -1);
+}
+
 static void deaf_listener(int family, int connections)
 {
     struct sockaddr_un local = {AF_UNIX, "socket"};
@@ -219,6 +296,11 @@ int main(int argc, char **argv)
         record_lock();
     } else if (strcmp(kind, "peers") == 0) {
         silent_peers();
+    } else if (strncmp(kind, "polling_", strlen("polling_")) == 0) {
+        polling_peers(kind + strlen("polling_"));
+    } else if (strcmp(kind, "fifo") == 0) {
+        CHECK(mkfifo("fifo", 0600) == 0);
+        CHECK_EQ(read(open("fifo", O_RDWR), data, 1), 1);
     } else if (strcmp(kind, "foreign_lock") == 0) {
         foreign_lock();
     } else if (strcmp(kind, "starved") == 0) {

@@ -158,12 +158,16 @@ static void a_peer_is_found_by_its_whole_address(void **state)
     STAGE(0, "/net/tcp6",
           TCP_ROW("B80D0120000001000000000001000000:1000", "B80D0120000002000000000001000000:0050",
                   "01", "1073741824") TCP_ROW(ANY_SIX ":0050", ANY_SIX ":0000", "0A", "5"));
-    assert_int_equal(socket_peer(NO_SUCH_PID, INODE, &unaccepted), 0);
+    struct tcp_table table = {0};
+
+    assert_int_equal(socket_peer(&table, NO_SUCH_PID, INODE, &unaccepted), 0);
+    table.tid = 0;
     STAGE(0, "/net/tcp6",
           TCP_ROW("0000000000000000FFFF00000100007F:0050", "0000000000000000FFFF00000100007F:1000",
                   "01", "6"));
     STAGE(1, "/net/tcp", TCP_ROW("0100007F:1000", "0100007F:0050", "01", "1073741824"));
-    assert_int_equal(socket_peer(NO_SUCH_PID, INODE, &unaccepted), 6);
+    assert_int_equal(socket_peer(&table, NO_SUCH_PID, INODE, &unaccepted), 6);
+    vector_free(&table.rows);
 }
 
 static bool is_shown_deleted(int fd, const char *name)

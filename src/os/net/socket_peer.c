@@ -3,7 +3,6 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/vector.h"
-#include "os/net/net_table.h"
 #include "os/proc/inode.h"
 #include "os/proc/procfs.h"
 
@@ -277,19 +276,21 @@ static uint64_t find_tcp_peer(const struct net_row *rows, size_t count, const st
     return local ? listener : 0;
 }
 
-uint64_t socket_peer(pid_t tid, uint64_t inode, bool *unaccepted)
+uint64_t socket_peer(struct tcp_table *table, pid_t tid, uint64_t inode, bool *unaccepted)
 {
-    SCOPED struct net_rows table = {0};
     uint64_t peer = ask_for_peer(inode);
 
     *unaccepted = false;
     if (peer)
         return peer;
-    read_tcp_rows(tid, "net/tcp", &table);
-    read_tcp_rows(tid, "net/tcp6", &table);
-
-    const struct net_row *rows = table.items;
-    size_t count = table.count;
+    if (table->tid != tid) {
+        table->tid = tid;
+        table->rows.count = 0;
+        read_tcp_rows(tid, "net/tcp", &table->rows);
+        read_tcp_rows(tid, "net/tcp6", &table->rows);
+    }
+    const struct net_row *rows = table->rows.items;
+    size_t count = table->rows.count;
 
     for (size_t i = 0; i < count; i++)
         if (rows[i].inode == inode)

@@ -20,6 +20,10 @@ static bool may_be_helped(struct waiting_thread *threads, const struct waiting_t
         if (!party || !party->hopeless)
             return true;
     }
+    if (thread->wait.head.flags & WAIT_OPEN_TO_SIBLINGS)
+        for (const struct waiting_thread *other = threads; other; other = other->hh.next)
+            if (other->pid == thread->pid && !other->hopeless)
+                return true;
     return false;
 }
 

@@ -115,7 +115,8 @@ void wait_words_add_wait(struct buffer *out, const struct waiting_thread *thread
         buffer_add_text(out,
                         ", whose owner ended, or was left behind by fork, without unlocking it");
     } else if (thread->parties.count && phrase->before_parties) {
-        buffer_add_text(out, phrase->before_parties);
+        buffer_add_text(out, flags & WAIT_HAS_UNKNOWN_ENDS ? ", some of which lead to"
+                                                           : phrase->before_parties);
         add_parties(out, thread, phrase->of_threads);
     } else {
         buffer_add_text(out, phrase->nobody);

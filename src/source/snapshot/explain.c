@@ -7,21 +7,27 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+bool thread_set_has_party(const struct seen_thread *thread, pid_t pid)
+{
+    FOR_EACH (party, &thread->parties) {
+        if (party->pid == pid)
+            return true;
+    }
+    return false;
+}
+
 void thread_set_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid)
 {
-    const struct wait_party *known = thread->parties.items;
-    size_t count = thread->parties.count;
     struct wait_party party = {.tid = tid, .pid = pid};
 
-    for (size_t i = 0; i < count; i++)
-        if (known[i].tid == tid)
-            return;
     procfs_name(tid, party.name);
     vector_add(&thread->parties, party);
 }
 
 void thread_set_add_process(struct seen_thread *thread, pid_t pid)
 {
+    if (thread_set_has_party(thread, pid))
+        return;
     struct id_list threads = procfs_threads(pid);
 
     for (size_t i = 0; i < threads.count; i++)

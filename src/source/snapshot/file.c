@@ -4,7 +4,6 @@
 #include "base/array.h"
 #include "model/blocking.h"
 #include "os/net/socket.h"
-#include "os/net/socket_peer.h"
 #include "os/proc/files.h"
 #include "os/proc/holders.h"
 
@@ -12,8 +11,8 @@
 #include <sys/file.h>
 #include <sys/un.h>
 
-static const struct holder *next_holder(struct thread_set *set, const struct holder *last,
-                                        struct file_id file)
+const struct holder *thread_set_next_holder(struct thread_set *set, const struct holder *last,
+                                            struct file_id file)
 {
     if (!set->has_holders)
         holders_gather(&set->holders);
@@ -27,13 +26,37 @@ static const struct holder *next_holder(struct thread_set *set, const struct hol
     return NULL;
 }
 
-static void explain_pipe(struct thread_set *set, struct seen_thread *thread, struct file_id pipe,
-                         bool writes)
+static unsigned add_end_holder(struct seen_thread *thread, const struct holder *holder)
 {
+    thread_set_add_process(thread, holder->pid);
+    return holder->pid == thread->pid ? END_OWN_PROCESS : END_OTHER_PROCESS;
+}
+
+static bool has_name(const struct seen_thread *thread, int fd)
+{
+    SCOPED_BUFFER room = {0};
+    struct file_facts facts = {0};
+
+    files_add_path(thread->tid, fd, &facts, &room);
+    return facts.path_size && facts.path[0] == '/' && !(facts.flags & FILE_DELETED);
+}
+
+static unsigned explain_pipe(struct thread_set *set, struct seen_thread *thread,
+                             struct file_id pipe, struct polled_file end)
+{
+    /* Whatever events are polled for, one end of a pipe hears only from the other. */
+    struct holder own = {.tid = thread->tid, .fd = end.fd};
+    bool writes = end.reads ? !holder_can(&own, false) : holder_can(&own, true);
+    unsigned holders = 0;
+
     thread->wait.kind = writes ? WAIT_PIPE_READER : WAIT_PIPE_WRITER;
-    for (const struct holder *holder = NULL; (holder = next_holder(set, holder, pipe));)
+    /* Anybody may yet open a FIFO. */
+    if (has_name(thread, end.fd))
+        thread->wait.head.flags |= WAIT_HAS_OTHER_ENDS;
+    for (const struct holder *holder = NULL; (holder = thread_set_next_holder(set, holder, pipe));)
         if (holder_can(holder, !writes))
-            thread_set_add_process(thread, holder->pid);
+            holders |= add_end_holder(thread, holder);
+    return holders;
 }
 
 static uint64_t find_named_listener(const struct seen_thread *thread)
@@ -48,24 +71,26 @@ static uint64_t find_named_listener(const struct seen_thread *thread)
     return socket_unix_listener(thread->tid, address.sun_path, size - sizeof address.sun_family);
 }
 
-static void explain_socket(struct thread_set *set, struct seen_thread *thread,
-                           struct file_id socket, struct polled_file end)
+static unsigned explain_socket(struct thread_set *set, struct seen_thread *thread,
+                               struct file_id socket, struct polled_file end)
 {
     struct socket_place place = {thread->pid, thread->tid, end.fd, socket.inode};
     bool reads = end.reads;
     bool unaccepted = true;
+    unsigned holders = 0;
     int family;
 
     socket.inode =
         call_of_event(&thread->call)->id == CALL_connect ? find_named_listener(thread) : 0;
     if (!socket.inode)
-        socket.inode = socket_peer(thread->tid, place.inode, &unaccepted);
+        socket.inode = socket_peer(&set->tcp, thread->tid, place.inode, &unaccepted);
     thread->wait.kind = unaccepted ? WAIT_ACCEPT : reads ? WAIT_SOCKET_WRITER : WAIT_SOCKET_READER;
     if (socket_timeout(&place, reads ? SO_RCVTIMEO : SO_SNDTIMEO, &family))
         thread->wait.head.flags |= WAIT_TIMED;
     for (const struct holder *holder = NULL;
-         socket.inode && (holder = next_holder(set, holder, socket));)
-        thread_set_add_process(thread, holder->pid);
+         socket.inode && (holder = thread_set_next_holder(set, holder, socket));)
+        holders |= add_end_holder(thread, holder);
+    return holders;
 }
 
 /* A range that is not counted from the start is taken for the whole file. */
@@ -102,7 +127,8 @@ static void explain_lock(struct thread_set *set, struct seen_thread *thread, str
         return;
     request.by_process = !whole_file && command != F_OFD_SETLKW;
     thread->wait.kind = WAIT_FILE_LOCK;
-    for (const struct holder *holder = NULL; (holder = next_holder(set, holder, file));) {
+    for (const struct holder *holder = NULL;
+         (holder = thread_set_next_holder(set, holder, file));) {
         bool is_asking = holder->pid == thread->pid && holder->fd == (int)thread->call.args[0];
 
         if (!is_asking && holder_blocks(holder, thread->pid, &request))
@@ -110,21 +136,19 @@ static void explain_lock(struct thread_set *set, struct seen_thread *thread, str
     }
 }
 
-bool thread_set_explain_end(struct thread_set *set, struct seen_thread *thread,
-                            struct polled_file end)
+unsigned thread_set_explain_end(struct thread_set *set, struct seen_thread *thread,
+                                struct polled_file end)
 {
     struct file_facts facts;
     struct file_id file;
 
     if (!files_identify(thread->tid, end.fd, &facts) ||
         !holders_identify(thread->tid, end.fd, &file))
-        return false;
+        return 0;
     thread->wait.object = file.inode;
     if (facts.kind == FILE_PIPE)
-        explain_pipe(set, thread, file, !end.reads);
-    else if (facts.kind == FILE_SOCKET)
-        explain_socket(set, thread, file, end);
-    return facts.kind == FILE_PIPE || facts.kind == FILE_SOCKET;
+        return explain_pipe(set, thread, file, end);
+    return facts.kind == FILE_SOCKET ? explain_socket(set, thread, file, end) : 0;
 }
 
 void thread_set_explain_file(struct thread_set *set, struct seen_thread *thread,
@@ -138,6 +162,7 @@ void thread_set_explain_file(struct thread_set *set, struct seen_thread *thread,
         thread->wait.object = file.inode;
         explain_lock(set, thread, file, row->id == CALL_flock);
     } else if (row->traits & (READS_BYTES | WRITES_BYTES) || row->id == CALL_connect) {
-        thread_set_explain_end(set, thread, (struct polled_file){fd, row->traits & READS_BYTES});
+        thread_set_explain_end(set, thread,
+                               (struct polled_file){.fd = fd, .reads = row->traits & READS_BYTES});
     }
 }

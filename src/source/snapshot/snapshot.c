@@ -264,5 +264,6 @@ bool snapshot_take(const struct snapshot_options *options, struct buffer *events
     }
     vector_free(&set.threads);
     vector_free(&set.holders);
+    vector_free(&set.tcp.rows);
     return good;
 }

@@ -5,13 +5,18 @@
 #include "abi/call.h"
 #include "base/buffer.h"
 #include "base/vector.h"
+#include "os/net/socket_peer.h"
 #include "os/proc/holders.h"
 
 #include <sys/types.h>
 
+/* Who is at the other end of a descriptor. */
+enum end_holder { END_OWN_PROCESS = 1 << 0, END_OTHER_PROCESS = 1 << 1 };
+
 struct polled_file {
     int fd;
-    bool reads; /* otherwise it waits for room to write */
+    bool reads;       /* otherwise it waits for room to write */
+    unsigned holders; /* enum end_holder, once it has been followed */
 };
 
 struct polled_files VECTOR_OF(struct polled_file);
@@ -35,6 +40,7 @@ struct thread_set {
     VECTOR(struct seen_thread) threads; /* those of one process are together */
     struct holders holders;
     bool has_holders;
+    struct tcp_table tcp;
 };
 
 /* Sets the wait and the parties of a thread that is in a call. */
@@ -46,9 +52,13 @@ void thread_set_explain_file(struct thread_set *set, struct seen_thread *thread,
                              const struct call_row *row);
 void thread_set_explain_poll(struct thread_set *set, struct seen_thread *thread,
                              const struct call_row *row);
-/* Returns false for a file that is neither a pipe nor a socket. */
-bool thread_set_explain_end(struct thread_set *set, struct seen_thread *thread,
-                            struct polled_file end);
+/* Adds the parties at the other end of a pipe or socket, and returns their enum end_holder. */
+unsigned thread_set_explain_end(struct thread_set *set, struct seen_thread *thread,
+                                struct polled_file end);
+/* The next descriptor of that file in any process, or null. `last` is null at first. */
+const struct holder *thread_set_next_holder(struct thread_set *set, const struct holder *last,
+                                            struct file_id file);
+bool thread_set_has_party(const struct seen_thread *thread, pid_t pid);
 void thread_set_add_thread(struct seen_thread *thread, pid_t tid, pid_t pid);
 void thread_set_add_process(struct seen_thread *thread, pid_t pid);
 bool thread_set_copy(const struct seen_thread *thread, uint64_t address, void *out, size_t size);
