@@ -5,6 +5,7 @@
  *                are called by work, but thirty by way of middle.
  *   threads MS   two new threads, named sixty and thirty, spend it in those functions
  *   relay MS     spends it in ten, in threads that each take a third of a millisecond
+ *   requests N   N threads in turn, with pauses, each spend 2 ms in sixty and then 1 ms in thirty
  *   exec MS      a second thread execs `spender shares MS`
  *   naps MS      spends it in ten, then sleeps as long in nap, and as long again in await
  *   chatter MS   spends it in chat, which makes a call every tenth of a millisecond
@@ -155,6 +156,10 @@ static void *play(void *role)
         pthread_barrier_wait(&start);
         ten(3000);
     }
+    if (strcmp(role, "request") == 0) {
+        sixty(2000);
+        thirty(1000);
+    }
     if (strcmp(role, "relay") == 0)
         ten(300);
     snprintf(text, sizeof text, "%ld", amount);
@@ -181,6 +186,8 @@ int main(int argc, char **argv)
     bool is_crowd = strcmp(mode, "crowd") == 0;
 
     amount = strtol(argv[2], NULL, 10);
+    if (strcmp(mode, "relay") == 0 || strcmp(mode, "requests") == 0)
+        steps_between_calls /= 4;
     pthread_barrier_init(&start, NULL, is_crowd ? amount + 1 : 1);
     for (long i = 0; is_crowd && i < amount; i++)
         CHECK(pthread_create(&(pthread_t){0}, NULL, play, "crowd") == 0);
@@ -196,9 +203,12 @@ int main(int argc, char **argv)
         chat(1000 * amount);
     if (strcmp(mode, "threads") == 0)
         play_together("sixty", "thirty");
-    if (strcmp(mode, "relay") == 0)
-        for (steps_between_calls /= 10; in_ten.ran < 1000 * amount;)
-            play_together("relay", "idle");
+    while (strcmp(mode, "relay") == 0 && in_ten.ran < 1000 * amount)
+        play_together("relay", "idle");
+    for (long i = 0; strcmp(mode, "requests") == 0 && i < amount; i++) {
+        play_together("request", "idle");
+        usleep(1000);
+    }
     if (strcmp(mode, "faults") == 0)
         play_together("one", "three");
     if (strcmp(mode, "switches") == 0)

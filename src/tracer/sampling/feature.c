@@ -74,6 +74,7 @@ static void at_start(void *state)
         perf_rings_start(profiler->rings);
     machine_start(profiler);
     profiler->next_drain = time_of_next_drain(profiler, now);
+    profiler->last_poll = now;
     profiler->next_poll = sampling_polls(profiler) ? now : NEVER;
 }
 

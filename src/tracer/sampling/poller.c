@@ -149,14 +149,14 @@ static void look_at_sleeper(struct profiler *profiler, struct tracee *tracee,
 }
 
 /* The schedstat of a thread that is on a CPU stands still until the next tick. A thread that has
- * left its CPU again must have run for half a period, or a crowded machine would let it do nothing
- * but stop. */
+ * been short of CPUs must have run for half a period, or it would do nothing but stop. Asking that
+ * of others would hide what they do first after waking. */
 static bool has_made_progress(const struct profiler *profiler, const struct sampled_thread *sampled)
 {
     uint64_t ran = sampled->seen.running_ns - sampled->sampled.running_ns;
 
-    return ran ? ran >= profiler->sampling.period / 2
-               : sampled->seen.turns != sampled->sampled.turns;
+    return ran && sampled->is_crowded ? ran >= profiler->sampling.period / 2
+                                      : sampled->seen.turns != sampled->sampled.turns;
 }
 
 /* A thread that waits for a CPU has often lost it at the end of a call, so where our stops find it
@@ -168,8 +168,7 @@ static void send_running(struct profiler *profiler, struct sampled_thread *sampl
     uint64_t kernel_owed = MIN(owed, sampled->kernel_owed);
 
     if (!(event->head.flags & SAMPLE_KERNEL)) {
-        event->weight = owed - kernel_owed;
-        sampled_thread_send_running(profiler, sampled, event);
+        sampled_thread_send_user(profiler, sampled, event, owed - kernel_owed);
         return;
     }
     sampled->kernel_owed -= kernel_owed;
@@ -202,8 +201,13 @@ static void look_at(struct profiler *profiler, struct tracee *tracee,
     struct thread_times times;
     struct procfs_stat stat;
 
+    bool was_runnable = sampled->was_runnable;
+
+    if (sampled->pending_stop == STOP_FOR_SAMPLE)
+        sampled->found_runnable_ns += profiler->trace->now - profiler->last_poll;
     if (sampled->pending_stop || !thread_figures_times(tracee->tid, &times))
         return;
+    sampled->was_runnable = false;
     sampled->was_asleep &= times.turns == sampled->seen.turns;
     sampled->seen = times;
     if (sampled->was_asleep) {
@@ -214,6 +218,10 @@ static void look_at(struct profiler *profiler, struct tracee *tracee,
     if (!procfs_thread_stat(tracee->tid, &stat) || stat.is_exiting)
         return;
     if (stat.state == 'R') {
+        /* If this look is late, a thread that has only now woken is not to blame. */
+        sampled->found_runnable_ns +=
+            (was_runnable ? profiler->trace->now : profiler->next_poll) - profiler->last_poll;
+        sampled->was_runnable = true;
         if (profiler->sampling.sampler == SAMPLER_PTRACE)
             look_at_runner(profiler, tracee, sampled, &stat);
     } else if (!wall) {
@@ -238,12 +246,14 @@ void poller_look(struct profiler *profiler)
     }
     uint64_t cost = MIN(clock_read(CLOCK_THREAD_CPUTIME_ID) - began,
                         HASH_COUNT(profiler->sampled) * (50 * MICROSECOND));
-    uint64_t wait =
-        period - period / 4 + period / 2 * (unsigned)(rand_r(&profiler->jitter) % 256) / 256;
 
     if (!profiler->trace->options->sampling.frequency && !profiler->trace->options->sampling.period)
-        wait = MAX(wait, HOLD_SHARE * profiler->hold_ns);
-    profiler->next_poll = profiler->trace->now + MAX(wait, TIME_SHARE * cost);
+        period = MAX(period, HOLD_SHARE * profiler->hold_ns);
+    period = MAX(period, TIME_SHARE * cost);
+    /* At random, or the looks could keep step with the program. */
+    profiler->last_poll = profiler->trace->now;
+    profiler->next_poll = profiler->last_poll + period - period / 4 +
+                          period / 2 * (unsigned)(rand_r(&profiler->jitter) % 256) / 256;
 }
 
 static void serve_pending_stop(struct profiler *profiler, struct tracee *tracee,
@@ -282,6 +292,8 @@ static void serve_pending_stop(struct profiler *profiler, struct tracee *tracee,
     }
     if (!in_call || sampling_wants(profiler, WANT_OFF_CPU))
         event.stack = unwind(profiler, tracee->tid, &unwinding);
+    sampled->is_crowded = sampled->seen.queued_ns - sampled->sampled.queued_ns >
+                          sampled->seen.running_ns - sampled->sampled.running_ns;
     sampled->sampled = sampled->seen;
     send_running(profiler, sampled, &event);
 }

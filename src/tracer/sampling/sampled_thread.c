@@ -42,6 +42,33 @@ void sampled_thread_send_running(struct profiler *profiler, struct sampled_threa
     send(profiler, sampled, event);
 }
 
+static uint64_t awake_ns(const struct sampled_thread *sampled)
+{
+    return sampled->seen.running_ns + sampled->seen.queued_ns - sampled->at_start.running_ns -
+           sampled->at_start.queued_ns;
+}
+
+/* Weighing by the time used would favour what a thread does late in its life or in a burst, and
+ * lose the threads that no look found. So each look stands for the time between two looks, of which
+ * the kernel's accounts give the share in user mode. What that pays too much or too little is made
+ * up by and by. While calls stop, our looks fall in step with those, and only the accounts hold. */
+void sampled_thread_send_user(struct profiler *profiler, struct sampled_thread *sampled,
+                              struct event_sample *event, uint64_t used_ns)
+{
+    enum { INSTALMENTS = 8 };
+    double share = (double)used_ns / (double)MAX(awake_ns(sampled) - sampled->weighed_at, 1);
+    int64_t estimate = (int64_t)(share * (double)sampled->found_runnable_ns);
+
+    event->weight = profiler->trace->spares_calls
+                        ? (uint64_t)MAX(estimate - sampled->advance_ns / INSTALMENTS, 0)
+                        : used_ns;
+    sampled->advance_ns += (int64_t)(event->weight - used_ns);
+    sampled->running_sent += used_ns;
+    sampled->weighed_at = awake_ns(sampled);
+    sampled->found_runnable_ns = 0;
+    send(profiler, sampled, event);
+}
+
 uint64_t sampled_thread_running_owed(const struct sampled_thread *sampled)
 {
     return excess(sampled->seen.running_ns, sampled->at_start.running_ns + sampled->running_sent);
@@ -50,9 +77,7 @@ uint64_t sampled_thread_running_owed(const struct sampled_thread *sampled)
 /* The kernel's figures are exact for a thread that sleeps, and the rest of its time was sleep. */
 static void credit_sleep(struct sampled_thread *sampled, uint64_t now)
 {
-    uint64_t awake = sampled->seen.running_ns + sampled->seen.queued_ns -
-                     sampled->at_start.running_ns - sampled->at_start.queued_ns;
-    uint64_t owed = excess(now, sampled->began + awake + sampled->asleep_sent);
+    uint64_t owed = excess(now, sampled->began + awake_ns(sampled) + sampled->asleep_sent);
 
     sampled->sleep.weight += owed;
     sampled->asleep_sent += owed;
@@ -72,6 +97,20 @@ void sampled_thread_note_sleep(struct profiler *profiler, struct sampled_thread 
     sleep->count++;
 }
 
+/* Running time without a sample was in the kernel, but for what other samples already stand for. */
+static void send_unseen(struct profiler *profiler, struct sampled_thread *sampled)
+{
+    uint64_t owed = sampled_thread_running_owed(sampled);
+    int64_t left = (int64_t)owed - profiler->advance_ns - sampled->advance_ns;
+
+    sampled->kernel_owed = excess(sampled->kernel_owed, owed);
+    sampled->running_sent += owed;
+    sampled->advance_ns = 0;
+    profiler->advance_ns = MAX(-left, 0);
+    send(profiler, sampled,
+         &(struct event_sample){.head.flags = SAMPLE_KERNEL, .weight = (uint64_t)MAX(left, 0)});
+}
+
 static void settle_wall_time(struct profiler *profiler, struct sampled_thread *sampled, pid_t tid)
 {
     struct thread_times times = sampled->seen;
@@ -88,15 +127,11 @@ static void settle_wall_time(struct profiler *profiler, struct sampled_thread *s
         .head.flags = SAMPLE_OFF_CPU | SAMPLE_QUEUED,
         .weight = excess(times.queued_ns, sampled->at_start.queued_ns + sampled->queued_sent),
     };
-    struct event_sample unseen = {.head.flags = SAMPLE_KERNEL,
-                                  .weight = sampled_thread_running_owed(sampled)};
 
     sampled->queued_sent += queued.weight;
     send(profiler, sampled, &queued);
-    if (profiler->sampling.flags & SAMPLER_USER_ONLY) {
-        sampled->kernel_owed = excess(sampled->kernel_owed, unseen.weight);
-        sampled_thread_send_running(profiler, sampled, &unseen);
-    }
+    if (profiler->sampling.flags & SAMPLER_USER_ONLY)
+        send_unseen(profiler, sampled);
 }
 
 void sampled_thread_report(struct profiler *profiler, struct sampled_thread *sampled, pid_t tid)

@@ -24,6 +24,11 @@ struct sampled_thread {
     uint64_t running_sent;       /* these three are nanoseconds that samples stand for */
     uint64_t queued_sent;
     uint64_t asleep_sent;
+    uint64_t found_runnable_ns; /* since its last sample in user mode, as our looks have it */
+    uint64_t weighed_at;        /* its time on or in line for a CPU, as of that sample */
+    int64_t advance_ns;         /* by how much its samples' weights exceed running_sent */
+    bool was_runnable;
+    bool is_crowded; /* between its last two samples, it waited for a CPU longer than it ran */
     struct event_sample sleep; /* its latest, with the weight that has not been sent */
     bool was_asleep;
     struct ticks ticks;     /* at the last look that found it running */
@@ -42,6 +47,10 @@ void sampled_thread_free(struct profiler *profiler, struct sampled_thread *sampl
 
 void sampled_thread_send_running(struct profiler *profiler, struct sampled_thread *sampled,
                                  struct event_sample *event);
+/* Likewise for a sample in user mode, given the time used there since the last. It sets the weight.
+ */
+void sampled_thread_send_user(struct profiler *profiler, struct sampled_thread *sampled,
+                              struct event_sample *event, uint64_t used_ns);
 /* Its running time that no sample stands for, given its latest times. */
 uint64_t sampled_thread_running_owed(const struct sampled_thread *sampled);
 /* It has been seen asleep, in the place that the sample tells; or with null, in the same place. */

@@ -69,8 +69,10 @@ struct profiler {
     uint64_t drained_until;
     uint64_t next_drain;
     uint64_t next_census;
+    uint64_t last_poll;
     uint64_t next_poll;
-    uint64_t hold_ns; /* how long a sample has lately kept its thread stopped */
+    int64_t advance_ns; /* that of threads which have settled, and is not yet made up for */
+    uint64_t hold_ns;   /* how long a sample has lately kept its thread stopped */
     bool has_missed_interpreter;
     unsigned jitter; /* the state of its random numbers */
 };
