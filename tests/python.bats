@@ -46,6 +46,14 @@ has_one_lock() {
         | [.waits, .releaser]]')" '[[4,"slow_holder"]]'
 }
 
+# Threads may really meet at the lock that writers take, or inside threading's own code.
+has_idle_workers() {
+    assert_equal "$(report locks trace '[.callers[] as $each | .rows[$each.row]
+        | select(.kind == "semaphore" and $each.role == "waiter") | $each.stack | join(" ")
+        | select(test("consume|get worker|_queue[._]"))]')" '[]'
+    assert_equal "$(report locks trace '[.idle[] | select(.caller == "consume").kind] | unique')" '["condition"]'
+}
+
 finds_causes() {
     both_ways has_nested_stack '-k -t connect' "$python" "$SERVICES/service.py" nested
     both_ways has_hot_function --profile "$python" "$SERVICES/service.py" serve
@@ -53,9 +61,11 @@ finds_causes() {
     both_ways has_one_lock '--locks --record run' "$python" "$SERVICES/service.py" convoy
     sctrace --locks --json -o trace --from run
     has_one_lock
+    sctrace -f -k --locks --json -o trace "$python" "$SERVICES/service.py" pools
+    has_idle_workers
 }
 
-@test "the system's Python: lines among native frames, the hot function, the GIL and a lock's holder" {
+@test "the system's Python: lines among native frames, the hot function, the GIL, a lock's holder and idle workers" {
     finds_causes
 }
 

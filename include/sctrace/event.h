@@ -280,6 +280,7 @@ enum frame_flag {
     FRAME_GUESSED = 1 << 5, /* no unwind table leads to it, or to a frame on the way */
     FRAME_INTERPRETED = 1 << 6, /* its object is its source, and its offsets count lines */
     FRAME_GIL = 1 << 7,         /* a word in an interpreter's global lock */
+    FRAME_QUEUE = 1 << 8,       /* in a runtime's queue, where to wait is to await work */
 };
 
 /* Defines a place in code or data, before the first event that names it. It has no task. */

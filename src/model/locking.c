@@ -39,7 +39,17 @@ static bool enters_monitor(const struct stack *stack)
     return false;
 }
 
-/* Python builds its conditions, queues and joins from plain locks. */
+static bool is_python_function(const struct frame *frame, const char *file, const char *function)
+{
+    const char *dot = strrchr(frame->symbol, '.');
+    size_t length = strlen(frame->object);
+
+    return strcmp(frame->object + length - MIN(length, strlen(file)), file) == 0 &&
+           strcmp(dot ? dot + 1 : frame->symbol, function) == 0;
+}
+
+/* Python builds its conditions, queues and joins from plain locks. The readers of a multiprocessing
+ * queue take turns at its pipe, so all but one of them await work at a lock. */
 static enum lock_kind kind_in_python(const struct stack *stack, enum lock_kind native)
 {
     static const struct {
@@ -47,25 +57,29 @@ static enum lock_kind kind_in_python(const struct stack *stack, enum lock_kind n
         const char *function;
         enum lock_kind kind;
     } signs[] = {
-        {"threading.py", "wait", LOCK_CONDITION},
-        {"thread.py", "_worker", LOCK_CONDITION},
-        {"threading.py", "join", LOCK_JOIN},
-        {"threading.py", "_wait_for_tstate_lock", LOCK_JOIN},
-        {"threading.py", "_shutdown", LOCK_JOIN},
+        {"/threading.py", "wait", LOCK_CONDITION},
+        {"/futures/thread.py", "_worker", LOCK_CONDITION},
+        {"/multiprocessing/synchronize.py", "wait", LOCK_CONDITION},
+        {"/multiprocessing/queues.py", "get", LOCK_CONDITION},
+        {"/multiprocessing/pool.py", "_help_stuff_finish", LOCK_JOIN},
+        {"/threading.py", "join", LOCK_JOIN},
+        {"/threading.py", "_wait_for_tstate_lock", LOCK_JOIN},
+        {"/threading.py", "_shutdown", LOCK_JOIN},
     };
-    size_t first = 0;
 
-    while (stack && first < stack->depth && !(stack->frames[first]->flags & FRAME_INTERPRETED))
-        first++;
-    if (!stack || first == stack->depth || !(stack->frames[first]->flags & FRAME_WRAPPER))
-        return native;
-    const struct frame *frame = stack->frames[first];
-    const char *dot = strrchr(frame->symbol, '.');
+    for (size_t i = 0; stack && i < stack->depth && stack->frames[i]->flags & FRAME_WRAPPER; i++) {
+        const struct frame *frame = stack->frames[i];
 
-    for (size_t i = 0; i < ARRAY_LENGTH(signs); i++)
-        if (strcmp(frame_object_name(frame), signs[i].file) == 0 &&
-            strcmp(dot ? dot + 1 : frame->symbol, signs[i].function) == 0)
-            return signs[i].kind;
+        if (frame->flags & FRAME_QUEUE)
+            return LOCK_CONDITION;
+        if (!(frame->flags & FRAME_INTERPRETED) ||
+            is_python_function(frame, "/multiprocessing/synchronize.py", "__enter__"))
+            continue;
+        for (size_t j = 0; j < ARRAY_LENGTH(signs); j++)
+            if (is_python_function(frame, signs[j].file, signs[j].function))
+                return signs[j].kind;
+        break;
+    }
     return native;
 }
 

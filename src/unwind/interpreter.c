@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "os/proc/procfs.h"
 #include "unwind/python_frames.h"
+#include "unwind/runtime.h"
 
 enum { SLOTS = 251 };
 
@@ -153,11 +154,17 @@ enum native_role interpreter_role(const struct interpreter *interpreter,
 {
     if (!region || !region->object)
         return NATIVE_FOREIGN;
-    if (object_serial(region->object) != interpreter->object)
-        return strstr(region->mapping.path, "/lib-dynload/") ? NATIVE_OWN : NATIVE_FOREIGN;
-    const struct symbol *symbol =
-        symbols_find(object_symbols(region->object), address - region->bias);
+    bool is_interpreter = object_serial(region->object) == interpreter->object;
 
+    if (!is_interpreter && !strstr(region->mapping.path, "/lib-dynload/"))
+        return NATIVE_FOREIGN;
+    const struct symbol *symbol =
+        is_interpreter ? symbols_find(object_symbols(region->object), address - region->bias)
+                       : NULL;
+
+    /* Only this frame tells a wait for the queue's lock from one for threading.Lock. */
+    if (runtime_is_queue(region->mapping.path, symbol ? symbol->name : NULL))
+        return NATIVE_FOREIGN;
     return symbol && starts_with(symbol->name, "_PyEval_EvalFrameDefault") ? NATIVE_LOOP
                                                                            : NATIVE_OWN;
 }

@@ -43,6 +43,14 @@ static bool is_host(const char *symbol)
     return false;
 }
 
+/* Some builds link the module into the interpreter. */
+bool runtime_is_queue(const char *object, const char *symbol)
+{
+    static const char *const functions[] = {"_queue_SimpleQueue_get"};
+
+    return strstr(object, "/lib-dynload/_queue.") || STARTS_AMONG(symbol, functions);
+}
+
 bool runtime_has(const struct object *object, const struct frame_text *frame)
 {
     static const char *const system_sources[] = {"/usr/include/", "/rustc/"};

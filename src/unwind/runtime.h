@@ -7,5 +7,7 @@
 
 /* The frame is in the object's code. */
 bool runtime_has(const struct object *object, const struct frame_text *frame);
+/* Whether the code is that of Python's queue.SimpleQueue. The symbol may be null. */
+bool runtime_is_queue(const char *object, const char *symbol);
 
 #endif

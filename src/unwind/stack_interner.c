@@ -176,6 +176,8 @@ static uint32_t name_code(struct stack_interner *interner, const struct object *
     text.symbol = buffer_text(&symbol);
     if (object && runtime_has(object, &text))
         text.flags |= FRAME_WRAPPER;
+    else if (object && runtime_is_queue(text.object, text.symbol))
+        text.flags |= FRAME_WRAPPER | FRAME_QUEUE;
     return interner_frame_named(interner, &text);
 }
 

@@ -1,7 +1,9 @@
 """A small Python service for the tests. With `held` last, it says "ready" and awaits the FIFO."""
 import asyncio
 import ctypes
+import multiprocessing
 import os
+import queue
 import socket
 import sys
 import threading
@@ -107,6 +109,32 @@ def convoy():
     slow_holder(lock, victims)
     for thread in victims:
         thread.join()
+
+
+def consume(work):
+    while work.get():
+        pass
+
+
+def feed(work, worker_type):
+    workers = [worker_type(target=consume, args=[work]) for _ in range(3)]
+    for worker in workers:
+        worker.start()
+    for item in [1] * 6 + [0] * 3:
+        time.sleep(0.02)
+        work.put(item)
+    for worker in workers:
+        worker.join()
+
+
+def pools():
+    feed(queue.SimpleQueue(), threading.Thread)
+    forking = multiprocessing.get_context("fork")
+    feed(forking.Queue(), forking.Process)
+    with forking.Pool(3) as pool:
+        for _ in range(6):
+            time.sleep(0.02)
+            pool.apply(int)
 
 
 def doze():
