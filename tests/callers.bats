@@ -86,7 +86,8 @@ is_deadlocked() {
 @test "--stuck -k says when it stops threads, and never stops one that would then wake" {
     need gcc
     need_attach
-    gcc -O0 -w -pthread -D_GNU_SOURCE -I"$SOURCE/tests" -o hang "$SOURCE/tests/programs/hang.c"
+    # After alloca, only the frame pointer tells where a frame ends.
+    gcc -O0 -w -pthread -D_GNU_SOURCE -I"$SOURCE/tests" -DGROWS_FRAMES -o hang "$SOURCE/tests/programs/hang.c"
     start target ./hang mutexes
     wait_until is_deadlocked
     wait_until is_asleep "$target"

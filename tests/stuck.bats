@@ -203,6 +203,37 @@ is_writing() {
     done
 }
 
+@test "-k needs no guess or stop for epoll under frame pointers, whatever an earlier call has left" {
+    need gcc
+    need_x86
+    need_library ZYDIS
+    echo '#include <stdio.h>
+        #include <sys/epoll.h>
+        #define APART __attribute__((noipa))
+        int epoll;
+        APART int await(int timeout) {
+            struct epoll_event events[400];
+            return epoll_wait(epoll, events, 400, timeout) + 1;
+        }
+        APART int earlier(void) { volatile char room[999]; return room[0] = await(0); }
+        APART int serve(int (*how)(int)) { return how(-1) + 1; }
+        int main(void) {
+            epoll = epoll_create1(0), puts("ready"), fflush(stdout), earlier();
+            return serve(await) + 1;
+        }' >server.c
+    for level in -O0 -O2; do
+        gcc "$level" -fno-omit-frame-pointer -Wl,-z,now -o server server.c
+        start_held target ./server
+        wait_until is_asleep "$target"
+        before=$(grep ctxt_switches "/proc/$target/status")
+        sctrace --stuck -k --json -o trace -p "$target"
+        assert_equal "$(jq -c '[.rows[0].frames[:4], .notes]' trace)" '[["epoll_wait","await","serve","main"],[]]'
+        assert_equal "$(grep ctxt_switches "/proc/$target/status")" "$before"
+        kill "$target"
+        finish "$target" 143
+    done
+}
+
 @test "of many descriptors, the one that leads to another process is followed and listed first" {
     need python3
     start_held target python3 -c "if 1:

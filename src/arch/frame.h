@@ -42,6 +42,15 @@ bool frame_ends_with_call(const uint8_t bytes[FRAME_CALL_SIZE]);
 /* Where that call goes, if it names the place; otherwise UINT64_MAX. */
 uint64_t frame_call_target(const uint8_t bytes[FRAME_CALL_SIZE], uint64_t address);
 
+/* What a function that keeps a frame pointer takes of the stack below it. */
+struct frame_extent {
+    uint64_t size; /* in its prologue */
+    bool may_grow; /* later, as for alloca or for a call's arguments */
+};
+
+/* From the whole of its code, which is untrusted. False if that does not tell. */
+bool frame_find_extent(const uint8_t *code, size_t size, struct frame_extent *extent);
+
 /* A saved return address, without the bits that sign it. */
 uint64_t frame_code_address(uint64_t saved);
 

@@ -51,6 +51,51 @@ bool guess_caller(struct unwinding *unwinding)
              is_return_address(unwinding, unwinding->registers.instruction)));
 }
 
+static bool find_extent(const struct unwinding *unwinding, struct code_range function,
+                        struct frame_extent *extent)
+{
+    enum { LARGEST_FUNCTION = 128 << 10 };
+    size_t size = function.end - function.start;
+    SCOPED VECTOR(uint8_t) code = {0};
+
+    if (size > LARGEST_FUNCTION)
+        return false;
+    vector_reserve(&code, size);
+    return tracee_memory_read_present(unwinding->memory->tid, function.start, code.items, size,
+                                      &(bool){0}) == size &&
+           frame_find_extent(code.items, size, extent);
+}
+
+/* It lies as far above the stack pointer as the prologue says, below a return address. If the frame
+ * may have grown since, that must be of a call that names this very function. */
+bool deduce_frame_pointer(struct unwinding *unwinding)
+{
+    struct frame_registers *registers = &unwinding->registers;
+    uint64_t within = registers->instruction - 1;
+    const struct region *region = code_map_find_code(unwinding->map, within);
+    SCOPED struct code_ranges functions = {0};
+    struct frame_extent extent;
+    uint8_t before[FRAME_CALL_SIZE];
+    uint64_t word;
+
+    if (!region || unwinding->kind != ADDRESS_RETURN || registers->word_size != sizeof word ||
+        registers->known & 1U << registers->frame_pointer ||
+        !object_add_functions(region->object, &region->mapping,
+                              (struct code_range){within, within + 1}, &functions) ||
+        functions.count != 1 || !find_extent(unwinding, functions.items[0], &extent))
+        return false;
+    uint64_t frame = registers->values[registers->stack_pointer] + extent.size;
+
+    if (!stack_memory_read(unwinding->memory, frame + sizeof word, sizeof word, &word) ||
+        !read_code_before(unwinding, word, before) ||
+        !(extent.may_grow ? frame_call_target(before, word) == functions.items[0].start
+                          : frame_ends_with_call(before)))
+        return false;
+    registers->values[registers->frame_pointer] = frame;
+    registers->known |= 1U << registers->frame_pointer;
+    return true;
+}
+
 /* It points just below the nearest return address of a call that names this very function. */
 bool guess_frame_pointer(struct unwinding *unwinding)
 {

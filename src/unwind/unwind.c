@@ -157,6 +157,14 @@ static enum step step_out(struct unwinding *unwinding, bool innermost)
     return region_of(unwinding) || is_after_null_call(unwinding) ? STEP_TAKEN : STEP_FAILED;
 }
 
+static bool supply_frame_pointer(struct unwinding *unwinding)
+{
+    if (unwinding->deduces_frame && deduce_frame_pointer(unwinding))
+        return true;
+    unwinding->is_guessed = true;
+    return unwinding->guesses_frame && guess_frame_pointer(unwinding);
+}
+
 static uint16_t walk(struct stack_interner *interner, struct unwinding *unwinding,
                      const struct interpreter *interpreter, struct native_stack *native)
 {
@@ -183,9 +191,8 @@ static uint16_t walk(struct stack_interner *interner, struct unwinding *unwindin
         struct unwinding callee = *unwinding;
 
         step = step_out(unwinding, innermost);
-        if (step == STEP_NEEDS_REGISTER && callee.guesses_frame && guess_frame_pointer(&callee)) {
+        if (step == STEP_NEEDS_REGISTER && supply_frame_pointer(&callee)) {
             *unwinding = callee;
-            unwinding->is_guessed = true;
             step = step_out(unwinding, innermost);
         }
     }
@@ -264,6 +271,7 @@ uint32_t unwind_sleeper(struct stack_interner *interner, struct code_map *map, p
         .memory = &memory,
         .registers = frame_of_pointers(now.instruction, now.stack, now.abi == ABI_I386),
         .kind = ADDRESS_RETURN,
+        .deduces_frame = true,
         .guesses_frame = !needs_registers,
     };
 

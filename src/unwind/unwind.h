@@ -23,7 +23,8 @@ struct unwinding {
     struct frame_registers registers;
     enum address_kind kind; /* of the instruction: ADDRESS_RETURN in a system call */
     bool needs_registers;   /* set if it broke off for want of some that were not given */
-    bool guesses_frame;     /* the frame pointer is looked for in that case */
+    bool deduces_frame;     /* the frame pointer is worked out from the code in that case */
+    bool guesses_frame;     /* and failing that, looked for */
     bool is_guessed;        /* set from the first guess on */
     uint64_t stack_end;     /* set if it reached the outermost frame of a thread's own stack */
     struct walked_frames *walked; /* if not null, gets the innermost frames that have plain rules */
@@ -48,8 +49,8 @@ uint32_t unwind_stack(struct stack_interner *interner, struct unwinding *unwindi
 uint32_t unwind_leaf(struct stack_interner *interner, struct unwinding *unwinding);
 
 /* The id of the stack of a thread that sleeps in that call, or 0 if it has woken meanwhile. /proc
- * gives no frame pointer: `needs_registers` tells if the stack ends for want of it. If that is
- * null, the frame pointer is guessed. */
+ * gives no frame pointer, and the code does not always: `needs_registers` tells if the stack ends
+ * for want of it. If that is null, the frame pointer is guessed. */
 uint32_t unwind_sleeper(struct stack_interner *interner, struct code_map *map, pid_t tid,
                         const struct event_call *call, bool *needs_registers);
 

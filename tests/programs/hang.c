@@ -16,6 +16,12 @@ static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_barrier_t both;
 static char data[1 << 20];
 
+#ifdef GROWS_FRAMES
+#define GROW_FRAME() memset(alloca(64), 0, 64)
+#else
+#define GROW_FRAME() (void)0
+#endif
+
 static void name(const char *text)
 {
     CHECK(prctl(PR_SET_NAME, text) == 0);
@@ -23,6 +29,7 @@ static void name(const char *text)
 
 static void *cross(void *second)
 {
+    GROW_FRAME();
     name(second ? "second" : "first");
     pthread_mutex_lock(&mutexes[!!second]);
     pthread_barrier_wait(&both);
@@ -35,6 +42,7 @@ static void crossed_mutexes(int protocol)
     pthread_mutexattr_t attributes;
     pthread_t threads[2];
 
+    GROW_FRAME();
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_setrobust(&attributes, protocol);
     pthread_barrier_init(&both, NULL, 2);
@@ -272,6 +280,7 @@ int main(int argc, char **argv)
     const char *kind = argc == 2 ? argv[1] : "";
     int ends[2];
 
+    GROW_FRAME();
     CHECK(pipe(ends) == 0);
     if (strcmp(kind, "mutexes") == 0 || strcmp(kind, "robust") == 0) {
         crossed_mutexes(kind[0] == 'r' ? PTHREAD_MUTEX_ROBUST : PTHREAD_MUTEX_STALLED);

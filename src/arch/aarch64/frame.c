@@ -96,3 +96,9 @@ bool frame_ends_with_call(const uint8_t bytes[FRAME_CALL_SIZE])
     memcpy(&last, bytes + FRAME_CALL_SIZE - sizeof last, sizeof last);
     return (last & 0xfc000000) == bl || (last & 0xfffffc1f) == blr;
 }
+
+bool frame_find_extent(const uint8_t *code, size_t size, struct frame_extent *extent)
+{
+    (void)code, (void)size, (void)extent;
+    return false;
+}

@@ -103,3 +103,84 @@ bool frame_ends_with_call(const uint8_t bytes[FRAME_CALL_SIZE])
     }
     return false;
 }
+
+enum { REX = 0x40, REX_B = 0x41, REX_W = 0x48, REX_WR = 0x4c };
+
+/* The register's number in the encoding, PUSHES_OTHER for a constant or memory, or -1. */
+enum { PUSHES_RAX = 0, PUSHES_OTHER = 16 };
+
+static int pushed_by(const uint8_t *bytes)
+{
+    enum { PUSH = 0x50, PUSH_LONG = 0x68, PUSH_BYTE = 0x6a, GROUP_5 = 0xff, IS_PUSH = 6 };
+    const uint8_t *opcode = bytes + ((bytes[0] & 0xf0) == REX);
+
+    if ((opcode[0] & 0xf8) == PUSH)
+        return (opcode[0] & 7) | (bytes[0] == REX_B ? 8 : 0);
+    return opcode[0] == PUSH_LONG || opcode[0] == PUSH_BYTE ||
+                   (opcode[0] == GROUP_5 && (opcode[1] >> 3 & 7) == IS_PUSH)
+               ? PUSHES_OTHER
+               : -1;
+}
+
+/* For an instruction whose operand is %rsp itself. False unless it adds or subtracts a constant. */
+static bool read_growth(const uint8_t *bytes, int64_t *growth)
+{
+    enum { WITH_LONG = 0x81, WITH_BYTE = 0x83, ADD_TO_RSP = 0xc4, SUBTRACT_FROM_RSP = 0xec };
+    int32_t constant;
+
+    if (bytes[1] == WITH_LONG)
+        memcpy(&constant, bytes + 3, sizeof constant);
+    else if (bytes[1] == WITH_BYTE)
+        constant = bytes[3] - (bytes[3] & 0x80 ? 0x100 : 0);
+    else
+        return false;
+    *growth = bytes[2] == ADD_TO_RSP ? -(int64_t)constant : constant;
+    return bytes[2] == ADD_TO_RSP || bytes[2] == SUBTRACT_FROM_RSP;
+}
+
+/* `unsaved` has a bit for each register that the prologue may yet save. */
+static void add_growth(const uint8_t *bytes, const struct instruction *instruction,
+                       bool in_prologue, unsigned *unsaved, struct frame_extent *extent)
+{
+    int pushed = pushed_by(bytes);
+    int64_t growth = 0;
+
+    if (pushed >= 0) {
+        bool saves = in_prologue && *unsaved & 1U << pushed;
+
+        /* clang pushes %rax to make room, but it may as well be an argument. */
+        growth = saves || pushed == PUSHES_RAX ? sizeof(uint64_t) : 0;
+        extent->may_grow |= !saves;
+        *unsaved &= ~(1U << pushed);
+    } else if ((bytes[0] == REX_W || bytes[0] == REX_WR) && instruction->modrm_offset == 2 &&
+               (bytes[2] & 0xc7) == 0xc4) {
+        extent->may_grow |= !read_growth(bytes, &growth) || (growth > 0 && !in_prologue);
+        *unsaved = 0;
+    }
+    if (in_prologue && growth > 0)
+        extent->size += (uint64_t)growth;
+}
+
+bool frame_find_extent(const uint8_t *code, size_t size, struct frame_extent *extent)
+{
+    static const uint8_t sets_frame_pointer[] = {REX_W, 0x89, 0xe5};
+    unsigned unsaved = 1U << 3 | 0xfU << 12; /* %rbx, and %r12 to %r15 */
+    bool has_frame = false;
+    bool in_prologue = true;
+    struct instruction instruction;
+
+    *extent = (struct frame_extent){0};
+    for (size_t at = 0; at < size; at += instruction.size) {
+        if (!instruction_decode(code + at, size - at, size + at, &instruction))
+            return false;
+        if (!has_frame) {
+            has_frame = instruction.size == sizeof sets_frame_pointer &&
+                        memcmp(code + at, sets_frame_pointer, instruction.size) == 0;
+            continue;
+        }
+        add_growth(code + at, &instruction, in_prologue, &unsaved, extent);
+        in_prologue &= !instruction.target && (instruction.kind == INSTRUCTION_OTHER ||
+                                               instruction.kind == INSTRUCTION_NOP);
+    }
+    return has_frame;
+}
