@@ -64,15 +64,92 @@ tool executed"
         assert ctypes.CDLL(None).renameat2(-100, b"left", -100, b"right", 2) == 0'
     assert_equal "$(own_files)" "left created
 left/none missing
-left/second read
+left/second read,created
 live created
 live/deep created
 live/deep/new created
 live/lacking missing
 live/old deleted
 right created
-right/first read
+right/first read,created
 stage/deep/absent missing"
+}
+
+@test "what the run knows in a renamed directory is renamed as a single file is" {
+    mkdir -p old/deep && touch old/deep/input old/deep/later old/unseen
+    sctrace --files --json -o trace sh -c '
+        cat old/deep/input >old/output; mv old between; mv between new; cat new/deep/later'
+    assert_equal "$(own_files | sed 's/,missing//')" "new created
+new/deep/input read,created
+new/deep/later read,created
+new/output created
+old deleted
+old/deep/input deleted"
+}
+
+resolves_dots() {
+    mkdir -p far/deep && ln -s far/deep link && touch there
+    sctrace --engine="$engine" --files --json -o trace --record run sh -c '
+        for path in link/../there far/deep/../../absent nowhere/../there link/../lacking/deeper; do
+            test -e $path; rm -f $path
+        done
+        cd far/deep; test -e ../../above; true'
+    assert_equal "$(own_files)" "above missing
+absent missing
+far/lacking/deeper missing
+far/there missing
+nowhere/../there missing"
+    sctrace --from run --files --json -o replayed
+    assert_equal "$(report files replayed .rows)" "$(report files trace .rows)"
+}
+
+@test "a missing path goes up from where a link leads, and never names a file that is there" {
+    each_engine resolves_dots
+}
+
+lists_interpreters() {
+    cp /bin/true tool && ln -s tool link
+    printf '#!%s/link\n' "$PWD" >inner
+    printf '#! inner argument\n' >outer
+    printf '#!%s/absent\n' "$(pwd -P)" >orphan
+    chmod +x inner outer orphan
+    sctrace --engine="$engine" --files --json -o trace --record run sh -c './outer; ./orphan 2>/dev/null; true'
+    assert_equal "$(own_files)" $'absent missing\ninner executed\norphan read\nouter executed\ntool executed'
+    assert_equal "$(report files trace '[.rows[] | select(.access | index("executed")).path]' | jq -r '.[]' | grep -v "^$(pwd -P)/" | sort)" \
+        "$(printf '%s\n' "$(realpath "$(dirname "$(type -P sh)")")/sh" "$(realpath "$(type -P sh)")" \
+            "$(realpath "$(ldd tool | awk '$1 ~ "^/" { print $1 }')")" | sort -u)"
+    sctrace --from run --files --json -o replayed
+    assert_equal "$(report files replayed .rows)" "$(report files trace .rows)"
+}
+
+@test "the interpreters of scripts and of ELF programs are executed too" {
+    each_engine lists_interpreters
+}
+
+lists_alterations() {
+    touch touched dated opened private target && ln -s target followed && ln -s target link
+    sctrace --engine="$engine" --files --json -o trace python3 -I -c 'if 1:
+        import os
+        os.system("touch touched new"), os.utime("dated"), os.chmod("followed", 0o600)
+        os.fchmod(os.open("opened", os.O_WRONLY), 0o600), os.lchown("link", -1, -1)
+        os.chmod("/proc/self/fd/%d" % os.open("private", os.O_PATH), 0o600)
+        scratch, former = (os.open(name, os.O_RDWR | os.O_CREAT) for name in ("scratch", "reused"))
+        os.unlink("scratch"), os.write(scratch, b"x"), os.pread(scratch, 1, 0)
+        os.unlink("reused"), os.mkdir("reused"), os.write(former, b"x")'
+    assert_equal "$(own_files)" "dated written
+link written
+new created
+opened written
+private written
+reused created
+scratch read,written,created,deleted
+target written
+touched written"
+}
+
+@test "a change of times, mode or owner is a write, and so is one to a file that was unlinked" {
+    need python3
+    each_engine lists_alterations
 }
 
 @test "a linked O_TMPFILE was written, and a script that lacks its interpreter is not missing" {

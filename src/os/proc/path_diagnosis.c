@@ -190,7 +190,8 @@ static void judge_file(struct walk *walk)
         !S_ISREG(here->file.stx_mode))
         return;
     record_cause(walk, ENOENT, CAUSE_NO_INTERPRETER, here, NULL);
-    if (walk->diagnosis->cause.cause)
+    /* The kernel opens no other, and opening one would break a lease on it. */
+    if (walk->diagnosis->cause.cause && here->file.stx_mode & 0111)
         path_facts_add_interpreter(here->fd, &walk->diagnosis->detail);
 }
 

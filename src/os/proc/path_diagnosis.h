@@ -1,5 +1,5 @@
 /* Finds why a path failed, by following it as the tracee would: from its root and its directory.
- * Nothing is opened for reading but directories and scripts, and only on local file systems. */
+ * Nothing is opened for reading but directories and programs, and only on local file systems. */
 #ifndef OS_PROC_PATH_DIAGNOSIS_H
 #define OS_PROC_PATH_DIAGNOSIS_H
 

@@ -2,7 +2,6 @@
 #include "base/array.h"
 #include "event/event.h"
 #include "filter/call_files.h"
-#include "filter/call_subject.h"
 #include "model/opening.h"
 #include "model/operation.h"
 #include "report/common/keyed_table.h"
@@ -28,7 +27,6 @@ static const char *const access_names[] = {"read",    "written",  "created",
 struct files {
     const struct report_options *options;
     struct path_tree tree;
-    struct buffer path;
     struct keyed_table tmpfiles; /* by tag_of; whether it was last opened with O_TMPFILE */
     uint64_t process;            /* the serial of the caller's */
 };
@@ -64,51 +62,80 @@ static void files_destroy(void *state)
 
     path_tree_free(&files->tree);
     keyed_table_free(&files->tmpfiles);
-    buffer_free(&files->path);
     free(files);
+}
+
+static bool is_in_new_directory(const struct path_node *node)
+{
+    while ((node = node->parent) && !(node->marks & CREATED))
+        continue;
+    return node;
 }
 
 static void mark(struct path_node *node, unsigned access)
 {
     if (!node || !access)
         return;
+    /* It came with a renamed directory, before we knew of it. */
+    if (access & (READ | WRITTEN | EXECUTED) && !(node->marks & ~(unsigned)(MISSING | WAS_THERE)) &&
+        is_in_new_directory(node))
+        access |= CREATED;
     if (!node->marks && !(access & (CREATED | MISSING)))
         access |= WAS_THERE;
     node->marks = (access & CREATED ? node->marks & ~(unsigned)DELETED : node->marks) | access;
-    if (access & (DELETED | MISSING))
+    if (access & (DELETED | MISSING | WAS_THERE))
         path_tree_pin(node);
 }
 
-/* Null for one that has no name now: its old one may be another's. */
-static struct path_node *node_of_file(struct files *files, const struct file_facts *file)
+/* Setting the attributes of a new file is part of creating it. */
+static void mark_altered(struct path_node *node)
 {
-    return file->flags & FILE_DELETED ? NULL
-                                      : path_tree_get(&files->tree, file->path, file->path_size);
+    if (node && !(node->marks & CREATED))
+        mark(node, WRITTEN);
 }
 
-static void mark_descriptor(struct files *files, struct evidence *evidence, uint64_t fd,
-                            unsigned access)
+/* A file that the run has deleted goes by its last name, until that is another's. */
+static struct path_node *node_of_file(struct files *files, const struct file_facts *file)
+{
+    if (!(file->flags & FILE_DELETED))
+        return path_tree_get(&files->tree, NULL, file->path, file->path_size);
+    struct path_node *node = path_tree_find(&files->tree, file->path, file->path_size);
+
+    return node && node->marks & DELETED ? node : NULL;
+}
+
+static struct path_node *node_of_descriptor(struct files *files, struct evidence *evidence,
+                                            uint64_t fd)
 {
     struct file_facts file;
 
-    if (evidence_file(evidence, PHASE_ENTRY, (int)fd, &file))
-        mark(node_of_file(files, &file), access);
+    return evidence_file(evidence, PHASE_ENTRY, (int)fd, &file) ? node_of_file(files, &file) : NULL;
+}
+
+/* Even one that has been deleted, in which all is missing. */
+static struct path_node *directory_of(const struct named_paths *named, int fd)
+{
+    struct file_facts file;
+
+    return evidence_file(named->search.evidence, PHASE_ENTRY, fd, &file)
+               ? path_tree_get(&named->files->tree, NULL, file.path, file.path_size)
+               : NULL;
 }
 
 static bool add_named(const struct file_search *search, int directory, const char *path,
                       size_t size)
 {
     struct named_paths *named = (void *)search;
-    struct buffer *whole = &named->files->path;
+    struct path_node **node = &named->nodes[named->count];
+    int number = OPENING_RESOLVED_FD - (int)named->count++;
     struct file_facts resolved;
 
-    whole->size = 0;
-    if (evidence_file(search->evidence, PHASE_ENTRY, OPENING_RESOLVED_FD - (int)named->count,
-                      &resolved))
-        buffer_add(whole, resolved.path, resolved.path_size);
+    if (evidence_file(search->evidence, PHASE_ENTRY, number, &resolved) ||
+        evidence_file(search->evidence, PHASE_EXIT, number, &resolved))
+        *node = node_of_file(named->files, &resolved);
     else
-        call_subject_add_path(whole, search->evidence, directory, path, size);
-    named->nodes[named->count++] = path_tree_get(&named->files->tree, whole->data, whole->size);
+        *node = path_tree_get(&named->files->tree,
+                              path[0] == '/' ? NULL : directory_of(named, directory), path, size);
     return named->count == ARRAY_LENGTH(named->nodes);
 }
 
@@ -142,14 +169,35 @@ static void note_open(struct files *files, const struct event_call *call, struct
                                              ((flags & O_ACCMODE) == O_RDONLY ? READ : 0U));
 }
 
-/* What is not there stays under its own name. A name that the run made for the while is forgotten.
- */
-static void move_marks(struct path_node *from, struct path_node *to)
+static bool is_known_to_be_there(const struct path_node *node)
 {
-    if (from->marks & DELETED || !(from->marks & ~(unsigned)MISSING))
+    return !(node->marks & DELETED) && node->marks & ~(unsigned)(MISSING | WAS_THERE);
+}
+
+/* A name that the run made for the while is forgotten. */
+static void rename_node(struct path_node *from, struct path_node *to)
+{
+    unsigned moved = from->marks & (READ | WRITTEN | EXECUTED);
+    bool is_temporary = (from->marks & (CREATED | WAS_THERE)) == CREATED;
+
+    from->marks = 0;
+    mark(from, is_temporary ? 0 : DELETED);
+    mark(to, moved | CREATED);
+}
+
+static void rename_child(struct path_node *from, struct path_node *to)
+{
+    if (is_known_to_be_there(from))
+        rename_node(from, to);
+}
+
+/* Its old name is not deleted, since the other directory may have one like it. */
+static void exchange_child(struct path_node *from, struct path_node *to)
+{
+    if (!is_known_to_be_there(from))
         return;
-    to->marks = (to->marks & ~(unsigned)DELETED) | (from->marks & ~(unsigned)MISSING);
-    from->marks &= from->marks & CREATED ? 0U : MISSING;
+    mark(to, (from->marks & (READ | WRITTEN | EXECUTED)) | CREATED);
+    from->marks &= from->marks & CREATED ? WAS_THERE : MISSING | WAS_THERE;
 }
 
 static void note_rename(struct path_tree *tree, struct path_node *from, struct path_node *to,
@@ -157,15 +205,15 @@ static void note_rename(struct path_tree *tree, struct path_node *from, struct p
 {
     if (!from || !to || from == to)
         return;
+    path_tree_move_children(tree, from, to, exchanges, exchanges ? exchange_child : rename_child);
+    if (!exchanges) {
+        rename_node(from, to);
+        return;
+    }
     unsigned moved = from->marks & (READ | WRITTEN | EXECUTED);
 
-    path_tree_move_children(tree, from, to, exchanges, move_marks);
-    from->marks = exchanges ? (to->marks & (READ | WRITTEN | EXECUTED)) | CREATED
-                  : (from->marks & (CREATED | WAS_THERE)) == CREATED ? 0
-                                                                     : DELETED | WAS_THERE;
-    if (from->marks & DELETED)
-        path_tree_pin(from);
-    to->marks &= exchanges ? (unsigned)MISSING : ~0U;
+    from->marks = (to->marks & (READ | WRITTEN | EXECUTED)) | CREATED;
+    to->marks &= MISSING;
     mark(to, moved | CREATED);
 }
 
@@ -179,6 +227,27 @@ static bool links_tmpfile(const struct event_call *call, const struct named_path
            is_tmpfile(named->files, is_in_proc ? strtoull(source->name, NULL, 10) : call->args[0]);
 }
 
+/* A call that is given no path acts on its descriptor. */
+static struct path_node *subject_of(const struct event_call *call, const struct named_paths *named)
+{
+    return named->count ? named->nodes[0]
+                        : node_of_descriptor(named->files, named->search.evidence, call->args[0]);
+}
+
+/* Returns how many there are. */
+static int mark_programs(struct files *files, struct evidence *evidence, enum phase phase,
+                         unsigned if_there, unsigned if_absent)
+{
+    struct file_facts file;
+    int count = 0;
+
+    for (; count < OPENING_MOST_PROGRAMS &&
+           evidence_file(evidence, phase, OPENING_PROGRAM_FD - count, &file);
+         count++)
+        mark(node_of_file(files, &file), file.kind == FILE_REGULAR ? if_there : if_absent);
+    return count;
+}
+
 static void note_success(const struct event_call *call, const struct call_row *row,
                          const struct named_paths *named)
 {
@@ -186,10 +255,12 @@ static void note_success(const struct event_call *call, const struct call_row *r
 
     switch (opening_effect(row)) {
     case PATH_EXECUTED:
-        if (named->count)
-            mark(named->nodes[0], EXECUTED);
-        else
-            mark_descriptor(named->files, named->search.evidence, call->args[0], EXECUTED);
+        mark(subject_of(call, named), EXECUTED);
+        mark_programs(named->files, named->search.evidence, PHASE_ENTRY, EXECUTED, 0);
+        mark_programs(named->files, named->search.evidence, PHASE_EXIT, EXECUTED, 0);
+        break;
+    case PATH_ALTERED:
+        mark_altered(subject_of(call, named));
         break;
     case PATH_MADE:
         mark(last, CREATED);
@@ -212,18 +283,6 @@ static void note_success(const struct event_call *call, const struct call_row *r
     }
 }
 
-/* A program that is there gives ENOENT when the kernel has read the name of a missing interpreter.
- */
-static unsigned access_of_enoent(struct evidence *evidence)
-{
-    struct file_facts file;
-
-    return evidence_file(evidence, PHASE_ENTRY, OPENING_RESOLVED_FD, &file) &&
-                   file.kind == FILE_REGULAR
-               ? READ
-               : MISSING;
-}
-
 static void note_paths(struct files *files, const struct event_call *call,
                        const struct call_row *row, struct evidence *evidence)
 {
@@ -238,9 +297,12 @@ static void note_paths(struct files *files, const struct event_call *call,
     call_files_search(call, row, &named.search);
     if (succeeded)
         note_success(call, row, &named);
+    /* A program that is there gives ENOENT if its interpreter is not. */
+    else if (mark_programs(files, evidence, PHASE_ENTRY, READ, MISSING))
+        mark(named.nodes[0], READ);
     /* Of two paths, the error does not tell which. */
     else if (named.count == 1)
-        mark(named.nodes[0], access_of_enoent(evidence));
+        mark(named.nodes[0], MISSING);
 }
 
 static void note_traffic(struct files *files, const struct event_call *call,
@@ -269,12 +331,14 @@ static void note_call(struct files *files, const struct event_call *call,
         return;
     } else if (row->id == CALL_ftruncate || row->id == CALL_ftruncate64 ||
                row->id == CALL_fallocate) {
-        mark_descriptor(files, &evidence, call->args[0], WRITTEN);
+        mark(node_of_descriptor(files, &evidence, call->args[0]), WRITTEN);
+    } else if (row->id == CALL_fchmod || row->id == CALL_fchown || row->id == CALL_fchown32 ||
+               row->id == CALL_fsetxattr || row->id == CALL_fremovexattr) {
+        mark_altered(node_of_descriptor(files, &evidence, call->args[0]));
     } else if ((row->id == CALL_mmap || row->id == CALL_mmap2) &&
                !(call->args[3] & MAP_ANONYMOUS)) {
-        mark_descriptor(files, &evidence, call->args[4],
-                        call->args[3] & MAP_SHARED && call->args[2] & PROT_WRITE ? READ | WRITTEN
-                                                                                 : READ);
+        mark(node_of_descriptor(files, &evidence, call->args[4]),
+             call->args[3] & MAP_SHARED && call->args[2] & PROT_WRITE ? READ | WRITTEN : READ);
     }
 }
 
@@ -307,6 +371,8 @@ static void add_path(void *context, const struct buffer *path, unsigned marks)
 {
     struct filling *filling = context;
 
+    if (marks == WAS_THERE)
+        return;
     if (filling->table->row_count == filling->room) {
         filling->left_out++;
         return;
@@ -352,7 +418,8 @@ const struct report files_report = {
     .option = "--files",
     .help = "what was read, written, created, deleted, run or missed",
     .takes = TAKES_FILTERS | TAKES_ROWS | TAKES_PATHS,
-    .calls = "%file,%io,mmap,ftruncate,fallocate,bind,connect",
+    .calls = "%file,%io,mmap,ftruncate,fallocate,bind,connect,"
+             "fchmod,fchown,fsetxattr,fremovexattr",
     .unaffected_by = GAPS_IN_FUNCTIONS,
     .wants = files_wants,
     .create = files_create,

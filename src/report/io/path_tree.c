@@ -20,12 +20,19 @@ static struct path_node *root_of(struct path_tree *tree)
     return tree->root;
 }
 
-static struct path_node *get_child(struct path_tree *tree, struct path_node *parent,
-                                   const char *name, size_t size)
+static struct path_node *find_child(const struct path_node *parent, const char *name, size_t size)
 {
     struct path_node *node;
 
     HASH_FIND(hh, parent->children, name, size, node);
+    return node;
+}
+
+static struct path_node *get_child(struct path_tree *tree, struct path_node *parent,
+                                   const char *name, size_t size)
+{
+    struct path_node *node = find_child(parent, name, size);
+
     if (node)
         return node;
     if (tree->count == PATH_TREE_MOST_NODES || tree->bytes > PATH_TREE_MOST_BYTES) {
@@ -44,9 +51,11 @@ static struct path_node *get_child(struct path_tree *tree, struct path_node *par
     return node;
 }
 
-struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t size)
+static struct path_node *follow(struct path_tree *tree, struct path_node *start, const char *path,
+                                size_t size, bool makes)
 {
-    struct path_node *node = size && *path == '/' ? root_of(tree) : NULL;
+    struct path_node *node = size && *path == '/' ? root_of(tree) : start;
+    bool is_after_name = false;
 
     for (size_t at = 0, length; node && at < size; at += length + 1) {
         const char *slash = memchr(path + at, '/', size - at);
@@ -54,13 +63,25 @@ struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t
         length = slash ? (size_t)(slash - path) - at : size - at;
         if (!length || (length == 1 && path[at] == '.'))
             continue;
-        if (length == 2 && memcmp(path + at, "..", 2) == 0) {
+        is_after_name |= length != 2 || memcmp(path + at, "..", 2) != 0;
+        if (!is_after_name)
             node = node->parent ?: node;
-            continue;
-        }
-        node = get_child(tree, node, path + at, length);
+        else
+            node = makes ? get_child(tree, node, path + at, length)
+                         : find_child(node, path + at, length);
     }
     return node;
+}
+
+struct path_node *path_tree_get(struct path_tree *tree, struct path_node *start, const char *path,
+                                size_t size)
+{
+    return follow(tree, start, path, size, true);
+}
+
+struct path_node *path_tree_find(struct path_tree *tree, const char *path, size_t size)
+{
+    return follow(tree, NULL, path, size, false);
 }
 
 static bool lies_below(const struct path_node *node, const struct path_node *other)
@@ -93,7 +114,7 @@ static void merge(struct path_tree *tree, struct move first, path_tree_mover *mo
             size_t size = child->hh.keylen;
 
             next = child->hh.next;
-            HASH_FIND(hh, move.to->children, child->name, size, same);
+            same = find_child(move.to, child->name, size);
             if (!same && !child->is_pinned) {
                 HASH_DEL(move.from->children, child); // NOLINT(clang-analyzer-unix.Malloc)
                 child->parent = move.to;

@@ -30,8 +30,12 @@ struct path_tree {
 
 void path_tree_free(struct path_tree *tree);
 
-/* Makes it if need be. Null if the tree is full or the path is not absolute. */
-struct path_node *path_tree_get(struct path_tree *tree, const char *path, size_t size);
+/* Makes it if need be. Null if the tree is full, or the path is relative and `start` is null. A
+ * ".." that follows a name is kept as a name, since the other may be a link's. */
+struct path_node *path_tree_get(struct path_tree *tree, struct path_node *start, const char *path,
+                                size_t size);
+/* Likewise for an absolute path, but null if it has no node yet. */
+struct path_node *path_tree_find(struct path_tree *tree, const char *path, size_t size);
 /* Its path is to outlast the renaming of a directory above it. */
 void path_tree_pin(struct path_node *node);
 

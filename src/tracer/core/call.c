@@ -256,6 +256,8 @@ void call_finish(struct trace *trace, struct tracee *tracee, uint64_t end)
             locks_leave_call(tracee);
         if (trace->options->wants & WANT_CAUSES && call->selected)
             causes_capture(trace, tracee, &evidence);
+        if (trace->options->wants & WANT_CREATIONS && call->selected)
+            causes_look_after(trace, tracee, &evidence);
         if (trace->options->wants & WANT_TITLES)
             emit_title(trace, tracee);
         emit_call(trace, tracee, EVENT_CALL, end);

@@ -9,5 +9,7 @@
 void causes_capture(struct trace *trace, const struct tracee *tracee, struct evidence *evidence);
 /* At the entry of its call, while it is stopped: sets CALL_CREATES, or resolves its paths. */
 void causes_look_before(struct trace *trace, struct tracee *tracee, struct evidence *evidence);
+/* At its exit: adds the files that model/opening.h tells of. */
+void causes_look_after(struct trace *trace, const struct tracee *tracee, struct evidence *evidence);
 
 #endif
