@@ -86,6 +86,65 @@ launch_hot() {
     assert_equal "$(ask '[.rows[] | [.kind, .waits]]')" '[["semaphore",3]]'
 }
 
+@test "PostgreSQL's semaphore is named by its process, and charged to the code that wants the lock" {
+    need gcc
+    need_attach # for /proc/PID/syscall
+    gcc -x c -o postgres - <<<'#include <semaphore.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <sys/mman.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        sem_t *own;
+        void PGSemaphoreLock(void) { sem_wait(own); }
+        void PGSemaphoreUnlock(void) { sem_post(own); }
+        void LWLockAcquire(void) { PGSemaphoreLock(); }
+        void LWLockRelease(void) { PGSemaphoreUnlock(); }
+        void XLogFlush(void) { LWLockAcquire(); }
+        void XLogWrite(void) { LWLockRelease(); }
+        int main(void) {
+            char command[200];
+            sem_init(own = mmap(0, 4096, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0), 1, 0);
+            int waiter = fork();
+            if (!waiter) return XLogFlush(), 0;
+            sprintf(command, "cd /proc/%d; until grep -q %p syscall && grep -q sleeping status; do :; done", waiter, own);
+            system(command), XLogWrite(), printf("%d", wait(0));
+        }'
+    sctrace --locks --json -o trace ./postgres >waiter
+    assert_equal "$(ask '[.rows[] | [.lock, .caller, .releaser]]')" \
+        "[[\"one that postgres $(<waiter) waited for\",\"XLogFlush\",\"XLogWrite\"]]"
+}
+
+# trace_monitor COMMAND...: attaches to a JVM, whose pid the command gets first.
+trace_monitor() {
+    start_held target java -XX:-UsePerfData -XX:+PreserveFramePointer -Xcomp -XX:TieredStopAtLevel=1 \
+        -XX:CompileCommand=quiet '-XX:CompileCommand=compileonly,Monitor::hold' -cp . Monitor held
+    "$@" "$target"
+    attach "$target" --locks --json -o trace
+    settle "$target"
+    release
+    finish "$target"
+    finish "$tracer"
+    rm -f "/tmp/perf-$target.map"
+}
+
+write_perf_map() {
+    jcmd -J-XX:-UsePerfData "$1" Compiler.perfmap
+}
+
+@test "a monitor's callers are Java's methods, and without their names a note says how to get them" {
+    need java javac jcmd
+    javac -J-XX:-UsePerfData -d . "$SOURCE/tests/services/Monitor.java"
+    trace_monitor write_perf_map
+    assert_equal "$(ask '.rows[0] | [.kind, .caller, .releaser]')" \
+        '["monitor","void Monitor.hold()","void Monitor.hold()"]'
+    refute_match "$(ask '.notes[]')" jcmd
+    trace_monitor true
+    assert_match "$(ask '.notes[]')" "^run 'jcmd $target Compiler.perfmap'"
+    sctrace --locks --json -o trace java -XX:-UsePerfData -cp . Monitor
+    assert_match "$(ask '.notes[]')" "^while java runs, 'jcmd PID Compiler.perfmap'"
+}
+
 @test "a Go program is told that its locks are not seen, and its runtime is named as a whole" {
     need go
     echo 'package main; import "time"; func main() { time.Sleep(50 * time.Millisecond) }' >nap.go

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "model/blocking.h"
+#include "model/hotspot.h"
 
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -27,15 +28,15 @@ const char *lock_kind_name(enum lock_kind kind)
     return names[kind];
 }
 
-/* HotSpot parks a thread alike for a monitor and for work. Only its callers tell which. */
-static bool enters_monitor(const struct stack *stack)
+/* A process of PostgreSQL's sleeps on its own semaphore, whichever lightweight lock it wants. */
+static bool is_in_postgres(const struct stack *stack)
 {
-    enum { PARKING_DEPTH = 8 };
-
-    for (size_t i = 0; stack && i < MIN(stack->depth, (size_t)PARKING_DEPTH); i++)
-        if (strcasestr(stack->frames[i]->symbol, "ObjectMonitor::enter") ||
-            strcasestr(stack->frames[i]->symbol, "ObjectMonitor::reenter"))
+    for (size_t i = 0; stack && i < stack->depth; i++) {
+        if (strcmp(stack->frames[i]->symbol, "PGSemaphoreLock") == 0)
             return true;
+        if (!(stack->frames[i]->flags & FRAME_WRAPPER))
+            break;
+    }
     return false;
 }
 
@@ -216,13 +217,13 @@ static void explain_wait(struct locking *locking, const struct event_call *call,
     if (laid_out == LOCK_SEMAPHORE)
         find_parked_lock(locking, call, evidence, stack);
     /* HotSpot's semaphores only hand work to its pools. */
-    if (locking->kind == LOCK_SEMAPHORE && stack_caller(stack) &&
-        strcmp(frame_object_name(stack_caller(stack)), "libjvm.so") == 0)
+    if (locking->kind == LOCK_SEMAPHORE && hotspot_is_caller(stack))
         locking->kind = LOCK_CONDITION;
     else if (locking->kind == LOCK_SEMAPHORE)
         locking->kind = kind_in_python(stack, locking->kind);
-    else if (locking->kind == LOCK_CONDITION && enters_monitor(stack))
+    else if (locking->kind == LOCK_CONDITION && hotspot_enters_monitor(stack))
         locking->kind = LOCK_MONITOR;
+    locking->is_of_process = locking->kind == LOCK_SEMAPHORE && is_in_postgres(stack);
     locking->announces_release =
         locking->kind == LOCK_MUTEX && (uint32_t)call->args[2] == LOCK_CONTENDED;
     if (laid_out == LOCK_RWLOCK && locking->kind == LOCK_RWLOCK)
@@ -271,6 +272,11 @@ static bool sets_record_lock(uint32_t command)
 {
     return command == F_SETLK || command == SET_LOCK_64 || command == F_OFD_SETLK ||
            blocking_command_waits(command);
+}
+
+const struct frame *locking_caller(const struct stack *stack)
+{
+    return (hotspot_is_caller(stack) ? hotspot_find_method(stack) : NULL) ?: stack_caller(stack);
 }
 
 bool locking_may_be(const struct event_call *call, const struct call_row *row)

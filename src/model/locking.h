@@ -42,11 +42,15 @@ struct locking {
     bool shared;         /* between processes */
     /* Whoever gets this mutex after a wait makes a call to release it. */
     bool announces_release;
-    bool is_parked; /* the word is the waiter's own, and lies apart from the lock */
+    bool is_parked;     /* the word is the waiter's own, and lies apart from the lock */
+    bool is_of_process; /* the waiting process has this one word for all locks */
 };
 
 bool lock_kind_is_contention(enum lock_kind kind);
 const char *lock_kind_name(enum lock_kind kind);
+
+/* The code that wants or releases a lock: as stack_caller, but in a JVM the Java method. */
+const struct frame *locking_caller(const struct stack *stack);
 
 /* From its arguments alone. */
 bool locking_may_be(const struct event_call *call, const struct call_row *row);

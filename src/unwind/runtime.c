@@ -17,6 +17,9 @@ static const char *const namespaces[] = {
     "operator new", "__rust_alloc", "__rust_realloc", "__rdl_",
 };
 
+/* PostgreSQL's locks. */
+static const char *const lock_functions[] = {"PGSemaphore", "LWLock"};
+
 /* These run a thread or a closure, whose own code is often inlined into them. */
 static const char *const hosts[] = {"::_M_run", "::_M_invoke", "::call_once",
                                     "__rust_begin_short_backtrace"};
@@ -64,5 +67,6 @@ bool runtime_has(const struct object *object, const struct frame_text *frame)
         return true;
     if (object_is_go(object) && STARTS_AMONG(symbol, go_packages))
         return true;
-    return STARTS_AMONG(symbol, namespaces) && !is_host(symbol);
+    return STARTS_AMONG(symbol, lock_functions) ||
+           (STARTS_AMONG(symbol, namespaces) && !is_host(symbol));
 }

@@ -12,6 +12,7 @@ public class Monitor {
 
     public static void main(String[] arguments) throws Exception {
         if (arguments.length > 0) {
+            hold(); // so that -Xcomp has compiled it
             System.out.println("ready");
             Files.newInputStream(Path.of("release")).read();
         }

@@ -70,7 +70,7 @@ static void set_stack(struct cell *cell, const struct lock_share *share, bool js
             else
                 cell_text_add_brief(&text, name.data, name.size);
         }
-        begun |= frame == stack_caller(share->stack);
+        begun |= frame == locking_caller(share->stack);
     }
     cell_set_bytes(cell, text.data, text.size);
 }

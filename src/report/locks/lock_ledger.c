@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "event/event.h"
+#include "model/hotspot.h"
 #include "report/common/report.h"
 
 #include <inttypes.h>
@@ -98,6 +99,9 @@ static struct lock *find_lock(struct lock_ledger *ledger, const struct observati
     } else if (locking->kind == LOCK_MONITOR) {
         buffer_add_format(&key, "one that %s waited for", observation->task->name);
         identity[1] = observation->task->serial;
+    } else if (locking->is_of_process) {
+        buffer_add_format(&key, "one that %s %d waited for", observation->task->process->name,
+                          observation->task->process->pid);
     } else {
         add_name(&key, locking, stacks_find_frame(&observation->model->stacks, chunk->frame));
     }
@@ -145,7 +149,23 @@ static bool is_parked_by_runtime(const struct stack *stack)
     const struct frame *caller = stack_caller(stack);
 
     return caller && (strncmp(caller->symbol, "runtime.futex", strlen("runtime.futex")) == 0 ||
-                      strcmp(frame_object_name(caller), "libjvm.so") == 0);
+                      hotspot_is_caller(stack));
+}
+
+/* The JVM's own threads have no Java frames to name. */
+static void note_java_names(struct lock_ledger *ledger, const struct task *task,
+                            const struct lock_wait *wait)
+{
+    bool runs_java = false;
+
+    if (!hotspot_is_caller(wait->stack))
+        return;
+    for (size_t i = 0; i < wait->stack->depth; i++)
+        runs_java |= !*wait->stack->frames[i]->object;
+    if (runs_java)
+        generated_code_add(&ledger->generated, task, wait->stack, wait->ended - wait->began);
+    ledger->has_interpreted_java |=
+        wait->lock->kind == LOCK_MONITOR && hotspot_is_interpreter(locking_caller(wait->stack));
 }
 
 /* A waiter for one of these sleeps on a condition, and wakes now and then to look at the lock. */
@@ -189,6 +209,7 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
     } else {
         ledger->has_own_parking |= is_parked_by_runtime(wait.stack);
     }
+    note_java_names(ledger, observation->task, &wait);
     struct lock_queue *own =
         locking->is_parked ? find_queue(ledger, locking, locking->word, observation->task) : NULL;
 

@@ -3,6 +3,7 @@
 #ifndef REPORT_LOCKS_LOCK_LEDGER_H
 #define REPORT_LOCKS_LOCK_LEDGER_H
 
+#include "report/common/generated_code.h"
 #include "report/common/owners.h"
 #include "report/locks/lock_queue.h"
 
@@ -11,6 +12,8 @@ struct lock_ledger {
     struct keyed_table locks;
     struct keyed_table queues;
     struct open_wait *open_waits;
+    struct generated_code generated;
+    bool has_interpreted_java; /* such code waited for a monitor */
     bool sees_all_releases;
     bool has_own_parking; /* a thread slept in a runtime whose locks we cannot see */
     uint64_t waits;       /* calls that waited for a lock, not for work */

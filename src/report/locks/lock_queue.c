@@ -29,9 +29,7 @@ static struct lock_share *find_share(struct lock_shares *shares, const struct fr
 static void add_share(struct lock *lock, enum lock_role role, const struct stack *stack,
                       uint64_t time_ns, bool ends_wait)
 {
-    struct lock_share *share =
-        find_share(&lock->shares[role],
-                   lock->kind == LOCK_MONITOR ? stack_script_caller(stack) : stack_caller(stack));
+    struct lock_share *share = find_share(&lock->shares[role], locking_caller(stack));
 
     if (!share)
         share = find_share(&lock->shares[role], NULL);

@@ -248,6 +248,11 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
     if (locks->ledger.has_own_parking)
         sheet_add_text(sheet, ITEM_NOTE,
                        "the locks of Go and java.util.concurrent are among the idle waits.");
+    generated_code_check_start(&locks->ledger.generated, model);
+    generated_code_add_note(&locks->ledger.generated, sheet);
+    if (locks->ledger.has_interpreted_java)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "'Interpreter' is any method that the JVM has not compiled yet.");
     if (locks->ledger.brief_waits > locks->ledger.waits / 2)
         sheet_add_text(sheet, ITEM_NOTE,
                        "most waits were so short that tracing is much of their time.");
