@@ -124,12 +124,31 @@ names_every_call() {
     sctrace --profile=wall --folded folded --json -o trace python3 "$SERVICES/service.py" doze
     # On a crowded machine, waiting for a CPU may come before it.
     assert_equal "$(report profile trace '[.rows[] | select(.state != "queued")][0].symbol')" doze
-    assert_match "$(<folded)" '<module>;doze;'
+    assert_match "$(<folded)" '<module> \(service.py\);doze \(service.py\);'
     start_held target python3 "$SERVICES/service.py" hot held
     wait_until is_asleep "$target"
     assert_match "$(sctrace --stuck -k -p "$target" 2>&1)" 'service.py:[0-9]+\(await_release\)'
     release
     finish "$target"
+}
+
+@test "functions of one name in files of one name are told apart, as briefly as can be" {
+    local file
+    mkdir -p users/api orders/api shop
+    for file in users/api/views.py orders/api/views.py shop/__init__.py; do
+        echo 'import time
+def get():
+    end = time.thread_time() + 0.15
+    while time.thread_time() < end: sum(range(20000))' >"$file"
+    done
+    echo 'import users.api.views, orders.api.views, shop
+users.api.views.get(), orders.api.views.get(), shop.get()' >main.py
+    sctrace --profile -kk --rows all --folded folded -o trace python3 -B main.py
+    for file in users/api/views.py orders/api/views.py shop/__init__.py; do
+        assert_match "$(<folded)" ";<module> \(main.py\);get \($file\) [0-9]+$"
+        assert_match "$(<trace)" "[0-9] +get +$file$"
+        assert_match "$(<trace)" " $file:4 +get$"
+    done
 }
 
 @test "an unknown version gives native frames and one notice" {

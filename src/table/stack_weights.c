@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/hash.h"
+#include "table/script_names.h"
 
 struct stack_weight {
     const struct stack *stack;
@@ -56,7 +57,14 @@ static void add_name(struct buffer *path, const char *name)
             path->data[i] = ':';
 }
 
-static char *make_path(const struct stack_weight *entry)
+static void add_scripts(struct script_names *scripts, const struct stack *stack)
+{
+    for (size_t i = 0; stack && i < stack->depth; i++)
+        if (stack->frames[i]->flags & FRAME_INTERPRETED)
+            script_names_add(scripts, stack->frames[i]->object);
+}
+
+static char *make_path(const struct stack_weight *entry, const struct script_names *scripts)
 {
     const struct stack *stack = entry->stack;
     const char *leaf = entry->key + strlen(entry->key) + 1;
@@ -72,6 +80,8 @@ static char *make_path(const struct stack_weight *entry)
             frame_add_function(stack->frames[i], &name);
         else
             frame_add_name(stack->frames[i], &name);
+        if (stack->frames[i]->flags & FRAME_INTERPRETED)
+            buffer_add_format(&name, " (%s)", script_names_find(scripts, stack->frames[i]->object));
         add_name(&path, buffer_text(&name));
     }
     if (*leaf)
@@ -89,10 +99,14 @@ void stack_weights_visit(const struct stack_weights *weights, stack_weights_visi
                          void *context)
 {
     struct path_weight *paths = memory_zeroed(HASH_COUNT(weights->by_key) + 1, sizeof *paths);
+    struct script_names scripts = {0};
     size_t count = 0;
 
     for (const struct stack_weight *entry = weights->by_key; entry; entry = entry->hh.next)
-        paths[count++] = (struct path_weight){make_path(entry), entry->weight};
+        add_scripts(&scripts, entry->stack);
+    for (const struct stack_weight *entry = weights->by_key; entry; entry = entry->hh.next)
+        paths[count++] = (struct path_weight){make_path(entry, &scripts), entry->weight};
+    script_names_free(&scripts);
     qsort(paths, count, sizeof *paths, compare_paths);
     for (size_t i = 0; i < count; i++) {
         if (i + 1 < count && compare_paths(&paths[i], &paths[i + 1]) == 0)

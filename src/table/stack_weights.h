@@ -15,7 +15,8 @@ void stack_weights_add(struct stack_weights *weights, const char *root, const st
                        const char *leaf, uint64_t weight);
 void stack_weights_free(struct stack_weights *weights);
 
-/* The path is escaped names, outermost first, with semicolons between them and none within. */
+/* The path is escaped names, outermost first, with semicolons between them and none within. An
+ * interpreted function is "NAME (FILE)". */
 typedef void stack_weights_visitor(void *context, const char *path, uint64_t weight);
 
 /* Visits each path once, in the order of strcmp. Stacks that differ only in addresses share one. */

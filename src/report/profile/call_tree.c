@@ -127,10 +127,12 @@ static void add_branch_row(struct drawing *drawing, const char *twig, const stru
     cell_set_real(&cells[TOTAL], percent_of(drawing, branch->weight));
     if (branch->self)
         cell_set_real(&cells[SELF], percent_of(drawing, branch->self));
+    const char *object = script_names_find(branch->function->scripts, branch->function->path);
+
     /* The tree needs the room more. */
     name.size = 0;
-    buffer_add_format(&name, "%.*s%s", OBJECT_WIDTH, branch->function->object,
-                      strlen(branch->function->object) > OBJECT_WIDTH ? "..." : "");
+    buffer_add_format(&name, "%.*s%s", OBJECT_WIDTH, object,
+                      strlen(object) > OBJECT_WIDTH ? "..." : "");
     cell_set_text(&cells[OBJECT], buffer_text(&name));
 }
 

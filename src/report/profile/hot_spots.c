@@ -24,6 +24,7 @@ void hot_spots_free(struct hot_spots *spots)
     call_tree_free(&spots->tree);
     keyed_table_free(&spots->functions);
     keyed_table_free(&spots->sources);
+    script_names_free(&spots->scripts);
     buffer_free(&spots->by_frame);
 }
 
@@ -61,7 +62,7 @@ static const struct known_function *intern(struct hot_spots *spots, const char *
 
     if (function->symbol)
         return known;
-    *function = (struct function){"(other)", "", ""};
+    *function = (struct function){"(other)", "", "", &spots->scripts};
     if (row != spots->functions.other) {
         function->symbol = row->path;
         function->path = row->path + strlen(row->path) + 1;
@@ -84,6 +85,8 @@ static const struct known_function *function_of(struct hot_spots *spots, const s
     if (!*slot) {
         frame_add_function(frame, &name);
         *slot = intern(spots, buffer_text(&name), *frame->object ? frame->object : "[anonymous]");
+        if (frame->flags & FRAME_INTERPRETED)
+            script_names_add(&spots->scripts, (*slot)->function.path);
     }
     return *slot;
 }

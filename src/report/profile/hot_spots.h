@@ -3,12 +3,14 @@
 #define REPORT_PROFILE_HOT_SPOTS_H
 
 #include "report/profile/call_tree.h"
+#include "table/script_names.h"
 
 /* All the frames that share a name and an object. Its texts are untrusted. */
 struct function {
     const char *symbol;
     const char *object; /* the last component of the path */
     const char *path;
+    const struct script_names *scripts; /* of the whole profile; they name its file for people */
 };
 
 enum spot_state { SPOT_RUNNING, SPOT_QUEUED, SPOT_ASLEEP };
@@ -40,6 +42,7 @@ struct hot_spots {
     struct call_tree tree;
     struct keyed_table functions;
     struct keyed_table sources;
+    struct script_names scripts;
     struct buffer by_frame; /* pointers to functions */
     uint64_t samples_seen;
     uint64_t weight;

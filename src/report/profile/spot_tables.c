@@ -164,7 +164,8 @@ static void set_line(const struct spot_key *key, struct cell *cells)
 
     cell_set_text(&cells[COLUMN_SOURCE], key->source);
     cell_set_number(&cells[COLUMN_LINE], key->line);
-    buffer_add_format(&text, "%s:%" PRIu32, basename(key->source), key->line);
+    buffer_add_format(&text, "%s:%" PRIu32, script_names_find(key->function->scripts, key->source),
+                      key->line);
     cell_set_bytes(&cells[COLUMN_LINE_TEXT], text.data, text.size);
 }
 
@@ -179,7 +180,7 @@ static void fill_row(const struct spot_tables *tables, enum spot_table kind,
         set_function_text(&cells[COLUMN_SYMBOL_TEXT], "", function);
     }
     cell_set_text(&cells[COLUMN_OBJECT], function->object);
-    cell_set_text(&cells[COLUMN_OBJECT_TEXT], function->object);
+    cell_set_text(&cells[COLUMN_OBJECT_TEXT], script_names_find(function->scripts, function->path));
     cell_set_text(&cells[COLUMN_PATH], function->path);
     cell_set_real(&cells[COLUMN_PERCENT], percent_of(tables, spot->weight));
     cell_set_number(&cells[tables->timed ? COLUMN_TIME : COLUMN_EVENTS], spot->weight);
