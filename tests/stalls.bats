@@ -54,6 +54,45 @@ for _ in 1, 2: subprocess.run("true", capture_output=True), time.sleep(0.3)'
     assert_equal "$(report stalls trace '[.rows[] | select(.call == "clock_nanosleep")]')" '[]'
 }
 
+@test "the caller is the one that was seen most, though it took under half" {
+    sctrace --stalls --json -o trace python3 -c 'import select, time
+def most(): time.sleep(0.9)
+def second(): time.sleep(0.45)
+def third(): time.sleep(0.4)
+def last(): time.sleep(0.35)
+loop = select.epoll()
+loop.poll(0.01), most(), second(), third(), last(), loop.poll(0.01)'
+    assert_equal "$(report stalls trace '.rows[0].caller')" most
+}
+
+@test "a loop in select or poll goes on when its handler runs a subprocess" {
+    sctrace --stalls=250ms --json -o trace python3 -c 'import select, socket, subprocess
+pair, poll = socket.socketpair(), select.poll()
+poll.register(pair[0], select.POLLIN), poll.register(pair[1], select.POLLIN)
+for wait in lambda: select.select(pair, [], [], 0.01), lambda: poll.poll(10):
+    wait(), subprocess.run(["sleep", "0.3"]), wait()'
+    assert_equal "$(report stalls trace '[.rows[] | select(.call == "wait4")] | length')" 2
+}
+
+@test "the time under a stop signal is no stall" {
+    start_held target python3 -c 'import os, select
+loop = select.epoll()
+loop.register(os.open("release", os.O_RDWR), select.EPOLLIN)
+print("ready", flush=True)
+while not loop.poll(0.02): pass'
+    attach "$target" --stalls=400ms --json -o trace
+    settle "$target"
+    kill -STOP "$target"
+    wait_until in_state "$target" Tt
+    sleep 0.6
+    kill -CONT "$target"
+    wait_until in_state "$target" S
+    release
+    finish "$target"
+    finish "$tracer"
+    assert_equal "$(report stalls trace .rows)" '[]'
+}
+
 @test "an interval shows a stall that is going on" {
     sctrace --stalls --interval 50ms --json -o trace python3 "$SERVICES/service.py" loop
     assert_match "$(jq '.rows[] | select(.unfinished).caller' trace)" doze

@@ -5,17 +5,20 @@
 #include "model/event_loop.h"
 #include "model/waiting.h"
 
-enum { SHORTEST_SPIN = 1000 };
+enum { SHORTEST_SPIN = 1000, MOST_SIGHTINGS = 16 };
 
 /* The time since a loop's latest wait. */
 struct turn {
     enum loop_wait wait; /* LOOP_NO_WAIT if there is no such loop */
     int32_t scope;       /* the wait's epoll descriptor, or its number of descriptors */
-    int32_t closed;      /* how many more descriptors have been closed than opened */
+    int64_t closed;      /* how many more descriptors have been closed than opened */
     struct stall stall;
     uint64_t call_ns;
-    uint64_t lead_ns; /* of the stall's stack, in a vote */
     uint64_t looked_ns;
+    struct sighting {
+        const struct stack *stack;
+        uint64_t time_ns;
+    } sightings[MOST_SIGHTINGS]; /* one for each caller */
 };
 
 /* A handler may run a loop of its own, as node's execSync does, or the first may be over for good.
@@ -108,7 +111,10 @@ static void note_work(struct turn *turn, const struct event_call *call, const st
     }
     if (!turn->wait || !row || !event_call_succeeded(call))
         return;
-    turn->closed -= row->traits & RETURNS_FD && turn->closed > INT16_MIN;
+    if (row->id == CALL_pipe || row->id == CALL_pipe2 || row->id == CALL_socketpair)
+        turn->closed -= 2;
+    else
+        turn->closed -= (row->traits & RETURNS_FD) != 0;
     if (row->id == CALL_close &&
         (turn->wait == LOOP_EPOLL ? fd == turn->scope : ++turn->closed >= turn->scope))
         turn->wait = LOOP_NO_WAIT;
@@ -154,28 +160,41 @@ static void observe_call(struct loop_watch *watch, struct watched_thread *thread
     watch->has_seen_loop = true;
 }
 
+/* A new caller takes the place of the one that was seen least. */
+static struct sighting *find_sighting(struct turn *turn, const struct stack *stack)
+{
+    const struct frame *caller = stack_script_caller(stack);
+    struct sighting *least = turn->sightings;
+
+    for (struct sighting *each = least; each < turn->sightings + MOST_SIGHTINGS; each++) {
+        const struct frame *known = stack_script_caller(each->stack);
+
+        if (known && strcmp(caller->symbol, known->symbol) == 0 &&
+            strcmp(caller->object, known->object) == 0)
+            return each;
+        least = each->time_ns < least->time_ns ? each : least;
+    }
+    *least = (struct sighting){stack, 0};
+    return least;
+}
+
 /* Each look stands for the time since the one before. */
-static void vote(struct turn *turn, const struct observation *observation)
+static void note_look(struct turn *turn, const struct observation *observation)
 {
     const struct event_stall *look = EVENT_AS(event_stall, observation->event);
     const struct stack *stack = stacks_find(&observation->model->stacks, look->stack);
-    const struct frame *leader = stack_script_caller(turn->stall.stack);
-    const struct frame *caller = stack_script_caller(stack);
     uint64_t weight = MAX(look->head.time_ns, turn->looked_ns) - turn->looked_ns;
 
-    if (!caller)
+    if (!stack_script_caller(stack))
         return;
+    struct sighting *most = find_sighting(turn, stack);
+
+    most->time_ns += weight;
     turn->looked_ns += weight;
     turn->stall.thread = actor_of(observation->task, GROUP_THREAD);
-    if (leader && strcmp(caller->symbol, leader->symbol) == 0 &&
-        strcmp(caller->object, leader->object) == 0) {
-        turn->lead_ns += weight;
-    } else if (weight >= turn->lead_ns) {
-        turn->lead_ns = weight - turn->lead_ns;
-        turn->stall.stack = stack;
-    } else {
-        turn->lead_ns -= weight;
-    }
+    for (size_t i = 0; i < MOST_SIGHTINGS; i++)
+        most = turn->sightings[i].time_ns > most->time_ns ? &turn->sightings[i] : most;
+    turn->stall.stack = most->stack;
 }
 
 void loop_watch_observe(struct loop_watch *watch, const struct observation *observation)
@@ -194,8 +213,11 @@ void loop_watch_observe(struct loop_watch *watch, const struct observation *obse
     if (event->kind == EVENT_CALL) {
         observe_call(watch, thread, observation);
     } else if (thread && event->kind == EVENT_STALL) {
-        vote(&thread->current, observation);
-        vote(&thread->outer, observation);
+        note_look(&thread->current, observation);
+        note_look(&thread->outer, observation);
+    } else if (thread && event->kind == EVENT_STOP) {
+        /* A stop signal keeps it away, and that is no fault of its code. */
+        thread->current.wait = thread->outer.wait = LOOP_NO_WAIT;
     } else if (thread && (event->kind == EVENT_EXIT || event->kind == EVENT_EXEC)) {
         /* A thread that has left its loop to end is not stalled, but one that is killed may be. */
         if (event->kind == EVENT_EXIT && !thread->is_waiting &&
