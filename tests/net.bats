@@ -140,3 +140,84 @@ counts_connections() {
     assert_equal "$(report net trace '[.rows[] | [.role, .exchanges, .p50_ns > 196e6, .wait_ns >= 1e8]] | sort')" \
         '[["client",0,false,true],["client",3,true,true],["server",3,true,true]]'
 }
+
+# The client's rows, as [peer, turns, failed, waited 0.1 s], from a program that has `listen(NAME)`,
+# `connect(NAME)` and `answer(SERVER, FUNCTION)`, which gives one connection to a thread.
+clients_of() {
+    sctrace --net --json -o trace python3 -c "import contextlib, os, select, socket, struct, threading, time
+def listen(name):
+    server = socket.socket(socket.AF_UNIX)
+    server.bind(name), server.listen()
+    return server
+def connect(name):
+    client = socket.socket(socket.AF_UNIX)
+    client.connect(name)
+    return client
+def answer(server, serve):
+    threading.Thread(target=lambda: serve(server.accept()[0])).start()
+if 1:$1"
+    report net trace '[.rows[] | select(.role == "client") | [.peer, .exchanges, .failed, .wait_ns >= 1e8]] | sort'
+}
+
+@test "a log and a self-pipe are not waited for" {
+    assert_equal "$(clients_of '
+        sink, pair, datagrams = listen("sink"), socket.socketpair(), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+        datagrams.bind("log")
+        log = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+        log.connect("log"), log.send(b"line"), pair[0].send(b"wake"), select.epoll().poll(0.2)
+        stream = connect("sink")
+        stream.send(b"line"), time.sleep(0.2)')" \
+        '[["unix (no name)",0,0,false],["unix log",0,0,false],["unix sink",0,0,false]]'
+}
+
+@test "a greeting is waited for, and is no turn" {
+    assert_equal "$(clients_of '
+        answer(listen("greeter"), lambda served: (time.sleep(0.3), served.send(b"hello")))
+        connect("greeter").recv(9)')" '[["unix greeter",0,0,true]]'
+}
+
+@test "a request that is reset or given up has failed, and one that a child's close meets has not" {
+    assert_equal "$(clients_of '
+        answer(listen("resets"), lambda served: (served.recv(1), time.sleep(0.2), served.close()))
+        answer(listen("slow"), lambda served: (served.recv(9), time.sleep(0.2), served.send(b"x")))
+        silent = listen("silent")
+        with connect("resets") as client, contextlib.suppress(ConnectionResetError):
+            client.send(b"ask"), client.recv(9)
+        with connect("silent") as client, contextlib.suppress(OSError):
+            client.settimeout(0.2), client.send(b"ask"), client.recv(9)
+        with connect("slow") as client:
+            client.send(b"ask")
+            if not os.fork():
+                client.close(), os._exit(0)
+            os.wait(), client.recv(9)')" \
+        '[["unix resets",0,1,true],["unix silent",0,1,true],["unix slow",1,0,true]]'
+}
+
+@test "a TLS server's closing notices are no turn" {
+    need openssl
+    openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -keyout key -out certificate 2>/dev/null
+    sctrace --net --json -o trace python3 -c 'if 1:
+        import socket, ssl, threading
+        server = socket.create_server(("127.0.0.1", 0))
+        def serve():
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain("certificate", "key")
+            served = context.wrap_socket(server.accept()[0], server_side=True)
+            served.recv(999), served.send(b"x" * 99), served.recv(999), served.unwrap()
+        threading.Thread(target=serve).start()
+        client = ssl._create_unverified_context().wrap_socket(socket.create_connection(server.getsockname()))
+        client.send(b"x" * 99), client.recv(999), client.unwrap()'
+    assert_equal "$(report net trace '[.rows[].exchanges]')" '[1,1]'
+}
+
+@test "with --by, traffic belongs to whoever moved it, not to whoever accepted" {
+    sctrace --net --by process --json -o trace python3 -c 'if 1:
+        import os, socket
+        server = socket.create_server(("127.0.0.1", 0))
+        client, served = socket.create_connection(server.getsockname()), server.accept()[0]
+        if not os.fork():
+            served.recv(9), served.send(b"answer"), os._exit(0)
+        client.send(b"ask"), client.recv(9), print(os.wait()[0])' >child
+    assert_equal "$(report net trace '[.rows[] | select(.role == "server" and .exchanges > 0) | [.pid, .transmitted_bytes]]')" \
+        "[[$(<child),6]]"
+}

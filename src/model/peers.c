@@ -50,7 +50,7 @@ struct peer_ends peers_ends_of(const struct file_facts *file)
 {
     struct peer_text protocol = {file->endpoints, file->endpoints_size};
     struct peer_text inside = split(&protocol, ":[");
-    struct peer_ends ends = {PEER_OTHER, {"", 0}, {"", 0}, 0, 0, false};
+    struct peer_ends ends = {PEER_OTHER, {"", 0}, {"", 0}, 0, 0, false, false};
 
     if (file->kind != FILE_SOCKET || !inside.size--)
         return ends;
@@ -58,18 +58,19 @@ struct peer_ends peers_ends_of(const struct file_facts *file)
         struct peer_text name = split(&inside, ",");
 
         ends.protocol = PEER_UNIX;
+        ends.is_stream = starts_with(protocol, "UNIX-STREAM");
         if (starts_with(name, "->"))
             ends.remote = skip(name, strlen("->"));
         else
             ends.local = name;
         /* The peer has no inode until it is accepted, nor after it is closed. */
-        ends.has_peer =
-            split(&inside, "->").size || ends.remote.size || starts_with(protocol, "UNIX-STREAM");
+        ends.has_peer = split(&inside, "->").size || ends.remote.size || ends.is_stream;
         return ends;
     }
     ends.protocol = starts_with(protocol, "TCP") || starts_with(protocol, "MPTCP") ? PEER_TCP
                     : starts_with(protocol, "UDP")                                 ? PEER_UDP
                                                                                    : PEER_OTHER;
+    ends.is_stream = ends.protocol == PEER_TCP;
     ends.remote = split(&inside, "->");
     ends.has_peer = ends.remote.size;
     ends.remote_port = port_of(ends.remote);

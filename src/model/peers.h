@@ -19,6 +19,7 @@ struct peer_ends {
     uint16_t local_port;
     uint16_t remote_port;
     bool has_peer;
+    bool is_stream;
 };
 
 struct peer_ends peers_ends_of(const struct file_facts *file);

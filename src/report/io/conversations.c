@@ -5,6 +5,7 @@
 #include "event/event.h"
 #include "event/start.h"
 #include "model/awaited.h"
+#include "model/event_loop.h"
 #include "model/operation.h"
 #include "model/peers.h"
 #include "report/common/report.h"
@@ -18,15 +19,11 @@ struct conversation {
         uint64_t address; /* a checksum, or 0 */
     } key;
     struct keyed_row *row;
-    uint64_t latest;  /* of a socket that is not connected: the address that it last used */
-    uint64_t since;   /* when the connect began, or the request was last added to */
-    uint64_t counted; /* of the time since then, as the peer's wait_ns */
-    uint64_t ready;   /* when a poll found that it had connected; or 0 */
-    uint64_t asked;   /* the bytes of the request, and how many calls moved them */
-    uint64_t parts;
-    uint64_t answered; /* bytes */
-    enum { AT_REST, CONNECTING, AWAITING_ANSWER, PERHAPS_ANSWERED } state;
-    enum { PLAIN, HANDSHAKING, JUST_SECURED, SECURE } security;
+    uint64_t latest; /* of a socket that is not connected: the address that it last used */
+    struct turns turns;
+    uint64_t asker; /* the thread and the process of its latest request */
+    uint64_t asking_process;
+    bool expects_answers; /* it is a client's stream, to a peer with a name */
     bool is_recent;
     UT_hash_handle hh;
 };
@@ -43,7 +40,8 @@ struct contact {
 void conversations_init(struct conversations *all, enum grouping grouping)
 {
     *all = (struct conversations){.owners.grouping = grouping,
-                                  .peers.figures_size = sizeof(struct peer)};
+                                  .peers.figures_size = sizeof(struct peer),
+                                  .loops.figures_size = sizeof(uint64_t)};
 }
 
 static void free_peer(struct keyed_row *row)
@@ -56,22 +54,10 @@ void conversations_free(struct conversations *all)
 {
     keyed_table_release(&all->peers, free_peer);
     keyed_table_free(&all->listeners);
+    keyed_table_free(&all->loops);
     owners_free(&all->owners);
     HASH_RELEASE(all->open, free);
     buffer_free(&all->name);
-}
-
-static struct peer *peer_of(const struct conversation *talk)
-{
-    return keyed_row_figures(talk->row);
-}
-
-static void add_time(struct conversations *all, struct histogram *times, uint64_t time_ns)
-{
-    size_t before = histogram_footprint(times);
-
-    histogram_add(times, time_ns);
-    all->histogram_bytes += histogram_footprint(times) - before;
 }
 
 static struct conversation *find(const struct conversations *all, struct conversation_key key)
@@ -101,28 +87,32 @@ static void make_room(struct conversations *all)
     }
 }
 
+static void set_row(struct conversations *all, struct conversation *talk, const struct task *task,
+                    enum peer_role role, const char *name, size_t size)
+{
+    uint64_t tag = owners_tag(owners_find(&all->owners, task), role);
+
+    talk->row = all->histogram_bytes < MOST_HISTOGRAM_BYTES
+                    ? keyed_table_get(&all->peers, tag, name, size)
+                    : keyed_table_find(&all->peers, tag, name, size)
+                          ?: keyed_table_get(&all->peers, 0, "other", strlen("other"));
+    talk->turns.peer = keyed_row_figures(talk->row);
+    talk->turns.histogram_bytes = &all->histogram_bytes;
+}
+
 /* A Unix socket's name loses its quotes, and an IPv4 address is itself on an IPv6 socket too. */
-static struct keyed_row *find_row(const struct contact *contact, enum peer_role role,
-                                  struct peer_text address)
+static void add_name(const struct contact *contact, struct peer_text address, struct buffer *name)
 {
     static const char *const protocols[] = {[PEER_TCP] = "tcp", [PEER_UDP] = "udp", "unix"};
     static const char mapped[] = "[::ffff:";
-    struct conversations *all = contact->all;
     bool is_mapped =
         address.size > strlen(mapped) && !memcmp(address.start, mapped, strlen(mapped));
-    SCOPED_BUFFER name = {0};
 
-    buffer_add_format(&name, "%s %s", protocols[contact->ends.protocol],
+    buffer_add_format(name, "%s %s", protocols[contact->ends.protocol],
                       address.size ? "" : "(no name)");
     for (size_t i = is_mapped ? strlen(mapped) : 0; i < address.size; i++)
         if (address.start[i] != (is_mapped ? ']' : '"'))
-            buffer_add_char(&name, address.start[i]);
-    uint64_t tag = owners_tag(owners_find(&all->owners, contact->observation->task), role);
-
-    if (all->histogram_bytes < MOST_HISTOGRAM_BYTES)
-        return keyed_table_get(&all->peers, tag, name.data, name.size);
-    return keyed_table_find(&all->peers, tag, name.data, name.size)
-               ?: keyed_table_get(&all->peers, 0, "other", strlen("other"));
+            buffer_add_char(name, address.start[i]);
 }
 
 static struct conversation *begin(const struct contact *contact, struct conversation_key key,
@@ -130,6 +120,7 @@ static struct conversation *begin(const struct contact *contact, struct conversa
 {
     struct conversations *all = contact->all;
     struct conversation *talk = find(all, key);
+    SCOPED_BUFFER name = {0};
 
     if (!talk) {
         make_room(all);
@@ -137,9 +128,10 @@ static struct conversation *begin(const struct contact *contact, struct conversa
         talk->key = key;
         HASH_ADD(hh, all->open, key, sizeof key, talk);
     }
-    talk->row = find_row(contact, role, address);
-    talk->state = AT_REST;
-    talk->counted = 0;
+    add_name(contact, address, &name);
+    talk->turns = (struct turns){.role = role};
+    talk->expects_answers = role == ROLE_CLIENT && address.size && contact->ends.is_stream;
+    set_row(all, talk, contact->observation->task, role, name.data, name.size);
     return talk;
 }
 
@@ -176,11 +168,6 @@ static enum peer_role guess_role(const struct contact *contact, bool sends)
     return sends ? ROLE_CLIENT : ROLE_SERVER;
 }
 
-static enum peer_role role_of(const struct conversation *talk)
-{
-    return (enum peer_role)(talk->row->tag & 1);
-}
-
 static struct conversation *meet(const struct contact *contact, bool sends)
 {
     struct conversation_key key = {contact->file.inode, 0};
@@ -198,7 +185,7 @@ static struct conversation *meet(const struct contact *contact, bool sends)
         peers_add_address(contact->call, contact->observation->row, &evidence, &contact->all->name))
         name = text_of(&contact->all->name);
     talk = begin(contact, key, role, name);
-    peer_of(talk)->connections++;
+    talk->turns.peer->connections++;
     return talk;
 }
 
@@ -218,7 +205,7 @@ static struct conversation *meet_address(const struct contact *contact, bool sen
                    : NULL;
     struct conversation_key key = {own.inode,
                                    1 + (uint64_t)checksum(all->name.data, all->name.size)};
-    enum peer_role role = socket ? role_of(socket) : guess_role(contact, sends);
+    enum peer_role role = socket ? socket->turns.role : guess_role(contact, sends);
     struct peer_text name = role == ROLE_SERVER ? contact->ends.local : text_of(&all->name);
 
     if (!socket || socket->latest != key.address)
@@ -226,88 +213,41 @@ static struct conversation *meet_address(const struct contact *contact, bool sen
     return find(all, key) ?: begin(contact, key, role, name);
 }
 
-static void count_wait(struct conversation *talk, uint64_t until)
+/* When the thread, or else the process, last came back from a wait for many descriptors. */
+static uint64_t *loop_time(struct conversations *all, uint64_t serial, bool is_process)
 {
-    uint64_t waited = MAX(until, talk->since) - talk->since;
-
-    peer_of(talk)->wait_ns += MAX(waited, talk->counted) - talk->counted;
-    talk->counted = MAX(waited, talk->counted);
+    return keyed_row_figures(keyed_table_get(&all->loops, 2 * serial + is_process, "", 0));
 }
 
-static void end_connecting(struct conversations *all, struct conversation *talk, uint64_t time,
-                           bool has_failed)
+/* An event loop's wait does not show which sockets it is for. We take it to be for a request that
+ * was made by its thread, or by any thread that then looked for the answer. */
+static void end_conversation(struct conversations *all, struct conversation *talk, bool is_closed)
 {
-    count_wait(talk, talk->ready ?: time);
-    peer_of(talk)->failed += has_failed;
-    if (!has_failed)
-        add_time(all, &peer_of(talk)->connects, talk->counted);
-    talk->state = AT_REST;
-    talk->ready = 0;
+    bool has_looked = talk->turns.has_looked;
+
+    turns_end(&talk->turns,
+              talk->expects_answers && talk->turns.state == AWAITING_ANSWER
+                  ? *loop_time(all, has_looked ? talk->asking_process : talk->asker, has_looked)
+                  : 0,
+              is_closed);
 }
 
-/* In TLS 1.3 the server's first bytes after the handshake are session tickets, and encrypted as an
- * answer is. So that turn goes on while all that has come could be tickets. Sizes are in bytes. */
-enum { LARGEST_ALERT = 31, LARGEST_FINISHED = 80, LARGEST_TICKETS = 1200 };
-
-static void end_turn(struct conversations *all, struct conversation *talk)
+static void take_bytes(const struct contact *contact, struct conversation *talk,
+                       const struct transfer *end)
 {
-    if (talk->security == HANDSHAKING) {
-        talk->security = JUST_SECURED;
-    } else if (talk->security != JUST_SECURED || talk->asked > LARGEST_FINISHED) {
-        add_time(all, &peer_of(talk)->exchanges, talk->counted);
-        talk->security = talk->security ? SECURE : PLAIN;
-    }
-    talk->state = AT_REST;
-}
-
-/* A client that asked, and gave up or is still waiting, may never have been seen to block. One that
- * has sent many times over expects no answer. */
-static void end_conversation(struct conversations *all, struct conversation *talk, uint64_t time)
-{
-    enum { MOST_PARTS = 4 };
-
-    if (talk->state == PERHAPS_ANSWERED)
-        end_turn(all, talk);
-    else if (talk->state == AWAITING_ANSWER && role_of(talk) == ROLE_CLIENT &&
-             talk->parts <= MOST_PARTS && strncmp(talk->row->path, "udp", strlen("udp")) != 0 &&
-             !talk->key.address)
-        count_wait(talk, time);
-    talk->state = AT_REST;
-}
-
-static void take_turn(const struct contact *contact, struct conversation *talk, struct transfer end)
-{
-    struct conversations *all = contact->all;
     const struct event_call *call = contact->call;
+    const struct task *task = contact->observation->task;
     struct evidence evidence = evidence_of_call(call);
-    uint64_t time = end.outward ? event_call_start(call) : call->head.time_ns;
 
-    /* Of a server, its answer tells. */
-    if (end.outward && talk->security != SECURE &&
-        (!talk->parts || role_of(talk) == ROLE_SERVER || talk->security) &&
-        peers_sends_handshake(call, contact->observation->row, &evidence))
-        talk->security = HANDSHAKING;
-    if (end.outward == (role_of(talk) == ROLE_CLIENT)) {
-        /* A notice of closing is no request. */
-        if (talk->security && end.outward && end.bytes <= LARGEST_ALERT)
-            return;
-        if (talk->state == PERHAPS_ANSWERED)
-            end_turn(all, talk);
-        if (talk->state != AWAITING_ANSWER)
-            talk->asked = talk->parts = talk->answered = 0;
-        talk->state = AWAITING_ANSWER;
-        talk->since = time;
-        talk->counted = 0;
-        talk->asked += end.bytes;
-        talk->parts++;
-    } else if (talk->state == AWAITING_ANSWER ||
-               (talk->state == PERHAPS_ANSWERED && end.bytes > LARGEST_ALERT)) {
-        count_wait(talk, time);
-        talk->answered += end.bytes;
-        talk->state = PERHAPS_ANSWERED;
-        if (talk->security != JUST_SECURED || talk->answered > LARGEST_TICKETS)
-            end_turn(all, talk);
+    if (end->outward) {
+        talk->asker = task->serial;
+        talk->asking_process = task->process->serial;
     }
+    if (end->outward && turns_may_shake_hands(&talk->turns) &&
+        peers_sends_handshake(call, contact->observation->row, &evidence))
+        talk->turns.security = HANDSHAKING;
+    turns_take_bytes(&talk->turns, end->outward, end->bytes,
+                     end->outward ? event_call_start(call) : call->head.time_ns);
 }
 
 static bool is_failure(int error)
@@ -321,6 +261,11 @@ static bool prepare(struct contact *contact, struct file_facts file)
     contact->file = file;
     contact->ends = peers_ends_of(&file);
     return contact->ends.protocol != PEER_OTHER;
+}
+
+static bool has_met_end(const struct contact *contact)
+{
+    return event_call_succeeded(contact->call) && contact->call->result == 0;
 }
 
 static void note_transfer(struct contact *contact, const struct transfer *end, bool is_wait)
@@ -341,18 +286,24 @@ static void note_transfer(struct contact *contact, const struct transfer *end, b
 
     if (!talk)
         return;
-    if (talk->state == CONNECTING && is_wait && call->result > 0 && !talk->ready)
-        talk->ready = call->head.time_ns;
-    if (talk->state == CONNECTING && (end->bytes || has_failed))
-        end_connecting(contact->all, talk, event_call_start(call), has_failed);
+    struct turns *turns = &talk->turns;
+
+    /* A server may accept in one thread or process, and serve in another. */
+    if (contact->all->owners.grouping != GROUP_NONE && end->bytes)
+        set_row(contact->all, talk, contact->observation->task, turns->role, talk->row->path,
+                talk->row->path_size);
+    if (turns->state == CONNECTING && is_wait && call->result > 0 && !turns->ready)
+        turns->ready = call->head.time_ns;
+    if (turns->state == CONNECTING && (end->bytes || has_failed))
+        turns_end_connecting(turns, event_call_start(call), has_failed);
     else if (has_failed && ends->protocol == PEER_UDP)
-        peer_of(talk)->failed++;
-    peer_of(talk)->bytes[end->outward] += end->bytes;
+        turns->peer->failed++;
+    else if (has_failed && (end->outward || turns->state == AWAITING_ANSWER))
+        turns_fail(turns);
     if (end->bytes)
-        take_turn(contact, talk, *end);
-    /* An answer that never comes has been waited for too. */
-    else if (talk->state == AWAITING_ANSWER && role_of(talk) == ROLE_CLIENT && !end->outward)
-        count_wait(talk, call->head.time_ns);
+        take_bytes(contact, talk, end);
+    else if (!end->outward)
+        turns_take_nothing(turns, call, !is_wait && ends->is_stream && has_met_end(contact));
 }
 
 static void note_connect(const struct contact *contact, struct evidence *evidence)
@@ -364,20 +315,20 @@ static void note_connect(const struct contact *contact, struct evidence *evidenc
     int error = event_call_errno(call);
 
     all->name.size = 0;
-    if (error == EISCONN && (!talk || talk->state != CONNECTING))
+    if (error == EISCONN && (!talk || talk->turns.state != CONNECTING))
         return;
-    if (!talk || talk->state != CONNECTING) {
+    if (!talk || talk->turns.state != CONNECTING) {
         if (!peers_add_address(call, contact->observation->row, evidence, &all->name))
             return;
         talk = begin(contact, key, ROLE_CLIENT, text_of(&all->name));
-        talk->state = CONNECTING;
-        talk->since = event_call_start(call);
-        peer_of(talk)->connections++;
+        talk->turns.state = CONNECTING;
+        talk->turns.since = event_call_start(call);
+        talk->turns.peer->connections++;
     }
     if (event_call_succeeded(call) || error == EISCONN || error == EAGAIN || is_failure(error))
-        end_connecting(all, talk, call->head.time_ns, error && error != EISCONN);
+        turns_end_connecting(&talk->turns, call->head.time_ns, error && error != EISCONN);
     else
-        count_wait(talk, call->head.time_ns);
+        turns_count_wait(&talk->turns, call->head.time_ns);
 }
 
 static void note_accept(struct contact *contact, struct evidence *evidence)
@@ -389,9 +340,9 @@ static void note_accept(struct contact *contact, struct evidence *evidence)
     if (event_call_succeeded(contact->call) &&
         evidence_file(evidence, PHASE_EXIT, (int)contact->call->result, &accepted) &&
         prepare(contact, accepted))
-        peer_of(begin(contact, (struct conversation_key){accepted.inode, 0}, ROLE_SERVER,
-                      contact->ends.local))
-            ->connections++;
+        begin(contact, (struct conversation_key){accepted.inode, 0}, ROLE_SERVER,
+              contact->ends.local)
+            ->turns.peer->connections++;
 }
 
 static void note_other_call(struct contact *contact, struct evidence *evidence)
@@ -411,11 +362,14 @@ static void note_other_call(struct contact *contact, struct evidence *evidence)
         struct conversation *talk = find(contact->all, (struct conversation_key){file.inode, 0});
 
         /* A program that closes it has given up, unless it only wanted to see that it connects. */
-        if (talk && talk->state == CONNECTING)
-            end_connecting(contact->all, talk, event_call_start(contact->call),
-                           error && (row->id != CALL_close || !contact->ends.remote.size));
-        if (talk && row->id == CALL_close) {
-            end_conversation(contact->all, talk, event_call_start(contact->call));
+        if (talk && talk->turns.state == CONNECTING)
+            turns_end_connecting(&talk->turns, event_call_start(contact->call),
+                                 error && (row->id != CALL_close || !contact->ends.remote.size));
+        /* A child closes its copies of what its parent is waiting for. */
+        if (talk && row->id == CALL_close &&
+            (!talk->asking_process ||
+             talk->asking_process == contact->observation->task->process->serial)) {
+            end_conversation(contact->all, talk, true);
             talk->is_recent = false;
         }
     }
@@ -438,7 +392,7 @@ void conversations_observe(struct conversations *all, const struct observation *
         note_ports(all, EVENT_AS(event_start, event));
     for (struct conversation *talk = all->open; event->kind == EVENT_END && talk;
          talk = talk->hh.next)
-        end_conversation(all, talk, observation->model->time_ns);
+        end_conversation(all, talk, false);
     if (!observation->selected ||
         !(event->kind == EVENT_OPERATION || (event->kind == EVENT_CALL && row)))
         return;
@@ -446,6 +400,9 @@ void conversations_observe(struct conversations *all, const struct observation *
     struct evidence evidence = evidence_of_call(contact.call);
     struct traffic traffic = {0};
 
+    if (event_loop_wait_of(contact.call, row) || (row && row->id == CALL_io_uring_enter))
+        *loop_time(all, observation->task->serial, false) =
+            *loop_time(all, observation->task->process->serial, true) = event->time_ns;
     if (!row) {
         operation_measure(contact.call, &evidence, &traffic);
     } else if (row->classes & CLASS_IO) {
