@@ -151,6 +151,24 @@ users.api.views.get(), orders.api.views.get(), shop.get()' >main.py
     done
 }
 
+# nests_interpreters VERSION SETUP: the setup defines run(code), which runs it in a subinterpreter.
+nests_interpreters() {
+    use_python "$1"
+    sctrace -k -t getppid --json -o trace "$python" -c "import os
+$2
+def host(): run('import os\\ndef inner(): os.getppid()\\ninner()')
+os.getppid(), host(), os.getppid()"
+    assert_equal "$(jq -c 'select(.name == "getppid")
+        | [.stack[].symbol | select(IN("inner", "host", "<module>"))]' trace | paste -s)" \
+        $'["<module>"]\t["inner","<module>","host","<module>"]\t["<module>"]'
+}
+
+@test "a subinterpreter's frames come before its host's" {
+    nests_interpreters 3.14 'from concurrent import interpreters; run = interpreters.create().exec'
+    nests_interpreters 3.13 'import _interpreters as i; run = lambda code: i.exec(i.create(), code)'
+    nests_interpreters 3.12 'import _xxsubinterpreters as i; run = lambda code: i.run_string(i.create(), code)'
+}
+
 @test "an unknown version gives native frames and one notice" {
     need gcc
     echo '#include <unistd.h>

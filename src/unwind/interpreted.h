@@ -13,6 +13,12 @@ struct interpreted_frame {
     uint64_t anchor; /* an address within that call's native frame, or 0 if none is known */
 };
 
+/* Where a thread's native frames lie. */
+struct stack_span {
+    uint64_t start;
+    uint64_t end;
+};
+
 struct interpreted_stack {
     VECTOR(struct interpreted_frame) frames; /* innermost first */
     uint16_t flags;                          /* enum stack_flag */

@@ -170,7 +170,8 @@ enum native_role interpreter_role(const struct interpreter *interpreter,
 }
 
 struct interpreted_stack interpreter_walk(struct stack_interner *interner,
-                                          struct interpreter *interpreter, pid_t tid)
+                                          struct interpreter *interpreter, pid_t tid,
+                                          struct stack_span span)
 {
     struct known_thread *thread = &interner_interpreters(interner)->threads[(unsigned)tid % SLOTS];
     struct interpreted_stack stack = {0};
@@ -182,7 +183,7 @@ struct interpreted_stack interpreter_walk(struct stack_interner *interner,
         *thread = (struct known_thread){tid, status.own_tid, 0};
     }
     interpreter->python.tid = tid;
-    python_walk(&interpreter->python, thread->own_tid, &thread->state, interner, &stack);
+    python_walk(&interpreter->python, thread->own_tid, &thread->state, span, interner, &stack);
     return stack;
 }
 

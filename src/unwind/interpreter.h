@@ -28,7 +28,8 @@ enum native_role interpreter_role(const struct interpreter *interpreter,
                                   const struct region *region, uint64_t address);
 /* The caller frees the frames. */
 struct interpreted_stack interpreter_walk(struct stack_interner *interner,
-                                          struct interpreter *interpreter, pid_t tid);
+                                          struct interpreter *interpreter, pid_t tid,
+                                          struct stack_span span);
 /* The frame of a lock's word: FRAME_GIL within an interpreter's global lock, else that of the
  * variable, or 0 if it is in no object. This may read /proc. */
 uint32_t interpreter_name_lock(struct stack_interner *interner, struct code_map *map,

@@ -5,6 +5,7 @@
 #include "unwind/python_lines.h"
 
 enum { MOST_STATES = 1 << 15, THREAD_NEXT = 8, THREAD_HEAD = 184, FRAME_HEAD = 112, UNIT = 2 };
+enum { MOST_NESTED = 8 };
 /* Frames of later owners mark where the interpreter's loop was called, and run no code. */
 enum { OWNED_BY_GENERATOR = 1, OWNED_BY_C = 3 };
 
@@ -88,21 +89,44 @@ static struct position read_state(const struct python *python, uint64_t address,
     return position;
 }
 
-static struct position find_state(const struct python *python, pid_t own_tid, uint64_t *state)
+/* A thread has a state in each interpreter that it has entered. */
+struct positions {
+    struct position items[MOST_NESTED];
+    size_t count;
+};
+
+/* Before 3.11 nothing would tell in what order several states were entered. */
+static struct positions find_states(const struct python *python, pid_t own_tid, uint64_t *known)
 {
     const struct python_layout *layout = &python->layout;
-    struct position position = *state ? read_state(python, *state, own_tid) : (struct position){0};
+    uint64_t interpreter = first_interpreter(python);
+    bool may_nest =
+        layout->frame.owner && python_read_word(python, interpreter + layout->interpreter.next);
+    size_t most = may_nest ? MOST_NESTED : 1;
+    struct positions found = {0};
     int left = MOST_STATES;
 
-    if (position.frame)
-        return position;
-    for (uint64_t interpreter = first_interpreter(python); interpreter && left-- > 0;
-         interpreter = python_read_word(python, interpreter + layout->interpreter.next))
-        for (*state = python_read_word(python, interpreter + layout->interpreter.threads);
-             *state && left-- > 0; *state = position.next_state)
-            if ((position = read_state(python, *state, own_tid)).frame)
-                return position;
-    return position;
+    if (*known && !may_nest)
+        found.items[0] = read_state(python, *known, own_tid);
+    found.count = found.items[0].frame != 0;
+    if (found.count)
+        return found;
+    *known = 0;
+    for (; interpreter && found.count < most && left-- > 0;
+         interpreter = python_read_word(python, interpreter + layout->interpreter.next)) {
+        uint64_t state = python_read_word(python, interpreter + layout->interpreter.threads);
+
+        while (state && found.count < most && left-- > 0) {
+            struct position position = read_state(python, state, own_tid);
+
+            if (position.frame) {
+                found.items[found.count++] = position;
+                *known = state;
+            }
+            state = position.next_state;
+        }
+    }
+    return found;
 }
 
 /* The standard library acts for the code that calls it, as the C library does. */
@@ -197,16 +221,52 @@ static uint16_t walk(struct python *python, struct position at, struct python_co
     return 0;
 }
 
-void python_walk(struct python *python, pid_t own_tid, uint64_t *state,
+/* Puts the frames of one state in their place on the thread's stack. Before 3.13 a subinterpreter's
+ * state has the id of the thread that made it, whichever runs it, so some belong elsewhere. */
+static void merge(struct interpreted_stack *stack, const struct interpreted_stack *part,
+                  struct stack_span span, size_t limit)
+{
+    uint64_t anchor = part->frames.count ? part->frames.items->anchor : 0;
+    size_t at = 0;
+
+    stack->flags |= part->flags;
+    /* One that broke off before its first anchor is taken for the innermost. */
+    if (!part->frames.count || (anchor && (anchor < span.start || anchor > span.end)))
+        return;
+    while (at < stack->frames.count && stack->frames.items[at].anchor < anchor)
+        at++;
+    size_t outer = stack->frames.count - at;
+
+    FOR_EACH (frame, &part->frames)
+        vector_add(&stack->frames, *frame);
+    struct interpreted_frame *place = stack->frames.items + at;
+
+    memmove(place + part->frames.count, place, outer * sizeof *place);
+    memcpy(place, part->frames.items, part->frames.count * sizeof *place);
+    if (stack->frames.count > limit) {
+        stack->frames.count = limit;
+        stack->flags = STACK_CUT;
+    }
+}
+
+void python_walk(struct python *python, pid_t own_tid, uint64_t *state, struct stack_span span,
                  struct stack_interner *interner, struct interpreted_stack *stack)
 {
-    struct position start = find_state(python, own_tid, state);
+    struct positions starts = find_states(python, own_tid, state);
     struct python_code code = {0};
     struct python_pages pages;
 
     memset(pages.tags, 0, sizeof pages.tags);
     python->pages = &pages;
-    stack->flags = walk(python, start, &code, interner, stack);
+    if (starts.count == 1)
+        stack->flags = walk(python, starts.items[0], &code, interner, stack);
+    for (size_t i = 0; starts.count > 1 && i < starts.count && !stack->flags; i++) {
+        struct interpreted_stack part = {0};
+
+        part.flags = walk(python, starts.items[i], &code, interner, &part);
+        merge(stack, &part, span, interner_frame_limit(interner));
+        vector_free(&part.frames);
+    }
     python->pages = NULL;
     python_code_free(&code);
 }

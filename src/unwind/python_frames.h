@@ -11,7 +11,7 @@ bool python_prepare(struct python *python, const struct python_layout *layout);
 
 /* `own_tid` is in the process's pid namespace. `*state` is where the thread's PyThreadState was
  * last found, or 0. The thread must stand still. */
-void python_walk(struct python *python, pid_t own_tid, uint64_t *state,
+void python_walk(struct python *python, pid_t own_tid, uint64_t *state, struct stack_span span,
                  struct stack_interner *interner, struct interpreted_stack *stack);
 
 /* The address of the main interpreter's GIL, or 0. */

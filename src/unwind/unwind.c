@@ -208,6 +208,15 @@ static bool may_be_interpreting(const struct native_stack *native)
     return native->flags;
 }
 
+static struct stack_span span_of(const struct native_stack *native)
+{
+    const struct native_frame *frames = native->frames.items;
+    size_t count = native->frames.count;
+
+    return (struct stack_span){count ? frames->stack : 0,
+                               count && !native->flags ? frames[count - 1].stack : UINT64_MAX};
+}
+
 uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwinding,
                        struct u32_vector *frames)
 {
@@ -221,7 +230,8 @@ uint16_t unwind_frames(struct stack_interner *interner, struct unwinding *unwind
         return 0;
     native.flags = walk(interner, unwinding, interpreter, &native);
     if (interpreter && may_be_interpreting(&native))
-        interpreted = interpreter_walk(interner, interpreter, unwinding->memory->tid);
+        interpreted =
+            interpreter_walk(interner, interpreter, unwinding->memory->tid, span_of(&native));
     uint16_t flags = weave_stacks(&native, &interpreted, frames);
 
     vector_free(&native.frames);

@@ -71,7 +71,7 @@ static size_t count_frames(unsigned minor)
     struct stack_interner *interner = interner_create(drop, NULL, false, FRAME_LIMIT);
 
     python_find_gil(&python);
-    python_walk(&python, OWN_TID, &(uint64_t){0}, interner, &stack);
+    python_walk(&python, OWN_TID, &(uint64_t){0}, (struct stack_span){0, SPACE}, interner, &stack);
     size_t count = stack.frames.count;
 
     vector_free(&stack.frames);
