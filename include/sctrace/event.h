@@ -496,6 +496,7 @@ enum loss {
     LOSS_THROTTLED = 2, /* it paused the sampling this many times */
     LOSS_THREADS = 3,   /* this many could not be measured */
     LOSS_FUNCTIONS = 4, /* ftrace dropped this many calls of kernel functions */
+    LOSS_DOWNLOADS = 5, /* for this many nanoseconds, fetching debug files kept it from looking */
     LOSS_COUNT
 };
 

@@ -13,9 +13,13 @@ bool run_prepare_debug_files(const struct options *options, uint32_t wants, stru
                          "--debuginfod needs something that names code, such as -k or --profile");
     if (!debuginfod_enable(options->live.quiet, error))
         return false;
-    FOR_EACH (pid, &options->pids)
-        debuginfod_fetch_for(*pid);
-    if (options->pids.count)
+    if (options->live.command)
+        debuginfod_fetch_for_command(options->live.command[0]);
+    if (options->pids.count) {
+        /* A snapshot always has the descendants. */
+        debuginfod_fetch_for_processes(options->pids.items, options->pids.count,
+                                       options->live.descendants || wants & WANT_WAITS);
         debuginfod_stop_fetching();
+    }
     return true;
 }

@@ -103,8 +103,8 @@ static void try_servers(struct search *search, const char *object)
                            ? debuginfod_path(search->id, (size_t)search->id_size, object)
                            : NULL;
 
-    if (path)
-        try_file(search, path);
+    if (path && !try_file(search, path))
+        debuginfod_reject(search->id, (size_t)search->id_size, object);
 }
 
 struct debug_file debug_file_open(Elf *object, pid_t tid, const char *path)

@@ -1,4 +1,5 @@
 /* The profiler from the start of the trace to its end: what is due at certain times. */
+#include "symbols/debuginfod.h"
 #include "tracer/core/code.h"
 #include "tracer/core/emit.h"
 #include "tracer/sampling/counting.h"
@@ -90,6 +91,8 @@ static void send_losses(struct profiler *profiler)
 {
     uint64_t counted = profiler->rings ? perf_rings_count_lost(profiler->rings) : 0;
 
+    if (sampling_polls(profiler))
+        profiler->losses[LOSS_DOWNLOADS] = debuginfod_delay_ns();
     /* No ring has told of these yet, and at the end none will. */
     if (counted > MAX(profiler->losses[LOSS_RECORDS], profiler->losses_sent[LOSS_RECORDS]))
         machine_note_loss(profiler);
