@@ -43,6 +43,22 @@ work(15_000_000)')
     assert_equal "$(final profile '.rows[0].symbol')" work
 }
 
+sampler_for() {
+    PATH=$PWD:$PATH sctrace --profile --json -o trace "$@" >/dev/null
+    final profile .sampler
+}
+
+@test "Python is expected behind launchers and wrappers, and not where it is only data" {
+    need_perf_events
+    need python3
+    printf '#!/usr/bin/env python3\n' >served
+    printf '#!/bin/sh\n# not python\n  exec env MODE=live "served" "$@"\n' >wrapper
+    printf '#!/bin/sh\n# not python\ntrue || \\\nexec ./itself\n' >itself
+    chmod +x served wrapper itself
+    assert_equal "$(sampler_for ./wrapper) $(sampler_for timeout 60 served) $(sampler_for sh -c wrapper)" "ptrace ptrace ptrace"
+    assert_equal "$(sampler_for cat served) $(sampler_for env ./itself)" "perf perf"
+}
+
 shows_graph_and_lines() {
     local line
     line=$(grep -n 'the hot line' "$SOURCE/tests/programs/spender.c" | cut -d: -f1)
