@@ -55,25 +55,23 @@ void generated_code_add(struct generated_code *code, const struct task *task,
     code->pid = task->process->pid;
 }
 
-void generated_code_check_start(struct generated_code *code, const struct model *model)
-{
-    code->is_launched = !(model->start->head.flags & (START_ATTACHED | START_MACHINE));
-}
-
 /* Code is named as it runs, so the map of -XX:+DumpPerfMapAtExit would come too late. */
-void generated_code_add_note(const struct generated_code *code, struct sheet *sheet)
+void generated_code_add_note(const struct generated_code *code, const struct model *model,
+                             struct sheet *sheet)
 {
     enum { NOTABLE_PART = 5 };
+    /* A launched command ends with the trace, so its pid is of no use. */
+    bool is_launched = !(model->start->head.flags & (START_ATTACHED | START_MACHINE));
 
     if (code->nameless_weight <= code->weight / NOTABLE_PART)
         return;
     sheet_add_text(sheet, ITEM_NOTE, "%.0f%% is in generated code that has no names. To get them:",
                    100 * (double)code->nameless_weight / (double)code->weight);
-    if (!code->runtime && code->is_launched)
+    if (!code->runtime && is_launched)
         sheet_add_text(sheet, ITEM_NOTE, "have the program write /tmp/perf-PID.map.");
     else if (!code->runtime)
         sheet_add_text(sheet, ITEM_NOTE, "have the program write /tmp/perf-%d.map.", code->pid);
-    else if (!code->runtime->advice && code->is_launched)
+    else if (!code->runtime->advice && is_launched)
         sheet_add_text(sheet, ITEM_NOTE,
                        "while java runs, 'jcmd PID Compiler.perfmap', then 'sctrace -p PID'.");
     else if (!code->runtime->advice)

@@ -11,14 +11,12 @@ struct generated_code {
     uint64_t nameless_weight;
     const struct runtime *runtime; /* null until one is recognized */
     int32_t pid;
-    bool is_launched;
 };
 
 /* The stack may be null. */
 void generated_code_add(struct generated_code *code, const struct task *task,
                         const struct stack *stack, uint64_t weight);
-/* Before the note, so that it gives no pid of a launched command, which ends with the trace. */
-void generated_code_check_start(struct generated_code *code, const struct model *model);
-void generated_code_add_note(const struct generated_code *code, struct sheet *sheet);
+void generated_code_add_note(const struct generated_code *code, const struct model *model,
+                             struct sheet *sheet);
 
 #endif

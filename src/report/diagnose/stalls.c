@@ -196,7 +196,7 @@ static void stalls_fill(void *state, const struct model *model, struct sheet *sh
         sheet_add_text(sheet, ITEM_NOTE, "only the %d longest are kept.", MOST_KEPT);
     if (shown && !(model->start->wants & WANT_STALLS))
         sheet_add_text(sheet, ITEM_NOTE, "callers were not recorded; record with --stalls.");
-    generated_code_add_note(&stalls->generated, sheet);
+    generated_code_add_note(&stalls->generated, model, sheet);
     report_add_gaps(sheet, model);
 }
 

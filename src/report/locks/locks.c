@@ -248,8 +248,7 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
     if (locks->ledger.has_own_parking)
         sheet_add_text(sheet, ITEM_NOTE,
                        "the locks of Go and java.util.concurrent are among the idle waits.");
-    generated_code_check_start(&locks->ledger.generated, model);
-    generated_code_add_note(&locks->ledger.generated, sheet);
+    generated_code_add_note(&locks->ledger.generated, model, sheet);
     if (locks->ledger.has_interpreted_java)
         sheet_add_text(sheet, ITEM_NOTE,
                        "'Interpreter' is any method that the JVM has not compiled yet.");

@@ -209,7 +209,7 @@ static void add_notes(const struct profile *profile, const struct model *model, 
     if (hot_spots_overflowed(spots))
         sheet_add_text(sheet, ITEM_NOTE, "rows after the first %d of a table are left out.",
                        KEYED_TABLE_MAX_ROWS);
-    generated_code_add_note(&profile->generated, sheet);
+    generated_code_add_note(&profile->generated, model, sheet);
     note_coverage(profile, model, sheet);
     owners_add_note(&profile->owners, sheet);
     losses_add_notes(&profile->losses, true, sheet);
