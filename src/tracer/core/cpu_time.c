@@ -38,15 +38,21 @@ static struct cpu_time advance(struct cpu_time *total, struct cpu_time latest)
     return (struct cpu_time){user, growth - user};
 }
 
-/* What does not fill a tick is carried to the next process, so that the sum is rounded once. */
-static struct event_cpu to_ticks(struct cpu_time *carry, struct cpu_time added)
+static uint64_t take_ticks(uint64_t *carry, uint64_t added, bool to_nearest)
 {
     uint64_t tick = SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
-    struct cpu_time sum = {carry->user_ns + added.user_ns, carry->kernel_ns + added.kernel_ns};
+    uint64_t before = *carry + (to_nearest ? tick / 2 : 0);
 
-    *carry = (struct cpu_time){sum.user_ns % tick, sum.kernel_ns % tick};
-    return (struct event_cpu){.user_ticks = sum.user_ns / tick,
-                              .kernel_ticks = sum.kernel_ns / tick};
+    *carry = (*carry + added) % tick;
+    return (before + added) / tick - before / tick;
+}
+
+/* What does not fill a tick is carried to the next process, so that the sum is rounded once. */
+static struct event_cpu to_ticks(struct cpu_time *carry, struct cpu_time added, bool to_nearest)
+{
+    return (struct event_cpu){.user_ticks = take_ticks(&carry->user_ns, added.user_ns, to_nearest),
+                              .kernel_ticks =
+                                  take_ticks(&carry->kernel_ns, added.kernel_ns, to_nearest)};
 }
 
 static struct cpu_time cost_of_tracing(struct trace *trace, const struct cpu_account *account)
@@ -77,6 +83,7 @@ void cpu_time_report(struct trace *trace, const struct tracee *tracee)
         emit_peak_memory(trace, tracee);
     if (trace->options->wants & WANT_PROCESSES)
         emit_cpu_time(trace, tracee, own.user_ns + own.kernel_ns);
-    emit_ticks(trace, tracee, EVENT_CPU, to_ticks(&trace->cpu.own_carry, own));
-    emit_ticks(trace, tracee, EVENT_OVERHEAD, to_ticks(&trace->cpu.overhead_carry, overhead));
+    emit_ticks(trace, tracee, EVENT_CPU, to_ticks(&trace->cpu.own_carry, own, false));
+    /* The raw ticks are the sum of the two, which must not be rounded down twice. */
+    emit_ticks(trace, tracee, EVENT_OVERHEAD, to_ticks(&trace->cpu.overhead_carry, overhead, true));
 }
