@@ -59,6 +59,22 @@ sampler_for() {
     assert_equal "$(sampler_for cat served) $(sampler_for env ./itself)" "perf perf"
 }
 
+@test "a pause of the sampler is not charged to the function that it finds next" {
+    need jq python3
+    start tracer sctrace --profile --sampler=ptrace --json -o trace python3 -c 'import os, time
+def spin(until):
+    while time.process_time() < until: sum(range(9999))
+spin(0.2), print(os.getpid(), flush=True), spin(0.4), time.sleep(2), spin(1.2)'
+    wait_until has_line tracer.out '[0-9]'
+    sampler=$(status_field "$(<tracer.out)" TracerPid)
+    ((sampler > 0))
+    kill -STOP "$sampler"
+    sleep 2.5
+    kill -CONT "$sampler"
+    finish "$tracer"
+    assert_between "$(final profile .time_ns)" 1e8 1.6e9
+}
+
 shows_graph_and_lines() {
     local line
     line=$(grep -n 'the hot line' "$SOURCE/tests/programs/spender.c" | cut -d: -f1)

@@ -194,6 +194,15 @@ static void look_at_runner(struct profiler *profiler, struct tracee *tracee,
         interrupt(tracee, sampled, STOP_FOR_SAMPLE);
 }
 
+static void note_runnable(const struct profiler *profiler, struct sampled_thread *sampled,
+                          bool was_runnable)
+{
+    sampled->look_ns = profiler->next_poll - profiler->last_poll;
+    sampled->found_runnable_ns += sampled->look_ns;
+    if (was_runnable)
+        sampled->overdue_ns += profiler->trace->now - profiler->next_poll;
+}
+
 static void look_at(struct profiler *profiler, struct tracee *tracee,
                     struct sampled_thread *sampled)
 {
@@ -204,7 +213,7 @@ static void look_at(struct profiler *profiler, struct tracee *tracee,
     bool was_runnable = sampled->was_runnable;
 
     if (sampled->pending_stop == STOP_FOR_SAMPLE)
-        sampled->found_runnable_ns += profiler->trace->now - profiler->last_poll;
+        note_runnable(profiler, sampled, true);
     if (sampled->pending_stop || !thread_figures_times(tracee->tid, &times))
         return;
     sampled->was_runnable = false;
@@ -218,9 +227,7 @@ static void look_at(struct profiler *profiler, struct tracee *tracee,
     if (!procfs_thread_stat(tracee->tid, &stat) || stat.is_exiting)
         return;
     if (stat.state == 'R') {
-        /* If this look is late, a thread that has only now woken is not to blame. */
-        sampled->found_runnable_ns +=
-            (was_runnable ? profiler->trace->now : profiler->next_poll) - profiler->last_poll;
+        note_runnable(profiler, sampled, was_runnable);
         sampled->was_runnable = true;
         if (profiler->sampling.sampler == SAMPLER_PTRACE)
             look_at_runner(profiler, tracee, sampled, &stat);
@@ -261,6 +268,7 @@ static void serve_pending_stop(struct profiler *profiler, struct tracee *tracee,
 {
     struct registers registers;
     struct event_call call = {0};
+    uint64_t turns_at_look = sampled->seen.turns;
 
     if (!registers_get(tracee->tid, &registers) ||
         !thread_figures_times(tracee->tid, &sampled->seen))
@@ -292,6 +300,9 @@ static void serve_pending_stop(struct profiler *profiler, struct tracee *tracee,
     }
     if (!in_call || sampling_wants(profiler, WANT_OFF_CPU))
         event.stack = unwind(profiler, tracee->tid, &unwinding);
+    /* A new thread's time in line for a CPU says nothing of the moment at which it had one. */
+    if (!sampled->weighed_at && sampled->seen.turns == turns_at_look && !in_call)
+        event.weight = sampled->look_ns;
     sampled->is_crowded = sampled->seen.queued_ns - sampled->sampled.queued_ns >
                           sampled->seen.running_ns - sampled->sampled.running_ns;
     sampled->sampled = sampled->seen;

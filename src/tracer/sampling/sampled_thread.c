@@ -56,8 +56,12 @@ void sampled_thread_send_user(struct profiler *profiler, struct sampled_thread *
                               struct event_sample *event, uint64_t used_ns)
 {
     enum { INSTALMENTS = 8 };
-    double share = (double)used_ns / (double)MAX(awake_ns(sampled) - sampled->weighed_at, 1);
-    int64_t estimate = (int64_t)(share * (double)sampled->found_runnable_ns);
+    uint64_t awake = MAX(awake_ns(sampled) - sampled->weighed_at, 1);
+    /* While we were held up, it may have slept or stood in a stop. */
+    uint64_t runnable = MAX(sampled->found_runnable_ns,
+                            MIN(sampled->found_runnable_ns + sampled->overdue_ns, awake));
+    int64_t estimate =
+        (int64_t)MAX((double)used_ns * (double)runnable / (double)awake, (double)event->weight);
 
     event->weight = profiler->trace->spares_calls
                         ? (uint64_t)MAX(estimate - sampled->advance_ns / INSTALMENTS, 0)
@@ -65,7 +69,7 @@ void sampled_thread_send_user(struct profiler *profiler, struct sampled_thread *
     sampled->advance_ns += (int64_t)(event->weight - used_ns);
     sampled->running_sent += used_ns;
     sampled->weighed_at = awake_ns(sampled);
-    sampled->found_runnable_ns = 0;
+    sampled->found_runnable_ns = sampled->overdue_ns = 0;
     send(profiler, sampled, event);
 }
 

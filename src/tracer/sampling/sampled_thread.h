@@ -25,8 +25,10 @@ struct sampled_thread {
     uint64_t queued_sent;
     uint64_t asleep_sent;
     uint64_t found_runnable_ns; /* since its last sample in user mode, as our looks have it */
-    uint64_t weighed_at;        /* its time on or in line for a CPU, as of that sample */
-    int64_t advance_ns;         /* by how much its samples' weights exceed running_sent */
+    uint64_t overdue_ns; /* by how much those looks were late, if the one before found it so too */
+    uint64_t look_ns;    /* what the latest of them stands for */
+    uint64_t weighed_at; /* its time on or in line for a CPU, as of that sample */
+    int64_t advance_ns;  /* by how much its samples' weights exceed running_sent */
     bool was_runnable;
     bool is_crowded; /* between its last two samples, it waited for a CPU longer than it ran */
     struct event_sample sleep; /* its latest, with the weight that has not been sent */
@@ -47,8 +49,8 @@ void sampled_thread_free(struct profiler *profiler, struct sampled_thread *sampl
 
 void sampled_thread_send_running(struct profiler *profiler, struct sampled_thread *sampled,
                                  struct event_sample *event);
-/* Likewise for a sample in user mode, given the time used there since the last. It sets the weight.
- */
+/* Likewise for a sample in user mode, given the time used there since the last. It sets the weight,
+ * to no less than the event has. */
 void sampled_thread_send_user(struct profiler *profiler, struct sampled_thread *sampled,
                               struct event_sample *event, uint64_t used_ns);
 /* Its running time that no sample stands for, given its latest times. */
