@@ -170,10 +170,25 @@ if 1:$1"
         '[["unix (no name)",0,0,false],["unix log",0,0,false],["unix sink",0,0,false]]'
 }
 
-@test "a greeting is waited for, and is no turn" {
+@test "a greeting is waited for, and is no turn, and an idle connection is not waited for" {
     assert_equal "$(clients_of '
         answer(listen("greeter"), lambda served: (time.sleep(0.3), served.send(b"hello")))
-        connect("greeter").recv(9)')" '[["unix greeter",0,0,true]]'
+        connect("greeter").recv(9)
+        servers = listen("early"), listen("unused")
+        early, unused = connect("early"), connect("unused")
+        servers[0].accept()[0].send(b"hello"), unused.settimeout(0.2)
+        with contextlib.suppress(OSError):
+            unused.recv(9)
+        early.recv(9)')" \
+        '[["unix early",0,0,false],["unix greeter",0,0,true],["unix unused",0,0,false]]'
+}
+
+@test "an event loop that has the last word has not failed" {
+    assert_match "$(clients_of '
+        server = listen("acked")
+        with connect("acked") as client, server.accept()[0] as served:
+            client.send(b"ask"), served.recv(9), served.send(b"x"), client.recv(9)
+            client.send(b"ack"), select.epoll().poll(0.05)')" '^\[\["unix acked",1,0,'
 }
 
 @test "a request that is reset or given up has failed, and one that a child's close meets has not" {

@@ -242,6 +242,8 @@ static void take_bytes(const struct contact *contact, struct conversation *talk,
     if (end->outward) {
         talk->asker = task->serial;
         talk->asking_process = task->process->serial;
+    } else if (talk->turns.state == JUST_CONNECTED) {
+        turns_take_greeting(&talk->turns, call, *loop_time(contact->all, task->serial, false));
     }
     if (end->outward && turns_may_shake_hands(&talk->turns) &&
         peers_sends_handshake(call, contact->observation->row, &evidence))

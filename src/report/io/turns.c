@@ -83,10 +83,6 @@ void turns_take_bytes(struct turns *turns, bool outward, uint64_t bytes, uint64_
         /* A notice of closing is no request. */
         if (!turns->security || !outward || bytes > LARGEST_ALERT)
             ask(turns, bytes, time);
-    } else if (turns->state == JUST_CONNECTED) {
-        /* A server that speaks first has kept its client waiting, but has answered nothing. */
-        turns_count_wait(turns, time);
-        turns->state = AT_REST;
     } else if (turns->state == AWAITING_ANSWER ||
                (turns->state == PERHAPS_ANSWERED && bytes > LARGEST_ALERT)) {
         turns_count_wait(turns, time);
@@ -97,12 +93,18 @@ void turns_take_bytes(struct turns *turns, bool outward, uint64_t bytes, uint64_
     }
 }
 
+void turns_take_greeting(struct turns *turns, const struct event_call *call, uint64_t awaited_until)
+{
+    uint64_t until = MAX(turns->since + turns->listened + call->duration_ns, awaited_until);
+
+    turns_count_wait(turns, MIN(until, call->head.time_ns));
+    turns->state = AT_REST;
+}
+
 void turns_take_nothing(struct turns *turns, const struct event_call *call, bool is_at_end)
 {
-    /* A pool's look at an idle connection is no wait since the connect. */
     if (turns->state == JUST_CONNECTED)
-        turns_count_wait(
-            turns, MIN(turns->since + turns->counted + call->duration_ns, call->head.time_ns));
+        turns->listened += call->duration_ns;
     if (turns->state != AWAITING_ANSWER || turns->role != ROLE_CLIENT)
         return;
     turns_count_wait(turns, call->head.time_ns);
@@ -121,7 +123,7 @@ void turns_end(struct turns *turns, uint64_t awaited_until, bool is_closed)
     } else if (turns->state == AWAITING_ANSWER && turns->role == ROLE_CLIENT) {
         if (turns->parts <= MOST_PARTS)
             turns_count_wait(turns, awaited_until);
-        if (is_closed && turns->counted >= 10 * MILLISECOND)
+        if (is_closed && turns->has_looked && turns->counted >= 10 * MILLISECOND)
             turns_fail(turns);
     }
     turns->state = AT_REST;

@@ -31,6 +31,7 @@ struct turns {
     uint64_t asked;   /* the bytes of the request, and how many calls moved them */
     uint64_t parts;
     uint64_t answered; /* bytes */
+    uint64_t listened; /* the time in calls that brought nothing, just after connecting */
     bool has_looked;   /* for the answer, in vain */
     bool has_failed;
 };
@@ -43,6 +44,10 @@ void turns_fail(struct turns *turns);
 /* Whether what it sends next could begin a TLS handshake, or a server's part in one. */
 bool turns_may_shake_hands(const struct turns *turns);
 void turns_take_bytes(struct turns *turns, bool outward, uint64_t bytes, uint64_t time);
+/* The server has spoken first. That is no turn, but the client may have waited for it: in calls on
+ * the socket, or until that time in its event loop. */
+void turns_take_greeting(struct turns *turns, const struct event_call *call,
+                         uint64_t awaited_until);
 /* A call has tried to receive, or has waited to, and has brought no bytes. */
 void turns_take_nothing(struct turns *turns, const struct event_call *call, bool is_at_end);
 /* The socket is closed or the trace is over. An open request may have been awaited until then. */
