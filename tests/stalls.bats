@@ -93,6 +93,22 @@ while not loop.poll(0.02): pass'
     assert_equal "$(report stalls trace .rows)" '[]'
 }
 
+continues_to_end() {
+    has_ended "$1" || ! kill -CONT "$1"
+}
+
+@test "a stall that a stop signal meets counts up to there" {
+    start tracer sctrace --stalls=200ms --json -o trace python3 -c 'import os, select, signal, time
+def slow(): time.sleep(0.3), print(os.getpid(), flush=True), os.kill(os.getpid(), signal.SIGSTOP)
+loop = select.epoll()
+loop.poll(0.01), slow(), loop.poll(0.01)'
+    wait_until has_line tracer.out '[0-9]'
+    sleep 1.5
+    wait_until continues_to_end "$(<tracer.out)"
+    finish "$tracer"
+    assert_equal "$(report stalls trace '[.rows[] | [.caller, .duration_ns > 3e8, .duration_ns < 15e8]]')" '[["slow",true,true]]'
+}
+
 @test "an interval shows a stall that is going on" {
     sctrace --stalls --interval 50ms --json -o trace python3 "$SERVICES/service.py" loop
     assert_match "$(jq '.rows[] | select(.unfinished).caller' trace)" doze

@@ -15,6 +15,7 @@ struct turn {
     struct stall stall;
     uint64_t call_ns;
     uint64_t looked_ns;
+    uint64_t stopped_ns; /* or 0 */
     struct sighting {
         const struct stack *stack;
         uint64_t time_ns;
@@ -40,6 +41,7 @@ void loop_watch_free(struct loop_watch *watch)
 static bool measure(const struct loop_watch *watch, const struct turn *turn, uint64_t end,
                     struct stall *stall)
 {
+    end = turn->stopped_ns ? MIN(end, turn->stopped_ns) : end;
     *stall = turn->stall;
     stall->duration_ns = end - stall->start_ns;
     stall->call = turn->call_ns >= stall->duration_ns / 2 ? stall->call : NULL;
@@ -217,7 +219,8 @@ void loop_watch_observe(struct loop_watch *watch, const struct observation *obse
         note_look(&thread->outer, observation);
     } else if (thread && event->kind == EVENT_STOP) {
         /* A stop signal keeps it away, and that is no fault of its code. */
-        thread->current.wait = thread->outer.wait = LOOP_NO_WAIT;
+        thread->current.stopped_ns = thread->current.stopped_ns ?: event->time_ns;
+        thread->outer.stopped_ns = thread->outer.stopped_ns ?: event->time_ns;
     } else if (thread && (event->kind == EVENT_EXIT || event->kind == EVENT_EXEC)) {
         /* A thread that has left its loop to end is not stalled, but one that is killed may be. */
         if (event->kind == EVENT_EXIT && !thread->is_waiting &&
