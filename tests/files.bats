@@ -127,12 +127,13 @@ lists_interpreters() {
 }
 
 lists_alterations() {
-    touch touched dated opened private target && ln -s target followed && ln -s target link
+    touch touched dated opened private public target && ln -s target followed && ln -s target link
     sctrace --engine="$engine" --files --json -o trace python3 -I -c 'if 1:
         import os
         os.system("touch touched new"), os.utime("dated"), os.chmod("followed", 0o600)
         os.fchmod(os.open("opened", os.O_WRONLY), 0o600), os.lchown("link", -1, -1)
         os.chmod("/proc/self/fd/%d" % os.open("private", os.O_PATH), 0o600)
+        os.chmod("/dev/fd/%d" % os.open("public", os.O_PATH), 0o666)
         scratch, former = (os.open(name, os.O_RDWR | os.O_CREAT) for name in ("scratch", "reused"))
         os.unlink("scratch"), os.write(scratch, b"x"), os.pread(scratch, 1, 0)
         os.unlink("reused"), os.mkdir("reused"), os.write(former, b"x")'
@@ -141,6 +142,7 @@ link written
 new created
 opened written
 private written
+public written
 reused created
 scratch read,written,created,deleted
 target written
@@ -180,4 +182,11 @@ touched written"
     name=$(printf 'x%.0s' {1..100})
     sctrace --files -o list touch "$name" $'a\nb'
     assert_equal "$(awk '$1 == "created" { print $2 }' list)" "$(pwd -P)/a\\nb"$'\n'"$(pwd -P)/$name"
+}
+
+@test "a file that is mounted under a new directory was not created" {
+    need_namespaces -rm true
+    mkdir inputs && echo text >inputs/file
+    sctrace --files --json -o trace unshare -rm sh -c 'mkdir view; mount -n --bind inputs view; cat view/file' >/dev/null
+    assert_match "$(own_files)" '^view/file read$'
 }

@@ -242,8 +242,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     REQUIRE(pipeline);
     /* These look into a real process. */
-    options.live.wants =
-        pipeline_wants(pipeline) & ~(uint32_t)(WANT_STACKS | WANT_CAUSES | WANT_LOCKS);
+    options.live.wants = pipeline_wants(pipeline) &
+                         ~(uint32_t)(WANT_STACKS | WANT_CAUSES | WANT_CREATIONS | WANT_LOCKS);
     probe.frame = 0;
     read_rings(&hooks, &input, data, MIN(size, LONGEST_INPUT));
     REQUIRE(pipeline_close(pipeline, true));

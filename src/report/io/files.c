@@ -18,7 +18,8 @@ enum access {
     DELETED = 1 << 3,
     EXECUTED = 1 << 4,
     MISSING = 1 << 5,
-    WAS_THERE = 1 << 6, /* before the run; it is not shown */
+    WAS_THERE = 1 << 6,  /* before the run; it is not shown */
+    RENAMED_TO = 1 << 7, /* nor is this */
 };
 
 static const char *const access_names[] = {"read",    "written",  "created",
@@ -65,9 +66,9 @@ static void files_destroy(void *state)
     free(files);
 }
 
-static bool is_in_new_directory(const struct path_node *node)
+static bool is_in_renamed_directory(const struct path_node *node)
 {
-    while ((node = node->parent) && !(node->marks & CREATED))
+    while ((node = node->parent) && !(node->marks & RENAMED_TO))
         continue;
     return node;
 }
@@ -78,7 +79,7 @@ static void mark(struct path_node *node, unsigned access)
         return;
     /* It came with a renamed directory, before we knew of it. */
     if (access & (READ | WRITTEN | EXECUTED) && !(node->marks & ~(unsigned)(MISSING | WAS_THERE)) &&
-        is_in_new_directory(node))
+        is_in_renamed_directory(node))
         access |= CREATED;
     if (!node->marks && !(access & (CREATED | MISSING)))
         access |= WAS_THERE;
@@ -182,7 +183,7 @@ static void rename_node(struct path_node *from, struct path_node *to)
 
     from->marks = 0;
     mark(from, is_temporary ? 0 : DELETED);
-    mark(to, moved | CREATED);
+    mark(to, moved | CREATED | RENAMED_TO);
 }
 
 static void rename_child(struct path_node *from, struct path_node *to)
@@ -212,9 +213,9 @@ static void note_rename(struct path_tree *tree, struct path_node *from, struct p
     }
     unsigned moved = from->marks & (READ | WRITTEN | EXECUTED);
 
-    from->marks = (to->marks & (READ | WRITTEN | EXECUTED)) | CREATED;
+    from->marks = (to->marks & (READ | WRITTEN | EXECUTED)) | CREATED | RENAMED_TO;
     to->marks &= MISSING;
-    mark(to, moved | CREATED);
+    mark(to, moved | CREATED | RENAMED_TO);
 }
 
 /* Such a file is linked by its descriptor, or by that descriptor's name in /proc. */

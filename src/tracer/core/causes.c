@@ -235,16 +235,20 @@ static void add_programs(const struct inquiry *inquiry, int directory, const str
 /* As glibc names a file for fchmodat. Our own walk does not enter /proc. */
 static bool add_own_descriptor(struct evidence *evidence, const char *path, int number)
 {
-    static const char prefix[] = "/proc/self/fd/";
+    static const char *const prefixes[] = {"/proc/self/fd/", "/proc/thread-self/fd/", "/dev/fd/"};
+    const char *digits = NULL;
     SCOPED_BUFFER name = {0};
     struct file_facts file;
     char *end;
 
-    if (strncmp(path, prefix, strlen(prefix)) != 0)
+    for (size_t i = 0; i < ARRAY_LENGTH(prefixes); i++)
+        if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
+            digits = path + strlen(prefixes[i]);
+    if (!digits)
         return false;
-    long fd = strtol(path + strlen(prefix), &end, 10);
+    long fd = strtol(digits, &end, 10);
 
-    if (*end || end == path + strlen(prefix) || fd < 0 || fd > INT_MAX ||
+    if (*end || end == digits || fd < 0 || fd > INT_MAX ||
         !evidence_file(evidence, PHASE_ENTRY, (int)fd, &file))
         return false;
     buffer_add(&name, file.path, file.path_size);
