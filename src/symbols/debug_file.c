@@ -20,6 +20,7 @@ struct search {
     const void *id;
     ssize_t id_size; /* 0 or less if the object has no build id */
     bool has_checksum;
+    bool has_opened; /* some file, right or wrong */
     GElf_Word checksum;
     struct debug_file found;
 };
@@ -50,6 +51,7 @@ static bool try_file(struct search *search, const char *path)
 
     if (file.fd < 0)
         return false;
+    search->has_opened = true;
     file.elf = elf_begin(file.fd, ELF_C_READ, NULL);
     if (file.elf && elf_kind(file.elf) == ELF_K_ELF && belongs(search, file)) {
         search->found = file;
@@ -103,7 +105,8 @@ static void try_servers(struct search *search, const char *object)
                            ? debuginfod_path(search->id, (size_t)search->id_size, object)
                            : NULL;
 
-    if (path && !try_file(search, path))
+    search->has_opened = false;
+    if (path && !try_file(search, path) && search->has_opened)
         debuginfod_reject(search->id, (size_t)search->id_size, object);
 }
 
