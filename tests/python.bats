@@ -169,6 +169,19 @@ os.getppid(), host(), os.getppid()"
     nests_interpreters 3.12 'import _xxsubinterpreters as i; run = lambda code: i.run_string(i.create(), code)'
 }
 
+@test "a deep subinterpreter's frames are not given to the thread that made it" {
+    use_python 3.12
+    sctrace -k -t getppid --json -o trace "$python" -c 'import _xxsubinterpreters as i, os, threading
+(there, arrived), (release, done) = os.pipe(), os.pipe()
+code = f"""import os
+def deep(n): deep(n - 1) if n else (os.write({arrived}, b"x"), os.read({release}, 1))
+deep(600)"""
+thread = threading.Thread(target=i.run_string, args=[made := i.create(), code])
+def host(): os.getppid()
+thread.start(), os.read(there, 1), host(), os.write(done, b"x"), thread.join()'
+    assert_equal "$(jq -c 'select(.name == "getppid") | [.stack[].symbol | select(IN("deep", "host"))]' trace)" '["host"]'
+}
+
 @test "an unknown version gives native frames and one notice" {
     need gcc
     echo '#include <unistd.h>

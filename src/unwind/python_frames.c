@@ -224,14 +224,16 @@ static uint16_t walk(struct python *python, struct position at, struct python_co
 /* Puts the frames of one state in their place on the thread's stack. Before 3.13 a subinterpreter's
  * state has the id of the thread that made it, whichever runs it, so some belong elsewhere. */
 static void merge(struct interpreted_stack *stack, const struct interpreted_stack *part,
-                  struct stack_span span, size_t limit)
+                  uint64_t cframe, struct stack_span span, size_t limit)
 {
-    uint64_t anchor = part->frames.count ? part->frames.items->anchor : 0;
+    uint64_t anchor = (part->frames.count ? part->frames.items->anchor : 0) ?: cframe;
     size_t at = 0;
 
+    /* One that still has no anchor is taken for the innermost. */
+    if (anchor && (anchor < span.start || anchor > span.end))
+        return;
     stack->flags |= part->flags;
-    /* One that broke off before its first anchor is taken for the innermost. */
-    if (!part->frames.count || (anchor && (anchor < span.start || anchor > span.end)))
+    if (!part->frames.count)
         return;
     while (at < stack->frames.count && stack->frames.items[at].anchor < anchor)
         at++;
@@ -264,7 +266,7 @@ void python_walk(struct python *python, pid_t own_tid, uint64_t *state, struct s
         struct interpreted_stack part = {0};
 
         part.flags = walk(python, starts.items[i], &code, interner, &part);
-        merge(stack, &part, span, interner_frame_limit(interner));
+        merge(stack, &part, starts.items[i].cframe, span, interner_frame_limit(interner));
         vector_free(&part.frames);
     }
     python->pages = NULL;
