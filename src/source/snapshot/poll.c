@@ -153,12 +153,32 @@ static int compare_ends(const void *first, const void *second)
     return rank_of(one) - rank_of(other) ?: one->fd - other->fd;
 }
 
+/* A pool's threads may all wait in one epoll, whose descriptors are followed only once. */
+static bool copy_from_sibling(const struct thread_set *set, struct seen_thread *thread,
+                              const struct call_row *row)
+{
+    FOR_EACH (other, &set->threads) {
+        if (other == thread || other->pid != thread->pid || !other->polled.count ||
+            call_of_event(&other->call) != row ||
+            (int)other->call.args[0] != (int)thread->call.args[0] ||
+            is_timed(other, &row->wait) != is_timed(thread, &row->wait))
+            continue;
+        thread->wait = other->wait;
+        vector_copy(&thread->parties, &other->parties);
+        vector_copy(&thread->polled, &other->polled);
+        return true;
+    }
+    return false;
+}
+
 void thread_set_explain_poll(struct thread_set *set, struct seen_thread *thread,
                              const struct call_row *row)
 {
     uint16_t *flags = &thread->wait.head.flags;
     bool is_whole = false;
 
+    if (row->polling == POLLING_EPOLL && copy_from_sibling(set, thread, row))
+        return;
     if (row->polling == POLLING_POLL)
         is_whole = read_poll(thread);
     else if (row->polling == POLLING_EPOLL)

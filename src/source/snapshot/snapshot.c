@@ -127,7 +127,6 @@ static void examine(struct thread_set *set, struct seen_thread *thread, uint32_t
     evidence = evidence_to_capture(&thread->chunks, &probe, PHASE_EXIT);
     FOR_EACH (end, &thread->polled)
         evidence_file(&evidence, PHASE_EXIT, end->fd, &(struct file_facts){0});
-    vector_free(&thread->polled);
     buffer_free(&context.path);
     buffer_free(&context.endpoints);
 }
@@ -258,6 +257,7 @@ bool snapshot_take(const struct snapshot_options *options, struct buffer *events
             add_thread(events, thread);
             buffer_free(&thread->chunks);
             vector_free(&thread->parties);
+            vector_free(&thread->polled);
         }
         add_event(events, (struct event){.kind = EVENT_END}, &(struct event){0},
                   sizeof(struct event), NULL);
