@@ -116,11 +116,14 @@ static void plan_selected(struct plan *plan, const struct trace *trace, const st
 {
     const struct live_options *options = trace->options;
     bool has_traffic_plan = options->wants & WANT_TRAFFIC && row->classes & CLASS_IO;
+    /* Its events name no file, and a server's array of them may be too large to copy. */
+    bool is_epoll = row->polls && row->polling == POLLING_EPOLL;
     struct decode_depth depth;
 
     plan->stops |= !call_greatest_depth(options, row, &depth);
     /* Which form a call has, or which paths it names, is in its arguments' memory too. */
-    if (options->wants & (has_traffic_plan ? WANT_ARGUMENTS : WANT_ARGUMENTS | WANT_PATHS) ||
+    if (options->wants &
+            (has_traffic_plan || is_epoll ? WANT_ARGUMENTS : WANT_ARGUMENTS | WANT_PATHS) ||
         (call_form_name(row->id, FORM_FIRST) && !selection_is_all(options->calls)))
         plan_add_arguments(plan, row, args, &depth);
     /* How their data is shown depends on the socket. */
