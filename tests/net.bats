@@ -104,6 +104,14 @@ counts_connections() {
     each_engine counts_connections
 }
 
+@test "an event loop's waits cause no stops, however many events they have room for" {
+    need_function_hooks
+    sctrace --engine=fast --net --json -o trace python3 -c 'import select
+loop = select.epoll()
+for _ in range(5000): loop.poll(0, 10000)'
+    assert_equal "$(report net trace '[.fast_calls >= 4900, .stopped_calls > 0]')" '[true,true]'
+}
+
 @test "--io gives the connections to one service one line, and each its own row in JSON" {
     start_redis
     sctrace --io --record run -o text -p "$redis" &>/dev/null 3>&- 4>&- &

@@ -17,11 +17,19 @@ static const struct report *const registry[REPORT_COUNT] = {
 #undef REPORT
 };
 
+/* Of the calls that a report is given. */
+struct paths_taken {
+    uint64_t calls;
+    uint64_t fast_calls;
+};
+
 struct chosen_report {
     const struct report *report;
     void *state;
     void *lately;            /* of this interval, if it is shown by interval; or null */
     struct selection *calls; /* null for all */
+    struct paths_taken paths;
+    struct paths_taken paths_before; /* the interval */
 };
 
 struct reports {
@@ -95,7 +103,7 @@ struct reports *reports_create(const struct report_options *options, struct erro
         }
         reports->chosen[reports->count++] = (struct chosen_report){
             report, state, is_by_interval ? report->create(&reports->options, error) : NULL,
-            own_calls(options, kind)};
+            .calls = own_calls(options, kind)};
     }
     return reports;
 }
@@ -139,6 +147,10 @@ void reports_observe(struct reports *reports, const struct observation *observat
             unselected = *observation;
             unselected.selected = false;
             seen = &unselected;
+        }
+        if (seen->selected && seen->event->kind == EVENT_CALL) {
+            reports->chosen[i].paths.calls++;
+            reports->chosen[i].paths.fast_calls += (seen->event->flags & CALL_FAST) != 0;
         }
         reports->chosen[i].report->observe(reports->chosen[i].state, seen);
         if (reports->chosen[i].lately)
@@ -191,8 +203,29 @@ static void fill_interval(const struct reports *reports, struct chosen_report *c
 /* Once its sheet is gone, since that may point into the state. */
 static void begin_interval(const struct reports *reports, struct chosen_report *chosen)
 {
+    chosen->paths_before = chosen->paths;
     chosen->report->destroy(chosen->lately);
     chosen->lately = chosen->report->create(&reports->options, &(struct error){""});
+}
+
+static bool has_fact(const struct sheet *sheet, const char *key)
+{
+    for (size_t i = 0; i < sheet->item_count; i++)
+        if (sheet->items[i].kind == ITEM_FACT && sheet->items[i].column.key &&
+            strcmp(sheet->items[i].column.key, key) == 0)
+            return true;
+    return false;
+}
+
+/* A report that times calls gives its own figures, of just those. */
+static void add_paths_taken(const struct chosen_report *chosen, const struct model *model,
+                            struct sheet *sheet)
+{
+    struct paths_taken before = sheet->is_interval ? chosen->paths_before : (struct paths_taken){0};
+
+    if (has_fact(sheet, "engine") && !has_fact(sheet, "fast_calls"))
+        report_count_paths_taken(sheet, model, chosen->paths.calls - before.calls,
+                                 chosen->paths.fast_calls - before.fast_calls);
 }
 
 void reports_print(struct reports *reports, const struct model *model, bool final,
@@ -223,6 +256,7 @@ void reports_print(struct reports *reports, const struct model *model, bool fina
         else
             reports->chosen[i].report->fill(reports->chosen[i].state, &seen, &sheet);
         if (options->json) {
+            add_paths_taken(&reports->chosen[i], model, &sheet);
             render_json(&sheet, &out->pending);
         } else {
             if (reports->printed && spaced)

@@ -62,16 +62,22 @@ void report_set_bar(struct cell *cell, double share, size_t width)
     cell_set_bytes(cell, bar.data, bar.size);
 }
 
+void report_count_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,
+                              uint64_t fast_calls)
+{
+    if (model->start->engine != ENGINE_FAST)
+        return;
+    sheet_add_number(sheet, "fast_calls", NULL, CELL_COUNT, fast_calls);
+    sheet_add_number(sheet, "stopped_calls", NULL, CELL_COUNT, calls - fast_calls);
+}
+
 void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,
                             uint64_t fast_calls)
 {
     SCOPED_BUFFER share = {0};
 
-    if (model->start->engine != ENGINE_FAST)
-        return;
-    sheet_add_number(sheet, "fast_calls", NULL, CELL_COUNT, fast_calls);
-    sheet_add_number(sheet, "stopped_calls", NULL, CELL_COUNT, calls - fast_calls);
-    if (fast_calls == 0 || fast_calls == calls)
+    report_count_paths_taken(sheet, model, calls, fast_calls);
+    if (model->start->engine != ENGINE_FAST || fast_calls == 0 || fast_calls == calls)
         return;
     units_add_percent(&share, 100 * (double)(calls - fast_calls) / (double)calls);
     sheet_add_text(sheet, ITEM_NOTE,

@@ -116,7 +116,10 @@ bool report_calls_were_spared(const struct model *model);
 /* For a report on the program's own work: a note, if its calls were traced meanwhile. */
 void report_add_calls_stopped(struct sheet *sheet, const struct model *model);
 
-/* Under the fast engine: how many of the calls that a report has timed did not stop the program. */
+/* Under the fast engine: how many of a report's calls did not stop the program. */
+void report_count_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,
+                              uint64_t fast_calls);
+/* Likewise for calls that it has timed, with a note if some did stop. */
 void report_add_paths_taken(struct sheet *sheet, const struct model *model, uint64_t calls,
                             uint64_t fast_calls);
 /* That, or a note that every one of them did. */
