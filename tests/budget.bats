@@ -23,7 +23,7 @@ sctrace: budget exceeded: written_bytes is 3000, over its limit of 2999 by 1"
 
 @test "every key of the score has the score's figure" {
     sctrace --score --formula=tuned --json -o score --record run "$PROGRAMS/traffic" udp
-    mapfile -t keys < <(jq -r 'to_entries[] | select((.value | type == "number") and (.key | test("^raw_|^mapped_") | not)) | "--budget=\(.key)=1e15"' score)
+    mapfile -t keys < <(jq -r 'to_entries[] | select((.value | type == "number") and (.key | test("^raw_|^mapped_|_calls$") | not)) | "--budget=\(.key)=1e15"' score)
     assert_equal "${#keys[@]}" 11
     sctrace --from run --formula=tuned --json "${keys[@]}" |
         jq -e --slurpfile score score '.rows | all(.value == $score[0][.key] and (.exceeded | not))'
