@@ -16,7 +16,6 @@ enum { MOST_LOCKS = 16384 };
 struct open_wait {
     uint64_t task;
     struct lock_wait wait;
-    uint64_t longest_call_ns;
     bool goes_on; /* its last call cannot have brought the lock */
     UT_hash_handle hh;
 };
@@ -183,14 +182,23 @@ static bool continues(const struct open_wait *open, const struct lock_wait *wait
 /* A poller may have found the lock free after all, so the time between its calls is left out. */
 static void extend_wait(struct open_wait *open, const struct lock_wait *wait)
 {
-    if (is_polled(wait->lock->kind))
-        open->wait.began += wait->began - open->wait.ended;
+    uint64_t awake_ns = is_polled(wait->lock->kind) ? wait->began - open->wait.ended : 0;
+
+    open->wait.began += awake_ns;
+    open->wait.lead_ns += awake_ns;
     open->wait.ended = wait->ended;
-    if (wait->ended - wait->began > open->longest_call_ns) {
-        open->longest_call_ns = wait->ended - wait->began;
-        open->wait.queue = wait->queue;
-        open->wait.word = wait->word;
-    }
+    open->wait.lag_ns = 0;
+}
+
+/* A poller unlocks its condition's mutex each time that it looks, and the last time after the
+ * release. A release of this lock by the waiter itself shows that it has had its turn. */
+static void note_own_release(struct lock_ledger *ledger, struct open_wait *open,
+                             const struct lock_queue *queue, uint64_t time_ns)
+{
+    if (is_polled(open->wait.lock->kind) && time_ns > open->wait.ended)
+        open->wait.lag_ns = time_ns - open->wait.ended - 1;
+    if (!open->goes_on || open->wait.queue == queue)
+        close_wait(ledger, open);
 }
 
 static void note_wait(struct lock_ledger *ledger, const struct observation *observation,
@@ -235,6 +243,11 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
 
     if (!is_inner_mutex)
         open->goes_on = looks_again;
+    /* Only the word that is polled gets the wakes of the GIL's holders. */
+    if (!is_inner_mutex && !hands_over) {
+        open->wait.queue = wait.queue;
+        open->wait.word = wait.word;
+    }
     if (!open->goes_on && (timed_out || !ledger->sees_all_releases ||
                            !(locking->announces_release || locking->kind == LOCK_GIL)))
         close_wait(ledger, open);
@@ -262,9 +275,8 @@ static void observe_call(struct lock_ledger *ledger, const struct observation *o
     if (locking.action == LOCK_RELEASED) {
         struct lock_queue *queue = find_queue(ledger, &locking, locking.word, observation->task);
 
-        /* A poller unlocks its condition's mutex each time that it looks. */
-        if (open && (!open->goes_on || open->wait.queue == queue))
-            close_wait(ledger, open);
+        if (open)
+            note_own_release(ledger, open, queue, event_call_start(call));
         if (!queue || event_call_errno(call))
             return;
         lock_queue_add_release(queue, (struct lock_release){locking.word, event_call_start(call),

@@ -56,10 +56,12 @@ static void attribute_wait(const struct lock_wait *wait)
     for (size_t i = wait->queue->releases.count; i > 0; i--) {
         const struct lock_release *release = &oldest[i - 1];
 
-        if (release->time_ns < wait->began || release->time_ns > until ||
+        if (release->time_ns < wait->began - (later ? 0 : wait->lead_ns))
+            break;
+        if (release->time_ns > wait->ended + wait->lag_ns ||
             (release->word != wait->word && !has_two_words))
             continue;
-        if (later) {
+        if (later && release->time_ns <= until) {
             add_share(lock, ROLE_RELEASER, later->stack, until - release->time_ns, last);
             until = release->time_ns;
             last = false;

@@ -48,6 +48,9 @@ struct lock_wait {
     uint64_t word;
     uint64_t began;
     uint64_t ended;
+    /* A poller is awake for part of its wait, so its release may lie this far before or after. */
+    uint64_t lead_ns;
+    uint64_t lag_ns;
     const struct stack *stack;
 };
 
