@@ -46,8 +46,10 @@ finds_sleep() {
 
 @test "a handler's own loop is a stall, and a worker that has run a subprocess is no loop" {
     need node
-    sctrace --stalls --json -o trace node -e 'setTimeout(() => child_process.execSync("sleep 0.3"), 20)
-        setTimeout(() => setTimeout(() => {}, 20), 100)'
+    # Spawning is part of the stall, and on a crowded machine it is slow, as starting was.
+    sctrace --stalls --json -o trace node -e 'const { execSync } = child_process
+        setImmediate(() => execSync("sleep " + (0.3 + process.uptime())))
+        setImmediate(() => setImmediate(() => {}))'
     assert_equal "$(report stalls trace '.rows[0] | [.duration_ns > 3e8, (.call | test("^epoll"))]')" '[true,true]'
     sctrace --stalls=200ms --json -o trace python3 -c 'import subprocess, time
 for _ in 1, 2: subprocess.run("true", capture_output=True), time.sleep(0.3)'
