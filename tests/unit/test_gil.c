@@ -83,8 +83,10 @@ static void take_step(struct run *run, struct lock_ledger *ledger, const struct 
     lock_ledger_observe(ledger, &observation);
 }
 
-/* There is one wait, and all of it is charged to that function; null if none was seen. */
-static void assert_charged(const char *function, uint64_t milliseconds, const struct step *steps)
+/* The role's largest share is one wait of that length, by that function; null if none was seen.
+ * Returns the number of shares. */
+static size_t assert_first_share(enum lock_role role, const char *function, uint64_t milliseconds,
+                                 const struct step *steps)
 {
     struct report_options options = {.chosen[REPORT_SUMMARY] = true};
     struct lock_ledger ledger;
@@ -101,41 +103,44 @@ static void assert_charged(const char *function, uint64_t milliseconds, const st
     lock_ledger_settle(&ledger);
     assert_int_equal(ledger.locks.count, 1);
     const struct lock_share *share =
-        lock_rank_shares(keyed_row_figures(ledger.locks.rows[0]), ROLE_RELEASER, &count);
+        lock_rank_shares(keyed_row_figures(ledger.locks.rows[0]), role, &count);
 
-    assert_int_equal(count, 1);
+    assert_true(count > 0);
     assert_string_equal(share->caller ? share->caller->symbol : "", function ? function : "");
     assert_int_equal(share->waits, 1);
     assert_int_equal(share->time_ns, milliseconds * MILLISECOND);
     lock_ledger_free(&ledger);
     run_end(&run);
+    return count;
 }
 
-#define CHARGED(function, milliseconds, ...) \
-    assert_charged(function, milliseconds, (const struct step[]){__VA_ARGS__, {0}})
+#define CHARGED(function, milliseconds, ...)                                      \
+    assert_int_equal(assert_first_share(ROLE_RELEASER, function, milliseconds,    \
+                                        (const struct step[]){__VA_ARGS__, {0}}), \
+                     1)
 
 static void a_release_ends_the_last_poll(void **state)
 {
-    CHARGED("holder", 9, POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 15), WAKE(HOLDER, COND, 18),
+    CHARGED("holder", 10, POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 15), WAKE(HOLDER, COND, 18),
             POLL(0, 16, 20), WAKE(WAITER, MUTEX, 21));
 }
 
 static void a_release_comes_after_the_last_poll_has_timed_out(void **state)
 {
-    CHARGED("holder", 10, POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 15), POLL(ETIMEDOUT, 16, 21),
+    CHARGED("holder", 11, POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 15), POLL(ETIMEDOUT, 16, 21),
             WAKE(WAITER, MUTEX, 22), WAKE(HOLDER, COND, 25), WAKE(WAITER, SWITCH_COND, 27),
             WAKE(WAITER, MUTEX, 28));
 }
 
 static void the_releaser_makes_its_call_after_the_waiter_has_seen_the_signal(void **state)
 {
-    CHARGED("holder", 6, POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 15), POLL(EAGAIN, 16, 17),
+    CHARGED("holder", 7, POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 15), POLL(EAGAIN, 16, 17),
             WAKE(HOLDER, COND, 20), WAKE(WAITER, MUTEX, 25));
 }
 
 static void the_inner_mutex_takes_longer_than_any_poll(void **state)
 {
-    CHARGED("holder", 30, POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 15), POLL(ETIMEDOUT, 16, 21),
+    CHARGED("holder", 31, POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 15), POLL(ETIMEDOUT, 16, 21),
             WAKE(WAITER, MUTEX, 22), WAKE(HOLDER, COND, 24), WAKE(HOLDER, MUTEX, 43),
             RELOCK(25, 45), WAKE(WAITER, MUTEX, 46));
 }
@@ -152,6 +157,30 @@ static void a_release_after_the_waiter_has_had_its_turn_is_not_charged(void **st
             WAKE(OTHER, COND, 40), WAKE(WAITER, MUTEX, 50));
 }
 
+static void the_waiter_is_long_at_its_stops_between_polls(void **state)
+{
+    CHARGED("holder", 90, POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 30), POLL(ETIMEDOUT, 50, 51),
+            WAKE(WAITER, MUTEX, 70), WAKE(HOLDER, COND, 95), POLL(0, 90, 100),
+            WAKE(WAITER, MUTEX, 101));
+}
+
+static void the_time_after_a_turn_that_passed_unseen_is_left_out(void **state)
+{
+    CHARGED("holder", 9, WAKE(HOLDER, COND, 14), POLL(ETIMEDOUT, 10, 15), WAKE(WAITER, MUTEX, 16),
+            WAKE(HOLDER, COND, 1003), POLL(0, 1000, 1004), WAKE(WAITER, MUTEX, 1005));
+}
+
+static void no_turn_passes_unseen_in_a_crowd(void **state)
+{
+    struct step steps[32] = {WAKE(HOLDER, COND, 14), POLL(ETIMEDOUT, 10, 15)};
+    size_t count = 2;
+
+    for (uint64_t time = 15; time < 35; time++)
+        steps[count++] = (struct step){OTHER, COND, FUTEX_WAIT_BITSET, ETIMEDOUT, time, time + 1};
+    steps[count] = (struct step)POLL(0, 35, 40);
+    assert_first_share(ROLE_WAITER, "waiter", 30, steps);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +190,9 @@ int main(void)
         cmocka_unit_test(the_inner_mutex_takes_longer_than_any_poll),
         cmocka_unit_test(the_waiter_is_long_off_the_cpu_after_the_release),
         cmocka_unit_test(a_release_after_the_waiter_has_had_its_turn_is_not_charged),
+        cmocka_unit_test(the_waiter_is_long_at_its_stops_between_polls),
+        cmocka_unit_test(the_time_after_a_turn_that_passed_unseen_is_left_out),
+        cmocka_unit_test(no_turn_passes_unseen_in_a_crowd),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 
 #define BRIEF_WAIT (100 * MICROSECOND)
+/* A waiter polls the GIL every 5 ms, so a poll this often takes five of them. */
+#define CROWD_INTERVAL MILLISECOND
 
 enum { MOST_LOCKS = 16384 };
 
@@ -16,6 +18,8 @@ enum { MOST_LOCKS = 16384 };
 struct open_wait {
     uint64_t task;
     struct lock_wait wait;
+    uint64_t polled_at; /* when its latest poll began, and its lock's `polls` after that one */
+    uint64_t polls;
     bool goes_on; /* its last call cannot have brought the lock */
     UT_hash_handle hh;
 };
@@ -179,13 +183,32 @@ static bool continues(const struct open_wait *open, const struct lock_wait *wait
            (!open->goes_on || stack_caller(open->wait.stack) == stack_caller(wait->stack));
 }
 
-/* A poller may have found the lock free after all, so the time between its calls is left out. */
-static void extend_wait(struct open_wait *open, const struct lock_wait *wait)
+/* Of the time between a poller's calls, that in which it may have had the lock. The GIL's release
+ * makes a call whenever a thread waits, so a turn passes unseen only after a release, and never in
+ * a crowd. A monitor's release may make none. */
+static uint64_t unsure_time(struct lock_ledger *ledger, const struct open_wait *open,
+                            uint64_t until)
 {
-    uint64_t awake_ns = is_polled(wait->lock->kind) ? wait->began - open->wait.ended : 0;
+    const struct lock *lock = open->wait.lock;
+    uint64_t awake_ns = until - open->wait.ended;
 
-    open->wait.began += awake_ns;
-    open->wait.lead_ns += awake_ns;
+    if (lock->kind != LOCK_GIL || !ledger->sees_all_releases || !open->polls)
+        return is_polled(lock->kind) ? awake_ns : 0;
+    if (!lock_queue_has_release(open->wait.queue, open->polled_at, until))
+        return 0;
+    if ((lock->polls - open->polls) * CROWD_INTERVAL < awake_ns)
+        return awake_ns;
+    ledger->crowded_ns += awake_ns;
+    return 0;
+}
+
+static void extend_wait(struct lock_ledger *ledger, struct open_wait *open,
+                        const struct lock_wait *wait)
+{
+    uint64_t unsure_ns = unsure_time(ledger, open, wait->began);
+
+    open->wait.began += unsure_ns;
+    open->wait.lead_ns += unsure_ns;
     open->wait.ended = wait->ended;
     open->wait.lag_ns = 0;
 }
@@ -213,6 +236,7 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
 
     if (lock_kind_is_contention(locking->kind)) {
         ledger->waits++;
+        ledger->asleep_ns += call->duration_ns;
         ledger->brief_waits += call->duration_ns < BRIEF_WAIT;
     } else {
         ledger->has_own_parking |= is_parked_by_runtime(wait.stack);
@@ -237,7 +261,7 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
         open->wait.ended = wait.began;
         HASH_ADD(hh, ledger->open_waits, task, sizeof open->task, open);
     }
-    extend_wait(open, &wait);
+    extend_wait(ledger, open, &wait);
     /* The mutex inside the GIL is taken again after each sleep, and tells nothing of the GIL. */
     bool is_inner_mutex = locking->kind == LOCK_GIL && locking->announces_release;
 
@@ -247,6 +271,8 @@ static void note_wait(struct lock_ledger *ledger, const struct observation *obse
     if (!is_inner_mutex && !hands_over) {
         open->wait.queue = wait.queue;
         open->wait.word = wait.word;
+        open->polled_at = wait.began;
+        open->polls = ++wait.lock->polls;
     }
     if (!open->goes_on && (timed_out || !ledger->sees_all_releases ||
                            !(locking->announces_release || locking->kind == LOCK_GIL)))

@@ -18,7 +18,9 @@ struct lock_ledger {
     bool has_own_parking; /* a thread slept in a runtime whose locks we cannot see */
     uint64_t waits;       /* calls that waited for a lock, not for work */
     uint64_t brief_waits;
-    uint64_t unlisted; /* waits for locks beyond the limit */
+    uint64_t asleep_ns;  /* in all those calls */
+    uint64_t crowded_ns; /* between the calls of a crowd that passed the GIL along */
+    uint64_t unlisted;   /* waits for locks beyond the limit */
 };
 
 void lock_ledger_prepare(struct lock_ledger *ledger, const struct report_options *options);

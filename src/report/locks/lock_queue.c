@@ -112,6 +112,15 @@ void lock_queue_add_release(struct lock_queue *queue, struct lock_release releas
     all[at] = release;
 }
 
+bool lock_queue_has_release(const struct lock_queue *queue, uint64_t from, uint64_t until)
+{
+    size_t count = queue->releases.count;
+
+    while (count && queue->releases.items[count - 1].time_ns > until)
+        count--;
+    return count && queue->releases.items[count - 1].time_ns >= from;
+}
+
 void lock_queue_note_parking(struct lock_queue *own, const struct lock_wait *wait)
 {
     own->parked = *wait;

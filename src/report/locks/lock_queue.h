@@ -29,6 +29,7 @@ struct lock {
     int32_t pid;      /* of its first waiter */
     uint64_t timeouts;
     uint64_t refusals;
+    uint64_t polls;
     uint64_t completions;           /* waits that ended neither by a timeout nor with the trace */
     const struct lock_queue *queue; /* null until a wait is booked */
     struct log2_histogram waits;
@@ -67,6 +68,7 @@ struct lock_queue {
 
 void lock_queue_add_wait(const struct lock_wait *wait);
 void lock_queue_add_release(struct lock_queue *queue, struct lock_release release);
+bool lock_queue_has_release(const struct lock_queue *queue, uint64_t from, uint64_t until);
 /* The wait was spent on a word of the waiter's own, whose queue is `own`. Wakes of that word during
  * the wait, reported already or later, become releases of the lock. */
 void lock_queue_note_parking(struct lock_queue *own, const struct lock_wait *wait);

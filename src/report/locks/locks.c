@@ -255,6 +255,9 @@ static void locks_fill(void *state, const struct model *model, struct sheet *she
     if (locks->ledger.brief_waits > locks->ledger.waits / 2)
         sheet_add_text(sheet, ITEM_NOTE,
                        "most waits were so short that tracing is much of their time.");
+    if (locks->ledger.crowded_ns > locks->ledger.asleep_ns)
+        sheet_add_text(sheet, ITEM_NOTE,
+                       "so many threads wanted the GIL that tracing slowed its passing along.");
     if (locks->ledger.unlisted)
         sheet_add_text(sheet, ITEM_NOTE,
                        "there are too many locks: %" PRIu64 " waits are in no row.",
