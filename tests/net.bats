@@ -185,10 +185,41 @@ if 1:$1"
         servers = listen("early"), listen("unused")
         early, unused = connect("early"), connect("unused")
         servers[0].accept()[0].send(b"hello"), unused.settimeout(0.2)
-        with contextlib.suppress(OSError):
-            unused.recv(9)
-        early.recv(9)')" \
+        def watch():
+            with contextlib.suppress(OSError):
+                unused.recv(9)
+        watcher = threading.Thread(target=watch)
+        watcher.start(), watcher.join(), early.recv(9)')" \
         '[["unix early",0,0,false],["unix greeter",0,0,true],["unix unused",0,0,false]]'
+}
+
+@test "a greeting that never comes is waited for, and giving it up is a failure" {
+    assert_equal "$(clients_of '
+        servers = listen("mute"), listen("hangs")
+        with connect("mute") as client, contextlib.suppress(OSError):
+            client.settimeout(0.2), client.recv(9)
+        threading.Thread(target=lambda: connect("hangs").recv(9), daemon=True).start()
+        served = servers[1].accept()
+        time.sleep(0.5), os._exit(0)')" '[["unix hangs",0,0,true],["unix mute",0,1,true]]'
+}
+
+@test "a loop's wait for a greeting counts, though another thread connects or reads" {
+    assert_equal "$(clients_of '
+        def greeted(name):
+            answer(listen(name), lambda served: (time.sleep(0.3), served.send(b"hello")))
+            return connect(name)
+        def loop(client):
+            with select.epoll() as waiter:
+                waiter.register(client, select.EPOLLIN), waiter.poll()
+        def aside(function, argument):
+            thread = threading.Thread(target=function, args=[argument])
+            thread.start(), thread.join()
+        client = greeted("worker")
+        loop(client), aside(client.recv, 9)
+        client = greeted("poller")
+        with contextlib.suppress(BlockingIOError):
+            client.recv(9, socket.MSG_DONTWAIT | socket.MSG_PEEK)
+        aside(loop, client), client.recv(9)')" '[["unix poller",0,0,true],["unix worker",0,0,true]]'
 }
 
 @test "an event loop that has the last word has not failed" {

@@ -21,7 +21,7 @@ struct conversation {
     struct keyed_row *row;
     uint64_t latest; /* of a socket that is not connected: the address that it last used */
     struct turns turns;
-    uint64_t asker; /* the thread and the process of its latest request */
+    uint64_t asker; /* the thread and the process of its latest request, or else of its connect */
     uint64_t asking_process;
     bool expects_answers; /* it is a client's stream, to a peer with a name */
     bool is_recent;
@@ -219,17 +219,26 @@ static uint64_t *loop_time(struct conversations *all, uint64_t serial, bool is_p
     return keyed_row_figures(keyed_table_get(&all->loops, 2 * serial + is_process, "", 0));
 }
 
-/* An event loop's wait does not show which sockets it is for. We take it to be for a request that
- * was made by its thread, or by any thread that then looked for the answer. */
-static void end_conversation(struct conversations *all, struct conversation *talk, bool is_closed)
+static void set_asker(struct conversation *talk, const struct task *task)
+{
+    talk->asker = task->serial;
+    talk->asking_process = task->process->serial;
+}
+
+/* An event loop's wait does not show which sockets it is for. We take it to be for a request or a
+ * connection that was made by its thread, or by any thread that then looked for the answer. */
+static uint64_t awaited_until(struct conversations *all, const struct conversation *talk)
 {
     bool has_looked = talk->turns.has_looked;
 
-    turns_end(&talk->turns,
-              talk->expects_answers && talk->turns.state == AWAITING_ANSWER
-                  ? *loop_time(all, has_looked ? talk->asking_process : talk->asker, has_looked)
-                  : 0,
-              is_closed);
+    return *loop_time(all, has_looked ? talk->asking_process : talk->asker, has_looked);
+}
+
+static void end_conversation(struct conversations *all, struct conversation *talk, bool is_closed)
+{
+    bool is_open = talk->expects_answers && talk->turns.state == AWAITING_ANSWER;
+
+    turns_end(&talk->turns, is_open ? awaited_until(all, talk) : 0, is_closed);
 }
 
 static void take_bytes(const struct contact *contact, struct conversation *talk,
@@ -240,10 +249,12 @@ static void take_bytes(const struct contact *contact, struct conversation *talk,
     struct evidence evidence = evidence_of_call(call);
 
     if (end->outward) {
-        talk->asker = task->serial;
-        talk->asking_process = task->process->serial;
+        set_asker(talk, task);
     } else if (talk->turns.state == JUST_CONNECTED) {
-        turns_take_greeting(&talk->turns, call, *loop_time(contact->all, task->serial, false));
+        uint64_t own_loop = *loop_time(contact->all, task->serial, false);
+        uint64_t other_loop = awaited_until(contact->all, talk);
+
+        turns_take_greeting(&talk->turns, call, MAX(own_loop, other_loop));
     }
     if (end->outward && turns_may_shake_hands(&talk->turns) &&
         peers_sends_handshake(call, contact->observation->row, &evidence))
@@ -304,6 +315,9 @@ static void note_transfer(struct contact *contact, const struct transfer *end, b
         turns_fail(turns);
     if (end->bytes)
         take_bytes(contact, talk, end);
+    else if (!end->outward && turns->state == JUST_CONNECTED)
+        turns_listen(turns, call,
+                     talk->expects_answers && talk->asker == contact->observation->task->serial);
     else if (!end->outward)
         turns_take_nothing(turns, call, !is_wait && ends->is_stream && has_met_end(contact));
 }
@@ -326,6 +340,7 @@ static void note_connect(const struct contact *contact, struct evidence *evidenc
         talk->turns.state = CONNECTING;
         talk->turns.since = event_call_start(call);
         talk->turns.peer->connections++;
+        set_asker(talk, contact->observation->task);
     }
     if (event_call_succeeded(call) || error == EISCONN || error == EAGAIN || is_failure(error))
         turns_end_connecting(&talk->turns, call->head.time_ns, error && error != EISCONN);

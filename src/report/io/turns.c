@@ -101,10 +101,14 @@ void turns_take_greeting(struct turns *turns, const struct event_call *call, uin
     turns->state = AT_REST;
 }
 
+void turns_listen(struct turns *turns, const struct event_call *call, bool expects_greeting)
+{
+    turns->listened += call->duration_ns;
+    turns->has_looked |= expects_greeting;
+}
+
 void turns_take_nothing(struct turns *turns, const struct event_call *call, bool is_at_end)
 {
-    if (turns->state == JUST_CONNECTED)
-        turns->listened += call->duration_ns;
     if (turns->state != AWAITING_ANSWER || turns->role != ROLE_CLIENT)
         return;
     turns_count_wait(turns, call->head.time_ns);
@@ -117,14 +121,17 @@ void turns_take_nothing(struct turns *turns, const struct event_call *call, bool
 void turns_end(struct turns *turns, uint64_t awaited_until, bool is_closed)
 {
     enum { MOST_PARTS = 4 };
+    bool lacks_greeting = turns->state == JUST_CONNECTED && turns->has_looked;
+    bool lacks_answer = turns->state == AWAITING_ANSWER && turns->role == ROLE_CLIENT;
 
-    if (turns->state == PERHAPS_ANSWERED) {
+    if (turns->state == PERHAPS_ANSWERED)
         end_turn(turns);
-    } else if (turns->state == AWAITING_ANSWER && turns->role == ROLE_CLIENT) {
-        if (turns->parts <= MOST_PARTS)
-            turns_count_wait(turns, awaited_until);
-        if (is_closed && turns->has_looked && turns->counted >= 10 * MILLISECOND)
-            turns_fail(turns);
-    }
+    else if (lacks_greeting)
+        turns_count_wait(turns, turns->since + turns->listened);
+    else if (lacks_answer && turns->parts <= MOST_PARTS)
+        turns_count_wait(turns, awaited_until);
+    if ((lacks_greeting || lacks_answer) && is_closed && turns->has_looked &&
+        turns->counted >= 10 * MILLISECOND)
+        turns_fail(turns);
     turns->state = AT_REST;
 }

@@ -32,7 +32,7 @@ struct turns {
     uint64_t parts;
     uint64_t answered; /* bytes */
     uint64_t listened; /* the time in calls that brought nothing, just after connecting */
-    bool has_looked;   /* for the answer, in vain */
+    bool has_looked;   /* for the greeting or the answer, in vain */
     bool has_failed;
 };
 
@@ -48,7 +48,10 @@ void turns_take_bytes(struct turns *turns, bool outward, uint64_t bytes, uint64_
  * the socket, or until that time in its event loop. */
 void turns_take_greeting(struct turns *turns, const struct event_call *call,
                          uint64_t awaited_until);
-/* A call has tried to receive, or has waited to, and has brought no bytes. */
+/* A call has tried to receive, or has waited to, before either side has spoken. The thread that
+ * connected expects a greeting then, and another only keeps watch on an idle connection. */
+void turns_listen(struct turns *turns, const struct event_call *call, bool expects_greeting);
+/* A later such call has brought no bytes. */
 void turns_take_nothing(struct turns *turns, const struct event_call *call, bool is_at_end);
 /* The socket is closed or the trace is over. An open request may have been awaited until then. */
 void turns_end(struct turns *turns, uint64_t awaited_until, bool is_closed);
