@@ -12,6 +12,9 @@ __asm__(".text\n .p2align 12\n"
         ".size parent_of, . - parent_of\n"
         ".fill 32, 1, 0xcc\n");
 
+/* The bytes of parent_of, which may itself hold a hook's jumps. */
+static const char as_assembled[] = "\xb8\x6e\0\0\0\x0f\x05\xc3";
+
 static pid_t parent;
 
 static void call(void *code, int times)
@@ -49,7 +52,7 @@ static void remap_in_every_way(void)
     code = mremap(code, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, map_anonymous(NULL, 0));
     call(code, 16);
     CHECK(mprotect(code, PAGE, PROT_READ | PROT_WRITE) == 0);
-    CHECK(memcmp(code, parent_of, 8) == 0);
+    CHECK(memcmp(code, as_assembled, sizeof as_assembled - 1) == 0);
     run_traps(code, CODE_SIZE);
 
     code = map_hot_copy();
