@@ -1,5 +1,5 @@
 # --net finds the slow peer, however the client waits for it.
-# shellcheck disable=SC2154 # start sets servers; each_engine sets engine.
+# shellcheck disable=SC2154 # start sets servers, server, client and tracer; each_engine sets engine.
 
 load helpers
 load diagnosing
@@ -274,4 +274,45 @@ if 1:$1"
         client.send(b"ask"), client.recv(9), print(os.wait()[0])' >child
     assert_equal "$(report net trace '[.rows[] | select(.role == "server" and .exchanges > 0) | [.pid, .transmitted_bytes]]')" \
         "[[$(<child),6]]"
+}
+
+# HOST PORTS: the server takes the first free port of that Python list, and holds its first answer back.
+keeps_roles_in_mid_turn() {
+    start_held server python3 -c 'import socket, sys
+server = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+for port in eval(sys.argv[2]):
+    try: server.bind((sys.argv[1], port)); break
+    except OSError: pass
+open("port", "w").write(str(server.getsockname()[1])), print("ready", flush=True)
+client = server.recvfrom(9)[1]
+print("asked", flush=True), open("release").read(), server.sendto(b"answer", client)
+server.recvfrom(9), server.sendto(b"answer", client)' "$@"
+    start client python3 -c 'import socket
+client = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+for _ in "12": client.sendto(b"ask", ("127.0.0.1", int(open("port").read()))), client.recvfrom(9)'
+    wait_until has_line server.out '^asked$'
+    attach "$server" -p "$client" --net --by process --json -o trace
+    settle "$server"
+    settle "$client"
+    release
+    finish "$client"
+    finish "$server"
+    finish "$tracer"
+    assert_equal "$(report net trace '[.rows[] | [.role, .pid, .peer, .exchanges]] | sort')" \
+        "[[\"client\",$client,\"udp 127.0.0.1:$(<port)\",1],[\"server\",$server,\"udp $1:$(<port)\",1]]"
+}
+
+@test "an attach between a UDP request and its answer keeps the roles, by a low port" {
+    keeps_roles_in_mid_turn 0.0.0.0 'range(20000, 21000)'
+}
+
+@test "likewise by which end is bound to an address" {
+    keeps_roles_in_mid_turn 127.0.0.1 '[0]'
+}
+
+@test "a Unix datagram client has a name to be answered at, and is still a client" {
+    assert_equal "$(clients_of '
+        server, client = (socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) for _ in "12")
+        server.bind("server"), client.bind("client"), client.sendto(b"ask", "server")
+        time.sleep(0.2), server.sendto(*server.recvfrom(9)), client.recvfrom(9)')" '[["unix server",1,0,true]]'
 }

@@ -11,9 +11,10 @@
 #define PROPERTY_EXEC "exec" /* "arguments" or "environment": how far exec's lists are whole */
 #define PROPERTY_FUNCTIONS "functions" /* what --funcs asked for, if anything */
 #define PROPERTY_COUNTERS "counters"   /* likewise */
-#define PROPERTY_PORTS "ports"     /* those on which TCP listened when we attached, with commas */
-#define PROPERTY_TRACER "tracer"   /* the id of the process that traced */
-#define PROPERTY_EXCERPT "excerpt" /* "last" or "first": the stream is that part of a run */
+#define PROPERTY_PORTS "ports" /* those on which TCP listened when we attached, with commas */
+#define PROPERTY_UDP_PORTS "udp_ports" /* likewise, those that UDP had bound to one address */
+#define PROPERTY_TRACER "tracer"       /* the id of the process that traced */
+#define PROPERTY_EXCERPT "excerpt"     /* "last" or "first": the stream is that part of a run */
 
 void start_add_property(struct buffer *properties, const char *key, const char *value);
 

@@ -36,7 +36,7 @@ static size_t size_of_host(struct peer_text address)
     return colon ? (size_t)(colon - address.start) + 1 : 0;
 }
 
-static uint16_t port_of(struct peer_text address)
+uint16_t peers_port_of(struct peer_text address)
 {
     unsigned port = 0;
 
@@ -73,8 +73,8 @@ struct peer_ends peers_ends_of(const struct file_facts *file)
     ends.is_stream = ends.protocol == PEER_TCP;
     ends.remote = split(&inside, "->");
     ends.has_peer = ends.remote.size;
-    ends.remote_port = port_of(ends.remote);
-    ends.local_port = port_of(inside);
+    ends.remote_port = peers_port_of(ends.remote);
+    ends.local_port = peers_port_of(inside);
     ends.local = ends.local_port ? inside : ends.local;
     return ends;
 }

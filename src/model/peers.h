@@ -23,6 +23,8 @@ struct peer_ends {
 };
 
 struct peer_ends peers_ends_of(const struct file_facts *file);
+/* Of an internet address; 0 if it has none. */
+uint16_t peers_port_of(struct peer_text address);
 
 /* Whether the kernel, with its usual range, may have picked the port for a client. */
 static inline bool peers_port_is_ephemeral(uint16_t port)

@@ -177,15 +177,39 @@ unsigned terminal_least_read(pid_t pid, pid_t tid, int fd, uint64_t inode)
     return counts_bytes ? modes.c_cc[VMIN] : 0;
 }
 
-void socket_add_listening_ports(pid_t tid, struct buffer *out)
+static void add_ports(pid_t tid, const char *name, bool (*is_wanted)(const struct net_row *),
+                      struct buffer *out)
 {
-    static const char *const tables[] = {"net/tcp", "net/tcp6"};
     SCOPED_BUFFER table = {0};
     struct net_row row;
 
-    for (size_t i = 0; i < ARRAY_LENGTH(tables); i++)
-        for (char *rest = procfs_read(tid, tables[i], &table) ? table.data : NULL;
-             net_table_next(&rest, &row);)
-            if (row.state == TCP_LISTEN)
-                buffer_add_format(out, "%u,", row.local.port);
+    for (char *rest = procfs_read(tid, name, &table) ? table.data : NULL;
+         net_table_next(&rest, &row);)
+        if (is_wanted(&row))
+            buffer_add_format(out, "%u,", row.local.port);
+}
+
+static bool is_listening(const struct net_row *row)
+{
+    return row->state == TCP_LISTEN;
+}
+
+void socket_add_listening_ports(pid_t tid, struct buffer *out)
+{
+    add_ports(tid, "net/tcp", is_listening, out);
+    add_ports(tid, "net/tcp6", is_listening, out);
+}
+
+/* A send gives an unbound socket a port but no address, and a connect gives it both. */
+static bool is_bound(const struct net_row *row)
+{
+    const uint32_t *words = row->local.words;
+
+    return row->state == TCP_CLOSE && (words[0] | words[1] | words[2] | words[3]);
+}
+
+void socket_add_bound_udp_ports(pid_t tid, struct buffer *out)
+{
+    add_ports(tid, "net/udp", is_bound, out);
+    add_ports(tid, "net/udp6", is_bound, out);
 }

@@ -35,6 +35,8 @@ uint16_t socket_netlink_flags(const struct socket_place *place);
 
 /* Appends each port of the thread's network on which TCP listens, and a comma. */
 void socket_add_listening_ports(pid_t tid, struct buffer *out);
+/* Likewise for each UDP socket that is bound to one address, and not connected. */
+void socket_add_bound_udp_ports(pid_t tid, struct buffer *out);
 
 bool socket_is_tcp(pid_t tid, int fd);
 /* True only where that is certain: for TCP and Unix streams. */

@@ -3,7 +3,6 @@
 #include "base/array.h"
 #include "base/checksum.h"
 #include "event/event.h"
-#include "event/start.h"
 #include "model/awaited.h"
 #include "model/event_loop.h"
 #include "model/operation.h"
@@ -53,7 +52,7 @@ static void free_peer(struct keyed_row *row)
 void conversations_free(struct conversations *all)
 {
     keyed_table_release(&all->peers, free_peer);
-    keyed_table_free(&all->listeners);
+    roles_free(&all->roles);
     keyed_table_free(&all->loops);
     owners_free(&all->owners);
     HASH_RELEASE(all->open, free);
@@ -140,34 +139,6 @@ static struct peer_text text_of(const struct buffer *buffer)
     return (struct peer_text){buffer->data, buffer->size};
 }
 
-static bool is_listening(const struct conversations *all, uint16_t port)
-{
-    return keyed_table_find(&all->listeners, port, "", 0);
-}
-
-/* For a socket that we did not see being connected or accepted. */
-static enum peer_role guess_role(const struct contact *contact, bool sends)
-{
-    const struct peer_ends *ends = &contact->ends;
-    bool is_ephemeral = peers_port_is_ephemeral(ends->local_port);
-
-    if (ends->protocol == PEER_UNIX)
-        return ends->local.size || (!ends->remote.size && !sends) ? ROLE_SERVER : ROLE_CLIENT;
-    if (ends->protocol == PEER_UDP)
-        return ends->remote.size || (sends && (is_ephemeral || !ends->local_port)) ? ROLE_CLIENT
-                                                                                   : ROLE_SERVER;
-    if (!ends->has_peer)
-        return ROLE_CLIENT;
-    if (is_listening(contact->all, ends->local_port))
-        return ROLE_SERVER;
-    if (start_property(contact->observation->model->start, PROPERTY_PORTS) && is_ephemeral)
-        return ROLE_CLIENT;
-    if (is_ephemeral != peers_port_is_ephemeral(ends->remote_port))
-        return is_ephemeral ? ROLE_CLIENT : ROLE_SERVER;
-    contact->all->has_guessed_role = true;
-    return sends ? ROLE_CLIENT : ROLE_SERVER;
-}
-
 static struct conversation *meet(const struct contact *contact, bool sends)
 {
     struct conversation_key key = {contact->file.inode, 0};
@@ -175,7 +146,7 @@ static struct conversation *meet(const struct contact *contact, bool sends)
 
     if (talk)
         return talk;
-    enum peer_role role = guess_role(contact, sends);
+    enum peer_role role = roles_of_socket(&contact->all->roles, &contact->ends, sends);
     struct evidence evidence = evidence_of_call(contact->call);
     struct peer_text name = role == ROLE_SERVER ? contact->ends.local : contact->ends.remote;
 
@@ -205,7 +176,9 @@ static struct conversation *meet_address(const struct contact *contact, bool sen
                    : NULL;
     struct conversation_key key = {own.inode,
                                    1 + (uint64_t)checksum(all->name.data, all->name.size)};
-    enum peer_role role = socket ? socket->turns.role : guess_role(contact, sends);
+    enum peer_role role =
+        socket ? socket->turns.role
+               : roles_of_datagram(&all->roles, &contact->ends, text_of(&all->name), sends);
     struct peer_text name = role == ROLE_SERVER ? contact->ends.local : text_of(&all->name);
 
     if (!socket || socket->latest != key.address)
@@ -353,7 +326,7 @@ static void note_accept(struct contact *contact, struct evidence *evidence)
     struct file_facts accepted;
 
     if (contact->ends.protocol == PEER_TCP)
-        keyed_table_get(&contact->all->listeners, contact->ends.local_port, "", 0);
+        roles_note_listener(&contact->all->roles, contact->ends.local_port);
     if (event_call_succeeded(contact->call) &&
         evidence_file(evidence, PHASE_EXIT, (int)contact->call->result, &accepted) &&
         prepare(contact, accepted))
@@ -392,21 +365,13 @@ static void note_other_call(struct contact *contact, struct evidence *evidence)
     }
 }
 
-static void note_ports(struct conversations *all, const struct event_start *start)
-{
-    const char *ports = start_property(start, PROPERTY_PORTS);
-
-    for (char *end; ports && *ports; ports = end + (*end != '\0'))
-        keyed_table_get(&all->listeners, strtoul(ports, &end, 10), "", 0);
-}
-
 void conversations_observe(struct conversations *all, const struct observation *observation)
 {
     const struct event *event = observation->event;
     const struct call_row *row = observation->row;
 
     if (event->kind == EVENT_START)
-        note_ports(all, EVENT_AS(event_start, event));
+        roles_note_start(&all->roles, EVENT_AS(event_start, event));
     for (struct conversation *talk = all->open; event->kind == EVENT_END && talk;
          talk = talk->hh.next)
         end_conversation(all, talk, false);

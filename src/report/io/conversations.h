@@ -4,16 +4,16 @@
 #define REPORT_IO_CONVERSATIONS_H
 
 #include "report/common/owners.h"
+#include "report/io/roles.h"
 #include "report/io/turns.h"
 
 struct conversations {
     struct owners owners;
     struct keyed_table peers;
-    struct keyed_table listeners; /* their ports are the tags */
-    struct keyed_table loops;     /* of times */
-    struct conversation *open;    /* the oldest first */
+    struct roles roles;
+    struct keyed_table loops;  /* of times */
+    struct conversation *open; /* the oldest first */
     size_t histogram_bytes;
-    bool has_guessed_role;
     struct buffer name;
 };
 

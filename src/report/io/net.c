@@ -126,9 +126,9 @@ static void net_fill(void *state, const struct model *model, struct sheet *sheet
         sheet_add_text(sheet, ITEM_LINE, "No socket was used.");
     report_add_rows_left_out(sheet, filling.left_out);
     sheet_add_number(sheet, "elapsed_ns", "elapsed", CELL_DURATION, model->time_ns);
-    if (all->has_guessed_role)
+    if (all->roles.has_guessed)
         sheet_add_text(sheet, ITEM_NOTE,
-                       "an inherited socket's role is guessed from which end sent first.");
+                       "a socket's start was not seen, so whether it calls or serves is a guess.");
     keyed_table_add_note(&all->peers, sheet);
     owners_add_note(&all->owners, sheet);
     report_add_gaps(sheet, model);

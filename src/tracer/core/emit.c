@@ -65,11 +65,14 @@ static void add_watched(struct buffer *properties, const struct live_options *op
 static void add_ports(struct buffer *properties, const struct live_options *options)
 {
     SCOPED_BUFFER ports = {0};
+    SCOPED_BUFFER udp_ports = {0};
 
     if (!options->pid_count)
         return;
     socket_add_listening_ports(options->pids[0], &ports);
     start_add_property(properties, PROPERTY_PORTS, buffer_text(&ports));
+    socket_add_bound_udp_ports(options->pids[0], &udp_ports);
+    start_add_property(properties, PROPERTY_UDP_PORTS, buffer_text(&udp_ports));
 }
 
 void emit_start(struct trace *trace, const char *execname)
