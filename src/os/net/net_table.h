@@ -15,6 +15,11 @@ struct net_end {
     uint16_t port;
 };
 
+static inline bool net_end_is_wildcard(struct net_end end)
+{
+    return !(end.words[0] | end.words[1] | end.words[2] | end.words[3]);
+}
+
 struct net_row {
     struct net_end local;
     struct net_end remote;

@@ -203,9 +203,7 @@ void socket_add_listening_ports(pid_t tid, struct buffer *out)
 /* A send gives an unbound socket a port but no address, and a connect gives it both. */
 static bool is_bound(const struct net_row *row)
 {
-    const uint32_t *words = row->local.words;
-
-    return row->state == TCP_CLOSE && (words[0] | words[1] | words[2] | words[3]);
+    return row->state == TCP_CLOSE && !net_end_is_wildcard(row->local);
 }
 
 void socket_add_bound_udp_ports(pid_t tid, struct buffer *out)

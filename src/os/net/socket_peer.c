@@ -267,8 +267,7 @@ static uint64_t find_tcp_peer(const struct net_row *rows, size_t count, const st
                 return row->inode;
             local = true;
         } else if (row->state == TCP_LISTENING && row->local.port == own->remote.port &&
-                   (is_same_address(row->local, (struct net_end){0}) ||
-                    is_same_address(row->local, own->remote))) {
+                   (net_end_is_wildcard(row->local) || is_same_address(row->local, own->remote))) {
             listener = row->inode;
         }
     }

@@ -4,7 +4,7 @@
 
 #include "event/start.h"
 #include "model/peers.h"
-#include "report/common/owners.h"
+#include "report/common/keyed_table.h"
 #include "report/io/turns.h"
 
 struct roles {
